@@ -1,0 +1,12 @@
+//! `cmdscan hook`.
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args, _: &cmdscan::Context) -> crate::Outcome {
+    Err("not built yet".into())
+}
+
+pub fn run_if_asked() -> Option<std::process::ExitCode> {
+    None
+}

@@ -1,0 +1,126 @@
+//! The `cmdscan` command line: arguments and rendering only.
+
+mod doctor;
+mod explain;
+mod hook;
+mod import;
+mod init;
+mod install;
+mod log;
+mod query;
+mod replay;
+mod scope;
+mod test;
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use cmdscan::Context;
+
+/// What a subcommand comes to. An error is printed, and exits with [`USAGE`].
+type Outcome = Result<ExitCode, Box<dyn Error>>;
+
+const USAGE: u8 = 2;
+
+/// Says what a shell command would really run, and guards coding agents with the answer.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Examples:
+  cmdscan explain 'cd ../app && git push'
+  cmdscan query 'git push' --branch main 'git -C ../app push'
+  cmdscan install && cmdscan doctor"
+)]
+struct Cli {
+    /// Act as if started in this directory
+    #[arg(long, global = true, value_name = "DIR")]
+    cwd: Option<PathBuf>,
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    Explain(explain::Args),
+    Query(query::Args),
+    Hook(hook::Args),
+    Init(init::Args),
+    Test(test::Args),
+    Install(install::Args),
+    Uninstall(install::UninstallArgs),
+    Doctor(doctor::Args),
+    Import(import::Args),
+    Log(log::Args),
+    Replay(replay::Args),
+    Scope(scope::Args),
+    /// Print completions for a shell
+    #[command(
+        after_help = "Example:\n  cmdscan completions bash > ~/.local/share/bash-completion/completions/cmdscan"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    #[command(after_help = "Example:\n  cmdscan man | man -l -")]
+    Man,
+}
+
+fn main() -> ExitCode {
+    if let Some(code) = hook::run_if_asked() {
+        return code;
+    }
+    run(Cli::parse()).unwrap_or_else(|error| {
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        let lines: Vec<_> =
+            error.to_string().lines().map(|line| cmdscan::printable(line).into_owned()).collect();
+        // With standard error closed there is nobody left to tell.
+        let _ = writeln!(io::stderr(), "cmdscan: {}", lines.join("\n"));
+        ExitCode::from(USAGE)
+    })
+}
+
+fn run(cli: Cli) -> Outcome {
+    let mut context = Context::current()
+        .map_err(|error| format!("cannot find the current directory: {error}"))?;
+    if let Some(directory) = &cli.cwd {
+        context = context.in_directory(directory);
+        if !directory.is_dir() {
+            return Err(format!("--cwd {}: no such directory", directory.display()).into());
+        }
+    }
+    match cli.action {
+        Action::Explain(args) => explain::run(args, &context),
+        Action::Query(args) => query::run(args, &context),
+        Action::Hook(args) => hook::run(args, &context),
+        Action::Init(args) => init::run(args, &context),
+        Action::Test(args) => test::run(args, &context),
+        Action::Install(args) => install::run(args, &context),
+        Action::Uninstall(args) => install::undo(args, &context),
+        Action::Doctor(args) => doctor::run(args, &context),
+        Action::Import(args) => import::run(args, &context),
+        Action::Log(args) => log::run(args, &context),
+        Action::Replay(args) => replay::run(args, &context),
+        Action::Scope(args) => scope::run(args, &context),
+        Action::Completions { shell } => print(|text| {
+            clap_complete::generate(shell, &mut Cli::command(), "cmdscan", text);
+            Ok(())
+        }),
+        Action::Man => print(|text| clap_mangen::Man::new(Cli::command()).render(text)),
+    }
+}
+
+/// Renders in memory first, because clap's generators panic on a closed pipe.
+fn print(render: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Outcome {
+    let mut text = Vec::new();
+    render(&mut text)?;
+    io::stdout().write_all(&text)?;
+    Ok(ExitCode::SUCCESS)
+}

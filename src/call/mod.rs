@@ -1,0 +1,90 @@
+//! One start of a program, with everything that the program can see.
+
+mod environment;
+mod past;
+mod variable;
+
+pub(crate) use environment::{Environment, Inheritance};
+pub(crate) use past::{Earlier, Outcome, Past};
+pub(crate) use variable::{Attribute, Choices, Export, Value, Variable};
+
+use crate::word::Word;
+use crate::world::Context;
+
+/// What `programs` are asked about.
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    /// Empty when there are only redirections: `> file`, or those of a compound command.
+    pub argv: Vec<Word>,
+    /// An absolute path as `$PWD` would show it, or a word with holes.
+    pub cwd: Word,
+    pub env: Environment,
+    /// The files that the shell opens for it.
+    pub redirections: Vec<Redirection>,
+    /// The state-changing calls that come before it in the text.
+    pub past: Past,
+    /// It runs on another machine or in a container, so our disk says nothing about it.
+    pub elsewhere: bool,
+}
+
+/// A file that the shell opens for a command.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Redirection {
+    /// Already joined to the directory.
+    pub path: Word,
+    pub mode: Mode,
+    /// The text that is written, where that is known.
+    pub written: Option<Word>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Read,
+    Replace,
+    Append,
+    ReadWrite,
+}
+
+impl Mode {
+    pub fn operator(self) -> &'static str {
+        match self {
+            Mode::Read => "<",
+            Mode::Replace => ">",
+            Mode::Append => ">>",
+            Mode::ReadWrite => "<>",
+        }
+    }
+}
+
+impl Call {
+    /// `argv` as the only command of a text.
+    pub fn new(argv: Vec<Word>, context: &Context) -> Call {
+        let (cwd, env) = (context.start().clone(), Environment::new(context));
+        Call { argv, cwd, env, redirections: Vec::new(), past: Past::default(), elsewhere: false }
+    }
+
+    /// The program's name, without its directory or `.exe`.
+    pub fn program(&self) -> Option<&str> {
+        program_name(self.argv.first()?)
+    }
+
+    /// The arguments after the program's name.
+    pub fn args(&self) -> &[Word] {
+        self.argv.get(1..).unwrap_or_default()
+    }
+
+    /// `word` as a path from the call's directory.
+    pub fn path(&self, word: &Word) -> Word {
+        word.path_from(&self.cwd)
+    }
+
+    pub fn context(&self) -> &Context {
+        self.env.context()
+    }
+}
+
+/// The name of the program that `word` starts, without its directory or `.exe`.
+pub(crate) fn program_name(word: &Word) -> Option<&str> {
+    let name = word.file_name()?;
+    Some(name.strip_suffix(".exe").unwrap_or(name))
+}

@@ -1,0 +1,163 @@
+//! The state-changing calls that lead up to a point in the text.
+//!
+//! The disk shows the world before the text runs. Whatever consults it first asks the past what
+//! has changed since. Nothing is worked out until then, so recording a call costs one pointer.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+use std::sync::Arc;
+
+use super::Call;
+use crate::answer::Known;
+use crate::world::Limits;
+
+#[derive(Clone, Default)]
+pub(crate) struct Past {
+    last: Option<Last>,
+    /// The number of links recorded on the way here, which never falls along a path.
+    length: u32,
+}
+
+#[derive(Clone)]
+enum Last {
+    /// `order` is when the call was evaluated, and is the same for every link to it.
+    Call {
+        call: Arc<Call>,
+        order: u32,
+        succeeded: bool,
+    },
+    Either(Arc<[Past; 2]>),
+}
+
+/// A call that comes before another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Earlier<'a> {
+    pub call: &'a Arc<Call>,
+    pub outcome: Outcome,
+}
+
+/// How sure it is that an earlier call has done its work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Outcome {
+    /// Some paths run it and some do not.
+    MaybeRan,
+    /// Every path runs it, as in `a; b`. It may have failed.
+    Ran,
+    /// Every path runs it and sees it succeed, as in `a && b`.
+    Succeeded,
+}
+
+impl Past {
+    /// The past once `call` has run, whether or not it succeeded. `order` must grow from call to call.
+    pub fn after(call: &Arc<Call>, order: u32) -> Past {
+        Past {
+            last: Some(Last::Call { call: call.clone(), order, succeeded: false }),
+            length: call.past.length + 1,
+        }
+    }
+
+    /// The same past, on the path where its last call succeeded.
+    pub fn succeeded(mut self) -> Past {
+        if let Some(Last::Call { succeeded, .. }) = &mut self.last {
+            *succeeded = true;
+        }
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.last.is_none()
+    }
+
+    /// Whether both end in the same call or meeting of paths.
+    pub fn is_same(&self, other: &Past) -> bool {
+        match (&self.last, &other.last) {
+            (None, None) => true,
+            (Some(Last::Call { order: one, .. }), Some(Last::Call { order: another, .. })) => {
+                one == another
+            }
+            (Some(Last::Either(one)), Some(Last::Either(another))) => Arc::ptr_eq(one, another),
+            _ => false,
+        }
+    }
+
+    /// Takes in the past of another path through the text.
+    pub fn join(&mut self, other: &Past) {
+        if !self.is_same(other) {
+            let length = self.length.max(other.length);
+            *self = Past {
+                last: Some(Last::Either(Arc::new([std::mem::take(self), other.clone()]))),
+                length,
+            };
+        } else if let Some(Last::Call { succeeded, .. }) = &mut self.last {
+            *succeeded &= matches!(other.last, Some(Last::Call { succeeded: true, .. }));
+        }
+    }
+
+    /// The earlier calls, oldest first.
+    pub fn calls(&self, limits: &Limits) -> Known<Vec<Earlier<'_>>> {
+        let too_long = || Limits::exceeded("history", limits.history);
+        if self.length as usize > limits.history {
+            return Err(too_long());
+        }
+        // Sweeps from the newest call back. One that is alone on the frontier lies on every path.
+        let mut frontier = BTreeMap::new();
+        let mut reaches_start = false;
+        let mut seen = HashSet::new();
+        let mut pending = vec![self];
+        let mut calls = Vec::new();
+        loop {
+            while let Some(past) = pending.pop() {
+                match &past.last {
+                    None => reaches_start = true,
+                    Some(Last::Either(both)) if seen.insert(Arc::as_ptr(both)) => {
+                        pending.extend(both.iter())
+                    }
+                    Some(Last::Either(_)) => {}
+                    Some(Last::Call { call, order, succeeded }) => {
+                        frontier.entry(*order).or_insert((call, true)).1 &= succeeded
+                    }
+                }
+            }
+            let Some((_, (call, succeeded))) = frontier.pop_last() else { break };
+            let outcome = match (frontier.is_empty() && !reaches_start, succeeded) {
+                (true, true) => Outcome::Succeeded,
+                (true, false) => Outcome::Ran,
+                (false, _) => Outcome::MaybeRan,
+            };
+            calls.push(Earlier { call, outcome });
+            if calls.len() > limits.history {
+                return Err(too_long());
+            }
+            pending.push(&call.past);
+        }
+        calls.reverse();
+        Ok(calls)
+    }
+}
+
+/// Unlinks in a loop, because a chain of 100,000 commands would overflow the stack.
+impl Drop for Past {
+    fn drop(&mut self) {
+        let mut next = self.last.take();
+        let mut others = Vec::new();
+        while let Some(last) = next.take().or_else(|| others.pop()) {
+            match last {
+                Last::Call { call, .. } => {
+                    next = Arc::into_inner(call).and_then(|mut call| call.past.last.take())
+                }
+                Last::Either(both) => others.extend(
+                    Arc::into_inner(both)
+                        .into_iter()
+                        .flatten()
+                        .filter_map(|mut past| past.last.take()),
+                ),
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Past {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Past").field("length", &self.length).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,43 @@
+//! What a git command does, and to which repository.
+
+#![allow(unused_variables, clippy::ptr_arg)]
+
+use super::effect::Effect;
+use super::{Launch, Reading, Surroundings};
+use crate::answer::Truth;
+use crate::call::Call;
+use crate::options::Given;
+use crate::word::Word;
+use crate::world::Context;
+
+pub(crate) fn is_listed(name: &str) -> bool {
+    name == "git"
+}
+
+pub(crate) fn launches(call: &Call, launches: &mut Vec<Launch>) {}
+
+pub(crate) fn output(call: &Call) -> Option<Word> {
+    None
+}
+
+pub(crate) fn may_change_state(call: &Call) -> bool {
+    false
+}
+
+pub(crate) fn effects(call: &Call, effects: &mut Vec<Effect>) {}
+
+pub(crate) fn read(call: &Call) -> Reading<'_> {
+    Reading::default()
+}
+
+pub(crate) fn has_effect_of(wanted: &Given, call: &Call, reading: &Reading) -> Option<Truth> {
+    None
+}
+
+pub(crate) fn rewritten_worktree(call: &Call) -> Option<Word> {
+    None
+}
+
+pub(crate) fn made_directory(call: &Call) -> Option<Word> {
+    None
+}

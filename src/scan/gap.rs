@@ -1,0 +1,40 @@
+//! What a scan could not follow.
+
+use std::fmt;
+
+use super::Trail;
+use crate::answer::Reason;
+use crate::programs::Via;
+use crate::span::Span;
+
+/// A part of the text, and the reason why something about it is unknown.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Gap {
+    pub(crate) span: Span,
+    pub(crate) reason: Reason,
+    pub(crate) trail: Trail,
+}
+
+impl Gap {
+    /// Where it is in the scanned text. For a gap in a script or a nested shell, that is the
+    /// command that leads there.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// What is unknown.
+    pub fn reason(&self) -> &Reason {
+        &self.reason
+    }
+
+    /// How it was reached, outermost step first.
+    pub fn via(&self) -> Vec<&Via> {
+        self.trail.steps()
+    }
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.reason, self.trail)
+    }
+}

@@ -1,0 +1,39 @@
+//! The result of a scan: every command that may run, and what could not be followed.
+
+mod command;
+mod gap;
+mod trail;
+
+pub use command::Command;
+pub(crate) use command::Role;
+pub use gap::Gap;
+pub(crate) use trail::Trail;
+
+use crate::world::Context;
+
+/// Everything that a text may run. Made by [`scan`](crate::scan()).
+#[derive(Clone, Debug)]
+pub struct Scan {
+    pub(crate) commands: Vec<Command>,
+    pub(crate) gaps: Vec<Gap>,
+    pub(crate) context: Context,
+}
+
+impl Scan {
+    /// Every command that may run, wrappers and shell builtins included, in the order of evaluation.
+    ///
+    /// A command in a loop or a function appears once for each way in which it may run.
+    pub fn commands(&self) -> &[Command] {
+        &self.commands
+    }
+
+    /// The places where anything may run that [`Scan::commands`] does not show.
+    pub fn gaps(&self) -> &[Gap] {
+        &self.gaps
+    }
+
+    /// The context that the text was scanned in.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+}

@@ -1,0 +1,31 @@
+//! The chain of steps that leads to a command.
+
+use std::sync::Arc;
+
+use crate::programs::Via;
+
+/// Commands that were reached in the same way share one trail.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Trail(Option<Arc<(Trail, Via)>>);
+
+impl Trail {
+    pub fn then(&self, via: Via) -> Trail {
+        Trail(Some(Arc::new((self.clone(), via))))
+    }
+
+    /// Outermost first.
+    pub fn steps(&self) -> Vec<&Via> {
+        let links = std::iter::successors(self.0.as_deref(), |(before, _)| before.0.as_deref());
+        let mut steps: Vec<_> = links.map(|(_, via)| via).collect();
+        steps.reverse();
+        steps
+    }
+}
+
+/// Shows ` (via a > b)`, or nothing when there are no steps.
+impl std::fmt::Display for Trail {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let steps: Vec<_> = self.steps().iter().map(ToString::to_string).collect();
+        if steps.is_empty() { Ok(()) } else { write!(f, " (via {})", steps.join(" > ")) }
+    }
+}

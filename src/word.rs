@@ -1,0 +1,430 @@
+//! A word as a program receives it: known text with holes.
+
+use std::fmt;
+use std::ops::{Bound, RangeBounds};
+use std::sync::Arc;
+
+use gix_glob::wildmatch;
+use smol_str::{SmolStr, SmolStrBuilder};
+
+use crate::answer::{Cause, Known, Reason, Truth};
+use crate::text::{printable, quote, redact};
+
+/// Marks a hole in [`Word::marked`]. No argument, variable or file name can hold a NUL.
+pub(crate) const HOLE: char = '\0';
+
+/// One argument, value or path: known text, with holes for what only running it would tell.
+///
+/// It displays as shell text that is safe on a terminal, with credentials in URLs hidden and each
+/// hole shown as `‹what it stands for›`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Word {
+    /// Has one [`HOLE`] for each entry of `holes`.
+    text: SmolStr,
+    holes: Option<Arc<Vec<Hole>>>,
+}
+
+/// A part of a [`Word`] that is not known.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Hole {
+    source: SmolStr,
+    shape: Shape,
+}
+
+/// What a [`Hole`] can hold, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Shape {
+    /// Digits, such as a process id.
+    Number,
+    /// A made-up name, such as a commit hash or a temporary file's: never empty, never an option or
+    /// a subcommand, and without slashes, blanks or shell syntax.
+    Name,
+    /// Any text, even none, within one word.
+    Text,
+    /// Any text, which the shell then splits into any number of words.
+    Words,
+}
+
+/// A run of known text or a hole, from [`Word::pieces`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Piece<'a> {
+    /// Known text.
+    Text(&'a str),
+    /// Unknown text.
+    Hole(&'a Hole),
+}
+
+impl Hole {
+    /// What the hole stands for, usually as it was written: `$R`.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// What it can hold.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+}
+
+impl Word {
+    /// The text, if all of it is known.
+    pub fn known(&self) -> Option<&str> {
+        self.holes.is_none().then_some(self.text.as_str())
+    }
+
+    /// Whether the word may turn out to be several words, or none.
+    pub fn may_split(&self) -> bool {
+        self.holes().iter().any(|hole| hole.shape == Shape::Words)
+    }
+
+    /// The known text and the holes, in order.
+    pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+        let mut holes = self.holes().iter();
+        let pairs = self.text.split(HOLE).map(move |text| {
+            [(!text.is_empty()).then_some(Piece::Text(text)), holes.next().map(Piece::Hole)]
+        });
+        pairs.flatten().flatten()
+    }
+
+    /// A word that is one hole. `source` says what it stands for.
+    pub(crate) fn hole(source: &str, shape: Shape) -> Word {
+        const LONGEST_SOURCE: usize = 60;
+        let cut = source.floor_char_boundary(LONGEST_SOURCE);
+        let source = if cut < source.len() {
+            // Cutting first could leave half a URL, in which credentials are not recognised.
+            let start = redact(&source[..source.floor_char_boundary(1024)]);
+            format!("{}…", &start[..start.floor_char_boundary(LONGEST_SOURCE)]).into()
+        } else {
+            source.into()
+        };
+        Word {
+            text: SmolStr::new_inline("\0"),
+            holes: Some(Arc::new(vec![Hole { source, shape }])),
+        }
+    }
+
+    /// A word that is one hole of any text.
+    pub(crate) fn unknown(source: &str) -> Word {
+        Word::hole(source, Shape::Text)
+    }
+
+    /// Text that is certain to hold no [`HOLE`].
+    pub(crate) fn plain(text: SmolStr) -> Word {
+        Word { text, holes: None }
+    }
+
+    /// The text, or why it is not known.
+    pub(crate) fn require(&self) -> Known<&str> {
+        self.known().ok_or_else(|| self.reason())
+    }
+
+    /// Why this word is not known.
+    pub(crate) fn reason(&self) -> Reason {
+        let widest = self.holes().iter().rev().max_by_key(|hole| hole.shape);
+        let source = redact(widest.map_or(&self.text, |hole| &hole.source));
+        Cause::Value.because(format!("the value of {source} is not known"))
+    }
+
+    pub(crate) fn holes(&self) -> &[Hole] {
+        self.holes.as_deref().map_or(&[], Vec::as_slice)
+    }
+
+    /// The text with a [`HOLE`] for each hole. Its offsets are those of [`Word::slice`].
+    pub(crate) fn marked(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether the word is known to be exactly `text`.
+    pub(crate) fn is(&self, text: &str) -> bool {
+        self.text == text
+    }
+
+    /// The known text before the first hole.
+    pub(crate) fn prefix(&self) -> &str {
+        self.known().or_else(|| self.text.split(HOLE).next()).unwrap_or("")
+    }
+
+    /// The known text after the last hole.
+    pub(crate) fn suffix(&self) -> &str {
+        self.known().or_else(|| self.text.rsplit(HOLE).next()).unwrap_or("")
+    }
+
+    pub(crate) fn slice(&self, range: impl RangeBounds<usize>) -> Word {
+        let start = range.start_bound().cloned();
+        let text = &self.text.as_str()[(start, range.end_bound().cloned())];
+        if text.len() == self.text.len() {
+            return self.clone();
+        }
+        let count = |text: &str| if self.holes.is_some() { text.matches(HOLE).count() } else { 0 };
+        let skipped =
+            if let Bound::Included(start) = start { count(&self.text[..start]) } else { 0 };
+        let holes = &self.holes()[skipped..skipped + count(text)];
+        Word { text: text.into(), holes: (!holes.is_empty()).then(|| Arc::new(holes.to_vec())) }
+    }
+
+    pub(crate) fn strip_prefix(&self, prefix: &str) -> Option<Word> {
+        self.text.starts_with(prefix).then(|| self.slice(prefix.len()..))
+    }
+
+    /// Splits at the first known `separator`. A hole before it may hide an earlier one.
+    pub(crate) fn split_once(&self, separator: char) -> Option<(Word, Word)> {
+        let at = self.text.find(separator)?;
+        Some((self.slice(..at), self.slice(at + separator.len_utf8()..)))
+    }
+
+    /// Splits at every known `separator`.
+    pub(crate) fn split(&self, separator: char) -> Vec<Word> {
+        let mut holes = self.holes().iter();
+        let piece = |text: &str| {
+            let count = if self.holes.is_some() { text.matches(HOLE).count() } else { 0 };
+            let holes =
+                (count > 0).then(|| Arc::new(holes.by_ref().take(count).cloned().collect()));
+            Word { text: text.into(), holes }
+        };
+        self.text.split(separator).map(piece).collect()
+    }
+
+    /// The words, joined by `separator`.
+    pub(crate) fn join<'a>(words: impl IntoIterator<Item = &'a Word>, separator: &str) -> Word {
+        let mut joined = WordBuilder::default();
+        for (index, word) in words.into_iter().enumerate() {
+            if index > 0 {
+                joined.push_str(separator);
+            }
+            joined.push(word);
+        }
+        joined.finish()
+    }
+
+    /// This word, then `tail`.
+    pub(crate) fn then(&self, tail: impl Into<Word>) -> Word {
+        Word::join([self, &tail.into()], "")
+    }
+
+    /// Puts `with` in place of each known occurrence of `pattern`.
+    pub(crate) fn replace(&self, pattern: &str, with: &Word) -> Word {
+        let mut result = WordBuilder::default();
+        for piece in self.pieces() {
+            match piece {
+                Piece::Hole(hole) => result.push_hole(hole.clone()),
+                Piece::Text(text) if pattern.is_empty() => result.push_str(text),
+                Piece::Text(text) => {
+                    for (index, between) in text.split(pattern).enumerate() {
+                        if index > 0 {
+                            result.push(with);
+                        }
+                        result.push_str(between);
+                    }
+                }
+            }
+        }
+        result.finish()
+    }
+
+    /// The same word, with each hole that can hold any text given `shape`.
+    pub(crate) fn with_open_holes(&self, shape: Shape) -> Word {
+        let reshape = |hole: &Hole| Hole {
+            source: hole.source.clone(),
+            shape: if hole.shape >= Shape::Text { shape } else { hole.shape },
+        };
+        let holes = self.holes.as_ref().map(|holes| Arc::new(holes.iter().map(reshape).collect()));
+        Word { text: self.text.clone(), holes }
+    }
+
+    /// Whether some hole can hold any text.
+    pub(crate) fn has_open_hole(&self) -> bool {
+        self.holes().iter().any(|hole| hole.shape >= Shape::Text)
+    }
+
+    /// Whether the word starts with the punctuation `c`.
+    pub(crate) fn starts_with(&self, c: char) -> Truth {
+        match self.pieces().next() {
+            Some(Piece::Text(text)) => text.starts_with(c).into(),
+            Some(Piece::Hole(hole)) if hole.shape >= Shape::Text => Truth::Unknown(self.reason()),
+            _ => Truth::No,
+        }
+    }
+
+    /// Whether the word is `text`, or may split into words of which one is.
+    pub(crate) fn equals(&self, text: &str) -> Truth {
+        if let Some(known) = self.known() {
+            return (known == text).into();
+        }
+        let fits = |hole: &Hole, filling: &str| match hole.shape {
+            Shape::Number => filling.bytes().all(|byte| byte.is_ascii_digit()),
+            Shape::Name => {
+                filling.bytes().any(|byte| byte.is_ascii_digit()) && !filling.contains('/')
+            }
+            Shape::Text | Shape::Words => true,
+        };
+        let middle =
+            text.strip_prefix(self.prefix()).and_then(|rest| rest.strip_suffix(self.suffix()));
+        let possible = middle.is_some_and(|middle| match self.holes() {
+            [hole] => fits(hole, middle),
+            _ => self
+                .text
+                .trim_start_matches(|c| c != HOLE)
+                .trim_end_matches(|c| c != HOLE)
+                .split(HOLE)
+                .all(|run| middle.contains(run)),
+        });
+        if possible || self.may_split() { Truth::Unknown(self.reason()) } else { Truth::No }
+    }
+
+    /// Whether the word matches `glob`, in which `*` also matches `/`.
+    pub(crate) fn matches(&self, glob: &str) -> Truth {
+        const SPECIAL: [char; 5] = ['*', '?', '[', ']', '\\'];
+        if !glob.contains(SPECIAL) {
+            return self.equals(glob);
+        }
+        let holds = |text: &str| wildmatch(glob.into(), text.into(), wildmatch::Mode::empty());
+        if self.holes.is_none() {
+            return holds(&self.text).into();
+        }
+        if glob.ends_with('*') && holds(self.prefix())
+            || glob.starts_with('*') && holds(self.suffix())
+        {
+            return Truth::Yes;
+        }
+        let (head, tail) =
+            (glob.split(SPECIAL).next().unwrap_or(""), glob.rsplit(SPECIAL).next().unwrap_or(""));
+        let possible = (head.starts_with(self.prefix()) || self.prefix().starts_with(head))
+            && (tail.ends_with(self.suffix()) || self.suffix().ends_with(tail));
+        if possible || self.may_split() { Truth::Unknown(self.reason()) } else { Truth::No }
+    }
+
+    /// This word as a path seen from the absolute path `directory`.
+    ///
+    /// `..` stays, since only the disk knows where it leads. A word that starts with an open hole
+    /// may be absolute, so it stays as it is.
+    pub(crate) fn path_from(&self, directory: &Word) -> Word {
+        if self.is(".") {
+            directory.clone()
+        } else if std::path::Path::new(self.prefix()).has_root()
+            || self.starts_with('/') != Truth::No
+        {
+            self.clone()
+        } else {
+            Word::join([directory, self], if directory.text.ends_with('/') { "" } else { "/" })
+        }
+    }
+
+    /// The last segment of a path, if it is known.
+    pub(crate) fn file_name(&self) -> Option<&str> {
+        match self.suffix().rsplit_once('/') {
+            Some((_, name)) => Some(name),
+            None => self.known(),
+        }
+    }
+}
+
+/// A NUL in the text becomes a hole: that is how holes survive being parsed again as code.
+impl From<SmolStr> for Word {
+    fn from(text: SmolStr) -> Word {
+        let count = memchr::memchr_iter(0, text.as_bytes()).count();
+        let hole = || Hole { source: SmolStr::new_inline("…"), shape: Shape::Text };
+        Word { text, holes: (count > 0).then(|| Arc::new(vec![hole(); count])) }
+    }
+}
+
+impl From<&str> for Word {
+    fn from(text: &str) -> Word {
+        SmolStr::new(text).into()
+    }
+}
+
+impl From<String> for Word {
+    fn from(text: String) -> Word {
+        SmolStr::from(text).into()
+    }
+}
+
+impl From<&std::path::Path> for Word {
+    fn from(path: &std::path::Path) -> Word {
+        path.to_str().map_or_else(|| Word::unknown("a path that is not UTF-8"), Word::from)
+    }
+}
+
+impl From<&Word> for Word {
+    fn from(word: &Word) -> Word {
+        word.clone()
+    }
+}
+
+impl fmt::Display for Word {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.text.is_empty() {
+            return f.write_str("''");
+        }
+        let hidden = redact(&self.text);
+        if hidden != self.text.as_str() && self.holes.is_some() {
+            return write!(f, "{}", quote(&hidden.replace(HOLE, "…")));
+        }
+        self.pieces().try_for_each(|piece| match piece {
+            Piece::Text(text) => f.write_str(&quote(&redact(text))),
+            Piece::Hole(hole) => write!(f, "‹{}›", printable(&redact(&hole.source))),
+        })
+    }
+}
+
+/// Builds a [`Word`] from left to right.
+#[derive(Debug, Default)]
+pub(crate) struct WordBuilder {
+    text: SmolStrBuilder,
+    holes: Vec<Hole>,
+}
+
+impl WordBuilder {
+    /// `text` must hold no [`HOLE`].
+    pub fn push_str(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    pub fn push_hole(&mut self, hole: Hole) {
+        self.text.push(HOLE);
+        self.holes.push(hole);
+    }
+
+    pub fn push(&mut self, word: &Word) {
+        self.text.push_str(&word.text);
+        self.holes.extend_from_slice(word.holes());
+    }
+
+    pub fn finish(self) -> Word {
+        Word {
+            text: self.text.finish(),
+            holes: (!self.holes.is_empty()).then(|| Arc::new(self.holes)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Answer::{No, Unknown, Yes};
+
+    fn around(before: &str, shape: Shape, after: &str) -> Word {
+        Word::from(before).then(Word::hole("$X", shape)).then(after)
+    }
+
+    #[test]
+    fn known_text_rules_out_values() {
+        assert_eq!(around("fix-", Shape::Text, "").equals("main").answer(), No);
+        assert_eq!(around("ma", Shape::Text, "").equals("main").answer(), Unknown);
+        assert_eq!(around("fix-", Shape::Words, "").equals("main").answer(), Unknown);
+        assert_eq!(around("", Shape::Number, "").equals("push").answer(), No);
+        assert_eq!(around("v", Shape::Text, "").matches("v*").answer(), Yes);
+        assert_eq!(around("r", Shape::Text, "").matches("v*").answer(), No);
+        assert_eq!(around("", Shape::Text, ".md").matches("*.rs").answer(), No);
+        assert_eq!(around("", Shape::Text, "1").matches("v*").answer(), Unknown);
+    }
+
+    #[test]
+    fn slices_keep_their_own_holes() {
+        let word = Word::unknown("$A").then("=").then(Word::unknown("$B"));
+        assert_eq!(word.split_once('='), Some((Word::unknown("$A"), Word::unknown("$B"))));
+        assert_eq!(word.split('='), [Word::unknown("$A"), Word::unknown("$B")]);
+        assert_eq!(word.replace("=", &"a b".into()).to_string(), "‹$A›'a b'‹$B›");
+    }
+}

@@ -1,0 +1,172 @@
+//! Where a command starts, and how it sees the world.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Entry, Limits, Nothing, System, World};
+use crate::answer::{Cause, Known, Reason};
+use crate::word::Word;
+
+/// The directory, environment, disk and limits that a command is judged in.
+///
+/// It is cheap to clone, remembers nothing between scans, and can be shared between threads.
+#[derive(Clone, Debug)]
+pub struct Context {
+    inner: Arc<Inner>,
+}
+
+#[derive(Clone, Debug)]
+struct Inner {
+    world: Arc<dyn World>,
+    directory: Word,
+    limits: Limits,
+}
+
+impl Context {
+    /// This process's directory and environment, and the real disk.
+    pub fn current() -> io::Result<Context> {
+        Ok(Context::new(System::new()).in_directory(std::env::current_dir()?))
+    }
+
+    /// No directory, environment or disk. Whatever needs them is unknown.
+    pub fn text_only() -> Context {
+        Context::new(Nothing)
+    }
+
+    /// The given world, in a directory that is not known.
+    pub fn new(world: impl World + 'static) -> Context {
+        let directory = unknown_directory();
+        Context {
+            inner: Arc::new(Inner { world: Arc::new(world), directory, limits: Limits::default() }),
+        }
+    }
+
+    /// Starts commands in `directory`. A relative path is taken from the present one.
+    #[must_use]
+    pub fn in_directory(mut self, directory: impl AsRef<Path>) -> Context {
+        let mut directory = Word::from(directory.as_ref()).path_from(&self.inner.directory);
+        if let Some(path) = directory.known().map(Path::new) {
+            let climbs = path.components().any(|part| part == Component::ParentDir);
+            directory = if climbs { self.real_path(path) } else { path.components().collect() }
+                .as_path()
+                .into();
+        }
+        Arc::make_mut(&mut self.inner).directory = directory;
+        self
+    }
+
+    /// Starts commands in a directory that is not known.
+    #[must_use]
+    pub fn in_unknown_directory(mut self) -> Context {
+        Arc::make_mut(&mut self.inner).directory = unknown_directory();
+        self
+    }
+
+    /// Replaces the default limits.
+    #[must_use]
+    pub fn with_limits(mut self, limits: Limits) -> Context {
+        Arc::make_mut(&mut self.inner).limits = limits;
+        self
+    }
+
+    /// The directory in which commands start, if it is known.
+    pub fn directory(&self) -> Option<&Path> {
+        self.inner.directory.known().map(Path::new)
+    }
+
+    /// The limits in force.
+    pub fn limits(&self) -> &Limits {
+        &self.inner.limits
+    }
+
+    /// The environment and the disk.
+    pub fn world(&self) -> &dyn World {
+        &*self.inner.world
+    }
+
+    pub(crate) fn start(&self) -> &Word {
+        &self.inner.directory
+    }
+
+    pub(crate) fn home(&self) -> Option<PathBuf> {
+        ["HOME", "USERPROFILE"]
+            .into_iter()
+            .find_map(|name| self.world().variable(name))
+            .map(PathBuf::from)
+    }
+
+    /// What is at `path` now, before the command runs.
+    pub(crate) fn entry(&self, path: &Path) -> Known<Option<Entry>> {
+        present(self.world().entry(path), path)
+    }
+
+    /// The names in `directory` now, sorted.
+    pub(crate) fn list(&self, directory: &Path) -> Known<Option<Vec<String>>> {
+        let mut names = present(self.world().list(directory), directory)?;
+        names.iter_mut().for_each(|names| names.sort_unstable());
+        Ok(names)
+    }
+
+    /// The whole file at `path` now, within the limit on files.
+    pub(crate) fn read(&self, path: &Path) -> Known<Option<Vec<u8>>> {
+        let most = self.limits().file_bytes;
+        match present(self.world().read(path, most.saturating_add(1)), path)? {
+            Some(bytes) if bytes.len() > most => Err(Limits::exceeded("file_bytes", most)),
+            bytes => Ok(bytes),
+        }
+    }
+
+    /// The absolute `path` without links, `.` or `..`. The part that does not exist yet is kept.
+    pub(crate) fn real_path(&self, path: &Path) -> PathBuf {
+        const MOST_LINKS: usize = 40;
+        self.resolve(path, &mut { MOST_LINKS })
+    }
+
+    fn resolve(&self, path: &Path, links_left: &mut usize) -> PathBuf {
+        const LONGEST_PATH: usize = 4096;
+        if let Ok(real) = self.world().canonicalize(path) {
+            return real;
+        }
+        let mut real = PathBuf::new();
+        for part in path.components() {
+            if part == Component::ParentDir {
+                real.pop();
+                continue;
+            }
+            real.push(part);
+            // Writing through a dangling link creates its target, so those are followed too.
+            if *links_left > 0
+                && path.as_os_str().len() <= LONGEST_PATH
+                && let Ok(target) = self.world().read_link(&real)
+            {
+                *links_left -= 1;
+                real.pop();
+                real = self.resolve(&real.join(target), links_left);
+            }
+        }
+        real
+    }
+}
+
+fn unknown_directory() -> Word {
+    Word::unknown("the starting directory")
+}
+
+/// Whether `error` says that nothing is there, as opposed to not being able to tell.
+pub(crate) fn is_missing(error: &io::Error) -> bool {
+    use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
+    matches!(error.kind(), NotFound | NotADirectory | InvalidFilename)
+}
+
+fn present<T>(result: io::Result<T>, path: &Path) -> Known<Option<T>> {
+    match result {
+        Ok(found) => Ok(Some(found)),
+        Err(error) if is_missing(&error) => Ok(None),
+        Err(error) => Err(unreadable(path, &error)),
+    }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Reason {
+    Cause::File.because(format!("{} cannot be read: {error}", path.display()))
+}

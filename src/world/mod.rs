@@ -1,0 +1,71 @@
+//! The outside world: everything that a scan may consult besides the text.
+
+mod context;
+mod limits;
+mod system;
+
+use std::fmt::Debug;
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use context::Context;
+pub(crate) use context::is_missing;
+pub use limits::Limits;
+pub use system::System;
+
+/// The environment and the disk, read-only.
+///
+/// [`System`] is the real one. Every method has a default that knows nothing, so a fake needs only
+/// what it wants to show. [`io::ErrorKind::NotFound`] means that a path does not exist; any other
+/// error makes the answers that need it unknown.
+pub trait World: Debug + Send + Sync {
+    /// The value of an environment variable.
+    fn variable(&self, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// What is at `path`, following symbolic links.
+    fn entry(&self, _path: &Path) -> io::Result<Entry> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    /// Up to `most` bytes from the start of a regular file. It must not block on anything else.
+    fn read(&self, _path: &Path, _most: usize) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    /// The names in a directory, in any order.
+    fn list(&self, _directory: &Path) -> io::Result<Vec<String>> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    /// The absolute path of an existing file or directory, without symbolic links.
+    fn canonicalize(&self, _path: &Path) -> io::Result<PathBuf> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    /// Where the symbolic link at `path` points, as written.
+    fn read_link(&self, _path: &Path) -> io::Result<PathBuf> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+/// What a path leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Entry {
+    /// A regular file that may not be run.
+    File,
+    /// A regular file that may be run.
+    Executable,
+    /// A directory.
+    Directory,
+    /// A device, a FIFO or a socket.
+    Special,
+}
+
+/// No environment and no disk: only the text is judged.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Nothing;
+
+impl World for Nothing {}

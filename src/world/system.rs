@@ -1,0 +1,89 @@
+//! The real environment and disk.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::{Entry, World};
+use crate::platform;
+
+/// The real disk, with this process's environment or a given one.
+#[derive(Clone, Default)]
+pub struct System {
+    variables: Option<BTreeMap<String, String>>,
+}
+
+impl System {
+    /// The real disk and this process's environment.
+    pub fn new() -> System {
+        System::default()
+    }
+
+    /// The real disk and only these environment variables.
+    pub fn with_variables<K: Into<String>, V: Into<String>>(
+        variables: impl IntoIterator<Item = (K, V)>,
+    ) -> System {
+        System {
+            variables: Some(
+                variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
+            ),
+        }
+    }
+}
+
+/// Leaves out the variables, which hold secrets.
+impl std::fmt::Debug for System {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("System").finish_non_exhaustive()
+    }
+}
+
+impl World for System {
+    fn variable(&self, name: &str) -> Option<String> {
+        match &self.variables {
+            Some(variables) => variables.get(name).cloned(),
+            None => std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()),
+        }
+    }
+
+    fn entry(&self, path: &Path) -> io::Result<Entry> {
+        let metadata = fs::metadata(path)?;
+        Ok(if metadata.is_dir() {
+            Entry::Directory
+        } else if !metadata.is_file() {
+            Entry::Special
+        } else if platform::is_executable(&metadata) {
+            Entry::Executable
+        } else {
+            Entry::File
+        })
+    }
+
+    fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>> {
+        // Opening a FIFO blocks and opening a device can act, so look first.
+        let metadata = fs::metadata(path)?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        // Files under /proc claim to be empty, and some of them block.
+        let length = metadata.len().min(most as u64);
+        let mut bytes = Vec::with_capacity(length as usize);
+        File::open(path)?.take(length).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn list(&self, directory: &Path) -> io::Result<Vec<String>> {
+        fs::read_dir(directory)?
+            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+            .collect()
+    }
+
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::canonicalize(path)
+    }
+
+    fn read_link(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::read_link(path)
+    }
+}

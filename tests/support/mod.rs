@@ -1,0 +1,109 @@
+//! The fixture that integration tests share.
+
+// Each test binary uses its own part of this.
+#![allow(dead_code)]
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use cmdscan::{Context, System};
+
+/// A temporary home, and with [`Fixture::with_repositories`] the world of `fixture.sh`.
+pub struct Fixture {
+    root: PathBuf,
+    _directory: tempfile::TempDir,
+}
+
+/// What a process printed, and how it ended.
+#[derive(Debug)]
+pub struct Run {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Fixture {
+    /// An empty `home` and an empty `repos/app`.
+    pub fn empty() -> Fixture {
+        let fixture = Fixture::root_only();
+        fs::create_dir_all(fixture.home()).unwrap();
+        fs::create_dir_all(fixture.app()).unwrap();
+        fixture
+    }
+
+    pub fn with_repositories() -> Fixture {
+        let fixture = Fixture::root_only();
+        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/support/fixture.sh");
+        let built = Command::new("bash").arg(script).arg(&fixture.root).env_clear().envs(fixture.variables()).output().unwrap();
+        assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+        fixture
+    }
+
+    fn root_only() -> Fixture {
+        let directory = tempfile::tempdir().unwrap();
+        Fixture { root: directory.path().canonicalize().unwrap(), _directory: directory }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.root.join("home")
+    }
+
+    /// Where commands start.
+    pub fn app(&self) -> PathBuf {
+        self.root.join("repos/app")
+    }
+
+    /// Writes a file at `path` from [`Fixture::app`]. One that starts with `#!` is made executable.
+    pub fn write(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.app().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, &contents).unwrap();
+        if contents.as_ref().starts_with(b"#!") {
+            fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+        }
+        path
+    }
+
+    pub fn variables(&self) -> Vec<(&'static str, String)> {
+        let home = self.home().display().to_string();
+        let path = format!("{home}/bin:{}", std::env::var("PATH").unwrap());
+        vec![("HOME", home), ("PATH", path), ("GIT_CONFIG_NOSYSTEM", "1".into())]
+    }
+
+    pub fn context(&self) -> Context {
+        Context::new(System::with_variables(self.variables())).in_directory(self.app())
+    }
+
+    /// `program`, set to start in [`Fixture::app`] with only the fixture's variables.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.app()).env_clear().envs(self.variables());
+        command
+    }
+
+    /// Runs the real binary.
+    #[cfg(feature = "cli")]
+    pub fn cmdscan(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Run {
+        run(self.command(env!("CARGO_BIN_EXE_cmdscan")).args(args), stdin)
+    }
+}
+
+pub fn run(command: &mut Command, stdin: impl AsRef<[u8]>) -> Run {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (mut pipe, stdin) = (child.stdin.take().unwrap(), stdin.as_ref());
+    let output = std::thread::scope(|scope| {
+        // A program that does not need its input may close the pipe first.
+        scope.spawn(move || pipe.write_all(stdin).ok());
+        child.wait_with_output().unwrap()
+    });
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
