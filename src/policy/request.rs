@@ -1,0 +1,82 @@
+//! What an agent is about to do.
+
+use crate::programs::effect::Effect;
+
+/// One tool call, in terms that are the same for every host.
+///
+/// ```
+/// use cmdscan::policy::{Caller, Request};
+///
+/// let request = Request::shell("git push").by(Caller::Subagent).of_type("reviewer");
+/// assert_eq!(request.tool, "Bash");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Request {
+    /// The host's name for the tool, which a rule's `tool` is compared with.
+    pub tool: String,
+    /// What the call does.
+    pub action: Action,
+    /// Who makes it.
+    pub caller: Caller,
+    /// The kind of agent, if the host says. The main agent may have one too.
+    pub agent_type: Option<String>,
+}
+
+/// What a tool call does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Action {
+    /// It runs this text in a POSIX shell.
+    Shell(String),
+    /// It runs this text in PowerShell.
+    PowerShell(String),
+    /// It reads, writes or deletes these absolute paths.
+    Files(Vec<Effect>),
+    /// Nothing is known but the tool's name.
+    Other,
+}
+
+/// Who makes a tool call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Caller {
+    /// The agent that the person talks to.
+    #[default]
+    Main,
+    /// An agent that another one started.
+    Subagent,
+}
+
+impl Request {
+    /// A call of `tool` by the main agent.
+    pub fn new(tool: impl Into<String>, action: Action) -> Request {
+        Request { tool: tool.into(), action, caller: Caller::Main, agent_type: None }
+    }
+
+    /// A call of the tool `Bash` by the main agent.
+    pub fn shell(command: impl Into<String>) -> Request {
+        Request::new("Bash", Action::Shell(command.into()))
+    }
+
+    /// The same call by another caller.
+    #[must_use]
+    pub fn by(self, caller: Caller) -> Request {
+        Request { caller, ..self }
+    }
+
+    /// The same call by an agent of this type.
+    #[must_use]
+    pub fn of_type(self, agent_type: impl Into<String>) -> Request {
+        Request { agent_type: Some(agent_type.into()), ..self }
+    }
+}
+
+impl Caller {
+    /// The name that a policy gives it.
+    pub fn code(self) -> &'static str {
+        match self {
+            Caller::Main => "main",
+            Caller::Subagent => "subagent",
+        }
+    }
+}
