@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Entry, Limits, Nothing, System, World};
+use super::{Entry, Limits, Nothing, System, World, Wrapper};
 use crate::answer::{Cause, Known, Reason};
 use crate::word::Word;
 
@@ -21,6 +21,7 @@ struct Inner {
     world: Arc<dyn World>,
     directory: Word,
     limits: Limits,
+    wrappers: Vec<Wrapper>,
 }
 
 impl Context {
@@ -36,10 +37,13 @@ impl Context {
 
     /// The given world, in a directory that is not known.
     pub fn new(world: impl World + 'static) -> Context {
-        let directory = unknown_directory();
-        Context {
-            inner: Arc::new(Inner { world: Arc::new(world), directory, limits: Limits::default() }),
-        }
+        let inner = Inner {
+            world: Arc::new(world),
+            directory: unknown_directory(),
+            limits: Limits::default(),
+            wrappers: Vec::new(),
+        };
+        Context { inner: Arc::new(inner) }
     }
 
     /// Starts commands in `directory`. A relative path is taken from the present one.
@@ -70,6 +74,13 @@ impl Context {
         self
     }
 
+    /// Adds programs that run their arguments. A row never replaces a built-in or an earlier one.
+    #[must_use]
+    pub fn with_wrappers(mut self, wrappers: impl IntoIterator<Item = Wrapper>) -> Context {
+        Arc::make_mut(&mut self.inner).wrappers.extend(wrappers);
+        self
+    }
+
     /// The directory in which commands start, if it is known.
     pub fn directory(&self) -> Option<&Path> {
         self.inner.directory.known().map(Path::new)
@@ -83,6 +94,10 @@ impl Context {
     /// The environment and the disk.
     pub fn world(&self) -> &dyn World {
         &*self.inner.world
+    }
+
+    pub(crate) fn wrappers(&self) -> &[Wrapper] {
+        &self.inner.wrappers
     }
 
     pub(crate) fn start(&self) -> &Word {

@@ -3,6 +3,7 @@
 mod context;
 mod limits;
 mod system;
+mod wrapper;
 
 use std::fmt::Debug;
 use std::io;
@@ -12,6 +13,8 @@ pub use context::Context;
 pub(crate) use context::is_missing;
 pub use limits::Limits;
 pub use system::System;
+pub(crate) use wrapper::{Role, Row};
+pub use wrapper::{Runs, Trait, Wrapper, WrapperError};
 
 /// The environment and the disk, read-only.
 ///
