@@ -74,10 +74,10 @@ impl Context {
         self
     }
 
-    /// Adds programs that run their arguments. A row never replaces a built-in or an earlier one.
+    /// Sets the wrappers beyond the built-in ones. A row never replaces a built-in or an earlier one.
     #[must_use]
     pub fn with_wrappers(mut self, wrappers: impl IntoIterator<Item = Wrapper>) -> Context {
-        Arc::make_mut(&mut self.inner).wrappers.extend(wrappers);
+        Arc::make_mut(&mut self.inner).wrappers = wrappers.into_iter().collect();
         self
     }
 

@@ -1,6 +1,7 @@
 //! The description of a program that runs another. Built-in rows and a policy's share it.
 
 use serde::Deserialize;
+use serde::de::value::{Error, StrDeserializer};
 
 use crate::options::{Spec, Takes};
 use crate::text::printable;
@@ -94,9 +95,31 @@ pub struct WrapperError {
 }
 
 impl Wrapper {
+    /// The keys of a `[[wrapper]]` table.
+    pub(crate) const KEYS: &[&str] = &["name", "options", "operands", "runs", "traits"];
+
     /// A wrapper whose command follows its options.
     pub fn new(name: impl Into<String>) -> Wrapper {
         Wrapper { name: name.into(), ..Wrapper::default() }
+    }
+
+    /// Sets the field `key` from one value or a list, for a reader that does not use serde.
+    pub(crate) fn set(&mut self, key: &str, values: &[&str]) -> Result<(), String> {
+        fn named<'a, T: Deserialize<'a>>(name: &str) -> Result<T, String> {
+            T::deserialize(StrDeserializer::<Error>::new(name)).map_err(|error| error.to_string())
+        }
+        match (key, values) {
+            ("name", [name]) => self.name = (*name).into(),
+            ("runs", [name]) => self.runs = named(name)?,
+            ("options", _) => self.options = values.join(" "),
+            ("operands", _) => self.operands = values.join(" "),
+            ("traits", _) => {
+                self.traits = values.iter().map(|name| named(name)).collect::<Result<_, _>>()?;
+            }
+            ("name" | "runs", _) => return Err(format!("`{key}` takes one value")),
+            _ => return Err(format!("a wrapper has no key `{key}`")),
+        }
+        Ok(())
     }
 
     /// Checks the name and the notation of the options and operands.
