@@ -2,9 +2,21 @@
 
 #![allow(unused_variables, clippy::ptr_arg)]
 
+mod command;
+mod push;
+mod repository;
+mod url;
+
+use std::path::PathBuf;
+
+pub use command::{Class, Git};
+pub use push::{Destination, Force, Push, Update};
+pub use repository::{Remote, Repository};
+pub use url::Url;
+
 use super::effect::Effect;
 use super::{Launch, Reading, Surroundings};
-use crate::answer::Truth;
+use crate::answer::{Cause, Known, Truth};
 use crate::call::Call;
 use crate::options::Given;
 use crate::word::Word;
@@ -40,4 +52,14 @@ pub(crate) fn rewritten_worktree(call: &Call) -> Option<Word> {
 
 pub(crate) fn made_directory(call: &Call) -> Option<Word> {
     None
+}
+
+/// The remotes of the repository in the directory of `call`, after the earlier commands of the text.
+pub(crate) fn remotes_at(call: &Call) -> Known<Vec<Remote>> {
+    Err(Cause::Repository.because("not resolved yet"))
+}
+
+/// The top of the worktree that the directory of `call` is in.
+pub(crate) fn work_tree_at(call: &Call) -> Known<Option<PathBuf>> {
+    Err(Cause::Repository.because("not resolved yet"))
 }
