@@ -1,23 +1,14 @@
-//! Task runners.
+//! Task runners: what a script, target, recipe or task runs.
 
-#![allow(unused_variables, clippy::ptr_arg)]
+mod marks;
+mod script;
+pub(crate) use script::split_words;
 
-use super::effect::Effect;
-use super::{Launch, Reading, Surroundings};
-use crate::answer::Truth;
+use super::{Launch, Surroundings};
 use crate::call::Call;
-use crate::options::Given;
-use crate::word::Word;
-use crate::world::Context;
 
-pub(crate) fn is_listed(name: &str) -> bool {
+pub(crate) fn is_listed(_name: &str) -> bool {
     false
 }
 
-pub(crate) fn launches(
-    name: &str,
-    call: &Call,
-    surroundings: &dyn Surroundings,
-    launches: &mut Vec<Launch>,
-) {
-}
+pub(crate) fn launches(_: &str, _: &Call, _: &dyn Surroundings, _: &mut Vec<Launch>) {}

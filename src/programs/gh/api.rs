@@ -1,0 +1,132 @@
+//! Whether `gh api` reads or writes.
+
+use std::path::Path;
+
+use crate::answer::{Cause, Known, Truth};
+use crate::call::Call;
+use crate::options::Parsed;
+use crate::word::{HOLE, Word};
+
+pub(super) fn method(args: &Parsed) -> Known<String> {
+    // An endpoint is required, so a lone word that stays one word cannot be an option.
+    let is_endpoint = |word: &Word| !word.may_split() && args.operands.as_slice() == [word];
+    if let Some(word) = args.open.filter(|word| !is_endpoint(word)) {
+        return Err(word.reason());
+    }
+    let has_body = ["--field", "--raw-field", "--input"].iter().any(|name| args.has(name));
+    match args.value("--method") {
+        Some(method) => Ok(method.require()?.to_ascii_uppercase()),
+        None => Ok(if has_body { "POST" } else { "GET" }.into()),
+    }
+}
+
+/// Whether the request is more than a read.
+pub(super) fn writes(call: &Call, args: &Parsed) -> Truth {
+    let method = match method(args) {
+        Ok(method) => method,
+        Err(reason) => return Truth::Unknown(reason),
+    };
+    let Some(endpoint) = endpoint(args) else { return Truth::No };
+    match (method.as_str(), endpoint.marked()) {
+        ("GET" | "HEAD" | "OPTIONS", _) | ("POST", "markdown" | "markdown/raw") => Truth::No,
+        ("POST", "graphql") => document(call, args).map_or_else(Truth::Unknown, |document| {
+            mutates(&document, field(args, "operationName").is_some())
+        }),
+        _ => Truth::Yes,
+    }
+}
+
+/// The path of the request, without the host or a leading slash.
+pub(super) fn endpoint(args: &Parsed) -> Option<Word> {
+    let word = *args.operands.first()?;
+    let path = match word.strip_prefix("https://").or_else(|| word.strip_prefix("http://")) {
+        Some(url) => url.split_once('/').map_or(url, |(_, path)| path),
+        None => word.clone(),
+    };
+    let bare = ["/", "api/v3/", "api/"].iter().find_map(|prefix| path.strip_prefix(prefix));
+    Some(bare.unwrap_or(path))
+}
+
+/// A value of `-f` or `-F`.
+enum Field {
+    Text(Word),
+    File(Word),
+}
+
+fn field(args: &Parsed, name: &str) -> Option<Field> {
+    args.options.iter().rev().find_map(|given| {
+        let is_typed = given.definition.is("--field");
+        let pair = given.value.as_ref().filter(|_| is_typed || given.definition.is("--raw-field"));
+        let value = pair?.strip_prefix(name)?.strip_prefix("=")?;
+        Some(value.strip_prefix("@").filter(|_| is_typed).map_or(Field::Text(value), Field::File))
+    })
+}
+
+/// The GraphQL document that is sent.
+fn document(call: &Call, args: &Parsed) -> Known<Word> {
+    let unseen = || Cause::Value.because("the GraphQL document is not known");
+    let read = |path: &Word| {
+        // The disk is current only while nothing earlier in the text has changed it.
+        if path.is("-") || call.elsewhere || !call.past.is_empty() {
+            return Err(unseen());
+        }
+        call.context().read(Path::new(call.path(path).require()?))?.ok_or_else(unseen)
+    };
+    match (args.value("--input"), field(args, "query")) {
+        (Some(path), _) => {
+            let body: serde_json::Value =
+                serde_json::from_slice(&read(path)?).map_err(|_| unseen())?;
+            body["query"].as_str().map(Word::from).ok_or_else(unseen)
+        }
+        (None, Some(Field::File(path))) => Ok(String::from_utf8_lossy(&read(&path)?)[..].into()),
+        (None, Some(Field::Text(text))) => Ok(text),
+        (None, None) => Err(unseen()),
+    }
+}
+
+/// Whether `document` defines a mutation.
+///
+/// A hole could add one, but beside a query it would run only if the request `names_operation`.
+fn mutates(document: &Word, names_operation: bool) -> Truth {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let (mut depth, mut starts_definition, mut has_query) = (0_usize, true, false);
+    let mut rest = document.marked();
+    while let Some(c) = rest.chars().next() {
+        let length = match c {
+            '#' => rest.find(['\n', '\r']).unwrap_or(rest.len()),
+            '"' => string_length(rest),
+            _ if is_name(c) => rest.find(|c| !is_name(c)).unwrap_or(rest.len()),
+            _ => c.len_utf8(),
+        };
+        match &rest[..length] {
+            "mutation" if starts_definition => return Truth::Yes,
+            "query" | "{" if starts_definition => has_query = true,
+            _ if c == HOLE && !has_query => return Truth::Unknown(document.reason()),
+            _ => {}
+        }
+        match c {
+            '{' | '(' => depth += 1,
+            '}' | ')' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        starts_definition = depth == 0 && (c == '}' || starts_definition && !is_name(c));
+        rest = &rest[length..];
+    }
+    if names_operation && document.has_open_hole() {
+        return Truth::Unknown(document.reason());
+    }
+    Truth::No
+}
+
+/// The length of the GraphQL string that `text` starts with.
+fn string_length(text: &str) -> usize {
+    let (quote, escapes): (&[u8], &[&[u8]]) = match text.starts_with(r#"""""#) {
+        true => (br#"""""#, &[br#"\""""#]),
+        false => (b"\"", &[br#"\""#, br"\\"]),
+    };
+    let (bytes, mut at) = (text.as_bytes(), quote.len());
+    while at < bytes.len() && !bytes[at..].starts_with(quote) {
+        at += escapes.iter().find(|escape| bytes[at..].starts_with(escape)).map_or(1, |e| e.len());
+    }
+    (at + quote.len()).min(bytes.len())
+}

@@ -1,0 +1,94 @@
+//! What gh does on this machine.
+
+use super::{Gh, Kind, descend};
+use crate::call::Call;
+use crate::programs::effect::{Access, Effect};
+use crate::word::{Shape, Word};
+
+pub(crate) fn may_change_state(call: &Call) -> bool {
+    let mut may_change = false;
+    let kind = descend(call.args(), |name| {
+        may_change |= matches!(
+            name.marked(),
+            "alias"
+                | "repo"
+                | "checkout"
+                | "merge"
+                | "close"
+                | "develop"
+                | "delete"
+                | "clone"
+                | "download"
+        )
+    });
+    may_change && matches!(kind, Kind::Listed(_))
+}
+
+/// Whether `call` may move `HEAD`, or change refs or remotes, in the repository of its directory.
+pub(crate) fn changes_repository(call: &Call) -> bool {
+    Gh::of(call).is_some_and(|gh| gh.changes_repository())
+}
+
+impl Gh<'_> {
+    fn changes_repository(&self) -> bool {
+        let is_local = self.args().operands.is_empty();
+        let always = [["pr", "checkout"], ["repo", "set-default"], ["repo", "rename"]];
+        !self.reading.only_helps
+            && (always.iter().any(|names| self.is(names))
+                || is_local && (self.is(&["repo", "sync"]) || self.is(&["repo", "fork"]))
+                || self.args().has_role("checkout"))
+    }
+
+    /// The directory that a clone makes.
+    fn clone_directory(&self) -> Option<Word> {
+        let args = self.args();
+        let named = &args.operands[..args.before_double_dash.unwrap_or(args.operands.len())];
+        let clones = self.is(&["repo", "clone"]) || self.is(&["gist", "clone"]);
+        match named {
+            [_, directory, ..] if clones => Some((*directory).clone()),
+            [source] if clones || args.has("--clone") => Some(match source.file_name() {
+                Some(name) => name.strip_suffix(".git").unwrap_or(name).into(),
+                None => Word::hole("the clone's name", Shape::Name),
+            }),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn effects(call: &Call, effects: &mut Vec<Effect>) {
+    let gh = Gh::new(call);
+    if gh.reading.only_helps {
+        return;
+    }
+    let args = gh.args();
+    let values = |role| args.with_role(role).filter_map(|given| given.value.clone());
+    let uploads = match gh.subcommand() {
+        [group, name] => match (group.marked(), name.marked()) {
+            ("release", "create" | "upload") => args.operands.get(1..).unwrap_or_default(),
+            ("gist", "create") | ("alias", "import") | (_, "add") => &args.operands,
+            ("gist", "edit") => args.operands.get(1..).unwrap_or_default(),
+            _ => &[],
+        },
+        [_, _, name] if name.is("add") => &args.operands,
+        _ => &[],
+    };
+    // An asset may carry a label: `file#label`.
+    let uploads = uploads.iter().map(|&file| file.split_once('#').map_or(file.clone(), |at| at.0));
+    let fields = values("field").filter_map(|pair| pair.split_once('=')?.1.strip_prefix("@"));
+    let reads = values("read").chain(fields).chain(uploads).map(|file| (Access::Read, file));
+    let files = reads.chain(values("write").map(|file| (Access::Write, file)));
+    effects.extend(
+        files
+            .filter(|(_, file)| !file.is("-"))
+            .map(|(how, file)| Effect::new(how, call.path(&file))),
+    );
+
+    if gh.last_word().is("download") && !args.has("--output") {
+        let directory = call.path(&values("into").next_back().unwrap_or_else(|| ".".into()));
+        let name = Word::unknown("a downloaded file");
+        effects.push(Effect::new(Access::Write, Word::join([&directory, &name], "/")));
+    }
+    if let Some(directory) = gh.clone_directory() {
+        effects.push(Effect::new(Access::Write, call.path(&directory)).recursively());
+    }
+}

@@ -1,0 +1,152 @@
+//! Unknown parts of a task file's text, each held as one character.
+//!
+//! Task files are rewritten by string functions before a shell sees them. With each unknown part
+//! standing as one unassigned character, those functions work on plain strings.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::answer::{Cause, Reason};
+use crate::word::{Hole, Piece, Shape, Word, WordBuilder};
+
+/// Planes 4 to 13 of Unicode, which hold no characters.
+const UNASSIGNED: Range<u32> = 0x4_0000..0xE_0000;
+
+/// What a marking character stands for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Mark {
+    /// A variable that nothing sets: empty, unless the real environment has more than ours.
+    Absent(String),
+    /// Names or values, such as a program's output, that are taken to hold no shell syntax.
+    Data(String),
+    /// A hole in the command's own words, which may hold anything that its shape allows.
+    Hole(Hole),
+    /// One of these texts, by a condition that is not decided.
+    Either(Vec<String>),
+    /// As [`Mark::Either`], for text that make has yet to expand.
+    Unexpanded(Vec<String>),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Marks {
+    table: Vec<Mark>,
+    characters: HashMap<Mark, char>,
+}
+
+pub(super) fn is_mark(c: char) -> bool {
+    UNASSIGNED.contains(&c.into())
+}
+
+pub(super) fn is_known(text: &str) -> bool {
+    text.is_ascii() || !text.contains(is_mark)
+}
+
+impl Marks {
+    /// Equal marks share a character, so that two uses of a value compare equal.
+    pub fn add(&mut self, mark: Mark) -> String {
+        let next = (UNASSIGNED.start as usize + self.table.len()).min(UNASSIGNED.end as usize - 1);
+        let character = self.characters.entry(mark).or_insert_with_key(|mark| {
+            // The last character stays without an entry, and so stands for anything.
+            if next + 1 < UNASSIGNED.end as usize {
+                self.table.push(mark.clone());
+            }
+            char::from_u32(next as u32).unwrap_or_default()
+        });
+        character.to_string()
+    }
+
+    pub fn get(&self, c: char) -> Option<&Mark> {
+        self.table.get(u32::from(c).checked_sub(UNASSIGNED.start)? as usize)
+    }
+
+    pub fn data(&mut self, source: &str) -> String {
+        self.add(Mark::Data(shown(source)))
+    }
+
+    pub fn either(&mut self, texts: impl IntoIterator<Item = String>) -> String {
+        let mut texts: Vec<_> = texts.into_iter().collect();
+        texts.dedup();
+        if texts.len() > 1 { self.add(Mark::Either(texts)) } else { texts.concat() }
+    }
+
+    pub fn import(&mut self, word: &Word) -> String {
+        let piece = |piece| match piece {
+            Piece::Text(text) => shown(text),
+            Piece::Hole(hole) => self.add(Mark::Hole(hole.clone())),
+        };
+        word.pieces().map(piece).collect()
+    }
+
+    /// `text` as a path or a variable's value, in which what nothing sets is empty.
+    pub fn word(&self, text: &str) -> Word {
+        let mut word = WordBuilder::default();
+        for (known, mark) in runs(text) {
+            word.push(&known.into());
+            match mark.map(|mark| (mark, self.get(mark))) {
+                None | Some((_, Some(Mark::Absent(_)))) => {}
+                Some((mark, _)) => word.push(&self.hole(mark)),
+            }
+        }
+        word.finish()
+    }
+
+    pub fn hole(&self, mark: char) -> Word {
+        match self.get(mark) {
+            Some(Mark::Absent(source) | Mark::Data(source)) => Word::unknown(source),
+            Some(Mark::Hole(hole)) => Word::hole(hole.source(), hole.shape().min(Shape::Text)),
+            _ => Word::unknown("a conditional value"),
+        }
+    }
+
+    pub fn reason(&self, text: &str) -> Reason {
+        match text.chars().find(|&c| is_mark(c)) {
+            Some(mark) => self.hole(mark).reason(),
+            None => Cause::Value.because("a value in a task file is not known"),
+        }
+    }
+
+    pub fn is_absent(&self, c: char) -> bool {
+        matches!(self.get(c), Some(Mark::Absent(_)))
+    }
+
+    /// `text` as it is when what nothing sets is empty.
+    pub fn settled(&self, text: &str) -> String {
+        text.replace(|c| self.is_absent(c), "")
+    }
+
+    /// Whether `mark` may stand for shell syntax, and not only for arguments.
+    pub fn may_be_code(&self, mark: char) -> bool {
+        const MOST: usize = 4096;
+        let mut pending = vec![mark];
+        for _ in 0..MOST {
+            let Some(mark) = pending.pop() else { return false };
+            match self.get(mark) {
+                Some(Mark::Absent(_) | Mark::Data(_)) => {}
+                Some(Mark::Hole(hole)) if hole.shape() < Shape::Text => {}
+                Some(Mark::Either(texts)) if !texts.iter().any(|text| has_operator(text)) => {
+                    pending
+                        .extend(texts.iter().flat_map(|text| text.chars()).filter(|&c| is_mark(c)))
+                }
+                _ => return true,
+            }
+        }
+        true
+    }
+}
+
+fn has_operator(text: &str) -> bool {
+    text.contains([';', '&', '|', '`', '<', '>', '\n']) || text.contains("$(")
+}
+
+/// `text` with a replacement character for anything that would be taken for a mark.
+pub(super) fn shown(text: &str) -> String {
+    if is_known(text) { text.to_owned() } else { text.replace(is_mark, "\u{fffd}") }
+}
+
+/// Each run of known text, with the mark that ends it.
+pub(super) fn runs(text: &str) -> impl Iterator<Item = (&str, Option<char>)> {
+    text.split_inclusive(is_mark).map(|run| match run.strip_suffix(is_mark) {
+        Some(known) => (known, run.chars().next_back()),
+        None => (run, None),
+    })
+}

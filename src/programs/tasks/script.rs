@@ -1,0 +1,133 @@
+//! Turns the text of a recipe into code for a shell.
+
+use super::marks::{Marks, is_known, is_mark};
+use crate::programs::EnvChange;
+use crate::word::{HOLE, Word, WordBuilder};
+
+/// `text` as shell code, with the variables that it needs added to `env`.
+///
+/// A hole in code could hold any command. So a mark that stands for data becomes a reference to a
+/// variable whose value is the hole, which makes it an unknown argument and no more.
+pub(super) fn code(text: &str, marks: &Marks, env: &mut Vec<EnvChange>) -> Word {
+    if is_known(text) {
+        return text.into();
+    }
+    let (mut code, mut position) = (WordBuilder::default(), Position::default());
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        if !is_mark(c) {
+            code.push(&Word::from(&*c.encode_utf8(&mut [0; 4])));
+            position.pass(c);
+        } else if marks.is_absent(c) && (position.names_program() || position.is_escaped) {
+            // `$(SUDO) cp` runs `cp`.
+        } else if marks.may_be_code(c) || !marks.hole(c).has_open_hole() {
+            code.push(&marks.hole(c));
+            position.pass('x');
+        } else {
+            let name = format!("CMDSCAN_{:X}", u32::from(c));
+            // A directory in front of a program's name leaves that name known.
+            let is_directory = position.names_program() && chars.peek() == Some(&'/');
+            code.push_str(&match position.open.last() {
+                Some('\'') => format!("'\"${{{name}}}\"'"),
+                Some('"') => format!("${{{name}}}"),
+                _ if is_directory => format!("\"${{{name}}}\""),
+                _ => format!("${{{name}}}"),
+            });
+            env.push(EnvChange::Set(name.into(), marks.hole(c)));
+            position.pass('x');
+        }
+    }
+    code.finish()
+}
+
+/// Just enough of the shell's lexical state to tell how a reference must be written.
+#[derive(Default)]
+struct Position {
+    /// The quotes, brackets and comment that are open.
+    open: Vec<char>,
+    is_escaped: bool,
+    previous: char,
+    word: String,
+    is_in_arguments: bool,
+}
+
+impl Position {
+    fn names_program(&self) -> bool {
+        !self.is_in_arguments && !self.word.contains('=')
+    }
+
+    fn pass(&mut self, c: char) {
+        let previous = std::mem::replace(&mut self.previous, c);
+        match (self.open.last().copied(), c) {
+            _ if std::mem::take(&mut self.is_escaped) => {}
+            (Some('\''), '\'') | (Some('"'), '"') => _ = self.open.pop(),
+            (Some('('), ')') | (Some('`'), '`') => {
+                self.open.pop();
+                self.is_in_arguments = false;
+                self.word = "=".into();
+            }
+            (Some('#'), '\n') => {
+                self.open.pop();
+                self.start_command();
+            }
+            (Some('\'' | '#'), _) => {}
+            (_, '\\') => self.is_escaped = true,
+            (Some('"'), _) if c != '`' && (previous, c) != ('$', '(') => {}
+            (_, '\'' | '"') => self.open.push(c),
+            (_, '#') if self.word.is_empty() => self.open.push(c),
+            (_, '(' | '`') => {
+                self.open.push(c);
+                self.start_command();
+            }
+            (_, ';' | '&' | '|' | '\n' | ')') => self.start_command(),
+            (_, ' ' | '\t') => {
+                let leads = "! { if then elif else do while until time exec env sudo";
+                self.is_in_arguments |= self.names_program()
+                    && !self.word.is_empty()
+                    && !leads.split(' ').any(|lead| lead == self.word);
+                self.word.clear();
+            }
+            _ if self.word.len() < 64 || c == '=' && !self.word.contains(c) => self.word.push(c),
+            _ => {}
+        }
+    }
+
+    fn start_command(&mut self) {
+        self.is_in_arguments = false;
+        self.word.clear();
+    }
+}
+
+/// `command` followed by `args`, each as one word, for a shell that has them as its parameters.
+pub(super) fn with_arguments(command: &str, args: &[Word]) -> String {
+    if args.is_empty() { command.to_owned() } else { format!("{} \"$@\"", command.trim_end()) }
+}
+
+/// Splits `text` at blanks, minding quotes and backslashes and expanding nothing.
+pub(crate) fn split_words(text: &Word) -> Vec<Word> {
+    let (mut words, mut word) = (Vec::new(), None::<WordBuilder>);
+    let (mut chars, mut holes, mut quote) = (text.marked().chars(), text.holes().iter(), None);
+    while let Some(mut c) = chars.next() {
+        if quote.is_none() && c.is_ascii_whitespace() {
+            words.extend(word.take().map(WordBuilder::finish));
+            continue;
+        }
+        let word = word.get_or_insert_default();
+        if matches!(c, '\'' | '"') && quote.is_none_or(|open| open == c) {
+            quote = quote.xor(Some(c));
+            continue;
+        }
+        if c == '\\' && quote != Some('\'') {
+            c = chars.next().unwrap_or(c);
+        }
+        match (c == HOLE).then(|| holes.next()).flatten() {
+            Some(hole) if quote.is_some() => word.push_hole(hole.clone()),
+            Some(hole) => word.push(
+                &Word::hole(hole.source(), hole.shape()).with_open_holes(crate::word::Shape::Words),
+            ),
+            None => word.push_str(c.encode_utf8(&mut [0; 4])),
+        }
+    }
+    words.extend(word.map(WordBuilder::finish));
+    words
+}
