@@ -1,6 +1,13 @@
 //! All code that differs between operating systems.
 
-use std::fs::Metadata;
+use std::fs::{DirBuilder, Metadata, OpenOptions};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::text::quote;
+
+/// Whether hosts run commands and hooks in PowerShell unless they say otherwise.
+pub const SHELL_IS_POWERSHELL: bool = cfg!(windows);
 
 #[cfg(unix)]
 pub fn is_executable(metadata: &Metadata) -> bool {
@@ -11,4 +18,63 @@ pub fn is_executable(metadata: &Metadata) -> bool {
 #[cfg(not(unix))]
 pub fn is_executable(_: &Metadata) -> bool {
     true
+}
+
+/// Opens a file for appending, and creates it for its owner alone.
+pub fn private_append() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    // Windows locks only a file that is open for reading or writing.
+    options.create(true).append(true).read(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
+
+/// Creates directories for their owner alone. On Windows, a profile's folders are so already.
+pub fn private_directories() -> DirBuilder {
+    let mut builder = DirBuilder::new();
+    builder.recursive(true);
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+}
+
+/// Where programs keep their logs, from the user's home.
+pub const STATE_DIRECTORY: &str = if cfg!(windows) { "AppData/Local" } else { ".local/state" };
+
+/// A product's directory of machine-wide settings, given its place on each system.
+pub fn system_directory(linux: &str, macos: &str, windows: &str) -> PathBuf {
+    if cfg!(windows) {
+        Path::new(r"C:\").join(windows)
+    } else if cfg!(target_os = "macos") {
+        Path::new("/Library/Application Support").join(macos)
+    } else {
+        Path::new("/etc").join(linux)
+    }
+}
+
+/// The text that makes the system's shell run `argv`.
+pub fn command_line(argv: &[String]) -> String {
+    if !SHELL_IS_POWERSHELL {
+        return argv.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ");
+    }
+    let words: Vec<_> = argv.iter().map(|word| format!("'{}'", word.replace('\'', "''"))).collect();
+    format!("& {}", words.join(" "))
+}
+
+/// The system's shell, set to run `text`.
+pub fn shell(text: &str) -> Command {
+    let (program, options): (_, &[_]) = if SHELL_IS_POWERSHELL {
+        ("powershell", &["-NoProfile", "-Command"])
+    } else {
+        ("/bin/sh", &["-c"])
+    };
+    let mut command = Command::new(program);
+    command.args(options).arg(text);
+    command
+}
+
+/// A path from a host's payload, with the `/` that words use between segments.
+pub fn forward_slashes(path: &str) -> std::borrow::Cow<'_, str> {
+    if cfg!(windows) { path.replace('\\', "/").into() } else { path.into() }
 }

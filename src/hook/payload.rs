@@ -1,0 +1,111 @@
+//! What a host writes to the hook's standard input.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+/// The fields that the hook reads, of all hosts together.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, bound = "'de: 'a", expecting = "a JSON object")]
+pub(super) struct Payload<'a> {
+    pub hook_event_name: Text<'a>,
+    pub cwd: Text<'a>,
+    pub tool_name: Text<'a>,
+    pub tool_input: Input<'a>,
+    pub permission_mode: Text<'a>,
+    pub agent_id: Text<'a>,
+    pub agent_type: Text<'a>,
+    pub timestamp: Option<IgnoredAny>,
+    // Codex
+    pub turn_id: Option<IgnoredAny>,
+    // Cursor
+    pub cursor_version: Option<IgnoredAny>,
+    pub workspace_roots: Text<'a>,
+    pub parent_agent_id: Text<'a>,
+    pub command: Text<'a>,
+    pub file_path: Text<'a>,
+    // Copilot
+    #[serde(rename = "sessionId")]
+    pub camel_session_id: Option<IgnoredAny>,
+    #[serde(rename = "toolName")]
+    pub camel_tool_name: Text<'a>,
+    #[serde(rename = "toolArgs")]
+    pub camel_tool_input: Input<'a>,
+    pub source: Text<'a>,
+}
+
+/// A tool's input. A tool that the hook does not know may take any shape.
+#[derive(Debug, Default, Deserialize)]
+#[serde(untagged, bound = "'de: 'a")]
+pub(super) enum Input<'a> {
+    #[default]
+    Absent,
+    Arguments(Box<Arguments<'a>>),
+    /// JSON in a string, or a bare patch.
+    Text(#[serde(borrow)] Cow<'a, str>),
+    Other(IgnoredAny),
+}
+
+/// The arguments that say what a shell or file tool does.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+pub(super) struct Arguments<'a> {
+    pub command: Text<'a>,
+    pub dir_path: Text<'a>,
+    pub working_directory: Text<'a>,
+    pub file_path: Text<'a>,
+    pub notebook_path: Text<'a>,
+    pub absolute_path: Text<'a>,
+    pub path: Text<'a>,
+    pub paths: Text<'a>,
+    pub include: Text<'a>,
+    pub pattern: Text<'a>,
+    pub input: Text<'a>,
+    pub patch: Text<'a>,
+    pub ws: Option<IgnoredAny>,
+}
+
+/// A field that is of use only when it is a string, or a list of them.
+#[derive(Debug, Default, Deserialize)]
+#[serde(untagged)]
+pub(super) enum Text<'a> {
+    One(#[serde(borrow)] Cow<'a, str>),
+    List(Vec<Cow<'a, str>>),
+    Other(IgnoredAny),
+    #[default]
+    Absent,
+}
+
+impl Text<'_> {
+    /// The string, even an empty one.
+    pub fn string(&self) -> Option<&str> {
+        if let Text::One(text) = self { Some(text) } else { None }
+    }
+
+    /// The string, unless it is empty, which is how some hosts leave a field out.
+    pub fn get(&self) -> Option<&str> {
+        self.string().filter(|text| !text.is_empty())
+    }
+
+    /// Every string that is not empty.
+    pub fn all(&self) -> impl Iterator<Item = &str> {
+        let texts = match self {
+            Text::One(text) => std::slice::from_ref(text),
+            Text::List(texts) => texts.as_slice(),
+            Text::Other(_) | Text::Absent => &[],
+        };
+        texts.iter().map(|text| &**text).filter(|text| !text.is_empty())
+    }
+}
+
+impl<'a> Payload<'a> {
+    pub fn parse(text: &'a str) -> Result<Payload<'a>, String> {
+        let text = text.trim_start_matches('\u{feff}').trim_ascii_start();
+        match text.bytes().next() {
+            None => Err("it is empty".into()),
+            Some(b'{') => serde_json::from_str(text).map_err(|e| format!("it is not JSON: {e}")),
+            Some(_) => Err("it is not a JSON object".into()),
+        }
+    }
+}

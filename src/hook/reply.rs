@@ -1,0 +1,66 @@
+//! What the hook writes back.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use serde_json::Value;
+
+use crate::policy::Decision;
+
+/// The hook's answer, in one host's format.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reply {
+    /// For standard output.
+    pub stdout: String,
+    /// For standard error.
+    pub stderr: String,
+    /// The exit status.
+    pub status: u8,
+}
+
+/// What the hook has to say about a tool call, before a host's format is chosen.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Ruling<'a> {
+    /// `None` leaves the call to the host. It is `Ask` only where the host can.
+    pub decision: Option<Decision>,
+    /// For the agent.
+    pub message: &'a str,
+    /// For the person.
+    pub notice: Option<&'a str>,
+}
+
+impl Reply {
+    /// Writes the reply to this process's streams, and gives the status to exit with.
+    pub fn send(&self) -> ExitCode {
+        // A host that has closed the pipes is past telling.
+        if !self.stdout.is_empty() {
+            let _ = io::stdout().write_all(self.stdout.as_bytes());
+        }
+        if !self.stderr.is_empty() {
+            let _ = io::stderr().write_all(self.stderr.as_bytes());
+        }
+        ExitCode::from(self.status)
+    }
+
+    /// One line for each object that has something to say, without its `null` members.
+    pub(super) fn json(objects: impl IntoIterator<Item = Value>) -> Reply {
+        let mut reply = Reply::default();
+        for mut object in objects {
+            let Some(members) = object.as_object_mut() else { continue };
+            members.retain(|_, value| !value.is_null());
+            if !members.is_empty() {
+                reply.stdout += &format!("{object}\n");
+            }
+        }
+        reply
+    }
+}
+
+impl Ruling<'_> {
+    /// The notice and the message together, for a prompt that shows one text.
+    pub fn prompt(&self) -> String {
+        self.notice
+            .map_or_else(|| self.message.into(), |notice| format!("{notice}\n{}", self.message))
+    }
+}
