@@ -14,6 +14,7 @@ mod programs;
 mod query;
 mod scan;
 mod span;
+pub mod syntax;
 mod text;
 mod word;
 mod world;

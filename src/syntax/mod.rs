@@ -1,0 +1,69 @@
+//! The typed tree of a shell text, with spans.
+//!
+//! ```
+//! use cmdscan::syntax::{Kind, parse};
+//!
+//! let tree = parse("(cd app && make) | tee log", &Default::default());
+//! let stages = &tree.list.statements[0].pipelines[0].stages;
+//! assert!(matches!(stages[0].kind, Kind::Subshell(_)));
+//! assert_eq!(stages[1].span.range(), 19..26);
+//! ```
+//!
+//! A scanner recognises the tokens, because tree-sitter-bash misreads many of them without an
+//! error. tree-sitter-bash then parses a skeleton of the tokens into compound commands, and
+//! lowering joins the two.
+
+pub(crate) mod escapes;
+mod grammar;
+mod lower;
+mod scanner;
+mod skeleton;
+#[cfg(test)]
+mod tests;
+mod token;
+mod tree;
+mod walk;
+mod word;
+
+use smol_str::SmolStr;
+
+pub use tree::{
+    Arm, ArmEnd, Assignment, Branch, Command, Connector, Kind, List, Pipeline, Redirect,
+    RedirectOperator, Statement, SyntaxError, Tree,
+};
+pub use walk::Node;
+pub use word::{Arithmetic, Operator, Parameter, Part, Substitution, SubstitutionKind, Word};
+
+use crate::span::Span;
+use crate::world::Limits;
+
+/// Parses `source`. It cannot fail: what is not valid is listed in [`Tree::errors`], and the
+/// commands in and around it are still in the tree.
+pub fn parse(source: &str, limits: &Limits) -> Tree {
+    parse_nested(source, limits, 0)
+}
+
+/// Parses text that is met `depth` levels deep.
+pub(crate) fn parse_nested(source: &str, limits: &Limits, depth: usize) -> Tree {
+    if source.len() > limits.text_bytes.min(u32::MAX as usize) {
+        let reason = Limits::exceeded("text_bytes", limits.text_bytes);
+        return Tree {
+            list: List::default(),
+            errors: vec![SyntaxError { span: Span::default(), reason }],
+        };
+    }
+    scanner::scan(source, limits, depth)
+}
+
+/// Splits `text` into words and removes their quotes, without expanding them.
+///
+/// `None` means that it is not just words: it has an operator, an expansion or an open quote.
+pub(crate) fn split_words(text: &str) -> Option<Vec<SmolStr>> {
+    scanner::words(text)?.iter().map(Word::unquoted).collect()
+}
+
+/// Whether `text` can name a variable.
+pub(crate) fn is_name(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && text.bytes().next().is_some_and(|first| !first.is_ascii_digit())
+}

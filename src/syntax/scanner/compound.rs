@@ -1,0 +1,250 @@
+//! Reserved words, and the headers of compound commands.
+
+use smallvec::smallvec;
+
+use super::Scanner;
+use super::statement::{Opener, Pending};
+use super::word::Mode;
+use crate::syntax::token::{Mark, Token, TokenKind};
+use crate::syntax::{Command, Kind, Part, Word};
+
+impl Scanner<'_> {
+    /// Acts on `word`, which began at `start` where a command may begin, if it is reserved.
+    pub(super) fn reserved_word(
+        &mut self,
+        pending: &mut Pending,
+        start: usize,
+        word: &str,
+    ) -> bool {
+        let after_loop_header = matches!(
+            pending.last(),
+            Some(TokenKind::Mark(Mark::For { .. } | Mark::ArithmeticFor(_)))
+        );
+        match word {
+            "{" if after_loop_header => self.open_compound(pending, start, "do", Opener::LoopBrace),
+            "do" if after_loop_header => self.open_compound(pending, start, "do", Opener::Loop),
+            "{" => self.open_compound(pending, start, "{", Opener::Brace),
+            "if" => self.open_compound(pending, start, "if", Opener::If),
+            "while" => self.open_compound(pending, start, "while", Opener::Loop),
+            "until" => self.open_compound(pending, start, "until", Opener::Loop),
+            "then" => self.keyword(pending, start, "then"),
+            "elif" => self.keyword(pending, start, "elif"),
+            "else" => self.keyword(pending, start, "else"),
+            "do" => self.keyword(pending, start, "do"),
+            "in" | "]]" => self.keyword(pending, start, "in"),
+            "}" if pending.open.last() == Some(&Opener::LoopBrace) => {
+                self.close_compound(pending, start, "done", Opener::LoopBrace)
+            }
+            "}" => self.close_compound(pending, start, "}", Opener::Brace),
+            "fi" => self.close_compound(pending, start, "fi", Opener::If),
+            "done" => self.close_compound(pending, start, "done", Opener::Loop),
+            "esac" => self.close_compound(pending, start, "esac", Opener::Case),
+            "for" | "select" => self.loop_header(pending, start, word == "select"),
+            "case" => self.case_header(pending, start),
+            "[[" => self.test(pending, start),
+            "function" => self.function_header(pending, start),
+            "coproc" => self.coproc(pending, start),
+            "!" => self.push(pending, start, TokenKind::Bang),
+            "time" if !matches!(pending.last(), Some(TokenKind::Pipe | TokenKind::Coproc(_))) => {
+                for option in ["-p", "--"] {
+                    self.skip_blanks();
+                    self.eat_keyword(option);
+                }
+                self.push(pending, start, TokenKind::Time);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn keyword(&mut self, pending: &mut Pending, start: usize, keyword: &'static str) {
+        self.push(pending, start, TokenKind::Mark(Mark::Keyword(keyword)));
+    }
+
+    fn open_compound(
+        &mut self,
+        pending: &mut Pending,
+        start: usize,
+        keyword: &'static str,
+        opener: Opener,
+    ) {
+        self.keyword(pending, start, keyword);
+        pending.open.push(opener);
+        self.descend();
+    }
+
+    pub(super) fn close_compound(
+        &mut self,
+        pending: &mut Pending,
+        start: usize,
+        keyword: &'static str,
+        opener: Opener,
+    ) {
+        self.keyword(pending, start, keyword);
+        if pending.open.last() == Some(&opener) {
+            pending.open.pop();
+            self.shared.depth -= 1;
+        }
+        self.trailing_redirects(pending);
+    }
+
+    fn trailing_redirects(&mut self, pending: &mut Pending) {
+        let mut redirects = Vec::new();
+        while self.skip_blanks().is_some() && self.redirect(&mut redirects) {}
+        if let (Some(first), Some(last)) = (redirects.first(), redirects.last()) {
+            let span = first.span.to(last.span);
+            pending.tokens.push(Token { span, kind: TokenKind::Redirects(redirects) });
+        }
+    }
+
+    fn whole_command(&mut self, pending: &mut Pending, start: usize, kind: Kind) {
+        self.push(
+            pending,
+            start,
+            TokenKind::Command(Command {
+                span: self.span_from(start),
+                kind,
+                redirects: Vec::new(),
+            }),
+        );
+        self.trailing_redirects(pending);
+    }
+
+    pub(super) fn parenthesis(&mut self, pending: &mut Pending) {
+        let start = self.at;
+        if let Some(expression) = self.arithmetic() {
+            return self.whole_command(pending, start, Kind::Arithmetic(Box::new(expression)));
+        }
+        self.eat("(");
+        self.open_compound(pending, start, "(", Opener::Parenthesis);
+    }
+
+    fn loop_header(&mut self, pending: &mut Pending, start: usize, select: bool) {
+        self.skip_blanks();
+        let mark = match self.arithmetic() {
+            Some(header) => Mark::ArithmeticFor(Box::new(header)),
+            None => {
+                let name = Box::new(self.required_word(start));
+                let has_words = self.skip_blanks() != Some(b';')
+                    && self.skip_lines().is_some()
+                    && self.eat_keyword("in");
+                let words = has_words.then(|| std::iter::from_fn(|| self.next_word()).collect());
+                Mark::For { name, words, select }
+            }
+        };
+        self.push(pending, start, TokenKind::Mark(mark));
+        self.skip_blanks();
+        self.eat(";");
+    }
+
+    fn case_header(&mut self, pending: &mut Pending, start: usize) {
+        let subject = Box::new(self.required_word(start));
+        self.skip_lines();
+        if !self.eat_keyword("in") {
+            self.error(self.span_from(start), "`case` needs `in`");
+        }
+        self.push(pending, start, TokenKind::Mark(Mark::Case(subject)));
+        pending.open.push(Opener::Case);
+        self.descend();
+        self.patterns(pending);
+    }
+
+    /// Scans the patterns of the next arm, or the `esac` that stands in their place.
+    pub(super) fn patterns(&mut self, pending: &mut Pending) {
+        self.skip_lines();
+        let start = self.at;
+        if self.eat_keyword("esac") {
+            return self.close_compound(pending, start, "esac", Opener::Case);
+        }
+        self.eat("(");
+        let mut patterns = vec![self.required_word(start)];
+        while self.skip_blanks().is_some() && self.eat("|") {
+            patterns.push(self.required_word(start));
+        }
+        self.close(")", start);
+        self.push(pending, start, TokenKind::Mark(Mark::Patterns(patterns)));
+    }
+
+    fn function_header(&mut self, pending: &mut Pending, start: usize) {
+        let name = self.required_word(start).unquoted().unwrap_or_default();
+        self.eat_empty_parentheses();
+        self.push(pending, start, TokenKind::Function(name));
+    }
+
+    pub(super) fn eat_empty_parentheses(&mut self) -> bool {
+        let start = self.at;
+        let found = self.skip_blanks() == Some(b'(')
+            && self.eat("(")
+            && self.skip_blanks().is_some()
+            && self.eat(")");
+        if !found {
+            self.at = start;
+        }
+        found
+    }
+
+    /// The next word is the coprocess's name only if a compound command follows it.
+    fn coproc(&mut self, pending: &mut Pending, start: usize) {
+        const OPENERS: [&str; 8] = ["{", "[[", "if", "while", "until", "for", "select", "case"];
+        let before_name = self.at;
+        self.skip_blanks();
+        let name = self.eat_name();
+        let (after_name, next) = (self.at, self.skip_blanks());
+        let opens = next == Some(b'(')
+            || self.at > after_name && OPENERS.iter().any(|opener| self.eat_keyword(opener));
+        let is_named = opens && !name.is_empty() && !OPENERS.contains(&name.as_str());
+        self.at = if is_named { after_name } else { before_name };
+        self.push(pending, start, TokenKind::Coproc(is_named.then_some(name)));
+    }
+
+    fn test(&mut self, pending: &mut Pending, start: usize) {
+        let mut words: Vec<Word> = Vec::new();
+        let is_closed = loop {
+            self.skip_lines();
+            let at = self.at;
+            if self.eat_keyword("]]") {
+                break true;
+            }
+            let is_regex = words.last().and_then(Word::bare) == Some("=~");
+            let word = if is_regex { self.word(Mode::Regex) } else { self.next_word() };
+            let operator =
+                || ["&&", "||", "(", ")", "<", ">"].into_iter().find(|operator| self.eat(operator));
+            match word.ok_or_else(operator) {
+                Ok(word) => words.push(word),
+                Err(Some(operator)) => words.push(Word {
+                    span: self.span_from(at),
+                    parts: smallvec![Part::Text(operator.into())],
+                }),
+                Err(None) => break false,
+            }
+            self.spend(1);
+        };
+        if !is_closed || !is_condition(&words) {
+            self.error(self.span_from(start), "this [[ ]] is not valid");
+        }
+        self.whole_command(pending, start, Kind::Test(words));
+    }
+}
+
+/// Whether each stretch between `&&` and `||` is one test, and the parentheses pair up.
+fn is_condition(words: &[Word]) -> bool {
+    const BINARY: [&str; 15] = [
+        "=", "==", "!=", "=~", "<", ">", "-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-nt", "-ot",
+        "-ef",
+    ];
+    let is_unary = |text: &str| matches!(text.as_bytes(), [b'-', letter] if b"abcdefghknoprstuvwxzGLNORS".contains(letter));
+    let texts: Vec<_> = words.iter().map(|word| word.bare().unwrap_or("")).collect();
+    let count = |bracket| texts.iter().filter(|&&text| text == bracket).count();
+    let is_test = |mut test: &[&str]| {
+        while let ["!" | "(", rest @ ..] | [rest @ .., ")"] = test {
+            test = rest;
+        }
+        match test {
+            [operand] => !is_unary(operand),
+            [operator, _] => is_unary(operator),
+            [_, operator, _] => BINARY.contains(operator),
+            _ => false,
+        }
+    };
+    count("(") == count(")") && texts.split(|&text| text == "&&" || text == "||").all(is_test)
+}
