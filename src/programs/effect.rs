@@ -1,5 +1,10 @@
 //! What a command does to a file.
 
+use std::fmt;
+
+use smol_str::SmolStr;
+
+pub(crate) use super::tools::patch_effects as of_patch;
 use crate::call::{Mode, Redirection};
 use crate::word::Word;
 
@@ -10,7 +15,9 @@ pub struct Effect {
     /// Joined to the command's directory, but not yet resolved through links or `..`.
     pub(crate) path: Word,
     pub(crate) recursive: bool,
-    /// The path whose contents end up here unchanged, as with `cp`, `mv` and `ln`.
+    /// Of what is below the path, only names that match this glob are touched.
+    pub(crate) named: Option<SmolStr>,
+    /// The absolute path whose contents end up here unchanged, as with `cp`, `mv` and `ln`.
     pub(crate) origin: Option<Word>,
     pub(crate) makes: Makes,
 }
@@ -33,7 +40,7 @@ pub(crate) enum Makes {
     /// A file with new contents, or nothing for a read or a deletion.
     Contents,
     Directory,
-    /// A symbolic link to the effect's origin.
+    /// A symbolic or hard link to the effect's origin.
     Link,
     /// What was there, with another mode, owner or time; `touch` also makes an empty file.
     SameContents,
@@ -42,7 +49,7 @@ pub(crate) enum Makes {
 impl Effect {
     /// An effect on the absolute `path` alone.
     pub fn new(access: Access, path: Word) -> Effect {
-        Effect { access, path, recursive: false, origin: None, makes: Makes::Contents }
+        Effect { access, path, recursive: false, named: None, origin: None, makes: Makes::Contents }
     }
 
     /// The same effect on everything below the path too.
@@ -73,5 +80,31 @@ impl Effect {
     /// Whether everything below the path is touched too.
     pub fn is_recursive(&self) -> bool {
         self.recursive
+    }
+
+    /// Whether the path is a device such as `/dev/null`, which stands for no file.
+    pub(crate) fn is_on_stream(&self) -> bool {
+        self.path.prefix().strip_prefix("/dev/").is_some_and(|name| {
+            let is_stream = matches!(name, "null" | "stdin" | "stdout" | "stderr" | "tty" | "zero");
+            let number =
+                self.path.marked().strip_prefix("/dev/fd/").is_some_and(|rest| !rest.contains('/'));
+            (is_stream && self.path.known().is_some() || number) && self.access != Access::Delete
+        })
+    }
+}
+
+/// Shows `reads /a/b`, or `deletes /a and all below it`.
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = match self.access {
+            Access::Read => "reads",
+            Access::Write => "writes",
+            Access::Delete => "deletes",
+        };
+        match &self.named {
+            Some(glob) => write!(f, "{verb} {} below {}", crate::printable(glob), self.path),
+            None if self.recursive => write!(f, "{verb} {} and all below it", self.path),
+            None => write!(f, "{verb} {}", self.path),
+        }
     }
 }

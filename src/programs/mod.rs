@@ -9,7 +9,7 @@ mod reading;
 mod tasks;
 #[cfg(test)]
 pub(crate) mod testing;
-mod tools;
+pub(crate) mod tools;
 pub(crate) mod wrappers;
 
 pub(crate) use launch::{Code, EnvChange, Launch, Shell, Surroundings};

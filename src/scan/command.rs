@@ -1,12 +1,15 @@
 //! One command, as it will really run.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{Gap, Trail};
-use crate::answer::Reason;
+use super::{Gap, Target, Trail};
+use crate::answer::{Known, Reason};
 use crate::call::Call;
-use crate::programs::Via;
+use crate::programs::effect::Effect;
+use crate::programs::gh::Gh;
+use crate::programs::git::{Git, Push};
+use crate::programs::{self, Via};
 use crate::span::Span;
 use crate::word::Word;
 
@@ -20,6 +23,16 @@ pub struct Command {
     pub(crate) trail: Trail,
     pub(crate) role: Role,
     pub(crate) doubt: Option<Reason>,
+    facts: OnceLock<Box<Facts>>,
+}
+
+/// What many rules would ask again. Each is worked out when it is first asked for.
+#[derive(Clone, Debug, Default)]
+struct Facts {
+    subcommand: OnceLock<Option<Word>>,
+    push: OnceLock<Option<Box<Push>>>,
+    effects: OnceLock<Vec<Effect>>,
+    targets: OnceLock<Known<Vec<Target>>>,
 }
 
 /// What the shell does with a command.
@@ -41,7 +54,7 @@ impl Command {
         role: Role,
         doubt: Option<Reason>,
     ) -> Command {
-        Command { call, span, trail, role, doubt }
+        Command { call, span, trail, role, doubt, facts: OnceLock::new() }
     }
 
     /// The program and its arguments. It is empty for a command that only redirects.
@@ -85,6 +98,54 @@ impl Command {
     /// Why it is not certain that any path runs this command. A match on it is then unknown.
     pub fn doubt(&self) -> Option<&Reason> {
         self.doubt.as_ref()
+    }
+
+    /// What it does as a git command, if it is one.
+    pub fn git(&self) -> Option<Git<'_>> {
+        self.program().and_then(|_| Git::of(&self.call))
+    }
+
+    /// What it pushes, if it is a git push. Unlike [`Git::push`], it reads the disk only once.
+    pub fn push(&self) -> Option<&Push> {
+        let git = self.git()?;
+        self.facts().push.get_or_init(|| git.push().map(Box::new)).as_deref()
+    }
+
+    /// What it does as a gh command, if it is one.
+    pub fn gh(&self) -> Option<Gh<'_>> {
+        self.program().and_then(|_| Gh::of(&self.call))
+    }
+
+    /// The files that it reads, writes or deletes, by its redirections or as a listed tool.
+    ///
+    /// `/dev/null` and the standard streams are left out.
+    pub fn effects(&self) -> &[Effect] {
+        self.facts().effects.get_or_init(|| {
+            let mut effects = match self.role {
+                Role::Program | Role::Builtin => programs::effects(&self.call),
+                Role::Function => {
+                    self.call.redirections.iter().flat_map(Effect::of_redirection).collect()
+                }
+            };
+            effects.retain(|effect| !effect.is_on_stream());
+            effects
+        })
+    }
+
+    /// Where each of its effects lands.
+    pub(crate) fn targets(&self) -> Result<&[Target], &Reason> {
+        let resolve = || Target::all(self.effects(), &self.call);
+        self.facts().targets.get_or_init(resolve).as_deref()
+    }
+
+    /// The first word of its subcommand, under its main name.
+    pub(crate) fn subcommand(&self) -> Option<&Word> {
+        let read = || programs::read(self.program()?, &self.call)?.subcommand.into_iter().next();
+        self.facts().subcommand.get_or_init(read).as_ref()
+    }
+
+    fn facts(&self) -> &Facts {
+        self.facts.get_or_init(Box::default)
     }
 
     /// A gap that stands at this command.

@@ -2,11 +2,13 @@
 
 mod command;
 mod gap;
+mod target;
 mod trail;
 
 pub use command::Command;
 pub(crate) use command::Role;
 pub use gap::Gap;
+pub(crate) use target::{Disk, Target, segments};
 pub(crate) use trail::Trail;
 
 use crate::world::Context;

@@ -27,3 +27,11 @@ pub(crate) fn effects(name: &str, call: &Call, effects: &mut Vec<Effect>) {}
 pub(crate) fn read<'a>(name: &str, call: &'a Call) -> Option<Reading<'a>> {
     None
 }
+
+pub(crate) fn main_name(program: &str) -> &str {
+    program
+}
+
+pub(crate) fn patch_effects(text: &str, directory: &Word) -> Vec<Effect> {
+    Vec::new()
+}

@@ -1,0 +1,351 @@
+//! One line of gitignore syntax, and how far a path gets in it.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use gix_glob::wildmatch;
+use smallvec::SmallVec;
+
+use crate::answer::Truth;
+use crate::scan::segments;
+use crate::word::{Shape, Word};
+use crate::world::{Context, Entry, is_missing};
+
+/// The characters that mean something in a glob.
+pub(super) const SPECIAL: [char; 4] = ['*', '?', '[', '\\'];
+
+/// A glob for [`Query::reads`](super::Query::reads) and its like that matches just `path`.
+///
+/// ```
+/// assert_eq!(cmdscan::literal_glob("/srv/[old]".as_ref()), r"//srv/\[old]");
+/// ```
+pub fn literal_glob(path: &Path) -> String {
+    let mut glob = String::from(if path.has_root() { "/" } else { "./" });
+    for c in path.to_string_lossy().chars() {
+        glob.extend(SPECIAL.contains(&c).then_some('\\').into_iter().chain([c]));
+    }
+    glob
+}
+
+/// The directories that globs start from, each resolved at most once.
+pub(super) struct Roots<'a> {
+    pub context: &'a Context,
+    base: Root,
+    home: OnceCell<Root>,
+}
+
+struct Root {
+    path: Word,
+    written: Vec<Word>,
+    real: OnceCell<Word>,
+}
+
+impl Root {
+    fn new(path: Word) -> Root {
+        Root { written: segments(&path), path, real: OnceCell::new() }
+    }
+
+    fn real(&self, context: &Context) -> &Word {
+        self.real.get_or_init(|| match self.path.known() {
+            Some(path) => Word::from(&*context.real_path(Path::new(path))),
+            None => self.path.clone(),
+        })
+    }
+}
+
+impl<'a> Roots<'a> {
+    pub fn new(base: Option<&Path>, context: &'a Context) -> Roots<'a> {
+        let start = context.start();
+        let base = base.map_or_else(|| start.clone(), |base| Word::from(base).path_from(start));
+        Roots { context, base: Root::new(base), home: OnceCell::new() }
+    }
+
+    fn home(&self) -> &Root {
+        self.home.get_or_init(|| {
+            Root::new(self.context.home().as_deref().map_or(Word::unknown("$HOME"), Word::from))
+        })
+    }
+
+    /// The part of `path` that is below the base, or all of it if it lies outside.
+    fn below_base<'p>(&self, path: &'p [Word]) -> &'p [Word] {
+        let real = || path.strip_prefix(&segments(self.base.real(self.context))[..]);
+        path.strip_prefix(&self.base.written[..]).or_else(real).unwrap_or(path)
+    }
+}
+
+/// A line that has been joined to the directory that it starts from.
+#[derive(Clone, Debug)]
+pub(super) struct Glob<'a> {
+    parts: Vec<Part<'a>>,
+    pub negated: bool,
+    directories_only: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Part<'a> {
+    /// It has holes only as the first part, for a base or a home that is not known.
+    Name(Word),
+    Wild(&'a str),
+    /// `**`: any number of segments.
+    Deep,
+}
+
+/// How far a path gets in a [`Glob`].
+#[derive(Debug, Default)]
+pub(super) struct Reach {
+    /// The path itself matches.
+    pub whole: bool,
+    /// A directory above it matches.
+    pub above: bool,
+    /// Each number of parts that the path can use up while leaving some for what is below it.
+    open: Positions,
+}
+
+type Positions = SmallVec<[usize; 4]>;
+
+impl Reach {
+    /// Whether something below the path may match.
+    pub fn goes_on(&self) -> bool {
+        !self.open.is_empty()
+    }
+}
+
+impl<'a> Glob<'a> {
+    /// Adds what `line` stands for: a glob for each root, and another where links lead elsewhere.
+    pub fn place(line: &'a str, roots: &Roots, globs: &mut Vec<Glob<'a>>) {
+        let (negated, line) = line.strip_prefix('!').map_or((false, line), |rest| (true, rest));
+        let body = line.trim_end_matches('/');
+        let directories_only = body.len() < line.len();
+        let mut add = |root: Option<&Root>, rest: &'a str| {
+            let start = root.map_or(&[Part::Deep][..], |_| &[]).iter().cloned();
+            let names = root.iter().flat_map(|root| &root.written).cloned().map(Part::Name);
+            let glob = Glob { parts: parts(start.chain(names), rest), negated, directories_only };
+            let real = root.and_then(|root| glob.through_links(root, roots.context));
+            globs.extend([glob].into_iter().chain(real));
+        };
+        if body == "~" || body.starts_with("~/") {
+            add(Some(roots.home()), &body[1..]);
+        } else if line.starts_with('/') {
+            add(Some(&Root::new("/".into())), body);
+            if !line.starts_with("//") && !body.is_empty() {
+                add(Some(&roots.base), body);
+            }
+        } else if body.starts_with("**/") || !(body.contains('/') || body == "." || body == "..") {
+            add(None, body);
+        } else {
+            add(Some(&roots.base), body);
+        }
+    }
+
+    /// This glob with its leading names resolved, if a link is among them.
+    fn through_links(&self, root: &Root, context: &Context) -> Option<Glob<'a>> {
+        let names: Vec<_> = self.parts.iter().map_while(Part::name).collect();
+        let (mut path, below) = match names.get(..root.written.len()) {
+            Some(start) if root.written.iter().zip(start).all(|(one, name)| one.is(name)) => {
+                (PathBuf::from(root.real(context).known()?), &names[start.len()..])
+            }
+            _ => (PathBuf::from(root.path.known().and(Some("/"))?), &names[..]),
+        };
+        // One look at each name that exists is cheaper than resolving the whole path again.
+        let mut exists = true;
+        for name in below {
+            path.push(name);
+            match exists.then(|| context.world().read_link(&path)) {
+                Some(Ok(_)) => path = context.real_path(&path),
+                Some(Err(error)) => exists = !is_missing(&error),
+                None => {}
+            }
+        }
+        let real = segments(&Word::from(&*path)).into_iter().map(Part::Name);
+        let parts: Vec<_> = real.chain(self.parts[names.len()..].iter().cloned()).collect();
+        (parts != self.parts).then_some(Glob { parts, ..*self })
+    }
+
+    fn floats(&self) -> bool {
+        self.parts.first() == Some(&Part::Deep)
+    }
+
+    /// How far `path` gets, whatever its holes hold.
+    pub fn reach(&self, path: &[Word], roots: &Roots, is_directory: &dyn Fn() -> bool) -> Reach {
+        let run = |path: &[Word]| {
+            let (mut reach, mut at) = (Reach::default(), self.closed([0]));
+            for segment in path {
+                reach.above |= at.contains(&self.parts.len());
+                at = self.step(&at, |part| part.is(segment));
+            }
+            self.finish(reach, at, is_directory)
+        };
+        let reach = run(path);
+        // The names of the base and of what is above it are not part of the match.
+        if self.floats() && (reach.above || reach.whole) {
+            run(roots.below_base(path))
+        } else {
+            reach
+        }
+    }
+
+    /// How far `path` can get, with the most fitting text in its holes.
+    pub fn best_reach(&self, path: &[Word], roots: &Roots) -> Reach {
+        if let Some(Part::Name(root)) = self.parts.first().filter(|part| part.is_unknown()) {
+            let mut rest = self.clone();
+            if path.first() == Some(root) {
+                rest.parts.remove(0);
+                return rest.best_reach(&path[1..], roots);
+            }
+            rest.parts[0] = Part::Deep;
+            return rest.best_reach(path, roots);
+        }
+        let path = if self.floats() { roots.below_base(path) } else { path };
+        let (mut reach, mut at) = (Reach::default(), self.closed([0]));
+        let names_directories = OnceCell::new();
+        let names_directories = || *names_directories.get_or_init(|| self.names_directories(roots));
+        let mut ends_in_hole = false;
+        for segment in path {
+            // `$DIR/main.go` could be inside a directory named `.env`, but not unless there is one.
+            reach.above |= at.contains(&self.parts.len()) && (!ends_in_hole || names_directories());
+            ends_in_hole = segment.has_open_hole() || segment.is("..");
+            let segment = segment.with_open_holes(Shape::Text);
+            let mut next = self.step(&at, |part| part.may_be(&segment));
+            if ends_in_hole && let Some(from) = self.first_after_slash(&at, &segment) {
+                reach.above |= names_directories();
+                let inside = self.closed(from..=self.parts.len());
+                let tail = Word::unknown("").then(segment.suffix());
+                next.extend(match segment.suffix() {
+                    "" | "." | ".." => inside,
+                    _ => self.step(&inside, |part| part.may_be(&tail)),
+                });
+            }
+            at = self.closed(next);
+        }
+        self.finish(reach, at, &|| true)
+    }
+
+    /// The first position at which the text after a slash in `segment`'s hole can stand.
+    fn first_after_slash(&self, at: &Positions, segment: &Word) -> Option<usize> {
+        // A value of the shell's may be `../x`. A name that a program finds is inside its directory.
+        let is_value = |source: &str| source.starts_with(['$', '`']);
+        let may_climb = matches!(segment.prefix(), "" | "." | "..")
+            && segment.holes().first().is_none_or(|hole| is_value(hole.source()));
+        if may_climb {
+            return Some(0);
+        }
+        let head = Word::from(segment.prefix()).then(Word::unknown(""));
+        self.step(at, |part| part.may_be(&head)).into_iter().min()
+    }
+
+    /// Whether the glob is meant for directories: it says so, or there is one that it matches.
+    fn names_directories(&self, roots: &Roots) -> bool {
+        let Some((last, before)) = self.parts.split_last() else { return true };
+        let (start, before) = match before {
+            [Part::Deep, rest @ ..] => (roots.base.path.known(), rest),
+            _ => (Some("/"), before),
+        };
+        let parent: Option<PathBuf> =
+            [start].into_iter().chain(before.iter().map(Part::name)).collect();
+        let is_directory = |path: PathBuf| roots.context.entry(&path) == Ok(Some(Entry::Directory));
+        let exists = |parent: PathBuf| match last.name() {
+            Some(name) => is_directory(parent.join(name)),
+            None => (roots.context.list(&parent).ok().flatten().unwrap_or_default().iter())
+                .any(|name| last.is(&name.as_str().into()) && is_directory(parent.join(name))),
+        };
+        self.directories_only || *last == Part::Wild("*") || parent.is_some_and(exists)
+    }
+
+    /// Whether the glob spells out the way from its root to something below the path of `reach`.
+    pub fn names_way_below(&self, reach: &Reach) -> bool {
+        let is_name = |part: &Part| matches!(part, Part::Name(_));
+        (reach.open.iter())
+            .any(|&at| self.parts[..at].iter().all(is_name) && self.parts[at] != Part::Deep)
+    }
+
+    /// Whether the glob matches everything in the directory of `reach`.
+    pub fn matches_all_below(&self, reach: &Reach) -> bool {
+        reach.open.iter().any(|&at| self.parts[at..] == [Part::Wild("*")])
+    }
+
+    /// Why the directory that the glob starts from is not known, if it is not.
+    pub fn unknown_root(&self) -> Option<&Word> {
+        match self.parts.first()? {
+            Part::Name(root) if root.known().is_none() => Some(root),
+            _ => None,
+        }
+    }
+
+    fn finish(&self, reach: Reach, mut open: Positions, is_directory: &dyn Fn() -> bool) -> Reach {
+        let whole = open.contains(&self.parts.len()) && (!self.directories_only || is_directory());
+        open.retain(|at| *at < self.parts.len());
+        Reach { whole, open, ..reach }
+    }
+
+    fn step(&self, at: &Positions, fits: impl Fn(&Part) -> bool) -> Positions {
+        self.closed(at.iter().filter_map(|&at| match self.parts.get(at)? {
+            Part::Deep => Some(at),
+            part => fits(part).then_some(at + 1),
+        }))
+    }
+
+    /// `positions`, each once, and those that follow by taking `**` as nothing.
+    fn closed(&self, positions: impl IntoIterator<Item = usize>) -> Positions {
+        let mut all = Positions::new();
+        for mut at in positions {
+            while !all.contains(&at) {
+                all.push(at);
+                at += usize::from(self.parts.get(at) == Some(&Part::Deep));
+            }
+        }
+        all
+    }
+}
+
+fn parts<'a>(start: impl Iterator<Item = Part<'a>>, text: &'a str) -> Vec<Part<'a>> {
+    let mut parts: Vec<_> = start.collect();
+    for name in text.split('/') {
+        match name {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(Part::is_unknown) => {
+                parts = vec![Part::Name(Word::unknown("a directory above"))];
+            }
+            ".." => drop(parts.pop()),
+            "**" => parts.push(Part::Deep),
+            _ if name.contains(SPECIAL) => parts.push(Part::Wild(name)),
+            _ => parts.push(Part::Name(name.into())),
+        }
+    }
+    // What is below a match is covered anyway, and `a/**` does not match `a` itself.
+    if let Some(last @ Part::Deep) = parts.last_mut() {
+        *last = Part::Wild("*");
+    }
+    parts
+}
+
+impl Part<'_> {
+    fn name(&self) -> Option<&str> {
+        if let Part::Name(name) = self { name.known() } else { None }
+    }
+
+    fn is_unknown(&self) -> bool {
+        matches!(self, Part::Name(name) if name.known().is_none())
+    }
+
+    fn is(&self, segment: &Word) -> bool {
+        match self {
+            Part::Name(name) => name == segment,
+            Part::Wild(glob) => {
+                wildmatch((*glob).into(), segment.marked().into(), wildmatch::Mode::empty())
+            }
+            Part::Deep => true,
+        }
+    }
+
+    fn may_be(&self, segment: &Word) -> bool {
+        // A number or a made-up name is no `.pem`, but it may be the `2024` of `log-2024*`.
+        let may_fill = |glob: &str| {
+            segment.has_open_hole() || glob.contains(|c: char| c.is_ascii_digit() || c == '?')
+        };
+        match self {
+            Part::Name(name) => segment.equals(name.marked()) != Truth::No,
+            Part::Wild(glob) if may_fill(glob) => segment.matches(glob) != Truth::No,
+            _ => self.is(segment),
+        }
+    }
+}

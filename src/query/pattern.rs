@@ -1,0 +1,220 @@
+//! A pattern: a command, written as the thing to look for.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use smol_str::SmolStr;
+
+use super::PatternError;
+use super::glob::SPECIAL;
+use super::reading::Form;
+use crate::answer::{Cause, Truth};
+use crate::call::{Call, program_name};
+use crate::programs::{self, gh, git, tools};
+use crate::scan::{Command, Role};
+use crate::word::Word;
+use crate::world::Context;
+
+/// Patterns mean the same everywhere, so they are read without a disk or an environment.
+static NOWHERE: LazyLock<Context> = LazyLock::new(Context::text_only);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pattern {
+    text: SmolStr,
+    /// Under its main name.
+    program: SmolStr,
+    reach: Reach,
+    arguments: Arguments,
+}
+
+/// Which commands have to be looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Reach {
+    /// Those of the program. Where it is an argument, the scan has made a command of it.
+    Listed,
+    /// Those of the program, and those that have it among their arguments.
+    Unlisted,
+    /// Those whose program matches a glob.
+    Glob,
+}
+
+#[derive(Clone, Debug)]
+enum Arguments {
+    Any,
+    /// A class of gh commands.
+    Publishes,
+    /// A class of gh commands.
+    ChangesRemote,
+    /// Each way to read them. Without a table there may be several, and any of them counts.
+    Like(Vec<Form>),
+}
+
+impl Pattern {
+    pub fn parse(text: &str) -> Result<Pattern, PatternError> {
+        let words = crate::syntax::split_words(text);
+        let Some(words) = words.filter(|_| !text.contains('\0')) else {
+            return Err(PatternError::new(format!(
+                "`{text}` is not one plain command: close its quotes, and quote any operator"
+            )));
+        };
+        let mut words: Vec<Word> = words.into_iter().map(Word::from).collect();
+        // Further arguments never stop a match, so `git push *` is `git push`.
+        while words.len() > 1 && words.last().is_some_and(|word| word.is("*")) {
+            words.pop();
+        }
+        let Some(program) = words.first().and_then(program_name).filter(|name| !name.is_empty())
+        else {
+            return Err(PatternError::new("the pattern is empty: write a command, or `*` for any"));
+        };
+        let program = SmolStr::new(main_name(program));
+        let arguments = match &words[1..] {
+            [] => Arguments::Any,
+            [class, rest @ ..] if program == "gh" && class.prefix().starts_with('@') => {
+                gh_class(class.marked(), rest)?
+            }
+            _ => Arguments::Like(Form::all(Call::new(words, &NOWHERE))?),
+        };
+        Ok(Pattern::new(text.trim(), program, arguments))
+    }
+
+    fn new(text: &str, program: SmolStr, arguments: Arguments) -> Pattern {
+        let reach = if program.contains(SPECIAL) && program != "[" {
+            Reach::Glob
+        } else if programs::is_listed(&program, &NOWHERE) {
+            Reach::Listed
+        } else {
+            Reach::Unlisted
+        };
+        Pattern { text: text.into(), program, reach, arguments }
+    }
+
+    pub fn any() -> Pattern {
+        Pattern::new("*", "*".into(), Arguments::Any)
+    }
+
+    pub fn git_push() -> Pattern {
+        let form = Form::of_subcommand(Call::new(vec!["git".into(), "push".into()], &NOWHERE));
+        Pattern::new("git push", "git".into(), Arguments::Like(vec![form]))
+    }
+
+    pub fn gh_publish() -> Pattern {
+        Pattern::new("gh @publish", "gh".into(), Arguments::Publishes)
+    }
+
+    /// The program under its main name, or `None` for a glob such as `*`.
+    pub fn program(&self) -> Option<&str> {
+        (self.reach != Reach::Glob).then_some(&self.program)
+    }
+
+    /// The words of the subcommand, under their main names. They may be globs.
+    pub fn subcommand(&self) -> &[Word] {
+        match &self.arguments {
+            Arguments::Like(forms) if forms.len() == 1 => &forms[0].subcommand,
+            _ => &[],
+        }
+    }
+
+    fn is_any(&self) -> bool {
+        self.reach == Reach::Glob && self.program == "*" && matches!(self.arguments, Arguments::Any)
+    }
+
+    /// Whether `command` matches. It is at most unknown for a command that is in doubt.
+    #[inline]
+    pub fn test(&self, command: &Command) -> Truth {
+        let truth = match command.program() {
+            _ if self.is_any() => Truth::Yes,
+            Some(name) if self.names(name) && self.may_have_subcommand_of(command) => {
+                self.test_arguments(&command.call)
+            }
+            Some(name) if self.reach != Reach::Listed && command.role == Role::Program => {
+                self.test_among_arguments(name, &command.call)
+            }
+            _ => return Truth::No,
+        };
+        truth.and(|| command.doubt.clone().map_or(Truth::Yes, Truth::Unknown))
+    }
+
+    #[inline]
+    fn names(&self, program: &str) -> bool {
+        match self.reach {
+            Reach::Glob => Word::from(program).matches(&self.program) == Truth::Yes,
+            Reach::Listed | Reach::Unlisted => main_name(program) == self.program,
+        }
+    }
+
+    /// A quick way out for the many rules about git and gh, which need not each read the command.
+    fn may_have_subcommand_of(&self, command: &Command) -> bool {
+        match self.subcommand().first() {
+            Some(wanted) if self.program == "git" || self.program == "gh" => {
+                command.subcommand().is_some_and(|word| word.matches(wanted.marked()) != Truth::No)
+            }
+            _ => true,
+        }
+    }
+
+    fn test_arguments(&self, call: &Call) -> Truth {
+        match &self.arguments {
+            Arguments::Any => (!super::reading::read(call, false).only_helps).into(),
+            Arguments::Publishes => gh::Gh::of(call).map_or(Truth::No, |gh| gh.publishes()),
+            Arguments::ChangesRemote => {
+                gh::Gh::of(call).map_or(Truth::No, |gh| gh.changes_remote())
+            }
+            Arguments::Like(forms) => Truth::any(forms.iter().map(|form| form.test(call))),
+        }
+    }
+
+    /// Whether the program `name`, if no table describes it, may run a match: `runner -- tool x`.
+    fn test_among_arguments(&self, name: &str, call: &Call) -> Truth {
+        const MOST_STARTS: usize = 16;
+        let is_start = |(_, word): &(usize, &Word)| {
+            program_name(word).is_some_and(|program| self.program != "*" && self.names(program))
+        };
+        let mut starts = call.argv.iter().enumerate().skip(1).filter(is_start).peekable();
+        if starts.peek().is_none() || programs::is_listed(name, call.context()) {
+            return Truth::No;
+        }
+        let may_match = starts.enumerate().any(|(count, (at, _))| {
+            let inner = Call { argv: call.argv[at..].to_vec(), ..call.clone() };
+            count == MOST_STARTS || self.test_arguments(&inner) != Truth::No
+        });
+        let text = || format!("no table says whether {name} runs its arguments");
+        if may_match { Truth::Unknown(Cause::Unlisted.because(text())) } else { Truth::No }
+    }
+
+    /// Whether this is certain to match every command that `other` matches.
+    pub fn covers(&self, other: &Pattern) -> bool {
+        self.is_any()
+            || self.names(&other.program)
+                && match (&self.arguments, &other.arguments) {
+                    (Arguments::Any, _)
+                    | (Arguments::Publishes | Arguments::ChangesRemote, Arguments::Publishes)
+                    | (Arguments::ChangesRemote, Arguments::ChangesRemote) => true,
+                    (Arguments::Like(forms), Arguments::Like(others)) => {
+                        others.iter().all(|other| forms.iter().any(|form| form.covers(other)))
+                    }
+                    _ => false,
+                }
+    }
+}
+
+/// The name under which patterns know a program: `gsed` is `sed`, and `pip3` is `pip`.
+#[inline]
+fn main_name(program: &str) -> &str {
+    if git::is_listed(program) { "git" } else { tools::main_name(program) }
+}
+
+fn gh_class(name: &str, rest: &[Word]) -> Result<Arguments, PatternError> {
+    match name {
+        _ if !rest.is_empty() => Err(PatternError::new(format!("nothing may follow `gh {name}`"))),
+        "@publish" => Ok(Arguments::Publishes),
+        "@write" => Ok(Arguments::ChangesRemote),
+        _ => Err(PatternError::new(format!("`{name}` is not a class of gh commands"))
+            .suggesting(name, ["@publish", "@write"])),
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&crate::printable(&self.text))
+    }
+}

@@ -1,0 +1,87 @@
+//! Matching the options that no table lists, by how they are spelt.
+
+use crate::answer::{Cause, Truth};
+use crate::programs::Reading;
+use crate::word::Word;
+
+/// An option as it is written.
+struct Spelt<'a> {
+    word: &'a Word,
+    /// Without its dashes and its value.
+    name: &'a str,
+    has_one_dash: bool,
+    /// What follows an `=`.
+    attached: Option<Word>,
+}
+
+impl<'a> Spelt<'a> {
+    fn new(word: &'a Word) -> Spelt<'a> {
+        let text = word.marked();
+        let name = text.split('=').next().unwrap_or(text).trim_start_matches('-');
+        let attached = word.split_once('=').map(|(_, value)| value);
+        Spelt { word, name, has_one_dash: !text.starts_with("--"), attached }
+    }
+
+    /// Whether it looks like one-letter options, as `-rf` does and `-force` does not.
+    fn is_bundle(&self) -> bool {
+        self.has_one_dash
+            && self.name.len() <= 4
+            && self.name.bytes().all(|c| c.is_ascii_alphabetic())
+    }
+
+    /// Whether some program could take the two for one option.
+    fn resembles(&self, other: &Spelt) -> bool {
+        let abbreviates = |short: &Spelt, long: &Spelt| {
+            !short.name.is_empty() && long.name.starts_with(short.name)
+                || short.has_one_dash
+                    && (long.name.len() == 1 || !long.is_bundle())
+                    && (long.name.len() == 1 || short.is_bundle())
+                    && long.name.chars().next().is_some_and(|first| short.name.contains(first))
+        };
+        abbreviates(self, other) || abbreviates(other, self)
+    }
+}
+
+/// Whether the command `found` has each unlisted option of the pattern `wanted`.
+///
+/// `values` holds those of them that are to have the given value.
+pub(super) fn has_unlisted(wanted: &Reading, values: &[(Word, Word)], found: &Reading) -> Truth {
+    let words = wanted.args.unlisted.iter().filter_map(|&index| wanted.words.get(index));
+    Truth::all(words.map(|word| {
+        let mut option = Spelt::new(word);
+        let value = values.iter().find(|(own, _)| own == word).map(|(_, value)| value.clone());
+        option.attached = option.attached.or(value);
+        has(&option, found)
+            .or(|| found.args.open.map_or(Truth::No, |word| Truth::Unknown(word.reason())))
+    }))
+}
+
+fn has(wanted: &Spelt, found: &Reading) -> Truth {
+    let words = found.words.iter().enumerate().take_while(|(_, word)| !word.is("--"));
+    let options = words.filter(|(_, word)| word.prefix().starts_with('-'));
+    let options = options.map(|(index, word)| (index, Spelt::new(word)));
+    let is_in_a_bundle = |letter: char| {
+        options.clone().any(|(_, option)| option.is_bundle() && option.name.contains(letter))
+    };
+    if wanted.attached.is_none() && wanted.is_bundle() && wanted.name.chars().all(is_in_a_bundle) {
+        return Truth::Yes;
+    }
+    Truth::any(options.map(|(index, option)| {
+        let has_value = || match (&wanted.attached, &option.attached) {
+            (None, value) => value.as_ref().is_none_or(|value| !value.is("false")).into(),
+            (Some(glob), value) => (value.as_ref().or(found.words.get(index + 1)))
+                .map_or(Truth::No, |value| value.matches(glob.marked())),
+        };
+        if Word::from(option.name).matches(wanted.name) == Truth::Yes {
+            has_value()
+        } else if !found.has_spec
+            && found.args.unlisted.binary_search(&index).is_ok()
+            && option.resembles(wanted)
+        {
+            let text = format!("no table says whether {} is {}", option.word, wanted.word);
+            Truth::Unknown(Cause::Unlisted.because(text))
+        } else {
+            Truth::No
+        }
+    }))
+}

@@ -1,0 +1,144 @@
+//! Where an effect lands, once `..` and links are followed.
+
+use std::path::Path;
+
+use smallvec::SmallVec;
+
+use crate::answer::Known;
+use crate::call::Call;
+use crate::programs;
+use crate::programs::effect::{Access, Effect, Makes};
+use crate::word::Word;
+use crate::world::Context;
+
+/// An [`Effect`] with every name that its path goes by.
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub effect: Effect,
+    /// The path without links or `..`, as far as it is known.
+    pub real: Word,
+    /// The segments of the path as it was written, and of each path that links make of it.
+    pub spellings: SmallVec<[Vec<Word>; 2]>,
+    pub disk: Disk,
+}
+
+/// How far our disk shows what a command will find.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Disk {
+    Current,
+    /// Earlier commands in the text may have changed it.
+    Changed,
+    /// The command runs on another machine or in a container.
+    Foreign,
+}
+
+impl Target {
+    /// Where `effect` lands on the disk as it is now.
+    pub fn new(effect: Effect, context: &Context) -> Target {
+        let mut target = Target::as_written(effect, Disk::Current);
+        target.follow(&target.effect.path.clone(), context);
+        target
+    }
+
+    /// Where the `effects` of `call` land, after the links and moves that come before it.
+    pub fn all(effects: &[Effect], call: &Call) -> Known<Vec<Target>> {
+        let effects = effects.iter().cloned();
+        if call.elsewhere || effects.len() == 0 {
+            return Ok(effects.map(|effect| Target::as_written(effect, Disk::Foreign)).collect());
+        }
+        let mut past = call.past.calls(call.context().limits())?;
+        let disk = if past.is_empty() { Disk::Current } else { Disk::Changed };
+        past.retain(|earlier| {
+            let program = earlier.call.program().map(programs::tools::main_name);
+            !earlier.call.elsewhere && matches!(program, Some("ln" | "link" | "cp" | "mv"))
+        });
+        let resolve = |effect| {
+            let mut target = Target { disk, ..Target::new(effect, call.context()) };
+            past.iter().rev().for_each(|earlier| target.follow_earlier(earlier.call));
+            target
+        };
+        Ok(effects.map(resolve).collect())
+    }
+
+    fn as_written(effect: Effect, disk: Disk) -> Target {
+        let segments = segments(&effect.path);
+        let real = join(&effect.path, &segments);
+        Target { effect, real, spellings: SmallVec::from_iter([segments]), disk }
+    }
+
+    /// Removing a link, or replacing it with another, leaves what it points to alone.
+    fn follows_last_link(&self) -> bool {
+        (self.effect.access != Access::Delete && self.effect.makes != Makes::Link)
+            || self.effect.path.suffix().ends_with('/')
+    }
+
+    /// Adds `path` and what the disk's links make of it.
+    fn follow(&mut self, path: &Word, context: &Context) {
+        let head = match path.known() {
+            Some(whole) if self.follows_last_link() || whole.ends_with("/..") => whole,
+            _ => path.prefix().rsplit_once('/').map_or("", |(directory, _)| directory),
+        };
+        let real = match head {
+            "" => path.clone(),
+            _ => Word::from(&*context.real_path(Path::new(head))).then(path.slice(head.len()..)),
+        };
+        for spelling in [path, &real].map(segments) {
+            self.real = join(&real, &spelling);
+            if !self.spellings.contains(&spelling) {
+                self.spellings.push(spelling);
+            }
+        }
+    }
+
+    /// Follows a link that `earlier` made. A read also follows a move, to the contents' old name.
+    fn follow_earlier(&mut self, earlier: &Call) {
+        const MOST_SPELLINGS: usize = 64;
+        let is_on_the_way = |word: &Word| {
+            let name = word.marked().trim_end_matches('/').rsplit('/').next().unwrap_or("");
+            self.spellings.iter().flatten().any(|segment| segment.is(name))
+        };
+        let moves = self.effect.access == Access::Read && earlier.program() == Some("mv");
+        if !earlier.args().iter().any(is_on_the_way) {
+            return;
+        }
+        for made in programs::effects(earlier) {
+            let Some(origin) = made.origin.filter(|_| moves || made.makes == Makes::Link) else {
+                continue;
+            };
+            let link = segments(&made.path);
+            for index in 0..self.spellings.len().min(MOST_SPELLINGS) {
+                if let Some(rest) = self.spellings[index].strip_prefix(&link[..])
+                    && (!rest.is_empty() || self.follows_last_link())
+                {
+                    let path = Word::join([&origin].into_iter().chain(rest), "/");
+                    self.follow(&path, earlier.context());
+                }
+            }
+        }
+    }
+}
+
+/// The segments of `path`, without `.`, and without `..` unless it follows a hole.
+pub(crate) fn segments(path: &Word) -> Vec<Word> {
+    let mut segments = path.split('/');
+    let mut kept = 0;
+    for index in 0..segments.len() {
+        let is_fixed = |last: &Word| !last.has_open_hole() && !last.is("..");
+        match segments[index].marked() {
+            "" | "." => {}
+            ".." if segments[..kept].last().is_none_or(is_fixed) => kept = kept.saturating_sub(1),
+            _ => {
+                segments.swap(kept, index);
+                kept += 1;
+            }
+        }
+    }
+    segments.truncate(kept);
+    segments
+}
+
+/// `segments` as a path, absolute if `like` is.
+fn join(like: &Word, segments: &[Word]) -> Word {
+    Word::from(if like.prefix().starts_with('/') { "/" } else { "" })
+        .then(Word::join(segments, "/"))
+}
