@@ -49,10 +49,8 @@ impl<'a> Gh<'a> {
         let mut reading = Reading { words, ..Reading::default() };
         let kind = descend(words, |name| reading.subcommand.push(name));
         reading.has_spec = !matches!(kind, Kind::Other);
-        reading.args = match kind {
-            Kind::Listed(row) => row.options.parse(words),
-            Kind::Group | Kind::Other => table::SHARED.parse(words),
-        };
+        reading.spec = if let Kind::Listed(row) = kind { Some(row.options) } else { None };
+        reading.args = reading.spec.unwrap_or(table::SHARED).parse(words);
         let operands = &mut reading.args.operands;
         let before = operands.len();
         for (_, word) in command_words(words).take(reading.subcommand.len()) {

@@ -1,14 +1,92 @@
 //! Task runners: what a script, target, recipe or task runs.
+//!
+//! Each runner reads its files through [`Surroundings`] and adds one launch per line to a
+//! [`Plan`]. A file that is missing runs nothing; one that cannot be followed is a gap.
 
+mod just;
+mod make;
 mod marks;
+mod mise;
+mod packages;
+mod plan;
 mod script;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use self::packages::Manager;
+use self::plan::{Plan, Site};
+use super::{EnvChange, Launch, Surroundings};
+use crate::answer::Known;
+use crate::call::Call;
+use crate::options::Spec;
+use crate::word::Word;
+use crate::world::Limits;
+
+pub(crate) use packages::main_name;
 pub(crate) use script::split_words;
 
-use super::{Launch, Surroundings};
-use crate::call::Call;
+type Runner = fn(&mut Plan) -> Known<()>;
 
-pub(crate) fn is_listed(_name: &str) -> bool {
-    false
+fn runner(name: &str) -> Option<Runner> {
+    Some(match name {
+        "npm" => |plan| packages::plan(Manager::Npm, plan),
+        "pnpm" => |plan| packages::plan(Manager::Pnpm, plan),
+        "yarn" | "yarnpkg" => |plan| packages::plan(Manager::Yarn, plan),
+        "bun" => |plan| packages::plan(Manager::Bun, plan),
+        "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => packages::run_all,
+        "node" => packages::node_run,
+        "make" | "gmake" | "gnumake" => make::plan,
+        "just" => just::plan,
+        "mise" => mise::plan,
+        _ => return None,
+    })
 }
 
-pub(crate) fn launches(_: &str, _: &Call, _: &dyn Surroundings, _: &mut Vec<Launch>) {}
+pub(crate) fn is_listed(name: &str) -> bool {
+    name != "node" && runner(name).is_some()
+}
+
+/// The options of the runner `name`.
+pub(crate) fn options(name: &str) -> Option<Spec<'static>> {
+    Some(match name {
+        "npm" => Manager::Npm.options(),
+        "pnpm" => Manager::Pnpm.options(),
+        "yarn" | "yarnpkg" => Manager::Yarn.options(),
+        "bun" => Manager::Bun.options(),
+        "make" | "gmake" | "gnumake" => make::OPTIONS,
+        "just" => just::OPTIONS,
+        "mise" => mise::OPTIONS,
+        _ => return None,
+    })
+}
+
+/// Lists the calls of runners that lead to this one. No shell can name such a variable.
+const CALLERS: &str = "task callers";
+
+pub(crate) fn launches(
+    name: &str,
+    call: &Call,
+    surroundings: &dyn Surroundings,
+    launches: &mut Vec<Launch>,
+) {
+    let Some(runner) = runner(name) else { return };
+    let mut plan = Plan::new(call, surroundings);
+    let mut result = runner(&mut plan);
+    if !plan.launches.is_empty() {
+        // A task that starts itself again would be followed down to the limit on nesting.
+        let mut hasher = DefaultHasher::new();
+        (&call.argv, &call.cwd).hash(&mut hasher);
+        let own = format!("{:x} ", hasher.finish());
+        let callers = call.env.set_by_text(CALLERS).unwrap_or_default();
+        if callers.marked().matches(&own).count() > 1 {
+            plan.launches.clear();
+            result = Err(Limits::exceeded("nesting", call.context().limits().nesting));
+        }
+        let change = EnvChange::Set(CALLERS.into(), callers.then(own));
+        plan.launches.iter_mut().for_each(|launch| launch.env.push(change.clone()));
+    }
+    if let Err(reason) = result {
+        plan.hide(reason, &Site::new(name, Word::default()));
+    }
+    launches.append(&mut plan.launches);
+}

@@ -1,8 +1,8 @@
 //! Turns the text of a recipe into code for a shell.
 
-use super::marks::{Marks, is_known, is_mark};
+use super::marks::{Mark, Marks, is_known, is_mark, shown};
 use crate::programs::EnvChange;
-use crate::word::{HOLE, Word, WordBuilder};
+use crate::word::{HOLE, Piece, Shape, Word, WordBuilder};
 
 /// `text` as shell code, with the variables that it needs added to `env`.
 ///
@@ -98,9 +98,27 @@ impl Position {
     }
 }
 
-/// `command` followed by `args`, each as one word, for a shell that has them as its parameters.
-pub(super) fn with_arguments(command: &str, args: &[Word]) -> String {
-    if args.is_empty() { command.to_owned() } else { format!("{} \"$@\"", command.trim_end()) }
+/// `command` followed by `args`, each quoted as one word.
+pub(super) fn with_arguments(command: &str, args: &[Word], marks: &mut Marks) -> String {
+    let mut text = command.trim_end().to_owned();
+    for arg in args {
+        text.push_str(if arg.is("") { " ''" } else { " " });
+        for piece in arg.pieces() {
+            text += &match piece {
+                Piece::Text(known) => single_quoted(&shown(known)),
+                Piece::Hole(hole) => match hole.shape() {
+                    Shape::Words => marks.data(hole.source()),
+                    Shape::Text => format!("\"{}\"", marks.data(hole.source())),
+                    _ => marks.add(Mark::Hole(hole.clone())),
+                },
+            };
+        }
+    }
+    text
+}
+
+pub(super) fn single_quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 /// Splits `text` at blanks, minding quotes and backslashes and expanding nothing.
@@ -122,9 +140,9 @@ pub(crate) fn split_words(text: &Word) -> Vec<Word> {
         }
         match (c == HOLE).then(|| holes.next()).flatten() {
             Some(hole) if quote.is_some() => word.push_hole(hole.clone()),
-            Some(hole) => word.push(
-                &Word::hole(hole.source(), hole.shape()).with_open_holes(crate::word::Shape::Words),
-            ),
+            Some(hole) => {
+                word.push(&Word::hole(hole.source(), hole.shape()).with_open_holes(Shape::Words))
+            }
             None => word.push_str(c.encode_utf8(&mut [0; 4])),
         }
     }

@@ -1,0 +1,255 @@
+//! Variables: their flavours, who may set them, and their values where two arms meet.
+
+use imbl::OrdMap;
+use imbl::ordmap::DiffItem;
+use smol_str::SmolStr;
+
+use super::Make;
+use super::syntax::{Assignment, Operator};
+use crate::answer::Known;
+use crate::programs::EnvChange;
+use crate::programs::tasks::marks::{Mark, is_known};
+use crate::word::Word;
+
+pub(super) type Variables = OrdMap<SmolStr, Variable>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Variable {
+    /// Always expanded on use, so a value that is expanded already has each `$` doubled.
+    pub text: SmolStr,
+    pub is_simple: bool,
+    pub origin: Origin,
+    pub is_exported: Option<bool>,
+    /// Only some arms of a condition set it.
+    pub may_be_unset: bool,
+}
+
+/// An assignment has no effect on a variable of a later origin.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
+    #[default]
+    Undefined,
+    Default,
+    Environment,
+    File,
+    EnvironmentOverride,
+    CommandLine,
+    Override,
+    Automatic,
+}
+
+/// `value` as text that expands to it.
+pub(super) fn escaped(value: &str) -> String {
+    value.replace('$', "$$")
+}
+
+fn built_in(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "MAKE" | "MAKE_COMMAND" => "make",
+        "SHELL" => "/bin/sh",
+        ".SHELLFLAGS" => "-c",
+        "CC" => "cc",
+        "CXX" => "g++",
+        "CPP" => "$(CC) -E",
+        "AR" => "ar",
+        "ARFLAGS" => "rv",
+        "AS" => "as",
+        "LD" => "ld",
+        "FC" => "f77",
+        "LEX" => "lex",
+        "YACC" => "yacc",
+        "RM" => "rm -f",
+        "MAKEINFO" => "makeinfo",
+        "COMPILE.c" => "$(CC) $(CFLAGS) $(CPPFLAGS) -c",
+        "COMPILE.cc" | "COMPILE.cpp" => "$(CXX) $(CXXFLAGS) $(CPPFLAGS) -c",
+        "COMPILE.S" => "$(CC) $(ASFLAGS) $(CPPFLAGS) -c",
+        "LINK.c" => "$(CC) $(CFLAGS) $(CPPFLAGS) $(LDFLAGS)",
+        "LINK.cc" | "LINK.cpp" => "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(LDFLAGS)",
+        "LINK.o" => "$(CC) $(LDFLAGS)",
+        "OUTPUT_OPTION" => "-o $@",
+        _ => return None,
+    })
+}
+
+impl Make<'_, '_> {
+    /// The variable `name`, wherever it comes from.
+    pub fn variable(&mut self, name: &str) -> Variable {
+        if let Some(variable) = self.variables.get(name) {
+            return variable.clone();
+        }
+        match (self.plan.variable(name).filter(|_| name != "SHELL"), built_in(name)) {
+            (Some(text), _) => Variable {
+                text: text.into(),
+                origin: if self.environment_overrides {
+                    Origin::EnvironmentOverride
+                } else {
+                    Origin::Environment
+                },
+                is_exported: Some(true),
+                ..Variable::default()
+            },
+            (None, Some(text)) => {
+                Variable { text: text.into(), origin: Origin::Default, ..Variable::default() }
+            }
+            (None, None) => Variable::default(),
+        }
+    }
+
+    /// Gives `name` a value that needs no expansion, and returns what it was.
+    pub fn set(&mut self, name: &str, value: &str, origin: Origin) -> Option<Variable> {
+        let text = escaped(value).into();
+        self.variables
+            .insert(name.into(), Variable { text, is_simple: true, origin, ..Variable::default() })
+    }
+
+    pub fn restore(&mut self, name: &str, variable: Option<Variable>) {
+        match variable {
+            Some(variable) => self.variables.insert(name.into(), variable),
+            None => self.variables.remove(name),
+        };
+    }
+
+    pub fn export(&mut self, name: &str, is_exported: bool) {
+        let old = self.variable(name);
+        let origin = old.origin.max(Origin::Default);
+        // What is exported before it has a value is defined, and empty.
+        let text = match old.origin {
+            Origin::Undefined => self.absent(name).into(),
+            _ => old.text.clone(),
+        };
+        self.variables
+            .insert(name.into(), Variable { text, is_exported: Some(is_exported), origin, ..old });
+    }
+
+    /// What stands for the variable `name` when nothing sets it.
+    pub fn absent(&mut self, name: &str) -> String {
+        // Only Windows sets `OS`, and names such as `$(space)` are not for the environment to set.
+        let is_conventional = name.starts_with(|c: char| c.is_ascii_alphabetic()) && is_known(name);
+        if name == "OS" || !is_conventional {
+            return String::new();
+        }
+        self.plan.marks.add(Mark::Absent(format!("$({name})")))
+    }
+
+    pub fn assign(&mut self, assignment: &Assignment, origin: Origin) -> Known<()> {
+        let name = self.expand(&assignment.name)?;
+        let name = self.plan.marks.settled(&name);
+        for name in self.plan.variants(name.trim())? {
+            self.assign_to(&name, assignment, origin)?;
+        }
+        Ok(())
+    }
+
+    fn assign_to(&mut self, name: &str, assignment: &Assignment, origin: Origin) -> Known<()> {
+        let origin = if assignment.overrides { Origin::Override } else { origin };
+        let (old, value) = (self.variable(name), &assignment.value);
+        let is_set = old.origin != Origin::Undefined;
+        let (text, is_simple) = match assignment.operator {
+            Operator::Simple => (escaped(&self.expand_or_hide(value)?), true),
+            Operator::Shell => {
+                let command = self.expand(value)?;
+                (escaped(&self.shell(&command)?), false)
+            }
+            Operator::Append if is_set => {
+                let tail = if old.is_simple {
+                    escaped(&self.expand_or_hide(value)?)
+                } else {
+                    value.clone()
+                };
+                let space = if old.text.is_empty() { "" } else { " " };
+                (format!("{}{space}{tail}", old.text), old.is_simple)
+            }
+            Operator::Default if old.may_be_unset => (self.choice("", &old.text, value), false),
+            Operator::Default if is_set => (old.text.to_string(), old.is_simple),
+            _ => (value.clone(), false),
+        };
+        self.plan.spend(text.len())?;
+        if origin >= old.origin {
+            let is_exported = old.is_exported.or((origin == Origin::CommandLine).then_some(true));
+            let variable =
+                Variable { text: text.into(), is_simple, origin, is_exported, may_be_unset: false };
+            self.variables.insert(name.into(), variable);
+        }
+        if assignment.exports {
+            self.export(name, true);
+        }
+        Ok(())
+    }
+
+    /// A value that cannot be expanded spoils only the lines that use it.
+    fn expand_or_hide(&mut self, text: &str) -> Known<String> {
+        self.expand(text).or_else(|reason| {
+            self.plan.spend(0)?;
+            self.plan.hide(reason, &self.site(""));
+            Ok(self.plan.marks.import(&Word::unknown(text)))
+        })
+    }
+
+    /// Text that expands as either `one` or `other` does. What both add to `base` stays apart from it.
+    fn choice(&mut self, base: &str, one: &str, other: &str) -> String {
+        let (base, tails) = match (one.strip_prefix(base), other.strip_prefix(base)) {
+            _ if one == other => return one.to_owned(),
+            (Some(one), Some(other)) => (base, [one, other]),
+            _ => ("", [one, other]),
+        };
+        base.to_owned() + &self.plan.marks.add(Mark::Unexpanded(tails.map(str::to_owned).into()))
+    }
+
+    /// Takes in the variables that the `other` arm of a condition left. Both arms began with `base`.
+    pub fn join(&mut self, base: &Variables, other: &Variables) -> Known<()> {
+        let name = |difference| match difference {
+            DiffItem::Add(name, _)
+            | DiffItem::Remove(name, _)
+            | DiffItem::Update { old: (name, _), .. } => SmolStr::clone(name),
+        };
+        for name in self.variables.diff(other).map(name).collect::<Vec<_>>() {
+            let own = self.variable(&name);
+            let theirs = other.get(&name).cloned().unwrap_or_else(|| {
+                self.variables.remove(&name);
+                self.variable(&name)
+            });
+            let is_unset = |variable: &Variable| variable.origin == Origin::Undefined;
+            let start = base.get(&name).map_or("", |variable| &variable.text);
+            let text = self.choice(start, &own.text, &theirs.text);
+            self.plan.spend(own.text.len() + theirs.text.len())?;
+            let joined = Variable {
+                text: text.into(),
+                is_simple: [&own, &theirs].iter().all(|one| one.is_simple || is_unset(one)),
+                origin: own
+                    .origin
+                    .max(theirs.origin)
+                    .min(Origin::File.max(own.origin.min(theirs.origin))),
+                is_exported: own.is_exported.max(theirs.is_exported),
+                may_be_unset: [&own, &theirs].iter().any(|one| one.may_be_unset || is_unset(one)),
+            };
+            self.variables.insert(name, joined);
+        }
+        Ok(())
+    }
+
+    /// What recipes find changed in their environment.
+    pub fn environment(&mut self) -> Known<Vec<EnvChange>> {
+        let is_name =
+            |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let mut changes = Vec::new();
+        for (name, variable) in self.variables.clone() {
+            self.plan.spend(0)?;
+            let by_default =
+                self.exports_all && variable.origin > Origin::Default && name != "SHELL";
+            match variable.is_exported {
+                _ if !is_name(&name) || variable.origin == Origin::Automatic => {}
+                Some(false) => changes.push(EnvChange::Unset(name)),
+                None if !by_default => {}
+                _ => {
+                    let value =
+                        self.expand(&variable.text).map(|value| self.plan.marks.word(&value));
+                    changes.push(EnvChange::Set(
+                        name.clone(),
+                        value.unwrap_or_else(|_| Word::unknown(&name)),
+                    ));
+                }
+            }
+        }
+        Ok(changes)
+    }
+}

@@ -1,0 +1,139 @@
+//! Packages and workspaces, as `package.json` and `pnpm-workspace.yaml` describe them.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use yaml_rust2::parser::{Event, Parser};
+
+use crate::answer::{Cause, Known, Truth};
+use crate::programs::tasks::plan::{Plan, ancestors, invalid, join, matches, normalized, parent};
+use crate::word::Word;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Package {
+    #[serde(skip)]
+    pub directory: Word,
+    pub name: Value,
+    pub version: Value,
+    pub config: Value,
+    package_manager: Value,
+    scripts: Option<Map<String, Value>>,
+    workspaces: Value,
+}
+
+impl Package {
+    pub fn at(directory: Word, plan: &mut Plan) -> Known<Option<Package>> {
+        let path = join(&directory, "package.json");
+        let Some(text) = plan.read(&path)? else { return Ok(None) };
+        let package = serde_json::from_str(&text).map_err(|_| invalid(&path))?;
+        Ok(Some(Package { directory, ..package }))
+    }
+
+    pub fn nearest(start: &Word, plan: &mut Plan) -> Known<Option<Package>> {
+        ancestors(start).find_map(|directory| Package::at(directory, plan).transpose()).transpose()
+    }
+
+    pub fn script(&self, name: &str) -> Option<&str> {
+        self.scripts.as_ref()?.get(name)?.as_str()
+    }
+
+    /// In the order of the file.
+    pub fn script_names(&self) -> impl Iterator<Item = &str> {
+        self.scripts.iter().flat_map(Map::keys).map(String::as_str)
+    }
+
+    /// Whether yarn is version 2 or later here.
+    pub fn uses_modern_yarn(&self, plan: &Plan) -> bool {
+        match self.package_manager.as_str().and_then(|name| name.strip_prefix("yarn@")) {
+            Some(version) => !version.starts_with("1."),
+            None => ancestors(&self.directory)
+                .any(|directory| plan.exists(&join(&directory, ".yarnrc.yml")) == Ok(true)),
+        }
+    }
+
+    /// Whether a selector of `--filter` or `--workspace`, given in `start`, picks this package.
+    pub fn is_picked_by(&self, selector: &Word, start: &Word) -> Truth {
+        let Some(selector) = selector.known() else { return Truth::Unknown(selector.reason()) };
+        let bare = selector.trim_start_matches("...").trim_end_matches("...");
+        let graph = || {
+            let text = format!("the packages that `{selector}` selects are not known");
+            Truth::Unknown(Cause::Value.because(text))
+        };
+        if bare.contains(['[', '^']) || bare.contains('{') && !bare.starts_with('{') {
+            return graph();
+        }
+        let name = self.name.as_str().unwrap_or("");
+        let path = normalized(join(start, bare.trim_matches(['{', '}'])).prefix());
+        let is_named = Word::from(name).matches(bare) == Truth::Yes
+            || name.split_once('/').is_some_and(|(_, unscoped)| matches(bare, unscoped));
+        let is_there = [&self.directory, &parent(&self.directory)]
+            .iter()
+            .any(|directory| matches(&path, directory.prefix()));
+        Truth::from(is_named || is_there).or(|| if bare == selector { Truth::No } else { graph() })
+    }
+}
+
+/// A root, and the packages that it lists.
+pub(super) struct Workspace {
+    pub root: Word,
+    patterns: Vec<String>,
+}
+
+impl Workspace {
+    /// The workspace that `start` lies in.
+    pub fn around(start: &Word, is_pnpm: bool, plan: &mut Plan) -> Known<Option<Workspace>> {
+        for root in ancestors(start) {
+            let patterns = if is_pnpm {
+                let path = join(&root, "pnpm-workspace.yaml");
+                let text = plan.read(&path)?;
+                text.map(|text| listed_packages(&text).ok_or_else(|| invalid(&path))).transpose()?
+            } else {
+                Package::at(root.clone(), plan)?.and_then(|Package { workspaces, .. }| {
+                    let list = workspaces.get("packages").unwrap_or(&workspaces).as_array()?;
+                    Some(list.iter().filter_map(Value::as_str).map(str::to_owned).collect())
+                })
+            };
+            if let Some(patterns) = patterns {
+                return Ok(Some(Workspace { root, patterns }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Its packages, without the root.
+    pub fn members(&self, plan: &mut Plan) -> Known<Vec<Package>> {
+        let absolute = |path: &str| normalized(join(&self.root, path).prefix());
+        let mut directories = std::collections::BTreeSet::new();
+        for pattern in &self.patterns {
+            plan.spend(16 * directories.len())?;
+            if let Some(excluded) = pattern.strip_prefix('!').map(absolute) {
+                directories.retain(|directory: &String| !matches(&excluded, directory));
+                continue;
+            }
+            let manifests = format!("{}/package.json", pattern.trim_end_matches('/'));
+            let found = plan.glob(&manifests, &self.root)?;
+            directories.extend(found.iter().map(|path| absolute(&format!("{path}/.."))));
+        }
+        directories.remove(self.root.prefix());
+        directories
+            .into_iter()
+            .filter_map(|path| Package::at(path.into(), plan).transpose())
+            .collect()
+    }
+}
+
+/// The list under `packages:` in a YAML document.
+fn listed_packages(text: &str) -> Option<Vec<String>> {
+    let mut parser = Parser::new_from_str(text);
+    let (mut depth, mut key, mut patterns) = (0, String::new(), Vec::new());
+    loop {
+        match parser.next_token().ok()?.0 {
+            Event::StreamEnd => return Some(patterns),
+            Event::MappingStart(..) | Event::SequenceStart(..) => depth += 1,
+            Event::MappingEnd | Event::SequenceEnd => depth -= 1,
+            Event::Scalar(text, ..) if depth == 1 => key = text,
+            Event::Scalar(text, ..) if key == "packages" => patterns.push(text),
+            _ => {}
+        }
+    }
+}

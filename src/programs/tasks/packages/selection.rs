@@ -1,0 +1,73 @@
+//! Which packages a call of a package manager acts on.
+
+use super::manifest::{Package, Workspace};
+use super::{Command, Manager, Request};
+use crate::answer::{Known, Truth};
+use crate::programs::tasks::plan::Plan;
+use crate::word::Word;
+
+impl Request<'_> {
+    pub fn is_filtered(&self) -> bool {
+        self.args.has_role("all") || self.args.has_role("filter")
+    }
+
+    /// The packages that the command may act on.
+    pub fn packages(&self, plan: &mut Plan) -> Known<Vec<(Package, Truth)>> {
+        let installs = matches!(self.command, Command::Install(_));
+        let (args, is_pnpm) = (&self.args, self.manager == Manager::Pnpm);
+        let wants_root = args.has("--workspace-root") || args.has("--top-level");
+        let workspace = match self.is_filtered() || installs || wants_root {
+            true if !args.has("--ignore-workspace") => {
+                Workspace::around(&self.start, is_pnpm, plan)?
+            }
+            _ => None,
+        };
+        let Some(workspace) = workspace else {
+            let own = match self.manager == Manager::Npm && args.has_role("dir") {
+                true => Package::at(self.start.clone(), plan)?,
+                false => Package::nearest(&self.start, plan)?,
+            };
+            return Ok(own.into_iter().map(|package| (package, Truth::Yes)).collect());
+        };
+        let root = Package::at(workspace.root.clone(), plan)?;
+        let mut packages = Vec::new();
+        if self.is_filtered() || installs {
+            for member in workspace.members(plan)? {
+                let picked = self.picks(&member);
+                packages.push((member, picked));
+            }
+        }
+        if let Some(root) = root {
+            let is_selectable = self.manager != Manager::Npm && args.has_role("filter");
+            let is_named = self.selectors().any(|selector| {
+                !selector.marked().contains(['*', '!', '['])
+                    && root.is_picked_by(selector, &self.start) == Truth::Yes
+            });
+            let picked =
+                installs || wants_root || args.has_role("root") || is_selectable && is_named;
+            packages.push((root, picked.into()));
+        }
+        // A package that lies inside a workspace need not be one of its members.
+        if installs
+            && let Some(own) = Package::nearest(&self.start, plan)?
+            && packages.iter().all(|(package, _)| package.directory != own.directory)
+        {
+            packages.push((own, Truth::Yes));
+        }
+        Ok(packages)
+    }
+
+    fn picks(&self, package: &Package) -> Truth {
+        let picked = |selector: &Word| package.is_picked_by(selector, &self.start);
+        let mut wanted =
+            self.selectors().filter(|selector| !selector.prefix().starts_with('!')).peekable();
+        let unwanted = self.selectors().filter_map(|selector| selector.strip_prefix("!"));
+        Truth::from(wanted.peek().is_none())
+            .or(|| Truth::any(wanted.map(picked)))
+            .and(|| !Truth::any(unwanted.map(|selector| picked(&selector))))
+    }
+
+    fn selectors(&self) -> impl Iterator<Item = &Word> {
+        self.args.with_role("filter").filter_map(|given| given.value.as_ref())
+    }
+}
