@@ -259,6 +259,10 @@ roles! {
     Reads = "reads",
     /// The value is a file that the wrapper writes.
     Writes = "writes",
+    /// The value is a container image, whose entry point may get the command as its arguments.
+    Image = "image",
+    /// All the words after this option are the command, as an argv.
+    Rest = "rest",
     /// The environment is emptied.
     Clear = "clear",
     /// Nothing is run.
@@ -289,12 +293,12 @@ impl Role {
     }
 
     fn check(entry: &str, names: &str, has_value: bool) -> Result<(), String> {
-        use Role::{Code, Dir, Env, Program, Reads, Script, Split, Unset, Writes};
+        use Role::{Code, Dir, Env, Image, Program, Reads, Script, Split, Unset, Writes};
         names.split_terminator('+').try_for_each(|name| match Role::named(name) {
             None => {
                 Err(format!("`{entry}` has the role `@{name}`, which is none of{}", Role::NAMES))
             }
-            Some(Dir | Code | Script | Program | Split | Env | Unset | Reads | Writes)
+            Some(Dir | Image | Code | Script | Program | Split | Env | Unset | Reads | Writes)
                 if !has_value =>
             {
                 Err(format!("`{entry}` needs a value for its role; write `=@{name}`"))

@@ -1,17 +1,53 @@
 //! Programs that run their arguments, and shells.
+//!
+//! Most are a row of [`table`], which [`invocation`] reads and [`interpreter`] turns into launches.
+//! Those that make up arguments of their own (`xargs`, `parallel`, `find`) have a file each.
 
-#![allow(unused_variables, clippy::ptr_arg)]
+mod find;
+mod interpreter;
+mod invocation;
+mod parallel;
+mod quirks;
+mod shells;
+mod splitting;
+mod table;
+#[cfg(test)]
+mod tests;
+mod xargs;
 
-use super::effect::Effect;
-use super::{Launch, Reading, Surroundings};
-use crate::answer::Truth;
+pub(crate) use table::{COMPOSE_OPTIONS, DOCKER_OPTIONS, KUBECTL_OPTIONS};
+
+use self::invocation::Invocation;
+use super::effect::{Access, Effect};
+use super::{Launch, Surroundings};
 use crate::call::Call;
-use crate::options::Given;
 use crate::word::Word;
-use crate::world::Context;
+use crate::world::{Context, Role};
+
+/// How many runs of one command are followed with their own arguments. One more stands for the rest.
+const MOST_RUNS: usize = 64;
+
+/// The programs that are not rows.
+enum Special {
+    Find,
+    Fd,
+    Xargs,
+    Parallel,
+    Shell,
+}
+
+fn special(name: &str) -> Option<Special> {
+    match name {
+        "find" | "gfind" | "bfs" => Some(Special::Find),
+        "fd" | "fdfind" => Some(Special::Fd),
+        "xargs" | "gxargs" => Some(Special::Xargs),
+        "parallel" | "env_parallel" | "sem" => Some(Special::Parallel),
+        _ => shells::is_shell(name).then_some(Special::Shell),
+    }
+}
 
 pub(crate) fn is_listed(name: &str, context: &Context) -> bool {
-    false
+    special(name).is_some() || invocation::find_row(name, context).is_some()
 }
 
 pub(crate) fn launches(
@@ -20,4 +56,58 @@ pub(crate) fn launches(
     surroundings: &dyn Surroundings,
     launches: &mut Vec<Launch>,
 ) {
+    let args = call.args();
+    match special(name) {
+        Some(Special::Find) => find::find(args, launches),
+        Some(Special::Fd) => find::fd(args, launches),
+        Some(Special::Xargs) => xargs::launches(call, surroundings, launches),
+        Some(Special::Parallel) => parallel::launches(name, call, surroundings, launches),
+        Some(Special::Shell) => shells::launches(name, args, launches),
+        None if name == "tmux" => quirks::tmux_commands(args)
+            .for_each(|command| interpreter::launches(name, &command, call, launches)),
+        None => {
+            if name == "ssh" {
+                launches.extend(quirks::ssh_settings(args));
+            }
+            interpreter::launches(name, &quirks::spell_out(name, args), call, launches);
+        }
+    }
+}
+
+/// The wrapper's own files, such as that of `time -o`.
+pub(crate) fn effects(name: &str, call: &Call, effects: &mut Vec<Effect>) {
+    let mut add = |access, path: &Word| effects.push(Effect::new(access, call.path(path)));
+    if let Some(Special::Xargs) = special(name) {
+        xargs::SPEC
+            .parse(call.args())
+            .values("--arg-file")
+            .for_each(|path| add(Access::Read, path));
+    } else if let Some(invocation) = Invocation::read(name, call.args(), call.context()) {
+        for mark in &invocation.marks {
+            match mark {
+                (Role::Reads, Some(path)) => add(Access::Read, path),
+                // `flock 9` locks a descriptor.
+                (Role::Writes, Some(path)) if path.marked().parse::<u32>().is_err() => {
+                    add(Access::Write, path);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// The text of a file of arguments.
+fn contents(file: &Word, call: &Call, surroundings: &dyn Surroundings) -> Word {
+    let text = surroundings.read(&call.path(file)).ok().flatten();
+    text.unwrap_or_else(|| Word::unknown(&format!("the contents of {file}")))
+}
+
+/// The character that the value of a `--delimiter` stands for.
+fn separator(text: &str) -> Option<char> {
+    match text {
+        r"\n" => Some('\n'),
+        r"\t" => Some('\t'),
+        r"\0" => Some('\0'),
+        _ => text.parse().ok(),
+    }
 }

@@ -1,0 +1,184 @@
+//! `find -exec` and `fd --exec`: a command for each path that is found.
+
+use super::invocation::end_of;
+use crate::options::Spec;
+use crate::programs::{Code, Launch, Route, Via};
+use crate::word::{Shape, Word};
+
+/// Past this many starting points, one unknown path stands for them all.
+const MOST_STARTS: usize = 8;
+
+/// The tests and actions that take a value, which may look like anything.
+const FIND: Spec = Spec::single_dash(
+    "-name,-iname,-path,-ipath,-wholename,-iwholename,-lname,-ilname,-regex,-iregex,-regextype,-type,\
+     -xtype,-maxdepth,-mindepth,-newer,-anewer,-cnewer,-samefile,-user,-group,-uid,-gid,-perm,-size,\
+     -links,-inum,-mtime,-atime,-ctime,-mmin,-amin,-cmin,-newermt,-fstype,-printf,-fprint,-fprint0,-fls,\
+     -fprintf,-files0-from=",
+);
+
+const FD: Spec = Spec::pflag(
+    "-x,--exec=@exec -X,--exec-batch=@exec -d,--max-depth= --min-depth= --exact-depth= -E,--exclude= \
+     -t,--type= -e,--extension= -S,--size= --changed-within= --changed-before= -o,--owner= --and= \
+     --batch-size= --ignore-file= -c,--color= -j,--threads= --max-results= --path-separator= --format= \
+     -C,--base-directory= --search-path= -h,--help,-V,--version@norun",
+);
+
+fn is_action(word: &Word) -> bool {
+    matches!(word.marked(), "-exec" | "-execdir" | "-ok" | "-okdir")
+}
+
+fn found() -> Word {
+    Word::unknown("a path that is found")
+}
+
+pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
+    let via = |action: &str| Via::new(Route::Wrapper, smol_str::format_smolstr!("find {action}"));
+    if !args.iter().any(is_action) {
+        // A `;` shows that a hole before it stands for an action.
+        let before = args.iter().rposition(|word| word.is(";") || word.is("+")).unwrap_or(0);
+        let hole = args[..before].iter().find(|word| word.has_open_hole());
+        launches.extend(hole.map(|word| Launch::new(Code::Hidden(word.reason()), via("-exec"))));
+        return;
+    }
+    let (starts, mut rest) = starts(args);
+    let mut tests = Tests::of(rest);
+    while let [word, after @ ..] = rest {
+        rest = after;
+        if word.known().is_some_and(|text| text.starts_with('-') && FIND.find(text).is_some()) {
+            tests.note(word, after.first());
+            rest = after.get(1..).unwrap_or_default();
+        } else if is_action(word) {
+            let ends = |at: &usize| {
+                after[*at].is(";")
+                    || after[*at].is("+") && after[..*at].last().is_some_and(|last| last.is("{}"))
+            };
+            let end = (0..after.len()).find(ends);
+            let command = &after[..end.unwrap_or(after.len())];
+            rest = after.get(command.len() + 1..).unwrap_or_default();
+            // Without its `;`, find refuses to start, unless a hole holds one.
+            let hole = command.iter().find(|word| word.has_open_hole()).filter(|_| end.is_none());
+            if command.is_empty() || end.is_none() && hole.is_none() {
+                return;
+            }
+            for start in &starts {
+                let (directory, path) = if word.marked().ends_with("dir") {
+                    (Some(found()), tests.below(&"./".into()))
+                } else {
+                    (None, tests.path(start))
+                };
+                let argv = command.iter().map(|word| word.replace("{}", &path)).collect();
+                let launch = Launch::new(Code::Argv(argv), via(word.marked()));
+                let launch = Launch { directory, doubt: hole.map(Word::reason), ..launch };
+                if launches.last() != Some(&launch) {
+                    launches.push(launch);
+                }
+            }
+        }
+    }
+}
+
+/// The starting points, and the expression after them.
+fn starts(mut args: &[Word]) -> (Vec<Word>, &[Word]) {
+    while let Some(option) = args.first().map(Word::marked) {
+        args = match option {
+            "-H" | "-L" | "-P" | "-E" | "-X" | "-d" | "-s" | "-x" | "-f" | "--" => &args[1..],
+            "-D" => args.get(2..).unwrap_or_default(),
+            _ if option.starts_with("-O") => &args[1..],
+            _ => break,
+        };
+    }
+    let is_start = |word: &&Word| !word.prefix().starts_with('-') && !word.is("(") && !word.is("!");
+    let (starts, expression) = args.split_at(args.iter().take_while(is_start).count());
+    let starts = match starts.len() {
+        0 if !expression.iter().any(|word| word.is("-files0-from")) => vec![".".into()],
+        1..=MOST_STARTS => starts.iter().map(|start| start.with_open_holes(Shape::Text)).collect(),
+        _ => vec![found()],
+    };
+    (starts, expression)
+}
+
+/// What the tests so far say about every path that reaches an action.
+#[derive(Default)]
+struct Tests<'a> {
+    /// All the tests have to hold: there is no `-o`, `!` or `,`.
+    all_hold: bool,
+    only_starts: bool,
+    below_starts: bool,
+    /// The known end of the name.
+    ending: &'a str,
+}
+
+impl<'a> Tests<'a> {
+    fn of(expression: &[Word]) -> Self {
+        let branches = |word: &Word| matches!(word.marked(), "-o" | "-or" | "!" | "-not" | ",");
+        Tests { all_hold: !expression.iter().any(branches), ..Tests::default() }
+    }
+
+    fn note(&mut self, test: &Word, value: Option<&'a Word>) {
+        match (test.marked(), value.and_then(Word::known)) {
+            ("-maxdepth", Some("0")) => self.only_starts = true,
+            ("-mindepth", Some(depth)) => self.below_starts = depth != "0",
+            ("-name", Some(glob)) if self.all_hold => {
+                self.ending = glob.rsplit(['*', '?', ']', '\\']).next().unwrap_or("");
+            }
+            _ => {}
+        }
+    }
+
+    fn path(&self, start: &Word) -> Word {
+        let name = start.known().map(|start| start.trim_end_matches('/'));
+        let may_match = !self.below_starts && name.is_none_or(|name| name.ends_with(self.ending));
+        match () {
+            () if self.only_starts => start.clone(),
+            // The start itself is one of the paths, and `.` followed by anything would include `..`.
+            () if may_match && !start.is(".") => start.then(found()),
+            () if start.marked().ends_with('/') => self.below(start),
+            () => self.below(&start.then("/")),
+        }
+    }
+
+    fn below(&self, directory: &Word) -> Word {
+        directory.then(found()).then(self.ending)
+    }
+}
+
+pub(super) fn fd(args: &[Word], launches: &mut Vec<Launch>) {
+    if !args.iter().any(|word| word.prefix().starts_with('-') && word.prefix().contains(['x', 'X']))
+    {
+        return;
+    }
+    let (mut own, mut commands) = (Vec::new(), Vec::new());
+    for piece in args.split(|word| word.is(";")) {
+        let parsed = FD.parse(piece);
+        let exec = parsed.with_role("exec").next();
+        own.extend_from_slice(&piece[..exec.map_or(piece.len(), |exec| exec.index)]);
+        commands.extend(
+            exec.map(|exec| [exec.value.as_slice(), &piece[end_of(exec, piece)..]].concat()),
+        );
+    }
+    let parsed = FD.parse(&own);
+    let starts: Vec<_> =
+        parsed.operands.iter().copied().skip(1).chain(parsed.values("--search-path")).collect();
+    let path = match starts.as_slice() {
+        [] => Word::from("./").then(found()),
+        [start] if parsed.unlisted.iter().all(|&at| !own[at].prefix().starts_with("--")) => {
+            start.with_open_holes(Shape::Text).then("/").then(found())
+        }
+        _ => found(),
+    };
+    for command in
+        commands.iter().filter(|command| !command.is_empty() && !parsed.has_role("norun"))
+    {
+        let fill = |word: &Word| {
+            let parts = ["{/}", "{//}", "{.}", "{/.}"];
+            parts.iter().fold(word.replace("{}", &path), |word, part| word.replace(part, &found()))
+        };
+        let mut argv: Vec<_> = command.iter().map(fill).collect();
+        if argv == *command {
+            argv.push(path.clone());
+        }
+        let directory = parsed.value("--base-directory").cloned();
+        let via = Via::new(Route::Wrapper, "fd --exec");
+        launches.push(Launch { directory, ..Launch::new(Code::Argv(argv), via) });
+    }
+}

@@ -1,0 +1,127 @@
+//! Shells: where their code comes from, and the options that they start with.
+
+use smol_str::SmolStr;
+
+use crate::answer::Cause;
+use crate::options::{Parsed, Spec};
+use crate::programs::{Code, Launch, Route, Shell, Via};
+use crate::word::Word;
+
+/// Any other letter is a flag. bash also takes its long options with one dash.
+const BOURNE: Spec = Spec::new(
+    "-c,+c -s -i -n +n -e +e -a +a -f +f -o= +o= -O= +O= -rcfile,--init-file,--rcfile= --emulate= \
+     -posix,--posix -norc -noprofile -noediting -login -restricted -verbose -debugger \
+     -D,--dump-strings,--dump-po-strings,--pretty-print,-help,--help,-version,--version@norun",
+)
+.stop_at_operand();
+
+/// Shells whose `-c` takes the code as its value.
+const FISH: Spec = Spec::gnu(
+    "-c,--command,--commands=@code -C,--init-command=@code -d,--debug= -o,--debug-output= -f,--features= \
+     -p,--profile= --config= --env-config= -n,--no-execute,-h,--help,-v,--version@norun",
+)
+.stop_at_operand();
+
+fn spec(name: &str) -> Option<Spec<'static>> {
+    match name {
+        "sh" | "bash" | "rbash" | "dash" | "ash" | "hush" | "zsh" | "ksh" | "ksh93" | "mksh"
+        | "lksh" | "pdksh" | "oksh" | "yash" | "posh" | "osh" | "brush" | "csh" | "tcsh" => {
+            Some(BOURNE)
+        }
+        "fish" | "nu" | "xonsh" | "elvish" => Some(FISH),
+        _ => None,
+    }
+}
+
+pub(super) fn is_shell(name: &str) -> bool {
+    spec(name).is_some()
+}
+
+pub(super) fn launches(name: &str, args: &[Word], launches: &mut Vec<Launch>) {
+    launches.extend(read(name, args).map(|code| {
+        let is_text = matches!(code, Code::Text(..));
+        let name = if is_text { smol_str::format_smolstr!("{name} -c") } else { name.into() };
+        Launch { transparent: true, ..Launch::new(code, Via::new(Route::Shell, name)) }
+    }));
+}
+
+/// What the shell `name` runs when it is given `args`.
+pub(super) fn read(name: &str, args: &[Word]) -> impl Iterator<Item = Code> + use<> {
+    let parsed = spec(name).unwrap_or(BOURNE).parse(args);
+    let mut codes = Vec::new();
+    let operands = match parsed.operands.as_slice() {
+        [dash, rest @ ..] if dash.is("-") && parsed.before_double_dash.is_none() => rest,
+        operands => operands,
+    };
+    let own = &args[..args.len() - operands.len()];
+    if let Some(word) = parsed.open.filter(|&open| own.contains(open)) {
+        codes.push(Code::Hidden(word.reason()));
+    }
+    if name != "zsh" && has_bundled_value(&parsed, args) {
+        let text = format!("{name} is given letters after -o, which change what its operands mean");
+        codes.push(Code::Hidden(Cause::Unlisted.because(text)));
+    }
+    let mut options = options(name, &parsed);
+    let only_reads = options.iter().any(|option| option == "noexec") && !parsed.has("-i");
+    if only_reads || parsed.has_role("norun") {
+        return codes.into_iter();
+    }
+    options.retain(|option| option != "noexec");
+    let shell = |args: &[&Word]| Shell {
+        args: args.iter().copied().cloned().collect(),
+        options: options.clone(),
+    };
+    if let Some(file) = parsed.value("--rcfile").filter(|_| parsed.has("-i")) {
+        codes.push(Code::File(file.clone(), shell(&[])));
+    }
+    let texts = parsed.with_role("code").filter_map(|given| given.value.clone());
+    codes.extend(texts.map(|text| Code::Text(text, shell(&[]))));
+    match operands {
+        _ if parsed.has("--command") => {}
+        [text, rest @ ..] if parsed.has("-c") => {
+            codes.push(Code::Text((*text).clone(), shell(rest)))
+        }
+        [] if parsed.has("-c") => {}
+        [file, rest @ ..] if !parsed.has("-s") => {
+            codes.push(Code::File((*file).clone(), shell(rest)))
+        }
+        rest => codes.push(Code::Stdin(shell(rest))),
+    }
+    codes.into_iter()
+}
+
+/// In `-oc pipefail`, bash takes the value from the next word and `c` as an option.
+fn has_bundled_value(parsed: &Parsed, args: &[Word]) -> bool {
+    parsed.options.iter().any(|given| {
+        matches!(given.definition.name(), "-o" | "+o" | "-O" | "+O")
+            && given.value.is_some()
+            && given.value.as_ref() != args.get(given.index + 1)
+    })
+}
+
+/// The names of the `set -o` and `shopt` options that are on.
+fn options(name: &str, parsed: &Parsed) -> Vec<SmolStr> {
+    let mut options: Vec<SmolStr> = Vec::new();
+    if !matches!(name, "bash" | "rbash") {
+        options.push("expand_aliases".into());
+    }
+    for given in &parsed.options {
+        let flag = given.definition.name();
+        let option = match (&flag[1..], given.value.as_ref().and_then(Word::known)) {
+            ("o" | "O", Some("posix")) | ("i" | "-posix", _) => "expand_aliases",
+            ("o" | "O", Some(option)) => option,
+            ("e", _) => "errexit",
+            ("a", _) => "allexport",
+            ("n", _) => "noexec",
+            ("f", _) if !matches!(name, "zsh" | "csh" | "tcsh") => "noglob",
+            _ => continue,
+        };
+        if let Some(at) = options.iter().take(64).position(|other| other == option) {
+            options.remove(at);
+        }
+        if flag.starts_with('-') {
+            options.push(option.into());
+        }
+    }
+    options
+}
