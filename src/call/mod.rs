@@ -21,6 +21,8 @@ pub(crate) struct Call {
     pub env: Environment,
     /// The files that the shell opens for it.
     pub redirections: Vec<Redirection>,
+    /// Standard input, when the text gives it outright: a heredoc, a here-string or an `echo`.
+    pub input: Option<Word>,
     /// The state-changing calls that come before it in the text.
     pub past: Past,
     /// It runs on another machine or in a container, so our disk says nothing about it.
@@ -60,7 +62,7 @@ impl Call {
     /// `argv` as the only command of a text.
     pub fn new(argv: Vec<Word>, context: &Context) -> Call {
         let (cwd, env) = (context.start().clone(), Environment::new(context));
-        Call { argv, cwd, env, redirections: Vec::new(), past: Past::default(), elsewhere: false }
+        Call { argv, cwd, env, redirections: Vec::new(), input: None, past: Past::default(), elsewhere: false }
     }
 
     /// The program's name, without its directory or `.exe`.

@@ -175,6 +175,11 @@ pub(crate) trait Surroundings {
     /// All of standard input. It is one hole when the text does not say.
     fn stdin(&self) -> Word;
 
+    /// Whether a pipe, a redirection or a heredoc feeds the call. If none does, [`Code::Stdin`] runs nothing.
+    fn has_input(&self) -> bool {
+        true
+    }
+
     fn entry(&self, path: &Word) -> Known<Option<Entry>>;
 
     /// A file's text, without a byte-order mark. It has holes where the text wrote unknown values.
