@@ -6,7 +6,7 @@ use super::invocation::{Invocation, Unsure, find_row};
 use super::{shells, splitting};
 use crate::answer::{Cause, Reason};
 use crate::call::Call;
-use crate::programs::{Code, EnvChange, Launch, Route, Shell, Via};
+use crate::programs::{Code, EnvChange, Launch, Route, Shell, Via, tasks};
 use crate::word::{Word, WordBuilder};
 use crate::world::{Role, Runs, Trait};
 
@@ -179,6 +179,15 @@ fn run(invocation: &Invocation, add: &mut impl FnMut(Code, Option<Reason>)) {
             shells::read("sh", command).for_each(|code| add(code, None))
         }
         (Runs::Shell, _) => {}
+        // A subcommand that has no row is like a program that has none: it may run what follows `--`.
+        (Runs::Nothing, _) if row.has(Trait::Subcommands) => {
+            let rest = command.splitn(2, |word| word.is("--")).nth(1).unwrap_or_default();
+            let is_task = tasks::is_listed(name.split(' ').next().unwrap_or(name));
+            if rest.first().is_some_and(|program| program.known().is_some()) && !is_task {
+                let doubt = Cause::Unlisted.because(format!("{name} may run its arguments"));
+                add(Code::Argv(rest.to_vec()), Some(doubt));
+            }
+        }
         (Runs::Nothing, _) | (_, []) => {
             let has_shell = row.has(Trait::Shell) || invocation.has(Role::Shell);
             if has_shell && !has_code && (invocation.complete || !row.has(Trait::Elsewhere)) {

@@ -1,0 +1,172 @@
+//! The command that the arguments of a call spell, as far as they are literals.
+
+use super::imports::Form;
+use super::languages::{Family, Language};
+use super::lexer::Token::{self, Name, Sign, Text};
+use crate::programs::{Code, Shell};
+use crate::word::{HOLE, Shape, Word};
+
+/// A call with more tokens than this is not read, which keeps nested calls linear.
+const LONGEST_CALL: usize = 400;
+
+/// Each token that is outside brackets, with its index. An opening bracket stands for its group.
+fn outermost(tokens: &[Token]) -> impl Iterator<Item = (usize, &Token)> {
+    let mut depth = 0_usize;
+    tokens.iter().enumerate().filter(move |(_, token)| {
+        let is_outside = depth == 0;
+        if token.is_in("([{") {
+            depth += 1;
+        } else if token.is_in(")]}") {
+            depth = depth.saturating_sub(1);
+        }
+        is_outside
+    })
+}
+
+/// The tokens before the first of `ends`, or before a bracket that closes. `None` if too many.
+pub(super) fn until<'t>(tokens: &'t [Token], ends: &str) -> Option<&'t [Token]> {
+    let near = &tokens[..tokens.len().min(LONGEST_CALL)];
+    let is_end = |token: &Token| token.is_in(")]}") || token.is_in(ends);
+    match outermost(near).find(|(_, token)| is_end(token)) {
+        Some((at, _)) => Some(&near[..at]),
+        None => (near.len() == tokens.len()).then_some(near),
+    }
+}
+
+/// The expression that `tokens` end with, back to the start of its statement or condition.
+pub(super) fn last_expression(tokens: &[Token]) -> &[Token] {
+    let mut depth = 0_usize;
+    let length = tokens.iter().rev().take(LONGEST_CALL).position(|token| {
+        let is_start = depth == 0 && token.is_in("({};\n&|");
+        depth =
+            (depth + usize::from(token.is_in(")"))).saturating_sub(usize::from(token.is_in("(")));
+        is_start
+    });
+    &tokens[tokens.len() - length.unwrap_or(tokens.len().min(LONGEST_CALL))..]
+}
+
+/// The arguments of the function whose name `after` follows. `None` if it is not a call that can be read.
+pub(super) fn of_call(after: &[Token], family: Family) -> Option<&[Token]> {
+    match (after, family) {
+        ([Sign('('), inside @ ..], _) => until(inside, ""),
+        ([Text(_), ..], Family::JavaScript | Family::Plain) => Some(&after[..1]),
+        (_, Family::Perl | Family::Ruby | Family::AppleScript) => {
+            let statement = until(after, if family == Family::Perl { ";|" } else { ";|\n" })?;
+            let modifier = |(_, token): &(usize, &Token)| {
+                token.is_any("or and if unless for foreach while in with")
+            };
+            Some(
+                &statement
+                    [..outermost(statement).find(modifier).map_or(statement.len(), |(at, _)| at)],
+            )
+        }
+        _ => None,
+    }
+}
+
+/// Splits at the commas that are outside brackets, and drops line ends around each part.
+pub(super) fn split(tokens: &[Token]) -> Vec<&[Token]> {
+    let commas = outermost(tokens).filter(|(_, token)| token.is_in(",")).map(|(at, _)| at);
+    let mut start = 0;
+    let parts = commas.chain([tokens.len()]).map(|end| {
+        let mut part = &tokens[std::mem::replace(&mut start, end + 1)..end];
+        while let [Sign('\n'), rest @ ..] | [rest @ .., Sign('\n')] = part {
+            part = rest;
+        }
+        part
+    });
+    parts.filter(|part| !part.is_empty()).collect()
+}
+
+/// What a function of this form runs when it is given `arguments`. `None` if no literal names it.
+pub(super) fn command(arguments: &[&[Token]], form: Form, language: &Language) -> Option<Code> {
+    let has_option =
+        |name| arguments.iter().skip(1).flat_map(|tokens| *tokens).any(|token| token.is_any(name));
+    if has_option("executable") {
+        return None;
+    }
+    let is_option =
+        |tokens: &[Token]| matches!(tokens, [Sign('{'), ..] | [Name(_), Sign('=' | ':'), ..]);
+    let count = if form == Form::First { 1 } else { arguments.len() };
+    let mut words = words(arguments.first()?, language);
+    let others = arguments[1..count].iter().take_while(|tokens| !is_option(tokens));
+    words.extend(others.flat_map(|tokens| self::words(tokens, language)));
+    if form == Form::Named && words.len() > 1 {
+        words.remove(1);
+    }
+    let first = words.first().filter(|first| !first.marked().starts_with(HOLE))?;
+    Some(if words.len() == 1 || has_option("shell") || first.marked().contains(' ') {
+        Code::Text(Word::join(&words, " "), Shell::default())
+    } else {
+        Code::Argv(words)
+    })
+}
+
+fn unknown(shape: Shape) -> Word {
+    Word::hole("a value in the code", shape)
+}
+
+/// The words of a string or a list.
+fn words(tokens: &[Token], language: &Language) -> Vec<Word> {
+    let [Sign('[' | '('), inside @ ..] = tokens else {
+        let word = text(tokens, language);
+        return vec![if word.marked() == "\0" { unknown(Shape::Words) } else { word }];
+    };
+    let inside = until(inside, "").unwrap_or_default();
+    let element = |tokens: &&[Token]| match tokens {
+        [Sign('*' | '.'), ..] => unknown(Shape::Words),
+        [Name(name), ..] if name.starts_with('@') => unknown(Shape::Words),
+        _ => text(tokens, language),
+    };
+    let mut words: Vec<_> = split(inside).iter().map(element).collect();
+    match tokens.get(inside.len() + 2..).unwrap_or_default() {
+        [] => words,
+        more @ [Sign('+'), ..] if !has_choice(more) => {
+            words.push(unknown(Shape::Words));
+            words
+        }
+        _ => vec![unknown(Shape::Words)],
+    }
+}
+
+/// Whether the expression may come to one of several values.
+fn has_choice(tokens: &[Token]) -> bool {
+    outermost(tokens).any(|(_, token)| token.is_in("?|") || token.is_any("if or and for"))
+}
+
+/// The value of a string expression, with a hole for each part that is not a literal.
+pub(super) fn text(tokens: &[Token], language: &Language) -> Word {
+    let tokens = match tokens {
+        [module, Sign('.'), name] if module.is_any("sys") && name.is_any("executable") => {
+            return "python3".into();
+        }
+        // A command that is split into words reads much as a shell would read it.
+        [module, Sign('.'), _, Sign('('), Text(_), Sign(')')] if module.is_any("shlex") => {
+            &tokens[4..5]
+        }
+        [Text(_), Sign('.'), method, Sign('('), Sign(')')] if method.is_any("split strip trim") => {
+            &tokens[..1]
+        }
+        _ if has_choice(tokens) => return unknown(Shape::Text),
+        _ => tokens,
+    };
+    let joins = |token: &Token| *token == Sign(language.concatenation) || token.is_in("\n");
+    let mut value = String::new();
+    for (at, token) in outermost(tokens).filter(|(_, token)| !joins(token)) {
+        match (token, &tokens[at + 1..]) {
+            (Text(text), [] | [Text(_), ..]) => value.push_str(text),
+            (Text(text), [next, ..]) if joins(next) || language.concatenation == ' ' => {
+                value.push_str(text)
+            }
+            (Text(format), after)
+                if after[0].is_in("%")
+                    || after.get(1).is_some_and(|name| name.is_any("format")) =>
+            {
+                value.extend([format.split(['%', '{']).next().unwrap_or(""), "\0"]);
+            }
+            _ if value.ends_with(HOLE) => {}
+            _ => value.push(HOLE),
+        }
+    }
+    value.into()
+}

@@ -1,0 +1,177 @@
+//! What is known of each language: its command line, its literals, and its ways to start a process.
+
+use crate::options::Spec;
+
+/// One language. Lists are words with blanks between them.
+pub(super) struct Language {
+    /// `@code`: the value, or else the first operand, is code. `@leaf`: a file or module is run.
+    pub options: Spec<'static>,
+    /// Code that holds none of these starts no process, and is not read.
+    pub markers: &'static str,
+    /// What starts a comment that runs to the end of the line.
+    pub comments: &'static str,
+    /// The operator that joins strings. A blank means that they just stand side by side.
+    pub concatenation: char,
+    pub family: Family,
+    /// The functions that start a process, as `module.function=form`. Without a module it is a
+    /// global, and with `*` a method of anything. A name that ends in `*` is a prefix.
+    ///
+    /// | Form | The command is |
+    /// |---|---|
+    /// | `first` | the first argument: a shell command, or a list of words |
+    /// | `all` | all the arguments |
+    /// | `named` | all the arguments but the second word, which only names the process |
+    /// | `code` | the first argument, as more code of this language |
+    /// | `hidden` | not read |
+    pub starters: &'static str,
+}
+
+/// Decides the rules for literals and imports that no list can give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Family {
+    Python,
+    JavaScript,
+    Perl,
+    Ruby,
+    Php,
+    Awk,
+    AppleScript,
+    Plain,
+}
+
+impl Language {
+    /// The language of the interpreter `name`, which may end in a version: `python3.13t`, `perl5.36`.
+    pub fn of(name: &str) -> Option<Language> {
+        let end = name.bytes().position(|byte| byte.is_ascii_digit()).unwrap_or(name.len());
+        let (stem, version) = name.split_at(end);
+        if !version.bytes().all(|byte| byte.is_ascii_digit() || b".dmtw".contains(&byte)) {
+            return None;
+        }
+        Some(match stem {
+            "python" | "pythonw" | "pypy" | "ipython" | "py" => PYTHON,
+            "node" | "nodejs" | "bun" | "deno" | "tsx" | "ts-node" => JAVASCRIPT,
+            "perl" => PERL,
+            "ruby" | "jruby" => RUBY,
+            "php" => PHP,
+            "awk" | "gawk" | "mawk" | "nawk" | "goawk" => AWK,
+            "osascript" => APPLESCRIPT,
+            "lua" | "luajit" => LUA,
+            "Rscript" => R,
+            _ => return None,
+        })
+    }
+}
+
+const PYTHON: Language = Language {
+    options: Spec::new(
+        "-c=@code -m=@leaf -W= -X= --check-hash-based-pycs= -b -B -d -E -i -I -O -P -q -s -S -u -v -x \
+         -h,--help,-V,--version@leaf",
+    ),
+    markers: "subprocess system popen spawn exec eval pexpect plumbum getattr __ sh git",
+    comments: "#",
+    concatenation: '+',
+    family: Family::Python,
+    starters: "subprocess.run=first subprocess.call=first subprocess.check_*=first \
+        subprocess.Popen=first subprocess.get*=first *.Popen=first *.check_output=first \
+        *.check_call=first *.getoutput=first *.system=first *.popen=first os.system=first \
+        os.popen=first os.exec*=named os.posix_spawn*=named os.spawn*=hidden pty.spawn=first \
+        asyncio.create_subprocess_shell=first asyncio.create_subprocess_exec=all \
+        *.subprocess_shell=hidden *.subprocess_exec=hidden pexpect.run=first pexpect.spawn=all \
+        sh.*=hidden plumbum.*=hidden git.*=hidden eval=code exec=code",
+};
+
+const JAVASCRIPT: Language = Language {
+    options: Spec::new(
+        "-e,-pe,--eval=@code -p,--print@code -r,--require= --import= --loader,--experimental-loader= \
+         -C,--conditions= --input-type= --env-file= --no-warnings --cwd= \
+         -c,--check,--test,--run,-h,--help,-v,--version@leaf",
+    ),
+    markers: "child_process exec spawn eval Function Bun bun Deno zx shelljs vm",
+    comments: "//",
+    concatenation: '+',
+    family: Family::JavaScript,
+    starters: "child_process.exec=first child_process.execSync=first child_process.execFile*=all \
+        child_process.spawn*=all *.execSync=first *.execFileSync=all *.spawnSync=all \
+        Bun.spawn*=first Bun.$=first bun.spawn*=first bun.$=first zx.$=first shelljs.exec=first \
+        execa.*=hidden Deno.Command=hidden Deno.run=hidden vm.run*=code vm.Script=code eval=code \
+        Function=hidden",
+};
+
+const PERL: Language = Language {
+    options: Spec::new(
+        "-e,-E=@code -I= -i=? -M=? -m=? -F=? -x=? -C=? -d=? -D=? -a -l -n -p -s -w -NUM \
+         -h,--help,-v,-V,--version@leaf",
+    ),
+    markers: "system exec ` qx readpipe open eval IPC ee",
+    comments: "#",
+    concatenation: '.',
+    family: Family::Perl,
+    starters: "system=all exec=all readpipe=first CORE.system=all CORE.exec=all open2=hidden \
+        open3=hidden run3=hidden *.open2=hidden *.open3=hidden IPC.*=hidden eval=code",
+};
+
+const RUBY: Language = Language {
+    options: Spec::new(
+        "-e=@code -I= -r= -C= -E= -i=? -F=? -x=? -W=? -a -l -n -p -s -w -NUM \
+         -c,-h,--help,--version@leaf",
+    ),
+    markers: "system exec spawn ` %x open Open3 eval",
+    comments: "#",
+    concatenation: '+',
+    family: Family::Ruby,
+    starters: "system=all exec=all spawn=all *.system=all *.spawn=all Kernel.exec=all \
+        Process.exec=all *.popen=first Open3.pipeline*=hidden Open3.*=all eval=code *.eval=code \
+        instance_eval=code *.instance_eval=code *.class_eval=code",
+};
+
+const PHP: Language = Language {
+    options: Spec::new(
+        "-r,--run=@code -B=@code -R=@code -E=@code -d,--define= -c= -n -f=@leaf -F=@leaf -S=@leaf \
+         -l,-m,-i,--ini,-h,--help,-v,--version@leaf",
+    ),
+    markers: "system exec passthru open ` eval",
+    comments: "# //",
+    concatenation: '.',
+    family: Family::Php,
+    starters: "system=first exec=first shell_exec=first passthru=first popen=first proc_open=first \
+        pcntl_exec=all eval=code",
+};
+
+const AWK: Language = Language {
+    options: Spec::new(
+        "-e,--source=@code -F,--field-separator= -v,--assign= -i,--include= -l,--load= -W= \
+         -f,--file,-E,--exec=@leaf -h,--help,-V,--version@leaf",
+    ),
+    markers: "system |",
+    comments: "#",
+    concatenation: ' ',
+    family: Family::Awk,
+    starters: "system=first",
+};
+
+const APPLESCRIPT: Language = Language {
+    options: Spec::new("-e=@code -l= -s= -i"),
+    markers: "script Script",
+    comments: "-- #",
+    concatenation: '&',
+    family: Family::AppleScript,
+    starters: "script=first *.doShellScript=first *.doScript=first",
+};
+
+const LUA: Language = Language {
+    options: Spec::new("-e=@code -l= -i -E -W -v@leaf"),
+    markers: "execute popen load",
+    comments: "--",
+    concatenation: '.',
+    family: Family::Plain,
+    starters: "os.execute=first io.popen=first load=code loadstring=code",
+};
+
+const R: Language = Language {
+    options: Spec::new("-e=@code --vanilla --help,--version@leaf"),
+    markers: "system pipe eval",
+    comments: "#",
+    concatenation: ' ',
+    family: Family::Plain,
+    starters: "system=first pipe=first system2=all eval=hidden",
+};

@@ -1,0 +1,214 @@
+//! Finds the places where code starts a process.
+
+use std::collections::BTreeMap;
+
+use super::arguments;
+use super::imports::{Form, Imports};
+use super::languages::{Family, Language};
+use super::lexer::{self, Token, Token::Command, Token::Name, Token::Sign, Token::Text};
+use crate::programs::{Code, Shell};
+use crate::word::{HOLE, Word};
+
+/// How deep code may sit in the strings of other code.
+const DEEPEST: usize = 6;
+
+/// Names that show that a process may start in another directory, or be pointed at one.
+const MOVES: &str = "chdir fchdir cwd cd setwd env environ putenv ENV $ENV";
+
+/// The processes that some code starts.
+#[derive(Debug, Default)]
+pub(super) struct Processes {
+    pub commands: Vec<Code>,
+    /// It may also start one that its literals do not name.
+    pub has_hidden: bool,
+    pub may_move: bool,
+}
+
+pub(super) fn find(code: &str, language: &Language) -> Processes {
+    let mut finder = Finder {
+        language,
+        imports: Imports::new(language),
+        found: Processes::default(),
+        inner: vec![code.into()],
+    };
+    for _ in 0..DEEPEST {
+        for code in std::mem::take(&mut finder.inner) {
+            finder.found.has_hidden |= finder.read(&code).is_none();
+        }
+    }
+    finder.found.has_hidden |= !finder.inner.is_empty();
+    finder.found
+}
+
+struct Finder<'a> {
+    language: &'a Language,
+    imports: Imports,
+    found: Processes,
+    /// Code that is still to be read.
+    inner: Vec<String>,
+}
+
+impl Finder<'_> {
+    fn read(&mut self, code: &str) -> Option<()> {
+        let lexed = lexer::lex(code, self.language)?;
+        self.inner.extend(
+            lexed
+                .inner
+                .into_iter()
+                .filter(|code| super::is_marked(code, self.language) || code.contains('(')),
+        );
+        let tokens = self.imports.take_from(&lexed.tokens, self.language.family);
+        let mut uses = BTreeMap::<&str, Vec<usize>>::new();
+        for (at, token) in tokens.iter().enumerate() {
+            if let Name(name) = token {
+                uses.entry(name).or_default().push(at);
+            }
+        }
+        self.found.may_move |= MOVES.split(' ').any(|name| uses.contains_key(name));
+        let code = Tokens { tokens: &tokens, uses };
+        for at in 0..tokens.len() {
+            self.found.has_hidden |= self.look_at(&code, at).is_none();
+        }
+        Some(())
+    }
+
+    /// Notes the process that the token at `at` starts, if any. `None` if its command is not known.
+    fn look_at(&mut self, code: &Tokens, at: usize) -> Option<()> {
+        let family = self.language.family;
+        let (before, after) = (&code.tokens[..at], &code.tokens[at + 1..]);
+        match &code.tokens[at] {
+            Command(text) => self.shell(text),
+            // An unknown value is taken to be data, unless it stands where a statement does.
+            Sign(HOLE) if before.last().is_none_or(|last| last.is_in(";\n{")) => None,
+            Sign('|') if family == Family::Awk => self.awk_pipe(before, after),
+            Name(name) if name == "open" && matches!(family, Family::Perl | Family::Ruby) => {
+                self.open(after)
+            }
+            Name(name) => {
+                let (receiver, is_member) = match before {
+                    [.., receiver, Sign('.')]
+                        if self.language.concatenation != '.' || family == Family::Plain =>
+                    {
+                        (receiver.name(), true)
+                    }
+                    [.., receiver, Sign(':'), Sign(':')] | [.., receiver, Sign('-'), Sign('>')] => {
+                        (receiver.name(), true)
+                    }
+                    _ => (None, false),
+                };
+                let form = if is_member {
+                    self.imports.method(receiver, name)
+                } else {
+                    self.imports.function(name)
+                };
+                match form {
+                    Some(form) => {
+                        // `message.system` is any object's field, but `os.system` is the function.
+                        let is_certain =
+                            !is_member || receiver.is_some_and(|name| self.imports.is_module(name));
+                        self.call(code, at, form, is_certain)
+                    }
+                    // A module that is handed on, as in `getattr(os, name)`, can be used in any way.
+                    None if !is_member && self.imports.is_module(name) => {
+                        after.first().is_some_and(|next| next.is_in(".:=")).then_some(())
+                    }
+                    None => Some(()),
+                }
+            }
+            _ => Some(()),
+        }
+    }
+
+    fn call(&mut self, code: &Tokens, at: usize, form: Form, is_certain: bool) -> Option<()> {
+        let family = self.language.family;
+        let (before, after) = (&code.tokens[..at], &code.tokens[at + 1..]);
+        let is_definition = before.last().is_some_and(|last| last.is_any("def function sub"));
+        let is_key = matches!(after, [Sign('='), ..] | [Sign(':'), Name(_) | Text(_), ..]);
+        let is_block = form == Form::Code && after.first().is_some_and(|next| next.is_in("{"));
+        if is_definition || is_key || is_block {
+            return Some(());
+        }
+        let Some(tokens) = arguments::of_call(after, family) else {
+            return (!is_certain && !after.first().is_some_and(|next| next.is_in("(")))
+                .then_some(());
+        };
+        let mut arguments = arguments::split(tokens);
+        let is_symbol = family == Family::Ruby
+            && matches!(before, [.., Sign('(' | ' ' | '&'), Sign(':')] | [.., Name(_), Sign(':')]);
+        match (form, arguments.first_mut()) {
+            (Form::Hidden, _) => return None,
+            _ if is_symbol => return None,
+            // Perl's `eval` and `readpipe` work on `$_` by default.
+            (Form::Code | Form::First, None) if family == Family::Perl => return None,
+            (_, None) => return Some(()),
+            (_, Some(first)) => *first = code.constant(first, at).unwrap_or(first),
+        }
+        if form == Form::Code {
+            self.inner.push(arguments::text(arguments[0], self.language).known()?.into());
+        } else {
+            self.found.commands.push(arguments::command(&arguments, form, self.language)?);
+        }
+        Some(())
+    }
+
+    fn shell(&mut self, text: &str) -> Option<()> {
+        let code = || Code::Text(Word::from(text), Shell::default());
+        (!text.starts_with(HOLE)).then(|| self.found.commands.push(code()))
+    }
+
+    /// `print … | "command"` and `"command" | getline`.
+    fn awk_pipe(&mut self, before: &[Token], after: &[Token]) -> Option<()> {
+        if [before.last(), after.first()].contains(&Some(&Sign('|'))) {
+            return Some(());
+        }
+        let after = after.strip_prefix(&[Sign('&')]).unwrap_or(after);
+        let tokens = match after.first() {
+            Some(next) if next.is_any("getline") => arguments::last_expression(before),
+            _ => arguments::until(after, ";\n")?,
+        };
+        self.found.commands.push(arguments::command(&[tokens], Form::First, self.language)?);
+        Some(())
+    }
+
+    /// `open` starts a process when its name, or Perl's mode, starts or ends with `|`.
+    fn open(&mut self, after: &[Token]) -> Option<()> {
+        let Some(tokens) = arguments::of_call(after, self.language.family) else { return Some(()) };
+        let arguments = arguments::split(tokens);
+        let at = usize::from(self.language.family == Family::Perl);
+        let Some(name) = arguments.get(at).map(|name| arguments::text(name, self.language)) else {
+            return Some(());
+        };
+        match name.marked().trim() {
+            "-|" | "|-" => {
+                self.found.commands.push(arguments::command(
+                    &arguments[at + 1..],
+                    Form::All,
+                    self.language,
+                )?);
+                Some(())
+            }
+            name => name
+                .strip_prefix('|')
+                .or(name.strip_suffix('|'))
+                .map_or(Some(()), |text| self.shell(text.trim())),
+        }
+    }
+}
+
+/// Code without its imports, and where each name is used.
+struct Tokens<'t> {
+    tokens: &'t [Token],
+    uses: BTreeMap<&'t str, Vec<usize>>,
+}
+
+impl<'t> Tokens<'t> {
+    /// The value of `argument`, if it is a variable that is set once and used only by the call at `call`.
+    fn constant(&self, argument: &[Token], call: usize) -> Option<&'t [Token]> {
+        let [Name(name)] = argument else { return None };
+        let &[set, _] = self.uses.get(name.as_str())?.as_slice() else { return None };
+        let starts = |last: &Token| last.is_in(";\n") || last.is_any("const let var my");
+        let value = self.tokens[set + 1..].strip_prefix(&[Sign('=')])?;
+        (set < call && self.tokens[..set].last().is_none_or(starts))
+            .then(|| arguments::until(value, ";\n"))?
+    }
+}
