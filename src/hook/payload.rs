@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 
 /// The fields that the hook reads, of all hosts together.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, bound = "'de: 'a", expecting = "a JSON object")]
+#[serde(default, bound = "'de: 'a")]
 pub(super) struct Payload<'a> {
     pub hook_event_name: Text<'a>,
     pub cwd: Text<'a>,
@@ -99,13 +99,12 @@ impl Text<'_> {
     }
 }
 
-impl<'a> Payload<'a> {
-    pub fn parse(text: &'a str) -> Result<Payload<'a>, String> {
-        let text = text.trim_start_matches('\u{feff}').trim_ascii_start();
-        match text.bytes().next() {
-            None => Err("it is empty".into()),
-            Some(b'{') => serde_json::from_str(text).map_err(|e| format!("it is not JSON: {e}")),
-            Some(_) => Err("it is not a JSON object".into()),
-        }
+/// Reads one JSON object. The error is a clause that quotes none of it.
+pub(super) fn parse_object<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
+    let text = text.trim_start_matches('\u{feff}').trim_ascii_start();
+    match text.bytes().next() {
+        None => Err("it is empty".into()),
+        Some(b'{') => serde_json::from_str(text).map_err(|e| format!("it is not valid JSON: {e}")),
+        Some(_) => Err("it is not a JSON object".into()),
     }
 }

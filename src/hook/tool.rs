@@ -4,6 +4,7 @@ use super::payload::{Arguments, Input, Text};
 use crate::platform::{self, SHELL_IS_POWERSHELL};
 use crate::policy::Action;
 use crate::programs::effect::{Access, Effect};
+use crate::programs::tools::patch_effects;
 use crate::word::Word;
 use crate::world::Context;
 
@@ -73,7 +74,11 @@ impl Tool {
             // Some hosts report a patch under the name of their editing tool.
             Tool::Write | Tool::Patch => {
                 let patch = [command, &arguments.input, &arguments.patch].map(Text::get);
-                patch.into_iter().flatten().flat_map(|text| patch_effects(text, context)).collect()
+                patch
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|text| patch_effects(text, context.start()))
+                    .collect()
             }
             Tool::Search if named.peek().is_none() => vec![effect(Access::Read, ".")],
             Tool::Search => named.map(|path| effect(Access::Read, path)).collect(),
@@ -86,10 +91,6 @@ impl Tool {
         };
         if effects.is_empty() { Err("path") } else { Ok(Action::Files(effects)) }
     }
-}
-
-fn patch_effects(_text: &str, _context: &Context) -> Vec<Effect> {
-    Vec::new()
 }
 
 fn word(path: &str) -> Word {

@@ -1,12 +1,94 @@
 //! `cmdscan hook`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-pub fn run(_: Args, _: &cmdscan::Context) -> crate::Outcome {
-    Err("not built yet".into())
+use clap::{CommandFactory, Parser};
+use cmdscan::Context;
+use cmdscan::hook::{Hook, Host, Logging};
+
+use crate::{Cli, Outcome};
+
+/// Answer one hook payload from a coding agent
+///
+/// Reads the payload on standard input, and answers in the format of the host that sent it.
+/// If the payload, the policy or these arguments are wrong, the answer is `ask`, with the cause.
+#[derive(clap::Args, Default)]
+#[command(after_help = r#"Examples:
+  echo '{"tool_name":"Bash","tool_input":{"command":"git push -f"}}' | cmdscan hook
+  cmdscan hook --host codex --policy ~/guard.toml < payload.json"#)]
+pub struct Args {
+    /// Follow this policy, in place of the user's and the project's
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Answer as for this host: claude, codex, gemini, cursor or copilot [default: by payload]
+    #[arg(long, value_name = "NAME")]
+    host: Option<Host>,
+    /// Log the full text of commands, which may hold secrets
+    #[arg(long)]
+    log_commands: bool,
 }
 
-pub fn run_if_asked() -> Option<std::process::ExitCode> {
-    None
+pub fn run(args: Args, context: &Context) -> Outcome {
+    Ok(context.directory().into_iter().fold(args.hook(), Hook::in_directory).run())
+}
+
+/// Runs the hook if the arguments ask for it, even wrongly.
+///
+/// It comes before clap, which takes longer to set up than the hook takes to answer, and which
+/// exits on a usage error with the status that tells a host to block the call.
+pub fn run_if_asked() -> Option<ExitCode> {
+    let mut args = Args::default();
+    let mut directory = None;
+    let hook = match args.read(&mut directory, std::env::args_os().skip(1)) {
+        Some(()) => args.hook(),
+        None => args.hook().with_usage_error(usage_error()?),
+    };
+    Some(directory.into_iter().fold(hook, Hook::in_directory).run())
+}
+
+impl Args {
+    /// Reads a well-formed call of the hook. It keeps what it understood of any other.
+    fn read(
+        &mut self,
+        directory: &mut Option<PathBuf>,
+        mut words: impl Iterator<Item = OsString>,
+    ) -> Option<()> {
+        let (mut is_hook, mut is_right) = (false, true);
+        while let Some(word) = words.next() {
+            let word = word.to_str()?;
+            let (name, attached) =
+                word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+            let mut value = || attached.map(OsString::from).or_else(|| words.next());
+            match name {
+                "--cwd" => *directory = Some(value()?.into()),
+                "--policy" => self.policy = Some(value()?.into()),
+                "--host" => self.host = Some(value()?.to_str()?.parse().ok()?),
+                _ if word == "--log-commands" => self.log_commands = true,
+                _ if word == "hook" && !is_hook => is_hook = true,
+                _ => is_right = false,
+            }
+        }
+        (is_hook && is_right).then_some(())
+    }
+
+    fn hook(self) -> Hook {
+        let logging = if self.log_commands { Logging::Commands } else { Logging::Decisions };
+        let hook = self.host.into_iter().fold(Hook::new().with_logging(logging), Hook::for_host);
+        self.policy.into_iter().fold(hook, Hook::with_policy_file)
+    }
+}
+
+/// What clap has against the arguments, if they were meant for the hook and a host is listening.
+fn usage_error() -> Option<String> {
+    let words = || std::env::args_os().skip(1);
+    words().find(|word| word == "hook")?;
+    let error = Cli::try_parse().err().filter(clap::Error::use_stderr)?;
+    let cli = Cli::command();
+    let subcommand = words().find(|word| cli.find_subcommand(word).is_some())?;
+    let text = error.to_string();
+    let cause = text.lines().next().unwrap_or("").trim_start_matches("error: ");
+    (subcommand == "hook" && !io::stdin().is_terminal()).then(|| cause.into())
 }

@@ -1,8 +1,134 @@
 //! `cmdscan log`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
-pub fn run(_: Args, _: &cmdscan::Context) -> crate::Outcome {
-    Err("not built yet".into())
+use cmdscan::hook::{Log, LogEntry, RuleCount};
+use cmdscan::policy::Decision;
+use cmdscan::{Context, printable};
+
+use crate::Outcome;
+use crate::install::{load_policy, project};
+
+/// Show what the hook decided, the hits for each rule, and the rules that never matched
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cmdscan log
+  cmdscan log --here -n 100
+  cmdscan log --json | jq 'select(.unknown)'")]
+pub struct Args {
+    /// Show this many of the latest entries; the counts cover all [default: 20, all with --json]
+    #[arg(short = 'n', long, value_name = "COUNT")]
+    last: Option<usize>,
+    /// Leave out the entries of other projects
+    #[arg(long)]
+    here: bool,
+    /// Look for rules that never matched in this policy, not in the one in force
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Print only the entries, as JSON Lines
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Outcome {
+    let log = Log::of_user(context).ok_or("there is no log without a home: HOME is not set")?;
+    let path = printable(&log.path().to_string_lossy()).into_owned();
+    let lines = log.entries().map_err(|error| format!("{path}: {error}"))?;
+    let skipped = lines.iter().filter(|line| line.is_none()).count();
+    if skipped > 0 {
+        writeln!(
+            io::stderr(),
+            "cmdscan: lines skipped as damaged or of a newer format: {skipped}"
+        )?;
+    }
+    let project = project(context)?;
+    let wanted = |entry: &LogEntry| !args.here || Path::new(&entry.project) == project;
+    let entries: Vec<_> = lines.into_iter().flatten().filter(wanted).collect();
+    let last = args.last.unwrap_or(if args.json { usize::MAX } else { 20 });
+    let shown = &entries[entries.len().saturating_sub(last)..];
+
+    let mut out = BufWriter::new(io::stdout().lock());
+    if args.json {
+        for entry in shown {
+            writeln!(out, "{}", serde_json::to_string(entry)?)?;
+        }
+    } else {
+        writeln!(out, "{} of {} entries in {path}", shown.len(), entries.len())?;
+        shown.iter().try_for_each(|entry| writeln!(out, "{}", printable(&describe(entry))))?;
+        let mut rules = hits_per_rule(&entries);
+        match load_policy(args.policy.as_deref(), context) {
+            Ok(policy) => {
+                policy.rule_names().for_each(|name| _ = rules.entry(name.into()).or_default())
+            }
+            // The log is where one looks when the policy is broken.
+            Err(error) if args.policy.is_none() => writeln!(io::stderr(), "cmdscan: {error}")?,
+            Err(error) => return Err(error),
+        }
+        show_rules(&mut out, &rules)?;
+    }
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(entry: &LogEntry) -> String {
+    let time = entry.time.parse::<jiff::Timestamp>().map_or_else(
+        |_| entry.time.clone(),
+        |time| time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T").to_string(),
+    );
+    let text = |field: &Option<String>| field.clone().unwrap_or_else(|| "-".into());
+    let program =
+        entry.program.iter().chain(&entry.subcommand).cloned().reduce(|a, b| a + " " + &b);
+    let subject = match &entry.error {
+        Some(error) => format!("error: {error}"),
+        None => format!(
+            "{}{}: {}",
+            text(&entry.rule),
+            if entry.unknown { " (unknown)" } else { "" },
+            text(&entry.command.clone().or(program).or(entry.tool.clone())),
+        ),
+    };
+    format!(
+        "{time}  {:<7}  {:<8}  {:<5}  {subject}",
+        entry.host,
+        text(&entry.caller),
+        text(&entry.decision)
+    )
+}
+
+fn hits_per_rule(entries: &[LogEntry]) -> BTreeMap<String, RuleCount> {
+    let mut rules = BTreeMap::<_, RuleCount>::new();
+    for entry in entries {
+        let decisions = [Decision::Allow, Decision::Ask, Decision::Deny];
+        let decision =
+            decisions.into_iter().find(|it| entry.decision.as_deref() == Some(it.code()));
+        if let (Some(rule), Some(decision)) = (&entry.rule, decision) {
+            rules.entry(rule.clone()).or_default().add(decision, entry.unknown);
+        }
+    }
+    rules
+}
+
+/// A table of the rules that were hit, the busiest first, and a list of the others.
+pub fn show_rules(out: &mut impl Write, rules: &BTreeMap<String, RuleCount>) -> io::Result<()> {
+    let (mut hit, idle): (Vec<_>, Vec<_>) = rules.iter().partition(|(_, count)| count.total() > 0);
+    hit.sort_by_key(|(_, count)| std::cmp::Reverse(count.total()));
+    if !hit.is_empty() {
+        writeln!(out, "\n   hits    deny     ask   allow unknown  rule")?;
+    }
+    for (rule, count) in hit {
+        let RuleCount { deny, ask, allow, unknown, .. } = count;
+        writeln!(
+            out,
+            "{:7} {deny:7} {ask:7} {allow:7} {unknown:7}  {}",
+            count.total(),
+            printable(rule)
+        )?;
+    }
+    if !idle.is_empty() {
+        writeln!(out, "\nRules that never matched:")?;
+    }
+    idle.iter().try_for_each(|(rule, _)| writeln!(out, "  {}", printable(rule)))
 }

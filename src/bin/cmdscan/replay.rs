@@ -1,8 +1,227 @@
 //! `cmdscan replay`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::error::Error;
+use std::fs::{self, File};
+use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
-pub fn run(_: Args, _: &cmdscan::Context) -> crate::Outcome {
-    Err("not built yet".into())
+use cmdscan::hook::{Hook, Replay, Replayed, Tally};
+use cmdscan::policy::{Action, Decision, Policy, Request, Verdict};
+use cmdscan::{Context, printable, redact};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
+
+use crate::Outcome;
+use crate::install::{load_policy, project};
+use crate::log::show_rules;
+
+const STANDARD_INPUT: &str = "-";
+const BAD_LINES_SHOWN: u32 = 10;
+const COMMAND_BYTES_SHOWN: usize = 200;
+
+/// Judge past commands under a policy, before switching it on
+///
+/// Reads Claude Code transcripts, and JSON Lines with a `command` field. It lists the calls that
+/// would be stopped, then the counts for each rule. Nothing is run.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cmdscan replay ~/.claude/projects
+  cmdscan replay --policy new.toml --against .cmdscan.toml commands.jsonl")]
+pub struct Args {
+    /// A file, a directory to search for *.jsonl files, or - for standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Judge by this policy, not by the one in force
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// List the calls that this other policy decides otherwise
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+    /// Print JSON Lines: one for each call listed, and the counts last
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Outcome {
+    let directory = project(context)?;
+    let guarding = |named: Option<&Path>| -> Result<Policy, Box<dyn Error>> {
+        let mut policy = load_policy(named, context)?;
+        policy.protect(Hook::own_files(directory, context));
+        Ok(policy)
+    };
+    let mut replay = Replay::new(guarding(args.policy.as_deref())?, context);
+    if let Some(other) = &args.against {
+        replay = replay.against(guarding(Some(other))?);
+    }
+    let mut files = Vec::new();
+    for path in &args.paths {
+        find_files(path, directory, &mut files)?;
+    }
+
+    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}")?;
+    let progress = ProgressBar::new(files.iter().map(|(_, length)| length).sum()).with_style(style);
+    let mut out = BufWriter::new(io::stdout().lock());
+    let mut bad_lines = 0;
+    for (file, _) in &files {
+        let input: Box<dyn Read> = match file.to_str() {
+            Some(STANDARD_INPUT) => Box::new(io::stdin()),
+            _ => Box::new(File::open(directory.join(file)).map_err(|error| named(file, &error))?),
+        };
+        let name = file.to_string_lossy();
+        replay.read(BufReader::new(progress.wrap_read(input)), |line, result| match result {
+            Replayed::BadLine(cause) if bad_lines < BAD_LINES_SHOWN => {
+                bad_lines += 1;
+                let warning = format!("cmdscan: {name}:{line}: skipped, because {cause}");
+                progress.suspend(|| writeln!(io::stderr(), "{}", printable(&warning)))
+            }
+            Replayed::Call { request, verdict, changed_from }
+                if changed_from.is_some() || stops(verdict) =>
+            {
+                let row = Row { file: &name, line, request, verdict, changed_from };
+                let text = if args.json { row.json() } else { row.text() };
+                if progress.is_hidden() {
+                    return writeln!(out, "{text}");
+                }
+                progress.suspend(|| writeln!(out, "{text}").and_then(|()| out.flush()))
+            }
+            _ => Ok(()),
+        })?;
+    }
+    progress.finish_and_clear();
+    if args.json {
+        writeln!(out, "{}", json!({"version": 1, "counts": replay.tally()}))?;
+    } else {
+        show_tally(&mut out, replay.tally(), args.against.as_deref())?;
+    }
+    out.flush()?;
+    match replay.tally() {
+        Tally { calls: 0, bad_lines: 1.., .. } => {
+            Err("no line could be read: replay takes JSON Lines in UTF-8, one object on each line"
+                .into())
+        }
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+fn stops(verdict: Option<&Verdict>) -> bool {
+    verdict.is_some_and(|verdict| verdict.decision != Decision::Allow)
+}
+
+fn named(path: &Path, error: &io::Error) -> String {
+    format!("{}: {error}", path.display())
+}
+
+/// Adds the files at or below `path` with their lengths. Links to directories are not followed.
+fn find_files(path: &Path, base: &Path, files: &mut Vec<(PathBuf, u64)>) -> Result<(), String> {
+    if path == STANDARD_INPUT {
+        files.push((path.into(), 0));
+        return Ok(());
+    }
+    let metadata = fs::metadata(base.join(path)).map_err(|error| named(path, &error))?;
+    if !metadata.is_dir() {
+        files.push((path.into(), metadata.len()));
+        return Ok(());
+    }
+    let entries = fs::read_dir(base.join(path)).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    let mut entries = entries.map_err(|error| named(path, &error))?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let child = path.join(entry.file_name());
+        let is_lines = child.extension().is_some_and(|it| it == "jsonl") && entry.path().is_file();
+        if is_lines || entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            find_files(&child, base, files)?;
+        }
+    }
+    Ok(())
+}
+
+/// A call to list.
+struct Row<'a> {
+    file: &'a str,
+    line: u64,
+    request: &'a Request,
+    verdict: Option<&'a Verdict>,
+    changed_from: Option<Option<&'a Verdict>>,
+}
+
+impl Row<'_> {
+    fn call(&self) -> String {
+        let mut words = vec![self.request.tool.clone()];
+        match &self.request.action {
+            Action::Shell(text) | Action::PowerShell(text) => return redact(text).into(),
+            Action::Files(effects) => words.extend(effects.iter().map(|it| it.path().to_string())),
+            _ => {}
+        }
+        words.join(" ")
+    }
+
+    fn text(&self) -> String {
+        let judgement = |verdict: Option<&Verdict>| match verdict {
+            None => "no opinion".into(),
+            Some(it) => format!(
+                "{} ({}{})",
+                it.decision,
+                it.rule,
+                if it.unknown { ", unknown" } else { "" }
+            ),
+        };
+        let before = self.changed_from.map(|before| format!("changed: {} -> ", judgement(before)));
+        let mut call = self.call();
+        if call.len() > COMMAND_BYTES_SHOWN {
+            call.replace_range(call.floor_char_boundary(COMMAND_BYTES_SHOWN).., "…");
+        }
+        let Row { file, line, .. } = self;
+        let row = format!(
+            "{file}:{line}: {}{}: {call}",
+            before.unwrap_or_default(),
+            judgement(self.verdict)
+        );
+        printable(&row).into_owned()
+    }
+
+    fn json(&self) -> String {
+        let judgement = |verdict: Option<&Verdict>| {
+            json!({
+                "decision": verdict.map(|it| it.decision.code()),
+                "rule": verdict.map(|it| &it.rule),
+                "unknown": verdict.is_some_and(|it| it.unknown),
+            })
+        };
+        let mut row = judgement(self.verdict);
+        row["file"] = json!(self.file);
+        row["line"] = json!(self.line);
+        row["caller"] = json!(self.request.caller.code());
+        row["call"] = json!(self.call());
+        if let Some(before) = self.changed_from {
+            row["changed_from"] = judgement(before);
+        }
+        row.to_string()
+    }
+}
+
+fn show_tally(out: &mut impl Write, tally: &Tally, against: Option<&Path>) -> io::Result<()> {
+    show_rules(out, &tally.rules)?;
+    let Tally { calls, decided, changed, bad_lines, .. } = tally;
+    writeln!(
+        out,
+        "\n{calls} {}: {} deny, {} ask, {} allow, {} no opinion; {} stopped for being unknown",
+        if *calls == 1 { "call" } else { "calls" },
+        decided.deny,
+        decided.ask,
+        decided.allow,
+        calls - decided.total(),
+        decided.unknown,
+    )?;
+    if let Some(other) = against {
+        writeln!(out, "{changed} changed against {}", printable(&other.to_string_lossy()))?;
+    }
+    if *bad_lines > 0 {
+        writeln!(
+            out,
+            "{bad_lines} bad {} skipped",
+            if *bad_lines == 1 { "line" } else { "lines" }
+        )?;
+    }
+    Ok(())
 }

@@ -13,6 +13,9 @@ use crate::platform;
 
 pub struct Claude;
 
+pub const REPLY_FIELDS: (&str, &str) =
+    ("/hookSpecificOutput/permissionDecision", "/hookSpecificOutput/permissionDecisionReason");
+
 static PROFILE: Profile = Profile {
     name: "claude",
     title: "Claude Code",
@@ -35,7 +38,9 @@ static PROFILE: Profile = Profile {
     user_files: &["settings.json"],
     flat: false,
     tool_events: &["PreToolUse"],
-    timeout_key: "timeout",
+    timeout: ("timeout", 1),
+    subagent_key: Some("agent_id"),
+    reply_fields: REPLY_FIELDS,
     unchecked: &[
         "folder trust: a project's hooks wait until you have trusted its folder",
         "teammates in separate processes: they send no agent_id, so they count as the lead",
@@ -54,6 +59,10 @@ impl Protocol for Claude {
         Some(directory.join("managed-settings.json"))
     }
 
+    fn fail_closed(&self) -> Option<(&'static str, Value)> {
+        Some(("onFailure", json!("block")))
+    }
+
     fn entries(&self, registration: &Registration) -> Vec<(&'static str, Value)> {
         // A shell line works in every version, and in the other hosts that read this file. On
         // Windows there is no telling which shell would get it.
@@ -65,7 +74,9 @@ impl Protocol for Claude {
         }
         handler["timeout"] = json!(TIMEOUT_SECONDS);
         let start = json!({"hooks": [handler]});
-        handler["onFailure"] = json!("block");
+        if let Some((key, value)) = self.fail_closed() {
+            handler[key] = value;
+        }
         // Without a glob, a plain list of names is matched exactly.
         let matcher = if registration.has_tool_globs() {
             registration.matcher(|_| true)

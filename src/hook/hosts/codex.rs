@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::claude::Claude;
-use super::{Profile, Protocol, TIMEOUT_SECONDS};
+use super::claude::{self, Claude};
+use super::{Profile, Protocol, TIMEOUT_SECONDS, strongest};
 use crate::hook::payload::Payload;
 use crate::hook::reply::{Reply, Ruling};
 use crate::hook::settings::Registration;
@@ -26,7 +26,9 @@ static PROFILE: Profile = Profile {
     user_files: &["hooks.json", "config.toml"],
     flat: false,
     tool_events: &["PreToolUse"],
-    timeout_key: "timeout",
+    timeout: ("timeout", 1),
+    subagent_key: Some("agent_id"),
+    reply_fields: claude::REPLY_FIELDS,
     unchecked: &[
         "hook trust: Codex skips a new or changed hook until you trust it in /hooks",
         "folder trust: a project's hooks wait until you have trusted its folder",
@@ -36,6 +38,10 @@ static PROFILE: Profile = Profile {
 impl Protocol for Codex {
     fn profile(&self) -> &'static Profile {
         &PROFILE
+    }
+
+    fn off_switch(&self, settings: &[&Value]) -> Option<(usize, &'static str)> {
+        Some((strongest(settings, "/features/hooks", false)?, "`features.hooks` is false"))
     }
 
     fn entries(&self, registration: &Registration) -> Vec<(&'static str, Value)> {
@@ -49,6 +55,10 @@ impl Protocol for Codex {
 
     fn can_ask(&self, _: &Payload) -> bool {
         false
+    }
+
+    fn withholds_directory(&self) -> bool {
+        true
     }
 
     fn reply(&self, ruling: Ruling) -> Reply {

@@ -39,7 +39,9 @@ static PROFILE: Profile = Profile {
     user_files: &["hooks/cmdscan.json", "settings.json"],
     flat: true,
     tool_events: &["preToolUse", "PreToolUse"],
-    timeout_key: "timeoutSec",
+    timeout: ("timeoutSec", 1),
+    subagent_key: None,
+    reply_fields: ("/permissionDecision", "/permissionDecisionReason"),
     unchecked: &["folder trust: a project's hooks wait until you have trusted its folder"],
 };
 

@@ -16,7 +16,7 @@ use crate::world::Context;
 pub struct Cursor;
 
 /// The only event at which Cursor enforces `ask`.
-const SHELL_EVENT: &str = "beforeShellExecution";
+pub const SHELL_EVENT: &str = "beforeShellExecution";
 const READ_EVENT: &str = "beforeReadFile";
 
 static PROFILE: Profile = Profile {
@@ -38,7 +38,9 @@ static PROFILE: Profile = Profile {
     user_files: &["hooks.json"],
     flat: true,
     tool_events: &[SHELL_EVENT, "preToolUse", "PreToolUse", READ_EVENT, "beforeMCPExecution"],
-    timeout_key: "timeout",
+    timeout: ("timeout", 1),
+    subagent_key: Some("parent_agent_id"),
+    reply_fields: ("/permission", "/agent_message"),
     unchecked: &[
         "folder trust: a project's hooks wait until you have trusted its folder",
         "the run mode: Auto-review is reported to ignore `ask`",
@@ -59,10 +61,16 @@ impl Protocol for Cursor {
         Some(directory.join("hooks.json"))
     }
 
+    fn fail_closed(&self) -> Option<(&'static str, Value)> {
+        Some(("failClosed", json!(true)))
+    }
+
     fn entries(&self, registration: &Registration) -> Vec<(&'static str, Value)> {
         let start = json!({"command": registration.command_line(), "timeout": TIMEOUT_SECONDS});
         let mut shell = start.clone();
-        shell["failClosed"] = json!(true);
+        if let Some((key, value)) = self.fail_closed() {
+            shell[key] = value;
+        }
         // The shell is left to its own event, or each `ask` would be denied here first.
         let mut others = shell.clone();
         others["matcher"] = json!(registration.matcher(|tool| !tool.is_shell()));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{Profile, Protocol, TIMEOUT_SECONDS, directory_in};
+use super::{Profile, Protocol, TIMEOUT_SECONDS, directory_in, strongest};
 use crate::hook::reply::{Reply, Ruling};
 use crate::hook::settings::Registration;
 use crate::hook::tool::Tool;
@@ -34,7 +34,9 @@ static PROFILE: Profile = Profile {
     user_files: &["settings.json"],
     flat: false,
     tool_events: &["BeforeTool"],
-    timeout_key: "timeout",
+    timeout: ("timeout", 1000),
+    subagent_key: None,
+    reply_fields: ("/decision", "/reason"),
     unchecked: &["folder trust: a project's hooks wait until you have trusted its folder"],
 };
 
@@ -55,12 +57,26 @@ impl Protocol for Gemini {
         Some(home.join(PROFILE.user_directory.0))
     }
 
+    fn off_switch(&self, settings: &[&Value]) -> Option<(usize, &'static str)> {
+        let lists_cmdscan = |file: &&Value| {
+            let mut names = file["hooksConfig"]["disabled"].as_array().into_iter().flatten();
+            names.any(|name| name == "cmdscan")
+        };
+        match strongest(settings, "/hooksConfig/enabled", false) {
+            Some(index) => Some((index, "`hooksConfig.enabled` is false")),
+            None => Some((
+                settings.iter().position(lists_cmdscan)?,
+                "`hooksConfig.disabled` lists cmdscan",
+            )),
+        }
+    }
+
     fn entries(&self, registration: &Registration) -> Vec<(&'static str, Value)> {
         let hooks = json!([{
             "type": "command",
             "name": "cmdscan",
             "command": registration.command_line(),
-            "timeout": TIMEOUT_SECONDS * 1000,
+            "timeout": TIMEOUT_SECONDS * PROFILE.timeout.1,
         }]);
         vec![
             ("BeforeTool", json!({"matcher": registration.matcher(|_| true), "hooks": hooks})),

@@ -12,6 +12,8 @@ use std::str::FromStr;
 
 use serde_json::Value;
 
+pub(super) use cursor::SHELL_EVENT;
+
 use super::payload::{Input, Payload};
 use super::reply::{Reply, Ruling};
 use super::settings::Registration;
@@ -43,7 +45,7 @@ pub enum Host {
 pub(super) struct Profile {
     pub name: &'static str,
     pub title: &'static str,
-    /// Its shell and file tools.
+    /// Its shell and file tools, the usual shell first.
     pub tools: &'static [(&'static str, Tool)],
     /// The variable that holds the directory in which it started.
     pub project_variable: Option<&'static str>,
@@ -58,8 +60,12 @@ pub(super) struct Profile {
     pub flat: bool,
     /// The events at which it asks about a tool call.
     pub tool_events: &'static [&'static str],
-    /// A handler's key for its time-out.
-    pub timeout_key: &'static str,
+    /// A handler's key for its time-out, and how many of its units make a second.
+    pub timeout: (&'static str, u32),
+    /// The payload's key that marks a subagent, if it tells them apart.
+    pub subagent_key: Option<&'static str>,
+    /// Where a reply has its decision and its message, as JSON pointers.
+    pub reply_fields: (&'static str, &'static str),
     /// What no file shows, though it can keep the hook from running.
     pub unchecked: &'static [&'static str],
 }
@@ -86,6 +92,17 @@ pub(super) trait Protocol {
         let (in_home, variable) = self.profile().user_directory;
         let moved = variable.and_then(|name| directory_in(name, context));
         moved.or_else(|| Some(context.home()?.join(in_home)))
+    }
+
+    /// The setting that keeps hooks from running, given all its `settings` from weakest to
+    /// strongest, with the index of the file that has it.
+    fn off_switch(&self, settings: &[&Value]) -> Option<(usize, &'static str)> {
+        Some((strongest(settings, "/disableAllHooks", true)?, "`disableAllHooks` is true"))
+    }
+
+    /// The key and value with which a handler's failure blocks the call.
+    fn fail_closed(&self) -> Option<(&'static str, Value)> {
+        None
     }
 
     /// What to add to its settings, by event.
@@ -116,6 +133,11 @@ pub(super) trait Protocol {
     /// Whether an `ask` in answer to this payload reaches a person.
     fn can_ask(&self, _: &Payload) -> bool {
         true
+    }
+
+    /// Whether a command may run elsewhere than in the payload's directory.
+    fn withholds_directory(&self) -> bool {
+        false
     }
 
     fn reply(&self, ruling: Ruling) -> Reply;
@@ -217,6 +239,12 @@ impl FromStr for Host {
 /// The absolute path in the environment variable `name`.
 pub(super) fn directory_in(name: &str, context: &Context) -> Option<PathBuf> {
     context.world().variable(name).map(PathBuf::from).filter(|path| path.has_root())
+}
+
+/// The index of the last of `settings` with a switch at `pointer`, if it is set to `position`.
+fn strongest(settings: &[&Value], pointer: &str, position: bool) -> Option<usize> {
+    let index = settings.iter().rposition(|file| file.pointer(pointer).is_some())?;
+    (settings[index].pointer(pointer)? == position).then_some(index)
 }
 
 fn kind_of(name: &str, tools: &[(&str, Tool)]) -> Option<Tool> {

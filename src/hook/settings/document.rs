@@ -61,6 +61,14 @@ impl Document {
         value.and_then(Result::ok).unwrap_or_default()
     }
 
+    /// The whole object, with `null` for a member that only JavaScript can read, such as `1e999`.
+    pub fn members(&self) -> Value {
+        let children = self.find("").map(|root| self.children(&root)).unwrap_or_default();
+        let read =
+            |span: Range<usize>| serde_json::from_str(&self.json[span]).unwrap_or(Value::Null);
+        children.into_iter().map(|child| (child.key, read(child.value))).collect()
+    }
+
     pub fn contains(&self, pointer: &str) -> bool {
         self.find(pointer).is_some()
     }

@@ -1,9 +1,11 @@
 //! Finding cmdscan among the hooks in a settings file.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::platform;
 use crate::word::Word;
 use crate::world::Context;
 
@@ -68,6 +70,15 @@ impl Handler<'_> {
     /// Whether it has its entry to itself.
     pub fn is_alone(&self) -> bool {
         self.entry["hooks"].as_array().is_none_or(|group| group.len() == 1)
+    }
+}
+
+impl fmt::Display for Launch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Launch::Shell(text) => f.write_str(text),
+            Launch::Direct(argv) => f.write_str(&platform::command_line(argv)),
+        }
     }
 }
 

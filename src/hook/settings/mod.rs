@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 pub use change::Change;
-pub(super) use document::Document;
+pub(super) use change::read_text;
+use document::Document;
 pub(super) use handler::{Handler, Launch, handlers, named_policy};
 
 use super::Host;
@@ -143,12 +144,10 @@ impl Registration {
         })
     }
 
-    /// The policy that the hook would be given: the one named here, or else in `file` already.
-    pub fn policy_after(&self, file: &Path) -> Option<PathBuf> {
-        self.policy.clone().or_else(|| {
-            let document = self.host.parse_settings(&std::fs::read_to_string(file).ok()?).ok()?;
-            self.own(&document.get("/hooks")).iter().find_map(|(_, argv)| named_policy(argv))
-        })
+    /// The policy that an earlier registration in `file` names, so that it can be kept.
+    pub fn policy_in(&self, file: &Path) -> Option<PathBuf> {
+        let document = self.host.parse_settings(&read_text(file).ok()??).ok()?;
+        self.own(&document.get("/hooks")).iter().find_map(|(_, argv)| named_policy(argv))
     }
 
     /// The command that the host runs, as text for the system's shell.
@@ -237,7 +236,7 @@ fn remove_handler(document: &mut Document, handler: &Handler) {
 }
 
 /// A regular expression that matches at least what `glob` does.
-fn regex_of(glob: &str) -> String {
+pub(super) fn regex_of(glob: &str) -> String {
     let mut regex = String::new();
     for c in glob.chars() {
         match c {

@@ -1,0 +1,97 @@
+//! A tool call that a host is about to make.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Host;
+use super::payload::Payload;
+use crate::call::Call;
+use crate::policy::{Action, Caller, Policy, Request, Verdict};
+use crate::scan::{Command, Scan};
+use crate::world::Context;
+
+/// A tool call, and where it is made.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ToolCall {
+    /// Who asks.
+    pub host: Host,
+    /// What the agent is about to do.
+    pub request: Request,
+    /// Where the call starts. For Codex, which does not say, it is where the session started.
+    pub context: Context,
+    /// The directory in which the host started.
+    pub project: PathBuf,
+}
+
+impl ToolCall {
+    /// `context` is in the payload's directory. The error says what the payload lacks.
+    pub(super) fn read(
+        host: Host,
+        payload: &Payload,
+        project: &Path,
+        mut context: Context,
+    ) -> Result<ToolCall, String> {
+        let (tool, action) = host.protocol().call(payload, &mut context)?;
+        let caller =
+            if host.protocol().is_subagent(payload) { Caller::Subagent } else { Caller::Main };
+        let mut request = Request::new(tool, action).by(caller);
+        request.agent_type = payload.agent_type.get().map(String::from);
+        Ok(ToolCall { host, request, context, project: project.into() })
+    }
+
+    /// The scan of the call's shell text, if it has any.
+    ///
+    /// Where the host withholds the directory, a push that depends on it is in an unknown one.
+    pub fn scan(&self) -> Option<Scan> {
+        let Action::Shell(text) = &self.request.action else { return None };
+        let scan = crate::scan(text, &self.context);
+        Some(self.with_pushes_anywhere(&scan, |context| crate::scan(text, context)).unwrap_or(scan))
+    }
+
+    /// What `policy` makes of the call.
+    pub fn judge(&self, policy: &Policy) -> Option<Verdict> {
+        let text = match &self.request.action {
+            Action::Shell(text) if self.host.protocol().withholds_directory() => text,
+            _ => return policy.decide(&self.request, &self.context),
+        };
+        let scan = policy.scan(text, &self.context);
+        // A policy that lets the unknown pass still stops what it would in the likeliest directory.
+        self.with_pushes_anywhere(&scan, |context| policy.scan(text, context))
+            .and_then(|scan| policy.decide_scan(&self.request, &scan))
+            .or_else(|| policy.decide_scan(&self.request, &scan))
+    }
+
+    /// `scan` with its pushes as they are from an unknown directory, if the host withholds it.
+    ///
+    /// The other commands stay in the session's directory, where nearly all of them run. Otherwise
+    /// every relative path and every task would be unknown, on a host that cannot ask.
+    fn with_pushes_anywhere(
+        &self,
+        scan: &Scan,
+        rescan: impl FnOnce(&Context) -> Scan,
+    ) -> Option<Scan> {
+        if !self.host.protocol().withholds_directory() || !scan.commands.iter().any(is_push) {
+            return None;
+        }
+        let nowhere = self.context.clone().in_unknown_directory();
+        let pushes: Vec<_> = rescan(&nowhere).commands.into_iter().filter(is_push).collect();
+        let place = |command: &Command| (command.span, command.argv().len(), command.via().len());
+        let seen: HashSet<_> = pushes.iter().map(place).collect();
+        let mut merged = scan.clone();
+        merged.commands.retain(|command| !(is_push(command) && seen.contains(&place(command))));
+        // What is left was reached through a file that only the session's directory shows.
+        for push in merged.commands.iter_mut().filter(|command| is_push(command)) {
+            let call = Arc::new(Call { cwd: nowhere.start().clone(), ..Call::clone(&push.call) });
+            *push =
+                Command::new(call, push.span, push.trail.clone(), push.role, push.doubt.clone());
+        }
+        merged.commands.extend(pushes);
+        Some(merged)
+    }
+}
+
+fn is_push(command: &Command) -> bool {
+    command.push().is_some()
+}

@@ -1,0 +1,97 @@
+//! What keeps the hook from judging a call.
+
+use std::any::Any;
+use std::fmt;
+use std::path::Path;
+
+use super::ToolCall;
+use crate::policy::{Action, PolicyError};
+use crate::programs::effect::{Access, Effect};
+use crate::scan::Command;
+use crate::text::printable;
+
+/// How the message for every failure begins.
+pub(super) const PREFACE: &str = "cmdscan cannot check this";
+
+#[derive(Debug)]
+pub(super) enum Failure {
+    Usage(String),
+    Payload(String),
+    Policy(PolicyError),
+    Panic(String),
+}
+
+impl Failure {
+    pub fn of_panic(panic: &(dyn Any + Send)) -> Failure {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let text = formatted.or_else(|| panic.downcast_ref::<&str>().copied());
+        Failure::Panic(text.unwrap_or("a panic").into())
+    }
+
+    /// The cause for the log. A panic's message may quote the command, so it is left out.
+    pub fn summary(&self) -> String {
+        match self {
+            Failure::Usage(cause) => format!("usage: {cause}"),
+            Failure::Payload(cause) => format!("payload: {cause}"),
+            Failure::Policy(error) => format!("policy: {error}"),
+            Failure::Panic(_) => "panic".into(),
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (what, cause, remedy): (_, &dyn fmt::Display, _) = match self {
+            Failure::Usage(cause) => (
+                "its command in the host's settings is wrong",
+                cause,
+                "The user can correct it with `cmdscan install`.",
+            ),
+            Failure::Payload(cause) => (
+                "the hook payload cannot be read",
+                cause,
+                "The user can test the hook with `cmdscan doctor`.",
+            ),
+            Failure::Policy(error) => (
+                "its policy cannot be used",
+                error,
+                "Mend that file first, then check it with `cmdscan test`.",
+            ),
+            Failure::Panic(cause) => (
+                "of an internal error (a panic)",
+                cause,
+                "Please report it; a simpler command may get past it.",
+            ),
+        };
+        write!(f, "{PREFACE}, because {what}: {}\n{remedy}", printable(&cause.to_string()))
+    }
+}
+
+/// Whether `call` does nothing but show, edit or test the broken policy `file`.
+pub(super) fn mends(call: &ToolCall, file: &Path) -> bool {
+    let file = call.context.real_path(file);
+    let is_on_file = |effect: &Effect| {
+        let path = effect.path().known().map(|path| call.context.real_path(Path::new(path)));
+        effect.access() != Access::Delete && path.is_some_and(|path| path == file)
+    };
+    let is_harmless = |command: &Command| {
+        let is_tool = match command.program() {
+            Some("cmdscan") => command.argv().get(1).is_some_and(|word| word.is("test")),
+            Some(
+                "cat" | "nl" | "head" | "tail" | "sed" | "echo" | "printf" | "tee" | "apply_patch",
+            ) => true,
+            _ => false,
+        };
+        is_tool && command.effects().iter().all(is_on_file)
+    };
+    let concerns_file =
+        |command: &Command| command.program() == Some("cmdscan") || !command.effects().is_empty();
+    match &call.request.action {
+        Action::Files(effects) => effects.iter().all(is_on_file),
+        _ => call.scan().is_some_and(|scan| {
+            scan.gaps().is_empty()
+                && scan.commands().iter().all(is_harmless)
+                && scan.commands().iter().any(concerns_file)
+        }),
+    }
+}

@@ -1,0 +1,212 @@
+//! The record of what the hook decided.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::failure::Failure;
+use super::hosts::directory_in;
+use super::{Host, ToolCall};
+use crate::platform;
+use crate::policy::{Action, Decision, Verdict};
+use crate::text::redact;
+use crate::world::{Context, System, World, is_missing};
+
+/// Set to `off`, it keeps the hook from logging.
+pub(super) const SWITCH: &str = "CMDSCAN_LOG";
+
+const FORMAT_VERSION: u32 = 1;
+/// A file this long replaces the one before it, so the log is about twice this at most.
+const FILE_BYTES: u64 = 1 << 20;
+const COMMAND_BYTES: usize = 4096;
+const FIELD_BYTES: usize = 512;
+
+/// What the hook logs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Logging {
+    /// Nothing.
+    Off,
+    /// Each rule hit, unknown and error, without the command's arguments.
+    #[default]
+    Decisions,
+    /// The same with the command's text, which may hold secrets.
+    Commands,
+}
+
+/// The user's log: JSON Lines in a private file of bounded size, which many hooks can add to at once.
+#[derive(Clone, Debug)]
+pub struct Log {
+    file: PathBuf,
+}
+
+/// One line of the log: a rule that applied to a call or may have, or an error.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct LogEntry {
+    /// The version of this format, 1.
+    pub version: u32,
+    /// When, in RFC 3339 form and UTC.
+    pub time: String,
+    /// The host's [name](Host::name).
+    pub host: String,
+    /// The directory in which the host started.
+    pub project: String,
+    /// `main` or `subagent`, unless an error hid it.
+    pub caller: Option<String>,
+    /// The kind of agent, if the host said.
+    pub agent_type: Option<String>,
+    /// The host's name for the tool.
+    pub tool: Option<String>,
+    /// The rule. An error has none.
+    pub rule: Option<String>,
+    /// What the rule came to: `allow`, `ask` or `deny`. For an error, the same as `answer`.
+    pub decision: Option<String>,
+    /// Whether the rule only may have applied.
+    pub unknown: bool,
+    /// What the call as a whole came to on this host.
+    pub answer: Option<String>,
+    /// The program that the rule concerned.
+    pub program: Option<String>,
+    /// That program's subcommand.
+    pub subcommand: Option<String>,
+    /// What kept the hook from judging the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// The command's text, under [`Logging::Commands`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+}
+
+/// One answer of the hook.
+pub(super) struct Record<'a> {
+    pub host: Host,
+    pub project: &'a Path,
+    pub answer: Option<Decision>,
+    pub call: Option<&'a ToolCall>,
+    pub about: Result<&'a Verdict, &'a Failure>,
+}
+
+impl Logging {
+    pub(super) fn is_on(self, context: &Context) -> bool {
+        self != Logging::Off && context.world().variable(SWITCH).is_none_or(|value| value != "off")
+    }
+}
+
+impl Record<'_> {
+    pub fn entries(&self, logging: Logging) -> Vec<LogEntry> {
+        let field = |text: &str| shortened(text, FIELD_BYTES);
+        let request = self.call.map(|call| &call.request);
+        let command = request.filter(|_| logging == Logging::Commands).and_then(|request| {
+            let (Action::Shell(text) | Action::PowerShell(text)) = &request.action else {
+                return None;
+            };
+            Some(shortened(&redact(text), COMMAND_BYTES))
+        });
+        let shared = LogEntry {
+            version: FORMAT_VERSION,
+            time: format!("{:.3}", jiff::Timestamp::now()),
+            host: self.host.name().into(),
+            project: field(&self.project.to_string_lossy()),
+            caller: request.map(|request| request.caller.code().into()),
+            agent_type: request.and_then(|request| request.agent_type.as_deref().map(field)),
+            tool: request.map(|request| field(&request.tool)),
+            answer: self.answer.map(|answer| answer.code().into()),
+            command,
+            ..LogEntry::default()
+        };
+        match self.about {
+            Err(failure) => {
+                let error = Some(field(&failure.summary()));
+                vec![LogEntry { error, decision: shared.answer.clone(), ..shared }]
+            }
+            Ok(verdict) => (verdict.hits.iter())
+                .map(|hit| LogEntry {
+                    rule: Some(field(&hit.rule)),
+                    decision: Some(hit.decision.code().into()),
+                    unknown: hit.unknown,
+                    program: hit.program.as_deref().map(field),
+                    subcommand: hit.subcommand.as_deref().map(field),
+                    ..shared.clone()
+                })
+                .collect(),
+        }
+    }
+}
+
+impl Log {
+    /// `cmdscan/log.jsonl` in the user's state directory. `None` if the user has no home.
+    pub fn of_user(context: &Context) -> Option<Log> {
+        let state = directory_in("XDG_STATE_HOME", context)
+            .or_else(|| Some(context.home()?.join(platform::STATE_DIRECTORY)))?;
+        state.has_root().then(|| Log { file: state.join("cmdscan/log.jsonl") })
+    }
+
+    /// The file that is being added to.
+    pub fn path(&self) -> &Path {
+        &self.file
+    }
+
+    /// Every line, oldest first. One that is damaged or has a newer format is `None`.
+    pub fn entries(&self) -> io::Result<Vec<Option<LogEntry>>> {
+        let mut entries = Vec::new();
+        for file in [&self.previous(), &self.file] {
+            let bytes = match System::new().read(file, usize::MAX) {
+                Err(error) if is_missing(&error) => continue,
+                bytes => bytes?,
+            };
+            let text = String::from_utf8_lossy(&bytes);
+            let lines =
+                text.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty());
+            entries.extend(lines.map(|line| {
+                serde_json::from_str(line).ok().filter(|it: &LogEntry| it.version == FORMAT_VERSION)
+            }));
+        }
+        Ok(entries)
+    }
+
+    pub(super) fn append(&self, entries: &[LogEntry]) -> io::Result<()> {
+        let mut lines = Vec::new();
+        for entry in entries {
+            serde_json::to_writer(&mut lines, entry)?;
+            lines.push(b'\n');
+        }
+        let length = match fs::metadata(&self.file) {
+            Ok(found) if found.is_file() => found.len(),
+            // A FIFO could stall the hook, and a hook that times out lets the call pass.
+            Ok(_) => return Err(io::Error::other("the log is not a regular file")),
+            Err(_) => {
+                platform::private_directories().create(self.file.parent().unwrap_or(&self.file))?;
+                0
+            }
+        };
+        let mut file = platform::private_append().open(&self.file)?;
+        // One appending write, so that the lines of parallel hooks do not mix.
+        file.write_all(&lines)?;
+        if length + lines.len() as u64 >= FILE_BYTES { self.rotate(&file) } else { Ok(()) }
+    }
+
+    /// Of the hooks that find `full` too long, one gets the lock and the others do not wait.
+    fn rotate(&self, full: &File) -> io::Result<()> {
+        full.try_lock()?;
+        if fs::metadata(&self.file)?.len() >= FILE_BYTES {
+            fs::rename(&self.file, self.previous())?;
+        }
+        Ok(())
+    }
+
+    fn previous(&self) -> PathBuf {
+        self.file.with_extension("1.jsonl")
+    }
+}
+
+fn shortened(text: &str, most: usize) -> String {
+    if text.len() <= most {
+        text.into()
+    } else {
+        format!("{}…", &text[..text.floor_char_boundary(most)])
+    }
+}
