@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::failure::{self, Failure};
-use super::hosts::Event;
+use super::hosts::{Event, repository_top};
 use super::log::{Log, Logging, Record};
 use super::payload::{Payload, parse_object};
 use super::reply::{Reply, Ruling};
@@ -29,7 +29,10 @@ type Check<'a> = &'a dyn Fn(&ToolCall) -> Option<Verdict>;
 
 /// One payload, and what is known about its sender.
 struct Occasion<'a> {
+    /// Whose format the reply has.
     host: Host,
+    /// Whose format the payload has.
+    sender: Host,
     payload: &'a Payload<'a>,
     /// In the payload's directory.
     context: Context,
@@ -106,7 +109,8 @@ impl Hook {
     ///
     /// [`Hook::run`] protects them. A check of your own can pass them to [`Policy::protect`].
     pub fn own_files(project: &Path, context: &Context) -> Vec<PathBuf> {
-        let settings = Host::ALL.iter().flat_map(|host| host.all_settings_files(project, context));
+        let top = repository_top(project, context);
+        let settings = Host::ALL.iter().flat_map(|host| host.files_for(top, project, context));
         settings.chain(std::env::current_exe()).collect()
     }
 
@@ -139,22 +143,25 @@ impl Hook {
     }
 
     fn occasion<'a>(&self, payload: &'a Payload, process: &Context) -> Occasion<'a> {
-        let host = self.host.unwrap_or_else(|| Host::of(payload));
+        let evident = Host::of(payload);
+        let host = self.host.unwrap_or(evident);
+        // A wrong name must not make every call look like an event of no concern.
+        let sender = if host.protocol().event(payload) == Event::Other { evident } else { host };
         let process = self.directory.iter().fold(process.clone(), Context::in_directory);
         let context = payload.cwd.get().into_iter().fold(process.clone(), Context::in_directory);
-        let named = host.protocol().project(payload, &context);
+        let named = sender.protocol().project(payload, &context);
         // Some hosts start the hook wherever the agent has gone since.
         let base = named.as_deref().or(process.directory()).unwrap_or(Path::new(""));
         let policy_file = self.policy_file.as_ref().map(|file| base.join(file));
         let project = named.or_else(|| context.directory().map(PathBuf::from)).unwrap_or_default();
-        Occasion { host, payload, context, project, policy_file, logging: self.logging }
+        Occasion { host, sender, payload, context, project, policy_file, logging: self.logging }
     }
 }
 
 impl Occasion<'_> {
     fn answer(&self, check: Option<Check>) -> Result<Reply, Failure> {
         let protocol = self.host.protocol();
-        match protocol.event(self.payload) {
+        match self.sender.protocol().event(self.payload) {
             Event::ToolCall => self.judge(check),
             Event::Start if check.is_none() => {
                 let briefing = self.policy().map_err(Failure::Policy)?.briefing(&self.context);
@@ -167,8 +174,9 @@ impl Occasion<'_> {
     }
 
     fn judge(&self, check: Option<Check>) -> Result<Reply, Failure> {
-        let call = ToolCall::read(self.host, self.payload, &self.project, self.context.clone())
+        let call = ToolCall::read(self.sender, self.payload, &self.project, self.context.clone())
             .map_err(Failure::Payload)?;
+        let call = ToolCall { host: self.host, ..call };
         let verdict = match check {
             Some(check) => check(&call),
             None => match self.by_policy(&call) {
@@ -213,7 +221,7 @@ impl Occasion<'_> {
             (Failure::Policy(error), Some(call)) => failure::mends(call, error.path()),
             _ => false,
         };
-        let event = protocol.event(self.payload);
+        let event = self.sender.protocol().event(self.payload);
         let decision = match self.enforceable(Decision::Ask) {
             _ if event != Event::ToolCall => None,
             // With nobody to ask, this is the agent's only way out.

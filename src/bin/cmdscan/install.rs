@@ -62,14 +62,29 @@ struct Target {
 pub fn run(args: Args, context: &Context) -> Outcome {
     let (target, project) = (&args.target, project(context)?);
     let file = target.file(context)?;
-    let mut registration =
-        Registration::new(target.host, args.program.map_or_else(std::env::current_exe, Ok)?);
+    let program = match args.program {
+        None => std::env::current_exe()?,
+        Some(name) if name.components().count() == 1 => name,
+        // A host may start the hook in any directory.
+        Some(path) => project.join(path).components().collect(),
+    };
+    let mut registration = Registration::new(target.host, program);
     if args.log_commands {
         registration = registration.logging_commands();
     }
     let named =
         args.policy.map(|policy| project.join(policy)).or_else(|| registration.policy_in(&file));
-    let policy = load_policy(named.as_deref(), context)?;
+    let policy = match load_policy(named.as_deref(), context) {
+        Err(error) if named.as_ref().is_none_or(|file| project.join(file).exists()) => {
+            writeln!(io::stderr(), "cmdscan: {error}")?;
+            writeln!(
+                io::stderr(),
+                "cmdscan: the hook will ask about every call until that is mended"
+            )?;
+            Policy::default()
+        }
+        policy => policy?,
+    };
     let starter = policy::user_file(context).filter(|_| target.user);
     let starter = starter.map(|file| Change::creating(&file, policy::STARTER)).transpose()?;
     let registration =
@@ -115,7 +130,9 @@ pub fn undo(UninstallArgs { target }: UninstallArgs, context: &Context) -> Outco
 impl Target {
     fn file(&self, context: &Context) -> Result<PathBuf, Box<dyn Error>> {
         if !self.user {
-            return Ok(self.host.settings_file(project(context)?));
+            return Ok(self
+                .host
+                .settings_file(self.host.settings_root(project(context)?, context)));
         }
         Ok(self.host.user_settings_file(context).ok_or("--user needs a home: HOME is not set")?)
     }

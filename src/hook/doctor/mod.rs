@@ -191,7 +191,7 @@ impl Doctor<'_> {
             }
         }
         if hooks.is_empty() {
-            let file = self.host.settings_file(self.project);
+            let file = self.host.settings_file(self.host.settings_root(self.project, self.context));
             let text = format!(
                 "the hook is not registered with {}, in {} or in any other of its settings",
                 self.host,

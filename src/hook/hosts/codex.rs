@@ -44,6 +44,10 @@ impl Protocol for Codex {
         Some((strongest(settings, "/features/hooks", false)?, "`features.hooks` is false"))
     }
 
+    fn reads_repository_settings(&self) -> bool {
+        true
+    }
+
     fn entries(&self, registration: &Registration) -> Vec<(&'static str, Value)> {
         let command = registration.command_line();
         let hooks = json!([{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]);

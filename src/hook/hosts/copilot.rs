@@ -50,6 +50,10 @@ impl Protocol for Copilot {
         &PROFILE
     }
 
+    fn reads_repository_settings(&self) -> bool {
+        true
+    }
+
     fn entries(&self, registration: &Registration) -> Vec<(&'static str, Value)> {
         let shell = if SHELL_IS_POWERSHELL { "powershell" } else { "bash" };
         let command = registration.command_line();
@@ -61,7 +65,11 @@ impl Protocol for Copilot {
 
     /// Its own payloads do not name their event.
     fn event(&self, payload: &Payload) -> Event {
-        if payload.source.get().is_some() { Event::Start } else { Claude.event(payload) }
+        match (payload.camel_tool_name.get(), payload.hook_event_name.get(), payload.source.get()) {
+            (Some(_), ..) | (_, Some("preToolUse"), _) => Event::ToolCall,
+            (_, None, Some(_)) => Event::Start,
+            _ => Claude.event(payload),
+        }
     }
 
     fn call(&self, payload: &Payload, context: &mut Context) -> Result<(String, Action), String> {

@@ -87,6 +87,10 @@ impl Protocol for Cursor {
     }
 
     fn call(&self, payload: &Payload, context: &mut Context) -> Result<(String, Action), String> {
+        // Its `cwd` may be empty, and the user's hooks start in the settings directory.
+        if let (None, Some(root)) = (payload.cwd.get(), self.project(payload, context)) {
+            *context = context.clone().in_directory(root);
+        }
         let name = match payload.hook_event_name.get() {
             Some(SHELL_EVENT) => "Shell",
             Some(READ_EVENT) => "Read",

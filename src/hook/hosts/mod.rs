@@ -94,6 +94,11 @@ pub(super) trait Protocol {
         moved.or_else(|| Some(context.home()?.join(in_home)))
     }
 
+    /// Whether it reads the settings at the top of the repository, wherever in it it starts.
+    fn reads_repository_settings(&self) -> bool {
+        false
+    }
+
     /// The setting that keeps hooks from running, given all its `settings` from weakest to
     /// strongest, with the index of the file that has it.
     fn off_switch(&self, settings: &[&Value]) -> Option<(usize, &'static str)> {
@@ -171,13 +176,32 @@ impl Host {
         Some(self.protocol().user_directory(context)?.join(self.profile().user_files[0]))
     }
 
+    /// The directory whose settings the host reads when it starts in `directory`.
+    pub fn settings_root<'a>(self, directory: &'a Path, context: &Context) -> &'a Path {
+        if self.protocol().reads_repository_settings() {
+            repository_top(directory, context)
+        } else {
+            directory
+        }
+    }
+
     /// Every file that can register or disable this host's hooks in `project`, weakest first.
     pub fn all_settings_files(self, project: &Path, context: &Context) -> Vec<PathBuf> {
+        self.files_for(self.settings_root(project, context), project, context)
+    }
+
+    /// The user's files, those of the `outer` and the `inner` directory, and the machine's.
+    pub(super) fn files_for(self, outer: &Path, inner: &Path, context: &Context) -> Vec<PathBuf> {
         let Profile { user_files, project_files, .. } = self.profile();
         let user = self.protocol().user_directory(context);
-        let user = user.iter().flat_map(|home| user_files.iter().map(|file| home.join(file)));
-        let mut files: Vec<_> = user.collect();
-        files.extend(project_files.iter().map(|file| project.join(file)));
+        let mut files = Vec::new();
+        for (directory, names) in [
+            (user.as_deref(), user_files),
+            ((outer != inner).then_some(outer), project_files),
+            (Some(inner), project_files),
+        ] {
+            files.extend(names.iter().filter_map(|name| Some(directory?.join(name))));
+        }
         files.extend(self.protocol().system_file());
         files
     }
@@ -234,6 +258,12 @@ impl FromStr for Host {
     fn from_str(name: &str) -> Result<Host, UnknownHost> {
         Host::ALL.into_iter().find(|host| host.name() == name).ok_or(UnknownHost)
     }
+}
+
+/// The top of the repository that `directory` is in, or else `directory`.
+pub(super) fn repository_top<'a>(directory: &'a Path, context: &Context) -> &'a Path {
+    let is_top = |place: &&Path| context.world().entry(&place.join(".git")).is_ok();
+    directory.ancestors().find(is_top).unwrap_or(directory)
 }
 
 /// The absolute path in the environment variable `name`.
