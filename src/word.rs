@@ -175,6 +175,10 @@ impl Word {
 
     /// Splits at every known `separator`.
     pub(crate) fn split(&self, separator: char) -> Vec<Word> {
+        self.split_where(|c| c == separator)
+    }
+
+    pub(crate) fn split_where(&self, is_separator: impl Fn(char) -> bool) -> Vec<Word> {
         let mut holes = self.holes().iter();
         let piece = |text: &str| {
             let count = if self.holes.is_some() { text.matches(HOLE).count() } else { 0 };
@@ -182,7 +186,7 @@ impl Word {
                 (count > 0).then(|| Arc::new(holes.by_ref().take(count).cloned().collect()));
             Word { text: text.into(), holes }
         };
-        self.text.split(separator).map(piece).collect()
+        self.text.split(is_separator).map(piece).collect()
     }
 
     /// The words, joined by `separator`.
@@ -224,6 +228,9 @@ impl Word {
 
     /// The same word, with each hole that can hold any text given `shape`.
     pub(crate) fn with_open_holes(&self, shape: Shape) -> Word {
+        if self.holes.is_none() {
+            return self.clone();
+        }
         let reshape = |hole: &Hole| Hole {
             source: hole.source.clone(),
             shape: if hole.shape >= Shape::Text { shape } else { hole.shape },

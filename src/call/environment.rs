@@ -4,7 +4,7 @@ use imbl::OrdMap;
 use imbl::ordmap::DiffItem;
 use smol_str::SmolStr;
 
-use super::{Export, Value, Variable};
+use super::{Choices, Export, Value, Variable};
 use crate::word::Word;
 use crate::world::Context;
 
@@ -105,6 +105,13 @@ impl Environment {
 
     pub fn insert(&mut self, name: SmolStr, variable: Variable) {
         self.variables.insert(name, variable);
+    }
+
+    /// Makes a variable's value unknown, and keeps the rest of it.
+    pub fn forget(&mut self, name: &SmolStr) {
+        let mut variable = self.variable(name).cloned().unwrap_or_else(Variable::untouched);
+        variable.values = Choices::one(Value::Unknown);
+        self.insert(name.clone(), variable);
     }
 
     pub fn remove(&mut self, name: &str) {

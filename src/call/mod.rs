@@ -62,7 +62,15 @@ impl Call {
     /// `argv` as the only command of a text.
     pub fn new(argv: Vec<Word>, context: &Context) -> Call {
         let (cwd, env) = (context.start().clone(), Environment::new(context));
-        Call { argv, cwd, env, redirections: Vec::new(), input: None, past: Past::default(), elsewhere: false }
+        Call {
+            argv,
+            cwd,
+            env,
+            redirections: Vec::new(),
+            input: None,
+            past: Past::default(),
+            elsewhere: false,
+        }
     }
 
     /// The program's name, without its directory or `.exe`.

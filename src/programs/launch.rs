@@ -135,8 +135,8 @@ impl Via {
         Via { route, name: name.into(), file: None }
     }
 
-    pub(crate) fn in_file(self, file: PathBuf) -> Via {
-        Via { file: Some(file), ..self }
+    pub(crate) fn in_file(self, file: Option<PathBuf>) -> Via {
+        Via { file, ..self }
     }
 
     /// The kind of step.

@@ -3,7 +3,7 @@
 pub(crate) mod effect;
 pub mod gh;
 pub mod git;
-mod inline;
+pub(crate) mod inline;
 mod launch;
 mod reading;
 mod tasks;

@@ -11,17 +11,24 @@ pub use gap::Gap;
 pub(crate) use target::{Disk, Target, segments};
 pub(crate) use trail::Trail;
 
+use crate::syntax::Tree;
 use crate::world::Context;
 
 /// Everything that a text may run. Made by [`scan`](crate::scan()).
 #[derive(Clone, Debug)]
 pub struct Scan {
+    pub(crate) tree: Tree,
     pub(crate) commands: Vec<Command>,
     pub(crate) gaps: Vec<Gap>,
     pub(crate) context: Context,
 }
 
 impl Scan {
+    /// The text as it was written.
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
     /// Every command that may run, wrappers and shell builtins included, in the order of evaluation.
     ///
     /// A command in a loop or a function appears once for each way in which it may run.

@@ -1,8 +1,9 @@
 //! The chain of steps that leads to a command.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::programs::Via;
+use crate::programs::{Route, Via};
 
 /// Commands that were reached in the same way share one trail.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -11,6 +12,15 @@ pub(crate) struct Trail(Option<Arc<(Trail, Via)>>);
 impl Trail {
     pub fn then(&self, via: Via) -> Trail {
         Trail(Some(Arc::new((self.clone(), via))))
+    }
+
+    /// The same trail, ending in the script `name`, which may be the unchanged `file`.
+    pub fn in_script(&self, name: &str, file: Option<PathBuf>) -> Trail {
+        let (before, via) = match self.0.as_deref() {
+            Some((before, last)) if last.route() == Route::Script => (before, last.clone()),
+            _ => (self, Via::new(Route::Script, name)),
+        };
+        before.then(via.in_file(file))
     }
 
     /// Outermost first.

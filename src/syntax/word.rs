@@ -41,6 +41,8 @@ pub struct Parameter {
     pub span: Span,
     /// A variable's name, a number, or one of `@*#?-$!`.
     pub name: SmolStr,
+    /// It is written with braces.
+    pub braced: bool,
     /// `${!name}`
     pub indirect: bool,
     /// The subscript.
@@ -130,6 +132,16 @@ pub struct Arithmetic {
     pub span: Span,
     /// What is between them.
     pub expression: Word,
+}
+
+impl Arithmetic {
+    /// An expression that gives some number, and does nothing else.
+    pub(crate) fn unknown(span: Span) -> Arithmetic {
+        Arithmetic {
+            span,
+            expression: Word { span, parts: SmallVec::from_buf([Part::Quoted("?".into())]) },
+        }
+    }
 }
 
 impl Word {

@@ -3,6 +3,8 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod corpus;
+
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
@@ -38,7 +40,13 @@ impl Fixture {
     pub fn with_repositories() -> Fixture {
         let fixture = Fixture::root_only();
         let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/support/fixture.sh");
-        let built = Command::new("bash").arg(script).arg(&fixture.root).env_clear().envs(fixture.variables()).output().unwrap();
+        let built = Command::new("bash")
+            .arg(script)
+            .arg(&fixture.root)
+            .env_clear()
+            .envs(fixture.variables())
+            .output()
+            .unwrap();
         assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
         fixture
     }
@@ -97,7 +105,12 @@ impl Fixture {
 }
 
 pub fn run(command: &mut Command, stdin: impl AsRef<[u8]>) -> Run {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let (mut pipe, stdin) = (child.stdin.take().unwrap(), stdin.as_ref());
     let output = std::thread::scope(|scope| {
         // A program that does not need its input may close the pipe first.

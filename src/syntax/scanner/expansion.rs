@@ -117,6 +117,7 @@ impl<'a> Scanner<'a> {
         Box::new(Parameter {
             span: self.span_from(start),
             name,
+            braced,
             indirect: false,
             index: None,
             operator: None,

@@ -1,0 +1,178 @@
+//! Builtins that run something else, or leave what is running.
+
+use super::{Invocation, find, prints_something};
+use crate::answer::Cause;
+use crate::call::{Choices, Inheritance, Value};
+use crate::eval::Evaluator;
+use crate::eval::simple::Expanded;
+use crate::eval::state::{Flow, State, list};
+use crate::eval::stream::Stream;
+use crate::eval::variables::hides_command;
+use crate::options::Spec;
+use crate::programs::{Route, Via};
+use crate::word::Word;
+
+fn after_double_dash(args: &[Word]) -> &[Word] {
+    if args.first().is_some_and(|first| first.is("--")) { &args[1..] } else { args }
+}
+
+pub(super) fn eval(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
+    let text = this.concat(after_double_dash(invocation.args), " ");
+    let flow = this.run_text(&text, Via::new(Route::Shell, "eval"), invocation.span, state);
+    if text.has_open_hole() { flow.each(|state| this.forget_own_variables(state)) } else { flow }
+}
+
+pub(super) fn source(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+    let Some((file, args)) = after_double_dash(invocation.args).split_first() else {
+        return Flow::fails(state);
+    };
+    if args.is_empty() {
+        return this.source(file, invocation.span, state);
+    }
+    let given = Choices::one(list(args));
+    let outer = std::mem::replace(&mut state.shell_mut().parameters, given.clone());
+    this.source(file, invocation.span, state).each_shell(|shell| {
+        // What the file gave to `set --` may outlast it.
+        if shell.parameters == given {
+            shell.parameters = outer.clone()
+        } else {
+            shell.parameters.join(&outer, || Value::Unknown)
+        }
+    })
+}
+
+/// `command`, `builtin`, `exec`, and zsh's `noglob`, `nocorrect` and `repeat`.
+pub(super) fn run_arguments(
+    this: &mut Evaluator,
+    invocation: &Invocation,
+    mut state: State,
+) -> Flow {
+    let name = invocation.name();
+    let parsed = Spec::new(if name == "exec" { "-c -l -a=" } else { "-p -v -V" })
+        .stop_at_operand()
+        .parse(invocation.args);
+    let argv: Vec<Word> = parsed
+        .operands
+        .iter()
+        .skip(usize::from(name == "repeat"))
+        .map(|&word| word.clone())
+        .collect();
+    if parsed.has("-v") || parsed.has("-V") {
+        let description =
+            if parsed.has("-v") { describe(this, &argv, invocation, &state) } else { None };
+        state.stdout.push(|| {
+            description.map_or(Stream::Unknown, |location| Stream::text(location.then("\n")))
+        });
+        return Flow::either(state);
+    }
+    let Some(first) = argv.first() else { return Flow::succeeds(state) };
+    if name == "builtin" && first.known().is_some_and(|first| find(first).is_none()) {
+        return Flow::fails(state);
+    }
+    this.spend(argv.len());
+    let skipped = state.clone();
+    if parsed.has("-c") {
+        state.shell_mut().env.reset(Inheritance::Nothing);
+    }
+    let expanded = Expanded { argv, span: invocation.span, ..Expanded::default() };
+    let flow = this.through(Via::new(Route::Wrapper, name), invocation.span, |this| match name {
+        _ if this.is_spent(expanded.span) => Flow::either(state),
+        "command" | "builtin" => this.builtin_or_program(expanded, state),
+        "exec" => {
+            let call = this.call(expanded.argv, Vec::new(), &mut state);
+            this.program(call, expanded.span, state)
+        }
+        _ => this.unaliased(expanded, state),
+    });
+    let flow = flow.unwrap_or_else(|| Flow::either(skipped));
+    if name != "exec" {
+        return flow;
+    }
+    flow.clone().add_to(&mut this.process.exits);
+    Flow::either(flow.merged().impossible())
+}
+
+/// What `command -v` prints, if anything reads it.
+fn describe(
+    this: &Evaluator,
+    names: &[Word],
+    invocation: &Invocation,
+    state: &State,
+) -> Option<Word> {
+    let ([name], false) = (names, state.stdout == Stream::Ignored) else { return None };
+    let is_own = name
+        .known()
+        .is_some_and(|name| find(name).is_some() || state.shell.functions.contains_key(name));
+    if is_own { Some(name.clone()) } else { this.location(name, invocation.call) }
+}
+
+/// `exit` and `return`.
+pub(super) fn leave(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
+    let left = match invocation
+        .args
+        .first()
+        .and_then(Word::known)
+        .and_then(|status| status.parse::<u8>().ok())
+    {
+        Some(0) => Flow::succeeds(state.clone()),
+        Some(_) => Flow::fails(state.clone()),
+        None => Flow::either(state.clone()),
+    };
+    match (invocation.name(), &mut this.process.returns) {
+        ("return", Some(returns)) => left.add_to(returns),
+        (name, _) => {
+            left.add_to(&mut this.process.exits);
+            // Outside a function, bash goes on after `return`; and `logout` ends only a login shell.
+            if name == "logout" || name == "return" && this.frames.is_empty() {
+                return Flow::either(state);
+            }
+        }
+    }
+    Flow::either(state.impossible())
+}
+
+/// `break` and `continue`.
+pub(super) fn jump(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
+    let loops = &mut this.process.loops;
+    if loops.is_empty() {
+        // In a pipeline or a substitution within a loop, it ends that subshell.
+        Flow::either(state.clone()).add_to(&mut this.process.exits);
+        return Flow::either(state);
+    }
+    let levels = invocation.args.first().map_or(Some(1), |levels| {
+        levels.known()?.parse::<usize>().ok().filter(|&levels| levels > 0)
+    });
+    let target = levels.map(|levels| loops.len().saturating_sub(levels));
+    for (_, jumps) in
+        loops.iter_mut().enumerate().filter(|&(at, _)| target.is_none_or(|target| target == at))
+    {
+        state.clone().add_to(if invocation.name() == "break" {
+            &mut jumps.breaks
+        } else {
+            &mut jumps.continues
+        });
+    }
+    Flow::either(state.impossible())
+}
+
+/// Builtins that, with some options, run code or change what a name stands for.
+pub(super) fn may_run_code(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
+    let options = match invocation.name() {
+        "hash" => "-p",
+        "enable" => "-f -n",
+        "fc" => "-e -s",
+        "compgen" => "-C -F",
+        "emulate" => "-c",
+        _ => "-x",
+    };
+    if !Spec::new(options).parse(invocation.args).options.is_empty()
+        || invocation.args.iter().any(hides_command)
+    {
+        this.gap(
+            invocation.span,
+            Cause::Unlisted
+                .because(format!("what this use of `{}` runs is not followed", invocation.name())),
+        );
+    }
+    prints_something(this, invocation, state)
+}

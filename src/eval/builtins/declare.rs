@@ -1,0 +1,257 @@
+//! Builtins that declare, export and unset variables.
+
+use smol_str::SmolStr;
+
+use super::Invocation;
+use crate::answer::Cause;
+use crate::call::{Attribute, Choices, Export, Value, Variable};
+use crate::eval::Evaluator;
+use crate::eval::state::{Flow, Hidden, State, list};
+use crate::eval::variables::hides_command;
+use crate::options::{Parsed, Spec};
+use crate::syntax::is_name;
+use crate::word::Word;
+
+const OPTIONS: Spec =
+    Spec::new("-a -A -f -F -g -i -I -l -n -p -r -t -u -x +a +i +l +n +t +u +x").stop_at_operand();
+
+/// `declare`, `typeset`, `local`, `export` and `readonly`.
+pub(super) fn declare(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+    let parsed = OPTIONS.parse(invocation.args);
+    let exports = invocation.name() == "export" && !parsed.has("-n") || parsed.has("-x");
+    if parsed.operands.is_empty() || ["-p", "-f", "-F"].into_iter().any(|option| parsed.has(option))
+    {
+        state.stdout.push_unknown();
+        for name in parsed
+            .operands
+            .iter()
+            .filter_map(|name| name.known())
+            .filter(|_| exports && parsed.has("-f"))
+        {
+            state
+                .shell_mut()
+                .functions
+                .get_mut(name)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .for_each(|function| function.exported = true);
+        }
+        return Flow::either(state);
+    }
+    if invocation.name() == "local" && this.frames.is_empty() {
+        return Flow::fails(state);
+    }
+    let first = invocation.call.argv.len() - parsed.operands.len();
+    for (at, &operand) in parsed.operands.iter().enumerate() {
+        let (target, text) = operand
+            .split_once('=')
+            .map_or_else(|| (operand.clone(), None), |(target, text)| (target, Some(text)));
+        let array = invocation
+            .arrays
+            .binary_search_by_key(&(first + at), |(place, _)| *place)
+            .ok()
+            .map(|found| invocation.arrays[found].1.clone());
+        match target
+            .known()
+            .map(|name| name.strip_suffix('+').unwrap_or(name))
+            .filter(|name| is_name(name))
+        {
+            _ if operand.may_split() => this.forget_variables(&mut state),
+            Some(name) => {
+                let declaration = Declaration {
+                    invocation,
+                    parsed: &parsed,
+                    exports,
+                    appends: target.marked().ends_with('+'),
+                };
+                declaration.apply(this, name.into(), array.or(text.map(Value::Text)), &mut state);
+            }
+            None => this.assign_named(&target, Value::Unknown, invocation.span, &mut state),
+        }
+    }
+    Flow::succeeds(state)
+}
+
+/// How one operand of `declare` or its kin is treated.
+struct Declaration<'a, 'w> {
+    invocation: &'a Invocation<'a>,
+    parsed: &'a Parsed<'w>,
+    exports: bool,
+    appends: bool,
+}
+
+impl Declaration<'_, '_> {
+    fn apply(
+        &self,
+        this: &mut Evaluator,
+        name: SmolStr,
+        mut value: Option<Value>,
+        state: &mut State,
+    ) {
+        let (builtin, span) = (self.invocation.name(), self.invocation.span);
+        let has = |option| self.parsed.has(option);
+        let is_scoped = !matches!(builtin, "export" | "readonly") && !this.frames.is_empty();
+        if is_scoped && !has("-g") {
+            make_local(&name, state);
+        } else if is_scoped
+            && (state.shell.hidden.contains_key(&name) || this.is_callers_local(&name))
+        {
+            this.gap(
+                span,
+                Cause::Value
+                    .because(format!("the global {name} is set while a local one hides it")),
+            );
+        }
+        let refers = has("-n") && builtin != "export";
+        let name =
+            if refers || has("+n") { name } else { state.shell.referent(&name).unwrap_or(name) };
+        let mut variable = state.shell.variable(&name);
+        if refers {
+            let target = value.take().unwrap_or_else(|| this.value(&name, state));
+            variable.attribute = Attribute::Reference(self.referent(this, &target));
+        } else if ["-i", "-l", "-u", "-A", "+n"].into_iter().any(has)
+            && variable.attribute != Attribute::ReadOnly
+        {
+            (variable.attribute, variable.values) =
+                (Attribute::Opaque, Choices::one(Value::Unknown));
+        } else if has("-a")
+            && value.is_none()
+            && matches!(variable.values.only(), Some(Value::Unset | Value::Inherited))
+        {
+            variable.values = Choices::one(list([]));
+        }
+        if self.exports || has("+x") || builtin == "export" {
+            variable.export = if self.exports { Export::Yes } else { Export::No };
+        }
+        state.shell_mut().env.insert(name.clone(), variable);
+        value.into_iter().for_each(|value| self.assign(this, &name, value, state));
+        if (builtin == "readonly" || has("-r")) && !refers {
+            let variable =
+                Variable { attribute: Attribute::ReadOnly, ..state.shell.variable(&name) };
+            state.shell_mut().env.insert(name, variable);
+        }
+    }
+
+    fn referent(&self, this: &mut Evaluator, target: &Value) -> Option<SmolStr> {
+        let Value::Text(target) = target else { return None };
+        if hides_command(target) {
+            this.gap(
+                self.invocation.span,
+                Cause::Code.because("a reference runs the substitutions in a subscript"),
+            );
+        }
+        target.known().filter(|target| is_name(target)).map(SmolStr::from)
+    }
+
+    fn assign(&self, this: &mut Evaluator, name: &str, mut value: Value, state: &mut State) {
+        // For an array, quoted parentheses are expanded once more.
+        if let Value::Text(text) = &value
+            && text.prefix().starts_with('(')
+            && (self.parsed.has("-a")
+                || self.parsed.has("-A")
+                || matches!(this.value(name, state), Value::List(_)))
+        {
+            if hides_command(text) {
+                this.gap(
+                    self.invocation.span,
+                    Cause::Code
+                        .because("the shell runs the substitutions in an array given as text"),
+                );
+            }
+            value = Value::Unknown;
+        }
+        let value = if self.appends { this.appended(name, value, state) } else { value };
+        this.store(name, value, self.invocation.span, state);
+    }
+}
+
+fn make_local(name: &SmolStr, state: &mut State) {
+    let shell = state.shell_mut();
+    let outer = shell.variable(name);
+    match shell.hidden.get_mut(name) {
+        Some(Hidden { always: true, .. }) => {}
+        Some(hidden) => {
+            hidden.variable.join(&outer);
+            hidden.always = true;
+            shell.env.forget(name);
+        }
+        None if outer.attribute == Attribute::ReadOnly => {}
+        None => {
+            // Until it is assigned, children still see the outer value.
+            let value = if shell.env.export_of(name, &outer) == Export::No {
+                Value::Unset
+            } else {
+                Value::Unknown
+            };
+            shell.env.insert(name.clone(), Variable::new(value, outer.export));
+            shell.hidden.insert(name.clone(), Hidden { variable: outer, always: true });
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    fn is_callers_local(&self, name: &SmolStr) -> bool {
+        self.frames.iter().any(|frame| frame.callers_locals.contains_key(name))
+    }
+}
+
+pub(super) fn unset(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+    let parsed = Spec::new("-f -n -v").stop_at_operand().parse(invocation.args);
+    for operand in &parsed.operands {
+        let Some(name) = operand.known().filter(|name| !name.contains('[')).map(SmolStr::from)
+        else {
+            this.assign_named(operand, Value::Unknown, invocation.span, &mut state);
+            continue;
+        };
+        if parsed.has("-f") {
+            state.shell_mut().functions.remove(&name);
+            continue;
+        }
+        // Without `-v`, a function goes if no variable has the name.
+        if let Some(definitions) = state
+            .shell_mut()
+            .functions
+            .get_mut(&name)
+            .filter(|definitions| !parsed.has("-v") && !definitions.contains(&None))
+        {
+            definitions.push(None);
+        }
+        let Some(name) = (if parsed.has("-n") { Some(name) } else { state.shell.referent(&name) })
+        else {
+            this.forget_variables(&mut state);
+            continue;
+        };
+        let unknown = Variable::new(Value::Unknown, Export::Unknown);
+        let variable = match state.shell.variable(&name).attribute {
+            Attribute::ReadOnly => continue,
+            Attribute::Opaque => Variable { attribute: Attribute::Opaque, ..unknown },
+            // Unsetting a caller's local shows what it hid.
+            _ if this.is_callers_local(&name)
+                && !state.shell.hidden.get(&name).is_some_and(|hidden| hidden.always) =>
+            {
+                unknown
+            }
+            _ => Variable::new(Value::Unset, Export::No),
+        };
+        state.shell_mut().env.insert(name, variable);
+    }
+    Flow::succeeds(state)
+}
+
+/// `let`
+pub(super) fn evaluate(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+    for expression in invocation.args {
+        this.evaluate_arithmetic(expression, invocation.span, &mut state);
+    }
+    Flow::either(state)
+}
+
+/// `test -v 'a[...]'` evaluates the subscript.
+pub(super) fn test(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+    let subscripted = |pair: &&[Word]| pair[0].is("-v") && pair[1].marked().contains('[');
+    for pair in invocation.args.windows(2).filter(subscripted) {
+        this.evaluate_arithmetic(&pair[1], invocation.span, &mut state);
+    }
+    Flow::either(state)
+}

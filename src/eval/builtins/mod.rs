@@ -1,0 +1,83 @@
+//! The shell's builtins. One that is not modelled makes unknown whatever it may change.
+
+mod control;
+mod declare;
+mod directory;
+mod input;
+mod output;
+mod settings;
+
+use super::Evaluator;
+use super::state::{Flow, State};
+use crate::call::{Call, Value};
+use crate::span::Span;
+use crate::word::Word;
+
+/// One call of a builtin.
+#[derive(Debug)]
+pub(super) struct Invocation<'a> {
+    pub call: &'a Call,
+    pub args: &'a [Word],
+    /// The arrays in `declare name=(...)`, by their place in the call's argv.
+    pub arrays: &'a [(usize, Value)],
+    pub span: Span,
+}
+
+impl Invocation<'_> {
+    fn name(&self) -> &str {
+        self.call.argv[0].marked()
+    }
+}
+
+pub(super) type Builtin = fn(&mut Evaluator, &Invocation, State) -> Flow;
+
+pub(super) fn find(name: &str) -> Option<Builtin> {
+    Some(match name {
+        "cd" => directory::cd,
+        "pushd" => directory::pushd,
+        "popd" => directory::popd,
+        "dirs" => directory::dirs,
+        "pwd" => directory::pwd,
+        "echo" => output::echo,
+        "printf" => output::printf,
+        "read" => input::read,
+        "mapfile" | "readarray" => input::mapfile,
+        "getopts" => input::getopts,
+        "wait" => input::wait,
+        "declare" | "typeset" | "local" | "export" | "readonly" => declare::declare,
+        "unset" => declare::unset,
+        "let" => declare::evaluate,
+        "test" | "[" => declare::test,
+        "set" => settings::set,
+        "shopt" => settings::shopt,
+        "shift" => settings::shift,
+        "alias" => settings::alias,
+        "unalias" => settings::unalias,
+        "trap" => settings::trap,
+        "eval" => control::eval,
+        "source" | "." => control::source,
+        "command" | "builtin" | "exec" | "noglob" | "nocorrect" | "repeat" => {
+            control::run_arguments
+        }
+        "exit" | "logout" | "return" => control::leave,
+        "break" | "continue" => control::jump,
+        "hash" | "enable" | "fc" | "compgen" | "jobs" | "bind" | "emulate" => control::may_run_code,
+        ":" | "true" | "false" | "disown" | "bg" | "fg" | "complete" | "setopt" | "unsetopt" => {
+            |_, _, state| Flow::either(state)
+        }
+        "type" | "help" | "kill" | "times" | "umask" | "ulimit" | "history" | "caller" => {
+            prints_something
+        }
+        _ => return None,
+    })
+}
+
+/// Whether the builtin's arguments are expanded as assignments.
+pub(super) fn declares(name: &str) -> bool {
+    matches!(name, "declare" | "typeset" | "local" | "export" | "readonly")
+}
+
+fn prints_something(_: &mut Evaluator, _: &Invocation, mut state: State) -> Flow {
+    state.stdout.push_unknown();
+    Flow::either(state)
+}

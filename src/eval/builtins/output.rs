@@ -1,0 +1,102 @@
+//! `echo` and `printf`.
+
+use super::Invocation;
+use crate::answer::{Answer, Truth};
+use crate::call::Value;
+use crate::eval::Evaluator;
+use crate::eval::function::as_code;
+use crate::eval::state::{Flow, State};
+use crate::eval::stream::Stream;
+use crate::options::Spec;
+use crate::syntax::escapes::{Dialect, decode};
+use crate::word::{Hole, Shape, Word};
+
+pub(super) fn echo(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+    // The shells that expand aliases in scripts, dash and zsh, are those whose `echo` reads escapes.
+    let options = state.shell.options;
+    let may_decode =
+        options.get("xpg_echo") != Answer::No || options.get("expand_aliases") != Answer::No;
+    state.stdout.push(|| {
+        let is_flags = |text: &&str| {
+            text.len() > 1
+                && text
+                    .strip_prefix('-')
+                    .is_some_and(|flags| flags.chars().all(|flag| "neE".contains(flag)))
+        };
+        let flags: Vec<_> = invocation.args.iter().map(Word::marked).take_while(is_flags).collect();
+        let text = this.concat(&invocation.args[flags.len()..], " ").with_open_holes(Shape::Text);
+        let flags = flags.concat();
+        let end = if flags.contains('n') { "" } else { "\n" };
+        let mut stream = Stream::text(text.then(end));
+        let decodes = flags.rfind('e') > flags.rfind('E');
+        if text.marked().contains('\\') && (decodes || may_decode) {
+            let decoded = decoded(&text, Dialect::Echo)
+                .map_or(Stream::Unknown, |text| Stream::text(text.then(end)));
+            if decodes { stream = decoded } else { stream.or(decoded) }
+        }
+        stream
+    });
+    Flow::either(state)
+}
+
+/// `None` if the escapes cut the output short, or give a NUL.
+fn decoded(text: &Word, dialect: Dialect) -> Option<Word> {
+    let decoded = decode(text.marked(), dialect);
+    let shape = text.holes().iter().map(Hole::shape).max().unwrap_or(Shape::Text);
+    (!decoded.ends_output && !decoded.has_nul)
+        .then(|| Word::from(decoded.text).with_open_holes(shape))
+}
+
+pub(super) fn printf(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+    let parsed = Spec::new("-v=").stop_at_operand().parse(invocation.args);
+    let text = |this: &Evaluator| {
+        let (format, args) = parsed.operands.split_first()?;
+        formatted(this, format.known()?, args)
+    };
+    if let Some(target) = parsed.value("-v") {
+        let value = text(this).map_or(Value::Unknown, Value::Text);
+        this.assign_named(target, value, invocation.span, &mut state);
+    } else {
+        if let [first, name, _, ..] = parsed.operands[..]
+            && first.equals("-v") != Truth::No
+            && name.known().is_some()
+        {
+            this.assign_named(name, Value::Unknown, invocation.span, &mut state);
+        }
+        state.stdout.push(|| text(this).map_or(Stream::Unknown, Stream::text));
+    }
+    Flow::either(state)
+}
+
+/// What `printf` makes of `format`, which it repeats until the arguments are used up.
+fn formatted(this: &Evaluator, format: &str, args: &[&Word]) -> Option<Word> {
+    if args.iter().any(|arg| arg.may_split()) {
+        return None;
+    }
+    let is_number =
+        |word: &Word| word.marked().parse::<i64>().is_ok_and(|number| word.is(&number.to_string()));
+    let (mut pieces, mut args) = (Vec::new(), args.iter());
+    loop {
+        this.spend(1 + format.len() / 2);
+        let (mut rest, left) = (format, args.len());
+        while let Some((text, directive)) = rest.split_once('%') {
+            pieces.push(decoded(&text.into(), Dialect::Format)?);
+            let mut arg = || args.next().map_or_else(Word::default, |&arg| arg.clone());
+            pieces.push(match directive.chars().next()? {
+                '%' => "%".into(),
+                's' => arg(),
+                'b' => decoded(&arg(), Dialect::Echo)?,
+                'q' => as_code(&arg()),
+                'd' | 'i' => {
+                    Some(arg()).filter(is_number).unwrap_or_else(|| Word::hole("%d", Shape::Number))
+                }
+                _ => return None,
+            });
+            rest = &directive[1..];
+        }
+        pieces.push(decoded(&rest.into(), Dialect::Format)?);
+        if args.len() == 0 || args.len() == left || this.steps.get() == 0 {
+            return Some(this.concat(&pieces, ""));
+        }
+    }
+}

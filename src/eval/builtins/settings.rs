@@ -1,0 +1,152 @@
+//! Builtins that set options, parameters, aliases and traps.
+
+use super::Invocation;
+use crate::answer::Cause;
+use crate::call::{Choices, Value};
+use crate::eval::Evaluator;
+use crate::eval::function::Alias;
+use crate::eval::process::Trap;
+use crate::eval::state::{Flow, State, list};
+use crate::options::Spec;
+use crate::word::Word;
+
+pub(super) fn set(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+    const OPTIONS: &str = "-e,+e@errexit -a,+a@allexport -f,+f@noglob -P,+P@physical -C,+C@noclobber -k@keyword -o,+o=";
+    let parsed = Spec::new(OPTIONS).stop_at_operand().parse(invocation.args);
+    if invocation.args.is_empty() {
+        state.stdout.push_unknown();
+    }
+    let shell = state.shell_mut();
+    for given in &parsed.options {
+        let is_on = invocation.args[given.index].prefix().starts_with('-');
+        match given.definition.role().or(given.value.as_ref().map_or(Some(""), Word::known)) {
+            Some("posix") => shell.options.set("expand_aliases", is_on),
+            Some("keyword") if is_on => this.gap(
+                invocation.span,
+                Cause::Unlisted.because("`set -k` turns arguments into assignments"),
+            ),
+            Some(name) => shell.options.set(name, is_on),
+            None => shell.options.forget(),
+        }
+    }
+    let operands = match parsed.operands.split_first() {
+        Some((dash, rest)) if dash.is("-") && parsed.before_double_dash.is_none() => rest,
+        _ => &parsed.operands[..],
+    };
+    if parsed.open.is_some() && parsed.before_double_dash.is_none() {
+        shell.parameters.join(&Choices::one(Value::Unknown), || Value::Unknown);
+    } else if !operands.is_empty() || parsed.before_double_dash.is_some() {
+        shell.parameters =
+            Choices::one(list(operands.iter().map(|&word| word.clone()).collect::<Vec<_>>()));
+    }
+    Flow::succeeds(state)
+}
+
+pub(super) fn shopt(_: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+    let parsed = Spec::new("-s -u -o -p -q").stop_at_operand().parse(invocation.args);
+    if !parsed.has("-s") && !parsed.has("-u") {
+        state.stdout.push_unknown();
+        return Flow::either(state);
+    }
+    let options = &mut state.shell_mut().options;
+    for name in &parsed.operands {
+        match name.known() {
+            Some(name) => options.set(name, parsed.has("-s")),
+            None => options.forget(),
+        }
+    }
+    Flow::succeeds(state)
+}
+
+pub(super) fn shift(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+    let count =
+        invocation.args.first().map_or(Some(1), |count| count.known()?.parse::<usize>().ok());
+    let words = this.parameters(&mut state);
+    let rest = match count.filter(|&count| !words.iter().take(count).any(Word::may_split)) {
+        Some(count) if count > words.len() => return Flow::fails(state),
+        Some(count) => list(&words[count..]),
+        None => Value::Unknown,
+    };
+    state.shell_mut().parameters = Choices::one(rest);
+    Flow::either(state)
+}
+
+pub(super) fn alias(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+    for operand in invocation.args {
+        let (name, text) = operand
+            .split_once('=')
+            .map_or_else(|| (operand.clone(), None), |(name, text)| (name, Some(text)));
+        match (name.known(), text) {
+            (Some(name), Some(text)) => {
+                let alias = Alias {
+                    name: name.into(),
+                    text,
+                    origin: this.origin.clone(),
+                    span: invocation.span,
+                };
+                state.shell_mut().aliases.insert(name.into(), vec![Some(alias)]);
+            }
+            (Some(_), None) => state.stdout.push_unknown(),
+            (None, _) => this.gap(
+                invocation.span,
+                Cause::Value.because(format!("the alias is not known: {}", name.reason())),
+            ),
+        }
+    }
+    Flow::either(state)
+}
+
+/// The alias stays possible, since functions and the rest of the line were parsed with it.
+pub(super) fn unalias(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+    let aliases = &mut state.shell_mut().aliases;
+    this.spend(aliases.len() * invocation.args.len() / 4);
+    let is_named = |name: &str| {
+        this.steps.get() > 0
+            && invocation
+                .args
+                .iter()
+                .any(|arg| arg.is("-a") || arg.known().is_none_or(|arg| arg == name))
+    };
+    for name in aliases.keys().filter(|name| is_named(name)).cloned().collect::<Vec<_>>() {
+        aliases
+            .get_mut(&name)
+            .filter(|definitions| !definitions.contains(&None))
+            .into_iter()
+            .for_each(|definitions| definitions.push(None));
+    }
+    Flow::either(state)
+}
+
+pub(super) fn trap(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
+    let parsed = Spec::new("-l -p -P").stop_at_operand().parse(invocation.args);
+    let Some((&handler, signals)) = parsed.operands.split_first() else {
+        return Flow::either(state);
+    };
+    if !parsed.options.is_empty()
+        || handler.is("-")
+        || handler.is("")
+        || signals.is_empty() && !handler.may_split()
+    {
+        return Flow::either(state);
+    }
+    let named = |wanted: &[&str]| {
+        signals
+            .iter()
+            .filter(|signal| wanted.iter().any(|name| signal.marked().eq_ignore_ascii_case(name)))
+            .count()
+    };
+    let trap = Trap {
+        handler: handler.clone(),
+        span: this.origin.locate(invocation.span),
+        interrupts: named(&["DEBUG", "ERR", "RETURN"]) > 0,
+    };
+    // A signal may come at once, as well as at the end.
+    if named(&["EXIT", "0"]) < signals.len() {
+        this.run_trap(&trap, state.clone());
+    }
+    this.spend(this.process.traps.len());
+    if !this.process.traps.contains(&trap) {
+        this.process.traps.push(trap);
+    }
+    Flow::succeeds(state)
+}

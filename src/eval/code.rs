@@ -1,0 +1,141 @@
+//! Text that is run as code: the scanned text, `eval`, `sh -c` and script files.
+
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use super::Evaluator;
+use super::state::{Flow, State};
+use crate::answer::Cause;
+use crate::programs::Via;
+use crate::span::Span;
+use crate::syntax::{self, Tree};
+use crate::word::{Shape, Word};
+
+/// Where the code being walked comes from. The default is the scanned text.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Origin(Option<Rc<Nested>>);
+
+#[derive(Clone, Debug, Default)]
+struct Nested {
+    /// `None` is the scanned text.
+    text: Option<SmolStr>,
+    /// The command of the scanned text that leads here.
+    span: Option<Span>,
+    /// What the holes in the text can hold, if it has any.
+    holes: Option<Shape>,
+    /// `$BASH_SOURCE`
+    script: Option<Word>,
+}
+
+impl Origin {
+    pub fn scanned_text_with_nul() -> Origin {
+        Origin(Some(Rc::new(Nested { holes: Some(Shape::Text), ..Nested::default() })))
+    }
+
+    /// The part of the scanned text that stands for `span` of this code.
+    pub fn locate(&self, span: Span) -> Span {
+        self.0.as_ref().and_then(|nested| nested.span).unwrap_or(span)
+    }
+
+    pub fn script(&self) -> Option<&Word> {
+        self.0.as_ref()?.script.as_ref()
+    }
+
+    pub fn is_same(&self, other: &Origin) -> bool {
+        self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
+    }
+
+    /// A piece of this code's literal text, with its holes restored.
+    #[inline]
+    pub fn literal(&self, text: &SmolStr) -> Word {
+        match self.0.as_ref().and_then(|nested| nested.holes) {
+            None => Word::plain(text.clone()),
+            Some(shape) => Word::from(text.clone()).with_open_holes(shape),
+        }
+    }
+
+    fn changed(&self, change: impl FnOnce(&mut Nested)) -> Origin {
+        let mut nested = self.0.as_deref().cloned().unwrap_or_default();
+        change(&mut nested);
+        Origin(Some(Rc::new(nested)))
+    }
+}
+
+impl Evaluator<'_> {
+    /// How `span` of the code being walked was written.
+    pub(super) fn written(&self, span: Span) -> &str {
+        let nested = self.origin.0.as_ref().and_then(|nested| nested.text.as_deref());
+        nested.unwrap_or(self.source).get(span.range()).unwrap_or("")
+    }
+
+    pub(super) fn with_origin<T>(
+        &mut self,
+        origin: Origin,
+        walk: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = std::mem::replace(&mut self.origin, origin);
+        let result = walk(self);
+        self.origin = outer;
+        result
+    }
+
+    /// Runs `walk` with all that it reports placed at `span` of the scanned text.
+    pub(super) fn located<T>(&mut self, span: Span, walk: impl FnOnce(&mut Self) -> T) -> T {
+        self.with_origin(self.origin.changed(|nested| nested.span = Some(span)), walk)
+    }
+
+    /// Runs `walk` with `$BASH_SOURCE` set to `script`.
+    pub(super) fn in_script<T>(
+        &mut self,
+        script: Option<Word>,
+        walk: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.with_origin(self.origin.changed(|nested| nested.script = script), walk)
+    }
+
+    pub(super) fn tree(&mut self, tree: &Tree, state: State) -> Flow {
+        for error in &tree.errors {
+            self.gap(error.span, error.reason.clone());
+        }
+        self.list(&tree.list, state)
+    }
+
+    /// Runs `text` in the current shell, for the command at `span`.
+    pub(super) fn run_text(&mut self, text: &Word, via: Via, span: Span, state: State) -> Flow {
+        let skipped = state.clone();
+        self.through(via, span, |this| this.run_code(text, span, state))
+            .unwrap_or_else(|| Flow::either(skipped))
+    }
+
+    /// As [`Evaluator::run_text`], when the step is already on the trail.
+    pub(super) fn run_code(&mut self, text: &Word, span: Span, mut state: State) -> Flow {
+        self.spend(4 + text.marked().len() / 8);
+        if self.is_spent(span) {
+            return Flow::either(state);
+        }
+        // A hole can hold `; anything`, but what is visible around it is still reported.
+        if let Some(hole) = text.holes().iter().find(|hole| hole.shape() >= Shape::Text) {
+            self.gap(
+                span,
+                Cause::Code.because(format!(
+                    "{} is run as code, and is not known",
+                    crate::redact(hole.source())
+                )),
+            );
+            state.stdout.push_unknown();
+            if text.marked().trim().len() == 1 {
+                return Flow::either(state);
+            }
+        }
+        let mut limits = *self.context.limits();
+        limits.steps = limits.steps.min(self.steps.get().saturating_mul(8));
+        let tree = syntax::parse_nested(text.marked(), &limits, self.depth);
+        let located = self.origin.locate(span);
+        let origin = self.origin.changed(|nested| {
+            (nested.text, nested.span) = (Some(text.marked().into()), Some(located));
+            nested.holes = text.holes().iter().map(|hole| hole.shape()).max();
+        });
+        self.with_origin(origin, |this| this.tree(&tree, state))
+    }
+}

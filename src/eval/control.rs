@@ -1,0 +1,243 @@
+//! Lists, pipelines and compound commands.
+
+use super::Evaluator;
+use super::state::{Flow, State};
+use super::stream::Stream;
+use crate::answer::Answer;
+use crate::call::Value;
+use crate::syntax::{
+    self, Arm, ArmEnd, Branch, Command, Connector, Kind, List, Pipeline, Statement,
+};
+
+impl Evaluator<'_> {
+    pub(super) fn list(&mut self, list: &List, mut state: State) -> Flow {
+        let Some((last, others)) = list.statements.split_last() else {
+            return Flow::succeeds(state);
+        };
+        for statement in others {
+            state = self.statement(statement, state).merged();
+            if self.out_of_steps {
+                break;
+            }
+        }
+        self.statement(last, state)
+    }
+
+    fn statement(&mut self, statement: &Statement, mut state: State) -> Flow {
+        if !statement.background {
+            return self.and_or(&statement.pipelines, state);
+        }
+        let job =
+            self.subshell(state.clone(), |this, state| this.and_or(&statement.pipelines, state));
+        // What follows may start before the job has done anything.
+        state.join(job.merged());
+        Flow::succeeds(state)
+    }
+
+    fn and_or(&mut self, pipelines: &[Pipeline], state: State) -> Flow {
+        let run = |this: &mut Self, at: usize, state| {
+            let is_tested = at + 1 < pipelines.len() || pipelines[at].negated;
+            if is_tested {
+                this.tested(|this| this.pipeline(&pipelines[at], state))
+            } else {
+                this.untested(&pipelines[at], state)
+            }
+        };
+        let mut flow = run(self, 0, state);
+        for (at, pipeline) in pipelines.iter().enumerate().skip(1) {
+            let is_or = pipeline.connector == Some(Connector::Or);
+            let Flow { ok: goes_on, failed: skips } = if is_or { flow.negated() } else { flow };
+            flow = run(self, at, goes_on);
+            if is_or { flow.ok.join(skips) } else { flow.failed.join(skips) }
+        }
+        flow
+    }
+
+    /// Runs `walk` as a condition, where `set -e` does not apply.
+    pub(super) fn tested(&mut self, walk: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let outer = std::mem::replace(&mut self.in_condition, true);
+        let flow = walk(self);
+        self.in_condition = outer;
+        flow
+    }
+
+    /// Runs a pipeline whose failure ends the shell under `set -e`.
+    fn untested(&mut self, pipeline: &Pipeline, state: State) -> Flow {
+        let exits = !self.in_condition && state.shell.options.get("errexit") == Answer::Yes;
+        let mut flow = self.pipeline(pipeline, state);
+        if exits && matches!(pipeline.stages[..], [Command { kind: Kind::Simple { .. }, .. }]) {
+            Flow::fails(flow.failed.clone()).add_to(&mut self.process.exits);
+            flow.failed = flow.failed.impossible();
+        }
+        flow
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, state: State) -> Flow {
+        let flow = match &pipeline.stages[..] {
+            [only] => self.command(only, state),
+            stages => self.stages(stages, state),
+        };
+        if pipeline.negated { flow.negated() } else { flow }
+    }
+
+    #[inline(never)]
+    fn stages(&mut self, stages: &[Command], mut state: State) -> Flow {
+        let Some((last, others)) = stages.split_last() else { return Flow::either(state) };
+        let (stdin, stdout) =
+            (state.stdin.used(), std::mem::replace(&mut state.stdout, Stream::Empty));
+        for stage in others {
+            state = self.subshell(state, |this, state| this.command(stage, state)).merged();
+            state.stdin = std::mem::replace(&mut state.stdout, Stream::Empty);
+        }
+        state.stdout = stdout;
+        let mut flow = None;
+        let lastpipe = state.shell.options.get("lastpipe");
+        if lastpipe != Answer::No {
+            self.command(last, state.clone()).add_to(&mut flow);
+        }
+        let mut flow = match (self.subshell(state, |this, state| this.command(last, state)), flow) {
+            (in_subshell, None) => in_subshell,
+            (in_subshell, Some(mut flow)) => {
+                flow.join(in_subshell);
+                flow
+            }
+        };
+        // With `pipefail`, the last stage can succeed in a pipeline that fails.
+        flow.failed.join(flow.ok.clone());
+        flow.each(|state| state.stdin = stdin.clone())
+    }
+
+    pub(super) fn command(&mut self, command: &Command, state: State) -> Flow {
+        self.spend(4);
+        if self.is_spent(command.span) {
+            return Flow::either(state);
+        }
+        match &command.kind {
+            Kind::Simple { assignments, words } => {
+                let state =
+                    if self.process.traps.is_empty() { state } else { self.interrupt(state) };
+                self.each_choice(state, |this, state| {
+                    this.simple(command, assignments, words, state)
+                })
+            }
+            _ => self.nested_command(command, state),
+        }
+    }
+
+    #[inline(never)]
+    fn nested_command(&mut self, command: &Command, state: State) -> Flow {
+        let skipped = state.clone();
+        let flow = self.deeper(command.span, |this| {
+            if command.redirects.is_empty() {
+                return this.compound(command, state);
+            }
+            this.each_choice(state, |this, state| this.redirected_compound(command, state))
+        });
+        flow.unwrap_or_else(|| Flow::either(skipped))
+    }
+
+    pub(super) fn compound(&mut self, command: &Command, mut state: State) -> Flow {
+        match &command.kind {
+            Kind::Simple { .. } => self.command(command, state),
+            Kind::Group(list) => self.list(list, state),
+            Kind::Subshell(list) => self.subshell(state, |this, state| this.list(list, state)),
+            Kind::If { branches, otherwise } => self.branches(branches, otherwise.as_ref(), state),
+            Kind::While(branch) => self.conditional_loop(branch, false, state),
+            Kind::Until(branch) => self.conditional_loop(branch, true, state),
+            Kind::For { name, words, body, select } => {
+                self.for_loop(name, words.as_deref(), body, *select, state)
+            }
+            Kind::ArithmeticFor { header, body } => self.arithmetic_loop(header, body, state),
+            Kind::Case { subject, arms } => self.case(subject, arms, state),
+            Kind::Test(words) => self.test(words, state),
+            Kind::Arithmetic(expression) => {
+                self.without_choices(|this| this.arithmetic(expression, &mut state));
+                Flow::either(state)
+            }
+            Kind::Function { name, body } => self.define_function(name, body, state),
+            Kind::Coproc { name, body } => self.coprocess(name.as_deref(), body, state),
+            Kind::Invalid(commands) => self.unordered(commands, state),
+        }
+    }
+
+    #[inline(never)]
+    fn branches(
+        &mut self,
+        branches: &[Branch],
+        otherwise: Option<&List>,
+        mut state: State,
+    ) -> Flow {
+        let mut taken = None;
+        for branch in branches {
+            let condition = self.tested(|this| this.list(&branch.condition, state));
+            self.list(&branch.body, condition.ok).add_to(&mut taken);
+            state = condition.failed;
+        }
+        let mut flow = self.list(otherwise.unwrap_or(&List::default()), state);
+        taken.into_iter().for_each(|taken| flow.join(taken));
+        flow
+    }
+
+    #[inline(never)]
+    fn case(&mut self, subject: &syntax::Word, arms: &[Arm], mut state: State) -> Flow {
+        self.expand_for_effects(subject, &mut state);
+        let (mut ends, mut falls_in) = (None, None::<State>);
+        let mut may_match_none = true;
+        for arm in arms {
+            arm.patterns.iter().for_each(|pattern| self.expand_for_effects(pattern, &mut state));
+            let mut entry = state.clone();
+            falls_in.take().into_iter().for_each(|earlier| entry.join(earlier));
+            let flow = self.list(&arm.body, entry);
+            match arm.end {
+                ArmEnd::Stop => {
+                    may_match_none &=
+                        !arm.patterns.iter().any(|pattern| pattern.bare() == Some("*"))
+                }
+                ArmEnd::FallThrough => falls_in = Some(flow.clone().merged()),
+                ArmEnd::KeepTesting => state.join(flow.clone().merged()),
+            }
+            flow.add_to(&mut ends);
+        }
+        let mut flow = Flow::succeeds(if may_match_none { state } else { state.impossible() });
+        ends.into_iter().for_each(|ends| flow.join(ends));
+        flow
+    }
+
+    #[inline(never)]
+    fn test(&mut self, words: &[syntax::Word], mut state: State) -> Flow {
+        let is_arithmetic = |word: &syntax::Word| {
+            matches!(word.bare(), Some("-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge" | "-v"))
+        };
+        for (at, word) in words.iter().enumerate() {
+            // A later test may be skipped, and with it whatever its expansions assign.
+            let mut expanded = state.clone();
+            if words[at.saturating_sub(1)..].iter().take(3).any(is_arithmetic) {
+                self.without_choices(|this| this.arithmetic(word, &mut expanded));
+            } else {
+                self.expand_for_effects(word, &mut expanded);
+            }
+            state.join(expanded);
+        }
+        Flow::either(state)
+    }
+
+    #[inline(never)]
+    fn coprocess(&mut self, name: Option<&str>, body: &Command, mut state: State) -> Flow {
+        let piped = State { stdin: Stream::Unknown, stdout: Stream::Ignored, ..state.clone() };
+        let job = self.subshell(piped, |this, state| this.command(body, state)).merged();
+        state.past.join(&job.past);
+        self.assign(name.unwrap_or("COPROC"), Value::Unknown, &mut state);
+        Flow::succeeds(state)
+    }
+
+    /// The commands of a statement that is not valid: each may or may not run.
+    #[inline(never)]
+    fn unordered(&mut self, commands: &[Command], mut state: State) -> Flow {
+        for command in commands {
+            state.join(
+                self.command(command, State { stdin: Stream::Unknown, ..state.clone() }).merged(),
+            );
+        }
+        Flow::either(state)
+    }
+}

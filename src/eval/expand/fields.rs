@@ -1,0 +1,114 @@
+//! Field splitting.
+
+use crate::call::Value;
+use crate::eval::Evaluator;
+use crate::eval::state::{State, unknown_words};
+use crate::word::{Shape, Word};
+
+/// An expanded part of a word.
+#[derive(Clone, Debug)]
+pub(super) enum Segment {
+    /// Neither split nor globbed. Even when it is empty, it makes a field.
+    Quoted(Word),
+    /// Unquoted text as written: globbed, but not split.
+    Literal(Word),
+    /// The unquoted result of an expansion: split and globbed.
+    Expanded(Word),
+    /// Between two elements of `"$@"`.
+    Boundary,
+}
+
+impl Segment {
+    pub fn result(word: Word, quoted: bool) -> Segment {
+        if quoted { Segment::Quoted(word) } else { Segment::Expanded(word) }
+    }
+
+    pub fn word(&self) -> Option<&Word> {
+        match self {
+            Segment::Quoted(word) | Segment::Literal(word) | Segment::Expanded(word) => Some(word),
+            Segment::Boundary => None,
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    /// The characters at which results are split, or `None` if they are not known.
+    pub(in crate::eval) fn separators(&mut self, state: &mut State) -> Option<Word> {
+        match state.shell.env.variable("IFS").is_some().then(|| self.value("IFS", state)) {
+            None | Some(Value::Unset) => Some(" \t\n".into()),
+            Some(Value::Text(word)) if word.known().is_some() => Some(word),
+            Some(_) => None,
+        }
+    }
+
+    /// Splits and globs one word's segments, and adds the results to `fields`.
+    #[inline(never)]
+    pub(super) fn split_into(
+        &mut self,
+        segments: Vec<Segment>,
+        fields: &mut Vec<Word>,
+        state: &mut State,
+    ) {
+        let mut field = Vec::new();
+        // Blanks have just ended a field, so a separator such as a comma does not end another.
+        let mut after_blanks = false;
+        for segment in segments {
+            let word = match segment {
+                Segment::Expanded(word) => word,
+                Segment::Literal(word) if word.is("") => continue,
+                Segment::Boundary => {
+                    self.finish_field(&mut field, fields, state);
+                    continue;
+                }
+                whole => {
+                    field.push(whole);
+                    after_blanks = false;
+                    continue;
+                }
+            };
+            self.spend(word.marked().len() / 2);
+            let Some(separators) = self.separators(state).filter(|_| self.steps.get() > 0) else {
+                field.push(Segment::Quoted(unknown_words("text split by an unknown IFS")));
+                continue;
+            };
+            let word = word.with_open_holes(Shape::Words);
+            let is_separator = |c| separators.marked().contains(c);
+            let mut marks = word.marked().matches(is_separator);
+            for piece in word.split_where(is_separator) {
+                if !piece.is("") {
+                    field.push(Segment::Literal(piece));
+                    after_blanks = false;
+                }
+                match marks.next() {
+                    None => break,
+                    Some(" " | "\t" | "\n") => after_blanks |= !field.is_empty(),
+                    Some(_) if !std::mem::take(&mut after_blanks) => {
+                        field.push(Segment::Quoted(Word::default()))
+                    }
+                    Some(_) => {}
+                }
+                self.finish_field(&mut field, fields, state);
+            }
+        }
+        self.finish_field(&mut field, fields, state);
+    }
+
+    fn finish_field(
+        &mut self,
+        field: &mut Vec<Segment>,
+        fields: &mut Vec<Word>,
+        state: &mut State,
+    ) {
+        if field.is_empty() {
+            return;
+        }
+        self.spend(1);
+        if !self.glob(field, fields, state) {
+            fields.push(match &field[..] {
+                [only] => only.word().cloned().unwrap_or_default(),
+                _ => self.concat(field.iter().filter_map(Segment::word), ""),
+            });
+        }
+        field.clear();
+    }
+}

@@ -1,0 +1,192 @@
+//! Word expansion, in the shell's order: braces, tilde, parameters and substitutions, splitting, globs.
+
+mod arithmetic;
+mod braces;
+mod edit;
+mod fields;
+mod glob;
+mod parameter;
+mod pattern;
+mod substitution;
+mod tilde;
+
+use self::fields::Segment;
+use super::Evaluator;
+use super::builtins;
+use super::simple::Expanded;
+use super::state::{State, list, unknown_words};
+use crate::call::Value;
+use crate::syntax::{self, Part};
+use crate::word::{Shape, Word};
+use crate::world::Limits;
+
+/// Where a word stands, which decides what a tilde in it means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Place {
+    Argument,
+    /// The right side of an assignment, where a tilde is also expanded after a colon.
+    Value,
+    /// The operand of `${x:-word}`, whose unquoted text is split like any other result.
+    Operand,
+}
+
+impl Evaluator<'_> {
+    /// The words of a simple command. Those of `declare` and its kin may be assignments.
+    pub(super) fn expand_command(&mut self, words: &[syntax::Word], state: &mut State) -> Expanded {
+        let mut expanded =
+            Expanded { argv: Vec::with_capacity(words.len()), ..Expanded::default() };
+        let declares = words.first().and_then(syntax::Word::bare).is_some_and(builtins::declares);
+        for word in words {
+            match word.parts() {
+                [Part::Text(name), ..] if declares && is_assignment(name) => {
+                    self.expand_declaration(word, &mut expanded, state)
+                }
+                _ => self.expand_word(word, &mut expanded.argv, state),
+            }
+        }
+        expanded
+    }
+
+    #[inline(never)]
+    fn expand_declaration(
+        &mut self,
+        word: &syntax::Word,
+        expanded: &mut Expanded,
+        state: &mut State,
+    ) {
+        if let [Part::Text(name), Part::Array(elements)] = word.parts() {
+            expanded.arrays.push((expanded.argv.len(), self.array(elements, state)));
+            return expanded.argv.push(self.origin.literal(name));
+        }
+        if braces::may_expand(word) {
+            return self.expand_fully(word, &mut expanded.argv, state);
+        }
+        expanded.argv.push(self.joined(word, Place::Argument, state));
+    }
+
+    pub(super) fn expand_words(&mut self, words: &[syntax::Word], state: &mut State) -> Vec<Word> {
+        let mut fields = Vec::with_capacity(words.len());
+        words.iter().for_each(|word| self.expand_word(word, &mut fields, state));
+        fields
+    }
+
+    /// The elements of `(...)`.
+    pub(super) fn array(&mut self, elements: &[syntax::Word], state: &mut State) -> Value {
+        let words = self.expand_words(elements, state);
+        let is_subscripted = |element: &syntax::Word| matches!(element.parts(), [Part::Text(text), ..] if text.starts_with('['));
+        if elements.iter().any(is_subscripted) { Value::Unknown } else { list(words) }
+    }
+
+    #[inline]
+    fn expand_word(&mut self, word: &syntax::Word, fields: &mut Vec<Word>, state: &mut State) {
+        self.spend(1);
+        match word.parts() {
+            [Part::Quoted(text)] => fields.push(self.origin.literal(text)),
+            [Part::Text(text)]
+                if !text
+                    .bytes()
+                    .any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'~' | b'(')) =>
+            {
+                fields.push(self.origin.literal(text));
+            }
+            _ => self.expand_fully(word, fields, state),
+        }
+    }
+
+    #[inline(never)]
+    fn expand_fully(&mut self, word: &syntax::Word, fields: &mut Vec<Word>, state: &mut State) {
+        let braced;
+        let words = if braces::may_expand(word) {
+            // Half the budget is kept back, so that the commands after a blow-up are still seen.
+            let (allowed, mut left) = (self.steps.get() / 2, self.steps.get() / 2);
+            let words = braces::expand(word, &mut left);
+            self.spend(allowed - left);
+            let Some(words) = words else {
+                self.gap(word.span, Limits::exceeded("steps", self.context.limits().steps));
+                self.expand_for_effects(word, state);
+                return fields.push(unknown_words(self.written(word.span)));
+            };
+            braced = words;
+            &braced[..]
+        } else {
+            std::slice::from_ref(word)
+        };
+        for word in words {
+            let mut segments = Vec::new();
+            self.segments(word.parts(), Place::Argument, &mut segments, state);
+            self.split_into(segments, fields, state);
+        }
+    }
+
+    /// The right side of an assignment: one word, never split or globbed.
+    pub(super) fn expand_value(&mut self, word: &syntax::Word, state: &mut State) -> Word {
+        self.joined(word, Place::Value, state)
+    }
+
+    /// A heredoc, a here-string or an expression: one word, never split or globbed.
+    pub(super) fn expand_text(&mut self, word: &syntax::Word, state: &mut State) -> Word {
+        self.joined(word, Place::Argument, state)
+    }
+
+    /// Expands a word whose value is not needed, for what its substitutions run and assign.
+    pub(super) fn expand_for_effects(&mut self, word: &syntax::Word, state: &mut State) {
+        self.without_choices(|this| this.expand_text(word, state));
+    }
+
+    fn joined(&mut self, word: &syntax::Word, place: Place, state: &mut State) -> Word {
+        if let [Part::Quoted(text)] = word.parts() {
+            return self.origin.literal(text);
+        }
+        let mut segments = Vec::new();
+        self.segments(word.parts(), place, &mut segments, state);
+        let space = Word::from(" ");
+        let mut words = segments.iter().map(|segment| segment.word().unwrap_or(&space));
+        let joined = if segments.len() == 1 {
+            words.next().cloned().unwrap_or_default()
+        } else {
+            self.concat(words, "")
+        };
+        if joined.may_split() { joined.with_open_holes(Shape::Text) } else { joined }
+    }
+
+    /// Expands each part, and keeps apart what was quoted and what was not.
+    fn segments(
+        &mut self,
+        parts: &[Part],
+        place: Place,
+        segments: &mut Vec<Segment>,
+        state: &mut State,
+    ) {
+        for (at, part) in parts.iter().enumerate() {
+            self.spend(1);
+            match part {
+                Part::Quoted(text) => segments.push(Segment::Quoted(self.origin.literal(text))),
+                Part::Text(_) => self.unquoted_text(parts, at, place, segments, state),
+                Part::Parameter(parameter) => self.parameter(parameter, segments, state),
+                Part::Substitution(substitution) => {
+                    segments.push(self.substitution(substitution, state))
+                }
+                Part::Arithmetic(arithmetic) => {
+                    let number = self.arithmetic(&arithmetic.expression, state);
+                    let unknown = || Word::hole(self.written(arithmetic.span), Shape::Number);
+                    segments.push(Segment::Quoted(
+                        number.map_or_else(unknown, |number| number.to_string().into()),
+                    ));
+                }
+                // Outside an assignment, as after `eval`, an array is its text.
+                Part::Array(elements) => {
+                    let words = self.expand_words(elements, state);
+                    segments.push(Segment::Quoted(
+                        Word::from("(").then(self.concat(&words, " ")).then(")"),
+                    ));
+                }
+            }
+        }
+    }
+}
+
+/// Whether unquoted `text` starts like `name=`, `name+=` or `name[`.
+fn is_assignment(text: &str) -> bool {
+    text.split_once(['=', '['])
+        .is_some_and(|(name, _)| syntax::is_name(name.strip_suffix('+').unwrap_or(name)))
+}

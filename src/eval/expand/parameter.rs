@@ -1,0 +1,356 @@
+//! Parameter expansion.
+
+use super::Place;
+use super::edit::Edit;
+use super::fields::Segment;
+use super::pattern::Pattern;
+use crate::answer::{Answer, Cause};
+use crate::call::Value;
+use crate::eval::Evaluator;
+use crate::eval::state::{State, unknown_words};
+use crate::eval::variables::{elements, hides_command};
+use crate::syntax::{self, Operator, Parameter};
+use crate::word::{Shape, Word};
+
+/// What a parameter stands for, before or after its operator.
+#[derive(Clone, Debug)]
+enum Found {
+    Unset,
+    One(Word),
+    /// `$@` or `${a[@]}`; with `joined`, `$*` or `${a[*]}`.
+    Many {
+        words: Vec<Word>,
+        joined: bool,
+    },
+    /// Unset, or any text.
+    Unknown,
+}
+
+impl Evaluator<'_> {
+    #[inline(never)]
+    pub(super) fn parameter(
+        &mut self,
+        parameter: &Parameter,
+        segments: &mut Vec<Segment>,
+        state: &mut State,
+    ) {
+        let found = match parameter.operator {
+            None if parameter.index.is_none() && !parameter.indirect => {
+                Some(self.named_parameter(&parameter.name, state))
+            }
+            _ => self
+                .deeper(parameter.span, |this| this.operated(parameter, segments, state))
+                .unwrap_or(Some(Found::Unknown)),
+        };
+        found.into_iter().for_each(|found| self.place(found, parameter, segments, state));
+    }
+
+    #[inline(never)]
+    fn place(
+        &mut self,
+        found: Found,
+        parameter: &Parameter,
+        segments: &mut Vec<Segment>,
+        state: &mut State,
+    ) {
+        let word = match found {
+            Found::Unset => Word::default(),
+            Found::One(word) => word,
+            Found::Unknown => self.unknown(parameter),
+            Found::Many { words, joined: true } if parameter.quoted => match self.separators(state)
+            {
+                Some(separators) => self
+                    .concat(&words, &separators.marked().chars().take(1).collect::<String>())
+                    .with_open_holes(Shape::Text),
+                None => self.unknown(parameter),
+            },
+            Found::Many { words, .. } => {
+                for (at, word) in words.into_iter().enumerate() {
+                    segments.extend(
+                        (at > 0)
+                            .then_some(Segment::Boundary)
+                            .into_iter()
+                            .chain([Segment::result(word, parameter.quoted)]),
+                    );
+                }
+                return;
+            }
+        };
+        segments.push(Segment::result(word, parameter.quoted));
+    }
+
+    fn unknown(&self, parameter: &Parameter) -> Word {
+        if parameter.braced {
+            Word::unknown(self.written(parameter.span))
+        } else {
+            Word::unknown(&format!("${}", parameter.name))
+        }
+    }
+
+    /// Any number of words, even in quotes.
+    fn unknown_list(&self, parameter: &Parameter, joined: bool) -> Found {
+        Found::Many { words: vec![unknown_words(self.written(parameter.span))], joined }
+    }
+
+    fn elements(&mut self, name: &str, state: &mut State) -> Vec<Word> {
+        let words = elements(&self.value(name, state), name);
+        self.spend(words.len());
+        if self.steps.get() > 0 { words } else { elements(&Value::Unknown, name) }
+    }
+
+    fn named_parameter(&mut self, name: &str, state: &mut State) -> Found {
+        let number = || Found::One(Word::hole(&format!("${name}"), Shape::Number));
+        match name {
+            "@" | "*" => Found::Many { words: self.parameters(state), joined: name == "*" },
+            "#" => count(&self.parameters(state))
+                .map_or_else(number, |count| Found::One(count.to_string().into())),
+            "?" | "$" | "!" => number(),
+            "0" => self.shell_name.clone().map_or(Found::Unknown, Found::One),
+            _ if syntax::is_name(name) => element(&self.elements(name, state), Some(0)),
+            _ => element(
+                &self.parameters(state),
+                name.parse::<i64>().ok().filter(|&place| place > 0).map(|place| place - 1),
+            ),
+        }
+    }
+
+    #[inline(never)]
+    fn subscripted(&mut self, parameter: &Parameter, state: &mut State) -> Found {
+        let Some(index) = &parameter.index else {
+            return self.named_parameter(&parameter.name, state);
+        };
+        let words = self.elements(&parameter.name, state);
+        match index.bare() {
+            Some(all @ ("@" | "*")) => Found::Many { words, joined: all == "*" },
+            _ => element(&words, self.arithmetic(index, state)),
+        }
+    }
+
+    /// `${!name}` and its kin.
+    #[inline(never)]
+    fn indirect(&mut self, found: Found, parameter: &Parameter, state: &mut State) -> Found {
+        let is_reference = state.shell.referent(&parameter.name).as_ref() != Some(&parameter.name);
+        match found {
+            Found::One(name) if hides_command(&name) => {
+                self.gap(
+                    parameter.span,
+                    Cause::Code
+                        .because("an indirect expansion runs the substitutions in a subscript"),
+                );
+                Found::Unknown
+            }
+            Found::One(name)
+                if !is_reference && name.known().is_some_and(|name| !name.contains('[')) =>
+            {
+                self.named_parameter(name.marked(), state)
+            }
+            _ => self.unknown_list(parameter, false),
+        }
+    }
+
+    /// `None` means that the operand took the value's place, and is already in `segments`.
+    fn operated(
+        &mut self,
+        parameter: &Parameter,
+        segments: &mut Vec<Segment>,
+        state: &mut State,
+    ) -> Option<Found> {
+        use Operator::{Alternative, Assign, Default, Length, Require, Slice};
+        let mut found = self.subscripted(parameter, state);
+        if parameter.indirect {
+            found = self.indirect(found, parameter, state);
+        }
+        match parameter.operator {
+            None => Some(found),
+            Some(Length) => Some(self.length(parameter, &found)),
+            Some(
+                Default { or_empty }
+                | Assign { or_empty }
+                | Require { or_empty }
+                | Alternative { or_empty },
+            ) => {
+                let is_missing = is_missing(&found, or_empty);
+                self.conditional(parameter, found, is_missing, segments, state)
+            }
+            Some(Slice) => Some(self.slice(parameter, found, state)),
+            Some(operator) => Some(self.edited(parameter, operator, found, state)),
+        }
+    }
+
+    #[inline(never)]
+    fn length(&self, parameter: &Parameter, found: &Found) -> Found {
+        let length = match found {
+            Found::Unset => Some(0),
+            Found::One(word) => word.known().filter(|text| text.is_ascii()).map(str::len),
+            Found::Many { words, .. } => count(words),
+            Found::Unknown => None,
+        };
+        Found::One(length.map_or_else(
+            || Word::hole(self.written(parameter.span), Shape::Number),
+            |length| length.to_string().into(),
+        ))
+    }
+
+    /// `${x:-word}` and its kin.
+    #[inline(never)]
+    fn conditional(
+        &mut self,
+        parameter: &Parameter,
+        found: Found,
+        is_missing: Answer,
+        segments: &mut Vec<Segment>,
+        state: &mut State,
+    ) -> Option<Found> {
+        let (operator, operand) = (parameter.operator?, parameter.operands.first()?);
+        let is_missing = match is_missing {
+            _ if matches!(operator, Operator::Require { .. }) => Some(false),
+            Answer::Unknown => self.odometer.choose(2).map(|choice| choice == 0),
+            known => Some(known == Answer::Yes),
+        };
+        let is_alternative = matches!(operator, Operator::Alternative { .. });
+        if is_missing != Some(!is_alternative) {
+            // Conditions are not decided, so what the operand runs is reported even so.
+            let mut other = state.clone();
+            self.expand_for_effects(operand, &mut other);
+            if is_missing.is_some() {
+                return Some(if is_alternative { Found::Unset } else { found });
+            }
+            if matches!(operator, Operator::Assign { .. }) {
+                self.assign(&parameter.name, Value::Unknown, &mut other);
+            }
+            state.join(other);
+            return Some(self.unknown_list(parameter, !self.written(parameter.span).contains('@')));
+        }
+        if !matches!(operator, Operator::Assign { .. }) {
+            segments.extend(parameter.quoted.then(|| Segment::Quoted(Word::default())));
+            self.segments(operand.parts(), Place::Operand, segments, state);
+            return None;
+        }
+        let word = self.expand_text(operand, state);
+        match parameter {
+            Parameter { indirect: true, .. } => self.forget_variables(state),
+            Parameter { index: Some(_), .. } => self.assign(&parameter.name, Value::Unknown, state),
+            _ => self.store(&parameter.name, Value::Text(word.clone()), parameter.span, state),
+        }
+        Some(Found::One(word))
+    }
+
+    /// `${x:offset:length}`
+    #[inline(never)]
+    fn slice(&mut self, parameter: &Parameter, found: Found, state: &mut State) -> Found {
+        let bounds: Vec<_> =
+            parameter.operands.iter().map(|operand| self.arithmetic(operand, state)).collect();
+        let range = |size: usize| {
+            let size = i64::try_from(size).ok()?;
+            let from_end = |place: i64| if place < 0 { place + size } else { place };
+            let start = Some(from_end((*bounds.first()?)?))
+                .filter(|start| (0..=size).contains(start))
+                .unwrap_or(size);
+            let end = match bounds.get(1).map_or(Some(size), |length| *length)? {
+                length @ 0.. => start.saturating_add(length).min(size),
+                place => from_end(place),
+            };
+            (start <= end).then_some(start as usize..end as usize)
+        };
+        match found {
+            Found::One(word) => word
+                .known()
+                .filter(|text| text.is_ascii())
+                .and_then(|text| range(text.len()))
+                .map_or(Found::Unknown, |range| Found::One(word.slice(range))),
+            Found::Many { mut words, joined } => {
+                if parameter.index.is_none() {
+                    words.insert(0, self.shell_name.clone().unwrap_or_else(|| Word::unknown("$0")));
+                }
+                count(&words).and_then(range).map_or_else(
+                    || self.unknown_list(parameter, joined),
+                    |range| Found::Many { words: words[range].to_vec(), joined },
+                )
+            }
+            other => other,
+        }
+    }
+
+    /// The operators that rewrite a value, or each element of an array.
+    #[inline(never)]
+    fn edited(
+        &mut self,
+        parameter: &Parameter,
+        operator: Operator,
+        found: Found,
+        state: &mut State,
+    ) -> Found {
+        let mut operands = [Vec::new(), Vec::new()];
+        for (operand, segments) in parameter.operands.iter().zip(&mut operands) {
+            self.segments(operand.parts(), Place::Argument, segments, state);
+        }
+        let pattern = Pattern::new(&operands[0])
+            .filter(|_| state.shell.options.get("nocasematch") == Answer::No);
+        let replacement = self.concat(operands[1].iter().filter_map(Segment::word), "");
+        // bash's `@P` and zsh's `(e)` expand the value again.
+        let flags = operands[0].first().and_then(Segment::word).map_or("", Word::marked);
+        let zsh_flags = flags
+            .strip_prefix('(')
+            .and_then(|flags| flags.split(')').next())
+            .filter(|_| parameter.name.is_empty());
+        if operator == Operator::Transform && flags == "P"
+            || zsh_flags.is_some_and(|flags| flags.contains('e'))
+        {
+            self.gap(
+                parameter.span,
+                Cause::Code.because("this expansion runs the substitutions in the value"),
+            );
+        }
+        let edit = pattern.map(|pattern| Edit::new(operator, pattern, replacement));
+        let apply = |word: &Word| {
+            let edited = word.known().zip(edit.as_ref()).and_then(|(text, edit)| {
+                self.spend(edit.cost(text));
+                Some(text).filter(|_| self.steps.get() > 0).and_then(|text| edit.apply(text))
+            });
+            edited.unwrap_or_else(|| {
+                self.unknown(parameter).with_open_holes(if word.may_split() {
+                    Shape::Words
+                } else {
+                    Shape::Text
+                })
+            })
+        };
+        match found {
+            _ if operator == Operator::Other => self.unknown_list(parameter, false),
+            Found::One(word) => Found::One(apply(&word)),
+            Found::Many { words, joined } => {
+                Found::Many { words: words.iter().map(apply).collect(), joined }
+            }
+            other => other,
+        }
+    }
+}
+
+fn is_missing(found: &Found, or_empty: bool) -> Answer {
+    match found {
+        Found::Unset => Answer::Yes,
+        Found::Unknown => Answer::Unknown,
+        Found::One(word) if or_empty && word.has_open_hole() => word.equals("").answer(),
+        Found::One(word) => (or_empty && word.is("")).into(),
+        Found::Many { words, .. } if words.iter().any(Word::has_open_hole) => Answer::Unknown,
+        Found::Many { words, .. } => {
+            (words.is_empty() || or_empty && words.len() == 1 && words[0].is("")).into()
+        }
+    }
+}
+
+fn count(words: &[Word]) -> Option<usize> {
+    (!words.iter().any(Word::may_split)).then_some(words.len())
+}
+
+/// The element at `index`, which counts from the end when it is negative.
+fn element(words: &[Word], index: Option<i64>) -> Found {
+    let place = index.and_then(|index| match usize::try_from(index) {
+        Ok(place) => Some(place),
+        Err(_) => count(words)?.checked_sub(usize::try_from(index.unsigned_abs()).ok()?),
+    });
+    match place.filter(|&place| !words.iter().take(place.saturating_add(1)).any(Word::may_split)) {
+        Some(place) => words.get(place).cloned().map_or(Found::Unset, Found::One),
+        None => Found::Unknown,
+    }
+}

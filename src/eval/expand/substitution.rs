@@ -1,0 +1,91 @@
+//! Command and process substitution.
+
+use super::fields::Segment;
+use crate::eval::Evaluator;
+use crate::eval::state::{Flow, State};
+use crate::eval::stream::Stream;
+use crate::programs::{Route, Via};
+use crate::syntax::{Substitution, SubstitutionKind as Kind};
+use crate::word::Word;
+
+/// bash counts down from here; counting up keeps each one's number its own.
+const FIRST_PIPE: usize = 63;
+
+impl Evaluator<'_> {
+    #[inline(never)]
+    pub(super) fn substitution(
+        &mut self,
+        substitution: &Substitution,
+        state: &mut State,
+    ) -> Segment {
+        let output = self.run_substitution(substitution, state);
+        self.substituted(substitution, output, state)
+    }
+
+    #[inline(never)]
+    fn substituted(
+        &mut self,
+        substitution: &Substitution,
+        output: Stream,
+        state: &mut State,
+    ) -> Segment {
+        let Substitution { span, kind, quoted, .. } = *substitution;
+        let text = match kind {
+            Kind::ProcessInput | Kind::ProcessOutput => {
+                self.pipes.push(if kind == Kind::ProcessOutput { output } else { Stream::Unknown });
+                return Segment::Quoted(
+                    format!("/dev/fd/{}", FIRST_PIPE + self.pipes.len() - 1).into(),
+                );
+            }
+            Kind::Reply => self.text("REPLY", state),
+            Kind::Command | Kind::CurrentShell => {
+                let mut texts = self.texts(&output, self.written(span));
+                let text = self
+                    .odometer
+                    .choose(texts.len())
+                    .map_or_else(|| Word::unknown(self.written(span)), |at| texts.swap_remove(at));
+                text.slice(..text.marked().trim_end_matches('\n').len())
+            }
+        };
+        Segment::result(text, quoted)
+    }
+
+    /// Runs the body, leaves its changes in `state`, and gives its output.
+    fn run_substitution(&mut self, substitution: &Substitution, state: &mut State) -> Stream {
+        let Substitution { span, kind, body, .. } = substitution;
+        let mut inner = State { stdout: Stream::Empty, ..state.clone() };
+        let name = match kind {
+            Kind::Command => "$(…)",
+            Kind::CurrentShell | Kind::Reply => "${ …; }",
+            Kind::ProcessOutput => "<(…)",
+            Kind::ProcessInput => ">(…)",
+        };
+        if *kind == Kind::ProcessInput {
+            inner.stdin = Stream::Unknown;
+        }
+        // `set -e` is off in a substitution, just as in a condition.
+        let outer = (
+            std::mem::take(&mut self.stdout_is_copied),
+            std::mem::replace(&mut self.in_condition, true),
+        );
+        let flow = self.through(Via::new(Route::Substitution, name), *span, |this| match kind {
+            Kind::CurrentShell | Kind::Reply => {
+                this.returnable(inner, |this, state| this.list(body, state))
+            }
+            _ => this.subshell(inner, |this, state| this.list(body, state)),
+        });
+        (self.stdout_is_copied, self.in_condition) = outer;
+        let Some(after) = flow.map(Flow::merged) else { return Stream::Unknown };
+        state.shell = after.shell;
+        match kind {
+            Kind::ProcessInput | Kind::ProcessOutput => state.past.join(&after.past),
+            _ => (state.past, state.stdin) = (after.past, after.stdin),
+        }
+        after.stdout
+    }
+
+    /// The output behind the descriptor that a process substitution was given.
+    pub(in crate::eval) fn pipe(&self, descriptor: &str) -> Option<&Stream> {
+        self.pipes.get(descriptor.parse::<usize>().ok()?.checked_sub(FIRST_PIPE)?)
+    }
+}

@@ -1,0 +1,226 @@
+//! Shell functions and aliases.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use imbl::OrdMap;
+use smol_str::SmolStr;
+
+use super::Evaluator;
+use super::code::Origin;
+use super::simple::Expanded;
+use super::state::{Flow, Hidden, Shell, State, list};
+use crate::answer::{Answer, Cause};
+use crate::call::Choices;
+use crate::programs::{Route, Via};
+use crate::scan::Role;
+use crate::span::Span;
+use crate::syntax::{self, Command};
+use crate::text::quote;
+use crate::word::{Piece, Shape, Word};
+
+#[derive(Clone, Debug)]
+pub(super) struct Function {
+    body: Arc<Command>,
+    origin: Origin,
+    pub exported: bool,
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Function) -> bool {
+        Arc::ptr_eq(&self.body, &other.body) && self.exported == other.exported
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Alias {
+    pub name: SmolStr,
+    pub text: Word,
+    /// Where it was defined: bash has parsed the rest of that line without it.
+    pub origin: Origin,
+    pub span: Span,
+}
+
+impl PartialEq for Alias {
+    fn eq(&self, other: &Alias) -> bool {
+        (&self.text, self.span) == (&other.text, other.span)
+    }
+}
+
+/// A function that is running.
+#[derive(Debug)]
+pub(super) struct Frame {
+    body: Arc<Command>,
+    /// The shell as the body found it.
+    entry: Rc<Shell>,
+    /// What the caller's `local`s hide.
+    pub callers_locals: OrdMap<SmolStr, Hidden>,
+}
+
+impl Evaluator<'_> {
+    pub(super) fn define_function(
+        &mut self,
+        name: &SmolStr,
+        body: &Arc<Command>,
+        mut state: State,
+    ) -> Flow {
+        let shell = state.shell_mut();
+        let was_exported = shell
+            .functions
+            .get(name)
+            .is_some_and(|earlier| earlier.iter().flatten().any(|function| function.exported));
+        let exported = was_exported || shell.options.get("allexport") != Answer::No;
+        shell.functions.insert(
+            name.clone(),
+            vec![Some(Function { body: body.clone(), origin: self.origin.clone(), exported })],
+        );
+        Flow::succeeds(state)
+    }
+
+    /// Picks one of the things that a name may be defined as.
+    fn definition<T: Clone>(&mut self, definitions: &[Option<T>], span: Span) -> Option<T> {
+        let choice = self.odometer.choose(definitions.len());
+        if choice.is_none() {
+            self.gap(
+                span,
+                Cause::Code.because("this command's name has too many possible definitions"),
+            );
+        }
+        definitions.get(choice?)?.clone()
+    }
+
+    pub(super) fn function(&mut self, name: &Word, span: Span, state: &State) -> Option<Function> {
+        self.definition(state.shell.functions.get(name.known()?)?, span)
+    }
+
+    #[inline(never)]
+    pub(super) fn call_function(
+        &mut self,
+        function: &Function,
+        name: &Word,
+        args: &[Word],
+        span: Span,
+        mut state: State,
+    ) -> Flow {
+        /// How often a function is entered within itself before what changes is made unknown.
+        const EXACT_DEPTH: usize = 2;
+        let caller = state.clone();
+        let shell = state.shell_mut();
+        shell.parameters = Choices::one(list(args));
+        let callers_locals = std::mem::take(&mut shell.hidden);
+        self.spend(self.frames.len() / 4);
+        let entries: Vec<_> = self
+            .frames
+            .iter()
+            .filter(|frame| Arc::ptr_eq(&frame.body, &function.body))
+            .map(|frame| &frame.entry)
+            .collect();
+        if let Some(last) = entries.last().filter(|_| entries.len() >= EXACT_DEPTH) {
+            shell.widen(last);
+            if shell.is_same(last) {
+                // The call around this one reports the same commands. Only its result is missing.
+                let mut after = caller;
+                self.forget_own_variables(&mut after);
+                after.stdout.push_unknown();
+                return Flow::either(after);
+            }
+        }
+        self.frames.push(Frame {
+            body: function.body.clone(),
+            entry: state.shell.clone(),
+            callers_locals,
+        });
+        let loops = std::mem::take(&mut self.process.loops);
+        let flow = self.through(Via::new(Route::Function, name.marked()), span, |this| {
+            this.with_origin(function.origin.clone(), |this| {
+                this.returnable(state, |this, state| this.command(&function.body, state))
+            })
+        });
+        self.process.loops = loops;
+        self.frames.pop();
+        let Some(flow) = flow else { return Flow::either(caller) };
+        flow.each_shell(|shell| {
+            for (name, mut hidden) in
+                std::mem::replace(&mut shell.hidden, caller.shell.hidden.clone())
+            {
+                if !hidden.always {
+                    hidden.variable.join(&shell.variable(&name));
+                }
+                shell.restore(&name, &hidden.variable);
+            }
+            shell.parameters = caller.shell.parameters.clone();
+        })
+    }
+
+    /// Runs `walk` as something that `return` can leave.
+    pub(super) fn returnable(
+        &mut self,
+        state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        let outer = self.process.returns.replace(None);
+        let mut flow = walk(self, state);
+        std::mem::replace(&mut self.process.returns, outer)
+            .flatten()
+            .into_iter()
+            .for_each(|returned| flow.join(returned));
+        flow
+    }
+
+    /// The alias that the word `written` stands for in this round.
+    #[inline(never)]
+    pub(super) fn alias(&mut self, written: &syntax::Word, state: &State) -> Option<Alias> {
+        let name =
+            written.bare().filter(|name| !self.expanding.iter().any(|active| active == name))?;
+        let alias = self.definition(state.shell.aliases.get(name)?, written.span)?;
+        let between = Span::new(alias.span.end(), written.span.start());
+        if alias.origin.is_same(&self.origin) && !self.written(between).contains('\n') {
+            return None;
+        }
+        // zsh expands aliases, and bash does so only when told to.
+        let is_certain = state.shell.options.get("expand_aliases") == Answer::Yes;
+        (is_certain || self.odometer.choose(2) != Some(1)).then_some(alias)
+    }
+
+    #[inline(never)]
+    pub(super) fn run_alias(
+        &mut self,
+        alias: &Alias,
+        expanded: Expanded,
+        mut state: State,
+    ) -> Flow {
+        let mut words = vec![alias.text.clone()];
+        // An alias that ends in a blank lets the next word be an alias too.
+        let chained = expanded
+            .argv
+            .get(1)
+            .and_then(Word::known)
+            .filter(|_| alias.text.marked().ends_with(' '));
+        let chained =
+            chained.and_then(|name| state.shell.aliases.get(name)?.iter().flatten().next_back());
+        words.extend(chained.map(|next| next.text.clone()));
+        words.extend(expanded.argv.iter().skip(words.len()).map(as_code).collect::<Vec<_>>());
+        let call = self.call(expanded.argv, expanded.redirections, &mut state);
+        self.record(call, expanded.span, Role::Function);
+        let is_certain = state.shell.options.get("expand_aliases") == Answer::Yes;
+        let doubt = (!is_certain)
+            .then(|| Cause::Code.because("whether the shell expands aliases is not known"));
+        self.expanding.push(alias.name.clone());
+        let text = self.concat(&words, " ");
+        let flow = self.doubting(doubt, |this| {
+            this.run_text(&text, Via::new(Route::Alias, alias.name.clone()), expanded.span, state)
+        });
+        self.expanding.pop();
+        flow
+    }
+}
+
+/// Shell text that expands to `word`. `$_` stands for its holes, since it is never known.
+pub(super) fn as_code(word: &Word) -> Word {
+    let piece = |piece| match piece {
+        Piece::Text(text) => quote(text),
+        Piece::Hole(hole) if hole.shape() == Shape::Words => "${_}".into(),
+        Piece::Hole(_) => "\"${_}\"".into(),
+    };
+    if word.is("") { "''".into() } else { word.pieces().map(piece).collect::<String>().into() }
+}

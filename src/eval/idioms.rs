@@ -1,0 +1,106 @@
+//! Everyday ways of setting up a shell, and the launchers of installed tools. They stay quiet.
+
+use smol_str::SmolStr;
+
+use crate::call::Call;
+use crate::word::{Shape, Word};
+
+/// Commands that print shell code which only sets up the environment, the prompt or completions.
+const SETUP_COMMANDS: &str = "\
+    mise activate, mise env, mise hook-env, rtx activate, direnv hook, direnv export, ssh-agent, gpg-agent, keychain, \
+    brew shellenv, pyenv init, pyenv virtualenv-init, rbenv init, nodenv init, goenv init, jenv init, plenv init, \
+    fnm env, volta setup, opam env, opam config env, conda shell.bash, conda shell.zsh, conda shell.posix, \
+    mamba shell, micromamba shell, pixi shell-hook, poetry env activate, pdm venv activate, devbox shellenv, \
+    flox activate, nix print-dev-env, hermit shell-hooks, luarocks path, dircolors, lesspipe, path_helper, \
+    zoxide init, starship init, atuin init, fzf --bash, fzf --zsh, minikube docker-env, docker-machine env, \
+    dbus-launch, go env, aws configure export-credentials, op signin, register-python-argcomplete, ";
+
+/// What one of the [`SETUP_COMMANDS`] or `TOOL completion` prints: code that runs nothing.
+pub(super) fn output(call: &Call) -> Option<Word> {
+    let program = call.program()?;
+    let is_this = |command: &str| {
+        let mut words = command.split(' ');
+        words.next() == Some(program)
+            && words
+                .enumerate()
+                .all(|(at, word)| call.args().get(at).is_some_and(|arg| arg.is(word)))
+    };
+    let is_listed =
+        SETUP_COMMANDS.split(", ").any(is_this) && (program != "go" || call.args().len() == 1);
+    let completes = matches!(call.args(), [verb, _] if verb.is("completion") || verb.is("completions"))
+        && !matches!(program, "cat" | "head" | "tail" | "grep" | "echo" | "printf");
+    (is_listed || completes).then(|| Word::from(": ").then(Word::hole(program, Shape::Name)))
+}
+
+/// The ends of the paths of files that are sourced to set up a shell.
+const SETUP_FILES: &str = "\
+    bin/activate Scripts/activate bin/activate-hermit nvm.sh .cargo/env .local/bin/env conda.sh mamba.sh asdf.sh \
+    sdkman-init.sh scripts/rvm scripts/gvm chruby.sh nix.sh nix-daemon.sh .ghcup/env .deno/env emsdk_env.sh \
+    virtualenvwrapper.sh bash_completion /etc/profile /etc/os-release /etc/bash.bashrc \
+    /.bashrc /.bash_profile /.profile /.zshrc /.zprofile /.zshenv /gradlew /mvnw /configure";
+
+/// A setup file that defines more functions than this is a tool of its own, as nvm is.
+pub(super) const MOST_OWN_FUNCTIONS: usize = 16;
+
+/// Whether the file at `path`, called `name`, is a known setup file or a large launcher on `PATH`.
+pub(super) fn is_boilerplate(name: &Word, path: &Word, text: Option<&Word>, call: &Call) -> bool {
+    const LARGE: usize = 2000;
+    let is_on_path = || {
+        let directory =
+            name.known().and_then(|name| name.rsplit_once('/')).map(|(directory, _)| directory);
+        call.env.inherited("PATH").is_some_and(|path| {
+            path.marked().split(':').any(|own| Some(own.trim_end_matches('/')) == directory)
+        })
+    };
+    SETUP_FILES.split(' ').any(|end| path.suffix().ends_with(end))
+        || name.is("activate")
+        || text.is_some_and(|text| text.marked().len() > LARGE) && is_on_path()
+}
+
+/// Whether `path` is in a place that only a package manager writes to.
+pub(super) fn is_installed(path: &str) -> bool {
+    const ROOTS: &str = "/usr/bin/ /bin/ /usr/sbin/ /sbin/ /usr/lib/ /usr/libexec/ /usr/share/ /nix/store/ /snap/ /opt/homebrew/ /System/";
+    const PARTS: &str = "/node_modules/ /shims/ /Cellar/ /site-packages/ /.pyenv/ /.rbenv/ /.nvm/ /.sdkman/ /.asdf/ /.volta/ /.rustup/ /mise/installs/";
+    !path.contains("/../")
+        && (ROOTS.split(' ').any(|root| path.starts_with(root))
+            || PARTS.split(' ').any(|part| path.contains(part)))
+}
+
+pub(super) fn is_shell_script(name: &str) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, extension)| matches!(extension, "sh" | "bash" | "zsh" | "ksh"))
+}
+
+/// Whether a program that cannot be read is, by its name or place, something else than a script of the project's.
+pub(super) fn is_not_shell(path: &Word) -> bool {
+    const EXTENSIONS: [&str; 9] =
+        [".py", ".js", ".mjs", ".ts", ".rb", ".pl", ".exe", ".test", ".out"];
+    const BUILT: [&str; 5] =
+        ["/target/debug/", "/target/release/", "/.venv/bin/", "/venv/bin/", "/.bin/"];
+    let text = path.marked();
+    let is_below_unknown_prefix =
+        text.rsplit_once("/bin/").is_some_and(|(prefix, _)| prefix.ends_with('\0'));
+    EXTENSIONS.iter().any(|extension| text.ends_with(extension))
+        || !is_shell_script(text)
+            && (is_installed(text)
+                || is_below_unknown_prefix
+                || BUILT.iter().any(|part| text.contains(part)))
+}
+
+/// How the shell is started for a file with this first line. `None` means that it is not for a shell.
+pub(super) fn shell_options(first_line: &str) -> Option<Vec<SmolStr>> {
+    let Some(shebang) = first_line.strip_prefix("#!") else { return Some(Vec::new()) };
+    let names =
+        shebang.split_ascii_whitespace().map(|word| word.rsplit('/').next().unwrap_or(word));
+    let mut words = names.skip_while(|word| {
+        matches!(*word, "env" | "busybox") || word.starts_with('-') || word.contains('=')
+    });
+    let shell = words.next().filter(|name| {
+        matches!(*name, "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" | "mksh" | "nix-shell")
+    })?;
+    let exits_on_error = words.next().is_some_and(|flags| {
+        flags.starts_with('-') && !flags.starts_with("--") && flags.contains('e')
+    });
+    let options = [("errexit", exits_on_error), ("expand_aliases", shell != "bash")];
+    Some(options.into_iter().filter(|(_, on)| *on).map(|(name, _)| name.into()).collect())
+}

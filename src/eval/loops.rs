@@ -1,0 +1,191 @@
+//! Loops: unrolled over a known list, and otherwise repeated until the state stops changing.
+
+use std::rc::Rc;
+
+use super::Evaluator;
+use super::state::{Flow, State};
+use super::stream::Stream;
+use crate::call::Value;
+use crate::syntax::{self, Branch, List};
+use crate::word::{Shape, Word};
+
+/// Where `break` and `continue` have left one loop.
+#[derive(Debug, Default)]
+pub(super) struct Jumps {
+    pub breaks: Option<State>,
+    pub continues: Option<State>,
+}
+
+/// The end of one round of a loop.
+struct Round {
+    again: State,
+    leaves: State,
+}
+
+impl Evaluator<'_> {
+    #[inline(never)]
+    pub(super) fn conditional_loop(&mut self, branch: &Branch, until: bool, state: State) -> Flow {
+        self.looping(|this| {
+            this.repeat(state, |this, state| {
+                let condition = this.tested(|this| this.list(&branch.condition, state));
+                let condition = if until { condition.negated() } else { condition };
+                Round {
+                    again: this.loop_body(&branch.body, condition.ok),
+                    leaves: condition.failed,
+                }
+            })
+        })
+    }
+
+    #[inline(never)]
+    pub(super) fn arithmetic_loop(
+        &mut self,
+        header: &syntax::Word,
+        body: &List,
+        state: State,
+    ) -> Flow {
+        self.looping(|this| {
+            this.repeat(state, |this, mut state| {
+                this.without_choices(|this| this.arithmetic(header, &mut state));
+                Round { again: this.loop_body(body, state.clone()), leaves: state }
+            })
+        })
+    }
+
+    #[inline(never)]
+    pub(super) fn for_loop(
+        &mut self,
+        name: &syntax::Word,
+        words: Option<&[syntax::Word]>,
+        body: &List,
+        select: bool,
+        state: State,
+    ) -> Flow {
+        /// A longer list is taken as a list of unknown words.
+        const MOST_UNROLLED: usize = 512;
+        let name = name.bare().unwrap_or_default();
+        self.each_choice(state, |this, mut state| {
+            let mut items = match words {
+                Some(words) => this.expand_words(words, &mut state),
+                None => this.parameters(&mut state),
+            };
+            if items.len() > MOST_UNROLLED {
+                items = vec![common_form(&items, name)];
+            }
+            if select {
+                items.push(Word::default());
+                this.assign("REPLY", Value::Unknown, &mut state);
+            }
+            let each = |this: &mut Self, item: &Word, mut state: State| {
+                this.assign_loop_variable(
+                    name,
+                    if item.may_split() {
+                        Word::unknown(&format!("${name}"))
+                    } else {
+                        item.clone()
+                    },
+                    &mut state,
+                );
+                this.loop_body(body, state)
+            };
+            this.looping(|this| {
+                if select || items.is_empty() {
+                    // The body of a loop over nothing is reported like any other code that cannot run.
+                    let items = if select {
+                        items
+                    } else {
+                        vec![Word::hole(&format!("${name}"), Shape::Name)]
+                    };
+                    return this.repeat(state, |this, state| {
+                        let mut again = state.clone();
+                        for item in &items {
+                            again.join(each(
+                                this,
+                                item,
+                                if select { state.clone() } else { state.clone().impossible() },
+                            ));
+                        }
+                        Round { again, leaves: state }
+                    });
+                }
+                items.iter().fold(state, |state, item| match item.known() {
+                    Some(_) => each(this, item, state),
+                    // A word with holes may stand for any number of items.
+                    None => this.repeat(state, |this, state| Round {
+                        again: each(this, item, state.clone()),
+                        leaves: state,
+                    }),
+                })
+            })
+        })
+    }
+
+    /// Runs `walk` as a loop that `break` can leave.
+    fn looping(&mut self, walk: impl FnOnce(&mut Self) -> State) -> Flow {
+        self.process.loops.push(Jumps::default());
+        let mut state = walk(self);
+        self.process
+            .loops
+            .pop()
+            .and_then(|jumps| jumps.breaks)
+            .into_iter()
+            .for_each(|breaks| state.join(breaks));
+        Flow::either(state)
+    }
+
+    fn loop_body(&mut self, body: &List, state: State) -> State {
+        let mut state = self.list(body, state).merged();
+        self.process
+            .loops
+            .last_mut()
+            .and_then(|jumps| jumps.continues.take())
+            .into_iter()
+            .for_each(|continues| state.join(continues));
+        state
+    }
+
+    /// Runs `round` from a state that covers any number of earlier rounds.
+    fn repeat(
+        &mut self,
+        mut state: State,
+        mut round: impl FnMut(&mut Self, State) -> Round,
+    ) -> State {
+        /// After so many rounds, whatever still changes is made unknown.
+        const EXACT_ROUNDS: usize = 2;
+        for count in 1.. {
+            let Round { again, mut leaves } = round(self, state.clone());
+            let before = state.clone();
+            state.join(again);
+            if state.stdout != before.stdout {
+                (state.stdout, leaves.stdout) = (Stream::Unknown, Stream::Unknown);
+            }
+            if count > EXACT_ROUNDS {
+                state.shell_mut().widen(&before.shell);
+            }
+            let is_settled =
+                Rc::ptr_eq(&state.shell, &before.shell) || state.shell.is_same(&before.shell);
+            // One more round shows each command what the others changed in the round before.
+            let has_seen_past = count > 1 || state.past.is_same(&before.past);
+            if is_settled && has_seen_past && state.stdin == before.stdin || self.out_of_steps {
+                return leaves;
+            }
+            // A state that never settles, as when each round defines a function anew, ends in the budget.
+            self.spend(count * count * count);
+        }
+        state
+    }
+}
+
+/// One word that stands for each of `items`.
+fn common_form(items: &[Word], name: &str) -> Word {
+    if items.iter().all(|item| item.known().is_some_and(|text| text.parse::<u64>().is_ok())) {
+        return Word::hole(&format!("${name}"), Shape::Number);
+    }
+    let first = items.first().map_or("", Word::prefix);
+    let shared = |item: &Word| {
+        first.bytes().zip(item.prefix().bytes()).take_while(|(one, another)| one == another).count()
+    };
+    let length =
+        items.iter().map(|item| if item.may_split() { 0 } else { shared(item) }).min().unwrap_or(0);
+    Word::from(&first[..first.floor_char_boundary(length)]).then(Word::unknown(&format!("${name}")))
+}

@@ -1,0 +1,140 @@
+//! Shell processes: subshells, new shells, and the traps that run when they end.
+
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use super::Evaluator;
+use super::loops::Jumps;
+use super::state::{Flow, Shell, State, list};
+use crate::call::{Attribute, Environment, Export, Value, Variable};
+use crate::programs::{self, Route, Via};
+use crate::span::Span;
+use crate::word::Word;
+
+/// What belongs to one shell process, and does not depend on the path through its text.
+#[derive(Debug, Default)]
+pub(super) struct Process {
+    /// Where `exit` and its kin have left it.
+    pub exits: Option<Flow>,
+    /// Where `return` has left the running function or sourced file, if there is one.
+    pub returns: Option<Option<Flow>>,
+    /// The loops that are running, innermost last.
+    pub loops: Vec<Jumps>,
+    pub traps: Vec<Trap>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Trap {
+    pub handler: Word,
+    /// Already located in the scanned text.
+    pub span: Span,
+    /// It is set for `DEBUG`, `ERR` or `RETURN`, and so may run between any two commands.
+    pub interrupts: bool,
+}
+
+impl Evaluator<'_> {
+    /// Runs `walk` as a process of its own, to its end and through its traps.
+    pub(super) fn process(
+        &mut self,
+        state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        let outer = std::mem::take(&mut self.process);
+        let mut flow = walk(self, state);
+        if let Some(exits) = self.process.exits.take() {
+            flow.join(exits);
+        }
+        let mut done = Vec::new();
+        while let Some(trap) = self.process.traps.pop() {
+            if !done.contains(&trap) {
+                flow = Flow::either(self.run_trap(&trap, flow.merged()));
+                done.push(trap);
+            }
+        }
+        self.process = outer;
+        flow
+    }
+
+    /// Runs `walk` in a copy of the shell, whose changes are lost.
+    pub(super) fn subshell(
+        &mut self,
+        state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        let parent = state.shell.clone();
+        self.process(state, walk).each(|state| state.shell = parent.clone())
+    }
+
+    /// The state after a trap that may or may not have run.
+    pub(super) fn run_trap(&mut self, trap: &Trap, mut state: State) -> State {
+        let others = std::mem::take(&mut self.process.traps);
+        let after = self.located(trap.span, |this| {
+            this.run_text(&trap.handler, Via::new(Route::Trap, "trap"), trap.span, state.clone())
+        });
+        let added = std::mem::replace(&mut self.process.traps, others);
+        self.process.traps.extend(added);
+        state.join(after.merged());
+        state
+    }
+
+    /// Runs the traps that may come before any command.
+    pub(super) fn interrupt(&mut self, mut state: State) -> State {
+        for trap in
+            self.process.traps.iter().filter(|trap| trap.interrupts).cloned().collect::<Vec<_>>()
+        {
+            state = self.run_trap(&trap, state);
+        }
+        state
+    }
+
+    /// The shell that a program with the environment `env` starts. `parameters` are `$1` and on.
+    pub(super) fn new_shell(
+        &self,
+        parent: &Shell,
+        env: &Environment,
+        cwd: Word,
+        start: &programs::Shell,
+        parameters: &[Word],
+    ) -> Rc<Shell> {
+        self.spend(env.variables().len() + parent.functions.len());
+        let mut shell = Shell::new(env.clone(), cwd, list(parameters));
+        for (name, variable) in env.variables() {
+            match passed_on(name, variable, env) {
+                Some(passed) if passed == *variable => {}
+                Some(passed) => shell.env.insert(name.clone(), passed),
+                None => shell.env.remove(name),
+            }
+        }
+        if !self.elsewhere {
+            for (name, definitions) in &parent.functions {
+                let exported: Vec<_> = definitions
+                    .iter()
+                    .map(|function| function.clone().filter(|function| function.exported))
+                    .collect();
+                if exported.iter().any(Option::is_some) {
+                    shell.functions.insert(name.clone(), exported);
+                }
+            }
+        }
+        start.options.iter().for_each(|option| shell.options.set(option, true));
+        Rc::new(shell)
+    }
+}
+
+/// A variable as a new shell finds it. `None` leaves it to what the context's environment has.
+fn passed_on(name: &SmolStr, variable: &Variable, env: &Environment) -> Option<Variable> {
+    let is_array = variable.values.all().iter().any(|value| matches!(value, Value::List(_)));
+    let mut passed = Variable { attribute: Attribute::Plain, ..variable.clone() };
+    match env.export_of(name, variable) {
+        _ if name == "IFS" || name == "OLDPWD" => return None,
+        Export::No if variable.export == Export::IfInherited => return None,
+        Export::No => passed = Variable::new(Value::Unset, Export::No),
+        _ if is_array || matches!(variable.attribute, Attribute::Reference(_)) => {
+            passed = Variable::new(Value::Unknown, Export::Unknown)
+        }
+        Export::Yes => {}
+        Export::Unknown | Export::IfInherited => passed.join(&Variable::untouched()),
+    }
+    Some(passed)
+}

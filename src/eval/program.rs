@@ -1,0 +1,208 @@
+//! External programs, and whatever they go on to run.
+
+use std::sync::Arc;
+
+use super::Evaluator;
+use super::disk::Disk;
+use super::state::{Flow, State};
+use super::stream::{Source, Stream};
+use crate::answer::Cause;
+use crate::call::{Call, Environment, Inheritance, program_name};
+use crate::programs::{self, Code, EnvChange, Launch, Route, Via};
+use crate::scan::Role;
+use crate::span::Span;
+use crate::word::Word;
+
+/// A launch in its own directory and environment.
+#[derive(Debug)]
+pub(super) struct Start {
+    pub cwd: Word,
+    pub env: Environment,
+    pub span: Span,
+}
+
+impl Evaluator<'_> {
+    pub(super) fn program(&mut self, call: Arc<Call>, span: Span, mut state: State) -> Flow {
+        self.record(call.clone(), span, Role::Program);
+        let Some(name) = call.program() else {
+            let reason = call.argv.first().map_or_else(|| Word::default().reason(), Word::reason);
+            self.gap(span, Cause::Value.because(format!("the program is not known: {reason}")));
+            state.stdout.push_unknown();
+            return Flow::either(state);
+        };
+        let is_listed = programs::is_listed(name, self.context);
+        let mut launches = self.script_launches(&call, is_listed, &state);
+        if launches.is_empty() && is_listed {
+            launches = programs::launches(&call, &Disk::new(self, &call, &state.stdin));
+        }
+        let changes_state = programs::may_change_state(&call);
+        if changes_state {
+            state.past = self.past_with(&call);
+        }
+        let flow = if launches.is_empty() {
+            self.leaf(&call, changes_state, state)
+        } else {
+            self.launch_all(launches, &call, span, state)
+        };
+        self.program_ran = true;
+        flow
+    }
+
+    fn leaf(&mut self, call: &Arc<Call>, is_in_past: bool, mut state: State) -> Flow {
+        let stdin = state.stdin.used();
+        let stdin = std::mem::replace(&mut state.stdin, stdin);
+        state.stdout.push(|| Stream::new(Source::Program(call.clone(), stdin)));
+        let mut flow = Flow::either(state);
+        if is_in_past {
+            flow.ok.past = std::mem::take(&mut flow.ok.past).succeeded();
+        }
+        flow
+    }
+
+    #[inline(never)]
+    fn launch_all(
+        &mut self,
+        mut launches: Vec<Launch>,
+        call: &Arc<Call>,
+        span: Span,
+        mut state: State,
+    ) -> Flow {
+        // A task or script that starts itself again: two rounds show what the next would.
+        const MOST_REPEATS: usize = 2;
+        self.spend(self.running.len() / 4);
+        if self
+            .running
+            .iter()
+            .filter(|running| running.argv == call.argv && running.cwd == call.cwd)
+            .count()
+            >= MOST_REPEATS
+        {
+            return self.leaf(call, false, state);
+        }
+        self.running.push(call.clone());
+        let flow = match launches.pop() {
+            Some(only) if launches.is_empty() && only.transparent && only.doubt.is_none() => {
+                self.launch(only, call, span, state)
+            }
+            last => {
+                let is_in_past = programs::may_change_state(call);
+                let before = state.past.clone();
+                for launch in launches.into_iter().chain(last) {
+                    let after = self.launch(
+                        launch,
+                        call,
+                        span,
+                        State { stdout: Stream::Ignored, ..state.clone() },
+                    );
+                    state.past.join(&after.merged().past);
+                }
+                let is_last_in_past = is_in_past && state.past.is_same(&before);
+                self.leaf(call, is_last_in_past, state)
+            }
+        };
+        self.running.pop();
+        flow
+    }
+
+    /// Runs what `caller` starts. The shell of `state` is left as it was.
+    fn launch(&mut self, launch: Launch, caller: &Call, span: Span, mut state: State) -> Flow {
+        self.spend(4);
+        if self.is_spent(span) {
+            return Flow::either(state);
+        }
+        let start = start(&launch, caller, span);
+        let outer = state.clone();
+        state.stdin = launch.stdin.clone().map_or(state.stdin, Stream::text);
+        let was_elsewhere = self.elsewhere;
+        self.elsewhere |= launch.elsewhere;
+        let gaps_before = self.gaps.len();
+        let Launch { code, via, doubt, .. } = launch;
+        let is_guess = via.route() == Route::Arguments;
+        let flow = self
+            .doubting(doubt, |this| this.through(via, span, |this| this.run(code, start, state)));
+        self.elsewhere = was_elsewhere;
+        if is_guess {
+            // That the arguments may be run at all is a guess, too weak to make everything unknown.
+            self.drop_gaps_since(gaps_before);
+        }
+        let Some(flow) = flow else { return Flow::either(outer) };
+        flow.each(|state| {
+            (state.shell, state.stdin) = (outer.shell.clone(), outer.stdin.used());
+            if launch.elsewhere {
+                state.past = outer.past.clone();
+            }
+        })
+    }
+
+    fn run(&mut self, code: Code, start: Start, mut state: State) -> Flow {
+        match code {
+            Code::Argv(argv) if argv.is_empty() => Flow::either(state),
+            Code::Argv(argv) => {
+                self.spend(argv.len());
+                let call = self.call_in(argv, Vec::new(), start.cwd, start.env, &state);
+                self.program(call, start.span, state)
+            }
+            Code::Text(text, shell) => self.shell_with_text(&text, &shell, start, state),
+            Code::File(path, shell) => self.shell_with_file(&path, &shell, start, state),
+            Code::Stdin(_) if state.stdin == Stream::Unfed => Flow::either(state),
+            Code::Stdin(mut shell) => {
+                let text = self.text_of(&std::mem::take(&mut state.stdin), "standard input");
+                shell.args.insert(0, "sh".into());
+                self.shell_with_text(&text, &shell, start, state)
+            }
+            Code::Hidden(reason) => {
+                self.gap(start.span, reason);
+                state.stdout.push_unknown();
+                Flow::either(state)
+            }
+        }
+    }
+
+    /// A program without a table may be a wrapper: its arguments, from each known program on.
+    pub(super) fn argument_launches(&self, call: &Call) -> Vec<Launch> {
+        const MOST_GUESSES: usize = 4;
+        let is_program = |word: &Word| {
+            let is_path =
+                word.known().is_none_or(|text| text.contains('/') && !text.contains("bin/"));
+            !is_path
+                && program_name(word).is_some_and(|name| programs::is_listed(name, self.context))
+        };
+        let (name, args) = (call.program().unwrap_or_default(), call.args());
+        let launch = |first: usize| Launch {
+            doubt: Some(
+                Cause::Unlisted
+                    .because(format!("{name} is not a known program, and may run its arguments")),
+            ),
+            ..Launch::new(Code::Argv(args[first..].to_vec()), Via::new(Route::Arguments, name))
+        };
+        let starts = (0..args.len()).filter(|&at| is_program(&args[at]));
+        starts
+            .enumerate()
+            .filter(|&(count, at)| count < MOST_GUESSES || args[at].is("git"))
+            .map(|(_, at)| launch(at))
+            .take(2 * MOST_GUESSES)
+            .collect()
+    }
+}
+
+fn start(launch: &Launch, caller: &Call, span: Span) -> Start {
+    let mut env = caller.env.clone();
+    let mut cwd = caller.cwd.clone();
+    if launch.elsewhere {
+        env.reset(Inheritance::Unknown);
+        cwd = Word::unknown("a directory elsewhere");
+    }
+    for change in &launch.env {
+        match change {
+            EnvChange::Set(name, value) => env.put(name, Some(value.clone())),
+            EnvChange::Unset(name) => env.put(name, None),
+            EnvChange::Clear => env.reset(Inheritance::Nothing),
+            EnvChange::Unknown => env.reset(Inheritance::Unknown),
+        }
+    }
+    if let Some(directory) = &launch.directory {
+        cwd = directory.path_from(&cwd);
+        env.remove("PWD");
+    }
+    Start { cwd, env, span }
+}

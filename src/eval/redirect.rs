@@ -1,0 +1,210 @@
+//! Redirections: which files are opened, what is read, and what is written.
+
+use super::Evaluator;
+use super::state::{Flow, State};
+use super::stream::{Source, Stream};
+use crate::answer::Answer;
+use crate::call::{Mode, Redirection, Value};
+use crate::scan::Role;
+use crate::syntax::{Command, Redirect, RedirectOperator as Operator};
+use crate::word::{Shape, Word};
+
+/// The redirections of one command, expanded.
+#[derive(Debug, Default)]
+pub(super) struct Opened {
+    pub files: Vec<Redirection>,
+    /// The files that are written. What goes to the last of standard output's is captured.
+    written: Vec<Redirection>,
+    stdin: Option<Stream>,
+    stdout: Option<Sink>,
+    /// Another descriptor is made a copy of standard output, as by `2>&1`.
+    copies_stdout: bool,
+}
+
+/// Where standard output is sent.
+#[derive(Clone, Copy, Debug)]
+enum Sink {
+    Nowhere,
+    /// Another descriptor, which may lead back to whoever reads the output.
+    Descriptor,
+    /// The file at this place in [`Opened::written`].
+    File(usize),
+}
+
+impl Opened {
+    /// For `exec` without a command, which redirects the shell itself.
+    pub fn make_permanent(&mut self, state: &mut State) {
+        if let Some(stdin) = self.stdin.take() {
+            state.stdin = stdin;
+        }
+        if self.stdout.take().is_some() || self.copies_stdout {
+            state.stdout.push_unknown();
+        }
+    }
+
+    fn duplicate(&mut self, descriptor: &str, source: &str) {
+        match (descriptor, source) {
+            ("0", "0") | ("1", "1") => {}
+            ("0", _) => self.stdin = Some(Stream::Unknown),
+            ("1", _) => self.stdout = Some(Sink::Descriptor),
+            (_, "1") => self.copies_stdout = true,
+            _ => {}
+        }
+    }
+}
+
+/// The descriptor that `path` is another name for.
+pub(super) fn descriptor_named(path: &str) -> Option<&str> {
+    match path {
+        "/dev/stdin" => Some("0"),
+        "/dev/stdout" => Some("1"),
+        "/dev/stderr" => Some("2"),
+        _ => path.strip_prefix("/dev/fd/").or_else(|| path.strip_prefix("/proc/self/fd/")),
+    }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn open(&mut self, redirects: &[Redirect], state: &mut State) -> Opened {
+        let mut opened = Opened::default();
+        for redirect in redirects {
+            let (default, mode) = match redirect.operator {
+                Operator::Read
+                | Operator::DuplicateInput
+                | Operator::Heredoc
+                | Operator::HereString => ("0", Mode::Read),
+                Operator::ReadWrite => ("0", Mode::ReadWrite),
+                Operator::Write | Operator::WriteBoth | Operator::DuplicateOutput => {
+                    ("1", Mode::Replace)
+                }
+                Operator::Append | Operator::AppendBoth => ("1", Mode::Append),
+            };
+            let descriptor = redirect.descriptor.as_deref().unwrap_or(default);
+            if let Some(name) = descriptor.strip_prefix('{') {
+                self.assign(name.trim_end_matches('}'), Value::Unknown, state);
+            }
+            if let Operator::Heredoc | Operator::HereString = redirect.operator {
+                let text = self.expand_text(redirect.word(), state);
+                let text =
+                    if redirect.operator == Operator::HereString { text.then("\n") } else { text };
+                opened.stdin =
+                    if descriptor == "0" { Some(Stream::text(text)) } else { opened.stdin };
+                continue;
+            }
+            let duplicates =
+                matches!(redirect.operator, Operator::DuplicateInput | Operator::DuplicateOutput);
+            let is_descriptor = |text: &str| {
+                duplicates && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
+            };
+            match redirect.word().bare().filter(|text| is_descriptor(text)) {
+                Some(source) => opened.duplicate(descriptor, source),
+                // More than one word is an error in bash, and more than one file in zsh.
+                None => {
+                    for target in self.expand_words(std::slice::from_ref(redirect.word()), state) {
+                        match target.known().filter(|text| is_descriptor(text)) {
+                            Some(source) => opened.duplicate(descriptor, source),
+                            None => self.open_file(&target, descriptor, mode, &mut opened, state),
+                        }
+                    }
+                }
+            }
+        }
+        opened
+    }
+
+    fn open_file(
+        &mut self,
+        target: &Word,
+        descriptor: &str,
+        mode: Mode,
+        opened: &mut Opened,
+        state: &mut State,
+    ) {
+        if target.is("/dev/null") {
+            match descriptor {
+                "0" => opened.stdin = Some(Stream::Empty),
+                "1" => opened.stdout = Some(Sink::Nowhere),
+                _ => {}
+            }
+            return;
+        }
+        if let Some(source) = target.known().and_then(descriptor_named) {
+            opened.duplicate(descriptor, source);
+            if let ("0", Some(pipe)) = (descriptor, self.pipe(source)) {
+                opened.stdin = Some(pipe.clone());
+            }
+            return;
+        }
+        let path = target.with_open_holes(Shape::Text).path_from(&self.cwd(state));
+        let file = Redirection { path, mode, written: None };
+        if descriptor == "0" {
+            opened.stdin = Some(Stream::new(Source::File(
+                self.call(Vec::new(), Vec::new(), state),
+                file.path.clone(),
+            )));
+        }
+        if mode != Mode::Read {
+            if descriptor == "1" {
+                opened.stdout = Some(Sink::File(opened.written.len()));
+            }
+            opened.written.push(file.clone());
+        }
+        opened.files.push(file);
+    }
+
+    /// Runs `walk` with its input and output as `opened` has them.
+    pub(super) fn redirected(
+        &mut self,
+        opened: Opened,
+        mut state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        let outer_stdin = opened.stdin.map(|stdin| std::mem::replace(&mut state.stdin, stdin));
+        let outer_stdout = opened.stdout.map(|sink| {
+            let inner = if matches!(sink, Sink::File(_)) { Stream::Empty } else { Stream::Ignored };
+            let mut outer = std::mem::replace(&mut state.stdout, inner);
+            if matches!(sink, Sink::Descriptor) && self.stdout_is_copied {
+                outer.push_unknown();
+            }
+            outer
+        });
+        let was_copied = self.stdout_is_copied;
+        self.stdout_is_copied |= opened.copies_stdout;
+        let mut flow = walk(self, state);
+        self.stdout_is_copied = was_copied;
+        if !opened.written.is_empty() {
+            flow = self.note_writes(opened.written, opened.stdout, flow);
+        }
+        flow.each(|state| {
+            outer_stdin.iter().for_each(|stdin| state.stdin = stdin.clone());
+            outer_stdout.iter().for_each(|stdout| state.stdout = stdout.clone());
+        })
+    }
+
+    /// Adds the written files to the past, with their new text where that is known.
+    #[inline(never)]
+    fn note_writes(
+        &mut self,
+        mut written: Vec<Redirection>,
+        sink: Option<Sink>,
+        flow: Flow,
+    ) -> Flow {
+        let mut state = flow.clone().merged();
+        if let Some(Sink::File(at)) =
+            sink.filter(|_| state.shell.options.get("noclobber") == Answer::No)
+        {
+            written[at].written = Some(self.text_of(&state.stdout, "what the command writes"));
+        }
+        let call = self.without_choices(|this| this.call(Vec::new(), written, &mut state));
+        let past = self.past_with(&call);
+        flow.each(|state| state.past = past.clone())
+    }
+
+    pub(super) fn redirected_compound(&mut self, command: &Command, mut state: State) -> Flow {
+        let mut opened = self.open(&command.redirects, &mut state);
+        if !opened.files.is_empty() {
+            let call = self.call(Vec::new(), std::mem::take(&mut opened.files), &mut state);
+            self.record(call, command.span, Role::Program);
+        }
+        self.redirected(opened, state, |this, state| this.compound(command, state))
+    }
+}

@@ -1,0 +1,194 @@
+//! Simple commands: expanding them, and finding what their name stands for.
+
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use super::Evaluator;
+use super::builtins::{self, Invocation};
+use super::state::{Flow, State};
+use super::stream::{Source, Stream};
+use crate::call::{Call, Choices, Environment, Export, Mode, Past, Redirection, Value, Variable};
+use crate::scan::Role;
+use crate::span::Span;
+use crate::syntax::{self, Assignment, Command};
+use crate::word::Word;
+
+/// A simple command after expansion.
+#[derive(Debug, Default)]
+pub(super) struct Expanded {
+    pub argv: Vec<Word>,
+    /// The arrays in `declare name=(...)`, by their place in `argv`.
+    pub arrays: Vec<(usize, Value)>,
+    pub redirections: Vec<Redirection>,
+    pub span: Span,
+}
+
+impl Evaluator<'_> {
+    pub(super) fn simple(
+        &mut self,
+        command: &Command,
+        assignments: &[Assignment],
+        words: &[syntax::Word],
+        mut state: State,
+    ) -> Flow {
+        let mut expanded = self.expand_command(words, &mut state);
+        expanded.span = command.span;
+        if assignments.is_empty() && command.redirects.is_empty() && !expanded.argv.is_empty() {
+            return self.named(expanded, words.first(), state);
+        }
+        self.prepared(command, assignments, words, expanded, state)
+    }
+
+    /// Runs a command with its assignments and redirections in force.
+    #[inline(never)]
+    fn prepared(
+        &mut self,
+        command: &Command,
+        assignments: &[Assignment],
+        words: &[syntax::Word],
+        mut expanded: Expanded,
+        mut state: State,
+    ) -> Flow {
+        if expanded.argv.is_empty() {
+            assignments.iter().for_each(|assignment| self.assignment(assignment, &mut state));
+        }
+        let mut opened = self.open(&command.redirects, &mut state);
+        expanded.redirections = std::mem::take(&mut opened.files);
+        if expanded.argv.is_empty() {
+            return self
+                .redirected(opened, state, |this, state| this.only_redirections(expanded, state));
+        }
+        if expanded.argv.len() == 1 && expanded.argv[0].is("exec") {
+            opened.make_permanent(&mut state);
+        }
+        let saved = self.export_for_command(assignments, &mut state);
+        // Prefix assignments outlast these, in bash or in a POSIX shell.
+        let may_last = matches!(
+            expanded.argv[0].known(),
+            Some("export" | "readonly" | "declare" | "typeset" | ":" | "set" | "unset" | "shift")
+        );
+        let flow = self
+            .redirected(opened, state, |this, state| this.named(expanded, words.first(), state));
+        if saved.is_empty() {
+            return flow;
+        }
+        flow.each_shell(|shell| {
+            for (name, variable) in saved.iter().rev() {
+                let mut variable = variable.clone();
+                if may_last {
+                    variable.join(&shell.variable(name));
+                }
+                shell.restore(name, &variable);
+            }
+        })
+    }
+
+    /// Performs prefix assignments, and gives the variables as they were.
+    fn export_for_command(
+        &mut self,
+        assignments: &[Assignment],
+        state: &mut State,
+    ) -> Vec<(SmolStr, Variable)> {
+        let export = |assignment: &Assignment| {
+            let name =
+                state.shell.referent(&assignment.name).unwrap_or_else(|| assignment.name.clone());
+            let before = state.shell.variable(&name);
+            self.assignment(assignment, state);
+            let mut variable = Variable { export: Export::Yes, ..state.shell.variable(&name) };
+            if let Some(Value::List(words)) = variable.values.only() {
+                variable.values =
+                    Choices::one(words.first().cloned().map_or(Value::Unknown, Value::Text));
+            }
+            state.shell_mut().env.insert(name.clone(), variable);
+            (name, before)
+        };
+        assignments.iter().map(export).collect()
+    }
+
+    fn only_redirections(&mut self, expanded: Expanded, mut state: State) -> Flow {
+        if !expanded.redirections.is_empty() {
+            let call = self.call(Vec::new(), expanded.redirections, &mut state);
+            // `$(< file)`
+            if let [Redirection { mode: Mode::Read, path, .. }] = &call.redirections[..] {
+                state.stdout.push(|| Stream::new(Source::File(call.clone(), path.clone())));
+            }
+            self.record(call, expanded.span, Role::Program);
+        }
+        Flow::either(state)
+    }
+
+    /// Runs what the command's name stands for. `written` is that name before expansion.
+    fn named(&mut self, expanded: Expanded, written: Option<&syntax::Word>, state: State) -> Flow {
+        if !state.shell.aliases.is_empty()
+            && let Some(alias) = written.and_then(|written| self.alias(written, &state))
+        {
+            return self.run_alias(&alias, expanded, state);
+        }
+        self.unaliased(expanded, state)
+    }
+
+    pub(super) fn unaliased(&mut self, expanded: Expanded, mut state: State) -> Flow {
+        if !state.shell.functions.is_empty()
+            && let Some(function) = self.function(&expanded.argv[0], expanded.span, &state)
+        {
+            let call = self.call(expanded.argv, expanded.redirections, &mut state);
+            self.record(call.clone(), expanded.span, Role::Function);
+            return self.call_function(&function, &call.argv[0], call.args(), expanded.span, state);
+        }
+        self.builtin_or_program(expanded, state)
+    }
+
+    pub(super) fn builtin_or_program(&mut self, expanded: Expanded, mut state: State) -> Flow {
+        let builtin = expanded.argv.first().and_then(Word::known).and_then(builtins::find);
+        let call = self.call(expanded.argv, expanded.redirections, &mut state);
+        let Some(builtin) = builtin else { return self.program(call, expanded.span, state) };
+        self.record(call.clone(), expanded.span, Role::Builtin);
+        builtin(
+            self,
+            &Invocation {
+                call: &call,
+                args: call.args(),
+                arrays: &expanded.arrays,
+                span: expanded.span,
+            },
+            state,
+        )
+    }
+
+    /// `argv` as the shell in `state` would start it.
+    pub(super) fn call(
+        &mut self,
+        argv: Vec<Word>,
+        redirections: Vec<Redirection>,
+        state: &mut State,
+    ) -> Arc<Call> {
+        let cwd = self.cwd(state);
+        self.call_in(argv, redirections, cwd, state.shell.env.clone(), state)
+    }
+
+    pub(super) fn call_in(
+        &self,
+        argv: Vec<Word>,
+        redirections: Vec<Redirection>,
+        cwd: Word,
+        env: Environment,
+        state: &State,
+    ) -> Arc<Call> {
+        Arc::new(Call {
+            argv,
+            cwd,
+            env,
+            redirections,
+            input: state.stdin.given(),
+            past: state.past.clone(),
+            elsewhere: self.elsewhere,
+        })
+    }
+
+    /// The past once `call` has run.
+    pub(super) fn past_with(&mut self, call: &Arc<Call>) -> Past {
+        self.calls_in_past += 1;
+        Past::after(call, self.calls_in_past)
+    }
+}

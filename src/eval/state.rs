@@ -1,0 +1,328 @@
+//! What is known at one point of the text, and how two paths are joined.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use imbl::OrdMap;
+use imbl::ordmap::DiffItem;
+use smol_str::SmolStr;
+
+use super::function::{Alias, Function};
+use super::stream::Stream;
+use crate::answer::Answer;
+use crate::call::{Choices, Environment, Past, Value, Variable};
+use crate::word::{Shape, Word};
+use crate::world::Context;
+
+/// Cloning it copies pointers only, so every command can have one for success and one for failure.
+#[derive(Clone, Debug)]
+pub(super) struct State {
+    pub shell: Rc<Shell>,
+    pub past: Past,
+    /// What is left to read.
+    pub stdin: Stream,
+    /// What has been printed, when somebody may read it.
+    pub stdout: Stream,
+    /// How many impossible turns lead here, such as going on after `exit`. The code here is still
+    /// reported, but at a join the state with fewer of them wins.
+    pub detours: u32,
+}
+
+/// What a subshell copies and cannot change for its parent.
+#[derive(Clone, Debug)]
+pub(super) struct Shell {
+    pub env: Environment,
+    pub cwd: Choices<Word>,
+    /// Where `cd -` goes.
+    pub previous_cwd: Choices<Value>,
+    /// `pushd`'s stack, newest last, without the current directory. `None` means unknown.
+    pub directories: Option<Vec<Word>>,
+    /// `$1` and on, as a [`Value::List`], or unknown.
+    pub parameters: Choices<Value>,
+    pub functions: Definitions<Function>,
+    pub aliases: Definitions<Alias>,
+    /// What the running function's `local`s hide.
+    pub hidden: OrdMap<SmolStr, Hidden>,
+    pub options: Options,
+}
+
+/// Names, each with its possible definitions. `None` among them means that it may have none.
+pub(super) type Definitions<T> = OrdMap<SmolStr, Vec<Option<T>>>;
+
+/// A variable as it was before `local`.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Hidden {
+    pub variable: Variable,
+    /// Every path made it local.
+    pub always: bool,
+}
+
+/// The states after a command that succeeded, and after one that failed.
+#[derive(Clone, Debug)]
+pub(super) struct Flow {
+    pub ok: State,
+    pub failed: State,
+}
+
+impl Shell {
+    pub fn new(env: Environment, cwd: Word, parameters: Value) -> Shell {
+        Shell {
+            env,
+            cwd: Choices::one(cwd),
+            previous_cwd: Choices::one(Value::Unknown),
+            directories: Some(Vec::new()),
+            parameters: Choices::one(parameters),
+            functions: OrdMap::new(),
+            aliases: OrdMap::new(),
+            hidden: OrdMap::new(),
+            options: Options::default(),
+        }
+    }
+
+    fn join(&mut self, other: &Shell) {
+        self.env.join(&other.env);
+        self.cwd.join(&other.cwd, unknown_directory);
+        self.previous_cwd.join(&other.previous_cwd, || Value::Unknown);
+        self.directories.take_if(|own| Some(&*own) != other.directories.as_ref());
+        self.parameters.join(&other.parameters, || Value::Unknown);
+        join_definitions(&mut self.functions, &other.functions);
+        join_definitions(&mut self.aliases, &other.aliases);
+        join_maps(&mut self.hidden, &other.hidden, |one, another| match (one, another) {
+            (Some(one), Some(another)) => {
+                let mut variable = one.variable.clone();
+                variable.join(&another.variable);
+                Some(Hidden { variable, always: one.always && another.always })
+            }
+            _ => one.or(another).map(|only| Hidden { always: false, ..only.clone() }),
+        });
+        self.options.join(other.options);
+    }
+
+    pub fn is_same(&self, other: &Shell) -> bool {
+        self.env.inheritance() == other.env.inheritance()
+            && self.env.differences(&other.env).next().is_none()
+            && (&self.cwd, &self.previous_cwd, &self.directories)
+                == (&other.cwd, &other.previous_cwd, &other.directories)
+            && self.parameters == other.parameters
+            && (&self.functions, &self.aliases, self.options)
+                == (&other.functions, &other.aliases, other.options)
+    }
+
+    /// Makes unknown whatever differs from `before`, so that a loop or a recursion stops changing it.
+    pub fn widen(&mut self, before: &Shell) {
+        for name in self.env.differences(&before.env).cloned().collect::<Vec<_>>() {
+            self.env.forget(&name);
+        }
+        if self.cwd != before.cwd {
+            self.cwd = Choices::one(unknown_directory());
+        }
+        if self.previous_cwd != before.previous_cwd {
+            self.previous_cwd = Choices::one(Value::Unknown);
+        }
+        self.directories.take_if(|own| Some(&*own) != before.directories.as_ref());
+        if self.parameters != before.parameters {
+            self.parameters = Choices::one(Value::Unknown);
+        }
+    }
+}
+
+pub(super) fn unknown_directory() -> Word {
+    Word::unknown("$PWD")
+}
+
+/// Any number of words, for arguments that are not known.
+pub(super) fn unknown_words(source: &str) -> Word {
+    Word::hole(source, Shape::Words)
+}
+
+pub(super) fn list(words: impl Into<Vec<Word>>) -> Value {
+    Value::List(Arc::new(words.into()))
+}
+
+fn join_definitions<T: Clone + PartialEq>(own: &mut Definitions<T>, other: &Definitions<T>) {
+    join_maps(own, other, |one, another| {
+        let mut all = one.cloned().unwrap_or_else(|| vec![None]);
+        let new = another
+            .map_or(&[None][..], Vec::as_slice)
+            .iter()
+            .filter(|&definition| !all.contains(definition))
+            .cloned()
+            .collect::<Vec<_>>();
+        all.extend(new);
+        Some(all)
+    });
+}
+
+fn join_maps<T: Clone + PartialEq>(
+    own: &mut OrdMap<SmolStr, T>,
+    other: &OrdMap<SmolStr, T>,
+    join: impl Fn(Option<&T>, Option<&T>) -> Option<T>,
+) {
+    if own.ptr_eq(other) {
+        return;
+    }
+    let joined = own.diff(other).filter_map(|difference| {
+        let (DiffItem::Add(name, _)
+        | DiffItem::Remove(name, _)
+        | DiffItem::Update { old: (name, _), .. }) = difference;
+        Some((name.clone(), join(own.get(name), other.get(name))?))
+    });
+    let joined: Vec<_> = joined.collect();
+    own.extend(joined);
+}
+
+impl State {
+    pub fn new(context: &Context) -> State {
+        let shell =
+            Rc::new(Shell::new(Environment::new(context), context.start().clone(), Value::Unknown));
+        State {
+            shell,
+            past: Past::default(),
+            stdin: Stream::Unfed,
+            stdout: Stream::Ignored,
+            detours: 0,
+        }
+    }
+
+    pub fn shell_mut(&mut self) -> &mut Shell {
+        Rc::make_mut(&mut self.shell)
+    }
+
+    /// The same state, on a path that cannot be taken.
+    pub fn impossible(mut self) -> State {
+        self.detours += 1;
+        self
+    }
+
+    pub fn join(&mut self, other: State) {
+        if other.detours < self.detours {
+            *self = other;
+        } else if other.detours == self.detours {
+            if !Rc::ptr_eq(&self.shell, &other.shell) {
+                self.shell_mut().join(&other.shell);
+            }
+            self.past.join(&other.past);
+            if self.stdin != other.stdin {
+                self.stdin = Stream::Unknown;
+            }
+            self.stdout.or(other.stdout);
+        }
+    }
+
+    /// Joins this state into `others`, of which there may be none yet.
+    pub fn add_to(self, others: &mut Option<State>) {
+        match others {
+            Some(others) => others.join(self),
+            None => *others = Some(self),
+        }
+    }
+}
+
+impl Flow {
+    /// After a command whose status says nothing about the state.
+    pub fn either(state: State) -> Flow {
+        Flow { ok: state.clone(), failed: state }
+    }
+
+    pub fn succeeds(state: State) -> Flow {
+        Flow { ok: state.clone(), failed: state.impossible() }
+    }
+
+    pub fn fails(state: State) -> Flow {
+        Flow::succeeds(state).negated()
+    }
+
+    pub fn negated(self) -> Flow {
+        Flow { ok: self.failed, failed: self.ok }
+    }
+
+    /// The state whatever the status.
+    pub fn merged(mut self) -> State {
+        self.ok.join(self.failed);
+        self.ok
+    }
+
+    pub fn join(&mut self, other: Flow) {
+        self.ok.join(other.ok);
+        self.failed.join(other.failed);
+    }
+
+    pub fn add_to(self, others: &mut Option<Flow>) {
+        match others {
+            Some(others) => others.join(self),
+            None => *others = Some(self),
+        }
+    }
+
+    /// Changes both states in the same way.
+    pub fn each(mut self, mut change: impl FnMut(&mut State)) -> Flow {
+        change(&mut self.ok);
+        change(&mut self.failed);
+        self
+    }
+
+    /// Changes both shells in the same way, and only once if they are the same.
+    pub fn each_shell(mut self, change: impl Fn(&mut Shell)) -> Flow {
+        let shared = Rc::ptr_eq(&self.ok.shell, &self.failed.shell);
+        change(self.ok.shell_mut());
+        if shared {
+            self.failed.shell = self.ok.shell.clone()
+        } else {
+            change(self.failed.shell_mut())
+        }
+        self
+    }
+}
+
+/// The options of `set` and `shopt` that change what runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Options {
+    on: u16,
+    unknown: u16,
+}
+
+impl Options {
+    const NAMES: [&str; 12] = [
+        "errexit",
+        "allexport",
+        "noglob",
+        "physical",
+        "expand_aliases",
+        "lastpipe",
+        "nullglob",
+        "dotglob",
+        "nocaseglob",
+        "nocasematch",
+        "xpg_echo",
+        "noclobber",
+    ];
+
+    #[inline]
+    fn bit(name: &str) -> u16 {
+        Self::NAMES.iter().position(|&known| known == name).map_or(0, |at| 1 << at)
+    }
+
+    #[inline]
+    pub fn get(self, name: &str) -> Answer {
+        if self == Options::default() {
+            return Answer::No;
+        }
+        let bit = Self::bit(name);
+        if self.unknown & bit != 0 { Answer::Unknown } else { (self.on & bit != 0).into() }
+    }
+
+    pub fn set(&mut self, name: &str, on: bool) {
+        let bit = Self::bit(name);
+        self.unknown &= !bit;
+        self.on = if on { self.on | bit } else { self.on & !bit };
+    }
+
+    pub fn forget(&mut self) {
+        self.unknown = u16::MAX;
+    }
+
+    fn join(&mut self, other: Options) {
+        self.unknown |= other.unknown | (self.on ^ other.on);
+        self.on &= !self.unknown;
+    }
+}

@@ -1,0 +1,162 @@
+//! Text that flows through pipes and substitutions.
+//!
+//! Most of it is never looked at, so a stream says where its text comes from, and is worked out
+//! only when a command needs it.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::Evaluator;
+use super::disk::Disk;
+use super::idioms;
+use crate::call::Call;
+use crate::programs::{self, Surroundings};
+use crate::word::Word;
+
+#[derive(Clone, Debug, Default)]
+pub(super) enum Stream {
+    /// Output that nothing in the text reads. It stays so whatever is added.
+    Ignored,
+    /// Input that nothing in the text feeds.
+    Unfed,
+    #[default]
+    Unknown,
+    Empty,
+    /// With its number of sources, which bounds the work and the depth of recursion.
+    From(Rc<Source>, u16),
+}
+
+#[derive(Debug)]
+pub(super) enum Source {
+    Text(Word),
+    /// What a program prints, given its input.
+    Program(Arc<Call>, Stream),
+    /// A file, as this call finds it.
+    File(Arc<Call>, Word),
+    Sequence(Stream, Stream),
+    Either(Stream, Stream),
+}
+
+impl PartialEq for Stream {
+    fn eq(&self, other: &Stream) -> bool {
+        match (self, other) {
+            (Stream::From(one, _), Stream::From(another, _)) => Rc::ptr_eq(one, another),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
+impl Stream {
+    pub fn new(source: Source) -> Stream {
+        const MOST_SOURCES: u16 = 200;
+        let size = |stream: &Stream| if let Stream::From(_, size) = stream { *size } else { 0 };
+        let size = 1 + match &source {
+            Source::Text(_) | Source::File(..) => 0,
+            // Reading through a program takes much more of the stack than the others do.
+            Source::Program(_, input) => size(input) + if size(input) > 0 { 20 } else { 0 },
+            Source::Sequence(one, another) | Source::Either(one, another) => {
+                size(one) + size(another)
+            }
+        };
+        if size > MOST_SOURCES { Stream::Unknown } else { Stream::From(Rc::new(source), size) }
+    }
+
+    pub fn text(text: Word) -> Stream {
+        Stream::new(Source::Text(text))
+    }
+
+    /// What is left after a program has read some or all of it.
+    pub fn used(&self) -> Stream {
+        if matches!(self, Stream::Unfed | Stream::Empty) { self.clone() } else { Stream::Unknown }
+    }
+
+    /// The text, if it takes no working out.
+    pub fn given(&self) -> Option<Word> {
+        let Stream::From(source, _) = self else { return None };
+        if let Source::Text(text) = &**source { Some(text.clone()) } else { None }
+    }
+
+    pub fn push_unknown(&mut self) {
+        self.push(|| Stream::Unknown);
+    }
+
+    /// Adds what `more` gives at the end. It is not asked when the stream is ignored.
+    pub fn push(&mut self, more: impl FnOnce() -> Stream) {
+        *self = match std::mem::take(self) {
+            Stream::Ignored => Stream::Ignored,
+            Stream::Empty => more(),
+            before => Stream::new(Source::Sequence(before, more())),
+        };
+    }
+
+    /// Takes in what another path has printed.
+    pub fn or(&mut self, other: Stream) {
+        if *self != other {
+            *self = Stream::new(Source::Either(std::mem::take(self), other));
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    /// The texts that `stream` may hold. A hole in them stands for `name`.
+    pub(super) fn texts(&self, stream: &Stream, name: &str) -> Vec<Word> {
+        const MOST_TEXTS: usize = 8;
+        self.spend(1);
+        let unknown = || Word::unknown(name);
+        let source = match stream {
+            Stream::Empty => return vec![Word::default()],
+            Stream::Ignored | Stream::Unfed | Stream::Unknown => return vec![unknown()],
+            Stream::From(source, _) => source,
+        };
+        let mut texts = match &**source {
+            Source::Text(text) => vec![text.clone()],
+            Source::File(call, path) => vec![
+                Disk::new(self, call, &Stream::Unknown)
+                    .read(path)
+                    .ok()
+                    .flatten()
+                    .unwrap_or_else(unknown),
+            ],
+            Source::Program(call, input) => {
+                let disk = Disk::new(self, call, input);
+                let output = idioms::output(call)
+                    .or_else(|| self.which(call))
+                    .or_else(|| programs::output(call, &disk));
+                vec![output.unwrap_or_else(unknown)]
+            }
+            Source::Either(one, another) => {
+                [self.texts(one, name), self.texts(another, name)].concat()
+            }
+            Source::Sequence(first, second) => {
+                let tails = self.texts(second, name);
+                self.texts(first, name)
+                    .iter()
+                    .flat_map(|head| tails.iter().map(move |tail| self.concat([head, tail], "")))
+                    .collect()
+            }
+        };
+        texts.dedup();
+        if texts.len() > MOST_TEXTS { vec![unknown()] } else { texts }
+    }
+
+    /// The text of `stream`, or a hole for `name` if it may hold several.
+    pub(super) fn text_of(&self, stream: &Stream, name: &str) -> Word {
+        let mut texts = self.texts(stream, name);
+        texts.pop().filter(|_| texts.is_empty()).unwrap_or_else(|| Word::unknown(name))
+    }
+
+    /// Joins words, and pays for the copy. With the budget gone, the result is a hole.
+    pub(super) fn concat<'w>(
+        &self,
+        words: impl IntoIterator<Item = &'w Word> + Clone,
+        separator: &str,
+    ) -> Word {
+        let cost = |word: &Word| (word.marked().len() + separator.len()) / 32 + word.holes().len();
+        self.spend(words.clone().into_iter().map(cost).sum());
+        if self.steps.get() == 0 {
+            Word::unknown("a long text")
+        } else {
+            Word::join(words, separator)
+        }
+    }
+}

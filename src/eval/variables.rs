@@ -1,0 +1,311 @@
+//! Reading and assigning variables and positional parameters.
+
+use smol_str::SmolStr;
+
+use super::Evaluator;
+use super::state::{Shell, State, list, unknown_directory, unknown_words};
+use crate::answer::{Answer, Cause};
+use crate::call::{Attribute, Choices, Export, Inheritance, Value, Variable};
+use crate::span::Span;
+use crate::syntax::{self, Assignment, Part};
+use crate::word::{Shape, Word};
+
+/// What the shell keeps in a variable of its own, whatever the environment says.
+fn kept_by_shell(name: &str) -> Option<Value> {
+    Some(match name {
+        "IFS" => Value::Text(" \t\n".into()),
+        "RANDOM" | "SRANDOM" | "SECONDS" | "LINENO" | "BASHPID" | "PPID" | "UID" | "EUID"
+        | "SHLVL" | "EPOCHSECONDS" | "OPTIND" => {
+            Value::Text(Word::hole(&format!("${name}"), Shape::Number))
+        }
+        _ => return None,
+    })
+}
+
+/// Whether the shell changes the variable in ways that are not followed here.
+fn is_volatile(name: &str) -> bool {
+    matches!(
+        name,
+        "_" | "BASH_REMATCH"
+            | "BASH_COMMAND"
+            | "BASH_ARGV"
+            | "FUNCNAME"
+            | "PIPESTATUS"
+            | "DIRSTACK"
+            | "BASH_EXECUTION_STRING"
+    )
+}
+
+impl Shell {
+    /// The variable that `name` leads to through references. `None` means that it may be any.
+    pub fn referent(&self, name: &str) -> Option<SmolStr> {
+        const MOST_REFERENCES: usize = 8;
+        let mut name = SmolStr::new(name);
+        for _ in 0..MOST_REFERENCES {
+            match self.env.variable(&name).map(|variable| &variable.attribute) {
+                Some(Attribute::Reference(target)) => name = target.clone()?,
+                _ => return Some(name),
+            }
+        }
+        None
+    }
+
+    /// The variable as it stands, whether or not the text has set it.
+    pub fn variable(&self, name: &str) -> Variable {
+        self.env.variable(name).cloned().unwrap_or_else(Variable::untouched)
+    }
+
+    /// Puts back a variable that was saved by [`Shell::variable`].
+    pub fn restore(&mut self, name: &SmolStr, variable: &Variable) {
+        if *variable == Variable::untouched() {
+            self.env.remove(name)
+        } else {
+            self.env.insert(name.clone(), variable.clone())
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    /// Picks one of `choices` for this round, and keeps to it in `state` by calling `narrow`.
+    fn pick<T: Clone + PartialEq>(
+        &mut self,
+        state: &mut State,
+        choices: &Choices<T>,
+        narrow: impl FnOnce(&mut Shell, Choices<T>),
+    ) -> Option<T> {
+        if let Some(only) = choices.only() {
+            return Some(only.clone());
+        }
+        let picked = choices.all()[self.odometer.choose(choices.all().len())?].clone();
+        narrow(state.shell_mut(), Choices::one(picked.clone()));
+        Some(picked)
+    }
+
+    pub(super) fn cwd(&mut self, state: &mut State) -> Word {
+        if let Some(only) = state.shell.cwd.only() {
+            return only.clone();
+        }
+        self.pick(state, &state.shell.cwd.clone(), |shell, cwd| shell.cwd = cwd)
+            .unwrap_or_else(unknown_directory)
+    }
+
+    /// `$1` and on.
+    pub(super) fn parameters(&mut self, state: &mut State) -> Vec<Word> {
+        match self.pick(state, &state.shell.parameters.clone(), |shell, parameters| {
+            shell.parameters = parameters
+        }) {
+            Some(Value::List(words)) => {
+                self.spend(words.len());
+                words.to_vec()
+            }
+            _ => vec![unknown_words("$@")],
+        }
+    }
+
+    /// The value of a variable in this round: never [`Value::Inherited`].
+    pub(super) fn value(&mut self, name: &str, state: &mut State) -> Value {
+        let Some(name) = state.shell.referent(name).filter(|name| !is_volatile(name)) else {
+            return Value::Unknown;
+        };
+        let variable = state.shell.variable(&name);
+        let narrow = |shell: &mut Shell, values| {
+            shell.env.insert(name.clone(), Variable { values, ..variable.clone() })
+        };
+        match self.pick(state, &variable.values, narrow).unwrap_or(Value::Unknown) {
+            Value::Inherited if name == "PWD" => Value::Text(self.cwd(state)),
+            Value::Inherited if name == "OLDPWD" => self
+                .pick(state, &state.shell.previous_cwd.clone(), |shell, previous| {
+                    shell.previous_cwd = previous
+                })
+                .unwrap_or(Value::Unknown),
+            Value::Inherited if name == "BASH_SOURCE" => {
+                self.origin.script().cloned().map_or(Value::Unknown, Value::Text)
+            }
+            Value::Inherited => {
+                kept_by_shell(&name).unwrap_or_else(|| match state.shell.env.inheritance() {
+                    Inheritance::Context => {
+                        state.shell.env.inherited(&name).map_or(Value::Unknown, Value::Text)
+                    }
+                    // A shell makes up some variables, such as PATH, when it is given none.
+                    Inheritance::Nothing | Inheritance::Unknown => Value::Unknown,
+                })
+            }
+            value => value,
+        }
+    }
+
+    /// `$name` as one word, which is empty if the variable is unset.
+    pub(super) fn text(&mut self, name: &str, state: &mut State) -> Word {
+        match self.value(name, state) {
+            Value::Text(word) => word,
+            Value::Unset => Word::default(),
+            Value::List(words) if !words.first().is_some_and(Word::may_split) => {
+                words.first().cloned().unwrap_or_default()
+            }
+            _ => Word::unknown(&format!("${name}")),
+        }
+    }
+
+    /// `name=value`, through references and subject to attributes.
+    pub(super) fn assign(&mut self, name: &str, mut value: Value, state: &mut State) {
+        let shell = state.shell_mut();
+        let Some(name) = shell.referent(name) else { return self.forget_variables(state) };
+        let mut variable = shell.variable(&name);
+        match (&variable.attribute, &value) {
+            (Attribute::ReadOnly, _) => return,
+            (Attribute::Opaque, _) => value = Value::Unknown,
+            // Assigning text to an array sets its first element.
+            (_, Value::Text(word))
+                if variable.values.all().iter().any(|old| matches!(old, Value::List(_))) =>
+            {
+                value = with_element(variable.values.only(), Some(0), word.clone());
+            }
+            _ => {}
+        }
+        variable.values = Choices::one(value);
+        match shell.options.get("allexport") {
+            Answer::Yes => variable.export = Export::Yes,
+            Answer::Unknown if variable.export != Export::Yes => variable.export = Export::Unknown,
+            _ => {}
+        }
+        shell.env.insert(name, variable);
+    }
+
+    /// Sets the variable of a `for`, which for a reference changes what it refers to.
+    pub(super) fn assign_loop_variable(&mut self, name: &str, item: Word, state: &mut State) {
+        let mut variable = state.shell.variable(name);
+        if let Attribute::Reference(target) = &mut variable.attribute {
+            *target = item.known().filter(|target| syntax::is_name(target)).map(SmolStr::from);
+            return state.shell_mut().env.insert(name.into(), variable);
+        }
+        self.assign(name, Value::Text(item), state);
+    }
+
+    /// Assigns to a name that a builtin was given as an argument: `x`, `x[1]`, or a hole.
+    pub(super) fn assign_named(
+        &mut self,
+        target: &Word,
+        value: Value,
+        span: Span,
+        state: &mut State,
+    ) {
+        match (target.prefix().split_once('['), target.known()) {
+            (Some((name, _)), _) => {
+                self.evaluate_arithmetic(&target.slice(name.len()..), span, state);
+                self.assign(name, Value::Unknown, state);
+            }
+            (None, Some(name)) => self.store(name, value, span, state),
+            (None, None) => self.forget_variables(state),
+        }
+    }
+
+    /// As [`Evaluator::assign`], for a value from the text, which may itself come to run.
+    pub(super) fn store(&mut self, name: &str, value: Value, span: Span, state: &mut State) {
+        if let Value::Text(word) = &value {
+            let is_evaluated = name == "PS4"
+                || state
+                    .shell
+                    .env
+                    .variable(name)
+                    .is_some_and(|variable| variable.attribute == Attribute::Opaque);
+            if is_evaluated && hides_command(word) {
+                self.gap(
+                    span,
+                    Cause::Code.because(format!("the shell runs what is assigned to {name}")),
+                );
+            }
+        }
+        if matches!(name, "BASH_ALIASES" | "BASH_CMDS") {
+            self.gap(
+                span,
+                Cause::Code.because(format!("{name} changes what a command's name stands for")),
+            );
+        }
+        self.assign(name, value, state);
+    }
+
+    /// After an assignment to a variable whose name is not known.
+    pub(super) fn forget_variables(&mut self, state: &mut State) {
+        self.forget_own_variables(state);
+        state.shell_mut().env.set_inheritance(Inheritance::Unknown);
+    }
+
+    /// Makes unknown every variable that the text has set.
+    pub(super) fn forget_own_variables(&mut self, state: &mut State) {
+        self.spend(state.shell.env.variables().len());
+        let env = &mut state.shell_mut().env;
+        for name in env.variables().map(|(name, _)| name.clone()).collect::<Vec<_>>() {
+            env.forget(&name);
+        }
+    }
+
+    /// Performs an assignment as written.
+    pub(super) fn assignment(&mut self, assignment: &Assignment, state: &mut State) {
+        let mut value = match assignment.value.parts() {
+            [Part::Array(elements)] => self.array(elements, state),
+            _ => Value::Text(self.expand_value(&assignment.value, state)),
+        };
+        if let Some(index) = &assignment.index {
+            let index = self
+                .arithmetic(index, state)
+                .and_then(|index| usize::try_from(index).ok())
+                .filter(|_| !assignment.append);
+            let Value::Text(word) = value else {
+                return self.store(&assignment.name, Value::Unknown, assignment.span, state);
+            };
+            value = with_element(Some(&self.value_to_extend(&assignment.name, state)), index, word);
+        } else if assignment.append {
+            value = self.appended(&assignment.name, value, state);
+        }
+        self.store(&assignment.name, value, assignment.span, state);
+    }
+
+    /// An array that the text builds up from nothing is taken to start empty: arrays are not inherited.
+    fn value_to_extend(&mut self, name: &str, state: &mut State) -> Value {
+        let env = &state.shell.env;
+        let is_new = env.variable(name).is_none() && env.inherited(name).is_none();
+        if is_new { Value::Unset } else { self.value(name, state) }
+    }
+
+    /// What `name+=value` leaves in the variable.
+    pub(super) fn appended(&mut self, name: &str, value: Value, state: &mut State) -> Value {
+        match value {
+            Value::Text(tail) => {
+                let head = self.text(name, state);
+                Value::Text(self.concat([&head, &tail], ""))
+            }
+            Value::List(tail) => {
+                let head = elements(&self.value_to_extend(name, state), name);
+                self.spend(head.len() / 8);
+                list([&head[..], &tail[..]].concat())
+            }
+            _ => Value::Unknown,
+        }
+    }
+}
+
+/// The words of `"${name[@]}"`.
+pub(super) fn elements(value: &Value, name: &str) -> Vec<Word> {
+    match value {
+        Value::Unset => Vec::new(),
+        Value::Text(word) => vec![word.clone()],
+        Value::List(words) => words.to_vec(),
+        Value::Inherited | Value::Unknown => vec![unknown_words(&format!("${{{name}[@]}}"))],
+    }
+}
+
+/// `array` with `word` at `index`, or unknown if that would leave a gap in it.
+fn with_element(array: Option<&Value>, index: Option<usize>, word: Word) -> Value {
+    let mut words = elements(array.unwrap_or(&Value::Unknown), "");
+    match index.filter(|&index| index <= words.len() && !words.iter().any(Word::may_split)) {
+        Some(index) if index == words.len() => words.push(word),
+        Some(index) => words[index] = word,
+        None => return Value::Unknown,
+    }
+    list(words)
+}
+
+/// Whether expanding `text` once more would run a command.
+pub(super) fn hides_command(text: &Word) -> bool {
+    ["$(", "`", "${ ", "${|"].iter().any(|opener| text.marked().contains(opener))
+}
