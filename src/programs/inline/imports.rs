@@ -45,10 +45,11 @@ impl Imports {
         };
         let starters: Vec<_> =
             language.starters.split_ascii_whitespace().filter_map(starter).collect();
-        // Python has no module until it is imported, so `git` or `os` may as well be a variable.
+        // Until it is imported, a short name such as `git`, `os` or `vm` may as well be a variable.
         let is_global = |module: &&str| {
-            !matches!(*module, "" | "*")
-                && (language.family != Family::Python || *module == "subprocess")
+            module.starts_with(char::is_uppercase)
+                || module.ends_with("process")
+                || language.family == Family::Plain && !module.is_empty()
         };
         let modules = starters.iter().map(|starter| starter.0).filter(is_global);
         let modules = modules.map(|module| (module.into(), module)).collect();
@@ -113,7 +114,7 @@ impl Imports {
                         && let Some(module) = self.listed(name) =>
                 {
                     let start =
-                        kept.iter().rposition(|token| token.is_any("import")).unwrap_or(kept.len());
+                        binding_start(&kept, |token| token.is_any("import")).unwrap_or(kept.len());
                     let names = kept.split_off(start);
                     self.bind_pattern(module, names.get(1..).unwrap_or_default());
                     after
@@ -141,17 +142,11 @@ impl Imports {
         after: &'t [Token],
         kept: &mut Vec<Token>,
     ) -> &'t [Token] {
-        /// Keeps the search for the opening brace linear.
-        const LONGEST_PATTERN: usize = 100;
         let start = match kept.as_slice() {
             _ if after.first().is_some_and(|next| !next.is_in(";,\n")) => None,
             [.., Sign('.'), _, _] => None,
             [.., Name(_), Sign('=')] => Some(kept.len() - 2),
-            [.., Sign('}'), Sign('=')] => {
-                let back =
-                    kept.iter().rev().take(LONGEST_PATTERN).position(|token| token.is_in("{"));
-                back.map(|back| kept.len() - 1 - back)
-            }
+            [.., Sign('}'), Sign('=')] => binding_start(kept, |token| token.is_in("{")),
             _ => None,
         };
         match start {
@@ -218,4 +213,12 @@ impl Imports {
         }
         after
     }
+}
+
+/// Where the binding that `tokens` end with starts. It is looked for nearby, so the time stays linear.
+fn binding_start(tokens: &[Token], starts: impl Fn(&Token) -> bool) -> Option<usize> {
+    const LONGEST_BINDING: usize = 100;
+    let near = tokens.iter().rev().take(LONGEST_BINDING);
+    let back = near.take_while(|token| !token.is_in(";(")).position(starts)?;
+    Some(tokens.len() - 1 - back)
 }

@@ -6,7 +6,7 @@ use crate::options::Spec;
 pub(super) struct Language {
     /// `@code`: the value, or else the first operand, is code. `@leaf`: a file or module is run.
     pub options: Spec<'static>,
-    /// Code that holds none of these starts no process, and is not read.
+    /// Code that holds none of these starts no process, and is not read. Commas separate them.
     pub markers: &'static str,
     /// What starts a comment that runs to the end of the line.
     pub comments: &'static str,
@@ -67,7 +67,8 @@ const PYTHON: Language = Language {
         "-c=@code -m=@leaf -W= -X= --check-hash-based-pycs= -b -B -d -E -i -I -O -P -q -s -S -u -v -x \
          -h,--help,-V,--version@leaf",
     ),
-    markers: "subprocess system popen spawn exec eval pexpect plumbum getattr __ sh git",
+    markers: "subprocess,system,popen,spawn,exec,eval,pexpect,plumbum,getattr,__dict__,import sh,\
+        from sh ,import git,from git",
     comments: "#",
     concatenation: '+',
     family: Family::Python,
@@ -86,7 +87,7 @@ const JAVASCRIPT: Language = Language {
          -C,--conditions= --input-type= --env-file= --no-warnings --cwd= \
          -c,--check,--test,--run,-h,--help,-v,--version@leaf",
     ),
-    markers: "child_process exec spawn eval Function Bun bun Deno zx shelljs vm",
+    markers: "child_process,exec,spawn,eval,Function,Bun,bun,Deno,zx,shelljs,vm",
     comments: "//",
     concatenation: '+',
     family: Family::JavaScript,
@@ -102,7 +103,7 @@ const PERL: Language = Language {
         "-e,-E=@code -I= -i=? -M=? -m=? -F=? -x=? -C=? -d=? -D=? -a -l -n -p -s -w -NUM \
          -h,--help,-v,-V,--version@leaf",
     ),
-    markers: "system exec ` qx readpipe open eval IPC ee",
+    markers: "system,exec,`,qx,readpipe,open,eval,IPC,ee",
     comments: "#",
     concatenation: '.',
     family: Family::Perl,
@@ -115,7 +116,7 @@ const RUBY: Language = Language {
         "-e=@code -I= -r= -C= -E= -i=? -F=? -x=? -W=? -a -l -n -p -s -w -NUM \
          -c,-h,--help,--version@leaf",
     ),
-    markers: "system exec spawn ` %x open Open3 eval",
+    markers: "system,exec,spawn,`,%x,open,Open3,eval",
     comments: "#",
     concatenation: '+',
     family: Family::Ruby,
@@ -129,7 +130,7 @@ const PHP: Language = Language {
         "-r,--run=@code -B=@code -R=@code -E=@code -d,--define= -c= -n -f=@leaf -F=@leaf -S=@leaf \
          -l,-m,-i,--ini,-h,--help,-v,--version@leaf",
     ),
-    markers: "system exec passthru open ` eval",
+    markers: "system,exec,passthru,open,`,eval",
     comments: "# //",
     concatenation: '.',
     family: Family::Php,
@@ -142,7 +143,7 @@ const AWK: Language = Language {
         "-e,--source=@code -F,--field-separator= -v,--assign= -i,--include= -l,--load= -W= \
          -f,--file,-E,--exec=@leaf -h,--help,-V,--version@leaf",
     ),
-    markers: "system |",
+    markers: "system,|",
     comments: "#",
     concatenation: ' ',
     family: Family::Awk,
@@ -151,7 +152,7 @@ const AWK: Language = Language {
 
 const APPLESCRIPT: Language = Language {
     options: Spec::new("-e=@code -l= -s= -i"),
-    markers: "script Script",
+    markers: "script,Script",
     comments: "-- #",
     concatenation: '&',
     family: Family::AppleScript,
@@ -160,7 +161,7 @@ const APPLESCRIPT: Language = Language {
 
 const LUA: Language = Language {
     options: Spec::new("-e=@code -l= -i -E -W -v@leaf"),
-    markers: "execute popen load",
+    markers: "execute,popen,load",
     comments: "--",
     concatenation: '.',
     family: Family::Plain,
@@ -169,7 +170,7 @@ const LUA: Language = Language {
 
 const R: Language = Language {
     options: Spec::new("-e=@code --vanilla --help,--version@leaf"),
-    markers: "system pipe eval",
+    markers: "system,pipe,eval",
     comments: "#",
     concatenation: ' ',
     family: Family::Plain,

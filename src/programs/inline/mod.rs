@@ -36,7 +36,11 @@ pub(crate) fn launches(
         "pwsh" | "powershell" | "cmd" => only(windows::command(call.args()).into_iter().collect()),
         _ => {
             let Some(language) = Language::of(name) else { return };
-            let Some(code) = code(name, &language, call.args(), surroundings) else { return };
+            let code = match source(name, &language, call.args()) {
+                Source::Text(code) => code,
+                Source::Stdin if surroundings.has_input() => surroundings.stdin(),
+                Source::Stdin | Source::File => return,
+            };
             if !code.has_open_hole() && !is_marked(code.marked(), &language) {
                 return;
             }
@@ -56,13 +60,20 @@ pub(crate) fn launches(
     }));
 }
 
-/// The code that the interpreter is given, unless it runs a file.
-fn code(
-    name: &str,
-    language: &Language,
-    args: &[Word],
-    surroundings: &dyn Surroundings,
-) -> Option<Word> {
+/// Whether `call` runs a script or a module, which is a program that no table describes.
+pub(crate) fn runs_file(name: &str, call: &Call) -> bool {
+    Language::of(name)
+        .is_some_and(|language| matches!(source(name, &language, call.args()), Source::File))
+}
+
+/// Where an interpreter's code comes from.
+enum Source {
+    Text(Word),
+    Stdin,
+    File,
+}
+
+fn source(name: &str, language: &Language, args: &[Word]) -> Source {
     let (subcommand, args) = match (name, args) {
         ("deno" | "bun", [first, rest @ ..]) if first.is("eval") || first.is("run") => {
             (first.known(), rest)
@@ -78,19 +89,22 @@ fn code(
     }
     let first = parsed.options.iter().find_map(|given| given.definition.role());
     let texts = || parsed.with_role("code").filter_map(|given| given.value.as_ref());
+    let takes_code =
+        first == Some("code") || language.family == Family::Awk || subcommand == Some("eval");
     match (first, operand) {
-        (Some("code"), _) if texts().next().is_some() => Some(Word::join(texts(), "\n")),
-        (Some("code"), Some(operand)) => Some(operand.clone()),
-        (Some("leaf"), _) => None,
-        _ if language.family == Family::Awk || subcommand == Some("eval") => operand.cloned(),
-        (_, Some(file)) if !matches!(file.marked(), "-" | "/dev/stdin" | "/dev/fd/0") => None,
-        (_, None) if name == "bun" => None,
-        _ => Some(surroundings.stdin()),
+        (Some("leaf"), _) => Source::File,
+        _ if texts().next().is_some() => Source::Text(Word::join(texts(), "\n")),
+        (_, Some(code)) if takes_code => Source::Text(code.clone()),
+        (_, Some(file)) if !matches!(file.marked(), "-" | "/dev/stdin" | "/dev/fd/0") => {
+            Source::File
+        }
+        (_, None) if name == "bun" || language.family == Family::Awk => Source::File,
+        _ => Source::Stdin,
     }
 }
 
 /// Whether `code` holds any sign of starting a process.
 fn is_marked(code: &str, language: &Language) -> bool {
     let has = |marker: &str| memmem::find(code.as_bytes(), marker.as_bytes()).is_some();
-    language.markers.split_ascii_whitespace().any(has)
+    language.markers.split(',').any(has)
 }

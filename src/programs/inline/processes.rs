@@ -134,7 +134,7 @@ impl Finder<'_> {
         };
         let mut arguments = arguments::split(tokens);
         let is_symbol = family == Family::Ruby
-            && matches!(before, [.., Sign('(' | ' ' | '&'), Sign(':')] | [.., Name(_), Sign(':')]);
+            && matches!(before, [.., Sign('(' | '&'), Sign(':')] | [.., Name(_), Sign(':')]);
         match (form, arguments.first_mut()) {
             (Form::Hidden, _) => return None,
             _ if is_symbol => return None,

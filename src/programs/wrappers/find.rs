@@ -66,6 +66,7 @@ pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
                 } else {
                     (None, tests.path(start))
                 };
+                let path = super::affordable(&path, command);
                 let argv = command.iter().map(|word| word.replace("{}", &path)).collect();
                 let launch = Launch::new(Code::Argv(argv), via(word.marked()));
                 let launch = Launch { directory, doubt: hole.map(Word::reason), ..launch };
@@ -169,6 +170,7 @@ pub(super) fn fd(args: &[Word], launches: &mut Vec<Launch>) {
     for command in
         commands.iter().filter(|command| !command.is_empty() && !parsed.has_role("norun"))
     {
+        let path = super::affordable(&path, command);
         let fill = |word: &Word| {
             let parts = ["{/}", "{//}", "{.}", "{/.}"];
             parts.iter().fold(word.replace("{}", &path), |word, part| word.replace(part, &found()))

@@ -99,7 +99,13 @@ impl<'c> Interpreter<'c> {
             }));
             return;
         }
-        let mut add = |code, doubt| found.push(Launch { code, doubt, ..base.clone() });
+        let mut add = |code: Code, doubt: Option<Reason>| {
+            // An argv in doubt is a guess at what a program does with its arguments.
+            let is_guess = doubt.is_some() && matches!(code, Code::Argv(_));
+            let route = if is_guess { Route::Arguments } else { Route::Wrapper };
+            let via = Via::new(route, invocation.name.clone());
+            found.push(Launch { code, doubt, via, ..base.clone() });
+        };
         if let Some(reason) = &invocation.hidden {
             add(Code::Hidden(reason.clone()), None);
         }
@@ -159,7 +165,10 @@ fn run(invocation: &Invocation, add: &mut impl FnMut(Code, Option<Reason>)) {
                 add(Code::Hidden(Cause::Unlisted.because(text)), None);
             }
             (Role::Code, Some(text)) => {
-                let args = if runs == Runs::Shell { command.to_vec() } else { Vec::new() };
+                let is_last =
+                    invocation.value(Role::Code).is_some_and(|last| std::ptr::eq(last, text));
+                let args =
+                    if runs == Runs::Shell && is_last { command.to_vec() } else { Vec::new() };
                 add(Code::Text(text.clone(), Shell { args, ..Shell::default() }), None);
             }
             (Role::Script, Some(path)) => add(Code::File(path.clone(), Shell::default()), None),

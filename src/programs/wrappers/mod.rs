@@ -96,6 +96,14 @@ pub(crate) fn effects(name: &str, call: &Call, effects: &mut Vec<Effect>) {
     }
 }
 
+/// `item`, unless putting it at every place in `command` could take too much memory.
+fn affordable(item: &Word, command: &[Word]) -> Word {
+    const MOST_BYTES: usize = 1 << 20;
+    let places: usize = command.iter().map(|word| word.marked().len()).sum();
+    let fits = item.marked().len() < 16 || places.saturating_mul(item.marked().len()) <= MOST_BYTES;
+    if fits { item.clone() } else { Word::unknown("a long argument") }
+}
+
 /// The text of a file of arguments.
 fn contents(file: &Word, call: &Call, surroundings: &dyn Surroundings) -> Word {
     let text = surroundings.read(&call.path(file)).ok().flatten();

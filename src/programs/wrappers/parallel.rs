@@ -8,6 +8,9 @@ use crate::programs::{Code, Launch, Route, Shell, Surroundings, Via};
 use crate::text::quote;
 use crate::word::{Shape, Word, WordBuilder};
 
+/// Past this many input sources, one unknown source stands for them all.
+const MOST_SOURCES: usize = 8;
+
 /// `@many`: a run may get several items, or parts of one. `@custom`: other placeholders or separators.
 const SPEC: Spec = Spec::gnu(
     "-j,-P,--jobs,--max-procs= -k,--keep-order -q,--quote -0,--null -d,--delimiter= -a,--arg-file= \
@@ -67,7 +70,7 @@ pub(super) fn launches(
     let groups = parsed.with_role("many").any(|given| {
         given.definition.is("-C") || !given.value.as_ref().is_some_and(|count| count.is("1"))
     });
-    if groups {
+    if groups || inputs.len() > MOST_SOURCES {
         inputs = vec![vec![anything.with_open_holes(Shape::Words)]];
     }
     let is_linked =
@@ -84,7 +87,9 @@ pub(super) fn launches(
     let placeholder = parsed.role_value("replace").and_then(Word::known).unwrap_or("{}");
     let command = command.replace(placeholder, &"{}".into());
     launches.extend(runs.iter().map(|items| {
-        let code = fill(&command, items, parsed.has("--quote"));
+        let affordable = |item| super::affordable(item, std::slice::from_ref(&command));
+        let items: Vec<_> = items.iter().map(affordable).collect();
+        let code = fill(&command, &items, parsed.has("--quote"));
         Launch { stdin: Some(Word::default()), ..launch(code) }
     }));
 }

@@ -48,7 +48,8 @@ pub(super) fn launches(call: &Call, surroundings: &dyn Surroundings, launches: &
     launches.extend(batches.into_iter().map(|batch| {
         let argv = match (placeholder, batch.first(), slot) {
             (Some(placeholder), Some(item), _) => {
-                command.iter().map(|word| word.replace(placeholder, item)).collect()
+                let item = super::affordable(item, &command);
+                command.iter().map(|word| word.replace(placeholder, &item)).collect()
             }
             (_, _, Some(at)) => [&command[..at], &batch, &command[at + 1..]].concat(),
             _ => [command.as_slice(), &batch].concat(),
