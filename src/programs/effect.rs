@@ -17,6 +17,8 @@ pub struct Effect {
     pub(crate) recursive: bool,
     /// Of what is below the path, only names that match this glob are touched.
     pub(crate) named: Option<SmolStr>,
+    /// Names below the path that match one of these globs are left out, with all below them.
+    pub(crate) skipped: Vec<SmolStr>,
     /// The absolute path whose contents end up here unchanged, as with `cp`, `mv` and `ln`.
     pub(crate) origin: Option<Word>,
     pub(crate) makes: Makes,
@@ -49,7 +51,15 @@ pub(crate) enum Makes {
 impl Effect {
     /// An effect on the absolute `path` alone.
     pub fn new(access: Access, path: Word) -> Effect {
-        Effect { access, path, recursive: false, named: None, origin: None, makes: Makes::Contents }
+        Effect {
+            access,
+            path,
+            recursive: false,
+            named: None,
+            skipped: Vec::new(),
+            origin: None,
+            makes: Makes::Contents,
+        }
     }
 
     /// The same effect on everything below the path too.
@@ -80,6 +90,11 @@ impl Effect {
     /// Whether everything below the path is touched too.
     pub fn is_recursive(&self) -> bool {
         self.recursive
+    }
+
+    /// Whether it reaches everything that is or may come to be below the path.
+    pub(crate) fn is_sweeping(&self) -> bool {
+        self.recursive && self.origin.is_none() && self.named.is_none() && self.skipped.is_empty()
     }
 
     /// Whether the path is a device such as `/dev/null`, which stands for no file.

@@ -47,7 +47,7 @@ impl fmt::Display for PatternError {
 impl std::error::Error for PatternError {}
 
 /// Rejects values of the filter `name` that can never match.
-pub(super) fn check_filter(
+pub(crate) fn check_filter(
     name: &str,
     is_on_paths: bool,
     values: &[SmolStr],

@@ -27,6 +27,14 @@ pub fn literal_glob(path: &Path) -> String {
     glob
 }
 
+/// Whether `segment`, a part of a path with an open hole, may lead out of the directory before it.
+///
+/// A value of the shell's may be `../x`, but a name that a program finds is inside its directory.
+pub(crate) fn may_climb(segment: &Word) -> bool {
+    matches!(segment.prefix(), "" | "." | "..")
+        && segment.holes().first().is_none_or(|hole| hole.source().starts_with(['$', '`']))
+}
+
 /// The directories that globs start from, each resolved at most once.
 pub(super) struct Roots<'a> {
     pub context: &'a Context,
@@ -222,11 +230,7 @@ impl<'a> Glob<'a> {
 
     /// The first position at which the text after a slash in `segment`'s hole can stand.
     fn first_after_slash(&self, at: &Positions, segment: &Word) -> Option<usize> {
-        // A value of the shell's may be `../x`. A name that a program finds is inside its directory.
-        let is_value = |source: &str| source.starts_with(['$', '`']);
-        let may_climb = matches!(segment.prefix(), "" | "." | "..")
-            && segment.holes().first().is_none_or(|hole| is_value(hole.source()));
-        if may_climb {
+        if may_climb(segment) {
             return Some(0);
         }
         let head = Word::from(segment.prefix()).then(Word::unknown(""));

@@ -16,10 +16,12 @@ use std::str::FromStr;
 use smol_str::SmolStr;
 
 pub use error::PatternError;
+pub(crate) use error::check_filter;
 pub use finding::{Finding, Hit};
 pub use glob::literal_glob;
+pub(crate) use glob::may_climb;
 pub(crate) use paths::Paths;
-pub(crate) use pattern::Pattern;
+pub(crate) use pattern::{Pattern, main_name};
 pub(crate) use refs::{in_repository, on_branch, on_tag};
 
 use crate::answer::Truth;
@@ -171,7 +173,7 @@ impl Query {
     /// Reports a filter value that can never match, such as an empty one or `[a`.
     pub fn check(&self) -> Result<(), PatternError> {
         self.given().try_for_each(|(filter, values)| {
-            error::check_filter(filter.name(), filter.is_on_paths(), values)
+            check_filter(filter.name(), filter.is_on_paths(), values)
         })
     }
 

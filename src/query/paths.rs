@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::glob::{Glob, Reach, Roots};
 use crate::answer::{Cause, Known, Truth};
-use crate::programs::effect::{Access, Makes};
+use crate::programs::effect::{Access, Effect, Makes};
 use crate::scan::{Disk, Target};
 use crate::word::Word;
 use crate::world::{Context, Entry};
@@ -66,9 +66,11 @@ impl<'a> Paths<'a> {
     }
 
     fn test(&self, target: &Target, extent: Extent) -> Truth {
+        // `find . -name x -delete` leaves `.` itself where it is.
+        let reaches_path = extent == Extent::Tree || target.effect.named.is_none();
         let extent_below = |path| self.below(path, target, extent);
         Truth::any(target.spellings.iter().map(|path| {
-            Truth::from(self.matches(path, target, extent) == Some(true))
+            Truth::from(reaches_path && self.matches(path, target, extent) == Some(true))
                 .or(|| extent_below(path))
                 .or(|| self.by_holes(path, target, extent))
         }))
@@ -145,7 +147,7 @@ impl<'a> Paths<'a> {
             goes_on |= reach.goes_on();
             is_named |= glob.names_way_below(&reach);
         }
-        if is_named && effect.origin.is_none() && effect.named.is_none() {
+        if is_named && effect.is_sweeping() {
             return Truth::Yes;
         }
         // What is written below a copy is what is below its origin.
@@ -186,6 +188,9 @@ impl<'a> Paths<'a> {
                 }
                 let file = directory.join(&name);
                 let is_directory = || context.entry(&file) == Ok(Some(Entry::Directory));
+                if is_skipped(&target.effect, &file, &source) {
+                    continue;
+                }
                 let name = Word::from(name);
                 let is_chosen = (target.effect.named.as_ref())
                     .is_none_or(|glob| name.matches(glob) == Truth::Yes);
@@ -210,4 +215,16 @@ impl<'a> Paths<'a> {
         }
         Ok(false)
     }
+}
+
+/// Whether `effect` leaves out `file`, which is below `top`.
+fn is_skipped(effect: &Effect, file: &Path, top: &Path) -> bool {
+    effect.skipped.iter().any(|glob| {
+        let glob = glob.trim_end_matches('/').trim_end_matches("/*");
+        let (glob, path) = match glob.strip_prefix("./").or(glob.strip_prefix('/')) {
+            Some(anchored) => (anchored, file.strip_prefix(top).ok()),
+            None => (glob, file.file_name().map(Path::new)),
+        };
+        path.is_some_and(|path| Word::from(path).matches(glob) == Truth::Yes)
+    })
 }

@@ -199,7 +199,7 @@ impl Pattern {
 
 /// The name under which patterns know a program: `gsed` is `sed`, and `pip3` is `pip`.
 #[inline]
-fn main_name(program: &str) -> &str {
+pub(crate) fn main_name(program: &str) -> &str {
     if git::is_listed(program) { "git" } else { tools::main_name(program) }
 }
 

@@ -36,7 +36,11 @@ impl<'a> Spelt<'a> {
                 || short.has_one_dash
                     && (long.name.len() == 1 || !long.is_bundle())
                     && (long.name.len() == 1 || short.is_bundle())
-                    && long.name.chars().next().is_some_and(|first| short.name.contains(first))
+                    && long
+                        .name
+                        .chars()
+                        .next()
+                        .is_some_and(|first| short.name.to_ascii_lowercase().contains(first))
         };
         abbreviates(self, other) || abbreviates(other, self)
     }

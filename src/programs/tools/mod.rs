@@ -1,37 +1,96 @@
-//! Ordinary tools: their options, and the files that they touch.
+//! Ordinary tools: their options, the files that they touch, and what they print.
 
-#![allow(unused_variables, clippy::ptr_arg)]
+mod archives;
+mod commands;
+mod copies;
+mod downloads;
+mod files;
+mod find;
+mod output;
+mod patches;
+mod scripts;
+mod table;
+mod tool;
 
-use super::effect::Effect;
-use super::{Launch, Reading, Surroundings};
-use crate::answer::Truth;
+pub(crate) use output::output;
+pub(crate) use patches::{diff_effects, patch_effects};
+
+use self::files::Files;
+use self::tool::Operands;
+use super::effect::{Access, Effect};
+use super::{Reading, wrappers};
 use crate::call::Call;
-use crate::options::Given;
-use crate::word::Word;
-use crate::world::Context;
 
 pub(crate) fn is_listed(name: &str) -> bool {
-    false
+    let name = main_name(name);
+    table::tool(name).is_some() || commands::is_listed(name)
 }
 
-pub(crate) fn may_change_files(name: &str, call: &Call) -> bool {
-    false
-}
-
-pub(crate) fn output(name: &str, call: &Call, surroundings: &dyn Surroundings) -> Option<Word> {
-    None
-}
-
-pub(crate) fn effects(name: &str, call: &Call, effects: &mut Vec<Effect>) {}
-
-pub(crate) fn read<'a>(name: &str, call: &'a Call) -> Option<Reading<'a>> {
-    None
-}
-
+/// The name under which the tables and patterns know a program: `gsed` is `sed`.
+#[inline]
 pub(crate) fn main_name(program: &str) -> &str {
-    program
+    match program {
+        "gawk" | "mawk" | "nawk" => "awk",
+        "egrep" | "fgrep" | "ggrep" => "grep",
+        "bsdtar" | "gtar" => "tar",
+        // Homebrew's names for GNU's tools.
+        "gcat" | "gchmod" | "gchown" | "gcp" | "gcut" | "gdate" | "gdd" | "gfind" | "ghead"
+        | "ginstall" | "gln" | "gmkdir" | "gmktemp" | "gmv" | "gpatch" | "greadlink"
+        | "grealpath" | "grm" | "grmdir" | "gsed" | "gshred" | "gsort" | "gtail" | "gtee"
+        | "gtouch" | "gtruncate" => &program[1..],
+        "batcat" => "bat",
+        _ if is_version_of(program, "python3") => "python",
+        _ if is_version_of(program, "pip3") => "pip",
+        _ => program,
+    }
 }
 
-pub(crate) fn patch_effects(text: &str, directory: &Word) -> Vec<Effect> {
-    Vec::new()
+fn is_version_of(program: &str, name: &str) -> bool {
+    let is_version = |rest: &str| rest.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit());
+    program.strip_prefix(name).is_some_and(is_version)
+}
+
+/// Whether `call` may write or delete a file, apart from its redirections.
+pub(crate) fn may_change_files(name: &str, call: &Call) -> bool {
+    let Some(tool) = table::tool(main_name(name)) else {
+        return commands::rewritten_task_file(name, call.args()).is_some();
+    };
+    match tool.operands {
+        Operands::Find => find::may_change_files(call.args()),
+        operands if operands.always_changes() => true,
+        _ if !tool.sometimes_writes => false,
+        operands => {
+            let args = tool.spec.parse(call.args());
+            args.has_role("write")
+                || args.has_role("edit")
+                || args.open.is_some_and(|word| word.may_split())
+                || operands.may_write(&args)
+        }
+    }
+}
+
+/// Adds the files that `call` reads, writes or deletes, apart from its redirections.
+pub(crate) fn effects(name: &str, call: &Call, effects: &mut Vec<Effect>) {
+    let name = main_name(name);
+    let mut files = Files::new(call, effects);
+    if commands::takes_env_file(name) {
+        files.env_files();
+    }
+    if let Some(file) = commands::rewritten_task_file(name, call.args()) {
+        files.add(Access::Write, &file.into());
+    }
+    match table::tool(name) {
+        Some(tool) => files.of_tool(&tool),
+        None => wrappers::effects(name, call, effects),
+    }
+}
+
+/// The subcommand, options and operands of `call`, if a table describes its program.
+pub(crate) fn read<'a>(name: &str, call: &'a Call) -> Option<Reading<'a>> {
+    let (name, words) = (main_name(name), call.args());
+    let Some(tool) = table::tool(name) else { return commands::read(name, words) };
+    let (args, spec) = (tool.spec.parse(words), Some(tool.spec));
+    let mut reading = Reading { args, words, spec, has_spec: tool.is_whole, ..Reading::default() };
+    reading.only_helps = tool.only_helps(&reading.args, words);
+    Some(reading)
 }

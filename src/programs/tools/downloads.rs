@@ -1,0 +1,68 @@
+//! The files that `curl` and `wget` send and save.
+
+use super::files::{Files, inside, last_segment};
+use crate::options::Parsed;
+use crate::programs::effect::Access;
+use crate::word::Word;
+
+impl Files<'_> {
+    pub(super) fn curl(&mut self, args: &Parsed) {
+        for given in args.with_role("data") {
+            self.each(
+                Access::Read,
+                &given.value.as_ref().and_then(|value| sent(given.definition.name(), value)),
+            );
+        }
+        let urls = || args.operands.iter().copied().chain(args.values("--url"));
+        let named = urls().filter(|_| args.has("-O")).map(|url| match args.has("-J") {
+            true => chosen_by_server(),
+            false => name_in(url),
+        });
+        let saved = args.with_role("save").filter_map(|given| given.value.clone());
+        for name in saved.chain(named).filter(|name| !name.is("-")) {
+            let within = args.value("--output-dir").map(|directory| inside(directory, &name));
+            self.add(Access::Write, &within.unwrap_or(name));
+        }
+        for path in urls().filter_map(|url| url.strip_prefix("file://")) {
+            self.add(if args.has("-T") { Access::Write } else { Access::Read }, &path);
+        }
+    }
+
+    pub(super) fn wget(&mut self, args: &Parsed) {
+        let directory = args.value("-P").cloned().unwrap_or(".".into());
+        for url in args.operands.iter().filter(|_| !args.has("-O")) {
+            let name = if args.has_role("recursive") { chosen_by_server() } else { name_in(url) };
+            self.add(Access::Write, &inside(&directory, &name));
+        }
+    }
+}
+
+fn chosen_by_server() -> Word {
+    Word::unknown("a name that the server gives")
+}
+
+/// The name under which `url` is saved.
+fn name_in(url: &Word) -> Word {
+    let url = url.slice(..url.marked().find(['?', '#']).unwrap_or(url.marked().len()));
+    let has_path = url.marked().rsplit("://").next().is_some_and(|rest| rest.contains('/'));
+    match url.has_open_hole() || has_path && !url.suffix().ends_with('/') {
+        true => last_segment(&url),
+        false => "index.html".into(),
+    }
+}
+
+/// The file that the `value` of one of curl's options names: `@file`, or `field=@file;type=x`.
+fn sent(option: &str, value: &Word) -> Option<Word> {
+    match option {
+        "--form" => {
+            let (_, content) = value.split_once('=')?;
+            let path = content.strip_prefix("@").or_else(|| content.strip_prefix("<"))?;
+            path.split(';').into_iter().next()
+        }
+        "--data-urlencode" | "--url-query" | "--variable" => value
+            .split_once('@')
+            .filter(|(name, _)| !name.marked().contains('='))
+            .map(|(_, path)| path),
+        _ => value.strip_prefix("@"),
+    }
+}

@@ -1,0 +1,248 @@
+//! From a tool's row and arguments to the files that it touches.
+
+use smol_str::SmolStr;
+
+use super::tool::{Language, Operands, Tool};
+use crate::call::Call;
+use crate::options::Parsed;
+use crate::programs::effect::{Access, Effect, Makes};
+use crate::word::{Shape, Word};
+
+/// Collects the effects of one call.
+pub(super) struct Files<'a> {
+    pub call: &'a Call,
+    effects: &'a mut Vec<Effect>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(call: &'a Call, effects: &'a mut Vec<Effect>) -> Files<'a> {
+        Files { call, effects }
+    }
+
+    /// Adds an effect on `path`, from the call's directory, and returns it to be refined.
+    pub fn add(&mut self, access: Access, path: &Word) -> &mut Effect {
+        self.effects.push_mut(Effect::new(access, self.call.path(path)))
+    }
+
+    pub fn extend(&mut self, effects: Vec<Effect>) {
+        self.effects.extend(effects);
+    }
+
+    /// Adds an effect on each of `paths`, but not on `-`, which stands for a standard stream.
+    pub fn each<'w>(&mut self, access: Access, paths: impl IntoIterator<Item = &'w Word>) {
+        for path in paths.into_iter().filter(|path| !path.is("-") && !path.is("")) {
+            self.add(access, path);
+        }
+    }
+
+    /// Adds a read of a directory and all below it, apart from what `args` leave out.
+    pub fn read_tree(&mut self, path: &Word, args: &Parsed) {
+        let effect = self.add(Access::Read, path);
+        (effect.recursive, effect.skipped) = (true, skipped(args));
+    }
+
+    /// Adds a read of the value of each `--env-file`.
+    pub fn env_files(&mut self) {
+        let args = self.call.args();
+        for (index, word) in args.iter().enumerate() {
+            let next = args.get(index + 1).filter(|_| word.is("--env-file")).cloned();
+            self.each(Access::Read, &next.or_else(|| word.strip_prefix("--env-file=")));
+        }
+    }
+
+    pub fn of_tool(&mut self, tool: &Tool) {
+        let words = match tool.operands {
+            Operands::Find => return self.find(),
+            Operands::ApplyPatch => return self.apply_patch(),
+            Operands::Tar => super::archives::with_dashes(self.call.args(), &tool.spec),
+            _ => self.call.args().into(),
+        };
+        let named;
+        let mut args = tool.spec.parse(&words);
+        if tool.only_helps(&args, &words) {
+            return;
+        }
+
+        if args.has_role("list") {
+            named = Word::unknown("$(the names in a list)");
+            args.operands.push(&named);
+        }
+        self.of_options(&args);
+        if !args.has_role("dry") {
+            self.of_operands(tool.operands, &args, &words);
+        }
+        // A word that splits may hold more files than it seems to.
+        if matches!(tool.operands, Operands::Read | Operands::Search | Operands::Filter(_)) {
+            let is_operand = |word: &Word| args.operands.iter().skip(1).any(|&other| other == word);
+            let split = words.iter().find(|word| word.may_split());
+            self.each(Access::Read, split.filter(|word| !is_operand(word)));
+        }
+    }
+
+    fn of_options(&mut self, args: &Parsed) {
+        for given in &args.options {
+            match given.definition.role() {
+                Some("read" | "file" | "list") => self.each(Access::Read, &given.value),
+                Some("write") => self.each(Access::Write, &given.value),
+                _ => {}
+            }
+        }
+    }
+
+    fn of_operands(&mut self, kind: Operands, args: &Parsed, words: &[Word]) {
+        let all = || args.operands.iter().copied().filter(|path| !path.is(""));
+        let recursive = args.has_role("recursive");
+        let is_given = args.has_role("given") || args.has_role("file");
+        let after_first = args.operands.get(usize::from(!is_given)..).unwrap_or_default();
+        match kind {
+            Operands::Unopened | Operands::Find | Operands::ApplyPatch => {}
+            Operands::Read => self.each(Access::Read, all()),
+            Operands::Write => {
+                self.each(Access::Write, all());
+                self.each(Access::Delete, all().filter(|_| args.has_role("remove")));
+            }
+            Operands::Edit => {
+                let files = || all().filter(|word| !word.prefix().starts_with('+'));
+                self.each(Access::Read, files());
+                self.each(Access::Write, files());
+            }
+            Operands::Delete => {
+                all().for_each(|path| self.add(Access::Delete, path).recursive = recursive)
+            }
+            Operands::Touch => self.make(Makes::SameContents, all(), false),
+            Operands::MakeDirectory => self.make(Makes::Directory, all(), false),
+            Operands::Attribute => {
+                // `chmod $ARGS` has its files in the same word as its mode.
+                let split = all().take(usize::from(!is_given)).filter(|word| word.may_split());
+                self.make(Makes::SameContents, split.chain(after_first.iter().copied()), recursive)
+            }
+            Operands::MakeTemporary => {
+                let makes =
+                    if args.has("--directory") { Makes::Directory } else { Makes::Contents };
+                self.make(makes, [&super::output::temporary(args, self.call)], false);
+            }
+            Operands::Convert => {
+                self.each(Access::Read, all().take(1));
+                self.each(Access::Write, all().skip(1));
+            }
+            Operands::Split => {
+                let prefix = all().nth(1).cloned().unwrap_or("x".into());
+                self.each(Access::Read, all().take(1));
+                self.add(Access::Write, &prefix.then(Word::hole("a piece's letters", Shape::Name)));
+            }
+            Operands::Search => {
+                let here = Word::from(".");
+                let searches_here = after_first.is_empty() && recursive;
+                self.each(
+                    Access::Read,
+                    after_first.iter().copied().chain(searches_here.then_some(&here)),
+                );
+            }
+            Operands::Filter(language) => self.filter(language, args),
+            Operands::Interpret => {
+                self.each(Access::Read, all().take(usize::from(!is_given)));
+                if args.has_role("loop") || args.has_role("edit") {
+                    self.input(after_first, args, args.has_role("edit"));
+                }
+            }
+            Operands::Format(names) => self.format(names, args, args.has_role("edit")),
+            Operands::Reformat(names) => self.format(names, args, !args.has_role("check")),
+            Operands::Copy if args.has_role("directories") => {
+                self.make(Makes::Directory, all(), false)
+            }
+            Operands::Copy | Operands::Move | Operands::Link | Operands::Transfer => {
+                self.place(kind, args)
+            }
+            Operands::Compress(suffix) => {
+                self.compress(Some(suffix).filter(|_| !args.has_role("unpack")), args)
+            }
+            Operands::Decompress => self.compress(None, args),
+            Operands::Tar => self.tar(args, words),
+            Operands::Zip => self.zip(args, words),
+            Operands::Unzip => self.unzip(args),
+            Operands::Dd => {
+                for word in all() {
+                    let any = Some(word.clone())
+                        .filter(|_| word.prefix().len() < 3 && word.has_open_hole());
+                    self.each(Access::Read, &word.strip_prefix("if=").or(any.clone()));
+                    self.each(Access::Write, &word.strip_prefix("of=").or(any));
+                }
+            }
+            Operands::Curl => self.curl(args),
+            Operands::Wget => self.wget(args),
+            Operands::Patch => self.patch(args),
+        }
+    }
+
+    fn make<'w>(
+        &mut self,
+        makes: Makes,
+        paths: impl IntoIterator<Item = &'w Word>,
+        recursive: bool,
+    ) {
+        for path in paths {
+            let effect = self.add(Access::Write, path);
+            (effect.makes, effect.recursive) = (makes, recursive);
+        }
+    }
+
+    fn filter(&mut self, language: Language, args: &Parsed) {
+        let (scripts, input) = super::scripts::sort(language, args);
+        for (access, path) in
+            scripts.iter().flat_map(|script| super::scripts::files(language, script))
+        {
+            self.add(access, &path);
+        }
+        let in_place = super::scripts::is_in_place(args);
+        self.input(&input, args, in_place);
+        // `sed $FLAGS script file` may have `-i` among its flags.
+        let flags = args.open.filter(|word| word.may_split() && word.marked() == "\0");
+        let is_early = |word: &&Word| args.operands.first() == Some(word);
+        self.each(Access::Write, flags.filter(|word| language == Language::Sed && is_early(word)));
+    }
+
+    /// Adds the files that a filter reads and may change in place.
+    fn input(&mut self, files: &[&Word], args: &Parsed, in_place: bool) {
+        self.each(Access::Read, files.iter().copied());
+        let suffix = args.role_value("edit").filter(|suffix| !suffix.is(""));
+        for file in files.iter().filter(|file| in_place && !file.is("-")) {
+            if let Some(suffix) = suffix {
+                self.add(Access::Write, &file.then(suffix));
+            }
+            self.add(Access::Write, file);
+        }
+    }
+
+    fn format(&mut self, names: &'static str, args: &Parsed, rewrites: bool) {
+        self.each(Access::Read, args.operands.iter().copied());
+        for path in args.operands.iter().filter(|path| rewrites && !path.is("-")) {
+            let may_be_directory = self.is_directory(path) != Some(false);
+            let effect = self.add(Access::Write, path);
+            if may_be_directory {
+                (effect.recursive, effect.named) = (true, Some(SmolStr::new_static(names)));
+            }
+        }
+    }
+}
+
+/// The globs of names that `args` leave out of a directory. Options that add names void them.
+pub(super) fn skipped(args: &Parsed) -> Vec<SmolStr> {
+    let globs = args.with_role("skip").filter_map(|given| given.value.as_ref()?.known());
+    globs.filter(|_| !args.has_role("keep")).map(SmolStr::new).collect()
+}
+
+/// The last segment of `path`, as the name that it gets in another directory.
+pub(super) fn last_segment(path: &Word) -> Word {
+    let end = path.marked().trim_end_matches('/').len();
+    let name = path.slice(path.marked()[..end].rfind('/').map_or(0, |slash| slash + 1)..end);
+    if name.has_open_hole() {
+        Word::unknown(&format!("the last part of {}", name.holes()[0].source())).then(name.suffix())
+    } else {
+        name
+    }
+}
+
+/// The path `name` inside `directory`.
+pub(super) fn inside(directory: &Word, name: &Word) -> Word {
+    Word::join([directory, name], if directory.suffix().ends_with('/') { "" } else { "/" })
+}

@@ -1,0 +1,97 @@
+//! What `find` deletes and writes by itself. What it runs is a command of its own.
+
+use smol_str::SmolStr;
+
+use super::files::{Files, inside};
+use crate::programs::effect::Access;
+use crate::word::Word;
+
+fn writes_next(word: &Word) -> bool {
+    matches!(word.marked(), "-fprint" | "-fprint0" | "-fprintf" | "-fls")
+}
+
+pub(super) fn may_change_files(args: &[Word]) -> bool {
+    args.iter().any(|word| word.is("-delete") || writes_next(word))
+}
+
+/// Which of the files below a starting point an expression selects.
+#[derive(Debug, PartialEq, Eq)]
+enum Selection {
+    All,
+    /// At most those whose name matches one of these globs.
+    Named(Vec<SmolStr>),
+    Unknown,
+}
+
+impl Files<'_> {
+    pub(super) fn find(&mut self) {
+        let args = self.call.args();
+        let is_flag =
+            |word: &&Word| matches!(word.marked(), "-H" | "-L" | "-P" | "-E" | "-s" | "-x" | "--");
+        let args = &args[args.iter().take_while(is_flag).count()..];
+        let is_start = |word: &&Word| !word.prefix().starts_with(['-', '(', '!']);
+        let (starts, expression) = args.split_at(args.iter().take_while(is_start).count());
+        self.each(
+            Access::Write,
+            expression.windows(2).filter(|pair| writes_next(&pair[0])).map(|pair| &pair[1]),
+        );
+        let Some(end) = expression.iter().rposition(|word| word.is("-delete")) else { return };
+        let (selection, here) = (selection(&expression[..end]), [Word::from(".")]);
+        for start in if starts.is_empty() { &here } else { starts } {
+            match &selection {
+                Selection::All => self.add(Access::Delete, start).recursive = true,
+                Selection::Named(globs) => globs.iter().for_each(|glob| {
+                    let effect = self.add(Access::Delete, start);
+                    (effect.recursive, effect.named) = (true, Some(glob.clone()));
+                }),
+                Selection::Unknown => {
+                    self.add(
+                        Access::Delete,
+                        &inside(start, &Word::unknown("a path that is found")),
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn selection(tests: &[Word]) -> Selection {
+    let mut names = Vec::new();
+    let (mut narrows, mut has_other_tests, mut alternatives) = (false, false, 0);
+    let mut words = tests.iter();
+    while let Some(word) = words.next() {
+        match word.marked() {
+            "(" | ")" | "-a" | "-and" | "-depth" | "-xdev" | "-mount" | "-print" | "-print0" => {}
+            "-o" | "-or" | "," | "-delete" => alternatives += 1,
+            "!" | "-not" if words.next().is_some_and(|next| next.is("(")) => {
+                return Selection::Unknown;
+            }
+            "-mindepth" | "-maxdepth" | "-type" => {
+                // Only an empty directory can be deleted.
+                has_other_tests |= words.next().is_none_or(|value| value.is("d"));
+                narrows = true;
+            }
+            test @ ("-name" | "-iname") => match words.next().and_then(Word::known) {
+                Some(glob) if test == "-iname" => names.push(in_any_case(glob)),
+                Some(glob) => names.push(glob.into()),
+                None => return Selection::Unknown,
+            },
+            _ => has_other_tests = true,
+        }
+    }
+    match (names.len(), alternatives) {
+        (0, _) if has_other_tests => Selection::Unknown,
+        (0, _) if narrows => Selection::Named(vec!["*".into()]),
+        (0, _) => Selection::All,
+        (count, 1..) if has_other_tests || count <= alternatives => Selection::Unknown,
+        _ => Selection::Named(names),
+    }
+}
+
+fn in_any_case(glob: &str) -> SmolStr {
+    let either = |c: char| match c.is_ascii_alphabetic() {
+        true => format!("[{}{}]", c.to_ascii_lowercase(), c.to_ascii_uppercase()),
+        false => c.to_string(),
+    };
+    if glob.contains(['[', '\\']) { "*".into() } else { glob.chars().map(either).collect() }
+}
