@@ -1,18 +1,50 @@
 //! Rules and scopes, and the decisions that they come to. Nothing here knows a host.
+//!
+//! ```
+//! use cmdscan::Context;
+//! use cmdscan::policy::{Decision, Policy, Request};
+//!
+//! let context = Context::text_only().in_directory("/work/app");
+//! let policy = Policy::starter("/work/app".as_ref(), &context);
+//! let verdict = policy.decide(&Request::shell("sh -c 'git reset --hard'"), &context).unwrap();
+//! assert_eq!((verdict.decision, &*verdict.rule), (Decision::Deny, "keep-uncommitted-work"));
+//! assert_eq!(policy.decide(&Request::shell("echo git reset --hard"), &context), None);
+//! ```
 
-#![allow(unused_variables)]
-
+mod allow;
+mod briefing;
+mod decide;
+mod document;
 mod error;
+mod import;
+mod index;
+mod layer;
+mod objection;
+mod powershell;
+mod protection;
 mod request;
+mod review;
+mod rule;
+mod scope;
+mod trespass;
 mod verdict;
+mod workspace;
+mod write;
 
+use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use error::PolicyError;
+pub use import::{Import, import};
 pub use request::{Action, Caller, Request};
+pub use review::{Remark, Review};
+pub use scope::Level;
 pub use verdict::{Decision, Hit, Verdict};
+pub use workspace::{Workspace, WorkspaceError};
 
-use crate::scan::Scan;
+use self::layer::{Layer, Origin};
+use self::rule::Key;
 use crate::world::Context;
 
 /// The name of a project's policy file.
@@ -31,20 +63,45 @@ pub fn user_file(context: &Context) -> Option<PathBuf> {
 /// The rules, scopes and wrappers in force for one project.
 ///
 /// Every constructor takes `project`, the absolute path of the directory in which the host started.
-#[derive(Clone, Debug, Default)]
+/// The default has no rules.
+#[derive(Clone, Default)]
 pub struct Policy {
-    files: Vec<PathBuf>,
+    project: PathBuf,
+    /// The user's comes first.
+    layers: Vec<Layer>,
+    protected: Vec<Arc<dyn Fn() -> Vec<PathBuf> + Send + Sync>>,
+    /// A broken file, which an agent may mend.
+    broken: Option<PathBuf>,
 }
 
 impl Policy {
     /// The user's file and the project's, or the starter when there is neither.
+    ///
+    /// The project's file is in `project`, or else above it within the same repository.
     pub fn discover(project: &Path, context: &Context) -> Result<Policy, PolicyError> {
-        Ok(Policy::default())
+        let users =
+            user_file(context).map(|file| Layer::load(&file, Origin::User, project, context));
+        let found = [users.and_then(Result::transpose), project_layer(project, context)];
+        let (mut layers, mut errors) = (Vec::new(), Vec::new());
+        for layer in found.into_iter().flatten() {
+            match layer {
+                Ok(layer) => layers.push(layer),
+                Err(error) => errors.push(error),
+            }
+        }
+        match errors.into_iter().next() {
+            Some(error) => Err(Policy::of(project, layers).without(error)),
+            None if layers.is_empty() => Ok(Policy::starter(project, context)),
+            None => Ok(Policy::of(project, layers)),
+        }
     }
 
     /// The one `file`, in place of the user's and the project's. A missing file is an error.
     pub fn load(file: &Path, project: &Path, context: &Context) -> Result<Policy, PolicyError> {
-        Ok(Policy::default())
+        let file = absolute(file, context);
+        let missing = || PolicyError::new(&file, None, "there is no such file");
+        let layer = Layer::load(&file, Origin::User, project, context);
+        Policy::alone(layer.and_then(|layer| layer.ok_or_else(missing)), project)
     }
 
     /// As [`Policy::load`], if `file` held `text`.
@@ -54,55 +111,116 @@ impl Policy {
         project: &Path,
         context: &Context,
     ) -> Result<Policy, PolicyError> {
-        Ok(Policy::default())
+        let layer =
+            Layer::parse(text.to_owned().into(), &absolute(file, context), Origin::User, project);
+        Policy::alone(layer, project)
     }
 
     /// The built-in [`STARTER`].
     pub fn starter(project: &Path, context: &Context) -> Policy {
-        Policy::default()
+        let file = absolute(&project.join(PROJECT_FILE), context);
+        let layer = Layer::parse(STARTER.into(), &file, Origin::BuiltIn, project);
+        Policy::alone(layer, project).expect("the starter policy is valid")
+    }
+
+    fn of(project: &Path, layers: Vec<Layer>) -> Policy {
+        Policy { project: project.into(), layers, protected: Vec::new(), broken: None }
+    }
+
+    fn alone(layer: Result<Layer, PolicyError>, project: &Path) -> Result<Policy, PolicyError> {
+        match layer {
+            Ok(layer) => Ok(Policy::of(project, vec![layer])),
+            Err(error) => Err(Policy::of(project, Vec::new()).without(error)),
+        }
+    }
+
+    /// `error`, with this policy as what remains in force.
+    fn without(self, error: PolicyError) -> PolicyError {
+        let broken = Some(error.path().into());
+        error.leaving(Policy { broken, ..self })
     }
 
     /// Keeps agents from changing these absolute paths too, whether or not they exist.
     ///
     /// The policy's own files, and those that its rules depend on, are protected already.
-    pub fn protect(&mut self, paths: impl IntoIterator<Item = PathBuf>) {}
+    pub fn protect(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        let paths: Vec<_> = paths.into_iter().collect();
+        self.protect_with(move || paths.clone());
+    }
 
     /// As [`Policy::protect`], for paths that take work to find: `paths` is called only for a
-    /// request that changes some file.
-    pub fn protect_with(&mut self, paths: impl Fn() -> Vec<PathBuf> + Send + Sync + 'static) {}
-
-    /// The policy's opinion of `request`, if it has one. `context` is where the call starts.
-    pub fn decide(&self, request: &Request, context: &Context) -> Option<Verdict> {
-        None
+    /// request that may change one of them.
+    pub fn protect_with(&mut self, paths: impl Fn() -> Vec<PathBuf> + Send + Sync + 'static) {
+        self.protected.push(Arc::new(paths));
     }
 
-    /// Scans `text` with the policy's wrappers.
-    pub fn scan(&self, text: &str, context: &Context) -> Scan {
-        crate::scan(text, context)
-    }
-
-    /// As [`Policy::decide`], given the [scan](Policy::scan) of the request's shell text.
-    pub fn decide_scan(&self, request: &Request, scan: &Scan) -> Option<Verdict> {
-        None
+    fn protected_paths(&self, context: &Context) -> Vec<PathBuf> {
+        let places =
+            project_directories(&self.project, context).map(|place| place.join(PROJECT_FILE));
+        let mut paths: Vec<_> = user_file(context).into_iter().chain(places).collect();
+        for layer in &self.layers {
+            paths.push(layer.file.clone());
+            for rule in layer.rules.iter().filter(|rule| rule.has(&[Key::WhenFile, Key::ExceptVia]))
+            {
+                let files = rule.get(Key::WhenFile).iter().chain(rule.get(Key::ExceptVia));
+                paths.extend(files.map(|file| layer.locate(file, context)));
+            }
+        }
+        paths.dedup();
+        paths.extend(self.protected.iter().flat_map(|paths| paths()));
+        paths.retain(|path| self.broken.as_ref() != Some(path));
+        paths
     }
 
     /// The files that it was read from. There is none for the built-in starter.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().map(PathBuf::as_path)
+        self.layers.iter().filter(|layer| layer.origin != Origin::BuiltIn).map(|layer| &*layer.file)
     }
 
     /// The name of every rule, in the order of the files.
     pub fn rule_names(&self) -> impl Iterator<Item = &str> {
-        std::iter::empty()
+        self.layers.iter().flat_map(|layer| &layer.rules).map(|rule| rule.name.as_str())
     }
 
     /// The `tool` globs of every rule. A host must send the hook the tools that they match.
     pub fn tools(&self) -> impl Iterator<Item = &str> {
-        std::iter::empty()
+        let rules = self.layers.iter().flat_map(|layer| &layer.rules);
+        rules.flat_map(|rule| rule.get(Key::Tool)).map(|glob| glob.as_str())
     }
+}
 
-    /// What to tell an agent when it starts or resumes: its scope, and the `context_files`.
-    pub fn briefing(&self, context: &Context) -> Option<String> {
-        None
+impl fmt::Debug for Policy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (project, rules) = (&self.project, self.rule_names().collect::<Vec<_>>());
+        f.debug_struct("Policy")
+            .field("project", project)
+            .field("rules", &rules)
+            .finish_non_exhaustive()
     }
+}
+
+fn absolute(path: &Path, context: &Context) -> PathBuf {
+    context.directory().unwrap_or(Path::new("")).join(path).components().collect()
+}
+
+fn project_layer(project: &Path, context: &Context) -> Option<Result<Layer, PolicyError>> {
+    project_directories(project, context).find_map(|directory| {
+        Layer::load(&directory.join(PROJECT_FILE), Origin::Project, directory, context).transpose()
+    })
+}
+
+/// `project`, and then the directories above it up to the top of its repository.
+fn project_directories<'a>(
+    project: &'a Path,
+    context: &'a Context,
+) -> impl Iterator<Item = &'a Path> {
+    let is_top = |directory: &Path| context.world().entry(&directory.join(".git")).is_ok();
+    let above =
+        move || project.ancestors().skip(1).take(project.ancestors().position(is_top).unwrap_or(0));
+    std::iter::once(project).chain(std::iter::once_with(above).flatten())
+}
+
+/// Whether a program finds the name that `hole` stands for inside its directory.
+fn is_found(hole: &crate::Hole) -> bool {
+    !hole.source().starts_with(['$', '`'])
 }

@@ -69,6 +69,14 @@ impl Request {
     pub fn of_type(self, agent_type: impl Into<String>) -> Request {
         Request { agent_type: Some(agent_type.into()), ..self }
     }
+
+    /// The text that it runs, if any.
+    pub(super) fn text(&self) -> &str {
+        match &self.action {
+            Action::Shell(text) | Action::PowerShell(text) => text,
+            Action::Files(_) | Action::Other => "",
+        }
+    }
 }
 
 impl Caller {

@@ -48,6 +48,21 @@ pub struct Verdict {
     pub hits: Vec<Hit>,
 }
 
+impl Verdict {
+    /// The verdict of a check of your own, which is logged under the name `rule`.
+    pub fn new(decision: Decision, rule: impl Into<String>, message: impl Into<String>) -> Verdict {
+        let (rule, message) = (rule.into(), message.into());
+        let hits = vec![Hit::new(&rule, decision, None)];
+        Verdict { decision, rule, unknown: false, message, notice: None, hits }
+    }
+
+    /// The same verdict, with words for the person.
+    #[must_use]
+    pub fn with_notice(self, notice: impl Into<String>) -> Verdict {
+        Verdict { notice: Some(notice.into()), ..self }
+    }
+}
+
 /// One rule that applies to a request, or may. It holds no argument, so it is safe to log.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -1,8 +1,33 @@
 //! `cmdscan import`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-pub fn run(_: Args, _: &cmdscan::Context) -> crate::Outcome {
-    Err("not built yet".into())
+use cmdscan::Context;
+
+/// Print the policy that Claude Code's permission rules amount to
+///
+/// A deny or an ask then holds however the command is spelt or wrapped, and an allow covers no more
+/// than it did. Rules that cannot be carried over are listed.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cmdscan import .claude/settings.json >> .cmdscan.toml
+  cmdscan import ~/.claude/settings.json >> ~/.config/cmdscan/policy.toml")]
+pub struct Args {
+    /// A Claude Code settings file
+    #[arg(value_name = "SETTINGS_JSON")]
+    settings: PathBuf,
+}
+
+pub fn run(args: Args, context: &Context) -> crate::Outcome {
+    let file: PathBuf = crate::init::start(context)?.join(&args.settings).components().collect();
+    let settings = std::fs::read_to_string(&file)
+        .map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+    let import = cmdscan::policy::import(&settings, &file, context)?;
+    io::stdout().write_all(import.policy.as_bytes())?;
+    for rule in &import.left_out {
+        writeln!(io::stderr(), "not carried over: {rule}")?;
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,8 +1,48 @@
 //! `cmdscan init`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
 
-pub fn run(_: Args, _: &cmdscan::Context) -> crate::Outcome {
-    Err("not built yet".into())
+use cmdscan::policy::{PROJECT_FILE, STARTER};
+use cmdscan::{Context, printable};
+
+/// Write the starter policy to .cmdscan.toml
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cmdscan init && cmdscan test
+  cmdscan init --print > my-policy.toml")]
+pub struct Args {
+    /// Print it instead
+    #[arg(long)]
+    print: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> crate::Outcome {
+    if args.print {
+        io::stdout().write_all(STARTER.as_bytes())?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let file = start(context)?.join(PROJECT_FILE);
+    create(&file, STARTER)?;
+    let file = file.to_string_lossy();
+    writeln!(io::stdout(), "Wrote {}. Edit it, then run `cmdscan test`.", printable(&file))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The directory that the command acts in.
+pub fn start(context: &Context) -> Result<&Path, &'static str> {
+    context.directory().ok_or("the path of the current directory is not UTF-8")
+}
+
+/// Writes a new file, and never replaces one.
+pub fn create(file: &Path, text: &str) -> Result<(), String> {
+    let written = File::create_new(file).and_then(|mut new| new.write_all(text.as_bytes()));
+    written.map_err(|error| match error.kind() {
+        io::ErrorKind::AlreadyExists => {
+            format!("{} already exists, and was left alone", file.display())
+        }
+        _ => format!("cannot write {}: {error}", file.display()),
+    })
 }

@@ -1,8 +1,90 @@
 //! `cmdscan scope`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-pub fn run(_: Args, _: &cmdscan::Context) -> crate::Outcome {
-    Err("not built yet".into())
+use cmdscan::hook::{Host, Registration};
+use cmdscan::policy::{Level, Workspace};
+use cmdscan::{Context, literal_glob, quote};
+use serde_json::json;
+
+const EXAMPLE: &str = "Example:\n  cmdscan scope new ~/work/upgrade --read ../docs --write-local ../app --write-push ../lib";
+
+/// Limit work that spans repositories
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLE)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Create a workspace to start Claude Code in, with a scope manifest and the hook
+    #[command(after_help = EXAMPLE)]
+    #[command(group = clap::ArgGroup::new("scopes").required(true).multiple(true))]
+    New {
+        /// The workspace
+        #[arg(value_name = "DIR")]
+        directory: PathBuf,
+        /// A tree that may be read
+        #[arg(long, value_name = "PATH", group = "scopes")]
+        read: Vec<PathBuf>,
+        /// A tree that may also be edited and committed to
+        #[arg(long, value_name = "PATH", group = "scopes")]
+        write_local: Vec<PathBuf>,
+        /// A tree from which branches other than main and master may also be pushed
+        #[arg(long, value_name = "PATH", group = "scopes")]
+        write_push: Vec<PathBuf>,
+    },
+}
+
+pub fn run(args: Args, context: &Context) -> crate::Outcome {
+    let Action::New { directory, read, write_local, write_push } = args.action;
+    let levels =
+        [(read, Level::Read), (write_local, Level::WriteLocal), (write_push, Level::WritePush)];
+    let scopes = levels
+        .into_iter()
+        .flat_map(|(paths, level)| paths.into_iter().map(move |path| (path, level)));
+    let workspace = Workspace::plan(&directory, scopes, context)?;
+    let directory = &workspace.directory;
+
+    let mut files: Vec<_> =
+        workspace.files.iter().map(|(name, text)| (directory.join(name), text.clone())).collect();
+    files.push((Host::Claude.settings_file(directory), settings(&workspace, context)?));
+    if let Some((file, _)) = files.iter().find(|(file, _)| file.symlink_metadata().is_ok()) {
+        return Err(format!("{} already exists, so nothing was written", file.display()).into());
+    }
+    for (file, text) in &files {
+        let parent = file.parent().unwrap_or(directory);
+        std::fs::create_dir_all(parent)
+            .map_err(|error| format!("cannot create {}: {error}", parent.display()))?;
+        crate::init::create(file, text)?;
+    }
+    let directory = directory.to_string_lossy();
+    writeln!(
+        io::stdout(),
+        "Created the workspace. Start the agent in it:\n  cd {} && claude",
+        quote(&directory)
+    )?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn settings(
+    workspace: &Workspace,
+    context: &Context,
+) -> Result<String, Box<dyn std::error::Error>> {
+    let own = Host::Claude.all_settings_files(&workspace.directory, context);
+    let own = own
+        .iter()
+        .filter(|file| file.starts_with(&workspace.directory))
+        .map(|file| literal_glob(file));
+    let denials: Vec<_> =
+        workspace.read_only().into_iter().chain(own).map(|glob| format!("Edit({glob})")).collect();
+    let directories: Vec<_> =
+        workspace.scopes.iter().map(|(path, _)| path).filter(|path| path.is_dir()).collect();
+    let settings = json!({"permissions": {"additionalDirectories": directories, "deny": denials}});
+    let registration = Registration::new(Host::Claude, std::env::current_exe()?);
+    Ok(registration.add_to(&format!("{settings:#}\n"))?)
 }

@@ -1,8 +1,54 @@
 //! `cmdscan test`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-pub fn run(_: Args, _: &cmdscan::Context) -> crate::Outcome {
-    Err("not built yet".into())
+use cmdscan::policy::Policy;
+use cmdscan::{Context, printable};
+
+/// Check the policy and try each rule's examples
+///
+/// Exits with 1 if the policy is not valid or an example goes wrong. Warnings do not count.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cmdscan test
+  cmdscan test --policy team-policy.toml")]
+pub struct Args {
+    /// Check this file, in place of the user's and the project's
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+}
+
+pub fn run(args: Args, context: &Context) -> crate::Outcome {
+    let project = crate::init::start(context)?;
+    let policy = match &args.policy {
+        Some(file) => Policy::load(file, project, context),
+        None => Policy::discover(project, context),
+    };
+    let policy = match policy {
+        Ok(policy) => policy,
+        Err(error) => {
+            writeln!(io::stderr(), "error: {error}")?;
+            return Ok(ExitCode::FAILURE);
+        }
+    };
+    let review = policy.review(context);
+    let mut report = String::new();
+    report.extend(review.warnings.iter().map(|remark| format!("warning: {remark}\n")));
+    report.extend(review.failures.iter().map(|remark| format!("failed: {remark}\n")));
+    let files: Vec<_> = policy.files().map(|file| file.to_string_lossy()).collect();
+    let files =
+        if files.is_empty() { "the built-in starter policy".into() } else { files.join(" and ") };
+    let (rules, passed) = (policy.rule_names().count(), review.examples - review.failures.len());
+    let rules = if rules == 1 { "1 rule".into() } else { format!("{rules} rules") };
+    report +=
+        &format!("{}: {rules}, {passed} of {} examples pass\n", printable(&files), review.examples);
+    let written = io::stdout().write_all(report.as_bytes());
+    // A closed pipe must not hide a failure.
+    if review.failures.is_empty() {
+        Ok(written.map(|()| ExitCode::SUCCESS)?)
+    } else {
+        Ok(ExitCode::FAILURE)
+    }
 }

@@ -1,0 +1,249 @@
+//! From a request to a verdict.
+
+use super::layer::Layer;
+use super::objection::{Objections, Part};
+use super::protection::Protection;
+use super::rule::{Key, OnUnknown, Rule};
+use super::scope::Territory;
+use super::{Action, Decision, Policy, Request, Verdict, allow, powershell};
+use crate::answer::{Cause, Truth};
+use crate::scan::{Command, Scan, Target};
+use crate::world::Context;
+
+/// What a request does, as far as it can be seen.
+#[derive(Clone, Copy)]
+pub(super) enum Deed<'a> {
+    Shell(&'a Scan),
+    /// The scan of what is plain to see in it.
+    PowerShell(&'a Scan),
+    Files(&'a [Target]),
+}
+
+/// One file's rules, put to one request.
+#[derive(Clone, Copy)]
+pub(super) struct Judge<'a> {
+    pub layer: &'a Layer,
+    pub request: &'a Request,
+    pub context: &'a Context,
+    pub on_unknown: OnUnknown,
+}
+
+impl Policy {
+    /// The policy's opinion of `request`, if it has one. `context` is where the call starts.
+    pub fn decide(&self, request: &Request, context: &Context) -> Option<Verdict> {
+        with_deed(
+            request,
+            context,
+            |text| self.scan(text, context),
+            |deed| self.judge(request, deed, context),
+        )
+    }
+
+    /// Scans `text` with the policy's wrappers.
+    pub fn scan(&self, text: &str, context: &Context) -> Scan {
+        self.scan_with(text, context, |_| true)
+    }
+
+    /// As [`Policy::decide`], given the [scan](Policy::scan) of the request's shell text.
+    pub fn decide_scan(&self, request: &Request, scan: &Scan) -> Option<Verdict> {
+        match request.action {
+            Action::Shell(_) => self.judge(request, Deed::Shell(scan), scan.context()),
+            _ => self.decide(request, scan.context()),
+        }
+    }
+
+    fn scan_with(&self, text: &str, context: &Context, counts: fn(&Layer) -> bool) -> Scan {
+        if self.layers.iter().all(|layer| layer.wrappers.is_empty()) {
+            return crate::scan(text, context);
+        }
+        let layers = self.layers.iter().filter(|layer| counts(layer));
+        let wrappers = layers.flat_map(|layer| layer.wrappers.iter().cloned());
+        crate::scan(text, &context.clone().with_wrappers(wrappers))
+    }
+
+    fn judge(&self, request: &Request, deed: Deed, context: &Context) -> Option<Verdict> {
+        // A project's wrapper may claim to run nothing, so the user's rules also see the text
+        // without it.
+        let doubts = |layer: &Layer| !layer.is_trusted() && !layer.wrappers.is_empty();
+        if self.layers.iter().any(doubts) {
+            let scan = |text: &str| self.scan_with(text, context, Layer::is_trusted);
+            with_deed(request, context, scan, |plain| {
+                self.weigh(request, deed, Some(plain), context)
+            })
+        } else {
+            self.weigh(request, deed, None, context)
+        }
+    }
+
+    fn weigh(
+        &self,
+        request: &Request,
+        deed: Deed,
+        plain: Option<Deed>,
+        context: &Context,
+    ) -> Option<Verdict> {
+        let mut objections = Objections::new(&request.tool, request.text());
+        let protection = Protection::new(self, request.text(), context);
+        for deed in plain.into_iter().chain([deed]) {
+            protection.check(deed, &mut objections);
+        }
+        let judge = |layer| Judge {
+            layer,
+            request,
+            context,
+            on_unknown: self.on_unknown(layer.is_trusted()),
+        };
+        for judge in self.layers.iter().map(|layer| judge(layer)) {
+            for deed in plain.filter(|_| judge.layer.is_trusted()).into_iter().chain([deed]) {
+                judge.check(deed, &mut objections);
+                if !judge.layer.scopes.is_empty() {
+                    Territory::new(judge.layer, context).check(
+                        deed,
+                        judge.on_unknown,
+                        &mut objections,
+                    );
+                }
+            }
+        }
+        objections.into_verdict().or_else(|| {
+            let layer =
+                self.layers.iter().find(|layer| layer.is_trusted() && layer.index.allows)?;
+            allow::verdict(judge(layer), plain.unwrap_or(deed))
+        })
+    }
+
+    /// The setting for the user's rules, which a project can only tighten, or for the project's.
+    pub(super) fn on_unknown(&self, trusted: bool) -> OnUnknown {
+        let of =
+            |trusted| self.layers.iter().find(|layer| layer.is_trusted() == trusted)?.on_unknown;
+        let users = of(true).unwrap_or(OnUnknown::Ask);
+        of(false).map_or(users, |own| if trusted { own.max(users) } else { own })
+    }
+}
+
+/// Hands `then` what `request` does.
+pub(super) fn with_deed<T>(
+    request: &Request,
+    context: &Context,
+    scan: impl FnOnce(&str) -> Scan,
+    then: impl FnOnce(Deed) -> T,
+) -> T {
+    match &request.action {
+        Action::Shell(text) => then(Deed::Shell(&scan(text))),
+        Action::PowerShell(text) => then(Deed::PowerShell(&scan(&powershell::as_bash(text)))),
+        Action::Files(effects) => {
+            let files = effects.iter().filter(|effect| !effect.is_on_stream());
+            let targets: Vec<_> =
+                files.map(|effect| Target::new(effect.clone(), context)).collect();
+            then(Deed::Files(&targets))
+        }
+        Action::Other => then(Deed::Files(&[])),
+    }
+}
+
+impl<'a> Judge<'a> {
+    /// Raises each deny and ask that `deed` runs into.
+    pub fn check(self, deed: Deed<'a>, objections: &mut Objections<'a>) {
+        let (layer, context) = (self.layer, self.context);
+        for rule in self.stoppers(layer.index.on_tool.iter().copied()) {
+            self.raise(rule, Truth::Yes, Part::Tool, objections);
+        }
+        let others = || self.stoppers(0..layer.rules.len()).filter(|rule| !rule.is_on_tool_alone());
+        match deed {
+            Deed::Files([]) => {}
+            Deed::Files(targets) => {
+                for rule in others().filter(|rule| !rule.needs_command()) {
+                    if let (truth, Some(effect)) = rule.test_paths(targets, layer, context) {
+                        self.raise(rule, truth, Part::File(effect), objections);
+                    }
+                }
+            }
+            Deed::Shell(scan) => {
+                scan.commands()
+                    .iter()
+                    .for_each(|command| self.check_command(command, true, objections));
+                for rule in others().take_while(|_| !scan.gaps().is_empty()) {
+                    let mut gaps = scan.gaps().iter();
+                    if let Some(gap) = gaps.find(|gap| !rule.excepts(&gap.via(), layer, context)) {
+                        self.raise(
+                            rule,
+                            Truth::Unknown(gap.reason().clone()),
+                            Part::Gap(gap),
+                            objections,
+                        );
+                    }
+                }
+            }
+            Deed::PowerShell(scan) => {
+                scan.commands()
+                    .iter()
+                    .for_each(|command| self.check_command(command, false, objections));
+                let why =
+                    Cause::InlineCode.because("PowerShell is judged only by what is plain to see");
+                for rule in others() {
+                    let texts =
+                        rule.get(Key::Text).iter().filter_map(|glob| glob.split([' ', '*']).next());
+                    let programs = rule.patterns.iter().filter_map(|pattern| pattern.program());
+                    let is_mentioned = |name: &&str| {
+                        !name.is_empty() && powershell::mentions(objections.source, name)
+                    };
+                    if let Some(name) = programs.chain(texts).find(is_mentioned) {
+                        self.raise(
+                            rule,
+                            Truth::Unknown(why.clone()),
+                            Part::Mention(name),
+                            objections,
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    /// `is_exact` says that the command was read from the request's own text, so that its span is
+    /// right and what is unknown about it counts.
+    fn check_command(self, command: &'a Command, is_exact: bool, objections: &mut Objections<'a>) {
+        let source = if is_exact { objections.source } else { "" };
+        for rule in self.stoppers(self.layer.index.candidates(command)) {
+            let mut effect = None;
+            let truth = rule.test_command(command, source, self.layer).and(|| {
+                if !rule.has(&Key::PATHS) {
+                    return Truth::Yes;
+                }
+                command.targets().map_or_else(
+                    |why| Truth::Unknown(why.clone()),
+                    |targets| {
+                        let truth;
+                        (truth, effect) = rule.test_paths(targets, self.layer, self.context);
+                        truth
+                    },
+                )
+            });
+            let counts = truth == Truth::Yes || truth != Truth::No && is_exact;
+            if counts && !rule.excepts(&command.via(), self.layer, self.context) {
+                self.raise(rule, truth, Part::Command(command, effect), objections);
+            }
+        }
+    }
+
+    /// Those of the rules at `places` that are for this request.
+    pub fn rules(self, places: impl IntoIterator<Item = usize>) -> impl Iterator<Item = &'a Rule> {
+        places
+            .into_iter()
+            .map(|place| &self.layer.rules[place])
+            .filter(|rule| rule.is_for(self.request))
+    }
+
+    fn stoppers(self, places: impl IntoIterator<Item = usize>) -> impl Iterator<Item = &'a Rule> {
+        self.rules(places).filter(|rule| rule.decision != Decision::Allow)
+    }
+
+    fn raise(self, rule: &'a Rule, truth: Truth, part: Part<'a>, objections: &mut Objections<'a>) {
+        // Not knowing is no worse than knowing, unless the rule itself says so.
+        let most = if rule.decision == Decision::Ask { OnUnknown::Ask } else { OnUnknown::Deny };
+        let on_unknown = rule.on_unknown.unwrap_or(self.on_unknown.min(most));
+        if rule.is_switched_on(self.layer, self.context) {
+            objections.raise(truth, rule.into(), part, on_unknown);
+        }
+    }
+}

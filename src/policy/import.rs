@@ -1,0 +1,227 @@
+//! Claude Code's permission rules, written again as a policy.
+//!
+//! A deny or an ask may come to cover more than it did, and an allow never does.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::write::{escape_glob, line, lines};
+use super::{Decision, PolicyError};
+use crate::query::Pattern;
+use crate::text::printable;
+use crate::world::Context;
+
+/// The policy that the `permissions` of a Claude Code settings file amount to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Import {
+    /// The text of the policy. Its last comments repeat [`Import::left_out`].
+    pub policy: String,
+    /// Each rule that could not be carried over, and why, on one line.
+    pub left_out: Vec<String>,
+}
+
+/// A rule's keys, other than its name, decision and reason.
+type Fields = Vec<(&'static str, Vec<String>)>;
+
+struct Carried<'a> {
+    name: &'a str,
+    fields: Fields,
+}
+
+/// Translates `settings`, the text of the settings file at the absolute path `file`.
+pub fn import(settings: &str, file: &Path, context: &Context) -> Result<Import, PolicyError> {
+    let broken = |line, message| PolicyError::new(file, line, message);
+    let settings: Value = serde_json::from_str(settings.trim_start_matches('\u{feff}'))
+        .map_err(|error| broken(Some(error.line()), format!("not valid JSON: {error}")))?;
+    let permissions = settings.get("permissions").and_then(Value::as_object);
+    let permissions = permissions.ok_or_else(|| broken(None, "it has no `permissions`".into()))?;
+
+    let mut policy =
+        String::from("# Made by `cmdscan import` from Claude Code's permission rules.\n");
+    let mut left_out = Vec::new();
+    let root = root_of(file, context);
+    for decision in [Decision::Deny, Decision::Ask, Decision::Allow] {
+        let Some(rules) = permissions.get(decision.code()) else { continue };
+        let not_a_list = || broken(None, format!("`permissions.{decision}` is not a list"));
+        let mut carried = Vec::new();
+        for rule in rules.as_array().ok_or_else(not_a_list)? {
+            let text = rule.as_str().ok_or("it is not text");
+            if let Err(why) =
+                text.and_then(|text| carry(text.trim(), decision, &root, &mut carried))
+            {
+                let shown = rule.as_str().map_or_else(|| rule.to_string(), String::from);
+                left_out.push(format!("{decision} {}: {why}", printable(&shown)));
+            }
+        }
+        if decision == Decision::Allow && !carried.is_empty() {
+            policy += "\n# An allow has no effect in a project's .cmdscan.toml, and holds for every\n\
+                       # project in the user's policy. `cmdscan hook --policy FILE` keeps it to one.\n";
+        }
+        for Carried { name, fields } in carried {
+            policy += &format!("\n[[rule]]\n{}", line("name", name));
+            policy.extend(fields.iter().map(|(key, values)| lines(key, values)));
+            policy += &line("decision", decision.code());
+            if decision != Decision::Allow {
+                policy += &line("reason", &format!("The user's permission rules say: {decision}."));
+            }
+        }
+    }
+    if !left_out.is_empty() {
+        policy += "\n# Not carried over, so keep these in the settings file:\n";
+        left_out.iter().for_each(|rule| _ = writeln!(policy, "#   {rule}"));
+    }
+    Ok(Import { policy, left_out })
+}
+
+/// What a path with one leading slash starts from, which depends on where the settings are.
+fn root_of(file: &Path, context: &Context) -> String {
+    let folder = file.parent().unwrap_or(file);
+    let is_users = context.home().is_some_and(|home| folder == home.join(".claude"));
+    if folder.ends_with(".claude") && !is_users {
+        "$PROJECT".into()
+    } else {
+        format!("/{}", escape_glob(folder.to_string_lossy().trim_end_matches('/')))
+    }
+}
+
+/// Adds `rule` to `carried`, or says why it cannot be.
+fn carry<'a>(
+    rule: &'a str,
+    decision: Decision,
+    root: &str,
+    carried: &mut Vec<Carried<'a>>,
+) -> Result<(), &'static str> {
+    let (tool, inside) = match rule.split_once('(') {
+        Some((tool, rest)) => (tool, rest.strip_suffix(')').ok_or("its bracket is not closed")?),
+        None => (rule, "*"),
+    };
+    let inside = inside.replace(r"\(", "(").replace(r"\)", ")");
+    let fields = match (tool, inside.trim()) {
+        ("", _) | (_, "") => return Err("it is empty"),
+        ("Bash", "*") => vec![("match", vec!["*".into()])],
+        ("Bash", command) => command_fields(command, decision)?,
+        (_, "*") => vec![("tool", tool_names(tool, decision)?)],
+        ("Read" | "Edit", path) if path.starts_with('!') => return exempt(tool, path, carried),
+        ("Read" | "Edit", path) => {
+            let paths = vec![path_glob(path, decision, root)?];
+            match (tool, decision) {
+                ("Edit", _) => vec![("writes", paths)],
+                (_, Decision::Deny) => vec![("reads", paths.clone()), ("writes", paths)],
+                _ => vec![("reads", paths)],
+            }
+        }
+        ("Write" | "MultiEdit" | "NotebookEdit", _) => {
+            return Err("Claude Code never matches a path on this tool; write it as Edit(…)");
+        }
+        ("Glob" | "Grep", _) => {
+            return Err("Claude Code never matches a path on this tool; write it as Read(…)");
+        }
+        _ => return Err("cmdscan judges this tool by its name alone"),
+    };
+    carried.push(Carried { name: rule, fields });
+    Ok(())
+}
+
+fn tool_names(tool: &str, decision: Decision) -> Result<Vec<String>, &'static str> {
+    let server = tool.strip_prefix("mcp__").map(|rest| rest.split("__").next().unwrap_or(rest));
+    if !tool.chars().all(|c| c.is_alphanumeric() || "_-.*".contains(c)) {
+        return Err("it is not the name of a tool");
+    }
+    if decision == Decision::Allow && server.unwrap_or(tool).contains('*') {
+        return Err("a wildcard may allow only the tools of one MCP server");
+    }
+    Ok(match server {
+        Some(server) if tool.len() == "mcp__".len() + server.len() => vec![format!("{tool}__*")],
+        _ if tool == "Edit" => {
+            ["Edit", "MultiEdit", "Write", "NotebookEdit"].map(String::from).into()
+        }
+        _ => vec![tool.into()],
+    })
+}
+
+fn command_fields(rule: &str, decision: Decision) -> Result<Fields, &'static str> {
+    let is_parameter = rule.split_once(':').is_some_and(|(name, value)| match name.trim() {
+        "command" | "timeout" => value != "*",
+        name => {
+            ["description", "run_in_background", "dangerouslyDisableSandbox", "allowed_domains"]
+                .contains(&name)
+        }
+    });
+    if is_parameter {
+        return Err("it is about a parameter of the tool, not about a command");
+    }
+    let mut unquoted = rule.split(['"', '\'']).step_by(2);
+    if unquoted.any(|text| text.contains(['|', ';', '\n', '>', '<']) || text.contains("&&")) {
+        return Err("it spans several commands or a redirection, and a rule is about one command");
+    }
+    let rule = rule.strip_suffix(":*").map_or_else(|| rule.into(), |prefix| format!("{prefix} *"));
+    let prefix = rule.strip_suffix(" *").filter(|prefix| !prefix.contains('*'));
+    let glob = |text: &str| text.split('*').map(escape_glob).collect::<Vec<_>>().join("*");
+    let text = ("text", prefix.into_iter().chain([rule.as_str()]).map(glob).collect());
+    Ok(match pattern_for(&rule).filter(|_| decision != Decision::Allow) {
+        None => vec![text],
+        Some(pattern)
+            if Some(pattern.as_str()) == prefix || pattern == rule && !rule.contains('*') =>
+        {
+            vec![("match", vec![pattern])]
+        }
+        Some(pattern) => vec![("match", vec![pattern]), text],
+    })
+}
+
+/// The pattern for the command that `rule` spells, so that other spellings of it match too.
+fn pattern_for(rule: &str) -> Option<String> {
+    let words: Vec<_> = rule.split_whitespace().collect();
+    let is_vague = match words[..] {
+        // As a pattern, `env` alone would be every use of it.
+        [] | [_] | [_, "*", _, ..] => true,
+        [program, ..] => program.contains(['*', '=', '/']) || rule.contains(['?', '[', '$', '~']),
+    };
+    let without_stars = words.into_iter().filter(|word| *word != "*").map(|word| {
+        let bare = word.trim_matches('*');
+        let is_name = bare.starts_with('-') || bare.chars().all(char::is_alphabetic);
+        if is_name && (bare.starts_with('-') || word.starts_with(bare)) { bare } else { word }
+    });
+    let pattern = without_stars.collect::<Vec<_>>().join(" ");
+    (!is_vague && Pattern::parse(&pattern).is_ok()).then_some(pattern)
+}
+
+fn path_glob(path: &str, decision: Decision, root: &str) -> Result<String, &'static str> {
+    if path.split('/').any(|segment| segment == "..") {
+        return Err("a path with `..` never matches; write it from the root, as //path");
+    }
+    let relative = path.strip_prefix("./").unwrap_or(path);
+    let is_name = |name: &str| !name.trim_end_matches('/').contains('/');
+    let stops = decision != Decision::Allow;
+    Ok(match path {
+        _ if path.starts_with("//") || path.starts_with("~/") => path.into(),
+        _ if path.starts_with('/') => format!("{root}{path}"),
+        "." | "./" => "$PROJECT/**".into(),
+        _ if stops && is_name(relative) && !relative.starts_with(['*', '!']) => relative.into(),
+        _ if is_name(path)
+            || stops && is_name(relative.strip_suffix("/**").unwrap_or(relative)) =>
+        {
+            format!("$PROJECT/**/{relative}")
+        }
+        _ => format!("$PROJECT/{relative}"),
+    })
+}
+
+/// `!path` takes paths out of the earlier rules for `tool` that have no anchor.
+fn exempt(tool: &str, path: &str, carried: &mut [Carried]) -> Result<(), &'static str> {
+    let exception = format!("!{}", path_glob(&path[1..], Decision::Deny, "$PROJECT")?);
+    let mut found = Err("no earlier rule without an anchor is there for it to narrow");
+    for rule in carried {
+        let inside = rule.name.strip_prefix(tool).and_then(|rest| rest.strip_prefix('('));
+        if inside.is_some_and(|path| !path.starts_with(['/', '~'])) {
+            for (_, paths) in rule.fields.iter_mut().filter(|(key, _)| *key != "tool") {
+                paths.push(exception.clone());
+                found = Ok(());
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,164 @@
+//! One policy file.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use super::PolicyError;
+use super::document::{self, Checked, Table};
+use super::index::Index;
+use super::rule::{OnUnknown, Rule};
+use super::scope::Scope;
+use crate::world::{Context, Wrapper, is_missing};
+
+/// Far more than any policy, and little enough that a stranger's file cannot run out the hook's time.
+const MOST_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug)]
+pub(super) struct Layer {
+    pub origin: Origin,
+    /// For the built-in starter, where `cmdscan init` would write it.
+    pub file: PathBuf,
+    /// Where its relative paths start.
+    pub base: PathBuf,
+    pub on_unknown: Option<OnUnknown>,
+    pub context_files: Vec<SmolStr>,
+    pub rules: Vec<Rule>,
+    pub index: Index,
+    pub scopes: Vec<Scope>,
+    pub wrappers: Vec<Wrapper>,
+    text: Arc<std::borrow::Cow<'static, str>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    BuiltIn,
+    /// The user's file, or one that the user named.
+    User,
+    /// It may come from a stranger's clone, so it can only tighten.
+    Project,
+}
+
+impl Layer {
+    /// `None` means that there is no such file.
+    pub fn load(
+        file: &Path,
+        origin: Origin,
+        project: &Path,
+        context: &Context,
+    ) -> Result<Option<Layer>, PolicyError> {
+        let broken = |message: String| PolicyError::new(file, None, message);
+        let bytes = match context.world().read(file, MOST_BYTES + 1) {
+            Ok(bytes) if bytes.len() > MOST_BYTES => Err(broken("it is larger than 1 MiB".into())),
+            Err(error) if is_missing(&error) => {
+                return match context.world().read_link(file) {
+                    Ok(_) => Err(broken("it is a link to a file that does not exist".into())),
+                    Err(_) => Ok(None),
+                };
+            }
+            read => read.map_err(|error| broken(format!("it cannot be read: {error}"))),
+        };
+        let text = String::from_utf8(bytes?).map_err(|error| {
+            let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
+            PolicyError::new(file, Some(line), "it is not UTF-8; save it in that encoding")
+        })?;
+        Layer::parse(text.into(), file, origin, project).map(Some)
+    }
+
+    pub fn parse(
+        text: std::borrow::Cow<'static, str>,
+        file: &Path,
+        origin: Origin,
+        project: &Path,
+    ) -> Result<Layer, PolicyError> {
+        let text = Arc::new(text);
+        let mut layer = Layer {
+            origin,
+            file: file.into(),
+            base: file.parent().unwrap_or(file).into(),
+            on_unknown: None,
+            context_files: Vec::new(),
+            rules: Vec::new(),
+            index: Index::default(),
+            scopes: Vec::new(),
+            wrappers: Vec::new(),
+            text: text.clone(),
+        };
+        match document::read(&text, &mut |table| layer.add(table, project)) {
+            Ok(()) => Ok(Layer { index: Index::of(&layer.rules), ..layer }),
+            Err(fault) => Err(PolicyError::new(file, Some(layer.line(fault.at)), fault.message)),
+        }
+    }
+
+    fn add(&mut self, table: &Table, project: &Path) -> Checked {
+        match &*table.name.text {
+            "" => return self.add_settings(table),
+            "rule" => self.rules.push(Rule::read(table, project)?),
+            "scope" => self.scopes.push(Scope::read(table, project)?),
+            "wrapper" => self.wrappers.push(wrapper(table)?),
+            _ => return Err(table.name.unknown("table", "rule scope wrapper")),
+        }
+        Ok(())
+    }
+
+    fn add_settings(&mut self, table: &Table) -> Checked {
+        for field in &table.fields {
+            match &*field.key.text {
+                "on_unknown" => self.on_unknown = Some(OnUnknown::read(field)?),
+                "context_files" => {
+                    self.context_files =
+                        field.list()?.iter().map(|file| (*file.text).into()).collect();
+                }
+                "rule" | "scope" | "wrapper" if field.values.is_empty() => {}
+                "name" | "match" | "decision" | "rule" => {
+                    return Err(field.key.fault("a rule starts with the line `[[rule]]`"));
+                }
+                _ => return Err(field.key.unknown("setting", "on_unknown context_files")),
+            }
+        }
+        Ok(())
+    }
+
+    /// The same file with `rule` as its one rule.
+    pub fn with_only(&self, rule: Rule) -> Layer {
+        let rules = vec![rule];
+        Layer { index: Index::of(&rules), rules, ..self.clone() }
+    }
+
+    pub fn is_trusted(&self) -> bool {
+        self.origin != Origin::Project
+    }
+
+    /// The line that holds the byte `at`.
+    pub fn line(&self, at: usize) -> usize {
+        line_at(self.text.as_bytes(), at)
+    }
+
+    /// The absolute path that `path` stands for in this file.
+    pub fn locate(&self, path: &str, context: &Context) -> PathBuf {
+        let at_home = Path::new(path).strip_prefix("~").ok();
+        let at_home = at_home.and_then(|rest| Some(context.home()?.join(rest)));
+        at_home.unwrap_or_else(|| self.base.join(path)).components().collect()
+    }
+}
+
+fn line_at(text: &[u8], at: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &text[..at.min(text.len())]).count()
+}
+
+fn wrapper(table: &Table) -> Checked<Wrapper> {
+    let mut wrapper = Wrapper::default();
+    for field in &table.fields {
+        if !Wrapper::KEYS.contains(&&*field.key.text) {
+            return Err(field.key.unknown("key", &Wrapper::KEYS.join(" ")));
+        }
+        let values: Vec<_> = field.values.iter().map(|value| &*value.text).collect();
+        wrapper.set(&field.key.text, &values).map_err(|problem| field.key.fault(problem))?;
+    }
+    if wrapper.name.is_empty() {
+        return Err(table.lacks("name", "\"with-secrets\""));
+    }
+    wrapper.validate().map_err(|error| table.name.fault(error))?;
+    Ok(wrapper)
+}

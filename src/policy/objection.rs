@@ -1,0 +1,195 @@
+//! What speaks against a request, and the words for it.
+
+use std::fmt::Write;
+
+use super::rule::{Key, OnUnknown, Rule};
+use super::{Decision, Hit, Verdict};
+use crate::answer::{Reason, Truth};
+use crate::programs::{self, effect::Effect};
+use crate::scan::{Command, Gap};
+use crate::text::{printable, redact};
+use crate::word::Word;
+
+/// The words of whatever objects: a rule, a scope or self-protection.
+#[derive(Clone, Debug)]
+pub(super) struct Ground<'a> {
+    pub name: &'a str,
+    pub decision: Decision,
+    pub reason: std::borrow::Cow<'a, str>,
+    pub instead: &'a str,
+    pub notice: Option<&'a str>,
+}
+
+/// The part of a request that is objected to.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Part<'a> {
+    Tool,
+    File(&'a Effect),
+    Command(&'a Command, Option<&'a Effect>),
+    Gap(&'a Gap),
+    /// A program that PowerShell text mentions.
+    Mention(&'a str),
+}
+
+/// The objections to one request: for each rule, its strongest.
+#[derive(Debug)]
+pub(super) struct Objections<'a> {
+    /// The shell text, which the spans of gaps refer to.
+    pub source: &'a str,
+    tool: &'a str,
+    all: Vec<Objection<'a>>,
+}
+
+#[derive(Debug)]
+struct Objection<'a> {
+    ground: Ground<'a>,
+    part: Part<'a>,
+    doubt: Option<Reason>,
+}
+
+impl<'a> From<&'a Rule> for Ground<'a> {
+    fn from(rule: &'a Rule) -> Ground<'a> {
+        Ground {
+            name: &rule.name,
+            decision: rule.decision,
+            reason: rule.reason.as_str().into(),
+            instead: &rule.instead,
+            notice: rule.get(Key::Notice).first().map(|notice| notice.as_str()),
+        }
+    }
+}
+
+impl<'a> Objections<'a> {
+    pub fn new(tool: &'a str, source: &'a str) -> Objections<'a> {
+        Objections { source, tool, all: Vec::new() }
+    }
+
+    /// Records that `ground` applies to `part`, as far as `truth` says.
+    pub fn raise(
+        &mut self,
+        truth: Truth,
+        mut ground: Ground<'a>,
+        part: Part<'a>,
+        on_unknown: OnUnknown,
+    ) {
+        let doubt = match (truth, on_unknown.decision()) {
+            (Truth::Yes, _) => None,
+            (Truth::Unknown(reason), Some(decision)) => {
+                ground.decision = decision;
+                Some(reason)
+            }
+            _ => return,
+        };
+        let new = Objection { ground, part, doubt };
+        // Rules of the same name in two files are one rule to whoever reads the message.
+        match self.all.iter_mut().find(|old| old.ground.name == new.ground.name) {
+            Some(old) if old.strength() < new.strength() => *old = new,
+            Some(_) => {}
+            None => self.all.push(new),
+        }
+    }
+
+    pub fn into_verdict(mut self) -> Option<Verdict> {
+        const MOST_SHOWN: usize = 3;
+        self.all.sort_by_key(|objection| std::cmp::Reverse(objection.strength()));
+        let first = self.all.first()?;
+        let decision = first.ground.decision;
+        let deciding = self.all.iter().take_while(|other| other.strength() == first.strength());
+        // What is unknown to one rule is mostly unknown to all, and one way to rewrite it is enough.
+        let shown = deciding.clone().take(if first.doubt.is_some() { 1 } else { MOST_SHOWN });
+        let messages: Vec<_> = shown.map(|objection| self.message(objection)).collect();
+        let mut notices: Vec<_> = deciding.filter_map(|other| other.ground.notice).collect();
+        notices.dedup();
+        Some(Verdict {
+            decision,
+            rule: first.ground.name.into(),
+            unknown: first.doubt.is_some(),
+            message: messages.join("\n"),
+            notice: (!notices.is_empty()).then(|| paragraph(&notices.join(" "))),
+            hits: self.all.iter().map(Objection::hit).collect(),
+        })
+    }
+
+    fn message(&self, Objection { ground, part, doubt }: &Objection) -> String {
+        let (name, part) = (printable(ground.name), self.describe(part));
+        let mut message = match (doubt, ground.decision) {
+            (None, Decision::Deny) => format!("cmdscan: rule `{name}` denies {part}."),
+            (None, _) => format!("cmdscan: rule `{name}` asks before {part}."),
+            (Some(why), _) => format!(
+                "cmdscan cannot tell whether rule `{name}` applies to {part}, because {why}. {}",
+                why.cause().advice()
+            ),
+        };
+        let reason = if doubt.is_some() { "If it does:" } else { "Reason:" };
+        for (label, text) in [(reason, &*ground.reason), ("Instead:", ground.instead)] {
+            if !text.is_empty() {
+                _ = write!(message, "\n{label} {}", paragraph(text));
+            }
+        }
+        message
+    }
+
+    fn describe(&self, part: &Part) -> String {
+        match part {
+            Part::Tool => format!("this call of {}", printable(self.tool)),
+            Part::File(effect) => format!("this call of {}, which {effect}", printable(self.tool)),
+            Part::Mention(program) => format!("the use of {}", printable(program)),
+            Part::Gap(gap) => {
+                let text = self.source.get(gap.span().range()).unwrap_or(self.source);
+                format!("`{}`{}", shorten(&printable(&redact(text))), gap.trail)
+            }
+            Part::Command(command, effect) => {
+                let shown = command.to_string();
+                let trail = command.trail.to_string();
+                let words = shorten(shown.strip_suffix(&trail).unwrap_or(&shown));
+                let detail = match (effect, command.push()) {
+                    (Some(effect), _) => format!(", which {}", shorten(&effect.to_string())),
+                    (None, Some(push)) => format!(" [{}]", shorten(&push.to_string())),
+                    (None, None) => String::new(),
+                };
+                format!("`{words}`{trail}{detail}")
+            }
+        }
+    }
+}
+
+impl Objection<'_> {
+    fn strength(&self) -> (Decision, bool) {
+        (self.ground.decision, self.doubt.is_none())
+    }
+
+    fn hit(&self) -> Hit {
+        let command = if let Part::Command(command, _) = self.part { Some(command) } else { None };
+        Hit {
+            unknown: self.doubt.is_some(),
+            ..Hit::new(self.ground.name, self.ground.decision, command)
+        }
+    }
+}
+
+impl Hit {
+    pub(super) fn new(rule: &str, decision: Decision, command: Option<&Command>) -> Hit {
+        let program = command.and_then(Command::program);
+        let reading = command.and_then(|command| programs::read(program?, &command.call));
+        let words = reading.map(|reading| Word::join(&reading.subcommand, " "));
+        let subcommand = words.and_then(|words| Some(words.known()?.to_owned()));
+        Hit {
+            rule: rule.into(),
+            decision,
+            unknown: false,
+            program: program.map(String::from),
+            subcommand: subcommand.filter(|words| !words.is_empty()),
+        }
+    }
+}
+
+/// A policy's own text, which may have several lines, safe on a terminal.
+fn paragraph(text: &str) -> String {
+    text.trim().lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
+fn shorten(text: &str) -> String {
+    const LONGEST: usize = 240;
+    let cut = text.floor_char_boundary(LONGEST);
+    [&text[..cut], if cut < text.len() { "…" } else { "" }].concat()
+}

@@ -1,0 +1,145 @@
+//! The commands that are plain to see in PowerShell text, written again as bash.
+//!
+//! This is no parser. It finds statements and their words; what it misses is caught by the rule
+//! that a mention of a rule's program is unknown.
+
+use std::iter::Peekable;
+use std::str::Chars;
+
+/// Stands for any PowerShell variable or expression. No environment is expected to define it.
+const UNKNOWN: &str = "\"$powershell_value\"";
+
+/// One bash command on a line for each statement of `text`.
+pub(super) fn as_bash(text: &str) -> String {
+    let mut chars = text.chars().peekable();
+    let (mut bash, mut words) = (String::new(), Vec::new());
+    while let Some(&c) = chars.peek() {
+        if !ends_word(c) && c != '#' {
+            words.extend(word(&mut chars));
+            continue;
+        }
+        chars.next();
+        match c {
+            '#' => while chars.next_if(|&c| c != '\n').is_some() {},
+            '<' if chars.next_if_eq(&'#').is_some() => skip_past(&mut chars, "#>"),
+            '>' => {
+                words.pop_if(|stream| matches!(stream.as_str(), "'2'" | "'*'"));
+                while chars.next_if_eq(&'>').is_some() {}
+                match chars.next_if_eq(&'&') {
+                    Some(_) => _ = chars.next(),
+                    None => words.push(">".into()),
+                }
+            }
+            '\n' | ';' | '|' | '&' | '(' | ')' | '{' | '}' => statement(&mut words, &mut bash),
+            _ => {}
+        }
+    }
+    statement(&mut words, &mut bash);
+    bash
+}
+
+/// Whether `name` is in `text` as a word of its own, in any case.
+pub(super) fn mentions(text: &str, name: &str) -> bool {
+    let is_name = |c: char| c.is_alphanumeric() || "-_+".contains(c) || name.contains(c);
+    text.split(|c| !is_name(c)).any(|word| word.eq_ignore_ascii_case(name))
+}
+
+fn ends_word(c: char) -> bool {
+    c.is_whitespace() || ";|&(){}<>,".contains(c)
+}
+
+fn skip_past(chars: &mut Peekable<Chars>, end: &str) {
+    let mut seen = String::new();
+    while !seen.ends_with(end) {
+        let Some(c) = chars.next() else { return };
+        seen.push(c);
+    }
+}
+
+/// The next word, quoted for bash. A line continuation is none.
+fn word(chars: &mut Peekable<Chars>) -> Option<String> {
+    let (mut word, mut quote) = (String::from("'"), None);
+    while let Some(c) = chars.next_if(|&c| quote.is_some() || !ends_word(c)) {
+        let starts = word.len() == 1 && quote.is_none();
+        let literal = match c {
+            '@' if starts && let Some(mark) = chars.next_if(|c| matches!(c, '\'' | '"')) => {
+                skip_past(chars, &format!("\n{mark}@"));
+                return Some(UNKNOWN.into());
+            }
+            '~' if starts => {
+                word = "\"$HOME\"'".into();
+                continue;
+            }
+            '\'' | '"' if quote.is_none() => {
+                quote = Some(c);
+                continue;
+            }
+            _ if quote == Some(c) && chars.next_if_eq(&c).is_none() => {
+                quote = None;
+                continue;
+            }
+            '\\' => '/',
+            _ if quote == Some('\'') => c,
+            '`' => match chars.find(|&c| c != '\r') {
+                Some('\n') | None if starts => return None,
+                escaped => escaped.unwrap_or(' '),
+            },
+            _ if c == '$' || c == '@' && starts => {
+                let in_name = |c: &char| c.is_alphanumeric() || "_:".contains(*c);
+                let name: String = std::iter::from_fn(|| chars.next_if(in_name)).collect();
+                let value = match name.to_lowercase().as_str() {
+                    "home" | "env:home" | "env:userprofile" => "\"$HOME\"",
+                    "null" => "/dev/null",
+                    _ => UNKNOWN,
+                };
+                word.extend(["'", value, "'"]);
+                continue;
+            }
+            _ => c,
+        };
+        if literal == '\'' { word.push_str(r"'\''") } else { word.push(literal) }
+    }
+    Some(word + "'")
+}
+
+/// Moves `words` to `bash` as one command.
+fn statement(words: &mut Vec<String>, bash: &mut String) {
+    let assigned = if words.get(1).is_some_and(|word| word == "'='") { 2 } else { 0 };
+    words.pop_if(|word| word == ">");
+    let mut words = words.drain(..).skip(assigned);
+    let Some(first) = words.next() else { return };
+    match tool_for(first.to_lowercase().trim_matches('\'')) {
+        Some(tool) => {
+            bash.push_str(tool);
+            while let Some(word) = words.next() {
+                if word.eq_ignore_ascii_case("'-value'") || word.eq_ignore_ascii_case("'-encoding'")
+                {
+                    words.next();
+                } else if !word.starts_with("'-") {
+                    bash.extend([" ", &word]);
+                }
+            }
+        }
+        None => {
+            let is_path = first.contains(['/', '$']);
+            bash.push_str(&if is_path { first } else { first.to_lowercase() });
+            words.for_each(|word| bash.extend([" ", &word]));
+        }
+    }
+    bash.push('\n');
+}
+
+/// The POSIX command that does to its operands what a cmdlet, or one of its aliases, does.
+fn tool_for(cmdlet: &str) -> Option<&'static str> {
+    Some(match cmdlet {
+        "get-content" | "gc" | "type" | "cat" | "select-string" | "sls" => "cat",
+        "set-content" | "add-content" | "ac" | "clear-content" | "clc" | "out-file"
+        | "tee-object" | "new-item" | "ni" => "tee",
+        "remove-item" | "ri" | "rm" | "del" | "erase" | "rd" | "rmdir" => "rm -r -f",
+        "copy-item" | "cpi" | "copy" | "cp" => "cp -r",
+        "move-item" | "mi" | "move" | "mv" | "rename-item" | "rni" | "ren" => "mv",
+        "set-location" | "sl" | "chdir" | "push-location" => "cd",
+        "invoke-expression" | "iex" => "eval",
+        _ => return None,
+    })
+}

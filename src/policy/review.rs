@@ -1,0 +1,230 @@
+//! Trying a policy's examples, and looking for rules that cannot work.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::decide::{Judge, with_deed};
+use super::layer::Layer;
+use super::objection::Objections;
+use super::rule::{Key, OnUnknown, Rule};
+use super::scope::{Standing, Territory};
+use super::{Action, Decision, Policy, Request, allow};
+use crate::query::Query;
+use crate::text::printable;
+use crate::world::Context;
+
+/// What [`Policy::review`] found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Review {
+    /// How many examples were tried.
+    pub examples: usize,
+    /// The examples that went wrong.
+    pub failures: Vec<Remark>,
+    /// What is valid, but probably not what was meant.
+    pub warnings: Vec<Remark>,
+}
+
+/// A remark on one place in a policy. It displays as one line, which starts with the file and line.
+#[derive(Clone, Debug)]
+pub struct Remark {
+    file: PathBuf,
+    line: usize,
+    message: String,
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = format!("{}:{}: {}", self.file.display(), self.line, self.message);
+        f.write_str(&printable(&text))
+    }
+}
+
+impl Policy {
+    /// Tries each rule's `matches` and `skips` against that rule alone, and checks that it can work.
+    ///
+    /// An example starts in the directory of its file, or in the project if the rule is the user's
+    /// own. It is made by the rule's caller, while its `when_file` is there.
+    pub fn review(&self, context: &Context) -> Review {
+        let mut review = Review::default();
+        for layer in &self.layers {
+            let remark =
+                |at, message| Remark { file: layer.file.clone(), line: layer.line(at), message };
+            let is_for_all_projects = super::user_file(context).as_ref() == Some(&layer.file);
+            let start = if is_for_all_projects { &self.project } else { &layer.base };
+            let context = &context.clone().in_directory(start);
+            for (place, rule) in layer.rules.iter().enumerate() {
+                let about = |text: String| remark(rule.at, format!("rule `{}` {text}", rule.name));
+                let alone = layer.with_only(rule.without(&[Key::WhenFile, Key::AgentType]));
+                for key in [Key::Matches, Key::Skips] {
+                    for example in rule.get(key) {
+                        review.examples += 1;
+                        let failure =
+                            self.try_example(&alone, example, key == Key::Matches, context);
+                        review.failures.extend(failure.map(about));
+                    }
+                }
+                review.warnings.extend(self.flaws(layer, place, context).into_iter().map(about));
+            }
+            let warnings = self.layer_flaws(layer, context).into_iter();
+            review.warnings.extend(warnings.map(|(at, message)| remark(at, message)));
+        }
+        review
+    }
+
+    /// How `example` goes wrong for the one rule of `layer`, if it does.
+    fn try_example(
+        &self,
+        layer: &Layer,
+        example: &str,
+        should_match: bool,
+        context: &Context,
+    ) -> Option<String> {
+        let rule = layer.rules.first()?;
+        let request = match rule.get(Key::Tool).first() {
+            Some(_) if rule.is_on_tool_alone() => Request::new(example, Action::Other),
+            Some(tool) => Request::new(tool.replace('*', ""), Action::Shell(example.into())),
+            None => Request::shell(example),
+        };
+        let request = &request.by(rule.caller.unwrap_or_default());
+        let judge = Judge { layer, request, context, on_unknown: OnUnknown::Ask };
+        let verdict = with_deed(
+            request,
+            context,
+            |text| self.scan(text, context),
+            |deed| {
+                let mut objections = Objections::new(&request.tool, request.text());
+                judge.check(deed, &mut objections);
+                objections.into_verdict().or_else(|| allow::verdict(judge, deed))
+            },
+        );
+        let verb = if should_match { "match" } else { "skip" };
+        match verdict {
+            Some(verdict) if verdict.unknown => {
+                let why =
+                    verdict.message.lines().next().and_then(|line| line.split_once(", because "));
+                Some(format!(
+                    "should {verb} `{example}`, but cannot tell: {}",
+                    why.map_or("", |(_, why)| why)
+                ))
+            }
+            verdict if verdict.is_some() == should_match => None,
+            _ => Some(format!("should {verb} `{example}`, but does not")),
+        }
+    }
+
+    fn flaws(&self, layer: &Layer, place: usize, context: &Context) -> Vec<String> {
+        let (rule, mut flaws) = (&layer.rules[place], Vec::new());
+        if layer.rules[..place].iter().any(|other| other.name == rule.name) {
+            flaws.push("has the name of an earlier rule".into());
+        }
+        for script in rule
+            .get(Key::ExceptVia)
+            .iter()
+            .filter(|script| is_absent(&layer.locate(script, context), context))
+        {
+            flaws.push(format!("excepts {script}, which does not exist"));
+        }
+        let paths = rule.get(Key::Repo).iter().filter(|name| name.starts_with(['.', '/', '~']));
+        for path in paths.filter(|path| is_absent(&layer.locate(path, context), context)) {
+            flaws.push(format!("names the repository {path}, which does not exist"));
+        }
+        if rule.decision != Decision::Allow {
+            return flaws;
+        }
+        let mut all =
+            self.layers.iter().flat_map(|layer| layer.rules.iter().map(move |rule| (layer, rule)));
+        if !layer.is_trusted() {
+            flaws.push("has no effect: a project's file can only tighten, so an allow belongs in the user's policy".into());
+        } else if let Some((_, other)) = all.find(|&other| shadows(other, (layer, rule))) {
+            flaws.push(format!(
+                "never allows anything: it is always shadowed by `{}` ({})",
+                other.name, other.decision
+            ));
+        }
+        flaws
+    }
+
+    fn layer_flaws(&self, layer: &Layer, context: &Context) -> Vec<(usize, String)> {
+        let mut flaws = Vec::new();
+        for name in &layer.context_files {
+            let why = match self.context_file(layer, name, context) {
+                Ok(file) => is_absent(&file, context).then_some("it does not exist"),
+                Err(why) => Some(why),
+            };
+            flaws.extend(why.map(|why| (0, format!("the context file {name} is left out: {why}"))));
+        }
+        let territory = Territory::new(layer, context);
+        for (path, scope) in territory.scopes().iter().filter(|(path, _)| is_absent(path, context))
+        {
+            flaws.push((scope.at, format!("the scope {} does not exist", path.display())));
+        }
+        let project = context.real_path(&self.project);
+        if let Some(first) = layer.scopes.first()
+            && territory.scopes().iter().all(|(path, _)| !path.starts_with(&project))
+            && !matches!(territory.standing(&project), Ok(Standing::Listed(_)))
+        {
+            flaws.push((
+                first.at,
+                "no scope lists the project itself, so agents cannot edit it".into(),
+            ));
+        }
+        flaws
+    }
+}
+
+fn is_absent(path: &Path, context: &Context) -> bool {
+    context.entry(path) == Ok(None)
+}
+
+/// Whether `wide` is certain to stop all that `allow` is about.
+fn shadows((layer, wide): (&Layer, &Rule), (own, allow): (&Layer, &Rule)) -> bool {
+    let includes = |key| {
+        !wide.has(&[key])
+            || allow.has(&[key])
+                && allow.get(key).iter().all(|value| {
+                    wide.get(key).contains(value)
+                        || Key::Tool == key
+                            && super::rule::matches_any(wide.get(key), &value.as_str().into())
+                                == crate::answer::Truth::Yes
+                })
+    };
+    let wide_queries = queries(wide, layer);
+    let is_covered = |query: &Query| wide_queries.iter().any(|wide| wide.covers(query));
+    let same_text = allow.patterns.is_empty()
+        && wide.has(&[Key::Text])
+        && includes(Key::Text)
+        && !wide.has(&FILTERS);
+    wide.decision != Decision::Allow
+        && !wide.has(&[Key::ExceptVia])
+        && wide.caller.is_none_or(|caller| allow.caller == Some(caller))
+        && [Key::Tool, Key::AgentType, Key::WhenFile].into_iter().all(includes)
+        && (!allow.is_on_tool_alone() || wide.is_on_tool_alone())
+        && (same_text
+            || queries(allow, own).iter().all(is_covered)
+                && (wide.names_commands() <= !wide.patterns.is_empty()))
+}
+
+const FILTERS: [Key; 6] = [Key::Repo, Key::Branch, Key::Tag, Key::Reads, Key::Writes, Key::Deletes];
+
+/// Queries of which one matches whatever `rule` does. A `text` is read as the pattern that it spells.
+fn queries(rule: &Rule, layer: &Layer) -> Vec<Query> {
+    let texts = rule.get(Key::Text).iter().filter(|_| rule.decision == Decision::Allow);
+    let texts = texts.map(|text| Query::parse(text).unwrap_or_else(|_| Query::any()));
+    let mut queries: Vec<_> = rule.patterns.iter().cloned().map(Query::from).chain(texts).collect();
+    if !rule.names_commands() {
+        queries.push(Query::any());
+    }
+    for alternatives in
+        [&FILTERS[..1], &FILTERS[1..3], &FILTERS[3..]].into_iter().filter(|keys| rule.has(keys))
+    {
+        let narrowed = |key: &Key| {
+            let narrow = |query: &Query| {
+                rule.get(*key).iter().fold(query.clone(), |query, value| key.narrow(query, value))
+            };
+            queries.iter().map(narrow).collect::<Vec<_>>()
+        };
+        queries = alternatives.iter().filter(|key| rule.has(&[**key])).flat_map(narrowed).collect();
+    }
+    queries.into_iter().map(|query| query.relative_to(&layer.base)).collect()
+}

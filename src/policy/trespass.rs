@@ -1,0 +1,326 @@
+//! What goes beyond the scopes.
+
+use std::path::Path;
+
+use super::Decision;
+use super::decide::Deed;
+use super::objection::{Ground, Objections, Part};
+use super::rule::OnUnknown;
+use super::scope::{Level, Standing, Territory, top_of};
+use crate::answer::{Cause, Reason, Truth};
+use crate::programs::effect::{Access, Effect};
+use crate::programs::gh::{self, Gh};
+use crate::programs::git::{Class, Git, Push, Repository, Url};
+use crate::scan::{Command, Disk, Role, Target};
+use crate::word::Word;
+
+/// Why something is not within the scopes.
+enum Trespass {
+    /// It is certain, and this sentence says why.
+    Seen(String),
+    Unknown(Reason),
+    /// It is a push or a pull request, and where it goes is unknown.
+    Unplaced(Reason),
+}
+
+type Within = Result<(), Trespass>;
+
+impl From<Reason> for Trespass {
+    fn from(reason: Reason) -> Trespass {
+        Trespass::Unknown(reason)
+    }
+}
+
+impl Trespass {
+    fn of_push(self) -> Trespass {
+        if let Trespass::Unknown(reason) = self { Trespass::Unplaced(reason) } else { self }
+    }
+}
+
+impl Territory<'_> {
+    pub fn check<'a>(
+        &self,
+        deed: Deed<'a>,
+        on_unknown: OnUnknown,
+        objections: &mut Objections<'a>,
+    ) {
+        let mut raise = |within: Within, part: Part<'a>| {
+            let (truth, reason, instead, on_unknown) = match within {
+                Ok(()) => return,
+                Err(Trespass::Seen(reason)) => (Truth::Yes, reason, STAY, on_unknown),
+                Err(Trespass::Unknown(_)) if matches!(deed, Deed::PowerShell(_)) => return,
+                Err(Trespass::Unknown(why)) => (Truth::Unknown(why), String::new(), "", on_unknown),
+                Err(Trespass::Unplaced(why)) => {
+                    let instead = if why.cause() == Cause::Repository { "" } else { SPELL_OUT };
+                    (Truth::Unknown(why), String::new(), instead, OnUnknown::Deny)
+                }
+            };
+            let doubt = if let Part::Command(command, _) = part { command.doubt() } else { None };
+            let truth = truth.and(|| doubt.cloned().map_or(Truth::Yes, Truth::Unknown));
+            let (name, decision) = ("scope", Decision::Deny);
+            let ground = Ground { name, decision, reason: reason.into(), instead, notice: None };
+            objections.raise(truth, ground, part, on_unknown);
+        };
+        let scan = match deed {
+            Deed::Files(targets) => {
+                return targets
+                    .iter()
+                    .for_each(|target| raise(self.target(target), Part::File(&target.effect)));
+            }
+            Deed::Shell(scan) | Deed::PowerShell(scan) => scan,
+        };
+        for command in scan.commands() {
+            raise(self.command(command), Part::Command(command, None));
+            match command.targets() {
+                Err(why) => raise(Err(why.clone().into()), Part::Command(command, None)),
+                Ok(targets) => targets.iter().for_each(|target| {
+                    raise(self.target(target), Part::Command(command, Some(&target.effect)));
+                }),
+            }
+        }
+        if let Some(gap) = scan.gaps().first() {
+            raise(Err(gap.reason().clone().into()), Part::Gap(gap));
+        }
+    }
+
+    /// Whether `path`, which is without links, has the level `needed`.
+    fn permits(&self, path: &Path, needed: Level) -> Within {
+        let standing = self.standing(path)?;
+        if standing.level() >= Some(needed) { Ok(()) } else { Err(refusal(&standing, path)) }
+    }
+
+    fn target(&self, target: &Target) -> Within {
+        let (effect, real) = (&target.effect, &target.real);
+        if target.disk == Disk::Foreign {
+            return Ok(());
+        }
+        let needed = if effect.access == Access::Read { Level::Read } else { Level::WriteLocal };
+        let known = real.known().or_else(|| Some(real.prefix().rsplit_once('/')?.0));
+        let known = Path::new(
+            known.filter(|_| !effect.path.prefix().is_empty()).ok_or_else(|| real.reason())?,
+        );
+        let known = if known.has_root() { known } else { Path::new("/") };
+        // With an open hole, the path is anywhere below `known`.
+        let mut closed_below = self.scopes().iter().filter(|(path, scope)| {
+            (effect.recursive && real.known().is_some() || real.has_open_hole())
+                && path.starts_with(known)
+                && path != known
+                && scope.level < needed
+        });
+        let opens_below = real.has_open_hole()
+            && self.scopes().iter().any(|(path, _)| path.starts_with(known) && path != known);
+        match (self.permits(known, needed), closed_below.next()) {
+            (Err(_), _) if opens_below => Err(real.reason().into()),
+            (Ok(()), Some(_)) if real.has_open_hole() => Err(real.reason().into()),
+            (Ok(()), Some(placed)) => Err(refusal(&Standing::Listed(placed), known)),
+            (Ok(()), None) if may_climb(real) || effect.path.may_split() => {
+                Err(real.reason().into())
+            }
+            (within, _) => within,
+        }
+    }
+
+    fn command(&self, command: &Command) -> Within {
+        if let Some(git) = command.git() {
+            return match command.push() {
+                Some(push) => self.push(push).map_err(Trespass::of_push),
+                None if command.is_elsewhere()
+                    && git.subcommand().is_none_or(|word| word.known().is_some()) =>
+                {
+                    Ok(())
+                }
+                None => self.git(&git).and_then(|()| self.arguments(command)),
+            };
+        }
+        if let Some(gh) = command.gh().filter(|gh| gh.changes_remote() != Truth::No) {
+            self.gh(command, &gh).map_err(Trespass::of_push)?;
+        }
+        if command.role != Role::Program || command.is_elsewhere() || command.argv().is_empty() {
+            return Ok(());
+        }
+        // What a program does inside is not known, but one that is started in a repository, or is
+        // given a path in it, reads it.
+        if let Some(directory) = command.cwd().known() {
+            let needed =
+                if gh::changes_repository(&command.call) { Level::WriteLocal } else { Level::Read };
+            self.permits(&self.context.real_path(Path::new(directory)), needed)?;
+        }
+        self.arguments(command)
+    }
+
+    /// Whether each argument that is the path of something may be read.
+    fn arguments(&self, command: &Command) -> Within {
+        const MOST_ARGUMENTS: usize = 256;
+        for word in command.argv().iter().take(MOST_ARGUMENTS) {
+            let value = word.split_once('=').map_or(word.clone(), |(_, value)| value);
+            let path = command.call.path(&value);
+            if path
+                .known()
+                .is_some_and(|path| matches!(self.context.entry(Path::new(path)), Ok(Some(_))))
+            {
+                self.target(&Target::new(Effect::new(Access::Read, path), self.context))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn git(&self, git: &Git) -> Within {
+        let Some(repository) = git.repository()? else { return Ok(()) };
+        self.repository(&repository, Level::Read)?;
+        match git.class() {
+            Ok(Class::Read) => Ok(()),
+            Ok(Class::ChangeLocal) => self.repository(&repository, Level::WriteLocal),
+            Ok(Class::ChangeRemote) => self.repository(&repository, Level::WritePush),
+            Err(why) if git.subcommand().is_some_and(Word::has_open_hole) => Err(why.into()),
+            Err(why) => self.repository(&repository, Level::WriteLocal).map_err(|_| why.into()),
+        }
+    }
+
+    fn repository(&self, repository: &Repository, needed: Level) -> Within {
+        let top = self.context.real_path(top_of(repository));
+        self.permits(&top, needed)?;
+        // `--git-dir` can pair any repository with any directory.
+        match self.repository_of(&top)? {
+            Some(found) if found == *repository => Ok(()),
+            _ => self.permits(repository.common_dir(), needed),
+        }
+    }
+
+    fn push(&self, push: &Push) -> Within {
+        let outside = || Cause::Repository.because("it runs in no known repository");
+        let repository = push.repository()?.ok_or_else(outside)?;
+        self.repository(repository, Level::WritePush)?;
+        if let Standing::Listed((path, scope)) =
+            self.standing(&self.context.real_path(top_of(repository)))?
+        {
+            for branch in &scope.protected {
+                let seen = || format!("{branch} is a protected branch of {}.", path.display());
+                refuse_if(push.touches_branch(branch), seen)?;
+            }
+        }
+        if let Some(Err(why)) = push.updates().iter().find(|update| update.is_err()) {
+            return Err(why.clone().into());
+        }
+        for destination in push.destinations() {
+            let destination = destination.as_ref().map_err(Reason::clone)?;
+            self.is_no_others(destination.url(), repository)?;
+            if let Some(other) = destination
+                .repository()
+                .filter(|other| *other != repository && other.work_tree().is_some())
+            {
+                return Err(Trespass::Seen(format!(
+                    "{} is another repository.",
+                    top_of(other).display()
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether `url` is the `origin` of `own`, or else no remote of another scope's repository.
+    fn is_no_others(&self, url: &Url, own: &Repository) -> Within {
+        let remotes = own.remotes(self.context)?;
+        if remotes.iter().any(|remote| remote.name == "origin" && remote.url == *url) {
+            return Ok(());
+        }
+        for (path, _) in self.scopes() {
+            if let Some(other) = self.repository_of(path)?.filter(|other| other != own) {
+                refuse_if(self.has_remote(&other, url), || {
+                    format!("{url} is a remote of {}.", path.display())
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn has_remote(&self, repository: &Repository, url: &Url) -> Truth {
+        repository.remotes(self.context).map_or_else(Truth::Unknown, |remotes| {
+            let urls =
+                remotes.iter().flat_map(|remote| remote.push_urls.iter().chain([&remote.url]));
+            Truth::any(urls.map(|own| own.is_same(url)))
+        })
+    }
+
+    /// Whether a `gh` command that changes something on GitHub does so for a `write-push` scope.
+    fn gh(&self, command: &Command, gh: &Gh) -> Within {
+        let no_scope = |what: String| Trespass::Seen(format!("No write-push scope has {what}."));
+        let url = gh.repository()?.ok_or_else(|| no_scope("what this changes on GitHub".into()))?;
+        let directory = command.cwd().known().filter(|_| !command.is_elsewhere());
+        let here =
+            directory.map(|path| self.repository_of(&self.context.real_path(Path::new(path))));
+        let here = here.transpose()?.flatten();
+        let owner = match here.as_ref().filter(|here| self.has_remote(here, &url) == Truth::Yes) {
+            Some(here) => here.clone(),
+            None => {
+                let open =
+                    self.scopes().iter().filter(|(_, scope)| scope.level == Level::WritePush);
+                let mut repositories =
+                    open.filter_map(|(path, _)| self.repository_of(path).ok()?);
+                let owner = repositories.find(|other| self.has_remote(other, &url) == Truth::Yes);
+                owner.ok_or_else(|| no_scope(format!("the remote {url}")))?
+            }
+        };
+        self.repository(&owner, Level::WritePush)?;
+        let standing = |repository| self.standing(&self.context.real_path(top_of(repository)));
+        if let Some(here) = &here
+            && let Standing::Listed(_) = standing(here)?
+        {
+            self.is_no_others(&url, here)?;
+        }
+        match standing(&owner)? {
+            Standing::Listed((path, scope))
+                if !scope.protected.is_empty() && may_move_branch(command, gh) =>
+            {
+                Err(Trespass::Seen(format!(
+                    "It can change a protected branch of {}.",
+                    path.display()
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+const STAY: &str = "Stay within the scope, or tell the user what more the task needs.";
+const SPELL_OUT: &str = "Write `git -C <absolute path> push <remote> <branch>`.";
+
+fn refuse_if(truth: Truth, reason: impl FnOnce() -> String) -> Within {
+    match truth {
+        Truth::No => Ok(()),
+        Truth::Unknown(why) => Err(why.into()),
+        Truth::Yes => Err(Trespass::Seen(reason())),
+    }
+}
+
+fn refusal(standing: &Standing, path: &Path) -> Trespass {
+    Trespass::Seen(match standing {
+        Standing::Listed((path, scope)) => {
+            format!("The scope for {} is {}.", path.display(), scope.level.code())
+        }
+        Standing::Foreign(top) => format!("{} is a repository that no scope lists.", top.display()),
+        Standing::Temporary | Standing::Other => format!("No scope lists {}.", path.display()),
+    })
+}
+
+/// Whether a value of the shell's starts a segment of `path`, and so may be `../x`.
+fn may_climb(path: &Word) -> bool {
+    path.split('/').iter().any(|segment| {
+        matches!(segment.prefix(), "" | "." | "..")
+            && segment.has_open_hole()
+            && !segment.holes().iter().all(super::is_found)
+    })
+}
+
+/// Whether GitHub itself would move a branch: a merge, a sync, or their like through `gh api`.
+fn may_move_branch(command: &Command, gh: &Gh) -> bool {
+    let names = |word: &Word| {
+        ["/merge", "/git/refs", "/contents/", "/branches/", "mergePullRequest"]
+            .iter()
+            .any(|part| word.marked().contains(part))
+    };
+    match Word::join(gh.subcommand(), " ").marked() {
+        "pr merge" | "repo sync" | "repo delete" => true,
+        "api" => command.argv().iter().any(names),
+        _ => false,
+    }
+}

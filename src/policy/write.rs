@@ -1,0 +1,34 @@
+//! Other people's text, put into a policy so that it stays text.
+
+/// `key = "value"` and a new line.
+pub(super) fn line(key: &str, value: &str) -> String {
+    format!("{key} = {}\n", string(value))
+}
+
+/// As [`line`], with a list unless there is one value.
+pub(super) fn lines(key: &str, values: &[String]) -> String {
+    match values {
+        [value] => line(key, value),
+        _ => format!(
+            "{key} = [{}]\n",
+            values.iter().map(|value| string(value)).collect::<Vec<_>>().join(", ")
+        ),
+    }
+}
+
+/// JSON's strings are TOML's too, but for one character.
+fn string(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace('\u{7f}', r"\u007f")
+}
+
+/// The glob that matches only `text`.
+pub(super) fn escape_glob(text: &str) -> String {
+    let mut glob = String::with_capacity(text.len());
+    for c in text.chars() {
+        if matches!(c, '*' | '?' | '[' | '\\') {
+            glob.push('\\');
+        }
+        glob.push(c);
+    }
+    glob
+}
