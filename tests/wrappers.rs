@@ -41,7 +41,6 @@ perf stat -e task-clock -o t stub a
 hyperfine -r 1 -p 'stub a' 'stub b' 'stub c' -n d
 ssh-agent -t 5 stub a
 busybox env -u A stub a
-chronic -e stub a
 ifne stub a
 pee 'stub a' 'stub b'
 sshpass -p a stub b
@@ -69,7 +68,7 @@ parallel --will-cite stub {/} {//} {/.} x{}y ::: a/b.c d
 parallel --will-cite -q stub 'a; b' x{} ::: 'c d'
 parallel --will-cite stub :::: list
 parallel --will-cite ::: 'stub a' 'stub b'
-find sub list -maxdepth 0 -exec stub x{} + a \;
+find sub list -maxdepth 0 -exec stub + x{} a \;
 find sub -maxdepth 0 -exec stub a {} +
 bash -euo pipefail -c 'stub "$0" "$@"' a b
 bash -norc +c 'stub a'

@@ -69,8 +69,8 @@ impl Imports {
     /// The form of `receiver.name`.
     pub fn method(&self, receiver: Option<&str>, name: &str) -> Option<Form> {
         let module = receiver.and_then(|receiver| self.modules.get(receiver));
-        let reflects =
-            module.is_some() && matches!(name, "__dict__" | "__getattribute__" | "default");
+        let reflects = module.is_some()
+            && matches!(name, "__dict__" | "__getattribute__" | "default" | "then");
         let own = module.and_then(|module| self.form(module, name));
         own.or_else(|| self.form("*", name)).or(reflects.then_some(Form::Hidden))
     }

@@ -21,7 +21,16 @@ use crate::call::Call;
 use crate::word::Word;
 
 pub(crate) fn is_listed(name: &str) -> bool {
-    Language::of(name).is_some()
+    reader(name).is_some() || Language::of(name).is_some()
+}
+
+/// For a language that has a reader of its own, what finds the commands in its arguments.
+fn reader(name: &str) -> Option<fn(&[Word]) -> Vec<Code>> {
+    match name {
+        "sed" | "gsed" => Some(sed::commands),
+        "pwsh" | "powershell" | "cmd" => Some(|args| windows::command(args).into_iter().collect()),
+        _ => None,
+    }
 }
 
 pub(crate) fn launches(
@@ -30,11 +39,9 @@ pub(crate) fn launches(
     surroundings: &dyn Surroundings,
     launches: &mut Vec<Launch>,
 ) {
-    let only = |commands| Processes { commands, ..Processes::default() };
-    let Processes { mut commands, has_hidden, may_move } = match name {
-        "sed" | "gsed" => only(sed::commands(call.args())),
-        "pwsh" | "powershell" | "cmd" => only(windows::command(call.args()).into_iter().collect()),
-        _ => {
+    let Processes { mut commands, has_hidden, may_move } = match reader(name) {
+        Some(read) => Processes { commands: read(call.args()), ..Processes::default() },
+        None => {
             let Some(language) = Language::of(name) else { return };
             let code = match source(name, &language, call.args()) {
                 Source::Text(code) => code,
