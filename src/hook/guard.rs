@@ -209,7 +209,7 @@ impl Occasion<'_> {
         };
         // What the other file denies stays denied, or a stranger's broken one could turn the
         // user's denials into questions.
-        self.policy().map(judge).or_else(|error| match judge(Policy::default()) {
+        self.policy().map(judge).or_else(|error| match judge(error.remainder()) {
             Some(verdict) if verdict.decision == Decision::Deny => Ok(Some(verdict)),
             _ => Err(error),
         })
