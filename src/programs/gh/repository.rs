@@ -21,10 +21,16 @@ pub(super) fn find(target: Target, call: &Call, args: &Parsed) -> Known<Option<U
         (Target::Operand, None) => return of_directory(call),
         _ => {}
     }
-    // Only an option that follows `--repo` could replace it.
     let option = args.get("--repo").filter(|given| given.value.as_ref().is_some_and(|v| !v.is("")));
+    // A hole may hide a later `--repo`.
     let later = &call.args()[option.map_or(0, |given| given.index)..];
-    if let Some(word) = args.open.filter(|word| word.may_split() && later.contains(word)) {
+    let may_be_option = |word: &&Word| {
+        word.may_split()
+            || word.prefix().is_empty()
+                && word.has_open_hole()
+                && args.operands.iter().skip(1).any(|own| own == word)
+    };
+    if let Some(word) = later.iter().find(may_be_option) {
         return Err(word.reason());
     }
     match option.and_then(|given| given.value.as_ref()) {

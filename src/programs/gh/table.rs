@@ -67,11 +67,14 @@ pub(super) fn main_name<'a>(group: &str, name: &'a str) -> &'a str {
         ("", "rs") => "ruleset",
         ("", "a11y") => "accessibility",
         ("", "agent" | "agents" | "agent-tasks") => "agent-task",
+        ("", "skills") => "skill",
         ("", _) => name,
         (_, "ls") => "list",
         ("pr" | "issue" | "gist" | "release" | "repo" | "autolink", "new") => "create",
         ("pr", "co") => "checkout",
         ("secret" | "variable", "remove") => "delete",
+        ("skill", "add") => "install",
+        ("skill", "show") => "preview",
         ("extension", "uninstall") => "remove",
         _ => name,
     }
@@ -85,7 +88,7 @@ pub(super) fn is_group(group: &str, name: &str) -> bool {
         ("", "pr" | "issue" | "repo" | "run" | "workflow" | "release" | "agent-task" | "alias"
             | "attestation" | "auth" | "cache" | "codespace" | "config" | "extension" | "gist"
             | "gpg-key" | "label" | "org" | "preview" | "project" | "ruleset" | "search" | "secret"
-            | "ssh-key" | "variable")
+            | "ssh-key" | "variable" | "discussion" | "skill")
         | ("repo", "autolink" | "deploy-key" | "gitignore" | "license")
     )
 }
@@ -94,7 +97,7 @@ pub(super) fn is_group(group: &str, name: &str) -> bool {
 #[rustfmt::skip]
 pub(super) fn row(group: &str, name: &str) -> Option<Row> {
     Some(match (group, name) {
-        ("", "api") => row!(Reads, Endpoint, "-X,--method= -F,--field=@field -f,--raw-field= -H,--header= -p,--preview= -i,--include --hostname= --slurp --paginate --input=@read --silent --cache= --verbose"),
+        ("", "api") => row!(Reads, Endpoint, "-X,--method= -F,--field=@field -f,--raw-field= -H,--header= -p,--preview= -i,--include --hostname= --slurp --paginate --input=@read --silent --cache= --verbose --allow-escape-sequences"),
         ("", "browse") => row!(Reads, Base, "-p,--projects -r,--releases -w,--wiki -s,--settings -a,--actions -n,--no-browser -c,--commit=? -b,--branch= --blame"),
         ("", "status") => row!(Reads, Account, "-o,--org= -e,--exclude="),
         ("", "completion") => row!(Reads, Account, "-s,--shell="),
@@ -105,21 +108,23 @@ pub(super) fn row(group: &str, name: &str) -> Option<Row> {
         ("pr", "checks") => row!(Reads, Item, "--watch --fail-fast -i,--interval= --required"),
         ("pr", "list") => row!(Reads, Base, "-s,--state= -B,--base= -H,--head= -l,--label= -A,--author= --app= -a,--assignee= -S,--search= -d,--draft"),
         ("pr" | "issue", "status") => row!(Reads, Base, "-c,--conflict-status"),
-        ("pr", "checkout") => row!(Reads, Item, "--recurse-submodules -f,--force --detach -b,--branch="),
-        ("pr", "create") => row!(Publishes, Base, "-d,--draft -t,--title= -b,--body= -F,--body-file=@read -B,--base= -H,--head= -e,--editor -f,--fill --fill-first --fill-verbose -r,--reviewer= -a,--assignee= -l,--label= -p,--project= -m,--milestone= --no-maintainer-edit --recover=@read -T,--template= --dry-run"),
+        ("pr", "checkout") => row!(Reads, Item, "--recurse-submodules -f,--force --detach -b,--branch= --worktree="),
+        ("pr", "create") => row!(Publishes, Base, "-d,--draft -t,--title= -b,--body= -F,--body-file=@read -B,--base= -H,--head= -e,--editor -f,--fill --fill-first --fill-verbose -r,--reviewer= -a,--assignee= -l,--label= -p,--project= -m,--milestone= --no-maintainer-edit --recover=@read -T,--template= --attach=@read --dry-run"),
         ("pr", "merge") => row!(Publishes, Item, "--admin -d,--delete-branch@checkout -b,--body= -F,--body-file=@read -t,--subject= -m,--merge -r,--rebase -s,--squash --auto --disable-auto --match-head-commit= -A,--author-email="),
         ("pr", "revert") => row!(Publishes, Item, "-d,--draft -t,--title= -b,--body= -F,--body-file=@read"),
         ("pr", "close") => row!(Changes, Item, "-c,--comment= -d,--delete-branch@checkout"),
         ("pr", "ready") => row!(Changes, Item, "--undo"),
         ("pr", "review") => row!(Changes, Item, "-a,--approve -r,--request-changes -c,--comment -b,--body= -F,--body-file=@read"),
         ("pr", "update-branch") => row!(Changes, Item, "--rebase"),
-        ("pr" | "issue", "comment") => row!(Changes, Item, "-b,--body= -F,--body-file=@read -e,--editor --edit-last --delete-last --create-if-none --yes"),
-        ("pr" | "issue", "edit") => row!(Changes, Item, "-t,--title= -b,--body= -F,--body-file=@read -B,--base= --add-reviewer= --remove-reviewer= --add-assignee= --remove-assignee= --add-label= --remove-label= --add-project= --remove-project= -m,--milestone= --remove-milestone"),
+        ("pr" | "issue", "comment") => row!(Changes, Item, "-b,--body= -F,--body-file=@read -e,--editor --edit-last --delete-last --create-if-none --attach=@read --yes"),
+        ("pr" | "issue", "edit") => row!(Changes, Item, "-t,--title= -b,--body= -F,--body-file=@read -B,--base= --add-reviewer= --remove-reviewer= --add-assignee= --remove-assignee= --add-label= --remove-label= --add-project= --remove-project= -m,--milestone= --remove-milestone --attach=@read --add-blocked-by= --remove-blocked-by= --add-blocking= --remove-blocking= --add-sub-issue= --remove-sub-issue= --parent= --remove-parent --type= --remove-type"),
         ("pr" | "issue", "reopen" | "lock" | "unlock") | ("issue", "close") => row!(Changes, Item, "-c,--comment= -r,--reason= --duplicate-of="),
-        ("issue", "list") => row!(Reads, Base, "-a,--assignee= -l,--label= -s,--state= -A,--author= --app= --mention= -m,--milestone= -S,--search="),
-        ("issue", "create") => row!(Changes, Base, "-t,--title= -b,--body= -F,--body-file=@read -e,--editor -a,--assignee= -l,--label= -p,--project= -m,--milestone= --recover=@read -T,--template="),
-        ("issue", "develop") => row!(Changes, Item, "--branch-repo= -b,--base= -c,--checkout@checkout -l,--list@reads -n,--name= -i,--issue-repo="),
+        ("issue", "list") => row!(Reads, Base, "-a,--assignee= -l,--label= -s,--state= -A,--author= --app= --mention= -m,--milestone= -S,--search= --type="),
+        ("issue", "create") => row!(Changes, Base, "-t,--title= -b,--body= -F,--body-file=@read -e,--editor -a,--assignee= -l,--label= -p,--project= -m,--milestone= --recover=@read -T,--template= --attach=@read --blocked-by= --blocking= --parent= --type="),
+        ("issue", "develop") => row!(Changes, Item, "--branch-repo= -b,--base= -c,--checkout@checkout -l,--list@reads -n,--name= -i,--issue-repo= --worktree="),
         ("issue", "delete" | "pin" | "unpin" | "transfer") => row!(Changes, Item, "--confirm,--yes"),
+        ("discussion", "list" | "view") => row!(Reads, Item, "--after= --answered -A,--author= -l,--label= --order= -S,--search= --sort= -s,--state="),
+        ("discussion", "create" | "edit" | "comment") => row!(Changes, Item, "-t,--title= -b,--body= -F,--body-file=@read -c,--category= -l,--label= --add-label= --remove-label= --delete --edit --yes"),
 
         ("run", "view") => row!(Reads, Base, "-v,--verbose --exit-status -j,--job= --log --log-failed -a,--attempt="),
         ("run", "list") => row!(Reads, Base, "-w,--workflow= -b,--branch= -u,--user= -e,--event= --created= -c,--commit= -a,--all -s,--status="),
@@ -139,6 +144,7 @@ pub(super) fn row(group: &str, name: &str) -> Option<Row> {
         ("release", "upload" | "delete" | "delete-asset") => row!(Changes, Base, "--clobber -y,--yes --cleanup-tag@checkout"),
 
         ("repo", "view") => row!(Reads, Operand, "-b,--branch="),
+        ("repo", "read-dir" | "read-file") => row!(Reads, Base, "--ref= -o,--output=@write --clobber"),
         ("repo", "clone") => row!(Reads, Operand, "-u,--upstream-remote-name= --no-upstream"),
         ("repo", "set-default") => row!(Reads, Operand, "-v,--view -u,--unset"),
         ("repo", "list") => row!(Reads, Account, "--source --fork -l,--language= --topic= --visibility= --archived --no-archived --private --public"),
@@ -160,17 +166,19 @@ pub(super) fn row(group: &str, name: &str) -> Option<Row> {
         ("agent-task", "list" | "view") => row!(Reads, Option, "--follow --log"),
         ("agent-task", "create") => row!(Publishes, Base, "-b,--base= -a,--custom-agent= --follow -F,--from-file=@read"),
         ("attestation", "download" | "inspect" | "trusted-root" | "verify") => row!(Reads, Option, "-b,--bundle=@read --bundle-from-oci -d,--digest-alg= -o,--owner= --predicate-type= --no-public-good --custom-trusted-root=@read --format= --deny-self-hosted-runners --cert-identity= -i,--cert-identity-regex= --signer-repo= --signer-workflow= --signer-digest= --source-digest= --source-ref= --cert-oidc-issuer= --hostname= --tuf-url= --tuf-root=@read --verify-only"),
-        ("search", "code" | "commits" | "issues" | "prs" | "repos") => row!(Reads, Option, "--order= --sort= --owner= --match= --language= --visibility= --size= --created= --updated= --archived --extension= --filename= --author= --author-date= --author-email= --author-name= --committer= --committer-date= --committer-email= --committer-name= --hash= --merge --parent= --tree= --include-prs --app= --assignee= --closed= --commenter= --comments= --interactions= --involves= --label= --locked --mentions= --milestone= --no-assignee --no-label --no-milestone --no-project --project= --reactions= --state= --team-mentions= -B,--base= --draft -H,--head= --merged-at= --merged --review= --review-requested= --reviewed-by= --checks= --followers= --include-forks= --forks= --good-first-issues= --help-wanted-issues= --license= --stars= --topic= --number-topics="),
+        ("search", "code" | "commits" | "issues" | "prs" | "repos") => row!(Reads, Option, "--order= --sort= --owner= --match= --language= --visibility= --size= --created= --updated= --archived --extension= --filename= --author= --author-date= --author-email= --author-name= --committer= --committer-date= --committer-email= --committer-name= --hash= --merge --parent= --tree= --include-prs --app= --assignee= --closed= --commenter= --comments= --interactions= --involves= --label= --locked --mentions= --milestone= --no-assignee --no-label --no-milestone --no-project --project= --reactions= --state= --team-mentions= -B,--base= --draft -H,--head= --merged-at= --merged --review= --review-requested= --reviewed-by= --checks= --followers= --include-forks= --forks= --good-first-issues= --help-wanted-issues= --license= --stars= --topic= --number-topics= --search-type="),
 
         ("gist", "list" | "view" | "clone") => row!(Reads, Account, "--public --secret --filter= --include-content -r,--raw --files -f,--filename="),
         ("gist", "create" | "delete" | "edit" | "rename") => row!(Changes, Account, "-a,--add=@read -d,--desc= -p,--public -f,--filename= -r,--remove= --yes"),
         ("gpg-key" | "ssh-key", "add" | "delete") => row!(Changes, Account, "--type= -t,--title= -y,--confirm,--yes"),
-        ("project", "list" | "view" | "field-list" | "item-list") => row!(Reads, Account, "--owner= --closed --format= --query="),
-        ("project", "close" | "copy" | "create" | "delete" | "edit" | "field-create" | "field-delete" | "item-add" | "item-archive" | "item-create" | "item-delete" | "item-edit" | "link" | "mark-template" | "unlink") => row!(Changes, Option, "--owner= --undo --format= --source-owner= --target-owner= --title= --drafts --visibility= --readme= -d,--description= --name= --data-type= --single-select-options= --id= --url= --body= --field-id= --project-id= --text= --number= --date= --single-select-option-id= --iteration-id= --clear -T,--team="),
+        ("project", "list" | "view" | "field-list" | "item-list") => row!(Reads, Account, "--owner= --closed --format= --query= --field= --field-id="),
+        ("project", "close" | "copy" | "create" | "delete" | "edit" | "field-create" | "field-delete" | "item-add" | "item-archive" | "item-create" | "item-delete" | "item-edit" | "link" | "mark-template" | "unlink") => row!(Changes, Option, "--owner= --undo --format= --source-owner= --target-owner= --title= --drafts --visibility= --readme= -d,--description= --name= --data-type= --single-select-options= --id= --url= --body= --field-id= --project-id= --text= --number= --date= --single-select-option-id= --iteration-id= --field= --value= --clear -T,--team="),
         ("codespace", "list" | "view" | "logs" | "code" | "jupyter") => row!(Reads, Option, "-c,--codespace= --repo-owner= -o,--org= -u,--user= -f,--follow --insiders"),
         ("codespace", "ssh" | "cp" | "ports") => row!(Changes, Option, "-c,--codespace= --repo-owner= -p,--profile= --server-port= -d,--debug --debug-file=@write --config --stdio -r,--recursive -e,--expand"),
         ("codespace", "create" | "delete" | "edit" | "rebuild" | "stop") => row!(Changes, Option, "-c,--codespace= --repo-owner= -b,--branch= -l,--location= -m,--machine= --default-permissions -s,--status --idle-timeout= --retention-period= --devcontainer-path= -d,--display-name= --all --days= -f,--force -o,--org= -u,--user= --full"),
 
+        ("skill", "publish") => row!(Publishes, Base, "--dry-run@reads --fix --tag="),
+        ("skill", "install" | "list" | "preview" | "search" | "update") => row!(Reads, Account, "--agent= --all --allow-hidden-dirs --dir= -f,--force --from-local --pin= --unpin --scope= --upstream --owner= --page= --dry-run"),
         ("alias", "list" | "set" | "delete" | "import") => row!(Reads, Account, "-s,--shell --clobber --all"),
         ("auth", "login" | "logout" | "refresh" | "setup-git" | "status" | "switch" | "token" | "git-credential") => row!(Reads, Account, "-h,--hostname= -s,--scopes= -r,--remove-scopes= --reset-scopes --with-token -p,--git-protocol= --secure-storage --insecure-storage --skip-ssh-key -c,--clipboard -u,--user= -f,--force -t,--show-token -a,--active"),
         ("config", "get" | "list" | "set" | "clear-cache") => row!(Reads, Account, "-h,--host="),

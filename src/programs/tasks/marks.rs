@@ -29,8 +29,14 @@ pub(super) enum Mark {
 
 #[derive(Debug, Default)]
 pub(super) struct Marks {
-    table: Vec<Mark>,
+    table: Vec<Entry>,
     characters: HashMap<Mark, char>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    mark: Mark,
+    may_be_code: bool,
 }
 
 pub(super) fn is_mark(c: char) -> bool {
@@ -44,19 +50,33 @@ pub(super) fn is_known(text: &str) -> bool {
 impl Marks {
     /// Equal marks share a character, so that two uses of a value compare equal.
     pub fn add(&mut self, mark: Mark) -> String {
-        let next = (UNASSIGNED.start as usize + self.table.len()).min(UNASSIGNED.end as usize - 1);
-        let character = self.characters.entry(mark).or_insert_with_key(|mark| {
-            // The last character stays without an entry, and so stands for anything.
-            if next + 1 < UNASSIGNED.end as usize {
-                self.table.push(mark.clone());
-            }
-            char::from_u32(next as u32).unwrap_or_default()
-        });
+        if let Some(character) = self.characters.get(&mark) {
+            return character.to_string();
+        }
+        // The last character stays without an entry, and so stands for anything.
+        let next = UNASSIGNED.start + self.table.len() as u32;
+        let character = char::from_u32(next).unwrap_or_default();
+        if next + 1 < UNASSIGNED.end {
+            let may_be_code = match &mark {
+                Mark::Absent(_) | Mark::Data(_) => false,
+                Mark::Hole(hole) => hole.shape() >= Shape::Text,
+                Mark::Either(texts) => texts.iter().any(|text| {
+                    has_operator(text) || text.chars().any(|c| is_mark(c) && self.may_be_code(c))
+                }),
+                Mark::Unexpanded(_) => true,
+            };
+            self.characters.insert(mark.clone(), character);
+            self.table.push(Entry { mark, may_be_code });
+        }
         character.to_string()
     }
 
-    pub fn get(&self, c: char) -> Option<&Mark> {
+    fn entry(&self, c: char) -> Option<&Entry> {
         self.table.get(u32::from(c).checked_sub(UNASSIGNED.start)? as usize)
+    }
+
+    pub fn get(&self, c: char) -> Option<&Mark> {
+        self.entry(c).map(|entry| &entry.mark)
     }
 
     pub fn data(&mut self, source: &str) -> String {
@@ -67,6 +87,25 @@ impl Marks {
         let mut texts: Vec<_> = texts.into_iter().collect();
         texts.dedup();
         if texts.len() > 1 { self.add(Mark::Either(texts)) } else { texts.concat() }
+    }
+
+    pub fn choices(&self, c: char) -> Option<&[String]> {
+        if let Mark::Either(texts) = self.get(c)? { Some(texts) } else { None }
+    }
+
+    /// `text` with an unknown value in place of each choice.
+    pub fn without_choices(&mut self, text: &str) -> String {
+        let run = |(known, mark): (&str, Option<char>)| {
+            known.to_owned()
+                + &match mark {
+                    Some(mark) if self.choices(mark).is_none() => mark.into(),
+                    Some(mark) if self.may_be_code(mark) => self.import(&self.hole(mark)),
+                    Some(mark) => self
+                        .data(&format!("conditional value {}", u32::from(mark) - UNASSIGNED.start)),
+                    None => String::new(),
+                }
+        };
+        runs(text).map(run).collect()
     }
 
     pub fn import(&mut self, word: &Word) -> String {
@@ -116,21 +155,7 @@ impl Marks {
 
     /// Whether `mark` may stand for shell syntax, and not only for arguments.
     pub fn may_be_code(&self, mark: char) -> bool {
-        const MOST: usize = 4096;
-        let mut pending = vec![mark];
-        for _ in 0..MOST {
-            let Some(mark) = pending.pop() else { return false };
-            match self.get(mark) {
-                Some(Mark::Absent(_) | Mark::Data(_)) => {}
-                Some(Mark::Hole(hole)) if hole.shape() < Shape::Text => {}
-                Some(Mark::Either(texts)) if !texts.iter().any(|text| has_operator(text)) => {
-                    pending
-                        .extend(texts.iter().flat_map(|text| text.chars()).filter(|&c| is_mark(c)))
-                }
-                _ => return true,
-            }
-        }
-        true
+        self.entry(mark).is_none_or(|entry| entry.may_be_code)
     }
 }
 

@@ -3,6 +3,7 @@
 //! Each runner reads its files through [`Surroundings`] and adds one launch per line to a
 //! [`Plan`]. A file that is missing runs nothing; one that cannot be followed is a gap.
 
+mod disk;
 mod just;
 mod make;
 mod marks;
@@ -11,16 +12,13 @@ mod packages;
 mod plan;
 mod script;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use self::packages::Manager;
 use self::plan::{Plan, Site};
-use super::{EnvChange, Launch, Surroundings};
+use super::{Launch, Surroundings};
 use crate::answer::Known;
 use crate::call::Call;
 use crate::options::Spec;
 use crate::word::Word;
-use crate::world::Limits;
 
 pub(crate) use packages::main_name;
 pub(crate) use script::split_words;
@@ -60,9 +58,6 @@ pub(crate) fn options(name: &str) -> Option<Spec<'static>> {
     })
 }
 
-/// Lists the calls of runners that lead to this one. No shell can name such a variable.
-const CALLERS: &str = "task callers";
-
 pub(crate) fn launches(
     name: &str,
     call: &Call,
@@ -71,21 +66,7 @@ pub(crate) fn launches(
 ) {
     let Some(runner) = runner(name) else { return };
     let mut plan = Plan::new(call, surroundings);
-    let mut result = runner(&mut plan);
-    if !plan.launches.is_empty() {
-        // A task that starts itself again would be followed down to the limit on nesting.
-        let mut hasher = DefaultHasher::new();
-        (&call.argv, &call.cwd).hash(&mut hasher);
-        let own = format!("{:x} ", hasher.finish());
-        let callers = call.env.set_by_text(CALLERS).unwrap_or_default();
-        if callers.marked().matches(&own).count() > 1 {
-            plan.launches.clear();
-            result = Err(Limits::exceeded("nesting", call.context().limits().nesting));
-        }
-        let change = EnvChange::Set(CALLERS.into(), callers.then(own));
-        plan.launches.iter_mut().for_each(|launch| launch.env.push(change.clone()));
-    }
-    if let Err(reason) = result {
+    if let Err(reason) = runner(&mut plan) {
         plan.hide(reason, &Site::new(name, Word::default()));
     }
     launches.append(&mut plan.launches);

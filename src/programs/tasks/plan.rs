@@ -1,15 +1,14 @@
-//! What every task runner shares: the launches found so far, the budget, and access to files.
+//! What every task runner shares: the launches found so far, and the budget.
 
-use std::collections::HashSet;
-use std::path::{Component, Path, PathBuf};
+use std::collections::{HashSet, VecDeque};
 
-use super::marks::{Mark, Marks, is_known, is_mark, shown};
+use super::marks::{Marks, is_known, shown};
 use super::script::{self, split_words};
 use crate::answer::{Cause, Known, Reason, Truth};
 use crate::call::{Call, program_name};
 use crate::programs::{self, Code, EnvChange, Launch, Route, Shell, Surroundings, Via};
 use crate::word::Word;
-use crate::world::{Entry, Limits};
+use crate::world::Limits;
 
 pub(super) struct Plan<'a> {
     pub call: &'a Call,
@@ -17,7 +16,7 @@ pub(super) struct Plan<'a> {
     pub marks: Marks,
     pub launches: Vec<Launch>,
     /// Why what is launched from now on may not be run.
-    pub doubt: Option<Reason>,
+    doubt: Option<Reason>,
     /// The commands whose output was asked for, each with its directory.
     captured: HashSet<(String, Word)>,
     steps: usize,
@@ -70,6 +69,59 @@ impl Site {
     }
 }
 
+/// A plan, or a runner that holds one beside its own state.
+pub(super) trait Planner<'a>: Sized {
+    fn plan(&mut self) -> &mut Plan<'a>;
+
+    /// Does `work` one level deeper.
+    fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Known<T>) -> Known<T> {
+        let plan = self.plan();
+        let most = plan.call.context().limits().nesting;
+        plan.spend(0)?;
+        if plan.depth >= most {
+            return Err(Limits::exceeded("nesting", most));
+        }
+        plan.depth += 1;
+        let result = work(self);
+        self.plan().depth -= 1;
+        result
+    }
+
+    /// Does `work` unless `runs` is false. Where that is unknown, what it launches is in doubt.
+    fn given(&mut self, runs: Truth, work: impl FnOnce(&mut Self) -> Known<()>) -> Known<()> {
+        match runs {
+            Truth::No => Ok(()),
+            Truth::Yes => work(self),
+            Truth::Unknown(reason) => {
+                let outer = self.plan().doubt.replace(reason);
+                let result = work(self);
+                self.plan().doubt = outer;
+                result
+            }
+        }
+    }
+
+    /// Applies `function` to each text that `text` may be.
+    fn each(
+        &mut self,
+        text: &str,
+        mut function: impl FnMut(&mut Self, &str) -> Known<String>,
+    ) -> Known<String> {
+        if is_known(text) {
+            return function(self, text);
+        }
+        let texts = self.plan().variants(text)?;
+        let results: Known<Vec<_>> = texts.iter().map(|text| function(self, text)).collect();
+        Ok(self.plan().marks.either(results?))
+    }
+}
+
+impl<'a> Planner<'a> for Plan<'a> {
+    fn plan(&mut self) -> &mut Plan<'a> {
+        self
+    }
+}
+
 impl<'a> Plan<'a> {
     pub fn new(call: &'a Call, disk: &'a dyn Surroundings) -> Plan<'a> {
         let (marks, launches, captured) = Default::default();
@@ -83,20 +135,8 @@ impl<'a> Plan<'a> {
         if self.steps > most { Err(Limits::exceeded("steps", most)) } else { Ok(()) }
     }
 
-    /// Goes one level deeper, until [`Plan::leave`].
-    pub fn enter(&mut self) -> Known<()> {
-        let most = self.call.context().limits().nesting;
-        self.spend(0)?;
-        if self.depth >= most {
-            return Err(Limits::exceeded("nesting", most));
-        }
-        self.depth += 1;
-        Ok(())
-    }
-
-    pub fn leave<T>(&mut self, result: T) -> T {
-        self.depth -= 1;
-        result
+    pub fn is_in_doubt(&self) -> bool {
+        self.doubt.is_some()
     }
 
     pub fn launch(&mut self, code: Code, site: &Site) {
@@ -116,18 +156,13 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Follows `work` if `runs` may hold, with its doubt if it may not.
-    pub fn given(&mut self, runs: Truth, work: impl FnOnce(&mut Self) -> Known<()>) -> Known<()> {
-        match runs {
-            Truth::No => Ok(()),
-            Truth::Yes => work(self),
-            Truth::Unknown(reason) => {
-                let outer = self.doubt.replace(reason);
-                let result = work(self);
-                self.doubt = outer;
-                result
-            }
+    /// As [`Plan::hide`], unless a limit was reached, which ends the work.
+    pub fn isolate(&mut self, reason: Reason, site: &Site) -> Known<()> {
+        if reason.cause() == Cause::Limit {
+            return Err(reason);
         }
+        self.hide(reason, site);
+        Ok(())
     }
 
     /// Has a shell run each text that `text` may be.
@@ -184,6 +219,9 @@ impl<'a> Plan<'a> {
         let output = match argv.iter().map(Word::marked).collect::<Vec<_>>()[..] {
             ["pwd"] | ["pwd", "-P"] | ["echo", "$PWD"] => site.directory.clone(),
             _ if command.contains('$') => return None,
+            ["echo", first, ..] if !first.starts_with('-') && !command.contains('\\') => {
+                Word::join(&argv[1..], " ")
+            }
             ["which", _] | ["command", "-v", _] | ["type", "-p" | "-P", _] => argv.last()?.clone(),
             _ => {
                 let call = Call { argv, cwd: site.directory.clone(), ..self.call.clone() };
@@ -193,18 +231,29 @@ impl<'a> Plan<'a> {
         Some(self.marks.import(&output).trim_end_matches('\n').to_owned())
     }
 
-    /// The texts that `text` may be. Past a few, the later choices stay as marks.
+    /// The texts that `text` may be. Where there are many, only the choices that decide which
+    /// programs run are made, and the others become unknown values.
     pub fn variants(&mut self, text: &str) -> Known<Vec<String>> {
+        if is_known(text) {
+            return Ok(vec![text.to_owned()]);
+        }
+        let any = |text: &str, marks: &Marks| text.chars().find(|&c| marks.choices(c).is_some());
+        let all = self.choose(text, any)?;
+        if all.iter().all(|text| any(text, &self.marks).is_none()) {
+            return Ok(all);
+        }
+        let few = self.choose(text, script::choice_of_program)?;
+        Ok(few.iter().map(|text| self.marks.without_choices(text)).collect())
+    }
+
+    /// Makes each choice that `next` finds in every way, as long as that gives only a few texts.
+    fn choose(&mut self, text: &str, next: fn(&str, &Marks) -> Option<char>) -> Known<Vec<String>> {
         const MOST: usize = 16;
-        let (mut done, mut pending) =
-            (Vec::new(), std::collections::VecDeque::from([text.to_owned()]));
+        let (mut done, mut pending) = (Vec::new(), VecDeque::from([text.to_owned()]));
         while let Some(text) = pending.pop_front() {
             self.spend(text.len())?;
             let choice =
-                text.chars().filter(|&c| is_mark(c)).find_map(|c| match self.marks.get(c) {
-                    Some(Mark::Either(texts)) => Some((c, texts.clone())),
-                    _ => None,
-                });
+                next(&text, &self.marks).and_then(|c| Some((c, self.marks.choices(c)?.to_vec())));
             match choice.filter(|(_, texts)| done.len() + pending.len() + texts.len() <= MOST) {
                 Some((mark, texts)) => {
                     for choice in texts {
@@ -219,121 +268,8 @@ impl<'a> Plan<'a> {
         Ok(done)
     }
 
-    /// Applies `function` to each text that `text` may be.
-    pub fn map(
-        &mut self,
-        text: &str,
-        mut function: impl FnMut(&mut Self, &str) -> Known<String>,
-    ) -> Known<String> {
-        if is_known(text) {
-            return function(self, text);
-        }
-        let results: Known<Vec<_>> =
-            self.variants(text)?.iter().map(|text| function(self, text)).collect();
-        Ok(self.marks.either(results?))
-    }
-
     /// The variable `name` of the runner's own environment.
     pub fn variable(&mut self, name: &str) -> Option<String> {
         self.call.env.get(name).map(|value| self.marks.import(&value))
     }
-
-    /// The text of a task file, with line ends as `\n`.
-    pub fn read(&mut self, path: &Word) -> Known<Option<String>> {
-        let Some(text) = self.disk.read(path)? else { return Ok(None) };
-        self.spend(text.marked().len())?;
-        if text.has_open_hole() {
-            return Err(text.reason());
-        }
-        Ok(Some(self.marks.import(&text).replace("\r\n", "\n")))
-    }
-
-    pub fn exists(&self, path: &Word) -> Known<bool> {
-        Ok(self.disk.entry(path)?.is_some())
-    }
-
-    pub fn is_directory(&self, path: &Word) -> Known<bool> {
-        Ok(self.disk.entry(path)? == Some(Entry::Directory))
-    }
-
-    /// The directory that the runner gets to by changing to each of `steps` in turn.
-    pub fn directory<'w>(&self, steps: impl IntoIterator<Item = &'w Word>) -> Known<Word> {
-        let directory =
-            steps.into_iter().fold(self.call.cwd.clone(), |from, to| to.path_from(&from));
-        let Some(path) = directory.known().filter(|_| !self.call.elsewhere) else {
-            let text = "the directory in which the tasks are defined is not known";
-            return Err(Cause::Directory.because(text));
-        };
-        Ok(self.call.context().real_path(Path::new(path)).as_path().into())
-    }
-
-    /// The existing paths that `pattern` matches from `directory`, spelt as the pattern is.
-    pub fn glob(&mut self, pattern: &str, directory: &Word) -> Known<Vec<String>> {
-        let mut found = vec![String::new()];
-        let mut segments = pattern.split('/').peekable();
-        while let Some(segment) = segments.next() {
-            let slash = if segments.peek().is_some() { "/" } else { "" };
-            let is_deep = segment == "**" && !slash.is_empty();
-            let mut pending = std::mem::take(&mut found);
-            while let Some(start) = pending.pop() {
-                self.spend(start.len() + DISK_ACCESS)?;
-                if !segment.contains(['*', '?', '[']) {
-                    found.push(format!("{start}{segment}{slash}"));
-                    continue;
-                }
-                let names = self.disk.list(&join(directory, &start))?.unwrap_or_default();
-                let is_shown = |name: &&String| !name.starts_with('.') || segment.starts_with('.');
-                for name in names.iter().filter(is_shown).filter(|name| matches(segment, name)) {
-                    self.spend(name.len())?;
-                    let path = shown(&format!("{start}{name}{slash}"));
-                    if !is_deep {
-                        found.push(path);
-                    } else if name != "node_modules" {
-                        pending.push(path);
-                    }
-                }
-                found.extend(is_deep.then_some(start));
-            }
-        }
-        if !pattern.rsplit('/').next().is_some_and(|last| last.contains(['*', '?', '['])) {
-            found.retain(|path| self.exists(&join(directory, path)) != Ok(false));
-        }
-        found.sort_unstable();
-        Ok(found)
-    }
-}
-
-/// What one look at the disk costs, in bytes of text.
-pub(super) const DISK_ACCESS: usize = 256;
-
-/// Whether `name` matches `glob`, in which only `**` matches a slash.
-pub(super) fn matches(glob: &str, name: &str) -> bool {
-    gix_glob::wildmatch(glob.into(), name.into(), gix_glob::wildmatch::Mode::NO_MATCH_SLASH_LITERAL)
-}
-
-/// `path` as seen from `directory`.
-pub(super) fn join(directory: &Word, path: &str) -> Word {
-    if path.is_empty() { directory.clone() } else { Word::from(path).path_from(directory) }
-}
-
-/// A known `directory` and those above it, nearest first.
-pub(super) fn ancestors(directory: &Word) -> impl Iterator<Item = Word> {
-    Path::new(directory.prefix()).ancestors().map(Word::from)
-}
-
-pub(super) fn parent(path: &Word) -> Word {
-    ancestors(path).nth(1).unwrap_or_else(|| path.clone())
-}
-
-/// `path` without `.` and `..`, by its spelling alone.
-pub(super) fn normalized(path: &str) -> String {
-    let mut result = PathBuf::new();
-    for part in Path::new(path).components() {
-        if part == Component::ParentDir { _ = result.pop() } else { result.push(part) }
-    }
-    result.to_string_lossy().into_owned()
-}
-
-pub(super) fn invalid(path: &Word) -> Reason {
-    Cause::File.because(format!("{} cannot be understood", path.prefix()))
 }

@@ -40,6 +40,19 @@ pub(super) fn code(text: &str, marks: &Marks, env: &mut Vec<EnvChange>) -> Word 
     code.finish()
 }
 
+/// The first choice in `text` that may change which programs run.
+pub(super) fn choice_of_program(text: &str, marks: &Marks) -> Option<char> {
+    let mut position = Position::default();
+    text.chars().find(|&c| {
+        let decides =
+            marks.choices(c).is_some() && (position.names_program() || marks.may_be_code(c));
+        if !marks.is_absent(c) {
+            position.pass(c);
+        }
+        decides
+    })
+}
+
 /// Just enough of the shell's lexical state to tell how a reference must be written.
 #[derive(Default)]
 struct Position {

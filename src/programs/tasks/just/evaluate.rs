@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::file::Justfile;
 use super::lexer::{self, Token, bracketed, split};
 use crate::answer::{Known, Truth};
+use crate::programs::tasks::disk::{invalid, join, normalized, parent};
 use crate::programs::tasks::marks::is_known;
-use crate::programs::tasks::plan::{Plan, Site, invalid, join, normalized, parent};
+use crate::programs::tasks::plan::{Plan, Planner, Site};
 use crate::programs::tasks::script::single_quoted;
 use crate::word::Word;
 
@@ -23,6 +24,12 @@ pub(super) struct Scope<'s, 'a> {
     /// The file's variables, as far as they are evaluated or overridden.
     pub globals: &'s mut Values,
     pub parameters: Values,
+}
+
+impl<'a> Planner<'a> for Scope<'_, 'a> {
+    fn plan(&mut self) -> &mut Plan<'a> {
+        self.plan
+    }
 }
 
 impl Scope<'_, '_> {
@@ -65,9 +72,7 @@ impl Scope<'_, '_> {
 
     /// Takes one expression off `tokens`.
     pub fn expression(&mut self, tokens: &mut &[Token]) -> Known<String> {
-        self.plan.enter()?;
-        let value = self.operations(tokens);
-        self.plan.leave(value)
+        self.nested(|scope| scope.operations(tokens))
     }
 
     fn operations(&mut self, tokens: &mut &[Token]) -> Known<String> {
@@ -191,7 +196,7 @@ impl Scope<'_, '_> {
             }
             ("error" | "assert", _) => String::new(),
             ("os_family", []) => "unix".into(),
-            ("quote", [text]) => self.plan.map(text, |_, text| Ok(single_quoted(text)))?,
+            ("quote", [text]) => self.each(text, |_, text| Ok(single_quoted(text)))?,
             ("require" | "which" | "clean" | "trim", [text]) => text.trim().to_owned(),
             ("absolute_path" | "canonicalize", [path]) if is_known(path) => {
                 normalized(&self.plan.marks.import(&join(&self.site.directory, path)))

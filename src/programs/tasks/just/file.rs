@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::lexer::{self, Token, bracketed, split};
 use crate::answer::{Cause, Known};
-use crate::programs::tasks::plan::{Plan, invalid, join, normalized, parent};
+use crate::programs::tasks::disk::{invalid, join, normalized, parent};
+use crate::programs::tasks::plan::{Plan, Planner};
 use crate::word::Word;
 
 #[derive(Debug, Default)]
@@ -161,10 +162,11 @@ impl Justfile {
         }
         // What the importing file defines wins.
         let own = std::mem::take(&mut self.variables);
-        plan.enter()?;
-        let result = imports.iter().try_for_each(|import| self.import(import, plan).map(drop));
+        plan.nested(|plan| {
+            imports.iter().try_for_each(|import| self.import(import, plan).map(drop))
+        })?;
         self.variables.extend(own);
-        plan.leave(result).map(|()| true)
+        Ok(true)
     }
 
     /// The file of the module `name`.

@@ -10,9 +10,10 @@ use std::collections::HashSet;
 use self::evaluate::{Scope, Values};
 use self::file::{Dependency, Justfile, Recipe};
 use self::lexer::bracketed;
-use super::marks::is_known;
-use super::plan::{Plan, Site, ancestors, join, parent};
-use crate::answer::{Cause, Known, Truth};
+
+use super::disk::{ancestors, join, parent};
+use super::plan::{Plan, Planner, Site};
+use crate::answer::Known;
 use crate::options::{Parsed, Spec};
 use crate::programs::Code;
 use crate::word::Word;
@@ -131,6 +132,12 @@ impl Justfile {
     }
 }
 
+impl<'a> Planner<'a> for Just<'_, 'a> {
+    fn plan(&mut self) -> &mut Plan<'a> {
+        self.plan
+    }
+}
+
 impl<'a> Just<'_, 'a> {
     /// Evaluates every variable, as just does before any recipe. Backticks run at that point.
     fn open(&mut self, file: Justfile, directory: Word, mut globals: Values) -> Known<Module> {
@@ -181,9 +188,7 @@ impl<'a> Just<'_, 'a> {
 
     /// Runs `module::recipe`, or for no name the default one, and says how many `args` it took.
     fn run_path(&mut self, module: &Module, path: &str, args: &[String]) -> Known<usize> {
-        self.plan.enter()?;
-        let used = self.resolve(module, path, args);
-        self.plan.leave(used)
+        self.nested(|just| just.resolve(module, path, args))
     }
 
     fn resolve(&mut self, module: &Module, path: &str, args: &[String]) -> Known<usize> {
@@ -212,26 +217,22 @@ impl<'a> Just<'_, 'a> {
                 || ["unix", "linux", "macos"].iter().any(|system| recipe.has(system))
         };
         for recipe in file.recipes.iter().filter(is_for_us) {
-            let outer = self.plan.doubt.clone();
-            match wanted.equals(&recipe.name) {
-                Truth::No => continue,
-                Truth::Unknown(reason) => self.plan.doubt = Some(reason),
-                Truth::Yes => {}
-            }
             let takes_all = recipe.has("arg")
                 || recipe.parameters.iter().any(|parameter| parameter.is_variadic);
             let count =
                 if takes_all { args.len() } else { args.len().min(recipe.parameters.len()) };
-            let result = self.run_recipe(module, recipe, &args[..count]);
-            self.plan.doubt = outer;
-            result?;
-            used = if is_known(name) { count } else { 0 };
+            self.given(wanted.equals(&recipe.name), |just| {
+                just.run_recipe(module, recipe, &args[..count])
+            })?;
+            if wanted.is(&recipe.name) {
+                used = count;
+            }
         }
         Ok(used)
     }
 
     fn run_recipe(&mut self, module: &Module, recipe: &Recipe, args: &[String]) -> Known<()> {
-        let key = (recipe.file.clone(), recipe.position, args.to_vec(), self.plan.doubt.is_some());
+        let key = (recipe.file.clone(), recipe.position, args.to_vec(), self.plan.is_in_doubt());
         if !self.reached.insert(key) {
             return Ok(());
         }

@@ -3,7 +3,7 @@
 use super::evaluate::Scope;
 use super::file::Recipe;
 use super::lexer::bracketed;
-use crate::answer::{Cause, Known};
+use crate::answer::Known;
 use crate::programs::tasks::plan::Site;
 
 impl Scope<'_, '_> {
@@ -77,8 +77,7 @@ impl Scope<'_, '_> {
             }
             match self.interpolate(&line) {
                 Ok(text) => self.plan.run(&text, &site)?,
-                Err(reason) if reason.cause() == Cause::Limit => return Err(reason),
-                Err(reason) => self.plan.hide(reason, &site),
+                Err(reason) => self.plan.isolate(reason, &site)?,
             }
         }
         Ok(())

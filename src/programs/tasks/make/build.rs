@@ -6,8 +6,9 @@ use super::rules::{Rule, Target, file_name};
 use super::variables::{Origin, Variable};
 use super::{Make, syntax, text};
 use crate::answer::{Cause, Known, Truth};
-use crate::programs::tasks::marks::{is_known, is_mark};
-use crate::programs::tasks::plan::{DISK_ACCESS, Site};
+use crate::programs::tasks::disk::DISK_ACCESS;
+use crate::programs::tasks::marks::{Mark, is_known, is_mark};
+use crate::programs::tasks::plan::{Planner, Site};
 use crate::programs::tasks::split_words;
 use crate::word::Word;
 
@@ -51,30 +52,17 @@ impl Make<'_, '_> {
         Ok(())
     }
 
-    fn given(&mut self, runs: Truth, work: impl FnOnce(&mut Self) -> Known<()>) -> Known<()> {
-        let outer = self.plan.doubt.clone();
-        match runs {
-            Truth::No => return Ok(()),
-            Truth::Unknown(reason) => self.plan.doubt = Some(reason),
-            Truth::Yes => {}
-        }
-        let result = work(self);
-        self.plan.doubt = outer;
-        result
-    }
-
     fn build(&mut self, name: &str, reached: &mut Reached) -> Known<()> {
-        let is_doubted = self.plan.doubt.is_some();
+        let is_doubted = self.plan.is_in_doubt();
         if reached.contains(&(name.to_owned(), false))
             || !reached.insert((name.to_owned(), is_doubted))
         {
             return Ok(());
         }
-        self.plan.enter()?;
         let mut outer = Outer::new();
-        let result = self.build_target(name, &mut outer, reached);
+        let result = self.nested(|make| make.build_target(name, &mut outer, reached));
         outer.into_iter().rev().for_each(|(name, variable)| self.restore(&name, variable));
-        self.plan.leave(result)
+        result
     }
 
     fn build_target(&mut self, name: &str, outer: &mut Outer, reached: &mut Reached) -> Known<()> {
@@ -127,27 +115,22 @@ impl Make<'_, '_> {
         Ok(())
     }
 
-    /// A name with unknown parts may be any target that fits, and a target with unknown parts any name.
-    /// The output of a command is taken to name files, since it is mostly a list of sources.
+    /// A name with unknown parts may be any target that fits, and such a target may be any name.
     fn build_lookalikes(&mut self, name: &str, reached: &mut Reached) -> Known<()> {
-        let is_open = name.chars().any(|c| is_mark(c) && self.plan.marks.may_be_code(c));
-        if !is_open && !self.rules.has_unknown_targets || self.plan.doubt.is_some() && !is_open {
+        let marks = &self.plan.marks;
+        let is_open = name.chars().any(|c| is_mark(c) && !lists_files(marks.get(c)));
+        let has_lookalikes =
+            is_open || self.rules.has_unknown_targets && is_known(name) && !self.may_exist(name)?;
+        if !has_lookalikes {
             return Ok(());
         }
         self.plan.spend(16 * self.rules.targets.len())?;
-        let patterns = self.rules.patterns.iter().filter(|_| is_open);
-        let instances = patterns.map(|pattern| pattern.target.replacen('%', name, 1));
         let others = self.rules.targets.keys().filter(|other| is_open || !is_known(other)).cloned();
-        for other in
-            others.chain(instances.filter(|_| self.plan.doubt.is_none())).collect::<Vec<_>>()
-        {
-            if is_open
-                || is_known(name)
-                    && self.are_equal(name, &other) != Truth::No
-                    && !self.may_exist(name)?
-            {
-                self.given(self.are_equal(name, &other), |make| make.build(&other, reached))?;
-            }
+        let patterns = self.rules.patterns.iter().filter(|_| is_open && !self.plan.is_in_doubt());
+        let instances = patterns
+            .map(|pattern| pattern.target.replacen('%', name.trim_matches(|c| !is_mark(c)), 1));
+        for other in others.chain(instances).collect::<Vec<_>>() {
+            self.given(self.are_equal(name, &other), |make| make.build(&other, reached))?;
         }
         Ok(())
     }
@@ -230,7 +213,7 @@ impl Make<'_, '_> {
         Ok(())
     }
 
-    /// The words before a line of a recipe. With several shells to choose from, it is none.
+    /// The words that start the shell, when the makefile names one.
     pub fn interpreter(&mut self) -> Known<Vec<Word>> {
         if !self.variables.contains_key("SHELL") {
             return Ok(Vec::new());
@@ -283,4 +266,10 @@ impl Make<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// Whether `mark` is a list of files that exist, which names no task.
+fn lists_files(mark: Option<&Mark>) -> bool {
+    let listers = ["$(wildcard ", "$(find ", "$(ls ", "$(git ls-files", "$(go list "];
+    matches!(mark, Some(Mark::Data(source)) if listers.iter().any(|lister| source.starts_with(lister)))
 }

@@ -4,15 +4,14 @@ use super::variables::Origin;
 use super::{Make, syntax, text};
 use crate::answer::{Known, Truth};
 use crate::programs::tasks::marks::{Mark, is_known, is_mark, runs};
+use crate::programs::tasks::plan::Planner;
 
 impl Make<'_, '_> {
     pub fn expand(&mut self, text: &str) -> Known<String> {
         if !text.contains('$') && is_known(text) {
             return self.plan.spend(text.len()).map(|()| text.to_owned());
         }
-        self.plan.enter()?;
-        let result = self.expand_parts(text);
-        self.plan.leave(result)
+        self.nested(|make| make.expand_parts(text))
     }
 
     fn expand_parts(&mut self, mut rest: &str) -> Known<String> {
@@ -69,20 +68,6 @@ impl Make<'_, '_> {
             let value = make.value(name)?;
             make.apply("patsubst", &[format!("{stem}{from}"), format!("{stem}{to}"), value])
         })
-    }
-
-    /// Applies `function` to each text that `text` may be.
-    pub fn each(
-        &mut self,
-        text: &str,
-        mut function: impl FnMut(&mut Self, &str) -> Known<String>,
-    ) -> Known<String> {
-        if is_known(text) {
-            return function(self, text);
-        }
-        let results: Known<Vec<_>> =
-            self.plan.variants(text)?.iter().map(|text| function(self, text)).collect();
-        Ok(self.plan.marks.either(results?))
     }
 
     pub fn value(&mut self, name: &str) -> Known<String> {

@@ -5,8 +5,9 @@ use std::path::Path;
 use super::variables::Origin;
 use super::{Make, syntax, text};
 use crate::answer::{Known, Truth};
+use crate::programs::tasks::disk::normalized;
 use crate::programs::tasks::marks::{is_known, is_mark};
-use crate::programs::tasks::plan::normalized;
+use crate::programs::tasks::plan::Planner;
 use crate::programs::tasks::script::single_quoted;
 
 impl Make<'_, '_> {
@@ -133,6 +134,9 @@ impl Make<'_, '_> {
         let settled = self.plan.marks.settled(argument);
         let variable = self.variable(settled.trim());
         Ok(match name {
+            "eval" if !is_known(&settled) && settled.trim().chars().all(is_mark) => {
+                return Err(self.plan.marks.reason(&settled));
+            }
             "eval" => self.read(argument).map(|()| String::new())?,
             "guile" => return Err(crate::Cause::InlineCode.because("the makefile runs Guile code")),
             "abspath" | "realpath" => text::each_word(&settled, |word| {

@@ -13,8 +13,9 @@ mod variables;
 
 use self::rules::Rules;
 use self::variables::{Origin, Variables};
+use super::disk::join;
 use super::marks::{is_known, is_mark};
-use super::plan::{Plan, Site, join};
+use super::plan::{Plan, Planner, Site};
 use super::split_words;
 use crate::answer::{Known, Truth};
 use crate::options::{Parsed, Spec};
@@ -47,6 +48,8 @@ struct Make<'p, 'a> {
     exports_all: bool,
     /// Only lines that are marked as recursive run.
     is_dry: bool,
+    /// What an inner make inherits, whatever the makefile does to `MAKEFLAGS`.
+    flags: Word,
 }
 
 pub(super) fn plan(plan: &mut Plan) -> Known<()> {
@@ -69,6 +72,7 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
         makefiles: Vec::new(),
         environment_overrides: args.has("-e") || inherited.has("-e"),
         exports_all: false,
+        flags: Word::default(),
         is_dry: args.has_role("dry") || inherited.has_role("dry"),
         plan,
     };
@@ -93,6 +97,12 @@ fn inherited_flags(plan: &Plan) -> Vec<Word> {
     words
 }
 
+impl<'a> Planner<'a> for Make<'_, 'a> {
+    fn plan(&mut self) -> &mut Plan<'a> {
+        self.plan
+    }
+}
+
 impl Make<'_, '_> {
     /// Sets the variables that make starts with, and returns the goals.
     fn take_operands(&mut self, args: &Parsed, inherited: &Parsed) -> Known<Vec<String>> {
@@ -100,9 +110,9 @@ impl Make<'_, '_> {
         let directory = self.plan.marks.import(&self.directory);
         self.set("CURDIR", &directory, Origin::File);
         let mut goals = Vec::new();
-        let assignments = inherited.operands.iter().filter(|word| word.marked().contains('='));
-        for word in assignments.map(|word| &**word).chain(args.operands.iter().map(|word| &**word))
-        {
+        let assignments =
+            inherited.operands.as_slice().iter().filter(|word| word.marked().contains('='));
+        for word in assignments.chain(args.operands.as_slice()) {
             let text = self.plan.marks.import(word);
             if let Some(assignment) = syntax::assignment(&text) {
                 self.assign(&assignment, Origin::CommandLine)?;
@@ -115,7 +125,7 @@ impl Make<'_, '_> {
             }
         }
         self.set("MAKEFLAGS", &flags, Origin::File);
-        self.export("MAKEFLAGS", true);
+        self.flags = self.plan.marks.word(&flags);
         self.set("MAKECMDGOALS", &goals.join(" "), Origin::Default);
         Ok(goals)
     }
@@ -162,17 +172,23 @@ impl Make<'_, '_> {
 
     /// Whether two texts are the same. Unknown parts, those that nothing sets included, may differ.
     fn are_equal(&self, one: &str, other: &str) -> Truth {
-        let (open, known) = if is_known(one) { (other, one) } else { (one, other) };
-        let (head, tail) = (open.split(is_mark).next(), open.rsplit(is_mark).next());
-        let fits = |(head, tail): (&str, &str)| {
-            known.strip_prefix(head).is_some_and(|rest| rest.ends_with(tail))
+        if one == other || is_known(one) && is_known(other) {
+            return (one == other).into();
+        }
+        let heads = [one, other].map(|text| text.split(is_mark).next().unwrap_or(text));
+        let tails = [one, other].map(|text| text.rsplit(is_mark).next().unwrap_or(text));
+        // Where the known ends differ in length, an unknown part must make up the rest.
+        let fits = |[own, theirs]: [&str; 2], covers: fn(&str, &str) -> bool| {
+            covers(own, theirs) && !is_known(other)
+                || covers(theirs, own) && !is_known(one)
+                || own == theirs
         };
-        if one == other || is_known(open) {
-            (one == other).into()
-        } else if is_known(known) && !head.zip(tail).is_some_and(fits) {
-            Truth::No
+        if fits(heads, |long, short| long.starts_with(short))
+            && fits(tails, |long, short| long.ends_with(short))
+        {
+            Truth::Unknown(self.plan.marks.reason(&format!("{one}{other}")))
         } else {
-            Truth::Unknown(self.plan.marks.reason(open))
+            Truth::No
         }
     }
 }

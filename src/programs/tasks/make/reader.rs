@@ -5,6 +5,7 @@ use super::variables::{Origin, Variable, Variables, escaped};
 use super::{Make, syntax};
 use crate::answer::{Cause, Known, Truth};
 use crate::programs::tasks::marks::{is_known, is_mark};
+use crate::programs::tasks::plan::Planner;
 
 /// An `if…` whose `endif` has not come yet.
 struct Conditional {
@@ -28,17 +29,16 @@ struct Reading {
 
 impl Make<'_, '_> {
     pub fn read(&mut self, text: &str) -> Known<()> {
-        self.plan.enter()?;
-        let (mut lines, mut reading) = (syntax::lines(text), Reading::default());
-        let mut result = Ok(());
-        while let Some(line) = lines.next().filter(|_| result.is_ok()) {
-            match self.line(line, &mut lines, &mut reading) {
-                Err(reason) if reason.cause() == Cause::Limit => result = Err(reason),
-                Err(reason) => self.plan.hide(reason, &self.site("")),
-                Ok(()) => {}
+        self.nested(|make| {
+            let (mut lines, mut reading) = (syntax::lines(text), Reading::default());
+            while let Some(line) = lines.next() {
+                let result = make.line(line, &mut lines, &mut reading);
+                if let Err(reason) = result {
+                    make.plan.isolate(reason, &make.site(""))?;
+                }
             }
-        }
-        self.plan.leave(result)
+            Ok(())
+        })
     }
 
     fn line<'t>(

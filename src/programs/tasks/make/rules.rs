@@ -6,7 +6,7 @@ use super::syntax::{self, Assignment, Operator};
 use super::variables::{Origin, escaped};
 use super::{Make, text};
 use crate::answer::Known;
-use crate::programs::tasks::marks::{Mark, is_known, is_mark};
+use crate::programs::tasks::marks::{is_known, is_mark};
 
 #[derive(Debug, Default)]
 pub(super) struct Rules {
@@ -77,11 +77,7 @@ impl Make<'_, '_> {
         let mut pending: Vec<_> = text.split_ascii_whitespace().rev().map(str::to_owned).collect();
         while let Some(word) = pending.pop() {
             self.plan.spend(word.len())?;
-            let choice =
-                word.chars().filter(|&c| is_mark(c)).find_map(|c| match self.plan.marks.get(c) {
-                    Some(Mark::Either(texts)) => Some((c, texts)),
-                    _ => None,
-                });
+            let choice = word.chars().find_map(|c| Some((c, self.plan.marks.choices(c)?)));
             let Some((mark, texts)) = choice else {
                 words.push(if is_known(&word) { word } else { self.plan.marks.settled(&word) });
                 continue;

@@ -123,7 +123,7 @@ impl Make<'_, '_> {
 
     /// What stands for the variable `name` when nothing sets it.
     pub fn absent(&mut self, name: &str) -> String {
-        // Only Windows sets `OS`, and names such as `$(space)` are not for the environment to set.
+        // Only Windows sets `OS`, and no environment sets a name such as `$@`.
         let is_conventional = name.starts_with(|c: char| c.is_ascii_alphabetic()) && is_known(name);
         if name == "OS" || !is_conventional {
             return String::new();
@@ -215,10 +215,7 @@ impl Make<'_, '_> {
             let joined = Variable {
                 text: text.into(),
                 is_simple: [&own, &theirs].iter().all(|one| one.is_simple || is_unset(one)),
-                origin: own
-                    .origin
-                    .max(theirs.origin)
-                    .min(Origin::File.max(own.origin.min(theirs.origin))),
+                origin: own.origin.max(theirs.origin),
                 is_exported: own.is_exported.max(theirs.is_exported),
                 may_be_unset: [&own, &theirs].iter().any(|one| one.may_be_unset || is_unset(one)),
             };
@@ -250,6 +247,7 @@ impl Make<'_, '_> {
                 }
             }
         }
+        changes.push(EnvChange::Set("MAKEFLAGS".into(), self.flags.clone()));
         Ok(changes)
     }
 }

@@ -3,7 +3,8 @@
 use toml::{Table, Value};
 
 use crate::answer::{Cause, Known};
-use crate::programs::tasks::plan::{DISK_ACCESS, Plan, ancestors, invalid, join};
+use crate::programs::tasks::disk::{DISK_ACCESS, ancestors, invalid, join};
+use crate::programs::tasks::plan::Plan;
 use crate::word::Word;
 use crate::world::Entry;
 
@@ -52,7 +53,14 @@ pub(super) fn levels(start: &Word, profiles: &str, plan: &mut Plan) -> Known<Vec
 impl Level {
     /// Takes what `folder` holds, with one listing. `place` is where it lies below the root.
     fn search(&mut self, folder: &Word, place: &str, profiles: &str, plan: &mut Plan) -> Known<()> {
-        let names = plan.disk.list(folder)?.unwrap_or_default();
+        let mut names = plan.disk.list(folder)?.unwrap_or_default();
+        // A listing cannot show what an earlier clone or unpacking has made.
+        if place.is_empty()
+            && !plan.call.past.is_empty()
+            && !names.iter().any(|name| name == "mise.toml")
+        {
+            names.push("mise.toml".into());
+        }
         let stems: &[&str] = match place {
             "" => &[".mise", "mise"],
             ".config" => &["mise"],
@@ -155,10 +163,12 @@ impl Level {
                 match plan.disk.entry(&path)? {
                     Some(Entry::Directory) => pending.push((path, format!("{group}{file}:"))),
                     Some(Entry::Executable) => {
-                        if let Some(name) =
-                            [name, format!("{group}{file}")].iter().find(|name| wanted(name))
-                        {
-                            tasks.push(self.task(name, header(&path, plan)?));
+                        // A task also answers to its file's full name.
+                        if wanted(&name) || prefix == format!("{group}{file}") {
+                            tasks.push(self.task(
+                                if wanted(&name) { &name } else { prefix },
+                                header(&path, plan)?,
+                            ));
                         }
                     }
                     _ => {}

@@ -9,7 +9,8 @@ use toml::Value;
 
 use self::config::{Level, Task, items};
 use self::template::{Template, scalar};
-use super::plan::{Plan, Site, join};
+use super::disk::{join, parent};
+use super::plan::{Plan, Planner, Site};
 use super::script::with_arguments;
 use super::split_words;
 use crate::answer::{Cause, Known, Truth};
@@ -71,6 +72,12 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     })
 }
 
+impl<'a> Planner<'a> for Mise<'_, 'a> {
+    fn plan(&mut self) -> &mut Plan<'a> {
+        self.plan
+    }
+}
+
 impl Mise<'_, '_> {
     fn run_named(&mut self, name: &Word, args: &[Word]) -> Known<()> {
         if name.prefix().starts_with("//") {
@@ -78,14 +85,7 @@ impl Mise<'_, '_> {
         }
         let name = name.strip_prefix(":").unwrap_or_else(|| name.clone());
         for (task, is_meant) in self.find(&name)? {
-            let outer = self.plan.doubt.clone();
-            if let Truth::Unknown(reason) = is_meant {
-                self.plan.doubt = Some(reason);
-            }
-            self.plan.enter()?;
-            let result = self.run_task(&task, args);
-            self.plan.doubt = outer;
-            self.plan.leave(result)?;
+            self.given(is_meant, |mise| mise.nested(|mise| mise.run_task(&task, args)))?;
         }
         Ok(())
     }
@@ -129,7 +129,7 @@ impl Mise<'_, '_> {
 
     fn run_task(&mut self, task: &Task, args: &[Word]) -> Known<()> {
         let key = format!("{} {}", task.name, task.fields.contains_key("file"));
-        if !self.reached.insert((key, args.to_vec(), self.plan.doubt.is_some())) {
+        if !self.reached.insert((key, args.to_vec(), self.plan.is_in_doubt())) {
             return Ok(());
         }
         let site = self.site(task)?;
@@ -203,7 +203,7 @@ impl Mise<'_, '_> {
         site.set("MISE_TASK_NAME", task.name.as_str());
         if let Some(file) = task.fields.get("file").and_then(Value::as_str) {
             site.set("MISE_TASK_FILE", join(&task.root, file));
-            site.set("MISE_TASK_DIR", super::plan::parent(&join(&task.root, file)));
+            site.set("MISE_TASK_DIR", parent(&join(&task.root, file)));
         }
         let files = self
             .levels

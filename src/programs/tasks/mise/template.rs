@@ -4,7 +4,7 @@ use toml::Value;
 
 use super::config::{Level, Task};
 use crate::answer::Known;
-use crate::programs::tasks::plan::{Plan, Site};
+use crate::programs::tasks::plan::{Plan, Planner, Site};
 use crate::programs::tasks::script::with_arguments;
 use crate::word::Word;
 
@@ -83,9 +83,7 @@ impl Template<'_> {
                 let files = self.levels.iter().flat_map(|level| &level.files);
                 let mut tables = std::iter::once(&self.task.fields).chain(files);
                 let value = tables.find_map(|table| table.get("vars")?.get(name)).and_then(scalar);
-                plan.enter()?;
-                let value = value.map(|value| self.render(&value, plan)).transpose();
-                plan.leave(value)?
+                value.map(|value| plan.nested(|plan| self.render(&value, plan))).transpose()?
             }
             ("arg", _) => self.argument(tag, plan),
             _ => None,

@@ -5,7 +5,8 @@ use super::run_script;
 use crate::answer::{Cause, Known, Truth};
 use crate::options::{Parsed, Spec};
 use crate::programs::Code;
-use crate::programs::tasks::plan::{Plan, Site, matches};
+use crate::programs::tasks::disk::matches;
+use crate::programs::tasks::plan::{Plan, Planner, Site};
 use crate::programs::tasks::split_words;
 use crate::word::Word;
 

@@ -5,7 +5,8 @@ use serde_json::{Map, Value};
 use yaml_rust2::parser::{Event, Parser};
 
 use crate::answer::{Cause, Known, Truth};
-use crate::programs::tasks::plan::{Plan, ancestors, invalid, join, matches, normalized, parent};
+use crate::programs::tasks::disk::{ancestors, invalid, join, matches, normalized, parent};
+use crate::programs::tasks::plan::Plan;
 use crate::word::Word;
 
 #[derive(Clone, Debug, Default, Deserialize)]

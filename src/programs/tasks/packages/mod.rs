@@ -11,7 +11,8 @@ pub(crate) use table::main_name;
 
 use self::manifest::Package;
 use self::table::Command;
-use super::plan::{Plan, Site, ancestors, join};
+use super::disk::{ancestors, join};
+use super::plan::{Plan, Planner, Site};
 use super::script::with_arguments;
 use crate::answer::{Cause, Known, Truth};
 use crate::options::Parsed;
@@ -55,7 +56,10 @@ pub(super) fn plan(manager: Manager, plan: &mut Plan) -> Known<()> {
     args.operands.drain(..length);
     let command = match name.known() {
         Some("pack" | "version") if manager == Manager::Bun && length == 1 => Command::Script,
-        Some(name) => manager.command(name),
+        Some(name) => match manager.command(name) {
+            Command::Other if manager == Manager::Bun && args.has_role("filter") => Command::Script,
+            command => command,
+        },
         None => Command::Script,
     };
     if manager != Manager::Npm && !matches!(command, Command::Script | Command::Other) {

@@ -1,0 +1,110 @@
+//! Files, directories and globs, as a task runner finds them.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::marks::shown;
+use super::plan::Plan;
+use crate::answer::{Cause, Known, Reason};
+use crate::word::Word;
+use crate::world::Entry;
+
+impl Plan<'_> {
+    /// The text of a task file, with line ends as `\n`.
+    pub fn read(&mut self, path: &Word) -> Known<Option<String>> {
+        let Some(text) = self.disk.read(path)? else { return Ok(None) };
+        self.spend(text.marked().len())?;
+        if text.has_open_hole() {
+            return Err(text.reason());
+        }
+        Ok(Some(self.marks.import(&text).replace("\r\n", "\n")))
+    }
+
+    pub fn exists(&self, path: &Word) -> Known<bool> {
+        Ok(self.disk.entry(path)?.is_some())
+    }
+
+    pub fn is_directory(&self, path: &Word) -> Known<bool> {
+        Ok(self.disk.entry(path)? == Some(Entry::Directory))
+    }
+
+    /// The directory that the runner gets to by changing to each of `steps` in turn.
+    pub fn directory<'w>(&self, steps: impl IntoIterator<Item = &'w Word>) -> Known<Word> {
+        let directory =
+            steps.into_iter().fold(self.call.cwd.clone(), |from, to| to.path_from(&from));
+        let Some(path) = directory.known().filter(|_| !self.call.elsewhere) else {
+            let text = "the directory in which the tasks are defined is not known";
+            return Err(Cause::Directory.because(text));
+        };
+        Ok(self.call.context().real_path(Path::new(path)).as_path().into())
+    }
+
+    /// The existing paths that `pattern` matches from `directory`, spelt as the pattern is.
+    pub fn glob(&mut self, pattern: &str, directory: &Word) -> Known<Vec<String>> {
+        let mut found = vec![String::new()];
+        let mut segments = pattern.split('/').peekable();
+        while let Some(segment) = segments.next() {
+            let slash = if segments.peek().is_some() { "/" } else { "" };
+            let is_deep = segment == "**" && !slash.is_empty();
+            let mut pending = std::mem::take(&mut found);
+            while let Some(start) = pending.pop() {
+                self.spend(start.len() + DISK_ACCESS)?;
+                if !segment.contains(['*', '?', '[']) {
+                    found.push(format!("{start}{segment}{slash}"));
+                    continue;
+                }
+                let names = self.disk.list(&join(directory, &start))?.unwrap_or_default();
+                let is_shown = |name: &&String| !name.starts_with('.') || segment.starts_with('.');
+                for name in names.iter().filter(is_shown).filter(|name| matches(segment, name)) {
+                    self.spend(name.len())?;
+                    let path = shown(&format!("{start}{name}{slash}"));
+                    if !is_deep {
+                        found.push(path);
+                    } else if name != "node_modules" {
+                        pending.push(path);
+                    }
+                }
+                found.extend(is_deep.then_some(start));
+            }
+        }
+        if !pattern.rsplit('/').next().is_some_and(|last| last.contains(['*', '?', '['])) {
+            found.retain(|path| self.exists(&join(directory, path)) != Ok(false));
+        }
+        found.sort_unstable();
+        Ok(found)
+    }
+}
+
+/// What one look at the disk costs, in bytes of text.
+pub(super) const DISK_ACCESS: usize = 256;
+
+/// Whether `name` matches `glob`, in which only `**` matches a slash.
+pub(super) fn matches(glob: &str, name: &str) -> bool {
+    gix_glob::wildmatch(glob.into(), name.into(), gix_glob::wildmatch::Mode::NO_MATCH_SLASH_LITERAL)
+}
+
+/// `path` as seen from `directory`.
+pub(super) fn join(directory: &Word, path: &str) -> Word {
+    if path.is_empty() { directory.clone() } else { Word::from(path).path_from(directory) }
+}
+
+/// A known `directory` and those above it, nearest first.
+pub(super) fn ancestors(directory: &Word) -> impl Iterator<Item = Word> {
+    Path::new(directory.prefix()).ancestors().map(Word::from)
+}
+
+pub(super) fn parent(path: &Word) -> Word {
+    ancestors(path).nth(1).unwrap_or_else(|| path.clone())
+}
+
+/// `path` without `.` and `..`, by its spelling alone.
+pub(super) fn normalized(path: &str) -> String {
+    let mut result = PathBuf::new();
+    for part in Path::new(path).components() {
+        if part == Component::ParentDir { _ = result.pop() } else { result.push(part) }
+    }
+    result.to_string_lossy().into_owned()
+}
+
+pub(super) fn invalid(path: &Word) -> Reason {
+    Cause::File.because(format!("{} cannot be understood", path.prefix()))
+}

@@ -1,0 +1,135 @@
+//! Holds what cmdscan says a task runs against the real task runner.
+//!
+//! Each file in `tests/tasks` writes files as the corpus does (`@ PATH`, `| TEXT`) and lists
+//! commands (`$ COMMAND`). A command is scanned and then run, and both must give the same calls of
+//! `say`, a program that only records its directory and its arguments.
+//! `cargo test --test tasks -- --include-ignored` also needs pnpm, yarn, bun, just and mise.
+
+mod support;
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use cmdscan::{Cause, Limits, Word};
+use support::Fixture;
+
+fn check(cases: &str) {
+    let fixture = Fixture::empty();
+    let log = fixture.root().join("said");
+    let record = r#"echo "$(pwd -P)$(for word; do printf '|%s' "$word"; done)""#;
+    fixture.write("../../home/bin/say", format!("#!/bin/sh\n{record} >>'{}'\n", log.display()));
+    let (mut lines, mut faults, mut calls) = (cases.lines().peekable(), Vec::new(), 0);
+    while let Some(line) = lines.next() {
+        if let Some(path) = line.strip_prefix("@ ") {
+            let text = std::iter::from_fn(|| lines.next_if(|line| line.starts_with('|')));
+            let text: Vec<_> = text.map(|line| line.get(2..).unwrap_or("")).collect();
+            fixture.write(path, text.join("\n") + "\n");
+        } else if let Some(command) = line.strip_prefix("$ ") {
+            let reported = reported(command, &fixture);
+            fs::write(&log, "").unwrap();
+            let mut shell = fixture.command("bash");
+            shell.args(["-c", command]).env("MISE_TRUSTED_CONFIG_PATHS", fixture.root());
+            shell.envs([("npm_config_offline", "true"), ("MISE_OFFLINE", "1")]);
+            let run = support::run(&mut shell, "");
+            let said: BTreeSet<_> =
+                fs::read_to_string(&log).unwrap().lines().map(Into::into).collect();
+            calls += said.len();
+            if said != reported {
+                let missed: Vec<_> = said.difference(&reported).collect();
+                let added: Vec<_> = reported.difference(&said).collect();
+                faults.push(format!(
+                    "{command}\n missed {missed:?}\n added {added:?}\n{}",
+                    run.stderr
+                ));
+            }
+        }
+    }
+    assert!(faults.is_empty() && calls > 0, "{}", faults.join("\n"));
+}
+
+/// The calls of `say` in the scan, as it records them, and the gaps.
+fn reported(command: &str, fixture: &Fixture) -> BTreeSet<String> {
+    let scan = cmdscan::scan(command, &fixture.context());
+    let text = |word: &Word| word.known().map_or_else(|| word.to_string(), Into::into);
+    let calls = scan.commands().iter().filter(|call| call.program() == Some("say")).map(|call| {
+        let directory = fs::canonicalize(text(call.cwd())).unwrap_or_default();
+        let words: String =
+            call.argv()[1..].iter().map(|word| format!("|{}", text(word))).collect();
+        format!("{}{words}", directory.display())
+    });
+    calls.chain(scan.gaps().iter().map(ToString::to_string)).collect()
+}
+
+#[test]
+fn make() {
+    check(include_str!("tasks/make.txt"));
+}
+
+#[test]
+fn npm() {
+    check(concat!(include_str!("tasks/packages.txt"), include_str!("tasks/npm.txt")));
+}
+
+#[test]
+#[ignore = "needs pnpm, yarn and bun"]
+fn other_package_managers() {
+    check(concat!(include_str!("tasks/packages.txt"), include_str!("tasks/managers.txt")));
+}
+
+#[test]
+#[ignore = "needs just"]
+fn just() {
+    check(include_str!("tasks/just.txt"));
+}
+
+#[test]
+#[ignore = "needs mise"]
+fn mise() {
+    check(include_str!("tasks/mise.txt"));
+}
+
+#[test]
+fn cycles_and_blow_ups_end_at_a_limit() {
+    let steps =
+        |step: fn(usize, usize) -> String| (0..60).map(|n| step(n, n + 1)).collect::<String>();
+    let cases = [
+        ("make", "Makefile", "X = $(X) $(X)\nall: ; echo $(X)\n".to_owned()),
+        ("make", "Makefile", "include Makefile Makefile\n".to_owned()),
+        ("make", "Makefile", "f = $(eval $$(call f))\n$(call f)\n".to_owned()),
+        ("make", "Makefile", format!("X := x\n{}all: ; echo $(X)\n", "X := $(X)$(X)\n".repeat(60))),
+        (
+            "make",
+            "Makefile",
+            steps(|n, next| format!("X{n} = $(X{next})$(X{next})\n")) + "all: ; $(X0)",
+        ),
+        ("make", "Makefile", format!("all: ; {}", "$(".repeat(100_000))),
+        ("make", "Makefile", (0..5000).map(|n| format!("t{n}: t{}\n", n + 1)).collect()),
+        (
+            "make t0",
+            "Makefile",
+            steps(|n, next| format!("t{n}:\n\tmake t{next}\n\tmake -s t{next}\n")),
+        ),
+        ("just", "justfile", steps(|n, next| format!("x{n} := x{next} + x{next}\n"))),
+        ("just", "justfile", format!("x := {}a{}", "(".repeat(5000), ")".repeat(5000))),
+        (
+            "just r0 a",
+            "justfile",
+            steps(|n, next| format!("r{n} x: (r{next} x + 'a') (r{next} x + 'b')\n")),
+        ),
+        (
+            "mise run a",
+            "mise.toml",
+            "vars.x = '{{vars.x}}'\ntasks.a = 'echo {{vars.x}}'".to_owned(),
+        ),
+    ];
+    for (command, file, text) in cases {
+        let fixture = Fixture::empty();
+        fixture.write(file, &text);
+        let mut limits = Limits::default();
+        limits.steps = 30_000;
+        let scan = cmdscan::scan(command, &fixture.context().with_limits(limits));
+        let start = &text[..text.len().min(60)];
+
+        assert!(scan.gaps().iter().any(|gap| gap.reason().cause() == Cause::Limit), "{start}");
+    }
+}
