@@ -7,6 +7,7 @@ mod answer;
 mod call;
 mod eval;
 pub mod hook;
+mod json;
 mod options;
 mod platform;
 pub mod policy;

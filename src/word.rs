@@ -1,5 +1,6 @@
 //! A word as a program receives it: known text with holes.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
@@ -317,6 +318,14 @@ impl Word {
         }
     }
 
+    /// The word without the credentials of any URL in it.
+    pub(crate) fn redacted(&self) -> Word {
+        match redact(&self.text) {
+            Cow::Borrowed(_) => self.clone(),
+            Cow::Owned(hidden) => hidden.into(),
+        }
+    }
+
     /// The last segment of a path, if it is known.
     pub(crate) fn file_name(&self) -> Option<&str> {
         match self.suffix().rsplit_once('/') {
@@ -364,12 +373,8 @@ impl fmt::Display for Word {
         if self.text.is_empty() {
             return f.write_str("''");
         }
-        let hidden = redact(&self.text);
-        if hidden != self.text.as_str() && self.holes.is_some() {
-            return write!(f, "{}", quote(&hidden.replace(HOLE, "…")));
-        }
-        self.pieces().try_for_each(|piece| match piece {
-            Piece::Text(text) => f.write_str(&quote(&redact(text))),
+        self.redacted().pieces().try_for_each(|piece| match piece {
+            Piece::Text(text) => f.write_str(&quote(text)),
             Piece::Hole(hole) => write!(f, "‹{}›", printable(&redact(&hole.source))),
         })
     }

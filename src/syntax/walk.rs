@@ -1,6 +1,9 @@
 //! Walking the tree without naming every kind of node.
 
-use super::{Command, Kind, List, Part, Pipeline, Redirect, Statement, Substitution, Tree, Word};
+use super::{
+    Command, Kind, List, Part, Pipeline, Redirect, RedirectOperator, Statement, Substitution, Tree,
+    Word,
+};
 use crate::span::Span;
 
 /// Any node of a [`Tree`].
@@ -58,6 +61,49 @@ impl<'a> Node<'a> {
             Node::Redirect(redirect) => redirect.span,
             Node::Word(word) => word.span,
             Node::Substitution(substitution) => substitution.span,
+        }
+    }
+
+    /// A stable name for its kind: `pipeline`, `simple`, `if`, `heredoc`.
+    pub fn code(self) -> &'static str {
+        match self {
+            Node::Statement(_) => "list",
+            Node::Pipeline(_) => "pipeline",
+            Node::Redirect(redirect) if redirect.operator == RedirectOperator::Heredoc => "heredoc",
+            Node::Redirect(_) => "redirect",
+            Node::Word(_) => "word",
+            Node::Substitution(_) => "substitution",
+            Node::Command(command) => match command.kind {
+                Kind::Simple { .. } => "simple",
+                Kind::Subshell(_) => "subshell",
+                Kind::Group(_) => "group",
+                Kind::If { .. } => "if",
+                Kind::While(_) => "while",
+                Kind::Until(_) => "until",
+                Kind::For { select: true, .. } => "select",
+                Kind::For { .. } | Kind::ArithmeticFor { .. } => "for",
+                Kind::Case { .. } => "case",
+                Kind::Test(_) => "test",
+                Kind::Arithmetic(_) => "arithmetic",
+                Kind::Function { .. } => "function",
+                Kind::Coproc { .. } => "coproc",
+                Kind::Invalid(_) => "invalid",
+            },
+        }
+    }
+
+    /// The node itself, or for a statement or a pipeline that adds nothing to its one child, that child.
+    pub fn innermost(self) -> Node<'a> {
+        match self {
+            Node::Statement(Statement { pipelines, background: false, .. })
+                if pipelines.len() == 1 =>
+            {
+                Node::Pipeline(&pipelines[0]).innermost()
+            }
+            Node::Pipeline(Pipeline { stages, negated: false, .. }) if stages.len() == 1 => {
+                Node::Command(&stages[0])
+            }
+            other => other,
         }
     }
 

@@ -10,6 +10,7 @@ mod log;
 mod query;
 mod replay;
 mod scope;
+mod source;
 mod test;
 
 use std::error::Error;

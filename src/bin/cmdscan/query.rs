@@ -1,8 +1,71 @@
 //! `cmdscan query`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::Write;
+use std::process::ExitCode;
 
-pub fn run(_: Args, _: &cmdscan::Context) -> crate::Outcome {
-    Err("not built yet".into())
+use cmdscan::{Answer, Context, Finding, Query};
+
+use crate::{Outcome, source};
+
+/// Ask whether a command would run something: yes, no or unknown
+///
+/// The first word of the output is the answer, and the evidence follows. The exit status is 0 for
+/// yes, 1 for no, 3 for unknown and 2 for a usage error. A filter given twice means "either".
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cmdscan query 'git push' --repo acme/app --branch main 'cd ../app && git push'
+  cmdscan query 'rm -r -f' 'find . -name build | xargs rm -fr'
+  cmdscan query '*' --reads .env - < script.sh")]
+pub struct Args {
+    /// What to look for, written as the command itself; * is any command
+    pattern: String,
+    /// The shell text to judge, or - for standard input
+    command: String,
+    /// It acts on or pushes to this repository: a path, a URL or owner/name
+    #[arg(long, value_name = "REPO")]
+    repo: Vec<String>,
+    /// A push updates this remote branch; any other git command runs on it
+    #[arg(long, value_name = "GLOB")]
+    branch: Vec<String>,
+    /// A push updates this remote tag
+    #[arg(long, value_name = "GLOB")]
+    tag: Vec<String>,
+    /// It reads a matching path, in gitignore syntax
+    #[arg(long, value_name = "GLOB")]
+    reads: Vec<String>,
+    /// It changes or removes a matching path
+    #[arg(long, value_name = "GLOB")]
+    writes: Vec<String>,
+    /// It removes a matching path
+    #[arg(long, value_name = "GLOB")]
+    deletes: Vec<String>,
+    /// Print the answer and its evidence as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Outcome {
+    let mut query = Query::parse(&args.pattern)?;
+    query = args.repo.iter().fold(query, Query::repo);
+    query = args.branch.iter().fold(query, Query::branch);
+    query = args.tag.iter().fold(query, Query::tag);
+    query = args.reads.iter().fold(query, Query::reads);
+    query = args.writes.iter().fold(query, Query::writes);
+    query = args.deletes.iter().fold(query, Query::deletes);
+    query.check()?;
+    let text = source::read(args.command, context)?;
+    let scan = cmdscan::scan(&text, context);
+    let finding = scan.find(&query);
+    let output = match &finding {
+        _ if args.json => serde_json::to_string(&finding)?,
+        Finding::Unknown(gap) => source::underline(gap, &text),
+        _ => finding.to_string(),
+    };
+    // The status is the answer, so it must not change when the reader has gone.
+    let _ = writeln!(anstream::stdout(), "{output}");
+    Ok(ExitCode::from(match finding.answer() {
+        Answer::Yes => 0,
+        Answer::No => 1,
+        Answer::Unknown => 3,
+    }))
 }

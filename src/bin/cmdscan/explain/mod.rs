@@ -1,0 +1,82 @@
+//! `cmdscan explain`.
+
+mod outline;
+mod rows;
+
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use cmdscan::hook::Hook;
+use cmdscan::policy::{Caller, Decision, Request, Verdict};
+use cmdscan::{Context, Scan, printable};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::install::{load_policy, project};
+use crate::{Outcome, source};
+
+/// Show a command's structure, everything that it may run, and what the policy says
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cmdscan explain 'cd ../app && bash -c \"git p\"'
+  cmdscan explain --json - < script.sh")]
+pub struct Args {
+    /// The shell text to explain, or - for standard input
+    command: String,
+    /// Print JSON for programs
+    #[arg(long)]
+    json: bool,
+    /// Judge by this policy, not by the one in force
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Judge it as a subagent's command
+    #[arg(long)]
+    subagent: bool,
+}
+
+#[derive(Serialize)]
+struct Explanation<'a> {
+    #[serde(flatten)]
+    scan: &'a Scan,
+    decision: Option<Value>,
+}
+
+pub fn run(args: Args, context: &Context) -> Outcome {
+    let text = source::read(args.command, context)?;
+    let mut policy = load_policy(args.policy.as_deref(), context)?;
+    policy.protect(Hook::own_files(project(context)?, context));
+    let scan = policy.scan(&text, context);
+    let request =
+        Request::shell(&text).by(if args.subagent { Caller::Subagent } else { Caller::Main });
+    let verdict = policy.decide_scan(&request, &scan);
+    let mut out = BufWriter::new(anstream::stdout().lock());
+    if args.json {
+        let decision = verdict.map(|verdict| {
+            json!({ "decision": verdict.decision.code(), "rule": verdict.rule, "unknown": verdict.unknown, "message": verdict.message })
+        });
+        serde_json::to_writer(&mut out, &Explanation { scan: &scan, decision })
+            .map_err(std::io::Error::from)?;
+        writeln!(out)?;
+    } else {
+        rows::print(&outline::of(&scan, &text), &mut out)?;
+        for gap in scan.gaps() {
+            writeln!(out, "\n{}", source::underline(gap, &text))?;
+        }
+        verdict.iter().try_for_each(|verdict| print_verdict(verdict, &mut out))?;
+    }
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_verdict(verdict: &Verdict, out: &mut impl Write) -> std::io::Result<()> {
+    let colour = match verdict.decision {
+        Decision::Allow => AnsiColor::Green,
+        Decision::Ask => AnsiColor::Yellow,
+        Decision::Deny => AnsiColor::Red,
+    };
+    let style: Style = colour.on_default().bold();
+    writeln!(out, "\n{style}{}{style:#}: {}", verdict.decision, printable(&verdict.rule))?;
+    verdict.message.lines().try_for_each(|line| writeln!(out, "  {}", printable(line)))
+}

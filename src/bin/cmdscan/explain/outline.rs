@@ -1,0 +1,229 @@
+//! The structure of a text, with each command as it will really run under the place that runs it.
+
+use std::collections::{BTreeMap, HashSet};
+
+use cmdscan::syntax::{self, Connector, Kind, List, Node};
+use cmdscan::{Command, Route, Scan, Span};
+
+use super::rows::{ASIDE, COMMAND, DOUBT, FACT, Row, STRUCTURE, paint};
+use crate::source::shown;
+
+/// More of a word or of a list of files would not be read.
+const LONGEST_TEXT: usize = 100;
+const MOST_FILES: usize = 6;
+
+pub fn of(scan: &Scan, source: &str) -> Vec<Row> {
+    let mut commands: BTreeMap<Span, Vec<&Command>> = BTreeMap::new();
+    scan.commands()
+        .iter()
+        .for_each(|command| commands.entry(command.span()).or_default().push(command));
+    let start = scan.context().directory().and_then(|directory| directory.to_str());
+    let mut outline = Outline { source, start, commands };
+    let mut rows = outline.list(&scan.tree().list);
+    // Commands in rewritten text, such as escaped backticks, have the span of the whole of it.
+    while let Some((&span, _)) = outline.commands.first_key_value() {
+        rows.extend(outline.run_at(span));
+    }
+    rows
+}
+
+struct Outline<'a> {
+    source: &'a str,
+    /// The directory that goes without saying.
+    start: Option<&'a str>,
+    /// Those not shown yet.
+    commands: BTreeMap<Span, Vec<&'a Command>>,
+}
+
+fn heading(text: impl std::fmt::Display, children: Vec<Row>) -> Row {
+    Row { text: paint(STRUCTURE, text), children, ..Row::default() }
+}
+
+fn cut(mut text: String) -> String {
+    if text.len() > LONGEST_TEXT {
+        text.truncate(text.floor_char_boundary(LONGEST_TEXT));
+        text.push('…');
+    }
+    text
+}
+
+impl Outline<'_> {
+    fn written(&self, span: Span) -> String {
+        cut(shown(&self.source[span.range()]))
+    }
+
+    fn list(&mut self, list: &List) -> Vec<Row> {
+        list.nodes().flat_map(|node| self.rows(node)).collect()
+    }
+
+    fn below(&mut self, node: Node) -> Vec<Row> {
+        node.children().into_iter().flat_map(|child| self.rows(child)).collect()
+    }
+
+    fn rows(&mut self, outer: Node) -> Vec<Row> {
+        let node = outer.innermost();
+        let mut rows = match node {
+            Node::Statement(statement) => vec![heading(
+                if statement.background { "in the background" } else { "list" },
+                self.below(node),
+            )],
+            Node::Pipeline(pipeline) => vec![heading(
+                if pipeline.negated { "negated pipeline" } else { "pipeline" },
+                self.below(node),
+            )],
+            Node::Command(command) => self.command(command),
+            Node::Substitution(substitution) => {
+                let mut children = self.below(node);
+                children.extend(self.run_at(substitution.span));
+                vec![heading("substitution", children)]
+            }
+            Node::Redirect(redirect) if node.code() == "heredoc" => {
+                let lines = self.source[redirect.word().span.range()].lines().count();
+                vec![heading(
+                    format!("heredoc, {lines} line{}", if lines == 1 { "" } else { "s" }),
+                    self.below(node),
+                )]
+            }
+            _ => self.below(node),
+        };
+        if let (Node::Pipeline(syntax::Pipeline { connector: Some(connector), .. }), Some(first)) =
+            (outer, rows.first_mut())
+        {
+            first.text.insert_str(
+                0,
+                &paint(STRUCTURE, if *connector == Connector::And { "&& " } else { "|| " }),
+            );
+        }
+        rows
+    }
+
+    fn command(&mut self, command: &syntax::Command) -> Vec<Row> {
+        let node = Node::Command(command);
+        let mut row = match &command.kind {
+            Kind::Simple { .. } => return self.simple(command),
+            Kind::If { branches, otherwise } => {
+                let mut parts = Vec::new();
+                for branch in branches {
+                    parts.extend([
+                        heading("test", self.list(&branch.condition)),
+                        heading("then", self.list(&branch.body)),
+                    ]);
+                }
+                parts.extend(otherwise.iter().map(|list| heading("else", self.list(list))));
+                heading("if", parts)
+            }
+            Kind::While(branch) | Kind::Until(branch) => heading(
+                node.code(),
+                vec![
+                    heading("test", self.list(&branch.condition)),
+                    heading("do", self.list(&branch.body)),
+                ],
+            ),
+            Kind::Case { subject, arms } => {
+                let mut parts = self.rows(Node::Word(subject));
+                for arm in arms {
+                    let patterns: Vec<_> =
+                        arm.patterns.iter().map(|pattern| self.written(pattern.span)).collect();
+                    let mut children: Vec<_> = arm
+                        .patterns
+                        .iter()
+                        .flat_map(|pattern| self.rows(Node::Word(pattern)))
+                        .collect();
+                    children.extend(self.list(&arm.body));
+                    parts.push(heading(format!("{})", patterns.join("|")), children));
+                }
+                heading(format!("case {}", self.written(subject.span)), parts)
+            }
+            _ => {
+                let text = match &command.kind {
+                    Kind::For { name, .. } => {
+                        format!("{} {}", node.code(), self.written(name.span))
+                    }
+                    Kind::Function { name, .. } => format!("function {}", shown(name)),
+                    Kind::Test(_) | Kind::Arithmetic(_) => self.written(command.span),
+                    _ => node.code().to_owned(),
+                };
+                let own =
+                    node.children().into_iter().filter(|child| !matches!(child, Node::Redirect(_)));
+                heading(text, own.flat_map(|child| self.rows(child)).collect())
+            }
+        };
+        row.children.extend(
+            command.redirects.iter().flat_map(|redirect| self.rows(Node::Redirect(redirect))),
+        );
+        row.children.extend(self.run_at(command.span));
+        vec![row]
+    }
+
+    fn simple(&mut self, command: &syntax::Command) -> Vec<Row> {
+        let mut rows = self.run_at(command.span);
+        if rows.is_empty() {
+            let assigns = matches!(&command.kind, Kind::Simple { words, .. } if words.is_empty());
+            let text = format!(
+                "{}{}",
+                self.written(command.span),
+                if assigns { "" } else { "  (not run)" }
+            );
+            rows.push(Row { text: paint(ASIDE, text), ..Row::default() });
+        }
+        rows[0].children.splice(0..0, self.below(Node::Command(command)));
+        rows
+    }
+
+    /// The commands at `span`, each under the one that led to it. Repeats are shown once.
+    fn run_at(&mut self, span: Span) -> Vec<Row> {
+        let commands = self.commands.remove(&span).unwrap_or_default();
+        let (mut roots, mut seen) = (Vec::new(), HashSet::new());
+        // The last row at each level, with the length of its command's chain.
+        let mut open: Vec<(usize, Row)> = Vec::new();
+        let mut close = |open: &mut Vec<(usize, Row)>, depth: usize| {
+            while let Some((_, row)) = open.pop_if(|(own, _)| *own >= depth) {
+                open.last_mut().map_or(&mut roots, |(_, parent)| &mut parent.children).push(row);
+            }
+        };
+        for command in commands {
+            let depth = command.via().len();
+            close(&mut open, depth);
+            let row = self.run(command, open.last().map_or(0, |(depth, _)| *depth));
+            if seen.insert((command.to_string(), row.text.clone(), row.notes.clone())) {
+                open.push((depth, row));
+            }
+        }
+        close(&mut open, 0);
+        roots
+    }
+
+    /// One command, whose first `shown_steps` steps the rows above it already show.
+    fn run(&self, command: &Command, shown_steps: usize) -> Row {
+        let words: Vec<_> = command.argv().iter().map(|word| cut(word.to_string())).collect();
+        let mut text =
+            paint(COMMAND, if words.is_empty() { "redirection".into() } else { words.join(" ") });
+        let steps = command
+            .via()
+            .into_iter()
+            .skip(shown_steps)
+            .skip_while(|via| shown_steps == 0 && via.route() == Route::Substitution);
+        let steps: Vec<_> = steps.map(ToString::to_string).collect();
+        if !steps.is_empty() {
+            text += &paint(ASIDE, format_args!("  via {}", steps.join(" > ")));
+        }
+        if command.cwd().known() != self.start {
+            text += &paint(ASIDE, format_args!("  in {}", command.cwd()));
+        }
+        let facts = command
+            .push()
+            .map(ToString::to_string)
+            .into_iter()
+            .chain(command.gh().map(|gh| gh.to_string()));
+        let effects = command.effects();
+        let more = (effects.len() > MOST_FILES)
+            .then(|| format!("and {} more paths", effects.len() - MOST_FILES));
+        let facts =
+            facts.chain(effects.iter().take(MOST_FILES).map(ToString::to_string)).chain(more);
+        let mut notes: Vec<_> = facts.map(|fact| paint(FACT, fact)).collect();
+        notes.extend(
+            command.doubt().map(|doubt| paint(DOUBT, format_args!("may not run: {doubt}"))),
+        );
+        Row { text, notes, children: Vec::new() }
+    }
+}

@@ -1,0 +1,57 @@
+//! The command text that `explain` and `query` are given, and showing a part of it.
+
+use std::error::Error;
+use std::io::{self, Read};
+
+use annotate_snippets::renderer::DecorStyle;
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use cmdscan::{Context, Gap, printable, redact};
+
+/// `argument` itself, or standard input for `-`.
+pub fn read(argument: String, context: &Context) -> Result<String, Box<dyn Error>> {
+    if argument != "-" {
+        return Ok(argument);
+    }
+    // One byte past the limit is enough for the scan to refuse it.
+    let mut bytes = Vec::new();
+    let most = context.limits().text_bytes as u64 + 1;
+    io::stdin()
+        .take(most)
+        .read_to_end(&mut bytes)
+        .map_err(|error| format!("cannot read standard input: {error}"))?;
+    Ok(String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
+        .into_owned())
+}
+
+/// Someone's text, on one line of a terminal.
+pub fn shown(text: &str) -> String {
+    printable(&redact(text)).into_owned()
+}
+
+/// The gap's reason, the line of `source` with its span underlined, and what to do about it.
+pub fn underline(gap: &Gap, source: &str) -> String {
+    const LONGEST_SHOWN: usize = 2000;
+    let span = gap.span().range();
+    let start = source[..span.start].rfind('\n').map_or(0, |newline| newline + 1);
+    let end = source[span.start..].find('\n').map_or(source.len(), |length| span.start + length);
+    let line = &source[start..end];
+    // Hiding credentials and escaping change the length, so the underline is placed afterwards.
+    let text = shown(line);
+    let place = |offset: usize| {
+        let before = shown(&line[..offset.min(end) - start]);
+        text.floor_char_boundary(
+            before.bytes().zip(text.bytes()).take_while(|(one, other)| one == other).count(),
+        )
+    };
+    let (from, to) = (place(span.start), place(span.end));
+    let (first, last) = (
+        text.floor_char_boundary(from.saturating_sub(LONGEST_SHOWN)),
+        text.floor_char_boundary(from + LONGEST_SHOWN),
+    );
+    let snippet = Snippet::source(&text[first..last])
+        .line_start(1 + source[..start].matches('\n').count())
+        .annotation(AnnotationKind::Primary.span(from - first..to.min(last) - first));
+    let title = Level::WARNING.with_name("unknown").primary_title(gap.to_string());
+    let report = title.element(snippet).element(Level::HELP.message(gap.reason().cause().advice()));
+    Renderer::styled().decor_style(DecorStyle::Ascii).render(&[report])
+}
