@@ -34,6 +34,9 @@ impl Evaluator<'_> {
         let mut launches = self.script_launches(&call, is_listed, &state);
         if launches.is_empty() && is_listed {
             launches = programs::launches(&call, &Disk::new(self, &call, &state.stdin));
+            if launches.is_empty() && programs::inline::runs_file(name, &call) {
+                launches = self.argument_launches(&call);
+            }
         }
         let changes_state = programs::may_change_state(&call);
         if changes_state {
