@@ -29,20 +29,22 @@ impl<'a> Spelt<'a> {
             && self.name.bytes().all(|c| c.is_ascii_alphabetic())
     }
 
-    /// Whether some program could take the two for one option.
-    fn resembles(&self, other: &Spelt) -> bool {
-        let abbreviates = |short: &Spelt, long: &Spelt| {
-            !short.name.is_empty() && long.name.starts_with(short.name)
-                || short.has_one_dash
-                    && (long.name.len() == 1 || !long.is_bundle())
-                    && (long.name.len() == 1 || short.is_bundle())
-                    && long
-                        .name
-                        .chars()
-                        .next()
-                        .is_some_and(|first| short.name.to_ascii_lowercase().contains(first))
+    /// Whether some program could take this for the option `wanted`.
+    fn resembles(&self, wanted: &Spelt) -> bool {
+        let has_initial = |short: &Spelt, long: &Spelt| {
+            let initial = long.name.chars().next();
+            short.is_bundle()
+                && short.name.chars().any(|letter| Some(letter.to_ascii_lowercase()) == initial)
         };
-        abbreviates(self, other) || abbreviates(other, self)
+        match (self.has_one_dash, wanted.has_one_dash) {
+            (true, true) => {
+                wanted.is_bundle() && wanted.name.chars().all(|letter| self.name.contains(letter))
+            }
+            (true, false) => has_initial(self, wanted),
+            (false, true) => has_initial(wanted, self),
+            // A longer name is another option, as `--force-with-lease` is.
+            (false, false) => !self.name.is_empty() && wanted.name.starts_with(self.name),
+        }
     }
 }
 

@@ -81,7 +81,7 @@ impl Files<'_> {
             if unpacks {
                 self.add(Access::Write, &path).recursive = true;
             } else {
-                self.pack(&path, true, args);
+                self.pack(&path, args);
             }
         }
         if unpacks && args.has_role("anywhere") {
@@ -91,10 +91,10 @@ impl Files<'_> {
         }
     }
 
-    fn pack(&mut self, path: &Word, recursive: bool, args: &Parsed) {
+    fn pack(&mut self, path: &Word, args: &Parsed) {
         let accesses =
             [Access::Read].into_iter().chain(args.has_role("remove").then_some(Access::Delete));
-        let recursive = recursive && self.is_directory(path) != Some(false);
+        let recursive = !self.is_file(path);
         for access in accesses {
             let effect = self.add(access, path);
             (effect.recursive, effect.skipped) = (recursive, skipped(args));

@@ -36,10 +36,11 @@ impl Files<'_> {
         let is_link = kind == Operands::Link
             || kind == Operands::Copy && (args.has_role("link") || args.has_role("symbolic"));
         for &source in sources {
-            let is_tree = (kind == Operands::Move || args.has_role("recursive"))
-                && (is_remote(source) || self.is_directory(source) != Some(false));
+            let recursive = kind == Operands::Move || args.has_role("recursive");
+            let is_tree =
+                recursive && (is_remote(source) || self.is_directory(source) != Some(false));
             if !is_remote(source) {
-                self.take(source, kind, is_tree, args);
+                self.take(source, kind, recursive && !self.is_file(source), args);
             }
             let path = source.split_once(':').filter(|_| is_remote(source)).map(|(_, path)| path);
             let name = match path.as_ref().unwrap_or(source) {
@@ -87,6 +88,13 @@ impl Files<'_> {
         if kind == Operands::Move || args.has_role("remove") {
             self.add(Access::Delete, source).recursive = is_tree;
         }
+    }
+
+    /// Whether `path` is there, and is not a directory.
+    pub(super) fn is_file(&self, path: &Word) -> bool {
+        let entry = |path: &str| self.call.context().entry(Path::new(path));
+        self.is_directory(path) == Some(false)
+            && matches!(self.call.path(path).known().map(entry), Some(Ok(Some(_))))
     }
 
     fn is_link(&self, path: &Word) -> bool {

@@ -167,7 +167,7 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
         "install" => whole!(Copy, placing!(), "-c -C,--compare -d,--directory@directories -D -g,--group= \
             -m,--mode= -o,--owner= -p,--preserve-timestamps -s,--strip --strip-program= --preserve-context \
             -Z --context=? -B= -f="),
-        "mv" => whole!(Move, placing!(), "-f,--force -i,--interactive -n,--no-clobber --no-copy --debug -h@link \
+        "mv" => whole!(Move, placing!(), "-f,--force -i,--interactive -n,--no-clobber --no-copy --debug -h@replace \
             --strip-trailing-slashes -u>--update --update=? -Z,--context"),
         "ln" | "link" => whole!(Link, placing!(), "-d,-F,--directory -f,--force -i,--interactive -L,--logical \
             -h,-n,--no-dereference@replace -P,--physical -r,--relative@relative -s,--symbolic@symbolic -w"),
