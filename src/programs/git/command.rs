@@ -1,6 +1,8 @@
 //! The facts about one git command.
 
-use super::{Push, Repository};
+use super::argv::Invocation;
+use super::view::{on_each_path, on_every_path};
+use super::{Push, Repository, alias};
 use crate::answer::{Cause, Known, Truth};
 use crate::call::Call;
 use crate::word::Word;
@@ -8,7 +10,7 @@ use crate::word::Word;
 /// A git command. Each fact is worked out, and the disk read, only when it is asked for.
 #[derive(Clone, Debug)]
 pub struct Git<'a> {
-    call: &'a Call,
+    git: Invocation<'a>,
 }
 
 /// What a git command may change, from least to most.
@@ -35,36 +37,67 @@ impl Class {
 
 impl<'a> Git<'a> {
     pub(crate) fn of(call: &'a Call) -> Option<Git<'a>> {
-        super::is_listed(call.program()?).then_some(Git { call })
+        super::is_listed(call.program()?).then(|| Git { git: Invocation::of(call) })
     }
 
     /// The word after git's own options: `push`, or the name of an alias.
     pub fn subcommand(&self) -> Option<&Word> {
-        self.call.args().first()
+        self.git.subcommand.as_ref()
     }
 
     /// What it may change, given its options.
     pub fn class(&self) -> Known<Class> {
-        Err(Cause::Repository.because("not resolved yet"))
+        let git = &self.git;
+        let Some(subcommand) =
+            git.subcommand.as_ref().or(git.globals.open).filter(|_| !git.only_helps())
+        else {
+            return Ok(Class::Read);
+        };
+        if let Some(action) = git.action() {
+            return action.class();
+        }
+        if let Some(does) = git.extension() {
+            return Ok(does.class());
+        }
+        let name = subcommand.require()?;
+        match on_every_path(git, |view| alias::is_alias(view, name))? {
+            true => Ok(Class::Read),
+            false => {
+                Err(Cause::Unlisted
+                    .because(format!("it is not known what `git {subcommand}` does")))
+            }
+        }
     }
 
     /// The repository that it acts on. `None` means that it runs outside any.
     pub fn repository(&self) -> Known<Option<Repository>> {
-        Err(Cause::Repository.because("not resolved yet"))
+        on_every_path(&self.git, |view| Ok(view.repository()?.cloned()))
+    }
+
+    /// Whether, on some path through the text, it acts on `repository`.
+    pub(crate) fn acts_on(&self, repository: &Repository) -> Truth {
+        Truth::any(on_each_path(&self.git, |view| {
+            view.repository().map(|own| own == Some(repository)).into()
+        }))
     }
 
     /// The branch that is checked out when it starts. `None` means that there is none.
     pub fn branch(&self) -> Known<Option<String>> {
-        Err(Cause::Repository.because("not resolved yet"))
+        on_every_path(&self.git, |view| {
+            view.head()?.branch().map(|name| Ok(name.require()?.to_owned())).transpose()
+        })
     }
 
     /// Whether, on some path through the text, it runs on a local branch that matches `glob`.
-    pub(crate) fn runs_on_branch(&self, _glob: &str) -> Truth {
-        Truth::Unknown(Cause::Repository.because("not resolved yet"))
+    pub(crate) fn runs_on_branch(&self, glob: &str) -> Truth {
+        Truth::any(on_each_path(&self.git, |view| match view.head() {
+            Ok(head) => head.branch().map_or(Truth::No, |name| name.matches(glob)),
+            Err(reason) => Truth::Unknown(reason),
+        }))
     }
 
     /// What it pushes, if it is a push.
     pub fn push(&self) -> Option<Push> {
-        None
+        Push::of(&self.git, &self.git.action()?)
     }
 }

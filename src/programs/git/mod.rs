@@ -1,65 +1,75 @@
 //! What a git command does, and to which repository.
+//!
+//! Start at [`Git`]. A [`Push`] says where a push goes and which refs it changes there, by git's own
+//! rules, from the repository on disk and from what earlier commands in the text do to it.
 
-#![allow(unused_variables, clippy::ptr_arg)]
-
+mod alias;
+mod argv;
 mod command;
+mod config;
+mod discovery;
+mod disk;
+mod effects;
+mod helpers;
+mod history;
+mod launches;
+mod output;
 mod push;
+mod reading;
+mod refs;
+mod remotes;
 mod repository;
+mod table;
 mod url;
+mod view;
+mod words;
 
 use std::path::PathBuf;
 
 pub use command::{Class, Git};
+pub(crate) use effects::{effects, made_directory, rewritten_worktree};
+pub(crate) use launches::launches;
+pub(crate) use output::output;
 pub use push::{Destination, Force, Push, Update};
+pub(crate) use reading::{has_effect_of, main_subcommand, read};
 pub use repository::{Remote, Repository};
 pub use url::Url;
 
-use super::effect::Effect;
-use super::{Launch, Reading, Surroundings};
-use crate::answer::{Cause, Known, Truth};
+use self::argv::Invocation;
+use self::table::Does;
+use self::view::on_every_path;
+use crate::answer::Known;
 use crate::call::Call;
-use crate::options::Given;
-use crate::word::Word;
-use crate::world::Context;
 
+/// Whether `name` is git, or one of its own commands as a program: `git-push`.
 pub(crate) fn is_listed(name: &str) -> bool {
-    name == "git"
-}
-
-pub(crate) fn launches(call: &Call, launches: &mut Vec<Launch>) {}
-
-pub(crate) fn output(call: &Call) -> Option<Word> {
-    None
+    name == "git" || name.strip_prefix("git-").and_then(table::command).is_some()
 }
 
 pub(crate) fn may_change_state(call: &Call) -> bool {
-    false
-}
-
-pub(crate) fn effects(call: &Call, effects: &mut Vec<Effect>) {}
-
-pub(crate) fn read(call: &Call) -> Reading<'_> {
-    Reading::default()
-}
-
-pub(crate) fn has_effect_of(wanted: &Given, call: &Call, reading: &Reading) -> Option<Truth> {
-    None
-}
-
-pub(crate) fn rewritten_worktree(call: &Call) -> Option<Word> {
-    None
-}
-
-pub(crate) fn made_directory(call: &Call) -> Option<Word> {
-    None
+    let git = Invocation::of(call);
+    match (git.name(), git.row()) {
+        _ if git.only_helps() => false,
+        (Some("add"), _) => false,
+        (Some("commit" | "push"), _) => true,
+        (Some(name), Some(row)) if row.does == Does::Read && table::family(name).is_none() => {
+            let names_output = |word: &crate::Word| {
+                word.marked().starts_with("--o") || word.marked().starts_with("-o")
+            };
+            name != "log" && git.rest.iter().any(names_output)
+        }
+        _ => git.action().is_none_or(|action| action.may_change()),
+    }
 }
 
 /// The remotes of the repository in the directory of `call`, after the earlier commands of the text.
 pub(crate) fn remotes_at(call: &Call) -> Known<Vec<Remote>> {
-    Err(Cause::Repository.because("not resolved yet"))
+    on_every_path(&Invocation::plain(call), |view| view.remotes())
 }
 
 /// The top of the worktree that the directory of `call` is in.
 pub(crate) fn work_tree_at(call: &Call) -> Known<Option<PathBuf>> {
-    Err(Cause::Repository.because("not resolved yet"))
+    on_every_path(&Invocation::plain(call), |view| {
+        Ok(view.repository()?.and_then(|here| here.work_tree.clone()))
+    })
 }

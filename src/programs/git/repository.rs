@@ -4,7 +4,10 @@ use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use super::Url;
-use crate::answer::{Cause, Known};
+use super::argv::Invocation;
+use super::view::on_disk;
+use crate::answer::Known;
+use crate::call::{Call, Inheritance};
 use crate::world::Context;
 
 /// A repository on this machine. All its worktrees, and all paths to them, compare equal.
@@ -31,13 +34,26 @@ pub struct Remote {
 
 impl Repository {
     /// The repository that git finds from `path`. A relative path starts at the context's directory.
-    pub fn containing(_path: &Path, _context: &Context) -> Known<Option<Repository>> {
-        Err(Cause::Repository.because("not resolved yet"))
+    ///
+    /// The path may be a file's, and need not exist yet.
+    pub fn containing(path: &Path, context: &Context) -> Known<Option<Repository>> {
+        let mut call = Call::new(Vec::new(), context);
+        call.cwd = call.path(&path.into());
+        // The question is about the path, whatever the environment points git to.
+        call.env.reset(Inheritance::Nothing);
+        on_disk(&Invocation::plain(&call), |view| {
+            let start = view.path(&".".into())?;
+            let is_there = |path: &&Path| context.entry(path) != Ok(None);
+            view.search(start.ancestors().find(is_there).unwrap_or(&start))
+        })
     }
 
     /// Its remotes, in the order of the configuration.
-    pub fn remotes(&self, _context: &Context) -> Known<Vec<Remote>> {
-        Err(Cause::Repository.because("not resolved yet"))
+    pub fn remotes(&self, context: &Context) -> Known<Vec<Remote>> {
+        let mut call = Call::new(Vec::new(), context);
+        call.cwd = self.work_tree().unwrap_or(&self.git_dir).into();
+        call.env.put("GIT_DIR", Some(self.git_dir().into()));
+        on_disk(&Invocation::plain(&call), |view| view.remotes())
     }
 
     /// The top of the worktree through which it was found. A bare repository has none.

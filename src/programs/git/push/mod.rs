@@ -1,7 +1,17 @@
 //! What a push sends, and where.
 
-use std::fmt;
+mod plan;
+mod refspecs;
 
+use std::collections::HashSet;
+use std::fmt;
+use std::hash::Hash;
+
+pub(super) use plan::plan;
+
+use super::argv::{Action, Invocation};
+use super::reading::skips_hooks;
+use super::view::{agreed, on_each_path};
 use super::{Repository, Url};
 use crate::answer::{Known, Reason, Truth};
 use crate::word::Word;
@@ -21,14 +31,14 @@ pub struct Push {
 }
 
 /// One place that a [`Push`] goes to.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Destination {
     url: Url,
     repository: Option<Repository>,
 }
 
 /// One ref that a [`Push`] updates or deletes on the remote.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Update {
     source: Option<Word>,
     name: Word,
@@ -48,6 +58,28 @@ pub enum Force {
 }
 
 impl Push {
+    pub(super) fn of(git: &Invocation, action: &Action) -> Option<Push> {
+        if !action.is_push() || git.only_helps() || action.only_helps() {
+            return None;
+        }
+        let paths = on_each_path(git, |view| {
+            (view.repository().map(|here| here.cloned()), plan(view, action))
+        });
+        let plans = || paths.iter().map(|(_, plan)| plan);
+        let is_plain = |force: &Known<Force>| *force == Ok(Force::Plain);
+        let force = plans()
+            .map(|plan| plan.force(action))
+            .max_by_key(|force| (is_plain(force), force.is_err()));
+        Some(Push {
+            repository: agreed(paths.iter().map(|(repository, _)| repository.clone())),
+            destinations: union(plans().flat_map(|plan| &plan.destinations)),
+            updates: union(plans().flat_map(|plan| &plan.updates)),
+            force: force?,
+            skips_hooks: decided(skips_hooks(git, action)),
+            dry_run: decided(action.args.truth("--dry-run")),
+        })
+    }
+
     /// The local repository. `None` means that the command runs outside any.
     pub fn repository(&self) -> Known<Option<&Repository>> {
         self.repository.as_ref().map(Option::as_ref).map_err(Reason::clone)
@@ -108,6 +140,22 @@ impl Push {
     }
 }
 
+/// Each known fact once, and then the first reason for not knowing the rest.
+fn union<'a, T: Clone + Eq + Hash + 'a>(
+    facts: impl Iterator<Item = &'a Known<T>> + Clone,
+) -> Vec<Known<T>> {
+    let mut seen = HashSet::new();
+    let known = facts.clone().filter(|fact| fact.is_ok() && seen.insert(*fact));
+    known.chain(facts.into_iter().find(|fact| fact.is_err())).cloned().collect()
+}
+
+fn decided(truth: Truth) -> Known<bool> {
+    match truth {
+        Truth::Unknown(reason) => Err(reason),
+        truth => Ok(truth == Truth::Yes),
+    }
+}
+
 fn any<T>(facts: &[Known<T>], holds: impl Fn(&T) -> Truth) -> Truth {
     let judge =
         |fact: &Known<T>| fact.as_ref().map_or_else(|why| Truth::Unknown(why.clone()), &holds);
@@ -115,6 +163,10 @@ fn any<T>(facts: &[Known<T>], holds: impl Fn(&T) -> Truth) -> Truth {
 }
 
 impl Destination {
+    pub(super) fn new(url: Url, repository: Option<Repository>) -> Destination {
+        Destination { url, repository }
+    }
+
     /// The URL, after `insteadOf` and `pushInsteadOf`. A path is absolute and without links.
     pub fn url(&self) -> &Url {
         &self.url
@@ -213,7 +265,7 @@ fn short(name: &Word) -> String {
 /// The first few items, without repeats.
 fn list(items: impl IntoIterator<Item = String>) -> String {
     const MOST: usize = 6;
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     let items: Vec<_> = items.into_iter().filter(|item| seen.insert(item.clone())).collect();
     match items.split_at_checked(MOST) {
         Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),

@@ -1,0 +1,205 @@
+//! Stacks the system, global, local and worktree files, and follows their includes.
+
+use std::path::{Path, PathBuf};
+
+use gix_glob::wildmatch;
+
+use super::super::view::{Head, View};
+use super::super::words::unknown;
+use super::{Config, Setting, Variables, boolean, of_call};
+use crate::answer::{Known, Truth};
+use crate::word::Word;
+
+/// Where Linux, a build from source or Intel Homebrew, and Apple-silicon Homebrew keep the system's file.
+const SYSTEM_FILES: [&str; 3] =
+    ["/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig"];
+/// Git gives up at this depth too.
+const DEEPEST_INCLUDE: usize = 10;
+const MOST_INCLUDES: usize = 200;
+
+pub fn load(view: &View) -> Config {
+    let first = Loader::run(view, None);
+    if !first.asked_for_urls {
+        return first.config;
+    }
+    Loader::run(view, Some(&first.config)).config
+}
+
+/// The file that `git config --global` writes.
+pub fn global_file(view: &View) -> Option<Word> {
+    let exists = |file: &&Word| {
+        file.known().is_some_and(|path| matches!(view.entry(Path::new(path)), Ok(Some(_))))
+    };
+    let files = global_files(view);
+    files.iter().rfind(exists).or(files.last()).cloned()
+}
+
+fn global_files(view: &View) -> Vec<Word> {
+    let variable = |name| view.git.call.env.get(name);
+    if let Some(file) = variable("GIT_CONFIG_GLOBAL") {
+        return vec![file];
+    }
+    let home = variable("HOME");
+    let base = variable("XDG_CONFIG_HOME")
+        .filter(|base| !base.is(""))
+        .or_else(|| Some(home.as_ref()?.then("/.config")));
+    base.map(|base| base.then("/git/config"))
+        .into_iter()
+        .chain(home.map(|home| home.then("/.gitconfig")))
+        .collect()
+}
+
+fn system_files(view: &View) -> Vec<Word> {
+    let variable = |name| view.git.call.env.get(name);
+    if variable("GIT_CONFIG_NOSYSTEM")
+        .is_some_and(|value| value.known().and_then(boolean) == Some(true))
+    {
+        return Vec::new();
+    }
+    variable("GIT_CONFIG_SYSTEM")
+        .map_or_else(|| SYSTEM_FILES.map(Word::from).into(), |file| vec![file])
+}
+
+struct Loader<'a> {
+    view: &'a View<'a>,
+    config: Config,
+    /// The result of a first pass, which `hasconfig:remote.*.url:` looks at.
+    first_pass: Option<&'a Config>,
+    asked_for_urls: bool,
+    includes: usize,
+}
+
+impl<'a> Loader<'a> {
+    fn run(view: &'a View<'a>, first_pass: Option<&'a Config>) -> Loader<'a> {
+        let mut loader = Loader {
+            view,
+            config: Config::default(),
+            first_pass,
+            asked_for_urls: false,
+            includes: 0,
+        };
+        for file in system_files(view).iter().chain(&global_files(view)) {
+            loader.file(view.path(file), 0);
+        }
+        match view.repository() {
+            Ok(Some(repository)) => {
+                loader.file(Ok(repository.common_dir.join("config")), 0);
+                if loader.config.is_true("extensions.worktreeconfig") != Ok(false) {
+                    loader.file(Ok(repository.git_dir.join("config.worktree")), 0);
+                }
+            }
+            Ok(None) => {}
+            Err(reason) => loader.config.0.push(Setting::anything(reason)),
+        }
+        loader.config.0.extend(view.state.stray_settings());
+        loader.settings(of_call(view.git, Variables::All), None, 0);
+        loader.config.0.extend(view.git.globals.open.map(|word| Setting::anything(word.reason())));
+        loader
+    }
+
+    fn file(&mut self, path: Known<PathBuf>, depth: usize) {
+        match path {
+            Ok(path) => self.settings(self.view.settings_in(&path), path.parent(), depth),
+            Err(reason) => self.config.0.push(Setting::anything(reason)),
+        }
+    }
+
+    fn settings(&mut self, settings: Vec<Setting>, directory: Option<&Path>, depth: usize) {
+        for setting in settings {
+            let applies = match setting.key.known() {
+                Some("include.path") => Truth::Yes,
+                Some(key) => key
+                    .strip_prefix("includeif.")
+                    .and_then(|key| key.strip_suffix(".path"))
+                    .map_or(Truth::No, |condition| self.holds(condition, directory).into()),
+                None if setting.key.prefix().starts_with("include") => {
+                    Truth::Unknown(setting.key.reason())
+                }
+                None => Truth::No,
+            };
+            if applies == Truth::No {
+                self.config.0.push(setting);
+                continue;
+            }
+            self.includes += 1;
+            let path = if depth < DEEPEST_INCLUDE && self.includes <= MOST_INCLUDES {
+                setting.value.and_then(|path| self.expand(path.require()?, directory))
+            } else {
+                Err(unknown("git's configuration includes too many files"))
+            };
+            let start = self.config.0.len();
+            self.file(path, depth + 1);
+            if let Truth::Unknown(reason) = applies {
+                self.config.0[start..]
+                    .iter_mut()
+                    .for_each(|included| included.value = Err(reason.clone()));
+            }
+        }
+    }
+
+    fn expand(&self, path: &str, directory: Option<&Path>) -> Known<PathBuf> {
+        match (path.strip_prefix("~/"), self.view.git.call.env.get("HOME")) {
+            (Some(rest), Some(home)) => Ok(Path::new(home.require()?).join(rest)),
+            _ if path.starts_with(['~', '%']) => {
+                Err(unknown(format!("it is not known where {path} is")))
+            }
+            _ => Ok(directory.unwrap_or(Path::new("/")).join(path)),
+        }
+    }
+
+    /// Whether the condition of an `includeIf` holds.
+    fn holds(&mut self, condition: &str, directory: Option<&Path>) -> Known<bool> {
+        let matches = |pattern: &str, text: &str, mode| {
+            let pattern =
+                if pattern.ends_with('/') { format!("{pattern}**") } else { pattern.to_owned() };
+            wildmatch(
+                pattern.as_str().into(),
+                text.into(),
+                mode | wildmatch::Mode::NO_MATCH_SLASH_LITERAL,
+            )
+        };
+        let exact = wildmatch::Mode::empty();
+        match condition.split_once(':') {
+            Some((kind @ ("gitdir" | "gitdir/i"), pattern)) => {
+                let Some(repository) = self.view.repository()? else { return Ok(false) };
+                let real = |base: PathBuf, rest| {
+                    format!("{}/{rest}", self.view.context().real_path(&base).display())
+                };
+                let pattern = match pattern.split_once('/') {
+                    Some((".", rest)) => real(self.expand("", directory)?, rest),
+                    Some(("~", rest)) => real(self.expand("~/", None)?, rest),
+                    Some(("", _)) => pattern.to_owned(),
+                    _ => format!("**/{pattern}"),
+                };
+                let mode = if kind == "gitdir" { exact } else { wildmatch::Mode::IGNORE_CASE };
+                // Git also tries the path as `$PWD` spells it.
+                let spelt = self.view.git.directory().then("/.git");
+                let spelt = spelt.known().filter(|path| {
+                    self.view.context().real_path(Path::new(path)) == repository.git_dir
+                });
+                Ok(repository
+                    .git_dir
+                    .to_str()
+                    .into_iter()
+                    .chain(spelt)
+                    .any(|path| matches(&pattern, path, mode)))
+            }
+            Some(("onbranch", pattern)) => match self.view.head()? {
+                Head::Branch(name) => Ok(matches(pattern, name.require()?, exact)),
+                Head::Detached => Ok(false),
+            },
+            Some(("hasconfig", rest)) => {
+                self.asked_for_urls = true;
+                let (Some(pattern), Some(config)) =
+                    (rest.strip_prefix("remote.*.url:"), self.first_pass)
+                else {
+                    return Ok(false);
+                };
+                let urls: Known<Vec<_>> =
+                    config.matching("remote.*.url").map(|found| found?.1.require()).collect();
+                Ok(urls?.iter().any(|url| matches(pattern, url, exact)))
+            }
+            _ => Ok(false),
+        }
+    }
+}

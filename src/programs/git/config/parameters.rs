@@ -1,0 +1,78 @@
+//! Settings that come from a command's options and environment, without reading the disk.
+
+use super::super::argv::Invocation;
+use super::super::words::split_command_line;
+use super::{Config, Edit, Setting};
+use crate::answer::Cause;
+use crate::word::Word;
+
+/// Which of a call's variables count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variables {
+    All,
+    SetByText,
+}
+
+/// What `GIT_CONFIG_COUNT`, `GIT_CONFIG_PARAMETERS`, `-c` and `--config-env` set, weakest first.
+pub fn of_call(git: &Invocation, variables: Variables) -> Vec<Setting> {
+    let env = &git.call.env;
+    let get = |name: &str| match variables {
+        Variables::All => env.get(name),
+        Variables::SetByText => env.set_by_text(name),
+    };
+    let mut settings = Vec::new();
+    if let Some(count) = get("GIT_CONFIG_COUNT") {
+        if let Err(reason) = count.require() {
+            settings.push(Setting::anything(reason));
+        }
+        const MOST: usize = 1000;
+        let count = count.known().and_then(|count| count.trim().parse().ok()).unwrap_or(0);
+        if count > MOST {
+            settings.push(Setting::anything(Cause::Limit.because("GIT_CONFIG_COUNT is too large")));
+        }
+        settings.extend((0..count.min(MOST)).map_while(|index| {
+            let key = env.get(&format!("GIT_CONFIG_KEY_{index}"))?;
+            Some(Setting::new(&key, env.get(&format!("GIT_CONFIG_VALUE_{index}"))?))
+        }));
+    }
+    if let Some(list) = get("GIT_CONFIG_PARAMETERS") {
+        settings.extend(split_command_line(&list).iter().flatten().map(Setting::assignment));
+    }
+    settings.extend(from_command_line(git));
+    settings
+}
+
+/// What `-c` and `--config-env` set.
+pub fn from_command_line<'a>(git: &'a Invocation) -> impl Iterator<Item = Setting> + 'a {
+    git.globals.options.iter().filter_map(|given| {
+        let text = given.value.as_ref()?;
+        if given.definition.is("-c") {
+            return Some(Setting::assignment(text));
+        }
+        given.definition.is("--config-env").then_some(())?;
+        let Setting { key, value } = Setting::assignment(text);
+        let variable = value.ok()?;
+        let value = variable.known().and_then(|name| git.call.env.get(name));
+        Some(Setting::new(&key, value.unwrap_or_else(|| Word::unknown(&format!("${variable}")))))
+    })
+}
+
+/// Everything that the text itself configures for `git`, by an earlier `git config` too.
+pub fn set_by_text(git: &Invocation) -> Config {
+    let mut settings = Vec::new();
+    match git.call.past.calls(git.call.context().limits()) {
+        Err(reason) => settings.push(Setting::anything(reason)),
+        Ok(calls) => {
+            for earlier in calls
+                .iter()
+                .filter(|earlier| earlier.call.program().is_some_and(super::super::is_listed))
+            {
+                let earlier = Invocation::of(earlier.call);
+                let action = (earlier.name() == Some("config")).then(|| earlier.action()).flatten();
+                settings.extend(action.and_then(|action| Edit::of(&action)?.setting().cloned()));
+            }
+        }
+    }
+    settings.extend(of_call(git, Variables::SetByText));
+    Config(settings)
+}

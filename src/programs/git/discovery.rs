@@ -1,0 +1,125 @@
+//! Finds the repository that a git call acts on, by git's rules.
+
+use std::path::{Path, PathBuf};
+
+use super::Repository;
+use super::config::Config;
+use super::view::View;
+use crate::answer::{Cause, Known};
+use crate::word::Word;
+use crate::world::Entry;
+
+impl View<'_> {
+    pub(super) fn discover(&self) -> Known<Option<Repository>> {
+        if let Some(word) = self.git.globals.open {
+            return Err(word.reason());
+        }
+        let bare = self.git.globals.has("--bare").then(|| Word::from("."));
+        let found = match self.git.option_or_variable("--git-dir", "GIT_DIR").or(bare) {
+            Some(git_dir) => self.open(&self.path(&git_dir)?)?.map(|repository| {
+                let work_tree = self.start().ok().filter(|_| !self.is_bare(&repository));
+                Repository { work_tree, ..repository }
+            }),
+            None => self.search(&self.start()?)?,
+        };
+        let Some(mut repository) = found else { return Ok(None) };
+        if let Some(work_tree) = self.git.option_or_variable("--work-tree", "GIT_WORK_TREE") {
+            repository.work_tree = self.path(&work_tree).ok();
+        }
+        if let Some(common_dir) = self.git.call.env.get("GIT_COMMON_DIR") {
+            repository.common_dir = self.path(&common_dir)?;
+        }
+        Ok(Some(repository))
+    }
+
+    fn start(&self) -> Known<PathBuf> {
+        let directory = self.git.directory();
+        let path = directory.known().ok_or_else(|| {
+            Cause::Directory.because(format!("the directory {directory} is not known"))
+        })?;
+        Ok(self.context().real_path(Path::new(path)))
+    }
+
+    pub fn search(&self, start: &Path) -> Known<Option<Repository>> {
+        // Git cannot start in a directory that is not there.
+        if !self.state.makes(start) && self.entry(start)?.is_none() {
+            return self.state.may_fill(start).map_or(Ok(None), Err);
+        }
+        let ceilings = self.git.call.env.get("GIT_CEILING_DIRECTORIES").unwrap_or_default();
+        let ceilings = ceilings.require()?.split(':').filter(|path| path.starts_with('/'));
+        let ceilings: Vec<_> =
+            ceilings.map(|path| self.context().real_path(Path::new(path))).collect();
+        let is_below_ceiling = |directory: &&Path| {
+            *directory == start || !ceilings.iter().any(|ceiling| ceiling == directory)
+        };
+        for directory in start.ancestors().take_while(is_below_ceiling) {
+            if let Some(repository) = self.repository_at(directory)? {
+                return Ok(Some(repository));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The repository whose worktree or own directory is exactly the real path `directory`.
+    pub fn repository_at(&self, directory: &Path) -> Known<Option<Repository>> {
+        match self.open(&directory.join(".git"))? {
+            Some(repository) => {
+                Ok(Some(Repository { work_tree: Some(directory.to_owned()), ..repository }))
+            }
+            None => self.open_directory(directory),
+        }
+    }
+
+    /// The repository that `path` holds, or points to with a `gitdir:` line.
+    fn open(&self, path: &Path) -> Known<Option<Repository>> {
+        if let Some(made) = self.state.made_at(path) {
+            return Ok(Some(made.clone()));
+        }
+        match self.entry(path)? {
+            None | Some(Entry::Special) => Ok(None),
+            Some(Entry::Directory) => self.open_directory(&self.context().real_path(path)),
+            Some(_) => {
+                match self.line(path)?.as_deref().and_then(|line| line.strip_prefix("gitdir: ")) {
+                    Some(target) => self.open_directory(
+                        &self.context().real_path(&path.with_file_name("").join(target)),
+                    ),
+                    None => Ok(None),
+                }
+            }
+        }
+    }
+
+    fn open_directory(&self, git_dir: &Path) -> Known<Option<Repository>> {
+        if let Some(made) = self.state.made_at(git_dir) {
+            return Ok(Some(Repository { work_tree: None, ..made.clone() }));
+        }
+        // A write to HEAD leaves it the same repository, so only the directory has to be as it was.
+        if !self.state.keeps(git_dir)? || self.context().entry(&git_dir.join("HEAD"))?.is_none() {
+            return Ok(None);
+        }
+        let common_dir = match self.line(&git_dir.join("commondir"))? {
+            Some(relative) => self.context().real_path(&git_dir.join(relative)),
+            None => git_dir.to_owned(),
+        };
+        let is_complete = self.context().entry(&common_dir.join("refs"))? == Some(Entry::Directory);
+        Ok(is_complete.then(|| Repository {
+            work_tree: None,
+            git_dir: git_dir.to_owned(),
+            common_dir,
+        }))
+    }
+
+    pub fn is_bare(&self, repository: &Repository) -> bool {
+        Config(self.settings_in(&repository.common_dir.join("config"))).is_true("core.bare")
+            == Ok(true)
+    }
+
+    /// The paths of the submodules, from the top of the worktree.
+    pub fn submodules(&self) -> Known<Vec<Word>> {
+        let Some(top) = self.repository()?.and_then(Repository::work_tree) else {
+            return Ok(Vec::new());
+        };
+        let modules = Config(self.settings_in(&top.join(".gitmodules")));
+        modules.matching("submodule.*.path").map(|found| Ok(found?.1.clone())).collect()
+    }
+}

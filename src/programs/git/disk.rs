@@ -1,0 +1,167 @@
+//! Git's files as they are before the text runs. Each is read once for one question.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use smol_str::SmolStr;
+
+use super::config::{self, Setting};
+use super::words::unknown;
+use crate::answer::Known;
+use crate::world::{Context, Entry, is_missing};
+
+/// What a ref points to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Target {
+    /// An object's id.
+    Object(SmolStr),
+    /// The id of an object that is known to be a commit.
+    Commit(SmolStr),
+    /// A tag object.
+    Annotation,
+    /// Another ref.
+    Ref(SmolStr),
+    /// A commit whose id is not known.
+    SomeCommit,
+}
+
+impl Target {
+    pub fn id(&self) -> Option<&str> {
+        match self {
+            Target::Object(id) | Target::Commit(id) => Some(id),
+            _ => None,
+        }
+    }
+}
+
+type Refs = BTreeMap<String, Target>;
+
+pub(super) struct Disk<'a> {
+    pub context: &'a Context,
+    settings: RefCell<HashMap<PathBuf, Vec<Setting>>>,
+    packed: RefCell<HashMap<PathBuf, Known<Rc<Refs>>>>,
+}
+
+impl<'a> Disk<'a> {
+    pub fn new(context: &'a Context) -> Disk<'a> {
+        Disk { context, settings: RefCell::default(), packed: RefCell::default() }
+    }
+
+    /// The text of a small file such as `HEAD`, without its line end.
+    pub fn line(&self, path: &Path) -> Known<Option<String>> {
+        Ok(self.context.read(path)?.map(|bytes| bytes.trim_end().to_str_lossy().into_owned()))
+    }
+
+    pub fn settings(&self, path: &Path) -> Vec<Setting> {
+        let read = || {
+            if path == Path::new("/dev/null") {
+                return Ok(Vec::new());
+            }
+            let Some(bytes) = self.context.read(path)? else { return Ok(Vec::new()) };
+            config::parse(&bytes).ok_or_else(|| {
+                unknown(format!("{} is not valid git configuration", path.display()))
+            })
+        };
+        let mut cache = self.settings.borrow_mut();
+        let cached = cache.entry(path.to_owned());
+        cached
+            .or_insert_with(|| read().unwrap_or_else(|reason| vec![Setting::anything(reason)]))
+            .clone()
+    }
+
+    /// The ref with the full name `name`, in the repository whose common directory is `store`.
+    pub fn find_ref(&self, store: &Path, name: &str) -> Known<Option<Target>> {
+        if gix_ref::FullName::try_from(name).is_err() {
+            return Ok(None);
+        }
+        let path = store.join(name);
+        match self.context.entry(&path)? {
+            Some(Entry::Directory) | None => Ok(self.packed(store)?.get(name).cloned()),
+            Some(_) => Ok(self.line(&path)?.map(|line| loose_target(&line))),
+        }
+    }
+
+    /// The full names of the refs that start with `prefix`, which ends in a slash.
+    pub fn ref_names(&self, store: &Path, prefix: &str) -> Known<Vec<String>> {
+        const MOST_LOOSE: usize = 20_000;
+        let packed = self.packed(store)?;
+        let mut names: Vec<_> =
+            packed.keys().filter(|name| name.starts_with(prefix)).cloned().collect();
+        let mut pending = vec![prefix.to_owned()];
+        let mut seen = 0;
+        while let Some(directory) = pending.pop() {
+            for entry in self.context.list(&store.join(&directory))?.unwrap_or_default() {
+                let name = format!("{directory}{entry}");
+                seen += 1;
+                match self.context.entry(&store.join(&name))? {
+                    _ if seen > MOST_LOOSE => {
+                        return Err(unknown("the repository has too many loose refs"));
+                    }
+                    Some(Entry::Directory) => pending.push(name + "/"),
+                    Some(_) if !name.ends_with(".lock") => names.push(name),
+                    _ => {}
+                }
+            }
+        }
+        names.sort_unstable();
+        names.dedup();
+        Ok(names)
+    }
+
+    fn packed(&self, store: &Path) -> Known<Rc<Refs>> {
+        let mut cache = self.packed.borrow_mut();
+        cache
+            .entry(store.to_owned())
+            .or_insert_with(|| self.read_packed(store).map(Rc::new))
+            .clone()
+    }
+
+    fn read_packed(&self, store: &Path) -> Known<Refs> {
+        // Large repositories pass the limit on scripts and configuration files with ease.
+        const MOST_BYTES: usize = 32 << 20;
+        if self.context.entry(&store.join("reftable"))?.is_some() {
+            return Err(reftable());
+        }
+        let path = store.join("packed-refs");
+        let unreadable = || unknown(format!("{} cannot be read", path.display()));
+        let bytes = match self.context.world().read(&path, MOST_BYTES) {
+            Ok(bytes) if bytes.len() < MOST_BYTES => bytes,
+            Err(error) if is_missing(&error) => return Ok(Refs::new()),
+            _ => return Err(unreadable()),
+        };
+        let first = bytes.lines().find(|line| !line.starts_with(b"#"));
+        let hash = first.and_then(|line| gix_hash::Kind::from_hex_len(line.find_byte(b' ')?));
+        let refs = gix_ref::packed::Iter::new(&bytes, hash.unwrap_or(gix_hash::Kind::Sha1));
+        let entries = refs.map_err(|_| unreadable())?.map(|packed| {
+            let packed = packed.map_err(|_| unreadable())?;
+            let target = match packed.object {
+                Some(_) => Target::Annotation,
+                None => Target::Commit(packed.target.to_str_lossy().into()),
+            };
+            Ok((packed.name.as_bstr().to_string(), target))
+        });
+        entries.collect()
+    }
+
+    /// Whether the object `id` is a tag. Only a loose object can be read.
+    pub fn is_tag_object(&self, store: &Path, id: &str) -> Option<bool> {
+        let (fan, rest) = id.split_at_checked(2)?;
+        let start =
+            self.context.world().read(&store.join("objects").join(fan).join(rest), 512).ok()?;
+        let header = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&start, 64);
+        let header = header.unwrap_or_else(|cut_short| cut_short.output);
+        header.contains(&b' ').then(|| header.starts_with(b"tag "))
+    }
+}
+
+pub(super) fn loose_target(line: &str) -> Target {
+    line.strip_prefix("ref:")
+        .map_or_else(|| Target::Object(line.into()), |name| Target::Ref(name.trim().into()))
+}
+
+pub(super) fn reftable() -> crate::Reason {
+    unknown("the repository keeps its refs in a reftable")
+}

@@ -1,0 +1,293 @@
+//! The files that git commands read, write and delete by name.
+
+use std::path::Path;
+
+use super::argv::{Action, Invocation};
+use super::config::{Scope, global_file};
+use super::history::new_directory;
+use super::table::REWRITES;
+use super::view::{on_disk, on_every_path};
+use crate::answer::Truth;
+use crate::call::Call;
+use crate::programs::effect::{Access, Effect, Makes};
+use crate::word::Word;
+use crate::world::Entry;
+
+pub(crate) fn effects(call: &Call, effects: &mut Vec<Effect>) {
+    let git = Invocation::of(call);
+    if let Some(action) = git.action().filter(|action| !git.only_helps() && !action.only_helps()) {
+        let mut files = Files { git: &git, action: &action, effects };
+        files.of_options();
+        files.read();
+        if action.may_change() {
+            files.changed();
+        }
+    }
+}
+
+/// The top of the worktree, if `call` may rewrite tracked files without naming them.
+pub(crate) fn rewritten_worktree(call: &Call) -> Option<Word> {
+    let git = Invocation::of(call);
+    let action = git
+        .action()
+        .filter(|action| action.row.has(REWRITES) && !git.only_helps() && action.may_change())?;
+    let args = &action.args;
+    let rewrites = match action.name {
+        _ if args.open.is_some() && action.split_operands().1.is_empty() => true,
+        "checkout" => {
+            action.split_operands().1.is_empty()
+                && (args.operands.len() == 1 || args.has("--force") || args.has("--patch"))
+        }
+        "switch" => {
+            !args.operands.is_empty() || args.has("--orphan") || args.has("--discard-changes")
+        }
+        "reset" => ["--hard", "--merge", "--keep"].iter().any(|mode| args.has(mode)),
+        "stash" => action.verb() != "push" || args.operands.is_empty(),
+        "apply" => !args.has("--cached"),
+        _ => true,
+    };
+    rewrites.then(|| {
+        on_every_path(&git, |view| Ok(view.top()))
+            .unwrap_or_else(|_| Word::unknown("the top of the worktree"))
+    })
+}
+
+/// The directory that `call` makes: a clone, a new repository or a worktree.
+pub(crate) fn made_directory(call: &Call) -> Option<Word> {
+    let git = Invocation::of(call);
+    matches!(git.name()?, "init" | "init-db" | "clone" | "worktree" | "submodule").then_some(())?;
+    new_directory(&git, &git.action()?)
+}
+
+struct Files<'a, 'w> {
+    git: &'a Invocation<'a>,
+    action: &'a Action<'w>,
+    effects: &'a mut Vec<Effect>,
+}
+
+impl Files<'_, '_> {
+    fn path(&self, word: &Word) -> Word {
+        word.path_from(&self.git.directory())
+    }
+
+    fn top(&self) -> Word {
+        on_disk(self.git, |view| view.top())
+    }
+
+    fn file(&mut self, access: Access, word: &Word) {
+        if !word.is("-") {
+            self.effects.push(Effect::new(access, self.path(word)));
+        }
+    }
+
+    fn pathspecs(&mut self, access: Access, pathspecs: &[&Word]) {
+        let listed =
+            self.action.args.has_role("paths").then(|| Word::unknown("the paths in a file"));
+        let found: Vec<_> = pathspecs
+            .iter()
+            .copied()
+            .chain(&listed)
+            .filter_map(|word| self.pathspec(access, word))
+            .collect();
+        self.effects.extend(found);
+    }
+
+    fn pathspec(&self, access: Access, word: &Word) -> Option<Effect> {
+        let path = match word.marked().as_bytes() {
+            [b':', b'!' | b'^', ..] => return None,
+            [b':', b'/', ..] => word.slice(2..).path_from(&self.top()),
+            [b':', b'(', ..] if word.marked().contains("exclude") => return None,
+            [b':', b'(', ..] => self.top().then("/").then(Word::unknown("a pathspec")),
+            _ => self.path(word),
+        };
+        // A wildcard matches slashes too.
+        let text = path.marked();
+        let written = text.len().saturating_sub(word.marked().len());
+        let wildcards =
+            text.match_indices(['*', '?', '[', ']']).map(|(at, _)| at).filter(|&at| at >= written);
+        let path = match (wildcards.clone().next(), wildcards.last()) {
+            (Some(first), Some(last)) => {
+                path.slice(..first).then(Word::unknown("a wildcard")).then(path.slice(last + 1..))
+            }
+            _ => path,
+        };
+        // A search or a diff of a directory reads the directory, not each file.
+        Some(Effect { recursive: access != Access::Read, ..Effect::new(access, path) })
+    }
+
+    fn of_options(&mut self) {
+        for (role, access) in
+            [("input", Access::Read), ("paths", Access::Read), ("output", Access::Write)]
+        {
+            for given in self.action.args.with_role(role) {
+                given.value.iter().for_each(|word| self.file(access, word));
+            }
+        }
+    }
+
+    fn read(&mut self) {
+        let (action, args) = (self.action, &self.action.args);
+        let operands = &args.operands[..];
+        let shows_contents = args.has("--patch")
+            || !action.has_role("names") && !matches!(action.name, "log" | "whatchanged");
+        match (action.name, action.verb()) {
+            ("add" | "stage" | "commit", _) => self.pathspecs(Access::Read, operands),
+            ("hash-object" | "apply" | "am" | "merge-file", _) => {
+                operands.iter().for_each(|word| self.file(Access::Read, word))
+            }
+            ("grep", _) => {
+                let has_pattern = args.has("-e") || args.has("-f");
+                self.pathspecs(
+                    Access::Read,
+                    operands.get(usize::from(!has_pattern)..).unwrap_or_default(),
+                );
+            }
+            (
+                "diff" | "show" | "log" | "whatchanged" | "difftool" | "blame" | "annotate"
+                | "archive" | "cat-file",
+                _,
+            ) if shows_contents => {
+                let (revisions_or_paths, paths) = action.split_operands();
+                for word in revisions_or_paths {
+                    self.revision_or_path(
+                        word,
+                        args.before_double_dash.is_none() && action.name != "cat-file",
+                    );
+                }
+                self.pathspecs(Access::Read, paths);
+            }
+            ("config", "get" | "list") => {
+                args.value("--file").into_iter().for_each(|word| self.file(Access::Read, word))
+            }
+            _ => {}
+        }
+    }
+
+    /// `HEAD:path` shows a file as it was committed, which tells as much as the file itself.
+    fn revision_or_path(&mut self, word: &Word, may_be_path: bool) {
+        let text = word.marked();
+        let is_revision = text.contains(['~', '^'])
+            || text.contains("@{")
+            || text.contains("..") && !text.contains("../")
+            || text == "HEAD";
+        match text.rfind(':').map(|colon| word.slice(colon + 1..)) {
+            Some(path) if path.marked().starts_with("./") || path.marked().starts_with("../") => {
+                self.file(Access::Read, &path)
+            }
+            Some(path) => {
+                self.effects.push(Effect::new(Access::Read, self.top().then("/").then(path)))
+            }
+            None if may_be_path && !is_revision => self.pathspecs(Access::Read, &[word]),
+            None => {}
+        }
+    }
+
+    fn changed(&mut self) {
+        let (action, args) = (self.action, &self.action.args);
+        let operands = &args.operands[..];
+        match (action.name, action.verb()) {
+            ("rm", _) if !args.has("--cached") => self.pathspecs(Access::Delete, operands),
+            ("mv", _) => self.moved(),
+            ("restore", _) if !args.has("--staged") || args.has("--worktree") => {
+                self.pathspecs(Access::Write, operands)
+            }
+            ("checkout", _) => self.checked_out(),
+            ("stash", "push") | ("checkout-index", _) => self.pathspecs(Access::Write, operands),
+            ("clean", _) => {
+                let untracked = Word::unknown("untracked files");
+                let below = |word: &&Word| {
+                    if word.is(".") { Word::from("./").then(&untracked) } else { (*word).clone() }
+                };
+                let paths: Vec<_> = if operands.is_empty() {
+                    vec![below(&&".".into())]
+                } else {
+                    operands.iter().map(below).collect()
+                };
+                self.pathspecs(Access::Delete, &paths.iter().collect::<Vec<_>>());
+            }
+            ("apply", _) if !args.has("--cached") => self.patched(),
+            ("merge-file", _) => {
+                operands.first().into_iter().for_each(|word| self.file(Access::Write, word))
+            }
+            ("config", _) => self.configured(),
+            ("worktree", "remove") => self.pathspecs(Access::Delete, operands),
+            ("worktree", "move") => self.moved(),
+            _ => self.effects.extend(new_directory(self.git, action).map(|directory| {
+                match action.name {
+                    "init" | "init-db" => {
+                        Effect { makes: Makes::Directory, ..Effect::new(Access::Write, directory) }
+                    }
+                    _ => Effect::new(Access::Write, directory).recursively(),
+                }
+            })),
+        }
+    }
+
+    fn entry(&self, word: &Word) -> Option<Entry> {
+        let path = self.path(word);
+        self.git
+            .call
+            .context()
+            .entry(Path::new(path.known().filter(|_| !self.git.call.elsewhere)?))
+            .ok()?
+    }
+
+    fn moved(&mut self) {
+        let Some((target, sources)) = self.action.args.operands.split_last() else { return };
+        let is_into = sources.len() > 1
+            || target.suffix().ends_with('/')
+            || self.entry(target) == Some(Entry::Directory);
+        for source in sources {
+            let name = source.split('/').into_iter().rfind(|name| !name.is("")).unwrap_or_default();
+            let path = if is_into { name.path_from(&self.path(target)) } else { self.path(target) };
+            self.effects.push(Effect::new(Access::Delete, self.path(source)).recursively());
+            self.effects.push(Effect {
+                origin: Some(self.path(source)),
+                ..Effect::new(Access::Write, path).recursively()
+            });
+        }
+    }
+
+    fn checked_out(&mut self) {
+        let args = &self.action.args;
+        if ["-b", "-B", "--orphan", "--detach", "--track"].iter().any(|name| args.has(name)) {
+            return;
+        }
+        let is_path = |word: &Word| {
+            word.has_open_hole()
+                || word.marked().contains(['*', '?'])
+                || word.starts_with(':') == Truth::Yes
+                || self.entry(word).is_some()
+        };
+        let is_branch = |word: &Word| on_disk(self.git, |view| view.has_branch(word)) == Ok(true);
+        let paths = match (self.action.split_operands(), &args.operands[..]) {
+            ((_, paths), _) if args.before_double_dash.is_some() => paths,
+            (_, [first, rest @ ..]) if !is_path(first) || is_branch(first) => rest,
+            (_, all) => all,
+        };
+        self.pathspecs(Access::Write, paths);
+    }
+
+    fn patched(&mut self) {
+        let top = self.top();
+        self.effects.push(Effect::new(
+            Access::Write,
+            top.then("/").then(Word::unknown("the files in the patch")),
+        ));
+    }
+
+    fn configured(&mut self) {
+        let file = on_disk(self.git, |view| match Scope::of(self.action) {
+            Scope::File(file) => Some(file),
+            Scope::Global => global_file(view),
+            Scope::System => Some("/etc/gitconfig".into()),
+            Scope::Local | Scope::Worktree => match view.repository() {
+                Ok(Some(repository)) => {
+                    Some(repository.common_dir().join("config").as_path().into())
+                }
+                _ => Some(view.top().then("/.git/config")),
+            },
+        });
+        file.iter().for_each(|file| self.file(Access::Write, file));
+    }
+}

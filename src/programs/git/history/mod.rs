@@ -1,0 +1,98 @@
+//! Replays the earlier commands of the text, to learn what a later git call finds.
+//!
+//! A command that may or may not have worked forks the state. Past a few states, what it changes
+//! becomes unknown instead.
+
+mod branches;
+mod files;
+mod repositories;
+mod state;
+mod step;
+
+pub(super) use repositories::new_directory;
+pub(super) use state::{Change, RefChange, State};
+
+use self::step::{Prospect, Step};
+use super::argv::Invocation;
+use super::disk::Disk;
+use super::table::Does;
+use super::view::View;
+use super::words::unknown;
+use crate::answer::Cause;
+use crate::call::{Call, Earlier, Outcome};
+use crate::programs::gh;
+
+const MOST_STATES: usize = 16;
+/// Each step may read the disk.
+const MOST_STEPS: usize = 300;
+
+/// The states in which `call` may start. There is at least one.
+pub(super) fn replay(call: &Call, disk: &Disk) -> Vec<State> {
+    if call.elsewhere || call.past.is_empty() {
+        return vec![State::before(call)];
+    }
+    let calls = match call.past.calls(call.context().limits()) {
+        Ok(calls) => calls,
+        Err(reason) => return vec![State::lost(reason)],
+    };
+    let mut states = vec![State::default()];
+    let mut steps = 0;
+    for Earlier { call, outcome } in calls.into_iter().filter(|earlier| !earlier.call.elsewhere) {
+        for change in files::changes(call, outcome) {
+            states.iter_mut().for_each(|state| state.push(change.clone()));
+        }
+        let Some(git) = as_git(call) else { continue };
+        steps += states.len();
+        if steps > MOST_STEPS {
+            return vec![State::lost(Cause::Limit.because("too many git commands come before it"))];
+        }
+        let may_fork = states.len() * 2 <= MOST_STATES;
+        let mut next = Vec::new();
+        for state in states {
+            let (changes, prospect) = Step::take(&View::new(&git, disk, &state));
+            for state in successors(state, changes, prospect, outcome, may_fork) {
+                if !next.contains(&state) {
+                    next.push(state);
+                }
+            }
+        }
+        states = next;
+    }
+    states
+}
+
+/// `call`, if it may change a repository.
+fn as_git(call: &Call) -> Option<Invocation<'_>> {
+    match call.program()? {
+        name if gh::is_listed(name) => {
+            gh::changes_repository(call).then(|| Invocation::plain(call))
+        }
+        name if super::is_listed(name) => Some(Invocation::of(call)).filter(|git| {
+            let does = git.action().map(|action| action.row.does).or_else(|| git.extension());
+            !matches!(does, Some(Does::Read | Does::Store)) && super::may_change_state(call)
+        }),
+        _ => None,
+    }
+}
+
+fn successors(
+    before: State,
+    changes: Vec<Change>,
+    prospect: Prospect,
+    outcome: Outcome,
+    may_fork: bool,
+) -> Vec<State> {
+    let doubt = unknown("it depends on whether earlier commands run and succeed");
+    let blurred: Vec<_> = changes.iter().map(|change| change.blurred(&doubt)).collect();
+    let after = |changes: Vec<Change>| {
+        let mut after = before.clone();
+        changes.into_iter().for_each(|change| after.push(change));
+        after
+    };
+    match (outcome, prospect) {
+        (Outcome::Succeeded, _) | (Outcome::Ran, Prospect::Succeeds) => vec![after(changes)],
+        (_, Prospect::Fails) => vec![before],
+        _ if may_fork && blurred != changes => vec![after(changes), before],
+        _ => vec![after(blurred)],
+    }
+}

@@ -1,0 +1,243 @@
+//! What one path through the earlier text has changed.
+
+use std::path::{Path, PathBuf};
+
+use super::super::Repository;
+use super::super::config::{Edit, Setting};
+use super::super::disk::Target;
+use super::super::view::Head;
+use super::super::words::unknown;
+use crate::answer::{Cause, Known, Reason};
+use crate::call::Call;
+use crate::word::Word;
+
+/// Changes over the disk, oldest first. All paths are real paths.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct State(Vec<Change>);
+
+/// A place of `None` is that of a repository that is not known, and so may be any.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    Head {
+        git_dir: Option<PathBuf>,
+        head: Known<Head>,
+    },
+    Ref {
+        store: Option<PathBuf>,
+        name: Word,
+        change: RefChange,
+    },
+    Config {
+        file: Option<PathBuf>,
+        edit: Edit,
+    },
+    /// Some ref may point elsewhere than the disk says.
+    Moved,
+    /// A branch was renamed.
+    Renamed,
+    /// A new repository or worktree.
+    Made(Repository),
+    Directory(PathBuf),
+    /// It is gone, with all below it.
+    Removed(PathBuf),
+    /// It is not as the disk shows, nor is anything below it.
+    Replaced(PathBuf),
+    /// New directories may have appeared below it.
+    Filled(PathBuf),
+    /// Nothing on disk can be relied on.
+    Lost(Reason),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RefChange {
+    Set(Target),
+    Deleted,
+    /// Refs that fit the name may have appeared.
+    Unsure(Reason),
+}
+
+impl Change {
+    /// The same change, when it is not known whether it happens.
+    pub fn blurred(&self, reason: &Reason) -> Change {
+        match self.clone() {
+            Change::Head { git_dir, head } => {
+                Change::Head { git_dir, head: head.and(Err(reason.clone())) }
+            }
+            unsure @ Change::Ref { change: RefChange::Unsure(_), .. } => unsure,
+            Change::Ref { store, name, .. } => {
+                Change::Ref { store, name, change: RefChange::Unsure(reason.clone()) }
+            }
+            Change::Config { file, edit }
+                if edit.setting().is_none_or(|setting| setting.value.is_ok()) =>
+            {
+                Change::Config { file, edit: edit.blurred(reason) }
+            }
+            Change::Made(made) => {
+                Change::Replaced(made.work_tree.map_or(made.git_dir, |top| top.join(".git")))
+            }
+            Change::Removed(path) => Change::Replaced(path),
+            other => other,
+        }
+    }
+
+    /// Whether it leaves the disk's `path` as it is, or removes it. `None` if it does not concern it.
+    fn keeps(&self, path: &Path) -> Option<Known<bool>> {
+        match self {
+            Change::Lost(reason) => Some(Err(reason.clone())),
+            Change::Replaced(above) if path.starts_with(above) => Some(Err(changed(above))),
+            Change::Removed(above) | Change::Made(Repository { git_dir: above, .. })
+                if path.starts_with(above) =>
+            {
+                Some(Ok(false))
+            }
+            _ => None,
+        }
+    }
+
+    fn place(&self) -> Option<&Path> {
+        match self {
+            Change::Head { git_dir: place, .. }
+            | Change::Ref { store: place, .. }
+            | Change::Config { file: place, .. } => place.as_deref(),
+            _ => None,
+        }
+    }
+}
+
+fn changed(path: &Path) -> Reason {
+    Cause::File.because(format!("an earlier command changes {}", path.display()))
+}
+
+impl State {
+    /// The state before any earlier command is taken into account.
+    pub fn before(call: &Call) -> State {
+        if call.elsewhere {
+            State::lost(unknown("the repository is on another machine or in a container"))
+        } else {
+            State::default()
+        }
+    }
+
+    pub fn lost(reason: Reason) -> State {
+        State(vec![Change::Lost(reason)])
+    }
+
+    pub fn push(&mut self, change: Change) {
+        if let Change::Made(made) = &change {
+            self.0.retain(|earlier| {
+                !earlier.place().is_some_and(|place| place.starts_with(&made.git_dir))
+            });
+        }
+        if self.0.last() != Some(&change)
+            || matches!(change, Change::Config { .. } | Change::Head { .. })
+        {
+            self.0.push(change);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn changes(&self) -> &[Change] {
+        &self.0
+    }
+
+    /// Whether what the disk has at `path` is still there. `false` means that nothing of it is.
+    pub fn keeps(&self, path: &Path) -> Known<bool> {
+        self.0.iter().rev().find_map(|change| change.keeps(path)).unwrap_or(Ok(true))
+    }
+
+    /// Whether the text makes `directory`.
+    pub fn makes(&self, directory: &Path) -> bool {
+        self.0.iter().any(|change| match change {
+            Change::Directory(made) => made.starts_with(directory),
+            Change::Made(made) => {
+                let top = made.work_tree().unwrap_or(&made.git_dir);
+                top.starts_with(directory) || directory.starts_with(top)
+            }
+            _ => false,
+        })
+    }
+
+    /// Why `directory` may exist although the disk lacks it.
+    pub fn may_fill(&self, directory: &Path) -> Option<Reason> {
+        self.0.iter().find_map(|change| match change {
+            Change::Filled(above) if directory.starts_with(above) => Some(changed(above)),
+            Change::Replaced(below) if below.starts_with(directory) => Some(changed(below)),
+            _ => None,
+        })
+    }
+
+    pub fn made(&self) -> impl Iterator<Item = &Repository> {
+        self.0
+            .iter()
+            .filter_map(|change| if let Change::Made(made) = change { Some(made) } else { None })
+    }
+
+    /// The new repository whose own directory, or whose `.git` file, is `path`.
+    pub fn made_at(&self, path: &Path) -> Option<&Repository> {
+        self.0.iter().rev().find_map(|change| match change {
+            Change::Made(made)
+                if made.git_dir == path
+                    || made.work_tree().is_some_and(|top| top.join(".git") == path) =>
+            {
+                Some(Some(made))
+            }
+            other => other.keeps(path).map(|_| None),
+        })?
+    }
+
+    /// The values that the text gave to a `HEAD`, newest first.
+    pub fn heads<'a>(&'a self, wanted: &'a Path) -> impl Iterator<Item = Known<Head>> + 'a {
+        let file = wanted.join("HEAD");
+        self.0.iter().rev().filter_map(move |change| match change {
+            Change::Head { git_dir, head } => {
+                git_dir.as_ref().is_none_or(|own| own == wanted).then(|| head.clone())
+            }
+            other => other.keeps(&file)?.err().map(Err),
+        })
+    }
+
+    /// The changes to the refs of a repository, oldest first.
+    pub fn refs<'a>(
+        &'a self,
+        wanted: &'a Path,
+    ) -> impl DoubleEndedIterator<Item = (&'a Word, &'a RefChange)> {
+        self.0.iter().filter_map(move |change| match change {
+            Change::Ref { store, name, change }
+                if store.as_ref().is_none_or(|own| own == wanted) =>
+            {
+                Some((name, change))
+            }
+            _ => None,
+        })
+    }
+
+    pub fn has_moved_refs(&self) -> bool {
+        self.0.contains(&Change::Moved)
+    }
+
+    /// Turns the `settings` that the disk has in the file `path` into those that it will have.
+    pub fn edit_settings(&self, path: &Path, settings: &mut Vec<Setting>) {
+        for change in &self.0 {
+            match (change, change.keeps(path)) {
+                (Change::Config { file: Some(file), edit }, _) if file == path => {
+                    edit.apply(settings)
+                }
+                (_, Some(kept)) => {
+                    *settings = kept.err().map(Setting::anything).into_iter().collect()
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// What was written to configuration files that are not known.
+    pub fn stray_settings(&self) -> impl Iterator<Item = Setting> {
+        self.0.iter().filter_map(|change| match change {
+            Change::Config { file: None, edit } => edit.setting().cloned(),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,282 @@
+//! What one earlier git command changes, and whether it will work.
+
+use std::path::PathBuf;
+
+use super::super::argv::Action;
+use super::super::config::{Edit, Scope, Setting, global_file, key};
+use super::super::disk::Target;
+use super::super::view::{Head, View};
+use super::super::words::{HEADS, REMOTES, Refspec, TAGS, anything_after, prefixed, unknown};
+use super::super::{Repository, alias, push};
+use super::{Change, RefChange};
+use crate::answer::{Known, Reason};
+use crate::word::Word;
+
+/// What the disk shows about a command's success. The later variant wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Prospect {
+    Succeeds,
+    Unsure,
+    Fails,
+}
+
+pub struct Step<'a> {
+    pub view: &'a View<'a>,
+    /// The repository that changes go to. `None` if it is not known, or there is none.
+    pub repository: Option<Repository>,
+    changes: Vec<Change>,
+    prospect: Prospect,
+}
+
+impl<'a> Step<'a> {
+    pub fn take(view: &'a View<'a>) -> (Vec<Change>, Prospect) {
+        let action = view.git.action();
+        if action.as_ref().is_some_and(only_moves_refs) {
+            return (vec![Change::Moved], Prospect::Succeeds);
+        }
+        let repository = view.repository().ok().flatten().cloned();
+        let mut step = Step { view, repository, changes: Vec::new(), prospect: Prospect::Succeeds };
+        match &action {
+            Some(action) if action.may_change() => step.follow(action),
+            Some(_) => {}
+            None => step.other_program(),
+        }
+        (step.changes, step.prospect)
+    }
+
+    fn follow(&mut self, action: &Action) {
+        let reason = unknown(format!(
+            "an earlier `git {}` changes it in a way that is not followed",
+            action.name
+        ));
+        let followed = match action.name {
+            _ if action.verb.as_ref().is_some_and(|verb| verb.known().is_none()) => {
+                return self.lose_all(&reason);
+            }
+            "init" | "init-db" => return self.init(action),
+            "clone" => return self.clone_repository(action),
+            "config" => return self.configure(action),
+            "remote" => {
+                return self.remote(action).unwrap_or_else(|reason| self.lose_remotes(&reason));
+            }
+            "tag" => return self.tag(action),
+            "fetch" | "pull" | "subtree" => return self.fetch(action, &reason),
+            "submodule" | "submodule--helper" => return self.submodule(action),
+            "push" => return self.push(action, &reason),
+            "send-pack" | "http-push" | "send-email" | "imap-send" | "replace" => return,
+            "worktree" => return self.worktree(action),
+            _ if action.args.open.is_some_and(Word::may_split) && !names_paths(action) => {
+                Err(reason)
+            }
+            "checkout" | "switch" => self.checkout(action),
+            "branch" => self.branch(action),
+            "stash" => self.stash_branch(action),
+            "rebase" => self.rebase(action),
+            "symbolic-ref" | "update-ref" => self.write_ref(action, &reason),
+            "bisect" | "filter-branch" | "fast-import" | "receive-pack" | "refs" | "replay"
+            | "history" => Err(reason),
+            _ => return self.lose_all(&reason),
+        };
+        if let Err(reason) = followed {
+            self.lose_branches(&reason);
+        }
+    }
+
+    /// gh, an alias, or a `git-NAME` program.
+    fn other_program(&mut self) {
+        let git = self.view.git;
+        let program = git.call.program().unwrap_or("git");
+        let first =
+            git.subcommand.as_ref().or(git.call.args().first()).cloned().unwrap_or_default();
+        let reason = unknown(format!("an earlier `{program} {first}` may change it"));
+        match git.name() {
+            // An alias's expansion is a command of its own.
+            Some(name)
+                if alias::program_exists(self.view, name) == Ok(false)
+                    && alias::lookup(self.view, name).is_ok() => {}
+            None if program == "gh" && first.is("pr") => self.lose_branches(&reason),
+            _ => self.lose_all(&reason),
+        }
+    }
+
+    pub fn expect(&mut self, prospect: Prospect) {
+        self.prospect = self.prospect.max(prospect);
+    }
+
+    /// Notes that the command fails if `fact` holds.
+    pub fn fails_if(&mut self, fact: Known<bool>) {
+        self.expect(match fact {
+            Ok(true) => Prospect::Fails,
+            Ok(false) => Prospect::Succeeds,
+            Err(_) => Prospect::Unsure,
+        });
+    }
+
+    pub fn record(&mut self, change: Change) {
+        self.changes.push(change);
+    }
+
+    /// Records a change to the step's repository.
+    fn record_here(&mut self, change: impl FnOnce(Option<&Repository>) -> Change) {
+        let change = change(self.repository.as_ref());
+        match self.view.repository() {
+            _ if self.repository.is_some() => self.record(change),
+            Err(reason) => self.record(change.blurred(&reason)),
+            Ok(_) => self.expect(Prospect::Fails),
+        }
+    }
+
+    pub fn set_head(&mut self, head: Known<Head>) {
+        self.record_here(|here| Change::Head {
+            git_dir: here.map(|here| here.git_dir.clone()),
+            head,
+        });
+    }
+
+    pub fn change_ref(&mut self, name: Word, change: RefChange) {
+        self.record_here(|here| Change::Ref {
+            store: here.map(|here| here.common_dir.clone()),
+            name,
+            change,
+        });
+    }
+
+    pub fn edit(&mut self, edit: Edit) {
+        self.record_here(|here| Change::Config {
+            file: here.map(|here| here.common_dir.join("config")),
+            edit,
+        });
+    }
+
+    pub fn set_upstream(&mut self, branch: &Word, remote: &Word, merge: &Word) {
+        self.edit(Edit::set(key("branch", branch, "remote"), remote));
+        self.edit(Edit::set(key("branch", branch, "merge"), merge));
+    }
+
+    pub fn lose_upstream(&mut self, branch: &Word, reason: &Reason) {
+        for name in ["remote", "merge"] {
+            self.edit(Edit::forget(key("branch", branch, name), reason.clone()));
+        }
+    }
+
+    pub fn lose_refs(&mut self, prefix: &str, reason: &Reason) {
+        self.change_ref(anything_after(prefix), RefChange::Unsure(reason.clone()));
+        self.record(Change::Moved);
+    }
+
+    pub fn lose_branches(&mut self, reason: &Reason) {
+        self.set_head(Err(reason.clone()));
+        self.lose_refs("refs/", reason);
+        self.lose_upstream(&anything_after(""), reason);
+    }
+
+    fn lose_remotes(&mut self, reason: &Reason) {
+        self.lose_refs(REMOTES, reason);
+        for section in ["remote.", "branch."] {
+            self.edit(Edit::forget(anything_after(section), reason.clone()));
+        }
+    }
+
+    fn lose_all(&mut self, reason: &Reason) {
+        self.lose_branches(reason);
+        self.edit(Edit::Add(Setting::anything(reason.clone())));
+    }
+
+    fn configure(&mut self, action: &Action) {
+        let Some(edit) = Edit::of(action) else { return };
+        let file: Known<PathBuf> = match Scope::of(action) {
+            Scope::Worktree
+                if self.view.config().is_true("extensions.worktreeconfig") == Ok(true) =>
+            {
+                return self.record_here(|here| Change::Config {
+                    file: here.map(|here| here.git_dir.join("config.worktree")),
+                    edit,
+                });
+            }
+            Scope::Local | Scope::Worktree => return self.edit(edit),
+            Scope::File(file) => self.view.path(&file),
+            Scope::Global => {
+                self.view.path(&global_file(self.view).unwrap_or_else(|| Word::unknown("$HOME")))
+            }
+            Scope::System => {
+                Err(unknown("an earlier command may change the system's configuration"))
+            }
+        };
+        self.record(match file {
+            Ok(file) => Change::Config { file: Some(file), edit },
+            Err(reason) => Change::Config { file: None, edit: edit.blurred(&reason) },
+        });
+    }
+
+    fn tag(&mut self, action: &Action) {
+        let args = &action.args;
+        if let Some(word) = args.open.filter(|word| word.may_split()) {
+            self.lose_refs(TAGS, &word.reason());
+        }
+        if args.has("--delete") {
+            return args
+                .operands
+                .iter()
+                .for_each(|name| self.change_ref(prefixed(TAGS, name), RefChange::Deleted));
+        }
+        let Some(name) = action.operand(0).map(|name| prefixed(TAGS, name)) else { return };
+        let signs = args.has("--sign")
+            || args.has("--local-user")
+            || self.view.config().is_true("tag.gpgsign") == Ok(true);
+        let annotates =
+            signs || ["--annotate", "--message", "--file"].iter().any(|option| args.has(option));
+        self.fails_if(if args.has("--force") { Ok(false) } else { self.view.has_ref(&name) });
+        self.change_ref(
+            name,
+            RefChange::Set(if annotates { Target::Annotation } else { Target::SomeCommit }),
+        );
+    }
+
+    fn fetch(&mut self, action: &Action, reason: &Reason) {
+        self.lose_refs(REMOTES, reason);
+        if !action.args.has("-n") || action.name != "fetch" {
+            self.lose_refs(TAGS, reason);
+        }
+        let specs =
+            action.args.operands.iter().skip(1).map(|spec| Refspec::parse(spec).destination);
+        for name in specs.flatten().chain(action.args.value("--branch").cloned()) {
+            let name =
+                if name.prefix().starts_with("refs/") { name } else { prefixed(HEADS, &name) };
+            match name.marked().split_once('*') {
+                Some((prefix, _)) => self.change_ref(
+                    anything_after(name.slice(..prefix.len())),
+                    RefChange::Unsure(reason.clone()),
+                ),
+                None => self.change_ref(name, RefChange::Set(Target::SomeCommit)),
+            }
+        }
+        if action.args.has("--set-upstream") {
+            self.lose_upstream(&anything_after(""), reason);
+        }
+        self.expect(Prospect::Unsure);
+    }
+
+    /// A push can set the upstream of the branches that it sends.
+    fn push(&mut self, action: &Action, reason: &Reason) {
+        let plan = push::plan(self.view, action);
+        let Some(remote) = &plan.new_upstream else { return };
+        self.expect(Prospect::Unsure);
+        for update in &plan.updates {
+            let Ok(update) = update else { return self.lose_upstream(&anything_after(""), reason) };
+            let branch = update.source().and_then(|source| source.strip_prefix(HEADS));
+            if let Some(branch) = branch.filter(|_| update.name().prefix().starts_with(HEADS)) {
+                self.set_upstream(&branch, remote, update.name());
+            }
+        }
+    }
+}
+
+/// Whether `action` leaves every ref's name, and `HEAD`'s branch, as they are.
+fn only_moves_refs(action: &Action) -> bool {
+    matches!(action.name, "commit" | "merge" | "reset" | "cherry-pick" | "revert" | "am")
+}
+
+/// Whether `action` is a checkout of paths, whatever its holes hold.
+fn names_paths(action: &Action) -> bool {
+    action.name == "checkout" && !action.split_operands().1.is_empty()
+}

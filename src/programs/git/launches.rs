@@ -1,0 +1,167 @@
+//! The commands that git's own commands are told to run.
+
+use super::argv::{Action, Invocation};
+use super::config::from_command_line;
+use super::view::{View, on_each_path};
+use super::{alias, helpers};
+use crate::answer::Known;
+use crate::call::Call;
+use crate::programs::{Code, EnvChange, Launch, Route, Shell, Via};
+use crate::word::{Shape, Word};
+
+pub(crate) fn launches(call: &Call, launches: &mut Vec<Launch>) {
+    let git = Invocation::of(call);
+    if git.only_helps() {
+        return;
+    }
+    if let Some(word) = git.globals.open.filter(|word| word.may_split() || git.row().is_none()) {
+        launches.push(Launch::new(Code::Hidden(word.reason()), Via::new(Route::Wrapper, "git")));
+    }
+    let Some(subcommand) = &git.subcommand else { return };
+    let Some(row) = git.row() else { return alias::launches(&git, subcommand, launches) };
+    helpers::launches(&git, launches);
+    // Most calls end here, without their options being parsed.
+    let may_run = match subcommand.marked() {
+        "submodule" | "bisect" | "for-each-repo" | "merge-index" => true,
+        _ => git.rest.iter().any(may_be_run_option) && row.options.contains("@run"),
+    };
+    if let Some(action) = may_run
+        .then(|| git.action())
+        .flatten()
+        .filter(|action| !action.only_helps() && runs_something(action))
+    {
+        for launch in on_each_path(&git, |view| told_to_run(view, &action)).into_iter().flatten() {
+            if !launches.contains(&launch) {
+                launches.push(launch);
+            }
+        }
+    }
+}
+
+/// A quick test that every spelling of an option with the role `@run` passes.
+fn may_be_run_option(word: &Word) -> bool {
+    match word.marked().as_bytes() {
+        [b'-', b'-', ..] => true,
+        [b'-', letters @ ..] => letters.iter().any(|letter| b"xuO".contains(letter)),
+        _ => false,
+    }
+}
+
+fn runs_something(action: &Action) -> bool {
+    action.args.has_role("run")
+        || matches!(
+            (action.name, action.verb()),
+            ("submodule", "foreach") | ("bisect", "run") | ("for-each-repo" | "merge-index", _)
+        )
+}
+
+fn told_to_run(view: &View, action: &Action) -> Vec<Launch> {
+    let name = [action.name, action.verb()].join(" ");
+    let via = Via::new(Route::Wrapper, format!("git {}", name.trim_end()));
+    let operands: Vec<Word> = action.args.operands.iter().copied().cloned().collect();
+    let directly = |argv| Launch {
+        code: Code::Argv(argv),
+        ..in_shell(view, &Word::default(), &[], via.clone())
+    };
+    match (action.name, action.verb(), &operands[..]) {
+        ("submodule", "foreach", [command, args @ ..]) => {
+            let in_submodule = |path: Word| {
+                let mut launch = in_shell(view, command, args, via.clone());
+                let set = |name: &str, value| EnvChange::Set(name.into(), value);
+                launch
+                    .env
+                    .extend(["GIT_DIR", "GIT_WORK_TREE"].map(|name| EnvChange::Unset(name.into())));
+                launch
+                    .env
+                    .extend(["sm_path", "path", "displaypath"].map(|name| set(name, path.clone())));
+                launch.env.extend(
+                    ["name", "sha1"].map(|name| set(name, Word::unknown(&format!("${name}")))),
+                );
+                launch.env.push(set("toplevel", view.top()));
+                Launch { directory: Some(view.top().then("/").then(path)), ..launch }
+            };
+            let mut paths = view.submodules().unwrap_or_default();
+            if paths.is_empty() || action.args.has("--recursive") {
+                paths.push(Word::unknown("each submodule"));
+            }
+            paths.into_iter().map(in_submodule).collect()
+        }
+        ("bisect", "run", [_, ..]) => vec![directly(operands)],
+        ("merge-index", _, [program, ..]) => {
+            vec![directly(vec![program.clone(), Word::hole("the file", Shape::Name)])]
+        }
+        ("for-each-repo", _, [_, ..]) => {
+            let key =
+                action.args.value("--config").map(|key| super::config::Setting::new(key, "").key);
+            let listed: Vec<Known<&Word>> =
+                key.iter().flat_map(|key| view.config().all(key)).collect();
+            let paths = listed
+                .into_iter()
+                .map(|path| path.ok().filter(|path| !path.marked().starts_with('~')).cloned());
+            let in_repository = |path: Option<Word>| {
+                let start = [
+                    "git".into(),
+                    "-C".into(),
+                    path.unwrap_or_else(|| Word::unknown("each repository")),
+                ];
+                Launch {
+                    directory: Some(view.git.directory()),
+                    ..directly(start.into_iter().chain(operands.clone()).collect())
+                }
+            };
+            let mut paths: Vec<_> = paths.collect();
+            paths.resize(paths.len().max(1), None);
+            paths.into_iter().map(in_repository).collect()
+        }
+        _ => {
+            let takes_file = !matches!(action.name, "rebase" | "filter-branch");
+            let args: Vec<_> =
+                takes_file.then(|| Word::hole("a path", Shape::Name)).into_iter().collect();
+            let commands = action.args.with_role("run").filter_map(|given| given.value.as_ref());
+            commands.map(|command| in_shell(view, command, &args, via.clone())).collect()
+        }
+    }
+}
+
+/// `command` as git hands it to the shell: at the top of the worktree, with `args` after it.
+pub(super) fn in_shell(view: &View, command: &Word, args: &[Word], via: Via) -> Launch {
+    let text = if args.is_empty() { command.clone() } else { command.then(" \"$@\"") };
+    let shell =
+        Shell { args: [command].into_iter().chain(args).cloned().collect(), ..Shell::default() };
+    let (top, start) = (view.top(), view.path(&".".into()));
+    let prefix = match (top.known(), &start) {
+        (Some(top), Ok(start)) => match start.strip_prefix(top) {
+            Ok(below) if !below.as_os_str().is_empty() => Word::from(below).then("/"),
+            _ => Word::default(),
+        },
+        _ => Word::unknown("$GIT_PREFIX"),
+    };
+    let mut env = view.git.passed_on();
+    env.push(EnvChange::Set("GIT_PREFIX".into(), prefix));
+    Launch { directory: Some(top), env, ..Launch::new(Code::Text(text, shell), via) }
+}
+
+impl Invocation<'_> {
+    /// How git's own options reach the programs that it starts.
+    pub(super) fn passed_on(&self) -> Vec<EnvChange> {
+        let mut env = Vec::new();
+        for (option, variable) in [("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")] {
+            let path = self
+                .option_or_variable(option, variable)
+                .map(|path| path.path_from(&self.directory()));
+            env.extend(path.map(|path| EnvChange::Set(variable.into(), path)));
+        }
+        let quoted = from_command_line(self).map(|setting| {
+            let assignment = setting
+                .value
+                .map_or_else(|_| setting.key.clone(), |value| setting.key.then("=").then(value));
+            Word::from("'").then(assignment.replace("'", &r"'\''".into())).then("'")
+        });
+        let mut settings: Vec<_> = quoted.collect();
+        if !settings.is_empty() {
+            settings.splice(..0, self.call.env.get("GIT_CONFIG_PARAMETERS"));
+            env.push(EnvChange::Set("GIT_CONFIG_PARAMETERS".into(), Word::join(&settings, " ")));
+        }
+        env
+    }
+}

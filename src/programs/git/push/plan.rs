@@ -1,0 +1,338 @@
+//! Works out a push on one path through the text: its remote, and which refspecs apply.
+
+use super::super::argv::Action;
+use super::super::config::{boolean, key};
+use super::super::view::{Head, View};
+use super::super::words::{HEADS, Refspec, TAGS, prefixed, unknown};
+use super::refspecs::{Matcher, Mode};
+use super::{Destination, Force, Update};
+use crate::answer::{Known, Reason, Truth};
+use crate::word::Word;
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Plan {
+    pub destinations: Vec<Known<Destination>>,
+    pub updates: Vec<Known<Update>>,
+    /// An option, a refspec or the configuration forces it.
+    pub forced: bool,
+    /// Why it may be forced although that cannot be seen.
+    pub may_be_forced: Option<Reason>,
+    /// The remote that becomes the upstream of the branches that are sent.
+    pub new_upstream: Option<Word>,
+}
+
+impl Plan {
+    pub fn force(&self, action: &Action) -> Known<Force> {
+        match &self.may_be_forced {
+            _ if self.forced => Ok(Force::Plain),
+            Some(reason) => Err(reason.clone()),
+            None if action.args.has("--force-with-lease") => Ok(Force::Lease),
+            None => Ok(Force::None),
+        }
+    }
+
+    /// Notes that any ref may be sent, and forced.
+    fn lose_refspecs(&mut self, reason: Reason) {
+        self.may_be_forced = Some(reason.clone());
+        self.updates.push(Err(reason));
+    }
+}
+
+pub fn plan(view: &View, action: &Action) -> Plan {
+    let args = &action.args;
+    let mut plan = Plan { forced: args.has("--force") || args.has("--mirror"), ..Plan::default() };
+    let hidden = args.open.or(view.git.globals.open).map(Word::reason);
+    let from_input =
+        args.has("--stdin").then(|| unknown("the refs to push come from standard input"));
+    hidden.into_iter().chain(from_input).for_each(|reason| plan.lose_refspecs(reason));
+
+    // In `git push $FLAGS origin main`, the remote may well be `origin`.
+    let skipped = args
+        .operands
+        .iter()
+        .take_while(|word| word.has_open_hole() && word.starts_with('-') != Truth::No)
+        .count();
+    let is_remote = |word: &Word| {
+        word.marked().contains('@') && word.marked().contains(':')
+            || view.urls(word, "url").iter().any(Known::is_ok)
+    };
+    let skipped =
+        if skipped > 0 && action.operand(skipped).is_some_and(is_remote) { skipped } else { 0 };
+    let first = action.operand(skipped);
+    let before =
+        first.and_then(|word| action.words.element_offset(word)).unwrap_or(action.words.len());
+    let shifts = |word: &&Word| {
+        word.may_split()
+            || skipped > 0 && args.open == Some(*word)
+            || first.is_none() && args.open.is_some()
+    };
+    plan.destinations.extend(
+        action.words[..before].iter().find(shifts).and(args.open).map(|word| Err(word.reason())),
+    );
+    let written = args.operands.get(skipped + 1..).unwrap_or_default();
+
+    let named = first.or(args.value("--repo")).cloned();
+    if matches!(action.name, "send-pack" | "http-push") {
+        plan.destinations.extend(named.iter().map(|url| view.locate(url)));
+        let specs = written.iter().map(|text| Refspec::parse(text)).collect();
+        Planner { view, action, remote: named.unwrap_or_default(), plan: &mut plan }.send(
+            specs,
+            args.has("--mirror"),
+            false,
+        );
+        return plan;
+    }
+    let remote = match named.clone().map_or_else(|| view.push_remote(), Ok) {
+        Ok(remote)
+            if named.is_none() && remote.is("origin") && view.urls(&remote, "url").is_empty() =>
+        {
+            return plan;
+        }
+        Ok(remote) => remote,
+        Err(reason) => {
+            plan.destinations.push(Err(reason));
+            Word::unknown("the default remote")
+        }
+    };
+    for remote in group(view, remote) {
+        Planner { view, action, remote, plan: &mut plan }.push(written);
+    }
+    plan
+}
+
+/// Newer versions of git push to each remote of a `remotes.NAME` group.
+fn group(view: &View, remote: Word) -> Vec<Word> {
+    let lists = view.config().all(prefixed("remotes.", &remote)).flatten();
+    let members: Vec<_> =
+        lists.flat_map(|list| list.split(' ')).filter(|name| !name.is("")).collect();
+    if members.is_empty() || !view.urls(&remote, "url").is_empty() { vec![remote] } else { members }
+}
+
+struct Planner<'a, 'w> {
+    view: &'a View<'a>,
+    action: &'a Action<'w>,
+    remote: Word,
+    plan: &'a mut Plan,
+}
+
+impl Planner<'_, '_> {
+    fn push(&mut self, written: &[&Word]) {
+        let (view, args) = (self.view, &self.action.args);
+        self.plan
+            .destinations
+            .extend(view.push_urls(&self.remote).into_iter().map(|url| view.locate(&url?)));
+        if args.has("--set-upstream") {
+            self.plan.new_upstream = Some(self.remote.clone());
+        }
+        if let Some(reason) = self.recursion() {
+            self.plan.destinations.push(Err(reason));
+        }
+        // A mirror takes no refspecs, so with them the setting can only make the push fail.
+        let mirrors =
+            view.config().is_true(key("remote", &self.remote, "mirror")).unwrap_or_else(|reason| {
+                if written.is_empty() {
+                    self.plan.lose_refspecs(reason);
+                }
+                false
+            });
+        let mirrors = args.has("--mirror") || mirrors && written.is_empty();
+        self.plan.forced |= mirrors;
+
+        let mut specs = self.written(written);
+        if args.has("--tags") {
+            specs.insert(0, Refspec::parse(&"refs/tags/*".into()));
+        }
+        if specs.is_empty() && !args.has("--all") {
+            specs = self.configured().unwrap_or_else(|reason| {
+                self.plan.lose_refspecs(reason);
+                view.config()
+                    .all(key("remote", &self.remote, "push"))
+                    .flatten()
+                    .map(Refspec::parse)
+                    .collect()
+            });
+            if specs.is_empty() && !mirrors {
+                match self.by_default() {
+                    Ok(Some(spec)) => specs.push(spec),
+                    Ok(None) => return,
+                    Err(reason) => return self.plan.updates.push(Err(reason)),
+                }
+            }
+        }
+        let follows = match args.has("--follow-tags") {
+            false if !self.action.negates("--follow-tags") => {
+                view.config().is_true("push.followtags")
+            }
+            follows => Ok(follows),
+        };
+        self.send(specs, mirrors, follows == Ok(true));
+        if let Err(reason) = follows {
+            let tags = super::super::words::anything_after(TAGS);
+            self.plan.updates.push(Ok(Update {
+                source: Some(tags.clone()),
+                name: tags,
+                forced: false,
+                doubt: Some(reason),
+            }));
+        }
+    }
+
+    fn send(&mut self, specs: Vec<Refspec>, mirrors: bool, follows_tags: bool) {
+        let args = &self.action.args;
+        let mode = match (mirrors, args.has("--all")) {
+            (true, _) => Mode::Mirror,
+            (_, true) => Mode::All,
+            _ => Mode::Named,
+        };
+        let forces_all = mirrors || args.has("--force");
+        let mut matcher = Matcher::new(self.view, &self.remote, specs, mode, forces_all);
+        self.plan.forced |= matcher.has_forced_refspec();
+        matcher.match_refs();
+        if follows_tags {
+            matcher.follow_tags();
+        }
+        if mirrors || args.has("--prune") {
+            matcher.prune();
+        }
+        self.plan.updates.extend(matcher.updates);
+    }
+
+    /// Why submodules may be pushed too.
+    fn recursion(&self) -> Option<Reason> {
+        let config = self.view.config();
+        let setting = match self.action.args.value("--recurse-submodules") {
+            _ if self.action.negates("--recurse-submodules") => return None,
+            Some(value) => value.known(),
+            None => config
+                .text("push.recursesubmodules")
+                .ok()?
+                .or(config.is_true("submodule.recurse").ok()?.then_some("on-demand"))
+                .or(Some("no")),
+        };
+        let stays = setting.is_some_and(|text| text == "check" || boolean(text) == Some(false));
+        (!stays && self.view.submodules() != Ok(Vec::new()))
+            .then(|| unknown("it may push submodules too"))
+    }
+
+    fn configured(&self) -> Known<Vec<Refspec>> {
+        self.view
+            .config()
+            .all(key("remote", &self.remote, "push"))
+            .map(|text| text.map(Refspec::parse))
+            .collect()
+    }
+
+    /// The refspecs that the operands stand for.
+    fn written(&mut self, written: &[&Word]) -> Vec<Refspec> {
+        let deletes = self.action.args.has("--delete");
+        let mut specs = Vec::new();
+        let mut words = written.iter().copied();
+        while let Some(word) = words.next() {
+            let tag =
+                if word.is("tag") { words.next().map(|name| prefixed(TAGS, name)) } else { None };
+            let spec = Refspec::parse(tag.as_ref().unwrap_or(word));
+            specs.push(if self.action.name == "subtree" {
+                // It drops a `+`, and always sends to a branch.
+                Refspec {
+                    forced: false,
+                    source: "HEAD".into(),
+                    destination: Some(prefixed(HEADS, spec.target())),
+                }
+            } else if deletes {
+                Refspec { forced: false, source: "".into(), destination: Some(spec.source) }
+            } else if tag.is_some() || spec.destination.is_some() {
+                spec
+            } else if word.has_open_hole() {
+                // The hole may hold a colon, and any destination after it.
+                self.plan.updates.push(Err(word.reason()));
+                spec
+            } else {
+                self.mapped(word)
+                    .unwrap_or_else(|reason| {
+                        self.plan.lose_refspecs(reason);
+                        None
+                    })
+                    .unwrap_or(spec)
+            });
+        }
+        specs
+    }
+
+    /// Where the configuration sends a local ref that is named without a destination.
+    fn mapped(&self, name: &Word) -> Known<Option<Refspec>> {
+        let config = self.view.config();
+        if name.is("HEAD") || name.is("@") || name.marked().starts_with('+') {
+            return Ok(None);
+        }
+        let configured = self.configured()?;
+        let to_upstream = matches!(config.text("push.default")?, Some("upstream" | "tracking"));
+        if configured.is_empty() && !to_upstream {
+            return Ok(None);
+        }
+        let Some(full) = self.view.expand_ref(name)? else { return Ok(None) };
+        let excluded = configured.iter().any(|spec| spec.excludes(&full));
+        let mut explicit = configured
+            .iter()
+            .filter(|spec| spec.destination.is_some() && !spec.is_matching() && !excluded);
+        if let Some((forced, destination)) =
+            explicit.find_map(|spec| Some((spec.forced, spec.forward(&full)?)))
+        {
+            return Ok(Some(Refspec { forced, source: full, destination: Some(destination) }));
+        }
+        let Some(branch) = full.strip_prefix(HEADS).filter(|_| to_upstream) else {
+            return Ok(None);
+        };
+        Ok(match &self.upstreams(&branch)?[..] {
+            [merge] => {
+                Some(Refspec { forced: false, source: full, destination: Some(merge.clone()) })
+            }
+            _ => None,
+        })
+    }
+
+    fn upstreams(&self, branch: &Word) -> Known<Vec<Word>> {
+        let config = self.view.config();
+        if config.get(key("branch", branch, "remote"))?.is_none() {
+            return Ok(Vec::new());
+        }
+        config.all(key("branch", branch, "merge")).map(Known::<&Word>::cloned).collect()
+    }
+
+    /// What `push.default` sends. `None` if git refuses to push.
+    fn by_default(&mut self) -> Known<Option<Refspec>> {
+        let (view, config) = (self.view, self.view.config());
+        let rule = config.text("push.default")?.unwrap_or("simple");
+        let branch = match rule {
+            "matching" => return Ok(Some(Refspec::parse(&":".into()))),
+            "nothing" => return Ok(None),
+            _ => match view.head()? {
+                Head::Branch(branch) => branch,
+                Head::Detached => return Ok(None),
+            },
+        };
+        let source = prefixed(HEADS, &branch);
+        let to_itself =
+            Refspec { forced: false, source: source.clone(), destination: Some(source.clone()) };
+        let sets_up = config.is_true("push.autosetupremote")?;
+        let upstreams = self.upstreams(&branch);
+        if sets_up && upstreams.as_ref().is_ok_and(Vec::is_empty) {
+            self.plan.new_upstream = Some(self.remote.clone());
+        }
+        let is_upstreams_remote = view
+            .fetch_remote(&Head::Branch(branch))
+            .and_then(|own| Ok(own.require()? == self.remote.require()?));
+        let upstream = upstreams.map(|upstreams| match &upstreams[..] {
+            [] => sets_up.then(|| source.clone()),
+            [only] => Some(only.clone()),
+            _ => None,
+        });
+        Ok(match (rule, is_upstreams_remote, upstream) {
+            ("upstream" | "tracking", is_its_remote, upstream) => {
+                let upstream = if is_its_remote? { upstream? } else { None };
+                upstream.map(|name| Refspec { destination: Some(name), ..to_itself })
+            }
+            ("simple", Ok(true), Ok(upstream)) if upstream.as_ref() != Some(&source) => None,
+            _ => Some(to_itself),
+        })
+    }
+}

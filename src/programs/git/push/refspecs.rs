@@ -1,0 +1,268 @@
+//! Matches refspecs against the local refs, and against what is known of the remote's.
+
+use std::collections::HashSet;
+
+use super::super::view::{Head, View};
+use super::super::words::{HEADS, Refspec, TAGS, anything_after, prefixed, unknown};
+use super::Update;
+use crate::answer::{Known, Reason};
+use crate::word::Word;
+
+/// What a lone `:` sends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// The branches that the remote has too.
+    Named,
+    All,
+    /// Every ref.
+    Mirror,
+}
+
+pub struct Matcher<'a> {
+    view: &'a View<'a>,
+    remote: &'a Word,
+    specs: Vec<Refspec>,
+    mode: Mode,
+    forces_all: bool,
+    pub updates: Vec<Known<Update>>,
+    /// The remote refs that already have an update.
+    taken: HashSet<Word>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(
+        view: &'a View<'a>,
+        remote: &'a Word,
+        mut specs: Vec<Refspec>,
+        mode: Mode,
+        forces_all: bool,
+    ) -> Matcher<'a> {
+        if specs.is_empty() {
+            specs.push(Refspec::parse(&":".into()));
+        }
+        Matcher {
+            view,
+            remote,
+            specs,
+            mode,
+            forces_all,
+            updates: Vec::new(),
+            taken: HashSet::new(),
+        }
+    }
+
+    pub fn has_forced_refspec(&self) -> bool {
+        self.specs.iter().any(|spec| spec.forced)
+    }
+
+    fn add(&mut self, source: Option<Word>, name: Word, forced: bool, doubt: Option<Reason>) {
+        if doubt.is_some() && !self.taken.contains(&name)
+            || doubt.is_none() && self.taken.insert(name.clone())
+        {
+            self.updates.push(Ok(Update {
+                source,
+                name,
+                forced: forced || self.forces_all,
+                doubt,
+            }));
+        }
+    }
+
+    pub fn match_refs(&mut self) {
+        const MOST_REFSPECS: usize = 1000;
+        if self.specs.len() > MOST_REFSPECS {
+            self.specs.truncate(MOST_REFSPECS);
+            self.updates.push(Err(crate::Cause::Limit.because("the push has too many refspecs")));
+        }
+        self.specs.retain(|spec| !spec.is_negative());
+        let (broad, explicit) = std::mem::take(&mut self.specs)
+            .into_iter()
+            .partition(|spec| spec.is_pattern() || spec.is_matching());
+        self.specs = broad;
+        for spec in &explicit as &Vec<Refspec> {
+            if let Err(reason) = self.explicit(spec) {
+                self.updates.push(Err(reason));
+            }
+        }
+        let mut prefixes: Vec<_> =
+            self.specs.iter().map(|spec| self.scope(spec, &spec.source)).collect();
+        prefixes.sort_unstable();
+        prefixes.dedup();
+        for source in prefixes.iter().flat_map(|prefix| self.view.ref_names(prefix)) {
+            match source {
+                Ok(source) => self.broad(source),
+                Err(reason) => self.updates.push(Err(reason)),
+            }
+        }
+    }
+
+    /// The directory of refs that one `side` of a pattern or of `:` covers.
+    fn scope(&self, spec: &Refspec, side: &Word) -> String {
+        let before = side.prefix().split('*').next().unwrap_or("");
+        match before.rfind('/') {
+            _ if spec.is_matching() && self.mode != Mode::Mirror => HEADS.to_owned(),
+            Some(slash) if before.starts_with("refs/") && !before.contains("..") => {
+                before[..=slash].to_owned()
+            }
+            _ => "refs/".to_owned(),
+        }
+    }
+
+    /// The refspec that covers `name`, and what `translate` makes of that. A pattern beats `:`.
+    fn covering(
+        &self,
+        name: &Word,
+        translate: fn(&Refspec, &Word) -> Option<Word>,
+    ) -> Option<(Refspec, Word)> {
+        let mut patterns = self.specs.iter().filter(|spec| spec.is_pattern());
+        let matching =
+            self.specs.iter().filter(|spec| spec.is_matching()).max_by_key(|spec| spec.forced);
+        let matching =
+            matching.filter(|_| self.mode == Mode::Mirror || name.prefix().starts_with(HEADS));
+        patterns
+            .find_map(|spec| Some((spec.clone(), translate(spec, name)?)))
+            .or(matching.map(|spec| (spec.clone(), name.clone())))
+    }
+
+    fn broad(&mut self, source: Word) {
+        let mut doubt = source.require().err().and_then(|_| self.view.has_ref(&source).err());
+        let Some((spec, name)) = self.covering(&source, Refspec::forward) else {
+            return self.updates.extend(source.require().err().map(Err));
+        };
+        if spec.is_matching() && self.mode == Mode::Named && !self.remote_has(&name) {
+            doubt = Some(depends_on_remote(&name));
+        }
+        self.add(Some(source), name, spec.forced, doubt);
+    }
+
+    /// Whether a remote-tracking ref shows that the remote has the ref `name`.
+    fn remote_has(&self, name: &Word) -> bool {
+        self.view
+            .tracking_ref(self.remote, name)
+            .is_some_and(|tracking| self.view.has_ref(&tracking) == Ok(true))
+    }
+
+    fn explicit(&mut self, spec: &Refspec) -> Known<()> {
+        let view = self.view;
+        let full = match spec.source.marked() {
+            "" => Ok(None),
+            "HEAD" => view.head().map(|head| match head {
+                Head::Branch(branch) => Some(prefixed(HEADS, &branch)),
+                Head::Detached => None,
+            }),
+            text if text.starts_with("refs/") => Ok(Some(view.follow(&spec.source))),
+            _ => view.expand_ref(&spec.source).map(|full| full.map(|full| view.follow(&full))),
+        };
+        let source = (!spec.source.is(""))
+            .then(|| full.clone().ok().flatten().unwrap_or_else(|| spec.source.clone()));
+        match (&spec.destination, full) {
+            (None, Ok(Some(full))) => self.add(source, full, spec.forced, None),
+            (None, full) if spec.source.is("HEAD") => drop(full?),
+            (_, full) => {
+                let kind = full.ok().flatten().and_then(|full| {
+                    [HEADS, TAGS].into_iter().find(|kind| full.prefix().starts_with(kind))
+                });
+                let kind = kind.or(spec.source.is("HEAD").then_some(HEADS));
+                for (name, doubt) in self.destinations(spec.target(), kind) {
+                    self.add(source.clone(), name, spec.forced, doubt);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The remote refs that `name` may stand for. A new one is of the same `kind` as its source.
+    ///
+    /// Git asks the remote. The refs on disk are the best evidence of what it would answer.
+    fn destinations(&self, name: &Word, kind: Option<&str>) -> Vec<(Word, Option<Reason>)> {
+        let (branch, tag) = (prefixed(HEADS, name), prefixed(TAGS, name));
+        let text = name.prefix();
+        let has = |full: &Word| self.view.has_ref(full) == Ok(true);
+        let doubt = Some(unknown(format!(
+            "it is not known whether the remote's {name} is a branch or a tag"
+        )));
+        if text.starts_with("refs/") {
+            vec![(name.clone(), None)]
+        } else if name.has_open_hole() && "refs/".starts_with(text) {
+            vec![(branch, None), (anything_after("refs/"), Some(name.reason()))]
+        } else if text.starts_with("heads/") || text.starts_with("tags/") {
+            let (full, new) = (prefixed("refs/", name), prefixed(kind.unwrap_or(HEADS), name));
+            let doubt =
+                (kind.is_some() && !self.remote_has(&full)).then(|| depends_on_remote(&full));
+            doubt
+                .iter()
+                .map(|_| (new.clone(), doubt.clone()))
+                .chain([(full, doubt.clone())])
+                .collect()
+        } else if self.remote_has(&branch) {
+            vec![(branch, None)]
+        } else if has(&tag) && (kind == Some(HEADS) || kind.is_none() && has(&branch)) {
+            vec![(branch, doubt.clone()), (tag, doubt)]
+        } else if let Some(kind) =
+            kind.or(has(&tag).then_some(TAGS)).or(has(&branch).then_some(HEADS))
+        {
+            vec![(prefixed(kind, name), None)]
+        } else if looks_like_version(text) {
+            vec![(tag, doubt.clone()), (branch, doubt)]
+        } else {
+            vec![(branch, None), (tag, doubt)]
+        }
+    }
+
+    /// Adds the annotated tags. Git leaves out those that the pushed commits do not reach.
+    pub fn follow_tags(&mut self) {
+        for name in self.view.ref_names(TAGS) {
+            match name.map(|name| (self.view.is_annotated(&name), name)) {
+                Ok((Ok(false), _)) => {}
+                Ok((annotated, name)) => self.add(Some(name.clone()), name, false, annotated.err()),
+                Err(reason) => self.updates.push(Err(reason)),
+            }
+        }
+    }
+
+    /// Deletes the remote refs that have no local counterpart.
+    pub fn prune(&mut self) {
+        let view = self.view;
+        for fetch in
+            view.fetch_refspecs(self.remote).iter().filter(|spec| spec.destination.is_some())
+        {
+            for tracking in view.ref_names(&self.scope(fetch, fetch.target())).into_iter().flatten()
+            {
+                let Some(name) = fetch
+                    .backward(&tracking)
+                    .filter(|name| name.known().is_some() && !name.is("refs/heads/HEAD"))
+                else {
+                    continue;
+                };
+                let source = self.covering(&name, Refspec::backward).map(|(_, source)| source);
+                if self.mode == Mode::Mirror
+                    || source.is_some_and(|source| view.has_ref(&source) == Ok(false))
+                {
+                    self.add(None, name, false, None);
+                }
+            }
+        }
+        let unseen = |spec: &Refspec| match spec.is_matching() {
+            true => anything_after(HEADS),
+            false => spec.target().replace("*", &anything_after("")),
+        };
+        let names = if self.mode == Mode::Mirror {
+            vec![anything_after("refs/")]
+        } else {
+            self.specs.iter().map(unseen).collect()
+        };
+        for name in names {
+            let doubt = Some(unknown("it deletes whichever refs only the remote has"));
+            self.updates.push(Ok(Update { source: None, name, forced: self.forces_all, doubt }));
+        }
+    }
+}
+
+fn depends_on_remote(name: &Word) -> Reason {
+    unknown(format!("it is not known whether the remote has {name}"))
+}
+
+/// Another program, such as `npm version`, may have made a tag that the disk does not show yet.
+fn looks_like_version(name: &str) -> bool {
+    name == "v" || name.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
+}

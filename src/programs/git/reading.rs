@@ -1,0 +1,143 @@
+//! A git command as patterns see it, and the options that it has by effect.
+
+use super::argv::{Action, Invocation};
+use super::config::set_by_text;
+use super::table::PARTIAL;
+use super::{Force, Push};
+use crate::answer::Truth;
+use crate::call::Call;
+use crate::options::{Given, Spec};
+use crate::programs::Reading;
+use crate::word::Word;
+
+/// The first word of [`read`]'s subcommand, without the cost of parsing what follows it.
+pub(crate) fn main_subcommand(call: &Call) -> Option<Word> {
+    let git = Invocation::of(call);
+    match git.name() {
+        Some("subtree") if git.action().is_some_and(|action| action.is_push()) => {
+            Some("push".into())
+        }
+        Some("subtree") if git.action().is_some_and(|action| action.verb().is_empty()) => {
+            git.action()?.verb.or(git.subcommand)
+        }
+        Some(name) if main_name(name) != name => Some(main_name(name).into()),
+        _ => git.subcommand.or_else(|| git.globals.open.cloned()),
+    }
+}
+
+fn main_name(name: &str) -> &str {
+    match name {
+        "send-pack" | "http-push" => "push",
+        "stage" => "add",
+        "init-db" => "init",
+        "annotate" => "blame",
+        other => other,
+    }
+}
+
+pub(crate) fn read(call: &Call) -> Reading<'_> {
+    let git = Invocation::of(call);
+    let mut reading = match git.action() {
+        Some(action) => {
+            let verb = match (action.name, action.verb()) {
+                _ if action.is_push() => None,
+                ("remote", "rm") => Some("remove".into()),
+                ("stash", "save") => Some("push".into()),
+                _ => action.verb.clone(),
+            };
+            let name = main_subcommand(call);
+            Reading {
+                subcommand: name
+                    .iter()
+                    .cloned()
+                    .chain(
+                        verb.filter(|verb| Some(verb) != name.as_ref() || verb.known().is_some()),
+                    )
+                    .collect(),
+                implied_verb: action.verb_is_implied,
+                only_helps: action.only_helps(),
+                has_spec: !action.row.has(PARTIAL),
+                spec: Some(action.spec()),
+                words: action.words,
+                args: action.args,
+            }
+        }
+        None => {
+            let subcommand = main_subcommand(call).into_iter().collect();
+            Reading { subcommand, ..Reading::without_table(git.rest, false) }
+        }
+    };
+    reading.only_helps |= git.only_helps();
+    reading.args.options.insert_many(0, git.globals.options.iter().map(under_own_name));
+    reading
+}
+
+/// Git's own short options get long names, since `git -C` is not `git branch -C`.
+fn under_own_name<'a>(given: &Given<'a>) -> Given<'a> {
+    const NAMES: Spec = Spec::new("--chdir= --set-config= --paginate --no-pager");
+    let name = match given.definition.name() {
+        "-C" => "--chdir",
+        "-c" => "--set-config",
+        name => name,
+    };
+    Given { definition: NAMES.find(name).unwrap_or(given.definition), ..given.clone() }
+}
+
+pub(crate) fn has_effect_of(wanted: &Given, call: &Call, _reading: &Reading) -> Option<Truth> {
+    let git = Invocation::of(call);
+    let action = git.action().filter(|_| !wanted.negated)?;
+    let (name, args) = (wanted.definition.name(), &action.args);
+    let by_push = |holds: fn(Push) -> Truth| Push::of(&git, &action).map_or(Truth::No, holds);
+    Some(match (name, action.name) {
+        ("--no-verify", _) => skips_hooks(&git, &action),
+        ("--force", _) if action.is_push() => {
+            let is_visible = args.has("--force") || args.has("--mirror");
+            Truth::from(is_visible)
+                .or(|| by_push(|push| push.force().map(|force| force == Force::Plain).into()))
+        }
+        ("--delete", _) if action.is_push() => {
+            let is_visible = args.has("--delete") || args.has("--prune");
+            Truth::from(is_visible).or(|| by_push(|push| push.deletes()))
+        }
+        ("--force", "clean") => args.truth(name).or(|| {
+            let needs_force = set_by_text(&git)
+                .text("clean.requireforce")
+                .map(|value| value.and_then(super::config::boolean));
+            needs_force.map(|needs| needs == Some(false) && !args.has("--dry-run")).into()
+        }),
+        (_, "config") => match wanted.definition.role() {
+            Some(verb)
+                if matches!(
+                    name,
+                    "--get"
+                        | "--list"
+                        | "--unset"
+                        | "--edit"
+                        | "--rename-section"
+                        | "--remove-section"
+                ) =>
+            {
+                (action.verb() == verb).into()
+            }
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+/// Whether `--no-verify` is given, or the text points git at other hooks.
+pub(super) fn skips_hooks(git: &Invocation, action: &Action) -> Truth {
+    let runs_none = matches!(action.name, "send-pack" | "http-push");
+    Truth::from(runs_none).or(|| action.args.truth("--no-verify")).or(|| {
+        let config = set_by_text(git);
+        let included = config.matching("include*.path").next().map(|_| {
+            Truth::Unknown(super::words::unknown("the text includes another configuration file"))
+        });
+        let overrides = config.all("core.hookspath").map(|value| value.map(|_| true).into());
+        Truth::any(
+            overrides
+                .chain(included)
+                .chain(git.globals.open.map(|word| Truth::Unknown(word.reason()))),
+        )
+    })
+}

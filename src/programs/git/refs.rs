@@ -1,0 +1,179 @@
+//! The refs that a git call finds.
+
+use std::path::Path;
+
+use super::disk::{self, Target};
+use super::history::RefChange;
+use super::view::{Head, View};
+use super::words::{HEADS, REMOTES, TAGS, prefixed, same, unknown};
+use crate::answer::{Known, Truth};
+use crate::word::Word;
+
+impl View<'_> {
+    /// The ref whose full name is `name`.
+    pub fn find_ref(&self, name: &Word) -> Known<Option<Target>> {
+        let Some(repository) = self.repository()? else { return Ok(None) };
+        let store = &repository.common_dir;
+        let mut doubt = None;
+        let mut found = None;
+        for (changed, change) in self.state.refs(store).rev() {
+            match (same(changed, name), change) {
+                (Truth::No, _) | (Truth::Unknown(_), RefChange::Deleted) => {}
+                (_, RefChange::Unsure(reason)) => doubt = doubt.or(Some(reason.clone())),
+                (Truth::Unknown(reason), _) => doubt = doubt.or(Some(reason)),
+                (Truth::Yes, RefChange::Set(target)) => found = Some(Some(target.clone())),
+                (Truth::Yes, RefChange::Deleted) => found = Some(None),
+            }
+            if found.is_some() {
+                break;
+            }
+        }
+        let found = match found {
+            Some(found) => found,
+            None if !self.keeps_refs(store)? => None,
+            None => match name.known() {
+                Some(name) => self.disk.find_ref(store, name)?,
+                None => {
+                    let names = self.disk.ref_names(store, "refs/")?;
+                    let may_exist = names.iter().any(|own| name.equals(own) != Truth::No);
+                    doubt = doubt.or(may_exist.then(|| name.reason()));
+                    None
+                }
+            },
+        };
+        doubt.filter(|_| found.is_none()).map_or(Ok(found), Err)
+    }
+
+    fn keeps_refs(&self, store: &Path) -> Known<bool> {
+        Ok(self.state.keeps(&store.join("packed-refs"))? & self.state.keeps(&store.join("refs"))?)
+    }
+
+    pub fn has_ref(&self, name: &Word) -> Known<bool> {
+        Ok(self.find_ref(name)?.is_some())
+    }
+
+    /// Whether the branch exists. The one that is checked out counts even before its first commit.
+    pub fn has_branch(&self, name: &Word) -> Known<bool> {
+        if matches!(self.head(), Ok(Head::Branch(head)) if head == *name) {
+            return Ok(true);
+        }
+        self.has_ref(&prefixed(HEADS, name))
+    }
+
+    /// The full names of the refs below `prefix`. A name with holes stands for any that fit it.
+    pub fn ref_names(&self, prefix: &str) -> Vec<Known<Word>> {
+        let listed = self.repository().and_then(|repository| {
+            let Some(store) = repository.map(|repository| &repository.common_dir) else {
+                return Ok(Vec::new());
+            };
+            let on_disk = if self.keeps_refs(store)? {
+                self.disk.ref_names(store, prefix)?
+            } else {
+                Vec::new()
+            };
+            let mut names: Vec<_> = on_disk.into_iter().map(|name| Ok(Word::from(name))).collect();
+            for (name, change) in self.state.refs(store) {
+                if name.matches(&format!("{prefix}*")) == Truth::No {
+                    continue;
+                }
+                if !matches!(change, RefChange::Unsure(_)) {
+                    names.retain(|own| own.as_ref() != Ok(name));
+                }
+                match change {
+                    RefChange::Set(_) => names.push(Ok(name.clone())),
+                    RefChange::Unsure(reason) if name.known().is_some() => {
+                        names.push(Err(reason.clone()))
+                    }
+                    RefChange::Unsure(_) => names.push(Ok(name.clone())),
+                    RefChange::Deleted => {}
+                }
+            }
+            Ok(names)
+        });
+        listed.unwrap_or_else(|reason| vec![Err(reason)])
+    }
+
+    /// The full name that the short `name` stands for. A branch is preferred to a tag.
+    pub fn expand_ref(&self, name: &Word) -> Known<Option<Word>> {
+        let head = name.then("/HEAD");
+        let rules = [
+            ("", name),
+            (HEADS, name),
+            (TAGS, name),
+            ("refs/", name),
+            (REMOTES, name),
+            (REMOTES, &head),
+        ];
+        let mut doubt = None;
+        for (prefix, name) in rules {
+            let full = prefixed(prefix, name);
+            let exists = match full.strip_prefix(HEADS) {
+                Some(branch) => self.has_branch(&branch),
+                None if full.prefix().starts_with("refs/") => self.has_ref(&full),
+                None => continue,
+            };
+            match exists {
+                Ok(true) => return Ok(Some(full)),
+                Ok(false) => {}
+                Err(reason) => doubt = doubt.or(Some(reason)),
+            }
+        }
+        doubt.map_or(Ok(None), Err)
+    }
+
+    /// The ref that the full `name` leads to, if it is symbolic.
+    pub fn follow(&self, name: &Word) -> Word {
+        match self.find_ref(name) {
+            Ok(Some(Target::Ref(target))) => target.into(),
+            _ => name.clone(),
+        }
+    }
+
+    /// What `revision` points to, if it is `HEAD` or a ref and nothing earlier has moved any.
+    pub fn commit_of(&self, revision: &Word) -> Target {
+        let find = || {
+            let name = match (revision.marked(), self.head().ok()?) {
+                ("HEAD" | "@", Head::Branch(name)) => prefixed(HEADS, &name),
+                ("HEAD" | "@", Head::Detached) if self.state.is_empty() => {
+                    let line = self.line(&self.repository().ok()??.git_dir.join("HEAD")).ok()??;
+                    return Some(disk::loose_target(&line));
+                }
+                _ => self.expand_ref(revision).ok()??,
+            };
+            self.find_ref(&self.follow(&name)).ok()?
+        };
+        let found = (!self.state.has_moved_refs()).then(find).flatten();
+        found.filter(|target| target.id().is_some()).unwrap_or(Target::SomeCommit)
+    }
+
+    /// Whether the tag whose full name is `name` is annotated.
+    pub fn is_annotated(&self, name: &Word) -> Known<bool> {
+        let store = self.repository()?.map(|repository| &repository.common_dir);
+        match (self.find_ref(name)?, store) {
+            (Some(Target::Object(id)), Some(store)) => self
+                .disk
+                .is_tag_object(store, &id)
+                .ok_or_else(|| unknown(format!("it is not known whether {name} is annotated"))),
+            (target, _) => Ok(target == Some(Target::Annotation)),
+        }
+    }
+
+    /// Whether another worktree has `branch` checked out, which makes git refuse it here.
+    pub fn is_checked_out_elsewhere(&self, branch: &Word) -> Known<bool> {
+        let Some(repository) = self.repository()? else { return Ok(false) };
+        let linked = repository.common_dir.join("worktrees");
+        let names = self.context().list(&linked)?.unwrap_or_default();
+        let on_disk = names.iter().map(|name| linked.join(name));
+        let made =
+            self.state.made().filter(|made| *made == repository).map(|made| made.git_dir.clone());
+        let main = (!self.is_bare(repository)).then(|| repository.common_dir.clone());
+        for git_dir in
+            on_disk.chain(made).chain(main).filter(|git_dir| *git_dir != repository.git_dir)
+        {
+            if self.head_in(&git_dir)? == Head::Branch(branch.clone()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,141 @@
+//! Git's small notations, on words that may have holes.
+
+use crate::answer::{Cause, Reason, Truth};
+use crate::word::{Piece, Word, WordBuilder};
+
+pub(super) const HEADS: &str = "refs/heads/";
+pub(super) const TAGS: &str = "refs/tags/";
+pub(super) const REMOTES: &str = "refs/remotes/";
+
+pub(super) fn prefixed(prefix: &str, name: &Word) -> Word {
+    Word::from(prefix).then(name)
+}
+
+/// A word that stands for whatever starts with `prefix`.
+pub(super) fn anything_after(prefix: impl Into<Word>) -> Word {
+    prefix.into().then(Word::unknown("…"))
+}
+
+pub(super) fn unknown(text: impl Into<smol_str::SmolStr>) -> Reason {
+    Cause::Repository.because(text)
+}
+
+/// Whether two names are the same. Holes from the same source count as equal.
+pub(super) fn same(one: &Word, other: &Word) -> Truth {
+    match (one.known(), other.known()) {
+        _ if one == other => Truth::Yes,
+        (_, Some(text)) => one.equals(text),
+        (Some(text), _) => other.equals(text),
+        (None, None) => {
+            let starts = |a: &Word, b: &Word| a.prefix().starts_with(b.prefix());
+            let ends = |a: &Word, b: &Word| a.suffix().ends_with(b.suffix());
+            let possible = (starts(one, other) || starts(other, one))
+                && (ends(one, other) || ends(other, one));
+            if possible { Truth::Unknown(one.reason()) } else { Truth::No }
+        }
+    }
+}
+
+/// Splits as git splits an alias: blanks, quotes and backslashes, and no expansion.
+///
+/// `None` if a quote is left open. An unquoted hole may hold blanks, so it may split.
+pub(super) fn split_command_line(line: &Word) -> Option<Vec<Word>> {
+    let mut words = Vec::new();
+    let mut word: Option<WordBuilder> = None;
+    let (mut quote, mut escaped) = (None, false);
+    for piece in line.pieces() {
+        let text = match piece {
+            Piece::Text(text) => text,
+            Piece::Hole(hole) => {
+                let splits = quote.is_none() && hole.shape() >= crate::Shape::Text;
+                let shape = if splits { crate::Shape::Words } else { hole.shape() };
+                word.get_or_insert_default().push(&Word::hole(hole.source(), shape));
+                continue;
+            }
+        };
+        for c in text.chars() {
+            match c {
+                _ if std::mem::take(&mut escaped) => push_char(&mut word, c),
+                '\\' if quote != Some('\'') => escaped = true,
+                _ if quote == Some(c) => quote = None,
+                '\'' | '"' if quote.is_none() => {
+                    quote = Some(c);
+                    word.get_or_insert_default();
+                }
+                _ if quote.is_none() && c.is_ascii_whitespace() => {
+                    words.extend(word.take().map(WordBuilder::finish))
+                }
+                _ => push_char(&mut word, c),
+            }
+        }
+    }
+    words.extend(word.map(WordBuilder::finish));
+    (quote.is_none() && !escaped).then_some(words)
+}
+
+fn push_char(word: &mut Option<WordBuilder>, c: char) {
+    word.get_or_insert_default().push_str(c.encode_utf8(&mut [0; 4]));
+}
+
+/// `[+]source[:destination]`.
+#[derive(Clone, Debug)]
+pub(super) struct Refspec {
+    pub forced: bool,
+    pub source: Word,
+    pub destination: Option<Word>,
+}
+
+impl Refspec {
+    pub fn parse(text: &Word) -> Refspec {
+        let plain = text.strip_prefix("+");
+        let body = plain.as_ref().unwrap_or(text);
+        let (source, destination) = match body.marked().rfind(':') {
+            Some(colon) => (body.slice(..colon), Some(body.slice(colon + 1..))),
+            None => (body.clone(), None),
+        };
+        let source = if source.is("@") { "HEAD".into() } else { source };
+        Refspec { forced: plain.is_some(), source, destination }
+    }
+
+    /// A lone `:`, for the branches that both sides have.
+    pub fn is_matching(&self) -> bool {
+        self.source.is("") && self.destination.as_ref().is_some_and(|name| name.is(""))
+    }
+
+    pub fn is_negative(&self) -> bool {
+        self.source.marked().starts_with('^')
+    }
+
+    /// Whether it is a negative refspec that covers the full name `source`.
+    pub fn excludes(&self, source: &Word) -> bool {
+        self.source
+            .strip_prefix("^")
+            .is_some_and(|pattern| translate(source, &pattern, &pattern).is_some())
+    }
+
+    pub fn is_pattern(&self) -> bool {
+        self.source.marked().contains('*') && self.target().marked().contains('*')
+    }
+
+    pub fn target(&self) -> &Word {
+        self.destination.as_ref().unwrap_or(&self.source)
+    }
+
+    /// Where the full name `source` goes.
+    pub fn forward(&self, source: &Word) -> Option<Word> {
+        translate(source, &self.source, self.target())
+    }
+
+    /// What goes to the full name `destination`.
+    pub fn backward(&self, destination: &Word) -> Option<Word> {
+        translate(destination, self.target(), &self.source)
+    }
+}
+
+fn translate(name: &Word, from: &Word, to: &Word) -> Option<Word> {
+    let Some((before, after)) = from.known()?.split_once('*') else {
+        return (name == from).then(|| to.clone());
+    };
+    let middle = name.marked().strip_prefix(before)?.strip_suffix(after)?;
+    Some(to.replace("*", &name.slice(before.len()..before.len() + middle.len())))
+}
