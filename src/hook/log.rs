@@ -123,7 +123,9 @@ impl Record<'_> {
                 let error = Some(field(&failure.summary()));
                 vec![LogEntry { error, decision: shared.answer.clone(), ..shared }]
             }
-            Ok(verdict) => (verdict.hits.iter())
+            // Where anything may run, every rule may apply. One line says as much.
+            Ok(verdict) => (verdict.hits.iter().filter(|hit| !hit.unknown))
+                .chain(verdict.hits.iter().find(|hit| hit.unknown))
                 .map(|hit| LogEntry {
                     rule: Some(field(&hit.rule)),
                     decision: Some(hit.decision.code().into()),

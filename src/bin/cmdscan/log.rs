@@ -111,9 +111,11 @@ fn hits_per_rule(entries: &[LogEntry]) -> BTreeMap<String, RuleCount> {
     rules
 }
 
-/// A table of the rules that were hit, the busiest first, and a list of the others.
+/// A table of the rules that were hit, the busiest first, and a list of those that never
+/// matched for certain.
 pub fn show_rules(out: &mut impl Write, rules: &BTreeMap<String, RuleCount>) -> io::Result<()> {
-    let (mut hit, idle): (Vec<_>, Vec<_>) = rules.iter().partition(|(_, count)| count.total() > 0);
+    let mut hit: Vec<_> = rules.iter().filter(|(_, count)| count.total() > 0).collect();
+    let idle: Vec<_> = rules.iter().filter(|(_, count)| count.total() == count.unknown).collect();
     hit.sort_by_key(|(_, count)| std::cmp::Reverse(count.total()));
     if !hit.is_empty() {
         writeln!(out, "\n   hits    deny     ask   allow unknown  rule")?;
