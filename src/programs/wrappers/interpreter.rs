@@ -13,12 +13,16 @@ use crate::world::{Role, Runs, Trait};
 /// Each unsure word doubles the readings, so only so many are followed.
 const MOST_READINGS: usize = 32;
 
+/// A long command gets fewer readings, so that they hold about this many words in all.
+const MOST_WORDS: usize = 1 << 15;
+
 /// Adds what the wrapper `name` runs when it is given `args`.
 pub(super) fn launches(name: &str, args: &[Word], call: &Call, launches: &mut Vec<Launch>) {
     if find_row(name, call.context()).is_none() {
         return;
     }
-    Interpreter { name, call, launches, readings_left: MOST_READINGS }.follow(args, 0, None);
+    let readings_left = (MOST_WORDS / args.len().max(1)).clamp(3, MOST_READINGS);
+    Interpreter { name, call, launches, readings_left }.follow(args, 0, None);
 }
 
 struct Interpreter<'a> {
@@ -125,6 +129,8 @@ fn setting(invocation: &Invocation) -> Launch {
     let mut launch = Launch::new(Code::Argv(Vec::new()), Via::new(Route::Wrapper, name.clone()));
     launch.elsewhere = invocation.row.has(Trait::Elsewhere);
     launch.directory = invocation.row.has(Trait::Away).then(away);
+    // `env -i` clears first, wherever it stands among the options.
+    launch.env.extend(invocation.has(Role::Clear).then_some(EnvChange::Clear));
     for (role, value) in &invocation.marks {
         match (role, value) {
             (Role::Dir, Some(directory)) => launch.directory = Some(directory.clone()),
@@ -132,8 +138,7 @@ fn setting(invocation: &Invocation) -> Launch {
             (Role::Here, _) => launch.directory = None,
             (Role::Elsewhere, _) => launch.elsewhere = true,
             (Role::NoInput, _) => launch.stdin = Some(Word::default()),
-            // `env -i` clears first, wherever it stands among the options.
-            (Role::Clear, _) => launch.env.insert(0, EnvChange::Clear),
+
             (Role::Unset, Some(name)) => {
                 let unset = |name: &str| EnvChange::Unset(name.into());
                 launch.env.push(name.known().map_or(EnvChange::Unknown, unset));

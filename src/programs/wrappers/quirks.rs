@@ -18,6 +18,16 @@ pub(super) fn spell_out<'a>(name: &str, args: &'a [Word]) -> Cow<'a, [Word]> {
         "rtk" if args.first().is_some_and(|word| word.is("read")) => {
             return [&["cat".into()], &args[1..]].concat().into();
         }
+        "uv" if matches!(args, [.., before, last] if last.is("-") && !before.prefix().starts_with("python")) => {
+            |word| if word.is("-") { "python3".into() } else { word.clone() }
+        }
+        // In `hatch run test:pytest`, `test` names an environment.
+        "hatch"
+            if let [run, command, rest @ ..] = args
+                && let Some((_, program)) = command.split_once(':') =>
+        {
+            return [&[run.clone(), program], rest].concat().into();
+        }
         _ => return args.into(),
     };
     args.iter().map(rewrite).collect()

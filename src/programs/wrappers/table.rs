@@ -470,8 +470,8 @@ table! {
     "vagrant ssh" => remote("-c,--command=@code -p,--plain -t,--tty --no-tty")
         .after("--").runs(Joined).with(Permutes).with(Shell),
     "gcloud" => parent("--project= --account= --configuration= --verbosity= -q,--quiet"),
-    "gcloud compute" | "gcloud beta" | "gcloud alpha" | "gcloud compute compute" =>
-        parent("--project= -q,--quiet"),
+    "gcloud beta" | "gcloud alpha" => parent("--project= -q,--quiet"),
+    "gcloud compute" | "gcloud beta compute" => parent("--project= -q,--quiet"),
     "gcloud compute ssh" => remote("--command=@code --zone= --project= --account= --container= \
         --ssh-flag= --ssh-key-file= --internal-ip --tunnel-through-iap --plain -q,--quiet \
         --dry-run@norun").after("--").runs(Joined).with(Permutes).with(Shell),

@@ -35,8 +35,13 @@ pub(super) fn launches(call: &Call, surroundings: &dyn Surroundings, launches: &
     let placeholder = placeholder.and_then(Result::ok);
 
     let file = parsed.value("--arg-file").filter(|file| !file.is("-"));
-    let input =
-        file.map_or_else(|| surroundings.stdin(), |file| super::contents(file, call, surroundings));
+    let input = match file {
+        Some(file) => super::contents(file, call, surroundings),
+        None if surroundings.has_input() || placeholder.is_some() || parsed.has("-r") => {
+            surroundings.stdin()
+        }
+        None => Word::default(),
+    };
     let mut command: Vec<Word> = parsed.operands.iter().copied().cloned().collect();
     if command.is_empty() {
         command.push("echo".into());
@@ -49,7 +54,9 @@ pub(super) fn launches(call: &Call, surroundings: &dyn Surroundings, launches: &
         let argv = match (placeholder, batch.first(), slot) {
             (Some(placeholder), Some(item), _) => {
                 let item = super::affordable(item, &command);
-                command.iter().map(|word| word.replace(placeholder, &item)).collect()
+                // The program's own name is left as it is.
+                let args = command[1..].iter().map(|word| word.replace(placeholder, &item));
+                command[..1].iter().cloned().chain(args).collect()
             }
             (_, _, Some(at)) => [&command[..at], &batch, &command[at + 1..]].concat(),
             _ => [command.as_slice(), &batch].concat(),
