@@ -43,6 +43,8 @@ pub enum Shape {
     Name,
     /// Any text, even none, within one word.
     Text,
+    /// Any text that a glob's wildcard matches. The word stands for each of the glob's matches.
+    Wildcard,
     /// Any text, which the shell then splits into any number of words.
     Words,
 }
@@ -77,6 +79,11 @@ impl Word {
     /// Whether the word may turn out to be several words, or none.
     pub fn may_split(&self) -> bool {
         self.holes().iter().any(|hole| hole.shape == Shape::Words)
+    }
+
+    /// Whether it is exactly one word. One that may split is not, nor is a glob that the disk did not settle.
+    pub fn is_single(&self) -> bool {
+        self.holes().iter().all(|hole| hole.shape < Shape::Wildcard)
     }
 
     /// The known text and the holes, in order.
@@ -264,7 +271,7 @@ impl Word {
             Shape::Name => {
                 filling.bytes().any(|byte| byte.is_ascii_digit()) && !filling.contains('/')
             }
-            Shape::Text | Shape::Words => true,
+            Shape::Text | Shape::Wildcard | Shape::Words => true,
         };
         let middle =
             text.strip_prefix(self.prefix()).and_then(|rest| rest.strip_suffix(self.suffix()));

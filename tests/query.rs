@@ -9,10 +9,16 @@ use support::Fixture;
 fn a_bad_pattern_names_its_fault() {
     for (pattern, message) in [
         ("", "the pattern is empty: write a command, or `*` for any"),
-        ("rm --recusive", "`--recusive` is not an option of `rm`, or is ambiguous; did you mean `--recursive`?"),
+        (
+            "rm --recusive",
+            "`--recusive` is not an option of `rm`, or is ambiguous; did you mean `--recursive`?",
+        ),
         ("rm -rz", "`-rz` is not an option of `rm`, or is ambiguous; did you mean `-r`?"),
         ("gh @publsh", "`@publsh` is not a class of gh commands; did you mean `@publish`?"),
-        ("curl | sh", "`curl | sh` is not one plain command: close its quotes, and quote any operator"),
+        (
+            "curl | sh",
+            "`curl | sh` is not one plain command: close its quotes, and quote any operator",
+        ),
     ] {
         assert_eq!(Query::parse(pattern).unwrap_err().to_string(), message);
     }
@@ -38,7 +44,8 @@ fn a_hit_shows_the_command_the_way_there_and_the_file() {
 #[test]
 fn find_all_gives_matches_then_gaps() {
     let scan = scan(r#"eval "$X"; rm -r a; ls; rm "$Y" b"#, &Context::text_only());
-    let answers: Vec<_> = scan.find_all(&"rm -r".parse().unwrap()).map(|one| one.answer()).collect();
+    let answers: Vec<_> =
+        scan.find_all(&"rm -r".parse().unwrap()).map(|one| one.answer()).collect();
     assert_eq!(answers, [Answer::Yes, Answer::Unknown, Answer::Unknown]);
     assert!(matches!(scan.find(&"rm -r".parse().unwrap()), Finding::Yes(_)));
 }

@@ -159,7 +159,9 @@ fn tools_touch_the_files_that_the_table_says() {
     for text in lines(FILE_COMMANDS) {
         // The scan's world stays as it was, since answers consult the disk.
         let (scanned, real) = (world(), world());
-        let long_ago = FileTimes::new().set_accessed(SystemTime::UNIX_EPOCH).set_modified(SystemTime::UNIX_EPOCH);
+        let long_ago = FileTimes::new()
+            .set_accessed(SystemTime::UNIX_EPOCH)
+            .set_modified(SystemTime::UNIX_EPOCH);
         for (path, _) in files(&real.app()).iter().filter(|(_, metadata)| metadata.is_file()) {
             File::open(path).unwrap().set_times(long_ago).unwrap();
         }
@@ -171,7 +173,8 @@ fn tools_touch_the_files_that_the_table_says() {
         let scan = cmdscan::scan(text, &scanned.context());
         for path in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
             let name = path.strip_prefix(real.app()).unwrap();
-            let state = |metadata: &fs::Metadata| (metadata.ino(), metadata.mtime(), metadata.mode());
+            let state =
+                |metadata: &fs::Metadata| (metadata.ino(), metadata.mtime(), metadata.mode());
             let (old, new) = (before.get(path), after.get(path));
             let is_written = old.map(state) != new.map(state);
             let is_read = !is_written && new.is_some_and(|new| new.is_file() && new.atime() != 0);
@@ -197,7 +200,9 @@ fn tools_print_what_the_table_says() {
     let fixture = world();
     for text in lines(PRINTING_COMMANDS) {
         let scan = cmdscan::scan(&format!("show \"$({text})\""), &fixture.context());
-        let said = scan.commands().iter().find(|one| one.program() == Some("show")).unwrap().argv()[1].known();
+        let said = scan.commands().iter().find(|one| one.program() == Some("show")).unwrap().argv()
+            [1]
+        .known();
         let run = bash(&fixture, text);
         if run.code != Some(NOT_INSTALLED) {
             assert_eq!(said, Some(run.stdout.trim_end_matches('\n')), "{text}");

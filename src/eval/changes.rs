@@ -96,8 +96,15 @@ impl Change {
                 (Access::Delete, ..) => Kind::Removes,
                 (_, Makes::Directory, _) => Kind::MakesDirectory,
                 (_, Makes::SameContents, _) => Kind::ChangesMode,
-                (_, _, Some(origin)) => Kind::Mirrors(origin),
+                (_, _, Some(origin)) if effect.named.is_none() && effect.skipped.is_empty() => {
+                    Kind::Mirrors(origin)
+                }
                 _ if effect.recursive => Kind::WritesBelow(effect.named),
+                _ if call.program() == Some("tee")
+                    && call.args().iter().all(|arg| !arg.prefix().starts_with('-')) =>
+                {
+                    Kind::Writes(call.input.clone())
+                }
                 _ => Kind::Writes(None),
             };
             add(effect.path, kind);

@@ -82,7 +82,7 @@ impl Evaluator<'_> {
                     if item.may_split() {
                         Word::unknown(&format!("${name}"))
                     } else {
-                        item.clone()
+                        item.with_open_holes(Shape::Text)
                     },
                     &mut state,
                 );

@@ -4,7 +4,7 @@ use super::Evaluator;
 use super::disk::{Disk, Program};
 use super::idioms;
 use super::program::Start;
-use super::state::{Flow, State};
+use super::state::{Flow, State, unknown_words};
 use super::stream::Stream;
 use super::variables::hides_command;
 use crate::answer::{Cause, Known, Reason};
@@ -209,7 +209,9 @@ impl Evaluator<'_> {
     ) -> Flow {
         let (name, parameters) = match shell.args.split_first() {
             // If the first argument may split, every parameter may have moved.
-            Some((name, _)) if name.may_split() => (Word::unknown("$0"), &shell.args[..]),
+            Some((name, _)) if !name.is_single() => {
+                (Word::unknown("$0"), &[unknown_words("$@")][..])
+            }
             Some((name, parameters)) => (name.clone(), parameters),
             None => ("sh".into(), &[][..]),
         };

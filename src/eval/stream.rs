@@ -11,7 +11,7 @@ use super::disk::Disk;
 use super::idioms;
 use crate::call::Call;
 use crate::programs::{self, Surroundings};
-use crate::word::Word;
+use crate::word::{HOLE, Shape, Word};
 
 #[derive(Clone, Debug, Default)]
 pub(super) enum Stream {
@@ -143,6 +143,19 @@ impl Evaluator<'_> {
     pub(super) fn text_of(&self, stream: &Stream, name: &str) -> Word {
         let mut texts = self.texts(stream, name);
         texts.pop().filter(|_| texts.is_empty()).unwrap_or_else(|| Word::unknown(name))
+    }
+
+    /// Joins arguments into one text. A hole that may be no word at all takes in the separators around it.
+    pub(super) fn concat_fields(&self, words: &[Word], separator: &str) -> Word {
+        if words.iter().all(Word::is_single) {
+            return self.concat(words, separator);
+        }
+        let is_solid = |word: &Word| word.is_single() || word.marked().chars().any(|c| c != HOLE);
+        let (last_solid, separator) = (words.iter().rposition(is_solid), Word::from(separator));
+        let pieces = words.iter().enumerate().flat_map(|(at, word)| {
+            [Some(word), (is_solid(word) && Some(at) < last_solid).then_some(&separator)]
+        });
+        self.concat(pieces.flatten(), "").with_open_holes(Shape::Text)
     }
 
     /// Joins words, and pays for the copy. With the budget gone, the result is a hole.

@@ -139,7 +139,7 @@ impl Evaluator<'_> {
         match self.value(name, state) {
             Value::Text(word) => word,
             Value::Unset => Word::default(),
-            Value::List(words) if !words.first().is_some_and(Word::may_split) => {
+            Value::List(words) if words.first().is_none_or(Word::is_single) => {
                 words.first().cloned().unwrap_or_default()
             }
             _ => Word::unknown(&format!("${name}")),
@@ -297,7 +297,7 @@ pub(super) fn elements(value: &Value, name: &str) -> Vec<Word> {
 /// `array` with `word` at `index`, or unknown if that would leave a gap in it.
 fn with_element(array: Option<&Value>, index: Option<usize>, word: Word) -> Value {
     let mut words = elements(array.unwrap_or(&Value::Unknown), "");
-    match index.filter(|&index| index <= words.len() && !words.iter().any(Word::may_split)) {
+    match index.filter(|&index| index <= words.len() && words.iter().all(Word::is_single)) {
         Some(index) if index == words.len() => words.push(word),
         Some(index) => words[index] = word,
         None => return Value::Unknown,

@@ -2,7 +2,7 @@
 
 use super::Invocation;
 use crate::answer::Cause;
-use crate::call::Value;
+use crate::call::{Attribute, Value};
 use crate::eval::Evaluator;
 use crate::eval::state::{Flow, State};
 use crate::eval::stream::Stream;
@@ -16,8 +16,9 @@ pub(super) fn read(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
     let reply = Word::from("REPLY");
     let names: Vec<_> =
         parsed.value("-a").into_iter().chain(parsed.operands.iter().copied()).collect();
-    let is_plain =
-        parsed.options.iter().all(|given| given.definition.is("-r")) && !names.is_empty();
+    let is_plain = parsed.options.iter().all(|given| given.definition.is("-r")) && !names.is_empty()
+        // A read-only variable stops `read` before it has set the others.
+        && names.iter().all(|name| state.shell.variable(name.marked()).attribute == Attribute::Plain);
     let separators = this
         .separators(&mut state)
         .filter(|separators| is_plain && separators.marked().trim_ascii().is_empty());

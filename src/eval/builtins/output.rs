@@ -24,7 +24,7 @@ pub(super) fn echo(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
                     .is_some_and(|flags| flags.chars().all(|flag| "neE".contains(flag)))
         };
         let flags: Vec<_> = invocation.args.iter().map(Word::marked).take_while(is_flags).collect();
-        let text = this.concat(&invocation.args[flags.len()..], " ").with_open_holes(Shape::Text);
+        let text = this.concat_fields(&invocation.args[flags.len()..], " ");
         let flags = flags.concat();
         let end = if flags.contains('n') { "" } else { "\n" };
         let mut stream = Stream::text(text.then(end));
@@ -70,7 +70,7 @@ pub(super) fn printf(this: &mut Evaluator, invocation: &Invocation, mut state: S
 
 /// What `printf` makes of `format`, which it repeats until the arguments are used up.
 fn formatted(this: &Evaluator, format: &str, args: &[&Word]) -> Option<Word> {
-    if args.iter().any(|arg| arg.may_split()) {
+    if !args.iter().all(|arg| arg.is_single()) {
         return None;
     }
     let is_number =

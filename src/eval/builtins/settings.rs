@@ -62,7 +62,7 @@ pub(super) fn shift(this: &mut Evaluator, invocation: &Invocation, mut state: St
     let count =
         invocation.args.first().map_or(Some(1), |count| count.known()?.parse::<usize>().ok());
     let words = this.parameters(&mut state);
-    let rest = match count.filter(|&count| !words.iter().take(count).any(Word::may_split)) {
+    let rest = match count.filter(|&count| words.iter().take(count).all(Word::is_single)) {
         Some(count) if count > words.len() => return Flow::fails(state),
         Some(count) => list(&words[count..]),
         None => Value::Unknown,

@@ -7,7 +7,7 @@ use crate::eval::state::State;
 use crate::eval::variables::hides_command;
 use crate::span::Span;
 use crate::syntax;
-use crate::word::{Shape, Word};
+use crate::word::{Piece, Shape, Word};
 
 impl Evaluator<'_> {
     /// Expands and evaluates an expression. `None` means that its value is not known.
@@ -49,8 +49,6 @@ impl Evaluator<'_> {
             return None;
         }
         let is_operand = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        // Either side of `&&` or `?:` may be skipped.
-        let before = text.contains(['&', '|', '?']).then(|| state.clone());
         let (mut sum, mut rest) = (expression.known().map(|_| 0i64), text);
         while let Some(start) = rest.find(is_operand).filter(|_| self.steps.get() > 0) {
             let (operator, tail) = rest.split_at(start);
@@ -65,12 +63,7 @@ impl Evaluator<'_> {
                 reading.pop();
             }
             if syntax::is_name(operand) && is_assigned(operator, after) {
-                let number = Value::Text(Word::hole(&format!("${operand}"), Shape::Number));
-                self.assign(
-                    operand,
-                    if after.starts_with('[') { Value::Unknown } else { number },
-                    state,
-                );
+                self.assign_number(operand, after.starts_with('['), state);
             }
             sum = match operator.trim() {
                 "+" => sum.zip(value).and_then(|(sum, value)| sum.checked_add(value)),
@@ -80,8 +73,20 @@ impl Evaluator<'_> {
             };
             rest = after;
         }
-        before.into_iter().for_each(|before| state.join(before));
         sum.filter(|_| rest.trim().is_empty())
+    }
+
+    /// An error or a `&&` can skip the assignment, so an old value that is no number stays possible.
+    fn assign_number(&mut self, name: &str, is_element: bool, state: &mut State) {
+        let old = self.without_choices(|this| this.text(name, state));
+        let is_number = |piece| match piece {
+            Piece::Text(text) => text.parse::<i64>().is_ok(),
+            Piece::Hole(hole) => hole.shape() == Shape::Number,
+        };
+        let before = (old.is("") || !old.pieces().all(is_number)).then(|| state.clone());
+        let number = Value::Text(Word::hole(&format!("${name}"), Shape::Number));
+        self.assign(name, if is_element { Value::Unknown } else { number }, state);
+        before.into_iter().for_each(|before| state.join(before));
     }
 }
 

@@ -101,7 +101,7 @@ impl Evaluator<'_> {
 /// One word that stands for each match of `field`: its text, with a hole for each wildcard.
 fn outline(field: &[Segment]) -> Word {
     let mut word = WordBuilder::default();
-    let wildcard = Word::unknown("*");
+    let wildcard = Word::hole("*", Shape::Wildcard);
     // After a bracket or a group, nothing more is certain.
     let mut is_open = false;
     for segment in field {

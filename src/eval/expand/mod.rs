@@ -146,7 +146,7 @@ impl Evaluator<'_> {
         } else {
             self.concat(words, "")
         };
-        if joined.may_split() { joined.with_open_holes(Shape::Text) } else { joined }
+        if joined.is_single() { joined } else { joined.with_open_holes(Shape::Text) }
     }
 
     /// Expands each part, and keeps apart what was quoted and what was not.

@@ -59,9 +59,10 @@ impl Evaluator<'_> {
             Found::Unknown => self.unknown(parameter),
             Found::Many { words, joined: true } if parameter.quoted => match self.separators(state)
             {
-                Some(separators) => self
-                    .concat(&words, &separators.marked().chars().take(1).collect::<String>())
-                    .with_open_holes(Shape::Text),
+                Some(separators) => self.concat_fields(
+                    &words,
+                    &separators.marked().chars().take(1).collect::<String>(),
+                ),
                 None => self.unknown(parameter),
             },
             Found::Many { words, .. } => {
@@ -308,10 +309,10 @@ impl Evaluator<'_> {
                 Some(text).filter(|_| self.steps.get() > 0).and_then(|text| edit.apply(text))
             });
             edited.unwrap_or_else(|| {
-                self.unknown(parameter).with_open_holes(if word.may_split() {
-                    Shape::Words
-                } else {
+                self.unknown(parameter).with_open_holes(if word.is_single() {
                     Shape::Text
+                } else {
+                    Shape::Words
                 })
             })
         };
@@ -340,7 +341,7 @@ fn is_missing(found: &Found, or_empty: bool) -> Answer {
 }
 
 fn count(words: &[Word]) -> Option<usize> {
-    (!words.iter().any(Word::may_split)).then_some(words.len())
+    words.iter().all(Word::is_single).then_some(words.len())
 }
 
 /// The element at `index`, which counts from the end when it is negative.
@@ -349,7 +350,7 @@ fn element(words: &[Word], index: Option<i64>) -> Found {
         Ok(place) => Some(place),
         Err(_) => count(words)?.checked_sub(usize::try_from(index.unsigned_abs()).ok()?),
     });
-    match place.filter(|&place| !words.iter().take(place.saturating_add(1)).any(Word::may_split)) {
+    match place.filter(|&place| words.iter().take(place.saturating_add(1)).all(Word::is_single)) {
         Some(place) => words.get(place).cloned().map_or(Found::Unset, Found::One),
         None => Found::Unknown,
     }

@@ -48,7 +48,8 @@ impl Evaluator<'_> {
                 "" => self.text("HOME", state),
                 "+" => self.cwd(state),
                 "-" => self.text("OLDPWD", state),
-                _ => Word::from("/").then(Word::unknown(&text[tilde..end])),
+                // For a user who does not exist, the text stays.
+                _ => Word::unknown(&text[tilde..end]),
             };
             segments.extend([unquoted(whole.slice(copied..tilde)), Segment::Quoted(directory)]);
             copied = end;

@@ -1,0 +1,157 @@
+//! Runs seeded random programs in real bash, with recording stubs as the only programs on `PATH`,
+//! and requires that every argv that ran was reported, in its directory, or is covered by a gap.
+//!
+//! `PROGRAMS` sets how many are run, and `SEED` the first seed.
+
+mod generate;
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use cmdscan::{Context, Piece, Shape, System, Word};
+
+const STUBS: [(&str, u8); 3] = [("p", 0), ("q", 0), ("fail", 1)];
+const BETWEEN_WORDS: char = '\x1f';
+const BETWEEN_CALLS: char = '\x1e';
+
+struct Sandbox {
+    root: PathBuf,
+    start: PathBuf,
+    variables: Vec<(&'static str, String)>,
+}
+
+impl Sandbox {
+    fn new(root: &Path) -> Sandbox {
+        // Deep enough that `cd ..` stays inside.
+        let start = root.join("1/2/3/4/5/6/7/8/9/work");
+        for directory in [start.join("a/b"), start.join("b"), root.join("shims"), root.join("made")]
+        {
+            fs::create_dir_all(directory).unwrap();
+        }
+        for file in ["one.txt", "two.txt", "a/three.txt"] {
+            fs::write(start.join(file), "p from file\n").unwrap();
+        }
+        for (name, status) in STUBS {
+            let log = root.join("log");
+            let script = format!(
+                "#!/bin/sh\nline=\"$PWD{BETWEEN_WORDS}{name}\"\nfor word; do line=\"$line{BETWEEN_WORDS}$word\"; done\n\
+                 printf '%s{BETWEEN_CALLS}' \"$line\" >>'{}'\necho out\nexit {status}\n",
+                log.display()
+            );
+            let stub = root.join("shims").join(name);
+            fs::write(&stub, script).unwrap();
+            fs::set_permissions(stub, fs::Permissions::from_mode(0o755)).unwrap();
+        }
+        let shown = |path: PathBuf| path.display().to_string();
+        let variables = vec![
+            ("PATH", shown(root.join("shims"))),
+            ("HOME", shown(start.clone())),
+            ("M", shown(root.join("made"))),
+            ("E", "from env".into()),
+        ];
+        Sandbox { root: root.into(), start, variables }
+    }
+
+    /// Each call of a stub: its directory, then its argv.
+    fn run(&self, program: &str) -> Vec<Vec<String>> {
+        let mut bash = Command::new("/bin/bash");
+        bash.args(["-c", program])
+            .current_dir(&self.start)
+            .env_clear()
+            .envs(self.variables.clone());
+        // Waiting for the pipes to close waits for background jobs too.
+        bash.stdin(Stdio::null()).output().unwrap();
+        let log = fs::read(self.root.join("log")).unwrap_or_default();
+        fs::write(self.root.join("log"), "").unwrap();
+        for made in fs::read_dir(self.root.join("made")).unwrap() {
+            fs::remove_file(made.unwrap().path()).unwrap();
+        }
+        String::from_utf8_lossy(&log)
+            .split_terminator(BETWEEN_CALLS)
+            .map(|call| call.split(BETWEEN_WORDS).map(String::from).collect())
+            .collect()
+    }
+}
+
+/// Whether `text` is one of the values that `pieces` allow.
+fn fits(pieces: &[Piece], text: &str) -> bool {
+    match pieces.split_first() {
+        None => text.is_empty(),
+        Some((Piece::Text(known), rest)) => {
+            text.strip_prefix(known).is_some_and(|text| fits(rest, text))
+        }
+        Some((Piece::Hole(hole), rest)) => {
+            let allows = |c: char| match hole.shape() {
+                Shape::Number => c.is_ascii_digit() || c == '-',
+                Shape::Words => true,
+                _ => c != BETWEEN_WORDS,
+            };
+            let longest = text.find(|c| !allows(c)).unwrap_or(text.len());
+            (0..=longest).any(|length| text.is_char_boundary(length) && fits(rest, &text[length..]))
+        }
+    }
+}
+
+/// Whether the words that really ran are among those that `reported` stands for.
+fn covers(reported: &[Word], ran: &[String]) -> bool {
+    let Some((word, rest)) = reported.split_first() else { return ran.is_empty() };
+    let pieces: Vec<_> = word.pieces().collect();
+    let counts = if word.is_single() { 1..=ran.len().min(1) } else { 0..=ran.len() };
+    let fit = |words: &[String]| match word.may_split() {
+        true => fits(&pieces, &words.join(&BETWEEN_WORDS.to_string())),
+        false => words.iter().all(|one| fits(&pieces, one)),
+    };
+    counts.into_iter().any(|count| fit(&ran[..count]) && covers(rest, &ran[count..]))
+}
+
+#[test]
+fn whatever_bash_runs_is_reported() {
+    let number =
+        |name, default| std::env::var(name).map_or(default, |value| value.parse::<u64>().unwrap());
+    let (first, count) = (number("SEED", 0), number("PROGRAMS", 400));
+    let directory = tempfile::tempdir().unwrap();
+    let sandbox = Sandbox::new(&directory.path().canonicalize().unwrap());
+    let context = Context::new(System::with_variables(sandbox.variables.clone()))
+        .in_directory(&sandbox.start);
+    let (mut exact, mut with_holes, mut in_gaps, mut misses) = (0, 0, 0, Vec::new());
+    for seed in first..first + count {
+        let program = generate::program(seed);
+        let scan = cmdscan::scan(&program, &context);
+        for ran in sandbox.run(&program) {
+            let is_it = |command: &&cmdscan::Command| {
+                command.program() == Some(&ran[1])
+                    && covers(&command.argv()[1..], &ran[2..])
+                    && fits(&command.cwd().pieces().collect::<Vec<_>>(), &ran[0])
+            };
+            let is_exact = |command: &cmdscan::Command| {
+                command.argv().iter().chain([command.cwd()]).all(|word| word.known().is_some())
+            };
+            match scan.commands().iter().filter(is_it).map(is_exact).max() {
+                Some(true) => exact += 1,
+                Some(false) => with_holes += 1,
+                None if !scan.gaps().is_empty() => in_gaps += 1,
+                None => {
+                    misses.push((
+                        program.len(),
+                        format!("seed {seed} ran {:?} in {}:\n{program}", &ran[1..], ran[0]),
+                    ));
+                    break;
+                }
+            }
+        }
+    }
+    let total = exact + with_holes + in_gaps + misses.len();
+    println!(
+        "{count} programs, {total} calls: {exact} exact, {with_holes} with holes, {in_gaps} in gaps, {} missed",
+        misses.len()
+    );
+    misses.sort();
+    assert!(
+        misses.is_empty(),
+        "the shortest misses:\n{}",
+        misses.iter().take(8).map(|(_, miss)| miss.as_str()).collect::<Vec<_>>().join("\n\n")
+    );
+    assert!(exact * 100 >= total * 65 && total as u64 >= count, "too little was reported exactly");
+}
