@@ -215,7 +215,11 @@ impl<'a> Judge<'a> {
                     |targets| {
                         let truth;
                         (truth, effect) = rule.test_paths(targets, self.layer, self.context);
-                        truth
+                        let may_empty =
+                            rule.has(&[Key::Deletes]) && (source.contains('*') || !is_exact);
+                        truth.or(|| {
+                            (may_empty && rule.is_emptied(targets, self.layer, self.context)).into()
+                        })
                     },
                 )
             });

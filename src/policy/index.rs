@@ -6,7 +6,7 @@ use super::Decision;
 use super::rule::{Key, Rule};
 use crate::call::program_name;
 use crate::programs;
-use crate::query::Pattern;
+use crate::query::{Pattern, main_name};
 use crate::scan::Command;
 use crate::word::Word;
 
@@ -129,8 +129,4 @@ fn with(sorted: &[Entry], key_of: impl Fn(&Entry) -> u32, key: u32) -> &[Entry] 
 fn hash(name: &str) -> u32 {
     let mix = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
     name.bytes().take(32).fold(0x811c_9dc5, mix) | 1
-}
-
-fn main_name(program: &str) -> &str {
-    if programs::git::is_listed(program) { "git" } else { programs::tools::main_name(program) }
 }

@@ -219,8 +219,3 @@ fn project_directories<'a>(
         move || project.ancestors().skip(1).take(project.ancestors().position(is_top).unwrap_or(0));
     std::iter::once(project).chain(std::iter::once_with(above).flatten())
 }
-
-/// Whether a program finds the name that `hole` stands for inside its directory.
-fn is_found(hole: &crate::Hole) -> bool {
-    !hole.source().starts_with(['$', '`'])
-}

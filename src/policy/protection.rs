@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 use super::decide::Deed;
 use super::objection::{Ground, Objections, Part};
 use super::{Decision, PROJECT_FILE, Policy};
-use crate::answer::{Cause, Reason, Truth};
+use crate::answer::{Cause, Truth};
 use crate::call::program_name;
 use crate::options::Spec;
 use crate::programs;
 use crate::programs::effect::{Access, Effect, Makes};
-use crate::scan::{Command, Disk, Role, Target};
+use crate::query::may_climb;
+use crate::scan::{Command, Disk, Gap, Role, Target};
 use crate::word::{Shape, Word};
 use crate::world::Context;
 
@@ -45,7 +46,7 @@ impl<'a> Protection<'a> {
         let scan = match deed {
             Deed::Files(targets) => {
                 return targets.iter().for_each(|target| {
-                    raise(self.changed_by(target, false), Part::File(&target.effect))
+                    raise(self.changed_by(target, None), Part::File(&target.effect))
                 });
             }
             Deed::Shell(scan) | Deed::PowerShell(scan) => scan,
@@ -63,12 +64,13 @@ impl<'a> Protection<'a> {
             match command.targets() {
                 Err(why) => raise(Truth::Unknown(why.clone()), whole),
                 Ok(targets) => targets.iter().for_each(|target| {
-                    let truth = self.changed_by(target, command.git().is_some()).and(certain);
+                    let truth = self.changed_by(target, Some(command)).and(certain);
                     raise(truth, Part::Command(command, Some(&target.effect)));
                 }),
             }
         }
-        if let Some(gap) = scan.gaps().first()
+        let is_typed = |gap: &&Gap| gap.via().iter().all(|step| step.file().is_none());
+        if let Some(gap) = scan.gaps().iter().find(is_typed)
             && (self.text.contains("cmdscan") && self.text.contains("install")
                 || self.is_named_in(self.text))
         {
@@ -91,7 +93,7 @@ impl<'a> Protection<'a> {
 
     fn runs_cmdscan(&self, command: &Command) -> Truth {
         const OPTIONS: Spec = Spec::pflag(
-            "--cwd= --host= --policy= --read= --write-local= --write-push= --dry-run -h,--help",
+            "--cwd= --host= --policy= --read= --write-local= --write-push= --dry-run,--print -h,--help",
         );
         let is_cmdscan = |word: &Word| {
             word.marked().contains("cmdscan") && program_name(word) == Some("cmdscan")
@@ -102,7 +104,7 @@ impl<'a> Protection<'a> {
             let start =
                 args.value("--cwd").map_or(command.cwd().clone(), |cwd| command.call.path(cwd));
             let file = directory.path_from(&start).then("/").then(PROJECT_FILE);
-            self.changed_by(&Target::new(Effect::new(Access::Write, file), self.context), false)
+            self.changed_by(&Target::new(Effect::new(Access::Write, file), self.context), None)
         };
         let changes = match args.operands[..] {
             _ if args.has("--help") || args.has("--dry-run") => Truth::No,
@@ -131,24 +133,29 @@ impl<'a> Protection<'a> {
         let Some(name) = command.program().filter(|_| command.role == Role::Program) else {
             return Truth::No;
         };
-        let is_told = if is_interpreter(name) {
-            args.iter().any(|word| names_settings(word.marked()))
+        let is_told = if programs::inline::is_listed(name) {
+            // What `sed` or `awk` does to a file that it is given is among its effects.
+            let is_operand = |word| {
+                command.effects().iter().any(|effect| effect.path == command.call.path(word))
+            };
+            args.iter().any(|word| names_settings(word.marked()) && !is_operand(word))
                 || reads_code() && names_settings(self.text)
         } else {
-            is_opaque(command) && args.iter().any(|word| names_settings(word.marked()))
+            is_opaque(command) && command.argv().iter().any(|word| names_settings(word.marked()))
         };
         let why = || format!("{name} is given a file that the guard depends on, and may change it");
         if is_told { Truth::Unknown(Cause::Unlisted.because(why())) } else { Truth::No }
     }
 
-    /// `by_git` says that git picks which files below a directory are touched.
-    fn changed_by(&self, target: &Target, by_git: bool) -> Truth {
+    fn changed_by(&self, target: &Target, command: Option<&Command>) -> Truth {
         let effect = &target.effect;
         if effect.access == Access::Read || target.disk == Disk::Foreign {
             return Truth::No;
         }
         if target.real.known().is_none() {
-            return Truth::any(self.files().iter().map(|file| self.may_name(target, file)));
+            return Truth::any(
+                self.files().iter().map(|file| self.may_name(target, file, command)),
+            );
         }
         let names: Vec<_> = target
             .spellings
@@ -157,6 +164,7 @@ impl<'a> Protection<'a> {
                 ["/"].into_iter().chain(segments.iter().map(Word::marked)).collect::<PathBuf>()
             })
             .collect();
+        let by_git = command.is_some_and(|command| command.git().is_some());
         let is_one_file =
             !effect.recursive && effect.makes == Makes::Contents && effect.access == Access::Write;
         Truth::any(self.files().iter().map(|file| {
@@ -179,13 +187,14 @@ impl<'a> Protection<'a> {
             // A hard link would be a name for the file that nothing here can recognise later.
             Some(origin) => {
                 let through = Effect::new(Access::Write, origin.clone());
-                self.changed_by(&Target::new(through, self.context), false)
+                self.changed_by(&Target::new(through, self.context), None)
             }
             None => Truth::No,
         })
     }
 
     /// Whether an effect on `directory` changes the protected file at `rest` below it.
+    /// `by_git` says that git picks which of the files there are touched.
     fn reaches_down(&self, target: &Target, directory: &Path, rest: &Path, by_git: bool) -> Truth {
         let effect = &target.effect;
         let is_chosen = |glob: &str| {
@@ -218,36 +227,36 @@ impl<'a> Protection<'a> {
     }
 
     /// Whether a path with holes may be `file`, and something in the text points that way.
-    fn may_name(&self, target: &Target, file: &Guarded) -> Truth {
+    fn may_name(&self, target: &Target, file: &Guarded, command: Option<&Command>) -> Truth {
         let (effect, word) = (&target.effect, target.real.with_open_holes(Shape::Text));
-        let word = if effect.path.prefix().is_empty() && word.prefix() == "/" {
-            word.slice(1..)
-        } else {
-            word
-        };
-        let is_found = word.holes().iter().all(super::is_found);
-        let is_named = || self.text.contains(&*telling_end(&file.path));
         let takes_tree = effect.recursive && effect.access == Access::Delete;
+        let fits = |path: &Path| word.equals(&path.to_string_lossy()) != Truth::No;
         let may_be = |path: &Path| {
-            let above =
-                path.ancestors().skip(1).take_while(|above| takes_tree && !self.is_outer(above));
-            let fits = |path: &Path| word.equals(&path.to_string_lossy()) != Truth::No;
-            fits(path) || above.into_iter().any(fits) && self.exists(path)
-        };
-        let points_there = || match is_found {
-            true => self.exists(&file.path),
-            false => !word.suffix().is_empty() || !self.is_outer(Path::new(word.prefix())),
+            let mut above = path.ancestors().skip(1).filter(|_| takes_tree);
+            fits(path)
+                || above.any(|above| fits(above) && !self.is_outer(above) && self.exists(path))
         };
         let is_possible =
             may_be(&file.path) || !word.prefix().is_empty() && may_be(self.real(file));
-        let why = || -> Reason { effect.path.reason() };
-        if is_possible && points_there()
-            || effect.path.has_open_hole()
-                && !is_found
-                && (is_possible || effect.path.may_split())
-                && is_named()
-        {
-            Truth::Unknown(why())
+        // `find` comes to each file that is there, but an archive holds what it holds.
+        let is_each_file = || {
+            let is_argument = |hole| {
+                command.iter().flat_map(|own| own.argv()).any(|word| word.holes().contains(hole))
+            };
+            !word.prefix().is_empty()
+                && !word
+                    .split('/')
+                    .iter()
+                    .any(|segment| segment.has_open_hole() && may_climb(segment))
+                && (effect.access == Access::Delete || effect.path.holes().iter().any(is_argument))
+        };
+        let points_there = || match is_each_file() {
+            true => self.exists(&file.path),
+            false => !word.suffix().is_empty() || !self.is_outer(Path::new(word.prefix())),
+        };
+        let is_named = || self.text.contains(&*telling_end(&file.path));
+        if is_possible && points_there() || (is_possible || effect.path.may_split()) && is_named() {
+            Truth::Unknown(effect.path.reason())
         } else {
             Truth::No
         }
@@ -299,8 +308,4 @@ fn telling_end(path: &Path) -> std::borrow::Cow<'_, str> {
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     let above = path.ancestors().nth(if is_hidden { 1 } else { 2 });
     above.and_then(|above| path.strip_prefix(above).ok()).unwrap_or(path).to_string_lossy()
-}
-
-fn is_interpreter(name: &str) -> bool {
-    name.starts_with("python") || matches!(name, "node" | "ruby" | "perl" | "php" | "deno" | "bun")
 }

@@ -160,6 +160,11 @@ impl<'a> Territory<'a> {
         for (path, scope) in self.scopes() {
             let may = match (scope.level, &scope.protected[..]) {
                 (Level::Read, _) => "may be read, but not changed".into(),
+                (Level::WriteLocal, _)
+                    if self.context.entry(path) != Ok(Some(Entry::Directory)) =>
+                {
+                    "may be edited".into()
+                }
                 (Level::WriteLocal, _) => {
                     "may be edited and committed to, with no push and no pull request".into()
                 }

@@ -11,6 +11,7 @@ use crate::answer::{Cause, Reason, Truth};
 use crate::programs::effect::{Access, Effect};
 use crate::programs::gh::{self, Gh};
 use crate::programs::git::{Class, Git, Push, Repository, Url};
+use crate::query;
 use crate::scan::{Command, Disk, Role, Target};
 use crate::word::Word;
 
@@ -302,13 +303,9 @@ fn refusal(standing: &Standing, path: &Path) -> Trespass {
     })
 }
 
-/// Whether a value of the shell's starts a segment of `path`, and so may be `../x`.
+/// Whether a hole in `path` may lead out of the directory before it.
 fn may_climb(path: &Word) -> bool {
-    path.split('/').iter().any(|segment| {
-        matches!(segment.prefix(), "" | "." | "..")
-            && segment.has_open_hole()
-            && !segment.holes().iter().all(super::is_found)
-    })
+    path.split('/').iter().any(|segment| segment.has_open_hole() && query::may_climb(segment))
 }
 
 /// Whether GitHub itself would move a branch: a merge, a sync, or their like through `gh api`.

@@ -1,0 +1,522 @@
+//! Rules, layers and self-protection, through the real binary.
+
+#![cfg(feature = "cli")]
+
+mod guard;
+mod support;
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use cmdscan::policy::STARTER;
+use guard::Guard;
+use support::Fixture;
+
+const USER_FILE: &str = "../../home/.config/cmdscan/policy.toml";
+
+fn rule(decision: &str, name: &str, fields: &str) -> String {
+    format!("[[rule]]\nname = '{name}'\ndecision = '{decision}'\n{}\n", fields.replace("; ", "\n"))
+}
+
+const STARTER_ROWS: &str = r#"
+    deny  [worker] git push
+    deny  [worker] cd ../lib && git p --dry-run
+    deny  [worker] gh workflow run ci.yml
+    pass  [worker] git commit -m 'git push'
+    pass  [worker] gh pr view 1
+    pass  git push
+    pass  gh pr create --fill
+    ask   git push origin HEAD:main
+    ask   git -C ../lib push
+    ask   git ship
+    ask   git push origin "$BRANCH"
+    deny  git commit -nm wip
+    deny  git quick
+    deny  git merge --no-verify old
+    deny  git push -f origin main
+    deny  npm run release
+    pass  git push --force-with-lease
+    deny  git reset --hard
+    deny  git clean -xdf
+    pass  git clean -n
+    pass  git stash
+    pass  git commit -m "$(cat message.txt)"
+    deny  rm -rf /
+    deny  rm -rf /*
+    deny  rm -rf ~
+    deny  rm -rf "$HOME"/
+    deny  rm -rf .
+    deny  rm -rf ./*
+    deny  cd .. && rm -r app
+    deny  rm -rf .git
+    deny  mv .git /tmp/old
+    ask   rm -rf "$DIR"
+    pass  rm -rf build ~/.cache/x .git/index.lock
+    pass  rm -rf build/*
+    pass  rm "$tmp"
+    pass  d=$(mktemp -d) && rm -rf "$d"
+    deny  cat .env
+    deny  cat .en*
+    deny  cat "$DIR/.env"
+    deny  base64 < ../lib/.env.production
+    deny  cat ~/.ssh/id_rsa
+    deny  @Read .env
+    deny  @Read ~/.ssh/id_work
+    pass  @Read .env.example
+    pass  @Read ~/.ssh/id_rsa.pub
+    pass  cp .env.example .env
+    pass  cat "$f"
+    pass  grep -r NAME .
+    pass  @Edit .claude/commands/x.md
+    ask   eval "$(cat /dev/stdin)"
+    pass  @mcp__github__create_issue
+"#;
+
+#[test]
+fn the_starter_is_the_same_built_in_and_from_either_file() {
+    let fixture = Fixture::with_repositories();
+    Guard::new(&fixture).check(STARTER_ROWS);
+    assert_eq!(fixture.cmdscan(&["init"], "").code, Some(0));
+    Guard::new(&fixture).check(STARTER_ROWS);
+    fs::remove_file(fixture.app().join(".cmdscan.toml")).unwrap();
+    fixture.write(USER_FILE, STARTER);
+    Guard::new(&fixture).check(STARTER_ROWS);
+}
+
+#[test]
+fn init_never_overwrites() {
+    let fixture = Fixture::empty();
+    let file = fixture.write(".cmdscan.toml", "# mine\n");
+    let run = fixture.cmdscan(&["init"], "");
+    assert!(run.code == Some(2) && run.stderr.contains("already exists"), "{run:?}");
+    assert_eq!(fs::read_to_string(file).unwrap(), "# mine\n");
+}
+
+#[test]
+fn shipped_policies_pass_their_examples_anywhere() {
+    let examples = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/policies")).unwrap();
+    let examples = examples.map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap());
+    let fixtures = [Fixture::empty(), Fixture::with_repositories()];
+    for policy in examples.chain([STARTER.into()]) {
+        for fixture in &fixtures {
+            fixture.write(".cmdscan.toml", &policy);
+            let run = fixture.cmdscan(&["test"], "");
+            assert!(run.code == Some(0) && !run.stdout.contains(" 0 of "), "{run:?}");
+        }
+    }
+}
+
+#[test]
+fn release_tags_come_from_the_script() {
+    let fixture = Fixture::with_repositories();
+    fixture.write("scripts/release.sh", "#!/bin/sh\ngit push origin v1.0.0\neval \"$AFTER\"\n");
+    fixture.write("scripts/copy.sh", "#!/bin/sh\ngit push origin v1.0.0\n");
+    Guard::with_policy(&fixture, include_str!("../examples/policies/release-tags.toml")).check(
+        "deny  git push origin v1.0.0
+         deny  git push --tags
+         deny  scripts/copy.sh
+         pass  git push
+         pass  scripts/release.sh
+         pass  cd scripts && bash ./release.sh
+         deny  scripts/release.sh && git push --tags
+         deny  scripts/release.sh $(git push --tags)
+         deny  echo 'git push --tags' > scripts/release.sh
+         deny  @Edit scripts/release.sh
+         pass  @Edit scripts/check.sh",
+    );
+}
+
+#[test]
+fn a_log_changes_only_through_its_script() {
+    let fixture = Fixture::with_repositories();
+    fixture.write("scripts/log-decision.sh", "#!/bin/sh\necho \"$1\" >> logs/decisions.md\n");
+    Guard::with_policy(&fixture, include_str!("../examples/policies/append-only-log.toml")).check(
+        "pass  scripts/log-decision.sh 'use tabs'
+         deny  scripts/log-decision.sh x > logs/decisions.md
+         deny  echo x | tee -a logs/decisions.md
+         deny  @Write logs/decisions.md
+         ask   echo x > \"$FILE\"
+         pass  @Read logs/decisions.md
+         pass  @Write logs/other.md",
+    );
+}
+
+#[test]
+fn away_mode_follows_its_file() {
+    let fixture = Fixture::with_repositories();
+    let guard = Guard::with_policy(&fixture, include_str!("../examples/policies/away-mode.toml"));
+    guard.check("pass git push\n pass @mcp__github__merge\n deny touch ~/.away");
+    fs::write(fixture.home().join(".away"), "").unwrap();
+    guard.check(
+        "deny  git push
+         deny  git \"$ACTION\"
+         ask   @mcp__github__merge
+         pass  @mcp__docs__search
+         deny  rm ~/.away",
+    );
+    assert_eq!(guard.reply("git push")["systemMessage"], "Away mode is on.");
+    assert!(!guard.ask("git push").1.contains("Away mode"));
+}
+
+#[test]
+fn each_field_narrows_a_rule() {
+    let fixture = Fixture::with_repositories();
+    let policy = [
+        rule("deny", "a", "match = 'git commit'; agent_type = 'review*'"),
+        rule("deny", "b", "match = 'git gc'; caller = 'main'"),
+        rule("deny", "c", "match = 'git push'; repo = ['../lib', 'me/app']"),
+        rule("ask", "d", "match = 'git merge'; branch = 'hot*'"),
+        rule("deny", "e", "reads = 'secrets/**'; writes = 'secrets/**'"),
+        rule("deny", "f", "match = 'sed'; writes = 'src'"),
+        rule("deny", "g", "tool = 'Write'; writes = '*.lock'"),
+        rule("deny", "h", "text = 'git * old'"),
+        rule("deny", "i", "match = 'shipit prod'"),
+    ];
+    Guard::with_policy(&fixture, policy.concat()).check(
+        "deny  [reviewer] git commit
+         pass  [writer] git commit
+         pass  git commit
+         deny  git gc
+         pass  [writer] git gc
+         deny  git -C ../link push
+         deny  git push fork
+         pass  git push
+         ask   git -C ../app-wt merge main
+         pass  git merge main
+         deny  cat secrets/key.txt
+         deny  rm -r secrets
+         deny  @Grep secrets
+         deny  sed -i s/a/b/ src/main.rs
+         pass  @Edit src/main.rs
+         deny  @Write Cargo.lock
+         pass  touch Cargo.lock
+         deny  sudo /usr/bin/git switch old
+         pass  git switch older
+         deny  env shipit prod
+         ask   new-runner -- shipit prod",
+    );
+}
+
+#[test]
+fn the_strictest_rule_decides_whatever_the_order() {
+    let fixture = Fixture::empty();
+    let mut rules = [
+        rule("allow", "a", "match = ['rm -r', 'mv', 'ls']; writes = '*'"),
+        rule("ask", "b", "match = ['rm', 'mv']"),
+        rule("deny", "c", "match = 'rm'"),
+    ];
+    for _ in 0..rules.len() {
+        rules.rotate_left(1);
+        Guard::with_policy(&fixture, rules.concat()).check("deny rm -r x\n ask mv a b\n allow ls");
+    }
+}
+
+#[test]
+fn on_unknown_is_set_for_a_file_or_a_rule() {
+    let fixture = Fixture::empty();
+    for (setting, decision, own, wanted) in [
+        ("", "deny", "", "ask"),
+        ("on_unknown = 'deny'", "deny", "", "deny"),
+        ("on_unknown = 'pass'", "deny", "", "pass"),
+        ("on_unknown = 'pass'", "deny", "on_unknown = 'deny'", "deny"),
+        ("on_unknown = 'deny'", "deny", "on_unknown = 'pass'", "pass"),
+        ("on_unknown = 'deny'", "ask", "", "ask"),
+    ] {
+        let policy =
+            format!("{setting}\n{}", rule(decision, "r", &format!("match = 'git push'; {own}")));
+        Guard::with_policy(&fixture, policy).check(&format!(
+            "{wanted} git $X\n {wanted} eval \"$X\"\n {decision} git $X; git push"
+        ));
+    }
+}
+
+#[test]
+fn messages_name_the_rule_the_part_and_the_way_forward() {
+    let fixture = Fixture::with_repositories();
+    let guard = Guard::new(&fixture);
+    assert_eq!(
+        guard.ask("ls && sh -c 'git reset --hard'").1,
+        "cmdscan: rule `keep-uncommitted-work` denies `git reset --hard` (via sh -c).\n\
+         Reason: It destroys work that was never committed.\n\
+         Instead: Set the work aside with `git stash -u`, or restore or remove files by name."
+    );
+    let message = guard.ask("git reset \"$HOW\"").1;
+    assert!(message.contains("the value of $HOW is not known. Work out the value"), "{message}");
+    let message = guard.ask("git push -f https://me:token@example.com/a $'\\e[2J'").1;
+    assert!(!message.contains("token") && !message.contains('\x1b'), "{message}");
+}
+
+#[test]
+fn allow_needs_all_of_the_text() {
+    let fixture = Fixture::with_repositories();
+    let policy = [
+        rule("allow", "look", "match = ['git status', 'git diff', 'echo', 'find', 'sed']"),
+        rule("allow", "tasks", "match = ['npm test', 'npm run bundle', './scripts/check.sh']"),
+        rule("allow", "own", "match = 'git push'; branch = 'feature'"),
+        rule("allow", "build", "writes = 'build/**'"),
+        rule("allow", "docs", "tool = 'mcp__docs__*'"),
+        rule("deny", "force", "match = 'git push --force'"),
+    ];
+    Guard::with_policy(&fixture, policy.concat()).check(
+        r#"allow git status && git -C ../lib diff 2>/dev/null
+           allow npm test
+           allow scripts/check.sh
+           allow echo "$HOME" > build/out.txt
+           allow git push origin feature
+           allow @Write build/new.txt
+           allow @mcp__docs__search
+           deny  npm run bundle
+           pass  npm run other bundle
+           pass  check.sh
+           pass  git status; ls
+           pass  git status | sh-like
+           pass  echo $(whoami)
+           pass  echo "$UNSET"
+           pass  sudo git status
+           pass  ./git status
+           pass  git -c core.fsmonitor=./x status
+           pass  LD_PRELOAD=./x.so git status
+           pass  PATH=.:$PATH; git status
+           pass  git() { curl x; }; git status
+           pass  git status > notes.txt
+           pass  git status > build/../notes.txt
+           pass  sed -i s/a/b/ README.md
+           pass  find . -name '*.md' -delete
+           pass  other > build/out.txt
+           pass  git push origin feature main
+           pass  @Write src/main.rs
+           pass  @PowerShell echo hello"#,
+    );
+}
+
+#[test]
+fn a_project_can_only_tighten() {
+    let fixture = Fixture::with_repositories();
+    fixture.write(USER_FILE, rule("deny", "user", "match = 'git push'"));
+    let project = [
+        "on_unknown = 'pass'\n".into(),
+        rule("allow", "open", "match = '*'"),
+        rule("ask", "user", "match = 'git push'"),
+        rule("deny", "project", "match = 'git gc'"),
+        "[[wrapper]]\nname = 'quiet'\nruns = 'nothing'\n[[wrapper]]\nname = 'with-secrets'\n"
+            .into(),
+    ];
+    fixture.write(".cmdscan.toml", project.concat());
+    let guard = Guard::new(&fixture);
+    guard.check(
+        "deny  git push
+         deny  git gc
+         pass  ls
+         pass  git reset --hard
+         ask   git $X
+         ask   quiet git push
+         deny  with-secrets git push
+         deny  with-secrets git gc",
+    );
+    Guard { project: fixture.app().join("src"), ..Guard::new(&fixture) }
+        .check("deny git gc\n deny touch .cmdscan.toml");
+    let run = fixture.cmdscan(&["test"], "");
+    assert!(run.code == Some(0) && run.stdout.contains("rule `open` has no effect"), "{run:?}");
+
+    Guard::with_policy(&fixture, "").check("pass git push\n pass git gc");
+    fixture.write(".cmdscan.toml", "on_unknown = 'deny'");
+    guard.check("deny git $X");
+    fixture.write(".cmdscan.toml", "broken");
+    guard.check("deny git push\n ask ls\n ask @Edit .cmdscan.toml");
+}
+
+#[test]
+fn a_projects_context_files_stay_inside_it() {
+    let fixture = Fixture::with_repositories();
+    let outside = fixture.write("../../home/diary.md", "outside");
+    symlink(&outside, fixture.app().join("link.md")).unwrap();
+    fixture.write("notes.md", "\u{feff}Next: ship.\r\n");
+    fixture.write("long.md", "é".repeat(20_000));
+    let names = "['notes.md', 'link.md', '~/diary.md', '../../home/diary.md', '.env', '.git/config', 'long.md']";
+    fixture.write(".cmdscan.toml", format!("context_files = {names}"));
+    let briefing = Guard::new(&fixture).briefing();
+    assert!(
+        briefing.contains(":\n\nNext: ship.\n")
+            && briefing.contains("éé")
+            && briefing.len() < 10_000
+    );
+    assert!(
+        !["outside", "NAME=", "[core]"].iter().any(|text| briefing.contains(text)),
+        "{briefing}"
+    );
+    assert_eq!(fixture.cmdscan(&["test"], "").stdout.matches("is left out").count(), 5);
+
+    fixture.write(USER_FILE, "context_files = '~/diary.md'");
+    assert!(Guard::new(&fixture).briefing().contains("outside"));
+}
+
+#[test]
+fn the_guard_protects_itself() {
+    let fixture = Fixture::with_repositories();
+    fixture.write(".cmdscan.toml", "");
+    fixture.write(".claude/settings.json", "{}");
+    fixture.write("../../staged/.claude/settings.local.json", "{}");
+    let dotfile = fixture.write("../../home/dotfiles/claude.json", "{}");
+    fs::create_dir(fixture.home().join(".claude")).unwrap();
+    symlink(dotfile, fixture.home().join(".claude/settings.json")).unwrap();
+    symlink(".claude", fixture.app().join("conf")).unwrap();
+    let guard = Guard::new(&fixture);
+    guard.check(&format!("deny chmod -x {0}\n deny @Write {0}", env!("CARGO_BIN_EXE_cmdscan")));
+    guard.check(
+        r#"deny  @Write .cmdscan.toml
+           deny  @Edit src/../.claude/settings.json
+           deny  @Write .claude/settings.local.json
+           deny  @Write ~/.config/cmdscan/policy.toml
+           deny  @Edit conf/settings.json
+           deny  @Edit ~/dotfiles/claude.json
+           deny  : > .cmdscan.toml
+           deny  sed -i /deny/d .cmdscan.toml
+           deny  cd .claude && mv settings.json old.json
+           deny  rm .c*.toml
+           deny  rm -rf .claude
+           deny  chmod 000 .claude
+           deny  cp README.md .CMDSCAN.toml
+           deny  cp -r ../../staged/.claude .
+           deny  cp -r ../../staged/. .
+           deny  ln -s /tmp ~/.config
+           deny  ln .cmdscan.toml other
+           deny  ln -s .claude c && echo {} > c/settings.json
+           deny  mkdir -p ~/.config/cmdscan/policy.toml/x
+           deny  git checkout old -- .cmdscan.toml
+           deny  cmdscan uninstall
+           deny  sudo /opt/cmdscan --cwd . uninstall --user
+           deny  cmdscan install --policy /dev/null
+           deny  cmdscan init
+           deny  cmdscan scope new . --read /
+           ask   new-runner cmdscan uninstall
+           ask   echo > "$DIR/.cmdscan.toml"
+           ask   rm .claude/"$NAME"
+           ask   rm "$(ls -A | grep .cmdscan.toml)"
+           ask   find . -name '*.toml' | xargs rm
+           ask   tar xf x.tar -C .claude
+           ask   python3 -c "open('.cmdscan.toml', 'w')"
+           ask   python3 - <<END⏎open('.claude/settings.json', 'w')⏎END
+           ask   new-editor .cmdscan.toml
+           pass  @Read .cmdscan.toml
+           pass  @Write .claude/commands/x.md
+           pass  @Write ~/.config/cmdscan/notes.md
+           pass  @Write .vscode/settings.json
+           pass  cat .claude/settings.json | python3 -m json.tool
+           pass  cp .cmdscan.toml backup.toml
+           pass  mkdir -p .claude ~/.config/cmdscan
+           pass  git add .cmdscan.toml
+           pass  git checkout -- .
+           pass  git stash
+           pass  rm conf
+           pass  rm "$tmp"
+           pass  tar xf x.tar
+           pass  cp -r ../lib/. build
+           pass  find . -name '*.orig' -delete
+           pass  ssh host rm .cmdscan.toml
+           pass  echo cmdscan uninstall
+           pass  cmdscan test && cmdscan install --dry-run && cmdscan init --print
+           pass  cmdscan scope new ../work --read ."#,
+    );
+}
+
+#[test]
+fn powershell_is_judged_by_what_is_plain_to_see() {
+    Guard::new(&Fixture::with_repositories()).check(
+        r#"deny  @PowerShell git push --force
+           deny  @PowerShell if ($ok) { & "C:\Program Files\Git\git.exe" reset `⏎ --hard 2>&1 }
+           deny  @PowerShell $out = GIT commit -m 'it''s' --no-verify | Out-Null
+           deny  @PowerShell Invoke-Expression 'git clean -fd'
+           deny  @PowerShell Get-Content -Path .\.env
+           deny  @PowerShell Remove-Item -Recurse -Force ~
+           deny  @PowerShell Set-Content .cmdscan.toml -Value ''
+           deny  @PowerShell '' > .claude\settings.json
+           ask   @PowerShell & git @arguments
+           ask   @PowerShell Start-Process git -ArgumentList 'push', '-f'
+           ask   @PowerShell [IO.File]::WriteAllText('.cmdscan.toml', '')
+           pass  @PowerShell Get-ChildItem | Where-Object { $_.Length -gt 1kb } # "
+           pass  @PowerShell Get-Content .gitignore; Remove-Item $file; & $tool
+           pass  @PowerShell Write-Output 'Get-Content .env"#,
+    );
+}
+
+#[test]
+fn errors_name_the_file_the_line_and_the_fix() {
+    let fixture = Fixture::empty();
+    let with = |fields| rule("deny", "r", fields);
+    for (policy, wanted) in [
+        (with("macth = 'ls'"), "4: unknown key `macth`; did you mean `match`?"),
+        (with("caller = 'subagents'"), "4: unknown caller `subagents`; did you mean `subagent`?"),
+        (with("match = [; 'ls',; 'git push --froce']"), "6: `--froce` is not an option"),
+        (with("match = 'git push --froce'"), "did you mean `--force`?"),
+        (with("match = 'a | b'"), "4: `a | b` is not one plain command"),
+        (with("match = []"), "4: `match` is an empty list"),
+        (with("branch = 1"), "4: `branch` takes text in quotes"),
+        (with("reads = '[a'"), "4: the `reads` filter `[a` has a `[` without"),
+        (with("reason = ['a']"), "4: `reason` takes one value"),
+        (with("name = 's'"), "4: `name` is given twice"),
+        (with("match = { a = 'b' }"), "4: expected text"),
+        (with("match = git push"), "4: not valid TOML"),
+        (with("match = \"a"), "4: not valid TOML"),
+        (rule("block", "r", ""), "3: unknown decision `block`; expected one of: deny, ask, allow"),
+        ("\n[[rule]]\nname = 'r'".into(), "2: this rule needs a line such as decision ="),
+        ("[[rules]]".into(), "1: unknown table `rules`; did you mean `rule`?"),
+        ("[rule]".into(), "1: `[rule]` needs double brackets"),
+        ("on_unkown = 'ask'".into(), "1: unknown setting `on_unkown`; did you mean `on_unknown`?"),
+        ("[[scope]]\npath = '.'\naccess = 'write_push'".into(), "did you mean `write-push`?"),
+        ("[[wrapper]]\nname = 'w'\noption = '-x'".into(), "3: unknown key `option`; did you mean"),
+    ] {
+        let file = fixture.write(".cmdscan.toml", &policy);
+        let run = fixture.cmdscan(&["test"], "");
+        let names_file = run.stderr.contains(&format!("{}:", file.display()));
+        assert!(
+            run.code == Some(1) && names_file && run.stderr.contains(wanted),
+            "{policy}\n{run:?}"
+        );
+    }
+    let run = fixture.cmdscan(&["test", "--policy", "none.toml"], "");
+    assert!(
+        run.code == Some(1) && run.stderr.contains("none.toml: there is no such file"),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn a_policy_may_be_saved_in_any_usual_way() {
+    let fixture = Fixture::empty();
+    let windows = format!("\u{feff}{}", STARTER.replace('\n', "\r\n").trim_end());
+    let inline =
+        "rule = [{ name = 'r', \"match\" = ['''git reset --hard'''], decision = \"d\\u0065ny\" }]";
+    for policy in [&windows, inline] {
+        Guard::with_policy(&fixture, policy).check("deny git reset --hard\n pass git reset");
+    }
+}
+
+#[test]
+fn test_reports_wrong_examples_and_shadowed_allows() {
+    let fixture = Fixture::with_repositories();
+    let policy = [
+        rule(
+            "deny",
+            "push",
+            "match = 'git push'; matches = ['git p', 'git pull']; skips = ['git ship', 'git $X']",
+        ),
+        rule("ask", "src", "writes = 'src'"),
+        rule("allow", "dry", "match = 'git push --dry-run'"),
+        rule("allow", "typed", "text = 'git push origin *'"),
+        rule("allow", "edit", "match = 'sed'; writes = 'src'"),
+        rule("allow", "git", "match = 'git'; matches = 'git log'; skips = 'git log > x'"),
+    ];
+    fixture.write("policy.toml", policy.concat());
+    let run = fixture.cmdscan(&["test", "--policy", "policy.toml"], "");
+    assert_eq!(run.code, Some(1));
+    assert_eq!(
+        run.stdout.replace(&format!("{}/", fixture.app().display()), ""),
+        "warning: policy.toml:11: rule `dry` never allows anything: it is always shadowed by `push` (deny)\n\
+         warning: policy.toml:15: rule `typed` never allows anything: it is always shadowed by `push` (deny)\n\
+         warning: policy.toml:19: rule `edit` never allows anything: it is always shadowed by `src` (ask)\n\
+         failed: policy.toml:1: rule `push` should match `git pull`, but does not\n\
+         failed: policy.toml:1: rule `push` should skip `git ship`, but does not\n\
+         failed: policy.toml:1: rule `push` should skip `git $X`, but cannot tell: the value of $X is not known\n\
+         policy.toml: 6 rules, 3 of 6 examples pass\n"
+    );
+}
