@@ -7,6 +7,7 @@ mod paths;
 mod pattern;
 mod reading;
 mod refs;
+mod search;
 mod spelling;
 
 use std::fmt;

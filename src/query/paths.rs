@@ -1,35 +1,32 @@
 //! A set of paths in gitignore syntax, and whether an effect touches it.
 
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use smol_str::SmolStr;
 
 use super::glob::{Glob, Reach, Roots};
-use crate::answer::{Cause, Known, Truth};
-use crate::programs::effect::{Access, Effect, Makes};
+use crate::answer::{Cause, Truth};
+use crate::programs::effect::{Access, Makes};
+use crate::programs::tools::is_found;
 use crate::scan::{Disk, Target};
-use crate::word::Word;
+use crate::word::{Shape, Word};
 use crate::world::{Context, Entry};
-
-/// How many names are looked at below a directory that is removed, moved or copied.
-const MOST_NAMES: usize = 20_000;
 
 /// Lines of gitignore syntax, joined to the directories that they start from.
 pub(crate) struct Paths<'a> {
-    globs: Vec<Glob<'a>>,
-    roots: Roots<'a>,
+    pub(super) globs: Vec<Glob<'a>>,
+    pub(super) roots: Roots<'a>,
 }
 
 /// What a glob stands for when it matches a directory.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Extent {
+pub(super) enum Extent {
     Tree,
     Itself,
 }
 
 impl Extent {
-    fn holds(self, reach: &Reach) -> bool {
+    pub fn holds(self, reach: &Reach) -> bool {
         reach.whole || (reach.above && self == Extent::Tree)
     }
 }
@@ -72,7 +69,9 @@ impl<'a> Paths<'a> {
         Truth::any(target.spellings.iter().map(|path| {
             Truth::from(reaches_path && self.matches(path, target, extent) == Some(true))
                 .or(|| extent_below(path))
-                .or(|| self.by_holes(path, target, extent))
+                .or(|| {
+                    self.by_holes(path, target, extent).and(|| self.may_be_found(target, extent))
+                })
         }))
     }
 
@@ -107,7 +106,9 @@ impl<'a> Paths<'a> {
         let holed = path.iter().find(|segment| segment.known().is_none());
         // A word that splits may name any file at all.
         let anything = [Word::unknown("$")];
-        let path = if written.may_split() { &anything } else { path };
+        let splits =
+            written.holes().iter().any(|hole| hole.shape() == Shape::Words && !is_found(hole));
+        let path = if splits { &anything } else { path };
         for glob in self.globs.iter().rev() {
             if glob.negated {
                 if extent.holds(&self.reach(glob, path, target)) && !target.effect.recursive {
@@ -159,7 +160,7 @@ impl<'a> Paths<'a> {
             None if source.has_open_hole() || is_named => Truth::Unknown(source.reason()),
             None => Truth::No,
             Some(source) => {
-                Truth::from(self.search(source.into(), path, target, extent)).or(|| {
+                Truth::from(self.has_match_below(source.as_ref(), path, effect, extent)).or(|| {
                     let may_be_new =
                         is_named && effect.named.is_none() && target.disk == Disk::Changed;
                     if may_be_new { Truth::Unknown(unseen("by then")) } else { Truth::No }
@@ -167,64 +168,4 @@ impl<'a> Paths<'a> {
             }
         }
     }
-
-    /// Whether something below `source` on the disk would match if `source` were at `path`.
-    fn search(
-        &self,
-        source: PathBuf,
-        path: &[Word],
-        target: &Target,
-        extent: Extent,
-    ) -> Known<bool> {
-        let context = self.roots.context;
-        let mut pending = VecDeque::from([(source.clone(), path.to_vec())]);
-        let mut seen = 0;
-        while let Some((directory, mut path)) = pending.pop_front() {
-            for name in context.list(&directory)?.unwrap_or_default() {
-                seen += 1;
-                if seen > MOST_NAMES {
-                    let text = format!("{} holds too many files to look through", source.display());
-                    return Err(Cause::Limit.because(text));
-                }
-                let file = directory.join(&name);
-                let is_directory = || context.entry(&file) == Ok(Some(Entry::Directory));
-                if is_skipped(&target.effect, &file, &source) {
-                    continue;
-                }
-                let name = Word::from(name);
-                let is_chosen = (target.effect.named.as_ref())
-                    .is_none_or(|glob| name.matches(glob) == Truth::Yes);
-                path.push(name);
-                let (mut matches, mut goes_on) = (false, false);
-                for glob in &self.globs {
-                    let reach = glob.reach(&path, &self.roots, &is_directory);
-                    matches = if extent.holds(&reach) { !glob.negated } else { matches };
-                    goes_on |= !glob.negated && reach.goes_on();
-                }
-                if matches && is_chosen {
-                    return Ok(true);
-                }
-                if (goes_on || matches)
-                    && is_directory()
-                    && context.world().read_link(&file).is_err()
-                {
-                    pending.push_back((file, path.clone()));
-                }
-                path.pop();
-            }
-        }
-        Ok(false)
-    }
-}
-
-/// Whether `effect` leaves out `file`, which is below `top`.
-fn is_skipped(effect: &Effect, file: &Path, top: &Path) -> bool {
-    effect.skipped.iter().any(|glob| {
-        let glob = glob.trim_end_matches('/').trim_end_matches("/*");
-        let (glob, path) = match glob.strip_prefix("./").or(glob.strip_prefix('/')) {
-            Some(anchored) => (anchored, file.strip_prefix(top).ok()),
-            None => (glob, file.file_name().map(Path::new)),
-        };
-        path.is_some_and(|path| Word::from(path).matches(glob) == Truth::Yes)
-    })
 }

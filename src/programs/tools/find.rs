@@ -1,8 +1,11 @@
 //! What `find` deletes and writes by itself. What it runs is a command of its own.
 
+use std::borrow::Cow;
+
 use smol_str::SmolStr;
 
 use super::files::{Files, inside};
+use super::listings::found;
 use crate::programs::effect::Access;
 use crate::word::Word;
 
@@ -16,28 +19,33 @@ pub(super) fn may_change_files(args: &[Word]) -> bool {
 
 /// Which of the files below a starting point an expression selects.
 #[derive(Debug, PartialEq, Eq)]
-enum Selection {
+pub(super) enum Selection {
     All,
     /// At most those whose name matches one of these globs.
     Named(Vec<SmolStr>),
     Unknown,
 }
 
+/// The starting points, and the expression after them.
+pub(super) fn split(args: &[Word]) -> (Cow<'_, [Word]>, &[Word]) {
+    let is_flag =
+        |word: &&Word| matches!(word.marked(), "-H" | "-L" | "-P" | "-E" | "-s" | "-x" | "--");
+    let args = &args[args.iter().take_while(is_flag).count()..];
+    let is_start = |word: &&Word| !word.prefix().starts_with(['-', '(', '!']);
+    let (starts, expression) = args.split_at(args.iter().take_while(is_start).count());
+    (if starts.is_empty() { vec![".".into()].into() } else { starts.into() }, expression)
+}
+
 impl Files<'_> {
     pub(super) fn find(&mut self) {
-        let args = self.call.args();
-        let is_flag =
-            |word: &&Word| matches!(word.marked(), "-H" | "-L" | "-P" | "-E" | "-s" | "-x" | "--");
-        let args = &args[args.iter().take_while(is_flag).count()..];
-        let is_start = |word: &&Word| !word.prefix().starts_with(['-', '(', '!']);
-        let (starts, expression) = args.split_at(args.iter().take_while(is_start).count());
+        let (starts, expression) = split(self.call.args());
         self.each(
             Access::Write,
             expression.windows(2).filter(|pair| writes_next(&pair[0])).map(|pair| &pair[1]),
         );
         let Some(end) = expression.iter().rposition(|word| word.is("-delete")) else { return };
-        let (selection, here) = (selection(&expression[..end]), [Word::from(".")]);
-        for start in if starts.is_empty() { &here } else { starts } {
+        let selection = selection(&expression[..end]);
+        for start in starts.iter() {
             match &selection {
                 Selection::All => self.add(Access::Delete, start).recursive = true,
                 Selection::Named(globs) => globs.iter().for_each(|glob| {
@@ -45,17 +53,14 @@ impl Files<'_> {
                     (effect.recursive, effect.named) = (true, Some(glob.clone()));
                 }),
                 Selection::Unknown => {
-                    self.add(
-                        Access::Delete,
-                        &inside(start, &Word::unknown("a path that is found")),
-                    );
+                    self.add(Access::Delete, &inside(start, &found()));
                 }
             }
         }
     }
 }
 
-fn selection(tests: &[Word]) -> Selection {
+pub(super) fn selection(tests: &[Word]) -> Selection {
     let mut names = Vec::new();
     let (mut narrows, mut has_other_tests, mut alternatives) = (false, false, 0);
     let mut words = tests.iter();

@@ -6,14 +6,16 @@ mod copies;
 mod downloads;
 mod files;
 mod find;
+mod listings;
 mod output;
 mod patches;
 mod scripts;
 mod table;
 mod tool;
 
+pub(crate) use listings::is_found;
 pub(crate) use output::output;
-pub(crate) use patches::{diff_effects, patch_effects};
+pub(crate) use patches::{diff_effects, patch_effects, patch_text};
 
 use self::files::Files;
 use self::tool::Operands;

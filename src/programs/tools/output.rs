@@ -3,15 +3,20 @@
 use std::path::Path;
 
 use super::files::{inside, last_segment};
-use super::table;
+use super::{listings, table};
 use crate::call::Call;
-use crate::options::Parsed;
+use crate::options::{Given, Parsed};
 use crate::programs::Surroundings;
 use crate::word::{Shape, Word, WordBuilder};
 
 /// All that `call` prints when it succeeds, if anything is known about it.
 pub(crate) fn output(name: &str, call: &Call, surroundings: &dyn Surroundings) -> Option<Word> {
     let (name, words) = (super::main_name(name), call.args());
+    if let Some(directory) = own_directory(name, call) {
+        return Some(directory.then("\n"));
+    } else if name == "find" {
+        return listings::of_find(words);
+    }
     let args = table::tool(name)?.spec.parse(words);
     let operands = &args.operands[..];
     let flags: Vec<_> = args.unlisted.iter().map(|&index| words[index].marked()).collect();
@@ -38,7 +43,20 @@ pub(crate) fn output(name: &str, call: &Call, surroundings: &dyn Surroundings) -
             Some(Word::join(&files.iter().map(|file| read(file)).collect::<Option<Vec<_>>>()?, ""))
         }
         ("tee", _) => Some(surroundings.stdin()),
-        ("head" | "tail", _) if flags.is_empty() => some_lines(name, &args, input()?.known()?),
+        ("head" | "tail", _) if flags.is_empty() && !args.has("--bytes") => {
+            let input = input()?;
+            input.known().map_or_else(
+                || listings::some_of(input.clone()),
+                |text| some_lines(name, &args, text),
+            )
+        }
+        ("sort" | "uniq", []) if flags.is_empty() && !args.has_role("write") => {
+            listings::some_of(input()?)
+        }
+        ("grep", [_]) if flags.is_empty() && args.options.iter().all(keeps_whole_lines) => {
+            listings::some_of(surroundings.stdin())
+        }
+        ("grep" | "rg", _) => listings::of_search(&args, &flags),
         ("rev", _) if is_plain => {
             let reverse = |line: &str| line.chars().rev().collect::<String>();
             Some(input()?.known()?.split('\n').map(reverse).collect::<Vec<_>>().join("\n").into())
@@ -87,6 +105,33 @@ pub(crate) fn output(name: &str, call: &Call, surroundings: &dyn Surroundings) -
         })),
         _ => None,
     }
+}
+
+/// A directory of the tool's own, such as `go env GOPATH` prints. It is not the project.
+fn own_directory(name: &str, call: &Call) -> Option<Word> {
+    let words: Vec<_> = match name {
+        "go" | "brew" | "npm" | "rustc" => call.args().iter().map(Word::marked).collect(),
+        _ => return None,
+    };
+    let from_environment = match (name, &words[..]) {
+        ("go", ["env", variable @ ("GOPATH" | "GOMODCACHE" | "GOROOT" | "GOCACHE")]) => {
+            call.env.get(variable)
+        }
+        ("brew", ["--prefix"] | ["--prefix", _])
+        | ("npm", ["root" | "prefix", "-g"])
+        | ("rustc", ["--print", "sysroot"]) => None,
+        _ => return None,
+    };
+    let source = || format!("$({name} {})", words.join(" "));
+    Some(
+        from_environment
+            .unwrap_or_else(|| Word::from("/").then(Word::hole(&source(), Shape::Name))),
+    )
+}
+
+/// Whether an option of grep's only chooses among the lines of its input.
+fn keeps_whole_lines(option: &Given) -> bool {
+    ["-v", "-i", "-E", "-F", "-P", "-w", "-x", "-m"].iter().any(|name| option.definition.is(name))
 }
 
 fn some_lines(name: &str, args: &Parsed, text: &str) -> Option<Word> {

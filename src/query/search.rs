@@ -1,0 +1,125 @@
+//! Looking through a directory on the disk, for effects that reach whatever is there.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use super::glob::SPECIAL;
+use super::paths::{Extent, Paths};
+use crate::answer::{Cause, Known, Truth};
+use crate::programs::effect::{Access, Effect};
+use crate::programs::tools::is_found;
+use crate::scan::{Disk, Target, segments};
+use crate::word::{HOLE, Word};
+use crate::world::Entry;
+
+/// How many names are looked at before the answer is unknown.
+const MOST_NAMES: usize = 20_000;
+
+/// What an effect does with a path that a search comes to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Visit {
+    /// It leaves the path and all below it alone.
+    Skips,
+    /// It leaves the path alone, but maybe not what is below it.
+    Passes,
+    Touches,
+    /// It touches the path and all below it.
+    Sweeps,
+}
+
+impl Paths<'_> {
+    /// Whether `effect` reaches something below `source` that would match if `source` were at `path`.
+    pub(super) fn has_match_below(
+        &self,
+        source: &Path,
+        path: &[Word],
+        effect: &Effect,
+        extent: Extent,
+    ) -> Known<bool> {
+        self.search(source, path, extent, |file, name| match &effect.named {
+            _ if is_skipped(effect, file, name, source) => Visit::Skips,
+            Some(glob) if name.matches(glob) != Truth::Yes => Visit::Passes,
+            _ => Visit::Touches,
+        })
+    }
+
+    /// No, if the holes of `target` stand for paths that exist and none of those matches.
+    pub(super) fn may_be_found(&self, target: &Target, extent: Extent) -> Truth {
+        let (path, effect) = (&target.real, &target.effect);
+        let is_existing = target.disk == Disk::Current
+            && effect.access != Access::Write
+            && path.known().is_none()
+            && path.holes().iter().all(is_found)
+            && !path.marked().contains(SPECIAL)
+            && !path.marked().contains("/..");
+        let Some((top, _)) = path.prefix().rsplit_once('/').filter(|_| is_existing) else {
+            return Truth::Yes;
+        };
+        let (top, outline) = (Word::from(top).then("/"), path.marked().replace(HOLE, "*"));
+        let visit = |file: &Path, _: &Word| match Word::from(file) {
+            file if !file.marked().starts_with(path.prefix()) => Visit::Skips,
+            file if file.matches(&outline) != Truth::Yes => Visit::Passes,
+            _ if effect.recursive => Visit::Sweeps,
+            _ => Visit::Touches,
+        };
+        let found = self.search(Path::new(top.marked()), &segments(&top), extent, visit);
+        (found != Ok(false)).into()
+    }
+
+    /// Whether a path below `source` is touched, and would match if `source` were at `path`.
+    fn search(
+        &self,
+        source: &Path,
+        path: &[Word],
+        extent: Extent,
+        visit: impl Fn(&Path, &Word) -> Visit,
+    ) -> Known<bool> {
+        let context = self.roots.context;
+        let mut pending = VecDeque::from([(source.to_owned(), path.to_vec(), Visit::Passes)]);
+        let mut seen = 0;
+        while let Some((directory, mut path, above)) = pending.pop_front() {
+            for name in context.list(&directory)?.unwrap_or_default() {
+                seen += 1;
+                if seen > MOST_NAMES {
+                    let text = format!("{} holds too many files to look through", source.display());
+                    return Err(Cause::Limit.because(text));
+                }
+                let (file, name) = (directory.join(&name), Word::from(name));
+                let visit = if above == Visit::Sweeps { above } else { visit(&file, &name) };
+                if visit == Visit::Skips {
+                    continue;
+                }
+                path.push(name);
+                let is_directory = || context.entry(&file) == Ok(Some(Entry::Directory));
+                let (mut matches, mut goes_on) = (false, false);
+                for glob in &self.globs {
+                    let reach = glob.reach(&path, &self.roots, &is_directory);
+                    matches = if extent.holds(&reach) { !glob.negated } else { matches };
+                    goes_on |= !glob.negated && reach.goes_on();
+                }
+                if matches && visit != Visit::Passes {
+                    return Ok(true);
+                }
+                let is_link = || context.world().read_link(&file).is_ok();
+                if (goes_on || matches) && is_directory() && !is_link() {
+                    pending.push_back((file, path.clone(), visit));
+                }
+                path.pop();
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Whether `effect` leaves out `file`, which has this `name` and is below `top`.
+fn is_skipped(effect: &Effect, file: &Path, name: &Word, top: &Path) -> bool {
+    effect.skipped.iter().any(|glob| {
+        let glob = glob.trim_end_matches('/').trim_end_matches("/*");
+        match glob.strip_prefix("./").or(glob.strip_prefix('/')) {
+            Some(glob) => file
+                .strip_prefix(top)
+                .is_ok_and(|path| Word::from(path).matches(glob) == Truth::Yes),
+            None => name.matches(glob) == Truth::Yes,
+        }
+    })
+}
