@@ -77,9 +77,8 @@ pub(super) fn mends(call: &ToolCall, file: &Path) -> bool {
     let is_harmless = |command: &Command| {
         let is_tool = match command.program() {
             Some("cmdscan") => command.argv().get(1).is_some_and(|word| word.is("test")),
-            Some(
-                "cat" | "nl" | "head" | "tail" | "sed" | "echo" | "printf" | "tee" | "apply_patch",
-            ) => true,
+            Some("cat" | "nl" | "head" | "tail" | "test") => true,
+            Some("sed" | "echo" | "printf" | "tee" | "apply_patch") => true,
             _ => false,
         };
         is_tool && command.effects().iter().all(is_on_file)

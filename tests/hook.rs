@@ -1,0 +1,522 @@
+//! `cmdscan hook`, driven with each host's payloads.
+#![cfg(feature = "cli")]
+
+mod hosts;
+mod support;
+
+use cmdscan::hook::{Hook, Reply};
+use cmdscan::policy::{Decision, Verdict};
+use cmdscan::{Answer, Query};
+use hosts::{
+    BINARY, HOSTS, outcome, run_hook, send, settings_file, shell_call, tool_call, with, write_call,
+};
+use serde_json::{Value, json};
+use support::{Fixture, Run};
+
+const USER_POLICY: &str = "../../home/.config/cmdscan/policy.toml";
+const POLICY: &str = r#"
+[[rule]]
+name = "no-force"
+match = "git push --force"
+decision = "deny"
+reason = "It loses commits."
+instead = "Use a lease."
+notice = "A push was stopped."
+
+[[rule]]
+name = "ask-to-publish"
+match = "npm publish"
+decision = "ask"
+notice = "This is public."
+
+[[rule]]
+name = "tests-are-fine"
+match = "cargo test"
+decision = "allow"
+"#;
+
+fn with_policy(policy: &str) -> Fixture {
+    let fixture = Fixture::with_repositories();
+    fixture.write(USER_POLICY, policy);
+    fixture
+}
+
+fn decision(host: &str, fixture: &Fixture, command: &str) -> String {
+    send(host, fixture, &shell_call(host, fixture, command)).decision
+}
+
+/// What `ask` comes to in the shell of `host`.
+fn ask_on(host: &str) -> &'static str {
+    if host == "codex" { "deny" } else { "ask" }
+}
+
+#[test]
+fn each_host_gets_each_decision_in_its_own_format() {
+    let fixture = with_policy(POLICY);
+    for (command, expected) in [
+        ("git push -f", ["deny", "deny", "deny", "deny", "deny"]),
+        ("npm publish", ["ask", "deny", "ask", "ask", "ask"]),
+        ("cargo test", ["allow", "pass", "pass", "pass", "allow"]),
+        ("ls", ["pass", "pass", "pass", "pass", "pass"]),
+        ("", ["pass", "pass", "pass", "pass", "pass"]),
+        ("git push $(cat options)", ["ask", "deny", "ask", "ask", "ask"]),
+    ] {
+        assert_eq!(HOSTS.map(|host| decision(host, &fixture, command)), expected, "{command}");
+    }
+}
+
+#[test]
+fn the_reason_reaches_the_agent_and_the_notice_the_person() {
+    let fixture = with_policy(POLICY);
+    for host in HOSTS {
+        let denied =
+            send(host, &fixture, &shell_call(host, &fixture, "ls && git push -f origin x"));
+        for part in ["no-force", "git push -f origin x", "It loses commits.", "Use a lease."] {
+            assert!(denied.for_agent.contains(part), "{host}: {denied:?}");
+        }
+        assert!(denied.for_person.contains("A push was stopped."), "{host}: {denied:?}");
+        assert!(!denied.for_agent.contains("A push was stopped."), "{host}: {denied:?}");
+        let asked = send(host, &fixture, &shell_call(host, &fixture, "npm publish"));
+        assert!(asked.for_person.contains("This is public."), "{host}: {asked:?}");
+        let unknown = send(host, &fixture, &shell_call(host, &fixture, "git push $(cat options)"));
+        assert!(unknown.for_agent.contains("write it out"), "{host}: {unknown:?}");
+    }
+}
+
+#[test]
+fn a_question_that_would_reach_nobody_is_a_denial() {
+    let fixture = with_policy(POLICY);
+    for (mode, expected) in [
+        ("plan", "ask"),
+        ("acceptEdits", "ask"),
+        ("auto", "ask"),
+        ("dontAsk", "deny"),
+        ("bypassPermissions", "deny"),
+    ] {
+        let payload =
+            with(shell_call("claude", &fixture, "npm publish"), json!({"permission_mode": mode}));
+        assert_eq!(send("claude", &fixture, &payload).decision, expected, "{mode}");
+    }
+    let imported = tool_call("cursor", &fixture, "Shell", json!({"command": "npm publish"}));
+    let denied = send("cursor", &fixture, &imported);
+    assert_eq!(denied.decision, "deny");
+    assert!(denied.for_agent.contains("cannot be asked"), "{denied:?}");
+}
+
+#[test]
+fn copilot_is_known_under_either_spelling() {
+    let fixture = with_policy(POLICY);
+    let input = json!({"command": "git push -f"});
+    let as_claude =
+        with(shell_call("claude", &fixture, "git push -f"), json!({"timestamp": "2027-01-01"}));
+    let with_object = with(shell_call("copilot", &fixture, ""), json!({"toolArgs": input}));
+    for payload in [as_claude, with_object] {
+        assert_eq!(send("copilot", &fixture, &payload).decision, "deny", "{payload}");
+    }
+}
+
+#[test]
+fn a_named_host_sets_the_format_and_switches_nothing_off() {
+    let fixture = with_policy(POLICY);
+    for (sender, named) in
+        HOSTS.map(|named| ("claude", named)).into_iter().chain([("gemini", "claude")])
+    {
+        let payload = shell_call(sender, &fixture, "git push -f").to_string();
+        let denied = outcome(named, &run_hook(&fixture, &["--host", named], payload));
+        assert!(denied.for_agent.contains("no-force"), "{named}: {denied:?}");
+    }
+}
+
+#[test]
+fn only_an_agent_id_marks_a_subagent() {
+    let fixture = Fixture::with_repositories();
+    let push = format!("git -C {} push origin feature", fixture.app().display());
+    for (host, identity, expected) in [
+        ("claude", json!({}), "pass"),
+        ("claude", json!({"agent_type": "reviewer"}), "pass"),
+        ("claude", json!({"agent_id": null}), "pass"),
+        ("claude", json!({"agent_id": ""}), "pass"),
+        ("claude", json!({"agent_id": "a1"}), "deny"),
+        ("codex", json!({"agent_type": "worker"}), "pass"),
+        ("codex", json!({"agent_id": "a1", "agent_type": "worker"}), "deny"),
+        ("cursor", json!({"parent_agent_id": "a0"}), "deny"),
+    ] {
+        let payload = with(shell_call(host, &fixture, &push), identity);
+        assert_eq!(send(host, &fixture, &payload).decision, expected, "{payload}");
+    }
+}
+
+#[test]
+fn one_rule_covers_the_shell_and_every_file_tool() {
+    let fixture = with_policy(
+        "[[rule]]\nname = 'unread'\nreads = ['~/../repos/app/secrets/', '~/key']\ndecision = 'deny'\n\
+         [[rule]]\nname = 'unwritten'\nwrites = '~/../repos/app/logs/'\ndecision = 'deny'\n",
+    );
+    let at = |path: &str| fixture.app().join(path);
+    let patch = |body: &str| format!("*** Begin Patch\n{body}\n*** End Patch");
+    let moving = patch("*** Update File: README.md\n*** Move to: logs/a.md\n@@\n-a\n+b");
+    for (host, tool, input, expected) in [
+        ("claude", "Bash", json!({"command": "echo > logs/a"}), "deny"),
+        ("claude", "Monitor", json!({"command": "tail -f secrets/key.txt"}), "deny"),
+        ("claude", "Monitor", json!({"ws": {"url": "wss://example.com"}}), "pass"),
+        ("claude", "Read", json!({"file_path": at("secrets/key.txt")}), "deny"),
+        ("claude", "Read", json!({"file_path": "~/key"}), "deny"),
+        ("claude", "Read", json!({"file_path": at("logs/decisions.md")}), "pass"),
+        ("claude", "Edit", json!({"file_path": at("src/../logs/decisions.md")}), "deny"),
+        ("claude", "Edit", json!({"file_path": at("README.md")}), "pass"),
+        ("claude", "NotebookEdit", json!({"notebook_path": at("logs/a.ipynb")}), "deny"),
+        ("claude", "Grep", json!({"pattern": "a", "path": "secrets"}), "deny"),
+        ("claude", "Grep", json!({"pattern": "secrets/a"}), "pass"),
+        ("claude", "Glob", json!({"pattern": "secrets/*.txt"}), "deny"),
+        ("claude", "Glob", json!({"pattern": "**/*.rs"}), "pass"),
+        ("claude", "mcp__any__tool", json!({"command": [1], "path": {"a": 2}}), "pass"),
+        ("claude", "mcp__any__tool", json!(["anything"]), "pass"),
+        ("codex", "apply_patch", json!({"command": moving}), "deny"),
+        (
+            "codex",
+            "apply_patch",
+            json!({"command": patch("*** Delete File: logs/decisions.md")}),
+            "deny",
+        ),
+        ("codex", "apply_patch", json!({"command": patch("*** Add File: a\n+rm -r logs")}), "pass"),
+        (
+            "codex",
+            "Bash",
+            json!({"command": format!("apply_patch <<'EOF'\n{moving}\nEOF")}),
+            "deny",
+        ),
+        ("gemini", "replace", json!({"file_path": "logs/decisions.md"}), "deny"),
+        ("gemini", "read_file", json!({"file_path": "secrets/key.txt"}), "deny"),
+        ("gemini", "read_many_files", json!({"include": ["src/*", "secrets/*"]}), "deny"),
+        ("gemini", "grep_search", json!({"pattern": "a", "dir_path": "secrets"}), "deny"),
+        ("gemini", "run_shell_command", json!({"command": "touch a", "dir_path": "logs"}), "deny"),
+        ("cursor", "Delete", json!({"file_path": at("logs")}), "deny"),
+        ("cursor", "Read", json!({"file_path": at("secrets/key.txt")}), "deny"),
+        ("cursor", "Shell", json!({"command": "touch a", "working_directory": at("logs")}), "deny"),
+        ("copilot", "view", json!({"path": at("secrets/key.txt")}), "deny"),
+        ("copilot", "edit", json!({"path": at("logs/decisions.md")}), "deny"),
+        ("copilot", "str_replace_editor", json!({"command": "view", "path": at("logs/a")}), "pass"),
+    ] {
+        let payload = tool_call(host, &fixture, tool, input);
+        assert_eq!(send(host, &fixture, &payload).decision, expected, "{payload}");
+    }
+    for host in HOSTS {
+        assert_eq!(
+            send(host, &fixture, &write_call(host, &fixture, "logs/a")).decision,
+            "deny",
+            "{host}"
+        );
+        assert_eq!(
+            send(host, &fixture, &write_call(host, &fixture, "src/a")).decision,
+            "pass",
+            "{host}"
+        );
+    }
+    let bare_patch =
+        with(tool_call("copilot", &fixture, "apply_patch", json!({})), json!({"toolArgs": moving}));
+    assert_eq!(send("copilot", &fixture, &bare_patch).decision, "deny");
+}
+
+#[test]
+fn a_tool_rule_sees_any_tool() {
+    let fixture =
+        with_policy("[[rule]]\nname = 'remote'\ntool = 'mcp__github__*'\ndecision = 'ask'\n");
+    for (tool, expected) in [("mcp__github__merge", "ask"), ("mcp__notes__add", "pass")] {
+        assert_eq!(
+            send("claude", &fixture, &tool_call("claude", &fixture, tool, json!({}))).decision,
+            expected
+        );
+    }
+}
+
+#[test]
+fn powershell_is_judged_by_what_is_visible() {
+    let fixture = with_policy(POLICY);
+    for (host, tool) in [("claude", "PowerShell"), ("copilot", "powershell")] {
+        for (text, expected) in [
+            ("git push --force", "deny"),
+            ("$g = 'git'; & $g @rest", "ask"),
+            ("Get-ChildItem | ForEach-Object { $_.Name }", "pass"),
+        ] {
+            let payload = tool_call(host, &fixture, tool, json!({"command": text}));
+            assert_eq!(send(host, &fixture, &payload).decision, expected, "{host}: {text}");
+        }
+    }
+}
+
+#[test]
+fn on_codex_only_a_push_needs_the_withheld_directory() {
+    let fixture = with_policy(&format!(
+        "[[rule]]\nname = 'not-to-lib'\nmatch = 'git push'\nrepo = 'acme/lib'\ndecision = 'deny'\n{}",
+        "[[rule]]\nname = 'no-logs'\nwrites = 'decisions.md'\ndecision = 'deny'\n"
+    ));
+    let app = fixture.app().display().to_string();
+    for (command, on_claude, on_codex) in [
+        ("git push origin feature".into(), "pass", "deny"),
+        ("git -C ../app push origin feature".into(), "pass", "deny"),
+        ("git ship".into(), "pass", "deny"),
+        ("npm run release".into(), "pass", "deny"),
+        (format!("git -C {app} push origin feature"), "pass", "pass"),
+        (format!("cd {app} && git ship"), "pass", "pass"),
+        (format!("npm test >out.txt && git -C {app} push origin feature"), "pass", "pass"),
+        (format!("git -C {app}/../lib push origin main"), "deny", "deny"),
+        ("npm test && ./scripts/check.sh >out.txt && git commit -am x".into(), "pass", "pass"),
+    ] {
+        let command: String = command;
+        assert_eq!(
+            ["claude", "codex"].map(|host| decision(host, &fixture, &command)),
+            [on_claude, on_codex],
+            "{command}"
+        );
+    }
+    let unknown =
+        send("codex", &fixture, &shell_call("codex", &fixture, "git push origin feature"));
+    assert!(unknown.for_agent.contains("git -C"), "{unknown:?}");
+}
+
+#[test]
+fn the_project_is_where_the_host_started() {
+    let fixture = Fixture::with_repositories();
+    fixture.write(".cmdscan.toml", "[[rule]]\nname = 'no-ls'\nmatch = 'ls'\ndecision = 'deny'\n");
+    fixture.write("../lib/.cmdscan.toml", "");
+    let lib = fixture.root().join("repos/lib");
+    for (host, variable, args) in [
+        ("claude", "CLAUDE_PROJECT_DIR", &["hook"][..]),
+        ("claude", "CLAUDE_PROJECT_DIR", &["hook", "--policy", ".cmdscan.toml"]),
+        ("gemini", "GEMINI_PROJECT_DIR", &["hook"]),
+        ("cursor", "UNUSED", &["hook"]),
+    ] {
+        let payload = with(shell_call(host, &fixture, "ls"), json!({"cwd": lib}));
+        let mut hook = fixture.command(BINARY);
+        hook.args(args).current_dir(&lib).env(variable, fixture.app());
+        assert_eq!(
+            outcome(host, &support::run(&mut hook, payload.to_string())).decision,
+            "deny",
+            "{host}"
+        );
+    }
+    // Codex may have been started from another host's shell.
+    let payload = with(shell_call("codex", &fixture, "ls"), json!({"cwd": lib}));
+    assert_eq!(send("codex", &fixture, &payload).decision, "pass");
+}
+
+#[test]
+fn cwd_may_come_before_or_after_the_subcommand() {
+    let fixture = Fixture::with_repositories();
+    let payload = json!({"tool_name": "Bash", "tool_input": {"command": "git push"}}).to_string();
+    for (args, expected) in [
+        (&["hook"][..], "pass"),
+        (&["--cwd", "../lib", "hook"], "ask"),
+        (&["hook", "--cwd=../lib", "--host=claude"], "ask"),
+    ] {
+        let result = outcome("claude", &fixture.cmdscan(args, &payload));
+        assert_eq!(result.decision, expected, "{args:?}");
+        assert!(!result.for_agent.contains("cannot check"), "{result:?}");
+    }
+    assert!(fixture.cmdscan(&["hook", "--help"], "").stdout.contains("Examples:"));
+    assert_eq!(fixture.cmdscan(&["query", "--no-such-option", "hook"], "").code, Some(2));
+}
+
+#[test]
+fn files_from_windows_work_as_clean_ones_do() {
+    let fixture = with_policy(&format!("\u{feff}{}", POLICY.replace('\n', "\r\n")));
+    for host in HOSTS {
+        let payload = format!("\u{feff}{:#}\n", shell_call(host, &fixture, "git push -f"))
+            .replace('\n', "\r\n");
+        let denied = outcome(host, &run_hook(&fixture, &[], payload));
+        assert!(denied.for_agent.contains("It loses commits."), "{host}: {denied:?}");
+    }
+}
+
+#[test]
+fn a_bad_payload_asks_with_the_cause() {
+    let fixture = Fixture::empty();
+    for (payload, cause) in [
+        (&b""[..], "empty"),
+        (b"git push", "not a JSON object"),
+        (b"[]", "not a JSON object"),
+        (b"\xff\xfe{\0", "not a JSON object"),
+        (br#"{"tool_name": "Bash", "tool_input": {"comm"#, "not valid JSON"),
+        (b"{}", "names no tool"),
+    ] {
+        for host in HOSTS {
+            let result = outcome(host, &run_hook(&fixture, &["--host", host], payload));
+            assert_eq!(result.decision, ask_on(host), "{host}: {cause}");
+            assert!(result.for_agent.contains(cause), "{host}: {result:?}");
+        }
+        assert_eq!(outcome("claude", &run_hook(&fixture, &[], payload)).decision, "ask");
+    }
+    for (host, tool, input, cause) in [
+        ("claude", "Bash", json!({"command": 7}), "has no command"),
+        ("claude", "Write", json!(null), "has no path"),
+        ("codex", "apply_patch", json!({"command": "no patch"}), "has no path"),
+        ("gemini", "run_shell_command", json!({}), "has no command"),
+        ("copilot", "bash", json!("text"), "has no command"),
+    ] {
+        let result = send(host, &fixture, &tool_call(host, &fixture, tool, input));
+        assert_eq!(result.decision, ask_on(host));
+        assert!(result.for_agent.contains(cause), "{host}: {result:?}");
+    }
+}
+
+#[test]
+fn wrong_arguments_and_bad_policies_ask_with_the_cause() {
+    let fixture = Fixture::empty();
+    fixture.write("broken.toml", "[[rule]]\nname = 'a'\ndecison = 'deny'\n");
+    for (args, cause) in [
+        (&["hook", "--polcy", "a"][..], "--polcy"),
+        (&["hook", "--policy"], "--policy"),
+        (&["hook", "--host", "claud"], "claud"),
+        (&["hook", "extra"], "extra"),
+        (&["--no-such-option", "hook"], "--no-such-option"),
+        (&["hook", "--policy", "missing.toml"], "missing.toml"),
+        (&["hook", "--policy", "broken.toml"], "broken.toml:3"),
+        (&["hook", "--policy", "."], "policy cannot be used"),
+    ] {
+        for host in HOSTS {
+            let result =
+                outcome(host, &fixture.cmdscan(args, shell_call(host, &fixture, "ls").to_string()));
+            assert_eq!(result.decision, ask_on(host), "{host}: {args:?}");
+            assert!(result.for_agent.contains(cause), "{host}: {result:?}");
+        }
+    }
+}
+
+#[test]
+fn a_broken_policy_can_be_mended_and_loosens_nothing() {
+    let fixture = with_policy(POLICY);
+    fixture.write(".cmdscan.toml", "[[rule");
+    for host in HOSTS {
+        let asks_about_files = !["codex", "cursor"].contains(&host);
+        let mending = send(host, &fixture, &write_call(host, &fixture, ".cmdscan.toml"));
+        assert_eq!(mending.decision, if asks_about_files { "ask" } else { "pass" }, "{host}");
+        assert!((mending.for_agent + &mending.for_person).contains(".cmdscan.toml:1"), "{host}");
+        assert_eq!(
+            send(host, &fixture, &write_call(host, &fixture, settings_file(host))).decision,
+            "deny"
+        );
+        assert_eq!(decision(host, &fixture, "git push -f"), "deny", "{host}");
+        assert_eq!(decision(host, &fixture, "cargo test"), ask_on(host), "{host}");
+    }
+    for (command, expected) in [
+        ("cat .cmdscan.toml", "pass"),
+        ("sed -i 1d .cmdscan.toml && cmdscan test", "pass"),
+        ("cat README.md", "deny"),
+        ("cat .cmdscan.toml; npm publish", "deny"),
+    ] {
+        assert_eq!(decision("codex", &fixture, command), expected, "{command}");
+    }
+}
+
+#[test]
+fn the_guard_protects_itself_and_nothing_beside_it() {
+    let fixture = Fixture::with_repositories();
+    let home = fixture.home().display().to_string();
+    let own = [".cmdscan.toml", ".claude/settings.local.json", ".codex/config.toml", BINARY]
+        .map(String::from);
+    let users = [".config/cmdscan/policy.toml", ".claude/settings.json"]
+        .map(|path| format!("{home}/{path}"));
+    let beside = [
+        ".claude/notes.md",
+        ".claude/agents/a.md",
+        ".github/hooks/other.json",
+        ".cursor/rules/a.md",
+    ];
+    let protected = own.iter().chain(&users).map(String::as_str).chain(HOSTS.map(settings_file));
+    for (path, expected) in
+        protected.map(|path| (path, "deny")).chain(beside.map(|path| (path, "pass")))
+    {
+        for host in HOSTS {
+            assert_eq!(
+                send(host, &fixture, &write_call(host, &fixture, path)).decision,
+                expected,
+                "{host}: {path}"
+            );
+        }
+        assert_eq!(decision("claude", &fixture, &format!("echo > '{path}'")), expected, "{path}");
+        assert_eq!(decision("claude", &fixture, &format!("cat '{path}'")), "pass", "{path}");
+    }
+    fixture.write(".claude/settings.json", "{}");
+    for command in
+        ["rm -r .claude", "mv .claude old", "cmdscan uninstall", "sh -c 'cmdscan uninstall --user'"]
+    {
+        assert_eq!(decision("claude", &fixture, command), "deny", "{command}");
+    }
+}
+
+#[test]
+fn an_agent_that_starts_is_given_the_context_files() {
+    let fixture = Fixture::empty();
+    let start = |payload: &Value| -> Value {
+        let run = run_hook(
+            &fixture,
+            &[],
+            with(json!({"cwd": fixture.app()}), payload.clone()).to_string(),
+        );
+        assert_eq!(run.code, Some(0));
+        if run.stdout.is_empty() { Value::Null } else { serde_json::from_str(&run.stdout).unwrap() }
+    };
+    let nested = "/hookSpecificOutput/additionalContext";
+    let cases = [
+        (json!({"hook_event_name": "SessionStart", "source": "resume"}), nested),
+        (json!({"hook_event_name": "SubagentStart", "agent_id": "a1"}), nested),
+        (
+            json!({"hook_event_name": "SessionStart", "source": "startup", "timestamp": "2027"}),
+            nested,
+        ),
+        (
+            json!({"hook_event_name": "sessionStart", "cursor_version": "3.1"}),
+            "/additional_context",
+        ),
+        (json!({"sessionId": "s", "timestamp": 1, "source": "new"}), "/additionalContext"),
+    ];
+    assert!(cases.iter().all(|(payload, _)| start(payload).is_null()));
+    fixture.write("SNAPSHOT.md", "Next: the parser.");
+    for (policy, expected) in
+        [("context_files = ['SNAPSHOT.md']", "Next: the parser."), ("[[", ".cmdscan.toml:1")]
+    {
+        fixture.write(".cmdscan.toml", policy);
+        for (payload, pointer) in &cases {
+            let reply = start(payload);
+            assert!(
+                reply.pointer(pointer).and_then(Value::as_str).unwrap().contains(expected),
+                "{reply}"
+            );
+        }
+    }
+}
+
+#[test]
+fn other_events_get_no_opinion() {
+    let fixture = Fixture::empty();
+    for event in ["PostToolUse", "Stop"] {
+        let payload =
+            with(shell_call("claude", &fixture, "git push -f"), json!({"hook_event_name": event}));
+        assert_eq!(send("claude", &fixture, &payload).decision, "pass");
+    }
+}
+
+fn as_run(reply: Reply) -> Run {
+    Run { code: Some(reply.status.into()), stdout: reply.stdout, stderr: reply.stderr }
+}
+
+#[test]
+fn a_check_of_ones_own_decides_and_its_panic_asks() {
+    let fixture = Fixture::empty();
+    for host in HOSTS {
+        let payload = |command| shell_call(host, &fixture, command).to_string();
+        for (command, expected) in [("sudo git push", "deny"), ("echo git push", "pass")] {
+            let reply =
+                Hook::new().answer_with(payload(command).as_bytes(), &fixture.context(), |call| {
+                    let pushes = call.scan()?.find(&Query::git_push()).answer() != Answer::No;
+                    pushes.then(|| Verdict::new(Decision::Deny, "no-push", "Do not push."))
+                });
+            assert_eq!(outcome(host, &as_run(reply)).decision, expected, "{host}: {command}");
+        }
+        let reply = Hook::new()
+            .answer_with(payload("ls").as_bytes(), &fixture.context(), |_| panic!("out of order"));
+        let result = outcome(host, &as_run(reply));
+        assert_eq!(result.decision, ask_on(host));
+        assert!(result.for_agent.contains("out of order"), "{host}: {result:?}");
+    }
+}

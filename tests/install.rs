@@ -1,0 +1,267 @@
+//! `cmdscan install` and `cmdscan uninstall`.
+#![cfg(feature = "cli")]
+
+mod hosts;
+mod support;
+
+use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+
+use hosts::{BINARY, HOSTS, outcome, read_json, settings_file, shell_call};
+use serde_json::{Value, json};
+use support::Fixture;
+
+const CLAUDE: &str = ".claude/settings.json";
+
+fn succeed(fixture: &Fixture, args: &[&str]) -> String {
+    let run = fixture.cmdscan(args, "");
+    assert_eq!(run.code, Some(0), "{args:?}: {run:?}");
+    run.stdout
+}
+
+fn text(fixture: &Fixture, path: &str) -> String {
+    fs::read_to_string(fixture.app().join(path)).unwrap()
+}
+
+/// The entry and the handler that `host` runs before a shell command.
+fn shell_hook(host: &str, settings: &Value) -> (Value, Value) {
+    let event = match host {
+        "gemini" => "BeforeTool",
+        "cursor" => "beforeShellExecution",
+        "copilot" => "preToolUse",
+        _ => "PreToolUse",
+    };
+    let entry = settings["hooks"][event].as_array().unwrap().last().unwrap();
+    (entry.clone(), entry.pointer("/hooks/0").unwrap_or(entry).clone())
+}
+
+#[test]
+fn each_host_gets_a_hook_that_fires() {
+    for (host, fields, tools) in [
+        (
+            "claude",
+            json!({"timeout": 10, "onFailure": "block"}),
+            "Bash Monitor PowerShell Read Edit Write NotebookEdit Grep",
+        ),
+        ("codex", json!({"timeout": 10}), "Bash apply_patch"),
+        ("gemini", json!({"timeout": 10_000}), "run_shell_command write_file replace read_file"),
+        ("cursor", json!({"timeout": 10, "failClosed": true}), "Read Write Delete Grep"),
+        ("copilot", json!({"timeoutSec": 10}), "bash powershell create edit apply_patch view"),
+    ] {
+        let fixture = Fixture::empty();
+        succeed(&fixture, &["install", "--host", host]);
+        let settings = read_json(fixture.app().join(settings_file(host)));
+        let (entry, handler) = shell_hook(host, &settings);
+        assert_eq!(hosts::with(handler.clone(), fields), handler, "{host}");
+        assert!(handler["if"].is_null());
+        let entry = if host == "cursor" { &settings["hooks"]["preToolUse"][0] } else { &entry };
+        let matched: Vec<_> = entry["matcher"].as_str().unwrap().split(['|', '(', ')']).collect();
+        assert!(tools.split(' ').all(|tool| matched.contains(&tool)), "{host}: {matched:?}");
+        assert!(settings["hooks"].to_string().to_lowercase().contains("sessionstart"), "{host}");
+
+        let command = handler["command"].as_str().or(handler["bash"].as_str()).unwrap();
+        let payload = shell_call(host, &fixture, "git reset --hard").to_string();
+        let run = support::run(fixture.command("sh").args(["-c", command]), payload);
+        assert!(outcome(host, &run).for_agent.contains("git reset --hard"), "{host}: {run:?}");
+    }
+}
+
+#[test]
+fn install_then_uninstall_gives_the_same_bytes_back() {
+    let busy = r#"{
+  "z": [1.50, 12345678901234567890123, 1e999, "\u00e9 \ud83d", "é // no comment"],
+  "version": 1,
+  "hooks": {
+    "Stop": [{"hooks": [{"type": "command", "command": "echo cmdscan hook"}]}],
+    "PreToolUse": [
+      { "matcher": "Bash", "hooks": [{"type": "command", "command": "lint && cmdscan hook"}] }
+    ],
+    "preToolUse": [{"command": "./audit.sh"}, {"command": "cmdscan log"}]
+  },
+  "a": {"empty": {}}
+}
+"#;
+    let forms = [
+        busy.to_owned(),
+        busy.replace("  ", "\t"),
+        busy.replace("  ", "    ").trim_end().into(),
+        format!("\u{feff}{}", busy.replace('\n', "\r\n")),
+        busy.replace('\n', ""),
+    ];
+    for host in HOSTS {
+        for before in &forms {
+            let (fixture, file) = (Fixture::empty(), settings_file(host));
+            fixture.write(file, before);
+            succeed(&fixture, &["install", "--host", host]);
+            let once = text(&fixture, file);
+            assert!(once.contains(BINARY), "{host}: {once}");
+            assert_eq!(
+                once.matches('\r').count(),
+                if before.contains('\r') { once.matches('\n').count() } else { 0 }
+            );
+            assert!(succeed(&fixture, &["install", "--host", host]).contains("already"));
+            assert_eq!(text(&fixture, file), once, "{host}");
+            succeed(&fixture, &["uninstall", "--host", host]);
+            assert_eq!(&text(&fixture, file), before, "{host}");
+        }
+    }
+}
+
+#[test]
+fn new_lines_follow_the_files_indentation() {
+    let fixture = Fixture::empty();
+    fixture.write(CLAUDE, "{\n    \"model\": \"opus\"\n}\n");
+    succeed(&fixture, &["install"]);
+    let expected = format!("{:#}\n", read_json(fixture.app().join(CLAUDE))).replace("  ", "    ");
+    assert_eq!(text(&fixture, CLAUDE), expected);
+}
+
+#[test]
+fn an_earlier_registration_is_brought_up_to_date() {
+    let fixture = Fixture::empty();
+    fixture
+        .write("team.toml", "[[rule]]\nname = 'a'\ntool = 'mcp__git.hub__*'\ndecision = 'ask'\n");
+    let other = json!({"type": "command", "command": "./audit.sh"});
+    let old =
+        json!({"type": "command", "command": "cmdscan", "args": ["hook", "--policy", "team.toml"]});
+    let groups = json!([
+        {"matcher": "Bash", "hooks": [old, other]},
+        {"matcher": "Edit", "hooks": [{"type": "command", "command": "\"$HOME\"/old/cmdscan hook", "if": "Edit(a)"}]},
+        {"matcher": "Read", "hooks": [other]},
+    ]);
+    fixture.write(CLAUDE, format!("{:#}", json!({"hooks": {"PreToolUse": groups}})));
+    succeed(&fixture, &["install"]);
+    let after = &read_json(fixture.app().join(CLAUDE))["hooks"]["PreToolUse"];
+    assert_eq!(
+        [&after[0], &after[2], &after[3]],
+        [&json!({"matcher": "Bash", "hooks": [other]}), &groups[2], &Value::Null]
+    );
+    assert_eq!(
+        after[1]["hooks"][0]["command"],
+        format!("{} hook --policy team.toml", cmdscan::quote(BINARY))
+    );
+    assert!(after[1]["hooks"][0]["if"].is_null());
+    assert!(after[1]["matcher"].as_str().unwrap().ends_with(r"|mcp__git\.hub__.*)$"), "{after}");
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_left_alone() {
+    for (before, cause) in [
+        ("{\n  // mine\n  \"a\": 1\n}", "comment on line 2"),
+        ("{\n  \"a\": [1,]\n}", "trailing comma at line 2"),
+        ("{\"a\": \"b", "not valid JSON"),
+        ("[]", "not a JSON object"),
+        ("{\"hooks\": []}", "`hooks` is not an object"),
+        ("{\"hooks\": {\"SessionStart\": {}}}", "`hooks.SessionStart` is not a list"),
+    ] {
+        let fixture = Fixture::empty();
+        fixture.write(CLAUDE, before);
+        let run = fixture.cmdscan(&["install"], "");
+        assert!(
+            run.code == Some(2) && run.stderr.contains(cause) && run.stderr.contains(CLAUDE),
+            "{run:?}"
+        );
+        fixture.cmdscan(&["uninstall"], "");
+        assert_eq!(text(&fixture, CLAUDE), before);
+    }
+}
+
+#[test]
+fn gemini_keeps_its_comments() {
+    let (fixture, before) = (Fixture::empty(), "{\n  /* é */ \"a\": 1 // mine, {\n}\n");
+    fixture.write(".gemini/settings.json", before);
+    for action in ["install", "doctor", "uninstall"] {
+        succeed(&fixture, &[action, "--host", "gemini"]);
+    }
+    assert_eq!(text(&fixture, ".gemini/settings.json"), before);
+}
+
+#[test]
+fn the_file_is_replaced_whole_and_keeps_its_mode_and_link() {
+    let fixture = Fixture::empty();
+    let real = fixture.write("dotfiles/claude.json", "");
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+    fs::create_dir(fixture.app().join(".claude")).unwrap();
+    symlink("../dotfiles/claude.json", fixture.app().join(CLAUDE)).unwrap();
+    let before = real.metadata().unwrap();
+    succeed(&fixture, &["install"]);
+    assert!(fixture.app().join(CLAUDE).is_symlink() && read_json(&real)["hooks"].is_object());
+    assert_eq!(real.metadata().unwrap().mode(), before.mode());
+    assert_ne!(real.metadata().unwrap().ino(), before.ino());
+    assert_eq!(fs::read_dir(real.parent().unwrap()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_dry_run_shows_the_change_and_makes_none() {
+    let fixture = Fixture::empty();
+    let shown = succeed(&fixture, &["install", "--user", "--dry-run"]);
+    assert!(shown.lines().any(|line| line.starts_with('+') && line.contains(BINARY)), "{shown}");
+    assert_eq!(fs::read_dir(fixture.home()).unwrap().count(), 0);
+    succeed(&fixture, &["install"]);
+    let shown = succeed(&fixture, &["uninstall", "--dry-run"]);
+    assert!(shown.lines().any(|line| line.starts_with('-') && line.contains(BINARY)), "{shown}");
+    assert!(text(&fixture, CLAUDE).contains(BINARY));
+}
+
+#[test]
+fn a_users_install_brings_the_starter_policy_once() {
+    let fixture = Fixture::empty();
+    let policy = fixture.home().join(".config/cmdscan/policy.toml");
+    succeed(&fixture, &["install", "--user"]);
+    assert_eq!(fs::read_to_string(&policy).unwrap(), cmdscan::policy::STARTER);
+    fs::write(&policy, "# mine").unwrap();
+    for host in HOSTS {
+        let file = settings_file(host).replace(".github", ".copilot");
+        succeed(&fixture, &["install", "--user", "--host", host]);
+        assert!(fs::read_to_string(fixture.home().join(&file)).unwrap().contains(BINARY), "{host}");
+        assert!(succeed(&fixture, &["uninstall", "--host", host]).contains("still registered"));
+        succeed(&fixture, &["uninstall", "--user", "--host", host]);
+        let rest = fs::read_to_string(fixture.home().join(&file)).ok();
+        assert!(if host == "copilot" {
+            rest.is_none()
+        } else {
+            !rest.unwrap().contains("cmdscan")
+        });
+    }
+    assert_eq!(fs::read_to_string(&policy).unwrap(), "# mine");
+    assert_eq!(fs::read_dir(fixture.app()).unwrap().count(), 0);
+
+    let moved = fixture.root().join("moved");
+    support::run(
+        fixture.command(BINARY).args(["install", "--user"]).env("CLAUDE_CONFIG_DIR", &moved),
+        "",
+    );
+    assert!(moved.join("settings.json").exists());
+}
+
+#[test]
+fn hosts_that_read_the_repositorys_settings_are_registered_there() {
+    let fixture = Fixture::with_repositories();
+    for (host, directory) in [("copilot", "."), ("codex", "."), ("claude", "src")] {
+        succeed(&fixture, &["install", "--host", host, "--cwd", "src"]);
+        assert!(fixture.app().join(directory).join(settings_file(host)).exists(), "{host}");
+        succeed(&fixture, &["doctor", "--host", host, "--cwd", "src"]);
+    }
+}
+
+#[test]
+fn a_missing_policy_is_refused_and_a_broken_one_reported() {
+    let fixture = Fixture::empty();
+    assert_eq!(fixture.cmdscan(&["install", "--policy", "gone.toml"], "").code, Some(2));
+    assert!(!fixture.app().join(CLAUDE).exists());
+    fixture.write(".cmdscan.toml", "[[");
+    let run = fixture.cmdscan(&["install"], "");
+    assert!(run.code == Some(0) && run.stderr.contains(".cmdscan.toml:1"), "{run:?}");
+}
+
+#[test]
+fn a_program_with_an_awkward_path_stays_one_word() {
+    let fixture = Fixture::empty();
+    let program = fixture.root().join("it's $here/cmdscan");
+    fs::create_dir(program.parent().unwrap()).unwrap();
+    symlink(BINARY, &program).unwrap();
+    succeed(&fixture, &["install", "--program", program.to_str().unwrap()]);
+    succeed(&fixture, &["doctor"]);
+    succeed(&fixture, &["uninstall"]);
+    assert_eq!(text(&fixture, CLAUDE), "{}\n");
+}

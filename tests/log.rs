@@ -1,0 +1,146 @@
+//! What the hook logs, and `cmdscan log`.
+#![cfg(feature = "cli")]
+
+mod hosts;
+mod support;
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+
+use hosts::{outcome, run_hook, send, shell_call, with};
+use serde_json::{Value, json};
+use support::Fixture;
+
+const FORCED: &str = "TOKEN=hunter2 git push -f https://me:swordfish@example.com/a.git x";
+
+fn log_file(fixture: &Fixture) -> PathBuf {
+    fixture.home().join(".local/state/cmdscan/log.jsonl")
+}
+
+fn entries(fixture: &Fixture) -> Vec<Value> {
+    let run = fixture.cmdscan(&["log", "--json"], "");
+    assert_eq!((run.code, run.stderr.as_str()), (Some(0), ""));
+    run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn call(fixture: &Fixture, command: &str) -> String {
+    send("claude", fixture, &shell_call("claude", fixture, command)).decision
+}
+
+#[test]
+fn hits_unknowns_and_errors_are_logged_without_their_text() {
+    let fixture = Fixture::with_repositories();
+    call(&fixture, "ls");
+    assert!(!log_file(&fixture).exists());
+    call(&fixture, FORCED);
+    let unknown = shell_call("codex", &fixture, "git reset $(cat hunter2)");
+    send("codex", &fixture, &with(unknown, json!({"agent_id": "a1", "agent_type": "worker"})));
+    run_hook(&fixture, &[], "\"hunter2\"");
+
+    let entries = entries(&fixture);
+    for expected in [
+        json!({"version": 1, "host": "claude", "project": fixture.app(), "caller": "main", "rule": "no-force-push",
+               "decision": "deny", "unknown": false, "program": "git", "subcommand": "push"}),
+        json!({"host": "codex", "caller": "subagent", "agent_type": "worker", "decision": "ask", "answer": "deny",
+               "unknown": true, "subcommand": "reset"}),
+        json!({"rule": null, "decision": "ask", "error": "payload: it is not a JSON object"}),
+    ] {
+        assert!(
+            entries.iter().any(|entry| with(entry.clone(), expected.clone()) == *entry),
+            "{expected} {entries:#?}"
+        );
+    }
+    assert!(
+        entries.iter().all(|entry| entry["time"]
+            .as_str()
+            .unwrap()
+            .parse::<jiff::Timestamp>()
+            .is_ok())
+    );
+    let text = fs::read_to_string(log_file(&fixture)).unwrap();
+    assert!(!text.contains("hunter2") && !text.contains("swordfish"), "{text}");
+    let mode = |path: PathBuf| path.metadata().unwrap().permissions().mode() & 0o777;
+    assert_eq!(
+        (mode(log_file(&fixture)), mode(log_file(&fixture).with_file_name(""))),
+        (0o600, 0o700)
+    );
+}
+
+#[test]
+fn commands_are_logged_on_request() {
+    let fixture = Fixture::with_repositories();
+    run_hook(&fixture, &["--log-commands"], shell_call("claude", &fixture, FORCED).to_string());
+    assert_eq!(entries(&fixture)[0]["command"], FORCED.replace("me:swordfish", "***"));
+}
+
+#[test]
+fn the_report_has_hits_per_rule_and_idle_rules() {
+    let fixture = Fixture::empty();
+    let rule = |name: &str| {
+        format!("[[rule]]\nname = '{name}-rule'\nmatch = '{name}'\ndecision = 'deny'\n")
+    };
+    fixture.write(".cmdscan.toml", rule("curl") + &rule("wget"));
+    assert!(fixture.cmdscan(&["log"], "").stdout.starts_with("0 of 0 entries"));
+    call(&fixture, "curl a");
+    call(&fixture, "curl b");
+    let text = fs::read_to_string(log_file(&fixture)).unwrap();
+    fs::write(log_file(&fixture), format!("{{\"cut sh\n{{\"version\": 2}}\n{text}")).unwrap();
+
+    let run = fixture.cmdscan(&["log", "-n", "1"], "");
+    let lines: Vec<_> = run
+        .stdout
+        .lines()
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
+    assert!(
+        lines[0].starts_with("1 of 2 entries")
+            && lines[1].ends_with("claude main deny curl-rule: curl"),
+        "{run:?}"
+    );
+    assert!(lines.contains(&"2 2 0 0 0 curl-rule".into()), "{run:?}");
+    assert!(run.stdout.ends_with("Rules that never matched:\n  wget-rule\n"), "{run:?}");
+    assert!(run.stderr.contains("skipped") && run.stderr.ends_with("2\n"), "{run:?}");
+    assert_eq!(fixture.cmdscan(&["log", "--here", "--json", "--cwd", ".."], "").stdout, "");
+}
+
+#[test]
+fn parallel_hooks_lose_no_line_while_the_log_rotates() {
+    const FILE_BYTES: usize = 1 << 20;
+    let fixture = Fixture::empty();
+    let old = "{\"version\":1,\"rule\":\"old\"}\n";
+    fixture.write(log_file(&fixture).with_extension("1.jsonl"), old.replace("old", "oldest"));
+    fixture.write(log_file(&fixture), old.repeat((FILE_BYTES - 4000) / old.len()));
+    std::thread::scope(|scope| {
+        for _ in 0..16 {
+            scope.spawn(|| {
+                (0..4).for_each(|_| assert_eq!(call(&fixture, "git reset --hard"), "deny"))
+            });
+        }
+    });
+    let entries = entries(&fixture);
+    assert_eq!(entries.iter().filter(|entry| entry["subcommand"] == "reset").count(), 64);
+    assert_eq!(entries[0]["rule"], "old");
+    let files = fs::read_dir(log_file(&fixture).with_file_name("")).unwrap();
+    let bytes: u64 = files.map(|file| file.unwrap().metadata().unwrap().len()).sum();
+    assert!(bytes < FILE_BYTES as u64 + 64 * 500, "{bytes}");
+}
+
+#[test]
+fn a_failure_to_log_changes_no_decision() {
+    let obstacles: [fn(&Fixture); 3] = [
+        |fixture| _ = fixture.write(fixture.home().join(".local"), "a file"),
+        |fixture| fs::create_dir_all(log_file(fixture)).unwrap(),
+        |fixture| {
+            fs::create_dir_all(log_file(fixture).with_file_name("")).unwrap();
+            assert!(fixture.command("mkfifo").arg(log_file(fixture)).status().unwrap().success());
+        },
+    ];
+    for obstruct in obstacles {
+        let fixture = Fixture::empty();
+        obstruct(&fixture);
+        let run =
+            run_hook(&fixture, &[], shell_call("claude", &fixture, "git reset --hard").to_string());
+        assert_eq!((outcome("claude", &run).decision.as_str(), run.stderr.as_str()), ("deny", ""));
+    }
+}
