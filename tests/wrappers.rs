@@ -80,6 +80,7 @@ zsh -fc 'stub "$1"' a b
 "#;
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "the lines are written for the GNU programs")]
 fn installed_wrappers_run_what_is_reported() {
     let fixture = Fixture::empty();
     let log = fixture.home().join("log");

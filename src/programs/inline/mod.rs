@@ -46,7 +46,10 @@ pub(crate) fn launches(
             let code = match source(name, &language, call.args()) {
                 Source::Text(code) => code,
                 Source::Stdin if surroundings.has_input() => surroundings.stdin(),
-                Source::Stdin | Source::File => return,
+                Source::Stdin => return,
+                Source::File => {
+                    return launches.extend(module_as_program(name, &language, call.args()));
+                }
             };
             if !code.has_open_hole() && !is_marked(code.marked(), &language) {
                 return;
@@ -65,6 +68,22 @@ pub(crate) fn launches(
         doubt: Some(Cause::InlineCode.because(format!("the {name} code may start this command"))),
         ..Launch::new(code, Via::new(Route::InlineCode, name))
     }));
+}
+
+/// `python -m pip install` is `pip install`, and likewise for other modules that are also commands.
+fn module_as_program(name: &str, language: &Language, args: &[Word]) -> Option<Launch> {
+    const MODULES: &str = "pip pipx pipenv poetry pdm hatch uv twine pytest black ruff isort mypy";
+    let parsed = language.options.stop_at_operand().parse(args);
+    let option = parsed.options.iter().find(|given| given.definition.is("-m"))?;
+    let module =
+        option.value.as_ref().filter(|value| MODULES.split(' ').any(|name| value.is(name)))?;
+    let rest =
+        option.index + 1 + usize::from(!args[option.index].marked().ends_with(module.marked()));
+    let code = Code::Argv([std::slice::from_ref(module), &args[rest..]].concat());
+    Some(Launch {
+        transparent: true,
+        ..Launch::new(code, Via::new(Route::Wrapper, format!("{name} -m")))
+    })
 }
 
 /// Whether `call` runs a script or a module, which is a program that no table describes.

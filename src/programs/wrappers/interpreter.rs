@@ -6,9 +6,9 @@ use super::invocation::{Invocation, Unsure, find_row};
 use super::{shells, splitting};
 use crate::answer::{Cause, Reason};
 use crate::call::Call;
-use crate::programs::{Code, EnvChange, Launch, Route, Shell, Via, tasks};
+use crate::programs::{self, Code, EnvChange, Launch, Route, Shell, Via, tasks};
 use crate::word::{Word, WordBuilder};
-use crate::world::{Role, Runs, Trait};
+use crate::world::{Context, Role, Runs, Trait};
 
 /// Each unsure word doubles the readings, so only so many are followed.
 const MOST_READINGS: usize = 32;
@@ -114,6 +114,9 @@ impl<'c> Interpreter<'c> {
             add(Code::Hidden(reason.clone()), None);
         }
         run(invocation, &mut add);
+        if let Some((argv, doubt)) = entry_point(invocation, self.call.context()) {
+            add(Code::Argv(argv), Some(doubt));
+        }
         if let [only] = found.as_mut_slice() {
             let has = |role, one| invocation.has(role) || invocation.row.has(one);
             only.transparent =
@@ -182,7 +185,6 @@ fn run(invocation: &Invocation, add: &mut impl FnMut(Code, Option<Reason>)) {
         has_code |= matches!(role, Role::Code | Role::Script);
     }
     let text = |text: Word| Code::Text(text, Shell::default());
-    let before = |program: Word| Code::Argv([slice::from_ref(&program), command].concat());
     if let Some(program) = invocation.value(Role::Program).filter(|program| !program.is("")) {
         // Compose splits its entry point into words.
         let words = program.split(' ');
@@ -223,14 +225,16 @@ fn run(invocation: &Invocation, add: &mut impl FnMut(Code, Option<Reason>)) {
         }
         (Runs::Argv | Runs::Either, _) => add(Code::Argv(command.to_vec()), None),
     }
-    // An image such as `alpine/git` has its program as its entry point.
-    if let Some(image) = invocation.value(Role::Image).and_then(Word::file_name)
-        && !command.is_empty()
-    {
-        let program = image.split([':', '@']).next().unwrap_or(image);
-        let doubt = Cause::Unlisted.because(format!("the entry point of {image} is not known"));
-        add(before(program.into()), Some(doubt));
-    }
+}
+
+/// An image that is named after a program, such as `alpine/git`, may have it as its entry point.
+fn entry_point(invocation: &Invocation, context: &Context) -> Option<(Vec<Word>, Reason)> {
+    let image = invocation.value(Role::Image)?.file_name()?;
+    let program =
+        image.split([':', '@']).next().filter(|program| programs::is_listed(program, context))?;
+    let doubt = Cause::Unlisted.because(format!("the entry point of {image} is not known"));
+    let applies = !invocation.command.is_empty() && !invocation.has(Role::Program);
+    applies.then(|| ([&[program.into()], &*invocation.command].concat(), doubt))
 }
 
 /// The program that a package is named after: `@scope/tool@1`, `tool==1` and `nixpkgs#tool` are `tool`.

@@ -10,6 +10,15 @@ pub(super) fn spell_out<'a>(name: &str, args: &'a [Word]) -> Cow<'a, [Word]> {
     let rewrite: fn(&Word) -> Word = match name {
         "concurrently" | "conc" => package_script,
         "entr" => |word| if word.is("/_") { Word::unknown("a changed file") } else { word.clone() },
+        // An offset such as `-1d` is not an option.
+        "faketime"
+            if let Some(at) = args
+                .iter()
+                .take_while(|word| word.prefix().starts_with('-'))
+                .position(is_offset) =>
+        {
+            return [&args[..at], &[args[at].slice(1..)], &args[at + 1..]].concat().into();
+        }
         "hyperfine" => return hyperfine_parameters(args),
         "screen" if args.iter().any(|word| word.is("stuff")) => |word| {
             let enters = [r"\n", r"\r", r"\015", r"\012", "^M"];
@@ -31,6 +40,10 @@ pub(super) fn spell_out<'a>(name: &str, args: &'a [Word]) -> Cow<'a, [Word]> {
         _ => return args.into(),
     };
     args.iter().map(rewrite).collect()
+}
+
+fn is_offset(word: &Word) -> bool {
+    matches!(word.marked().as_bytes(), [b'-', b'0'..=b'9', ..])
 }
 
 /// `npm:build` is `npm run build`, and `npm:lint:*` runs any number of scripts.
