@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::answer::Truth;
 use crate::scan::segments;
-use crate::word::{Shape, Word};
+use crate::word::{HOLE, Shape, Word};
 use crate::world::{Context, Entry, is_missing};
 
 /// The characters that mean something in a glob.
@@ -213,14 +213,20 @@ impl<'a> Glob<'a> {
             reach.above |= at.contains(&self.parts.len()) && (!ends_in_hole || names_directories());
             ends_in_hole = segment.has_open_hole() || segment.is("..");
             let segment = segment.with_open_holes(Shape::Text);
-            let mut next = self.step(&at, |part| part.may_be(&segment));
+            // The wildcard of `*.go` or `v1*` does not supply the dot of a hidden name.
+            let is_outline = segment.holes().last().is_some_and(|hole| hole.source() == "*")
+                && segment.marked().contains(|c| c != HOLE);
+            let fits = |part: &Part, name: &Word| {
+                part.may_be(name) && !(is_outline && part.is_hidden() && name.prefix().is_empty())
+            };
+            let mut next = self.step(&at, |part| fits(part, &segment));
             if ends_in_hole && let Some(from) = self.first_after_slash(&at, &segment) {
                 reach.above |= names_directories();
                 let inside = self.closed(from..=self.parts.len());
                 let tail = Word::unknown("").then(segment.suffix());
                 next.extend(match segment.suffix() {
-                    "" | "." | ".." => inside,
-                    _ => self.step(&inside, |part| part.may_be(&tail)),
+                    "" | "." | ".." if !is_outline => inside,
+                    _ => self.step(&inside, |part| fits(part, &tail)),
                 });
             }
             at = self.closed(next);
@@ -325,6 +331,11 @@ fn parts<'a>(start: impl Iterator<Item = Part<'a>>, text: &'a str) -> Vec<Part<'
 impl Part<'_> {
     fn name(&self) -> Option<&str> {
         if let Part::Name(name) = self { name.known() } else { None }
+    }
+
+    fn is_hidden(&self) -> bool {
+        matches!(self, Part::Wild(glob) if glob.starts_with('.'))
+            || self.name().is_some_and(|name| name.starts_with('.'))
     }
 
     fn is_unknown(&self) -> bool {

@@ -1,5 +1,6 @@
 //! A set of paths in gitignore syntax, and whether an effect touches it.
 
+use std::cell::Cell;
 use std::path::Path;
 
 use smol_str::SmolStr;
@@ -16,6 +17,8 @@ use crate::world::{Context, Entry};
 pub(crate) struct Paths<'a> {
     pub(super) globs: Vec<Glob<'a>>,
     pub(super) roots: Roots<'a>,
+    /// How many names searches of the disk have looked at.
+    pub(super) seen: Cell<usize>,
 }
 
 /// What a glob stands for when it matches a directory.
@@ -37,7 +40,7 @@ impl<'a> Paths<'a> {
     pub fn new(lines: &'a [SmolStr], base: Option<&Path>, context: &'a Context) -> Paths<'a> {
         let (roots, mut globs) = (Roots::new(base, context), Vec::new());
         lines.iter().for_each(|line| Glob::place(line, &roots, &mut globs));
-        Paths { globs, roots }
+        Paths { globs, roots, seen: Cell::new(0) }
     }
 
     /// Whether the effect reaches a matching path, or anything in a matching directory.
@@ -65,10 +68,10 @@ impl<'a> Paths<'a> {
     fn test(&self, target: &Target, extent: Extent) -> Truth {
         // `find . -name x -delete` leaves `.` itself where it is.
         let reaches_path = extent == Extent::Tree || target.effect.named.is_none();
-        let extent_below = |path| self.below(path, target, extent);
+
         Truth::any(target.spellings.iter().map(|path| {
             Truth::from(reaches_path && self.matches(path, target, extent) == Some(true))
-                .or(|| extent_below(path))
+                .or(|| self.below(path, target, extent))
                 .or(|| {
                     self.by_holes(path, target, extent).and(|| self.may_be_found(target, extent))
                 })

@@ -41,9 +41,9 @@ enum Reach {
 #[derive(Clone, Debug)]
 enum Arguments {
     Any,
-    /// A class of gh commands.
+    /// `gh @publish`.
     Publishes,
-    /// A class of gh commands.
+    /// `gh @write`.
     ChangesRemote,
     /// Each way to read them. Without a table there may be several, and any of them counts.
     Like(Vec<Form>),
@@ -138,16 +138,18 @@ impl Pattern {
     fn names(&self, program: &str) -> bool {
         match self.reach {
             Reach::Glob => Word::from(program).matches(&self.program) == Truth::Yes,
+            Reach::Listed if self.program == "git" => git::is_listed(program),
             Reach::Listed | Reach::Unlisted => main_name(program) == self.program,
         }
     }
 
     /// A quick way out for the many rules about git and gh, which need not each read the command.
     fn may_have_subcommand_of(&self, command: &Command) -> bool {
-        match self.subcommand().first() {
-            Some(wanted) if self.program == "git" || self.program == "gh" => {
-                command.subcommand().is_some_and(|word| word.matches(wanted.marked()) != Truth::No)
-            }
+        let Some(wanted) = self.subcommand().first() else { return true };
+        let fits = |word: &Word| word.matches(wanted.marked()) != Truth::No;
+        match self.program.as_str() {
+            "git" => git::main_subcommand(&command.call).as_ref().is_some_and(fits),
+            "gh" => command.subcommand().is_some_and(fits),
             _ => true,
         }
     }

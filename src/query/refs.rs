@@ -46,7 +46,7 @@ fn in_local_repository(command: &Command, path: &str, base: Option<&Path>) -> Kn
         ));
     }
     Ok(of_git(command, |git| {
-        Truth::from(git.repository().map(|found| found.as_ref() == Some(&wanted)))
+        git.acts_on(&wanted)
             .or(|| command.push().map_or(Truth::No, |push| push.goes_to_repository(&wanted)))
     }))
 }

@@ -1,5 +1,6 @@
 //! Looking through a directory on the disk, for effects that reach whatever is there.
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 use std::path::Path;
 
@@ -13,7 +14,7 @@ use crate::word::{HOLE, Word};
 use crate::world::Entry;
 
 /// How many names are looked at before the answer is unknown.
-const MOST_NAMES: usize = 20_000;
+const MOST_NAMES: usize = 50_000;
 
 /// What an effect does with a path that a search comes to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,24 +77,25 @@ impl Paths<'_> {
     ) -> Known<bool> {
         let context = self.roots.context;
         let mut pending = VecDeque::from([(source.to_owned(), path.to_vec(), Visit::Passes)]);
-        let mut seen = 0;
+
         while let Some((directory, mut path, above)) = pending.pop_front() {
             for name in context.list(&directory)?.unwrap_or_default() {
-                seen += 1;
-                if seen > MOST_NAMES {
+                self.seen.update(|seen| seen + 1);
+                if self.seen.get() > MOST_NAMES {
                     let text = format!("{} holds too many files to look through", source.display());
                     return Err(Cause::Limit.because(text));
                 }
                 let (file, name) = (directory.join(&name), Word::from(name));
                 let visit = if above == Visit::Sweeps { above } else { visit(&file, &name) };
-                if visit == Visit::Skips {
+                let is_directory =
+                    LazyCell::new(|| context.entry(&file) == Ok(Some(Entry::Directory)));
+                if visit == Visit::Skips || visit == Visit::Passes && !*is_directory {
                     continue;
                 }
                 path.push(name);
-                let is_directory = || context.entry(&file) == Ok(Some(Entry::Directory));
                 let (mut matches, mut goes_on) = (false, false);
                 for glob in &self.globs {
-                    let reach = glob.reach(&path, &self.roots, &is_directory);
+                    let reach = glob.reach(&path, &self.roots, &|| *is_directory);
                     matches = if extent.holds(&reach) { !glob.negated } else { matches };
                     goes_on |= !glob.negated && reach.goes_on();
                 }
@@ -101,8 +103,8 @@ impl Paths<'_> {
                     return Ok(true);
                 }
                 let is_link = || context.world().read_link(&file).is_ok();
-                if (goes_on || matches) && is_directory() && !is_link() {
-                    pending.push_back((file, path.clone(), visit));
+                if (goes_on || matches) && *is_directory && !is_link() {
+                    pending.push_back((file.clone(), path.clone(), visit));
                 }
                 path.pop();
             }

@@ -4,12 +4,16 @@ use std::path::Path;
 
 use smallvec::SmallVec;
 
-use crate::answer::Known;
+use crate::answer::{Cause, Known};
 use crate::call::Call;
 use crate::programs;
 use crate::programs::effect::{Access, Effect, Makes};
+use crate::programs::tools::main_name;
 use crate::word::Word;
-use crate::world::Context;
+use crate::world::{Context, Limits};
+
+/// How many links and moves of the text's own are followed for one path.
+const MOST_LINKS: usize = 64;
 
 /// An [`Effect`] with every name that its path goes by.
 #[derive(Clone, Debug)]
@@ -48,16 +52,24 @@ impl Target {
         }
         let mut past = call.past.calls(call.context().limits())?;
         let disk = if past.is_empty() { Disk::Current } else { Disk::Changed };
-        past.retain(|earlier| {
-            let program = earlier.call.program().map(programs::tools::main_name);
-            !earlier.call.elsewhere && matches!(program, Some("ln" | "link" | "cp" | "mv"))
-        });
+        past.retain(|earlier| !earlier.call.elsewhere && may_link_or_move(earlier.call));
+        let (limits, words) =
+            (call.context().limits(), past.iter().map(|earlier| earlier.call.argv.len()));
+        if effects.len().saturating_mul(words.sum()) > limits.steps {
+            return Err(Limits::exceeded("steps", limits.steps));
+        }
         let resolve = |effect| {
             let mut target = Target { disk, ..Target::new(effect, call.context()) };
-            past.iter().rev().for_each(|earlier| target.follow_earlier(earlier.call));
-            target
+            let mut followed = 0;
+            for earlier in past.iter().rev() {
+                followed += usize::from(target.follow_earlier(earlier.call));
+                if followed.max(target.spellings.len()) > MOST_LINKS {
+                    return Err(Cause::Limit.because("too many links and moves come before it"));
+                }
+            }
+            Ok(target)
         };
-        Ok(effects.map(resolve).collect())
+        effects.map(resolve).collect()
     }
 
     fn as_written(effect: Effect, disk: Disk) -> Target {
@@ -91,22 +103,24 @@ impl Target {
     }
 
     /// Follows a link that `earlier` made. A read also follows a move, to the contents' old name.
-    fn follow_earlier(&mut self, earlier: &Call) {
-        const MOST_SPELLINGS: usize = 64;
+    ///
+    /// Returns whether `earlier` had to be read.
+    fn follow_earlier(&mut self, earlier: &Call) -> bool {
         let is_on_the_way = |word: &Word| {
             let name = word.marked().trim_end_matches('/').rsplit('/').next().unwrap_or("");
             self.spellings.iter().flatten().any(|segment| segment.is(name))
         };
-        let moves = self.effect.access == Access::Read && earlier.program() == Some("mv");
-        if !earlier.args().iter().any(is_on_the_way) {
-            return;
+        let moves = earlier.program().map(main_name) == Some("mv");
+        if moves && self.effect.access != Access::Read || !earlier.args().iter().any(is_on_the_way)
+        {
+            return false;
         }
         for made in programs::effects(earlier) {
             let Some(origin) = made.origin.filter(|_| moves || made.makes == Makes::Link) else {
                 continue;
             };
             let link = segments(&made.path);
-            for index in 0..self.spellings.len().min(MOST_SPELLINGS) {
+            for index in 0..self.spellings.len().min(MOST_LINKS) {
                 if let Some(rest) = self.spellings[index].strip_prefix(&link[..])
                     && (!rest.is_empty() || self.follows_last_link())
                 {
@@ -115,6 +129,16 @@ impl Target {
                 }
             }
         }
+        true
+    }
+}
+
+fn may_link_or_move(call: &Call) -> bool {
+    let may_link =
+        |word: &Word| word.prefix().starts_with('-') && word.prefix().contains(['l', 's']);
+    match call.program().map(main_name) {
+        Some("cp") => call.args().iter().any(may_link),
+        name => matches!(name, Some("ln" | "link" | "mv")),
     }
 }
 

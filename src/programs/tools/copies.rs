@@ -108,8 +108,11 @@ impl Files<'_> {
         if name.is(".") || name.is("..") {
             return Some(true);
         }
+        // Going through the past for each of very many operands would take too long.
+        const MOST_WORDS: usize = 256;
+        let can_tell = !call.elsewhere && (call.past.is_empty() || call.argv.len() <= MOST_WORDS);
         let path = call.path(path);
-        let path = Path::new(path.known().filter(|_| !call.elsewhere)?);
+        let path = Path::new(path.known().filter(|_| can_tell)?);
         let on_disk = call.context().entry(path).ok()? == Some(Entry::Directory);
         let makes = |earlier: &Call| {
             let is_below = |word: &Word| Path::new(earlier.path(word).marked()).starts_with(path);

@@ -57,12 +57,19 @@ impl<'a> Files<'a> {
             Operands::Tar => super::archives::with_dashes(self.call.args(), &tool.spec),
             _ => self.call.args().into(),
         };
+        const MOST_OPTIONS: usize = 256;
         let named;
         let mut args = tool.spec.parse(&words);
         if tool.only_helps(&args, &words) {
             return;
         }
 
+        if args.options.len() > MOST_OPTIONS {
+            let any = Word::unknown("$(a file among too many options)");
+            return [Access::Read, Access::Write, Access::Delete]
+                .into_iter()
+                .for_each(|access| self.each(access, [&any]));
+        }
         if args.has_role("list") {
             named = Word::unknown("$(the names in a list)");
             args.operands.push(&named);
