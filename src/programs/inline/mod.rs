@@ -24,8 +24,11 @@ pub(crate) fn is_listed(name: &str) -> bool {
     reader(name).is_some() || Language::of(name).is_some()
 }
 
-/// For a language that has a reader of its own, what finds the commands in its arguments.
-fn reader(name: &str) -> Option<fn(&[Word]) -> Vec<Code>> {
+/// Finds the commands in a program's arguments.
+type Reader = fn(&[Word]) -> Vec<Code>;
+
+/// The reader of a language that the lexer does not serve.
+fn reader(name: &str) -> Option<Reader> {
     match name {
         "sed" | "gsed" => Some(sed::commands),
         "pwsh" | "powershell" | "cmd" => Some(|args| windows::command(args).into_iter().collect()),
