@@ -271,7 +271,7 @@ fn on_codex_only_a_push_needs_the_withheld_directory() {
     }
     let unknown =
         send("codex", &fixture, &shell_call("codex", &fixture, "git push origin feature"));
-    assert!(unknown.for_agent.contains("git -C"), "{unknown:?}");
+    assert!(unknown.for_agent.contains(&format!("git -C {app} push")), "{unknown:?}");
 }
 
 #[test]
@@ -487,13 +487,16 @@ fn an_agent_that_starts_is_given_the_context_files() {
 }
 
 #[test]
-fn other_events_get_no_opinion() {
+fn other_events_get_no_opinion_and_a_strange_one_a_warning() {
     let fixture = Fixture::empty();
-    for event in ["PostToolUse", "Stop"] {
+    for (event, warns) in [("PostToolUse", false), ("PermissionRequest", false), ("PreTool", true)]
+    {
         let payload =
             with(shell_call("claude", &fixture, "git push -f"), json!({"hook_event_name": event}));
-        assert_eq!(send("claude", &fixture, &payload).decision, "pass");
+        let result = send("claude", &fixture, &payload);
+        assert_eq!((result.decision.as_str(), result.for_person.contains(event)), ("pass", warns));
     }
+    assert_eq!(run_hook(&fixture, &[], r#"{"hook_event_name": "Stop"}"#).stdout, "");
 }
 
 fn as_run(reply: Reply) -> Run {

@@ -61,7 +61,7 @@ fn transcripts_keep_their_callers_directories_and_file_tools() {
         json!({"type": "user", "message": {"content": "git push -f"}}),
         turn(false, "repos/app", json!("text only")),
         turn(false, "repos/app", json!([{"type": "text", "text": "git push -f"}, push, secret])),
-        turn(false, "repos/lib", json!([push])),
+        turn(false, "repos/lib", json!([uses("Bash", json!({})), push])),
     ]);
     let cut_emoji = r#"{"type": "user", "toolUseResult": "\ud83d"}"#;
     fixture.write("projects/app/s.jsonl", main + cut_emoji);
@@ -77,7 +77,7 @@ fn transcripts_keep_their_callers_directories_and_file_tools() {
         rules,
         ["subagents-do-not-publish", "secrets-stay-unread", "ask-before-pushing-main"]
     );
-    assert_eq!((&counts["calls"], &counts["bad_lines"]), (&json!(4), &json!(0)));
+    assert_eq!((&counts["calls"], &counts["bad_lines"]), (&json!(4), &json!(1)));
 }
 
 #[test]

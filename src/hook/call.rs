@@ -60,7 +60,20 @@ impl ToolCall {
         // A policy that lets the unknown pass still stops what it would in the likeliest directory.
         self.with_pushes_anywhere(&scan, |context| policy.scan(text, context))
             .and_then(|scan| policy.decide_scan(&self.request, &scan))
+            .map(|verdict| self.with_advice(verdict))
             .or_else(|| policy.decide_scan(&self.request, &scan))
+    }
+
+    /// An agent that did name a directory to its tool has to learn why that was not enough.
+    fn with_advice(&self, mut verdict: Verdict) -> Verdict {
+        if verdict.unknown {
+            verdict.message += &format!(
+                "\n{} does not tell hooks where a command runs. Write `git -C {} push <remote> <branch>`, if that is the repository.",
+                self.host,
+                self.context.start()
+            );
+        }
+        verdict
     }
 
     /// `scan` with its pushes as they are from an unknown directory, if the host withholds it.

@@ -169,7 +169,14 @@ impl Occasion<'_> {
                     .map_or_else(Reply::default, |text| protocol.brief(self.payload, &text, None)))
             }
             Event::Start => Ok(Reply::default()),
-            Event::Other => Ok(protocol.reply(Ruling::default())),
+            Event::Other => match self.payload.hook_event_name.get() {
+                Some(name)
+                    if self.payload.tool_name.get().is_some() && !follows_the_check(name) =>
+                {
+                    Err(Failure::Payload(format!("`{name}` is not a known event")))
+                }
+                _ => Ok(protocol.reply(Ruling::default())),
+            },
         }
     }
 
@@ -264,4 +271,10 @@ impl Occasion<'_> {
                 log.append(&Record { host: *host, project, answer, call, about }.entries(*logging));
         }
     }
+}
+
+/// Whether an event about a tool call is one of those that come after the hook has had its say.
+fn follows_the_check(event: &str) -> bool {
+    let event = event.to_ascii_lowercase();
+    ["post", "after", "permission"].iter().any(|stage| event.starts_with(stage))
 }

@@ -1,5 +1,7 @@
 //! Judging recorded tool calls again, under any policy.
 
+mod memory;
+
 use std::collections::BTreeMap;
 use std::io::{self, BufRead};
 
@@ -14,7 +16,8 @@ use crate::world::Context;
 
 /// Judges Claude Code transcripts, and JSON Lines with a `command` field, in constant memory.
 ///
-/// A call is judged in its recorded `cwd` if it has one, and always against today's disk.
+/// A call is judged in its recorded `cwd` if it has one, and always against today's disk, which is
+/// taken not to change meanwhile.
 #[derive(Clone, Debug)]
 pub struct Replay {
     policy: Policy,
@@ -70,6 +73,9 @@ pub struct RuleCount {
     /// Those of the above that were so only because something is unknown.
     pub unknown: u64,
 }
+
+/// A call and where it starts, or what its record lacks.
+type Recorded = Result<(Request, Context), String>;
 
 /// A line of either format, without a transcript's message.
 #[derive(Default, Deserialize)]
@@ -139,7 +145,7 @@ impl Replay {
     pub fn new(policy: Policy, context: &Context) -> Replay {
         let rules = policy.rule_names().map(|name| (name.into(), RuleCount::default())).collect();
         let tally = Tally { rules, ..Tally::default() };
-        Replay { policy, baseline: None, context: context.clone(), tally }
+        Replay { policy, baseline: None, context: memory::remembering(context), tally }
     }
 
     /// Also judges each call by `baseline`, to show what changes.
@@ -165,13 +171,16 @@ impl Replay {
             if input.read_until(b'\n', &mut bytes)? == 0 {
                 break;
             }
-            match self.calls_in(&String::from_utf8_lossy(&bytes)) {
-                Ok(calls) => calls.iter().try_for_each(|(request, context)| {
-                    self.judge(request, context, |result| report(number, result))
-                })?,
-                Err(cause) => {
-                    self.tally.bad_lines += 1;
-                    report(number, Replayed::BadLine(&cause))?;
+            let calls = self.calls_in(&String::from_utf8_lossy(&bytes));
+            for call in calls.unwrap_or_else(|cause| vec![Err(cause)]) {
+                match call {
+                    Ok((request, context)) => {
+                        self.judge(&request, &context, |result| report(number, result))?
+                    }
+                    Err(cause) => {
+                        self.tally.bad_lines += 1;
+                        report(number, Replayed::BadLine(&cause))?;
+                    }
                 }
             }
         }
@@ -195,7 +204,7 @@ impl Replay {
         report(Replayed::Call { request, verdict: verdict.as_ref(), changed_from })
     }
 
-    fn calls_in(&self, text: &str) -> Result<Vec<(Request, Context)>, String> {
+    fn calls_in(&self, text: &str) -> Result<Vec<Recorded>, String> {
         if text.trim_start_matches('\u{feff}').trim_ascii().is_empty() {
             return Ok(Vec::new());
         }
@@ -209,7 +218,9 @@ impl Replay {
             request.by(if is_subagent { Caller::Subagent } else { Caller::Main })
         };
         let blocks = match (line.command.string(), line.r#type.get()) {
-            (Some(command), _) => return Ok(vec![(attribute(Request::shell(command)), context)]),
+            (Some(command), _) => {
+                return Ok(vec![Ok((attribute(Request::shell(command)), context))]);
+            }
             (None, None) => return Err("it has no `command` string".into()),
             (None, Some("assistant")) => match parse_object::<AssistantLine>(text)?.message {
                 Message::Blocks { content } => content,
@@ -218,12 +229,10 @@ impl Replay {
             (None, Some(_)) => Vec::new(),
         };
         let uses = blocks.iter().filter(|block| block.r#type.get() == Some("tool_use"));
-        // The host refused a call that lacks its arguments, so no hook saw it.
-        let calls = uses.filter_map(|block| {
+        let calls = uses.map(|block| {
             let (tools, mut context) = (Host::Claude.profile().tools, context.clone());
-            let (tool, action) =
-                read_call(tools, block.name.get(), &block.input, &mut context).ok()?;
-            Some((attribute(Request::new(tool, action)), context))
+            let (tool, action) = read_call(tools, block.name.get(), &block.input, &mut context)?;
+            Ok((attribute(Request::new(tool, action)), context))
         });
         Ok(calls.collect())
     }
