@@ -15,6 +15,7 @@ mod programs;
 mod query;
 mod scan;
 mod span;
+mod stack;
 pub mod syntax;
 mod text;
 mod word;

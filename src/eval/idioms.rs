@@ -66,6 +66,39 @@ pub(super) fn is_installed(path: &str) -> bool {
             || PARTS.split(' ').any(|part| path.contains(part)))
 }
 
+/// Whether every file that the program `name` can make is among its effects.
+pub(super) fn makes_only_named_files(name: &str) -> bool {
+    matches!(
+        name,
+        "ls" | "cat"
+            | "head"
+            | "tail"
+            | "wc"
+            | "nl"
+            | "grep"
+            | "rg"
+            | "sed"
+            | "diff"
+            | "sleep"
+            | "which"
+            | "date"
+            | "dirname"
+    ) || matches!(
+        name,
+        "rm" | "rmdir"
+            | "mkdir"
+            | "chmod"
+            | "cp"
+            | "mv"
+            | "ln"
+            | "touch"
+            | "tee"
+            | "bash"
+            | "sh"
+            | "env"
+    )
+}
+
 pub(super) fn is_shell_script(name: &str) -> bool {
     name.rsplit_once('.')
         .is_some_and(|(_, extension)| matches!(extension, "sh" | "bash" | "zsh" | "ksh"))

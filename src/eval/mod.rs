@@ -39,9 +39,9 @@ use crate::call::Call;
 use crate::programs::Via;
 use crate::scan::{Command, Gap, Role, Scan, Trail};
 use crate::span::Span;
-use crate::syntax;
 use crate::word::{HOLE, Word};
 use crate::world::{Context, Limits};
+use crate::{stack, syntax};
 
 /// Finds everything that `source` may run when it is started in `context`.
 ///
@@ -187,7 +187,7 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         self.depth += 1;
-        let result = walk(self);
+        let result = stack::with_room(self.depth, || walk(self));
         self.depth -= 1;
         Some(result)
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Evaluator;
 use super::disk::Disk;
+use super::idioms;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
 use crate::answer::Cause;
@@ -47,7 +48,7 @@ impl Evaluator<'_> {
         } else {
             self.launch_all(launches, &call, span, state)
         };
-        self.program_ran = true;
+        self.program_ran |= !idioms::makes_only_named_files(name);
         flow
     }
 

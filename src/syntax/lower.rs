@@ -10,6 +10,7 @@ use std::vec::Drain;
 use super::token::{Mark, Token, TokenKind};
 use super::{Arm, ArmEnd, Branch, Command, Kind, List, Pipeline, Statement, Word};
 use crate::span::Span;
+use crate::stack;
 
 /// Lowers one statement and empties `tokens`. `links` is the grammar's, or `None` if it refused.
 ///
@@ -147,9 +148,10 @@ impl Lowering<'_> {
             matches!(kind, TokenKind::Command(_)) || opens && matches!(kind, TokenKind::Mark(_))
         }) {
             Some(TokenKind::Command(command)) => command,
-            Some(TokenKind::Mark(opener)) => {
-                Command { kind: self.compound(opener), ..nothing(start) }
-            }
+            Some(TokenKind::Mark(opener)) => Command {
+                kind: stack::with_room(self.next_mark, || self.compound(opener)),
+                ..nothing(start)
+            },
             _ => {
                 self.valid = false;
                 return nothing(self.end);

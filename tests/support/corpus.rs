@@ -29,6 +29,19 @@ pub fn commands() -> Vec<String> {
     .collect()
 }
 
+/// The `command` of each line of the JSON Lines file that the variable `COMMANDS` names.
+pub fn named_commands() -> Option<Vec<String>> {
+    let text =
+        fs::read_to_string(std::env::var_os("COMMANDS")?).expect("COMMANDS names a readable file");
+    let command = |line| {
+        serde_json::from_str::<serde_json::Value>(line).unwrap()["command"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    Some(text.lines().filter(|line| !line.is_empty()).map(command).collect())
+}
+
 /// Each entry, with the number of its first line.
 pub fn entries(text: &str) -> Vec<(usize, Entry)> {
     let mut entries = Vec::new();

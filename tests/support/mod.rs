@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod corpus;
+pub mod shapes;
 
 use std::ffi::OsStr;
 use std::fs;

@@ -167,7 +167,11 @@ impl Evaluator<'_> {
                     segments.push(self.substitution(substitution, state))
                 }
                 Part::Arithmetic(arithmetic) => {
-                    let number = self.arithmetic(&arithmetic.expression, state);
+                    let number = self
+                        .deeper(arithmetic.span, |this| {
+                            this.arithmetic(&arithmetic.expression, state)
+                        })
+                        .flatten();
                     let unknown = || Word::hole(self.written(arithmetic.span), Shape::Number);
                     segments.push(Segment::Quoted(
                         number.map_or_else(unknown, |number| number.to_string().into()),

@@ -128,7 +128,7 @@ impl Scanner<'_> {
 
     /// Scans from after `[` to after the matching `]`.
     pub(super) fn subscript(&mut self, start: usize) -> Word {
-        let index = self.nested(|scanner| scanner.any_word(Mode::Subscript));
+        let index = self.any_word(Mode::Subscript);
         self.close("]", start);
         index
     }

@@ -125,6 +125,9 @@ impl Scanner<'_> {
             Some(header) => Mark::ArithmeticFor(Box::new(header)),
             None => {
                 let name = Box::new(self.required_word(start));
+                if self.skip_blanks() == Some(b'{') {
+                    self.error(self.span_from(start), "`for` needs `;` before `{`");
+                }
                 let has_words = self.skip_blanks() != Some(b';')
                     && self.skip_lines().is_some()
                     && self.eat_keyword("in");
@@ -186,13 +189,21 @@ impl Scanner<'_> {
     /// The next word is the coprocess's name only if a compound command follows it.
     fn coproc(&mut self, pending: &mut Pending, start: usize) {
         const OPENERS: [&str; 8] = ["{", "[[", "if", "while", "until", "for", "select", "case"];
+        const RESERVED: &str =
+            "if then elif else fi while until for select in do done case esac function coproc";
         let before_name = self.at;
         self.skip_blanks();
         let name = self.eat_name();
         let (after_name, next) = (self.at, self.skip_blanks());
         let opens = next == Some(b'(')
             || self.at > after_name && OPENERS.iter().any(|opener| self.eat_keyword(opener));
-        let is_named = opens && !name.is_empty() && !OPENERS.contains(&name.as_str());
+        let is_named = opens && !name.is_empty() && !RESERVED.split(' ').any(|word| word == name);
+        if next.is_none_or(|next| next == b'\n') && name.is_empty()
+            || !opens
+                && RESERVED.split(' ').chain(["}", "!", "]]"]).any(|word| self.eat_keyword(word))
+        {
+            self.error(self.span_from(start), "`coproc` needs a command");
+        }
         self.at = if is_named { after_name } else { before_name };
         self.push(pending, start, TokenKind::Coproc(is_named.then_some(name)));
     }

@@ -56,7 +56,7 @@ impl<'a> Scanner<'a> {
             },
             Some(b'[') => {
                 self.at += 1;
-                let expression = self.subscript(start);
+                let expression = self.nested(|scanner| scanner.subscript(start));
                 parts.part(Part::Arithmetic(Box::new(Arithmetic {
                     span: self.span_from(start),
                     expression,

@@ -18,6 +18,7 @@ use super::grammar::Grammar;
 use super::{SyntaxError, Tree, Word};
 use crate::answer::{Cause, Reason};
 use crate::span::Span;
+use crate::stack;
 use crate::world::Limits;
 
 pub(super) fn scan(source: &str, limits: &Limits, depth: usize) -> Tree {
@@ -223,7 +224,7 @@ impl<'a> Scanner<'a> {
     /// Runs `scan` one level deeper. Past the limit it finds the text at its end.
     fn nested<T>(&mut self, scan: impl FnOnce(&mut Self) -> T) -> T {
         self.descend();
-        let result = scan(self);
+        let result = stack::with_room(self.shared.depth, || scan(self));
         self.shared.depth -= 1;
         result
     }
