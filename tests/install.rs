@@ -197,8 +197,12 @@ fn a_dry_run_shows_the_change_and_makes_none() {
     let shown = succeed(&fixture, &["install", "--user", "--dry-run"]);
     assert!(shown.lines().any(|line| line.starts_with('+') && line.contains(BINARY)), "{shown}");
     assert_eq!(fs::read_dir(fixture.home()).unwrap().count(), 0);
+    let others = json!([{"hooks": [{"type": "command", "command": "./audit.sh"}]}]);
+    fixture
+        .write(CLAUDE, format!("{:#}", json!({"hooks": {"PreToolUse": others, "Stop": others}})));
     succeed(&fixture, &["install"]);
     let shown = succeed(&fixture, &["uninstall", "--dry-run"]);
+    assert!(shown.contains("\n      \"Stop\": [\n"), "an unchanged line has no sign: {shown}");
     assert!(shown.lines().any(|line| line.starts_with('-') && line.contains(BINARY)), "{shown}");
     assert!(text(&fixture, CLAUDE).contains(BINARY));
 }

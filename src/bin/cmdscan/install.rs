@@ -147,20 +147,33 @@ impl Target {
     }
 }
 
-/// Shows the lines from the first that changes to the last, as they are and as they will be.
+/// Shows the lines from the first that changes to the last, marked as in a diff.
 fn show_difference(change: &Change) -> io::Result<()> {
     let [before, after] = [&change.before, &change.after]
         .map(|text| text.as_deref().unwrap_or("").lines().collect::<Vec<_>>());
     let head = before.iter().zip(&after).take_while(|(old, new)| old == new).count();
-    let (before, after) = (&before[head..], &after[head..]);
-    let tail =
-        before.iter().rev().zip(after.iter().rev()).take_while(|(old, new)| old == new).count();
-    for (sign, lines) in [('-', before), ('+', after)] {
-        for line in &lines[..lines.len() - tail] {
-            say(&format!("{sign} {}", line.replace('\t', "    ")))?;
-        }
+    let (old, new) = (&before[head..], &after[head..]);
+    let tail = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
+    let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
+    // How many lines `old[i..]` and `new[j..]` can have in common.
+    let mut common = vec![vec![0u32; new.len() + 1]; old.len() + 1];
+    for (i, j) in (0..old.len()).flat_map(|i| (0..new.len()).map(move |j| (i, j))).rev() {
+        let skipping = common[i + 1][j].max(common[i][j + 1]);
+        common[i][j] = if old[i] == new[j] { common[i + 1][j + 1] + 1 } else { skipping };
     }
-    Ok(())
+    let (mut i, mut j) = (0, 0);
+    loop {
+        let (sign, line) = match (old.get(i), new.get(j)) {
+            (None, None) => return Ok(()),
+            (Some(line), Some(other)) if line == other => (' ', line),
+            (Some(line), Some(_)) if common[i + 1][j] >= common[i][j + 1] => ('-', line),
+            (Some(line), None) => ('-', line),
+            (_, Some(line)) => ('+', line),
+        };
+        say(&format!("{sign} {}", line.replace('\t', "    ")))?;
+        i += usize::from(sign != '+');
+        j += usize::from(sign != '-');
+    }
 }
 
 /// Prints one line, which may hold other people's text.
