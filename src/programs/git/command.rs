@@ -1,6 +1,7 @@
 //! The facts about one git command.
 
 use super::argv::Invocation;
+use super::config::Scope;
 use super::view::{on_each_path, on_every_path};
 use super::{Push, Repository, alias};
 use crate::answer::{Cause, Known, Truth};
@@ -69,16 +70,34 @@ impl<'a> Git<'a> {
         }
     }
 
-    /// The repository that it acts on. `None` means that it runs outside any.
+    /// The repository that it acts on. `None` outside any, and for a command that leaves the one
+    /// that it runs in alone: `git clone`, `git init DIR`, `git config --global`.
     pub fn repository(&self) -> Known<Option<Repository>> {
+        if self.is_apart() {
+            return Ok(None);
+        }
         on_every_path(&self.git, |view| Ok(view.repository()?.cloned()))
     }
 
     /// Whether, on some path through the text, it acts on `repository`.
     pub(crate) fn acts_on(&self, repository: &Repository) -> Truth {
+        if self.is_apart() {
+            return Truth::No;
+        }
         Truth::any(on_each_path(&self.git, |view| {
             view.repository().map(|own| own == Some(repository)).into()
         }))
+    }
+
+    /// Whether it leaves alone the repository that it runs in, as `git clone` does.
+    fn is_apart(&self) -> bool {
+        let may_be = matches!(self.git.name(), Some("clone" | "init" | "config"));
+        may_be.then(|| self.git.action()).flatten().is_some_and(|action| match action.name {
+            "config" => matches!(Scope::of(&self.git, &action), Scope::Global | Scope::System),
+            _ => {
+                action.operand(0).is_some_and(|operand| action.name == "clone" || !operand.is("."))
+            }
+        })
     }
 
     /// The branch that is checked out when it starts. `None` means that there is none.

@@ -37,6 +37,9 @@ impl Target {
     }
 }
 
+/// The bytes that are read of `packed-refs` and the index, which outgrow the limit on scripts with ease.
+pub(super) const LONGEST_LIST: usize = 32 << 20;
+
 type Refs = BTreeMap<String, Target>;
 
 pub(super) struct Disk<'a> {
@@ -120,15 +123,13 @@ impl<'a> Disk<'a> {
     }
 
     fn read_packed(&self, store: &Path) -> Known<Refs> {
-        // Large repositories pass the limit on scripts and configuration files with ease.
-        const MOST_BYTES: usize = 32 << 20;
         if self.context.entry(&store.join("reftable"))?.is_some() {
             return Err(reftable());
         }
         let path = store.join("packed-refs");
         let unreadable = || unknown(format!("{} cannot be read", path.display()));
-        let bytes = match self.context.world().read(&path, MOST_BYTES) {
-            Ok(bytes) if bytes.len() < MOST_BYTES => bytes,
+        let bytes = match self.context.world().read(&path, LONGEST_LIST) {
+            Ok(bytes) if bytes.len() < LONGEST_LIST => bytes,
             Err(error) if is_missing(&error) => return Ok(Refs::new()),
             _ => return Err(unreadable()),
         };

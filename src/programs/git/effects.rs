@@ -6,10 +6,11 @@ use super::argv::{Action, Invocation};
 use super::config::{Scope, global_file};
 use super::history::new_directory;
 use super::table::REWRITES;
-use super::view::{on_disk, on_every_path};
-use crate::answer::Truth;
+use super::view::{View, on_disk, on_each_path, on_every_path};
+
 use crate::call::Call;
 use crate::programs::effect::{Access, Effect, Makes};
+use crate::programs::tools::{diff_effects, patch_text};
 use crate::word::Word;
 use crate::world::Entry;
 
@@ -46,7 +47,20 @@ pub(crate) fn rewritten_worktree(call: &Call) -> Option<Word> {
         "apply" => !args.has("--cached"),
         _ => true,
     };
-    rewrites.then(|| {
+    // The same commit has the same files, and a path names what it changes.
+    let keeps_files = |view: &View| match (action.name, &args.operands[..]) {
+        ("checkout" | "switch", [name])
+            if !args.has("--force") && !args.has("--discard-changes") && !args.has("--orphan") =>
+        {
+            view.is_at(name)
+                || action.name == "checkout"
+                    && view.expand_ref(name) == Ok(None)
+                    && view.is_pathspec(name)
+        }
+        _ => false,
+    };
+    let may_keep = matches!(action.name, "checkout" | "switch");
+    (rewrites && !(may_keep && on_each_path(&git, keeps_files) == [true])).then(|| {
         on_every_path(&git, |view| Ok(view.top()))
             .unwrap_or_else(|_| Word::unknown("the top of the worktree"))
     })
@@ -206,7 +220,8 @@ impl Files<'_, '_> {
                 self.pathspecs(Access::Delete, &paths.iter().collect::<Vec<_>>());
             }
             ("apply", _) if !args.has("--cached") => self.patched(),
-            ("merge-file", _) => {
+            ("am", _) if !operands.is_empty() => self.patched(),
+            ("merge-file", _) | ("bundle", "create") => {
                 operands.first().into_iter().for_each(|word| self.file(Access::Write, word))
             }
             ("config", _) => self.configured(),
@@ -254,30 +269,39 @@ impl Files<'_, '_> {
             return;
         }
         let is_path = |word: &Word| {
-            word.has_open_hole()
-                || word.marked().contains(['*', '?'])
-                || word.starts_with(':') == Truth::Yes
-                || self.entry(word).is_some()
+            let names_file =
+                |view: &View| view.is_pathspec(word) && view.has_branch(word) != Ok(true);
+            word.has_open_hole() || on_disk(self.git, names_file)
         };
-        let is_branch = |word: &Word| on_disk(self.git, |view| view.has_branch(word)) == Ok(true);
         let paths = match (self.action.split_operands(), &args.operands[..]) {
             ((_, paths), _) if args.before_double_dash.is_some() => paths,
-            (_, [first, rest @ ..]) if !is_path(first) || is_branch(first) => rest,
+            (_, [first, rest @ ..]) if !is_path(first) => rest,
             (_, all) => all,
         };
         self.pathspecs(Access::Write, paths);
     }
 
     fn patched(&mut self) {
-        let top = self.top();
-        self.effects.push(Effect::new(
-            Access::Write,
-            top.then("/").then(Word::unknown("the files in the patch")),
-        ));
+        let args = &self.action.args;
+        let top = args
+            .value("--directory")
+            .map_or_else(|| self.top(), |below| self.top().then("/").then(below));
+        let strip = args.value("-p").map_or(Some(1), |count| count.known()?.parse().ok());
+        let mut files: Vec<_> =
+            args.operands.iter().map(|word| (!word.is("-")).then(|| self.path(word))).collect();
+        files.resize(files.len().max(1), None);
+        for file in files {
+            let text = patch_text(self.git.call, file.as_ref()).filter(|_| strip.is_some());
+            self.effects
+                .extend(text.iter().flat_map(|text| diff_effects(text.marked(), &top, strip)));
+            if text.is_none_or(|text| text.has_open_hole()) {
+                self.file(Access::Write, &top.then("/").then(Word::unknown("a name in the patch")));
+            }
+        }
     }
 
     fn configured(&mut self) {
-        let file = on_disk(self.git, |view| match Scope::of(self.action) {
+        let file = on_disk(self.git, |view| match Scope::of(self.git, self.action) {
             Scope::File(file) => Some(file),
             Scope::Global => global_file(view),
             Scope::System => Some("/etc/gitconfig".into()),

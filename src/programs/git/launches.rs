@@ -106,6 +106,7 @@ fn told_to_run(view: &View, action: &Action) -> Vec<Launch> {
                 ];
                 Launch {
                     directory: Some(view.git.directory()),
+                    env: view.git.passed_on(),
                     ..directly(start.into_iter().chain(operands.clone()).collect())
                 }
             };
@@ -137,8 +138,16 @@ pub(super) fn in_shell(view: &View, command: &Word, args: &[Word], via: Via) -> 
         _ => Word::unknown("$GIT_PREFIX"),
     };
     let mut env = view.git.passed_on();
+    env.extend(pinned_repository(view));
     env.push(EnvChange::Set("GIT_PREFIX".into(), prefix));
     Launch { directory: Some(top), env, ..Launch::new(Code::Text(text, shell), via) }
+}
+
+/// From a linked worktree or a submodule, git exports `GIT_DIR`, so that a `cd` does not leave it.
+fn pinned_repository(view: &View) -> Option<EnvChange> {
+    let here = view.repository().ok()??;
+    let is_usual = here.work_tree().is_none_or(|top| top.join(".git") == here.git_dir());
+    (!is_usual).then(|| EnvChange::Set("GIT_DIR".into(), here.git_dir().into()))
 }
 
 impl Invocation<'_> {

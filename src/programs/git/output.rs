@@ -6,7 +6,8 @@ use super::view::{Head, View, on_every_path};
 use super::words::{HEADS, REMOTES, prefixed};
 use crate::answer::Known;
 use crate::call::Call;
-use crate::word::{Shape, Word};
+
+use crate::word::{HOLE, Shape, Word};
 
 type Printer<'a> = &'a dyn Fn(&View) -> Known<Option<Word>>;
 
@@ -75,8 +76,23 @@ pub(crate) fn output(call: &Call) -> Option<Word> {
         ("log" | "show", words) if words.contains(&"-1") && words.iter().any(is_hash_format) => {
             made_up(Shape::Name)
         }
+        ("ls-files" | "diff", words) if lists_files_below(name, words) => {
+            Some(Word::from("./").then(Word::unknown("a path that is found")).then("\n"))
+        }
         _ => None,
     }
+}
+
+/// Whether the output is one path a line, and none of them leads out of the directory.
+fn lists_files_below(name: &str, words: &[&str]) -> bool {
+    const PLAIN: &str = "-- -c --cached -m --modified -o --others --exclude-standard --name-only --staged --relative";
+    let is_plain = |word: &&str| match word.starts_with('-') {
+        true => {
+            PLAIN.split(' ').any(|option| option == *word) || word.starts_with("--diff-filter=")
+        }
+        false => name == "diff" || !word.starts_with(['/', ':', HOLE]) && !word.contains(".."),
+    };
+    (name == "ls-files" || words.contains(&"--name-only")) && words.iter().all(is_plain)
 }
 
 fn is_hash_format(word: &&str) -> bool {

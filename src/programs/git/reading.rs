@@ -3,12 +3,15 @@
 use super::argv::{Action, Invocation};
 use super::config::set_by_text;
 use super::table::PARTIAL;
+use super::view::{View, on_disk, on_each_path};
 use super::{Force, Push};
-use crate::answer::Truth;
+use crate::answer::{Cause, Truth};
 use crate::call::Call;
 use crate::options::{Given, Spec};
 use crate::programs::Reading;
 use crate::word::Word;
+
+const HOOKS_PATH: &str = "core.hookspath";
 
 /// The first word of [`read`]'s subcommand, without the cost of parsing what follows it.
 pub(crate) fn main_subcommand(call: &Call) -> Option<Word> {
@@ -130,14 +133,31 @@ pub(super) fn skips_hooks(git: &Invocation, action: &Action) -> Truth {
     let runs_none = matches!(action.name, "send-pack" | "http-push");
     Truth::from(runs_none).or(|| action.args.truth("--no-verify")).or(|| {
         let config = set_by_text(git);
-        let included = config.matching("include*.path").next().map(|_| {
-            Truth::Unknown(super::words::unknown("the text includes another configuration file"))
-        });
-        let overrides = config.all("core.hookspath").map(|value| value.map(|_| true).into());
-        Truth::any(
-            overrides
-                .chain(included)
-                .chain(git.globals.open.map(|word| Truth::Unknown(word.reason()))),
-        )
+        let overrides = config.all(HOOKS_PATH).map(|value| value.map(|_| true).into());
+        let hidden = git.globals.open.map(|word| Truth::Unknown(word.reason()));
+        let names_file = config.matching("include*.path").next().is_some()
+            || ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "XDG_CONFIG_HOME", "HOME"]
+                .iter()
+                .any(|name| git.call.env.set_by_text(name).is_some());
+        Truth::any(overrides.chain(hidden)).or(|| match names_file || !git.call.past.is_empty() {
+            true => moves_hooks_by_file(git),
+            false => Truth::No,
+        })
     })
+}
+
+/// Whether a configuration file that the text names or writes gives other hooks than the usual ones.
+fn moves_hooks_by_file(git: &Invocation) -> Truth {
+    let hooks = |view: &View| view.config().get(HOOKS_PATH).map(|path| path.cloned());
+    let usual = || {
+        let call = Call { cwd: git.directory(), ..Call::new(Vec::new(), git.call.context()) };
+        on_disk(&Invocation::plain(&call), hooks)
+    };
+    Truth::any(on_each_path(git, |view| match hooks(view) {
+        Ok(Some(path)) => (usual() != Ok(Some(path))).into(),
+        Err(reason) if reason.cause() == Cause::File && view.repository().is_ok() => {
+            Truth::Unknown(reason)
+        }
+        _ => Truth::No,
+    }))
 }

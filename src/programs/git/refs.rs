@@ -1,6 +1,6 @@
 //! The refs that a git call finds.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::disk::{self, Target};
 use super::history::RefChange;
@@ -144,6 +144,34 @@ impl View<'_> {
         };
         let found = (!self.state.has_moved_refs()).then(find).flatten();
         found.filter(|target| target.id().is_some()).unwrap_or(Target::SomeCommit)
+    }
+
+    /// Whether `revision` is known to be the commit that is checked out.
+    pub fn is_at(&self, revision: &Word) -> bool {
+        let (here, there) = (self.commit_of(&"HEAD".into()), self.commit_of(revision));
+        revision.is("HEAD")
+            || self.head() == Ok(Head::Branch(revision.clone()))
+            || here.id().is_some() && here.id() == there.id()
+    }
+
+    /// Whether `word` names files: by a wildcard, by pathspec magic, or as a path that is or was there.
+    pub fn is_pathspec(&self, word: &Word) -> bool {
+        let is_there = |path: PathBuf| {
+            matches!(self.context().entry(&path), Ok(Some(_)))
+                || self.is_in_index(&path) == Some(true)
+        };
+        word.marked().contains(['*', '?', ':'])
+            || !self.git.call.elsewhere && self.path(word).is_ok_and(is_there)
+    }
+
+    /// An entry of the index ends in the length of its path, the path and a NUL.
+    fn is_in_index(&self, file: &Path) -> Option<bool> {
+        let here = self.repository().ok()??;
+        let name = file.strip_prefix(here.work_tree()?).ok()?.to_str()?;
+        let entry = [&[u8::try_from(name.len()).ok()?], name.as_bytes(), b"\0"].concat();
+        let index =
+            self.context().world().read(&here.git_dir.join("index"), disk::LONGEST_LIST).ok()?;
+        Some(memchr::memmem::find(&index, &entry).is_some())
     }
 
     /// Whether the tag whose full name is `name` is annotated.

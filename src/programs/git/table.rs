@@ -150,8 +150,7 @@ pub(super) fn command(name: &str) -> Option<Row> {
         | "difftool--helper"
         | "remote"
         | "worktree"
-        | "bundle"
-        | "bisect" => (Read, PARTIAL, ""),
+        | "bundle" => (Read, PARTIAL, ""),
 
         "add" | "stage" => (Store, 0, ADD),
         "rm" => (Store, 0, RM),
@@ -228,9 +227,8 @@ pub(super) fn command(name: &str) -> Option<Row> {
         "filter-branch" => (Change, REWRITES | PARTIAL, FILTER_BRANCH),
         "subtree" => (Change, CONNECTS | REWRITES, SUBTREE),
         "submodule" | "submodule--helper" => (Change, CONNECTS | PARTIAL, SUBMODULE),
-        "stash" | "svn" | "p4" | "archimport" | "cvsimport" | "quiltimport" | "history" => {
-            (Change, REWRITES | PARTIAL, "")
-        }
+        "stash" | "bisect" | "svn" | "p4" | "archimport" | "cvsimport" | "quiltimport"
+        | "history" => (Change, REWRITES | PARTIAL, ""),
         "fast-import" | "receive-pack" | "refs" | "replay" | "daemon" | "http-backend"
         | "shell" | "cvsserver" => (Change, PARTIAL, ""),
         "branch" => (ChangePast(0), PAGES, BRANCH),
@@ -289,11 +287,8 @@ pub(super) fn verb(name: &str, verb: &str) -> Option<Row> {
         ("subtree", "push") => (Publish, CONNECTS, SUBTREE),
         ("notes", "list" | "show" | "get-ref") => (Read, PARTIAL, ""),
         ("bisect", "log" | "terms" | "visualize" | "view" | "help") => (Read, PARTIAL, ""),
-        (
-            "bisect",
-            "start" | "good" | "bad" | "new" | "old" | "skip" | "next" | "reset" | "replay" | "run",
-        ) => (Change, REWRITES | PARTIAL | STOPS, ""),
-        ("bundle", "create") => (Read, PARTIAL, "--version="),
+        ("bisect", "run") => (Change, REWRITES | PARTIAL | STOPS, ""),
+        ("bundle", "create") => (Store, PARTIAL, "--version="),
         ("bundle", "unbundle") => (Store, PARTIAL, ""),
         ("sparse-checkout", "list" | "check-rules") | ("refs", "verify" | "list" | "exists") => {
             (Read, PARTIAL, "")

@@ -119,7 +119,8 @@ impl<'a> View<'a> {
 
     /// The settings of one file, after the text's edits.
     pub fn settings_in(&self, path: &Path) -> Vec<Setting> {
-        let mut settings = self.disk.settings(path);
+        let mut settings =
+            if self.git.call.elsewhere { Vec::new() } else { self.disk.settings(path) };
         if !self.state.is_empty() {
             self.state.edit_settings(&self.context().real_path(path), &mut settings);
         }

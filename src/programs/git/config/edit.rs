@@ -1,6 +1,6 @@
 //! Changes to a configuration file.
 
-use super::super::argv::Action;
+use super::super::argv::{Action, Invocation};
 use super::super::words::{anything_after, same, unknown};
 use super::{Setting, normal_key};
 use crate::answer::{Reason, Truth};
@@ -35,13 +35,13 @@ pub enum Scope {
 }
 
 impl Scope {
-    pub fn of(action: &Action) -> Scope {
+    pub fn of(git: &Invocation, action: &Action) -> Scope {
         match action.args.value("--file") {
             Some(file) => Scope::File(file.clone()),
             None if action.args.has("--global") => Scope::Global,
             None if action.args.has("--system") => Scope::System,
             None if action.args.has("--worktree") => Scope::Worktree,
-            None => Scope::Local,
+            None => git.call.env.get("GIT_CONFIG").map_or(Scope::Local, Scope::File),
         }
     }
 }

@@ -31,6 +31,10 @@ impl Step<'_> {
         } else {
             action.split_operands()
         };
+        // A second name makes it a checkout of paths, unless a hole is an option.
+        if let Some(word) = args.open.filter(|_| paths.is_empty() && names.len() > 1) {
+            return Err(word.reason());
+        }
         if !paths.is_empty()
             || names.len() > 1
             || args.has("--patch")
@@ -80,10 +84,6 @@ impl Step<'_> {
             return Ok(());
         }
         if view.has_branch(name) != Ok(true) {
-            let is_path = || {
-                name.marked().contains(['*', '?', ':'])
-                    || matches!(view.path(name).and_then(|path| view.entry(&path)), Ok(Some(_)))
-            };
             let is_ref = matches!(view.expand_ref(name), Ok(Some(_)))
                 || matches!(view.tracked_by(&prefixed(REMOTES, name)), Ok(Some(_)));
             if is_ref || is_revision(name) {
@@ -91,17 +91,11 @@ impl Step<'_> {
                 self.switch_to(Head::Detached, Some(name), action);
                 return Ok(());
             }
-            if is_checkout && action.args.before_double_dash.is_none() && is_path() {
+            if is_checkout && action.args.before_double_dash.is_none() && view.is_pathspec(name) {
                 return Ok(());
             }
             view.repository()?;
-            if !self.guess_branch(name)? && is_checkout {
-                // Nothing has the name, so it can only be a tracked file that is missing.
-                self.expect(Prospect::Fails);
-                if name.marked().rsplit('/').next().is_some_and(|file| file.contains('.')) {
-                    return Ok(());
-                }
-            }
+            self.guess_branch(name)?;
         }
         self.switch_to(Head::Branch(name.clone()), Some(name), action);
         Ok(())
@@ -138,18 +132,12 @@ impl Step<'_> {
     /// Moves `HEAD`. Local changes can stop that, unless the commit stays the same.
     fn switch_to(&mut self, head: Head, start: Option<&Word>, action: &Action) {
         let view = self.view;
-        let stays = |start: &Word| {
-            let (from, to) = (view.commit_of(&"HEAD".into()), view.commit_of(start));
-            start.is("HEAD")
-                || view.head() == Ok(Head::Branch(start.clone()))
-                || from.id().is_some() && from.id() == to.id()
-        };
         let is_busy = |file: &&str| {
             self.repository
                 .as_ref()
                 .is_some_and(|here| view.entry(&here.git_dir.join(file)) != Ok(None))
         };
-        if !start.is_none_or(stays)
+        if !start.is_none_or(|start| view.is_at(start))
             || ["MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD"]
                 .iter()
                 .any(is_busy)

@@ -18,38 +18,49 @@ use super::disk::Disk;
 use super::table::Does;
 use super::view::View;
 use super::words::unknown;
-use crate::answer::Cause;
+use crate::answer::{Cause, Known};
 use crate::call::{Call, Earlier, Outcome};
 use crate::programs::gh;
 
 const MOST_STATES: usize = 16;
-/// Each step may read the disk.
-const MOST_STEPS: usize = 300;
+/// Each git command that is followed reads the disk.
+const MOST_STEPS: usize = 100;
+const MOST_CHANGES: usize = 5000;
 
 /// The states in which `call` may start. There is at least one.
 pub(super) fn replay(call: &Call, disk: &Disk) -> Vec<State> {
     if call.elsewhere || call.past.is_empty() {
         return vec![State::before(call)];
     }
-    let calls = match call.past.calls(call.context().limits()) {
-        Ok(calls) => calls,
-        Err(reason) => return vec![State::lost(reason)],
-    };
+    follow(call, disk).unwrap_or_else(|reason| vec![State::lost(reason)])
+}
+
+fn follow(call: &Call, disk: &Disk) -> Known<Vec<State>> {
+    let too_much = || Cause::Limit.because("too many changes to repositories come before it");
+    let mut calls = call.past.calls(call.context().limits())?;
+    calls.retain(|earlier| !earlier.call.elsewhere);
+    let gits: Vec<_> = calls.iter().map(|earlier| as_git(earlier.call)).collect();
+    if gits.iter().flatten().filter(|git| !only_moves_refs(git)).count() > MOST_STEPS {
+        return Err(too_much());
+    }
     let mut states = vec![State::default()];
-    let mut steps = 0;
-    for Earlier { call, outcome } in calls.into_iter().filter(|earlier| !earlier.call.elsewhere) {
-        for change in files::changes(call, outcome) {
+    for (&Earlier { call, outcome }, git) in calls.iter().zip(gits) {
+        let moves = git.as_ref().is_some_and(only_moves_refs).then_some(Change::Moved);
+        let git = git.filter(|_| moves.is_none());
+        for change in files::changes(call, outcome).into_iter().chain(moves) {
             states.iter_mut().for_each(|state| state.push(change.clone()));
         }
-        let Some(git) = as_git(call) else { continue };
-        steps += states.len();
-        if steps > MOST_STEPS {
-            return vec![State::lost(Cause::Limit.because("too many git commands come before it"))];
+        if states.iter().any(|state| state.changes().len() > MOST_CHANGES) {
+            return Err(too_much());
         }
+        let Some(git) = git else { continue };
         let may_fork = states.len() * 2 <= MOST_STATES;
         let mut next = Vec::new();
         for state in states {
             let (changes, prospect) = Step::take(&View::new(&git, disk, &state));
+            if changes.len() > MOST_CHANGES {
+                return Err(too_much());
+            }
             for state in successors(state, changes, prospect, outcome, may_fork) {
                 if !next.contains(&state) {
                     next.push(state);
@@ -58,7 +69,12 @@ pub(super) fn replay(call: &Call, disk: &Disk) -> Vec<State> {
         }
         states = next;
     }
-    states
+    Ok(states)
+}
+
+/// Whether `git` leaves every ref's name, and `HEAD`'s branch, as they are.
+fn only_moves_refs(git: &Invocation) -> bool {
+    matches!(git.name(), Some("commit" | "merge" | "reset" | "cherry-pick" | "revert" | "am"))
 }
 
 /// `call`, if it may change a repository.

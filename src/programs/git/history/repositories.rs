@@ -89,6 +89,11 @@ impl Step<'_> {
         let is_taken = view.path(&directory).and_then(|path| view.repository_at(&path));
         self.fails_if(is_taken.map(|repository| repository.is_some()));
         self.expect(Prospect::Unsure);
+        if let Some(path) = view.path(&directory).ok().filter(|_| args.has("--recurse-submodules"))
+        {
+            // Any directory in it may be a submodule.
+            self.record(Change::Replaced(path));
+        }
         if !self.make_repository(&directory, action) {
             return;
         }
@@ -146,6 +151,11 @@ impl Step<'_> {
                 self.fails_if(self.view.repository_at(path).map(|taken| taken.is_some()));
                 let head = self.worktree_head(action, &name.as_ref().into());
                 self.record(Change::Made(made.clone()));
+                // Git copies the settings of the worktree that it runs in.
+                let file = Some(made.git_dir.join("config.worktree"));
+                for setting in self.view.settings_in(&main.git_dir.join("config.worktree")) {
+                    self.record(Change::Config { file: file.clone(), edit: Edit::Add(setting) });
+                }
                 self.repository = Some(made);
                 self.set_head(head);
             }
@@ -209,6 +219,17 @@ impl Step<'_> {
     /// These fill the directories of submodules, and move their `HEAD`s.
     pub fn submodule(&mut self, action: &Action) {
         let view = self.view;
+        if view
+            .state
+            .made()
+            .any(|made| self.repository.as_ref().is_some_and(|here| here.git_dir == made.git_dir))
+        {
+            // The disk cannot say where a new repository's submodules are.
+            return view
+                .path(&view.top())
+                .into_iter()
+                .for_each(|top| self.record(Change::Replaced(top)));
+        }
         let listed = view
             .submodules()
             .unwrap_or_default()

@@ -31,9 +31,6 @@ pub struct Step<'a> {
 impl<'a> Step<'a> {
     pub fn take(view: &'a View<'a>) -> (Vec<Change>, Prospect) {
         let action = view.git.action();
-        if action.as_ref().is_some_and(only_moves_refs) {
-            return (vec![Change::Moved], Prospect::Succeeds);
-        }
         let repository = view.repository().ok().flatten().cloned();
         let mut step = Step { view, repository, changes: Vec::new(), prospect: Prospect::Succeeds };
         match &action {
@@ -184,7 +181,7 @@ impl<'a> Step<'a> {
 
     fn configure(&mut self, action: &Action) {
         let Some(edit) = Edit::of(action) else { return };
-        let file: Known<PathBuf> = match Scope::of(action) {
+        let file: Known<PathBuf> = match Scope::of(self.view.git, action) {
             Scope::Worktree
                 if self.view.config().is_true("extensions.worktreeconfig") == Ok(true) =>
             {
@@ -269,11 +266,6 @@ impl<'a> Step<'a> {
             }
         }
     }
-}
-
-/// Whether `action` leaves every ref's name, and `HEAD`'s branch, as they are.
-fn only_moves_refs(action: &Action) -> bool {
-    matches!(action.name, "commit" | "merge" | "reset" | "cherry-pick" | "revert" | "am")
 }
 
 /// Whether `action` is a checkout of paths, whatever its holes hold.

@@ -142,6 +142,13 @@ impl Planner<'_, '_> {
         if args.has("--tags") {
             specs.insert(0, Refspec::parse(&"refs/tags/*".into()));
         }
+        if specs.is_empty()
+            && (!written.is_empty() || self.remote.may_split())
+            && !mirrors
+            && !args.has("--all")
+        {
+            return;
+        }
         if specs.is_empty() && !args.has("--all") {
             specs = self.configured().unwrap_or_else(|reason| {
                 self.plan.lose_refspecs(reason);
@@ -245,6 +252,9 @@ impl Planner<'_, '_> {
             } else if word.has_open_hole() {
                 // The hole may hold a colon, and any destination after it.
                 self.plan.updates.push(Err(word.reason()));
+                if word.prefix().is_empty() {
+                    continue;
+                }
                 spec
             } else {
                 self.mapped(word)
