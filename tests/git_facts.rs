@@ -48,7 +48,10 @@ fn a_push_shows_as_one_line() {
         ),
         ("git switch -c new && git push", "push nothing -> github.com/acme/app"),
         ("git push origin \"$B\"", "push ‹unknown refs› -> github.com/acme/app (maybe forced)"),
-        ("git -C \"$D\" push origin HEAD:refs/heads/x", "push HEAD -> ‹unknown remote› x"),
+        (
+            "git -C \"$D\" push origin HEAD:refs/heads/x",
+            "push HEAD -> ‹unknown remote› x, maybe tag ‹…›",
+        ),
     ] {
         assert_eq!(push(text, &fixture.context()).to_string(), line);
     }

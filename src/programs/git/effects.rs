@@ -121,12 +121,15 @@ impl Files<'_, '_> {
             text.match_indices(['*', '?', '[', ']']).map(|(at, _)| at).filter(|&at| at >= written);
         let path = match (wildcards.clone().next(), wildcards.last()) {
             (Some(first), Some(last)) => {
-                path.slice(..first).then(Word::unknown("a wildcard")).then(path.slice(last + 1..))
+                path.slice(..first).then(Word::unknown("*")).then(path.slice(last + 1..))
             }
             _ => path,
         };
         // A search or a diff of a directory reads the directory, not each file.
-        Some(Effect { recursive: access != Access::Read, ..Effect::new(access, path) })
+        let recursive = access != Access::Read;
+        // `git restore .` touches the files that are there, and not every name that could be.
+        let sweeps = recursive && matches!(word.marked(), "." | "./" | ":/");
+        Some(Effect { recursive, named: sweeps.then(|| "*".into()), ..Effect::new(access, path) })
     }
 
     fn of_options(&mut self) {

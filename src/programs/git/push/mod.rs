@@ -222,7 +222,7 @@ impl fmt::Display for Push {
                 sources.push("‹unknown refs›".to_owned());
                 continue;
             };
-            sources.extend(source.as_ref().map(short));
+            sources.extend(source.as_ref().filter(|_| doubt.is_none()).map(short));
             let maybe = if doubt.is_some() { "maybe " } else { "" };
             let delete = if source.is_none() { "delete " } else { "" };
             names.push(format!("{maybe}{delete}{}", short(name)));
