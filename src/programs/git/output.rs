@@ -7,7 +7,6 @@ use super::words::{HEADS, REMOTES, prefixed};
 use crate::answer::Known;
 use crate::call::Call;
 
-use crate::programs::tools::found;
 use crate::word::{HOLE, Shape, Word};
 
 type Printer<'a> = &'a dyn Fn(&View) -> Known<Option<Word>>;
@@ -78,7 +77,7 @@ pub(crate) fn output(call: &Call) -> Option<Word> {
             made_up(Shape::Name)
         }
         ("ls-files" | "diff", words) if lists_files_below(name, words) => {
-            Some(Word::from("./").then(found()).then("\n"))
+            Some(Word::from("./").then(Word::unknown("a path that is found")).then("\n"))
         }
         _ => None,
     }
