@@ -95,17 +95,25 @@ impl Marks {
 
     /// `text` with an unknown value in place of each choice.
     pub fn without_choices(&mut self, text: &str) -> String {
-        let run = |(known, mark): (&str, Option<char>)| {
-            known.to_owned()
-                + &match mark {
-                    Some(mark) if self.choices(mark).is_none() => mark.into(),
-                    Some(mark) if self.may_be_code(mark) => self.import(&self.hole(mark)),
-                    Some(mark) => self
-                        .data(&format!("conditional value {}", u32::from(mark) - UNASSIGNED.start)),
-                    None => String::new(),
+        let mut result = String::new();
+        for (known, mark) in runs(text) {
+            result += known;
+            let Some((mark, texts)) = mark.zip(mark.and_then(|mark| self.choices(mark))) else {
+                result.extend(mark);
+                continue;
+            };
+            // What `+=` may have added is apart from the word before it.
+            if texts.iter().all(|text| text.is_empty() || text.starts_with(' ')) {
+                result.push(' ');
+            }
+            result += &match self.may_be_code(mark) {
+                true => self.import(&self.hole(mark)),
+                false => {
+                    self.data(&format!("conditional value {}", u32::from(mark) - UNASSIGNED.start))
                 }
-        };
-        runs(text).map(run).collect()
+            };
+        }
+        result
     }
 
     pub fn import(&mut self, word: &Word) -> String {
@@ -146,6 +154,12 @@ impl Marks {
 
     pub fn is_absent(&self, c: char) -> bool {
         matches!(self.get(c), Some(Mark::Absent(_)))
+    }
+
+    /// Whether `c` stands for a list of files that exist, which names no task.
+    pub fn lists_files(&self, c: char) -> bool {
+        let listers = ["$(wildcard ", "$(find ", "$(ls ", "$(git ls-files", "$(go list "];
+        matches!(self.get(c), Some(Mark::Data(source)) if listers.iter().any(|lister| source.starts_with(lister)))
     }
 
     /// `text` as it is when what nothing sets is empty.

@@ -8,6 +8,7 @@ mod just;
 mod make;
 mod marks;
 mod mise;
+mod output;
 mod packages;
 mod plan;
 mod script;

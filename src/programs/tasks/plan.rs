@@ -6,7 +6,7 @@ use super::marks::{Marks, is_known, shown};
 use super::script::{self, split_words};
 use crate::answer::{Cause, Known, Reason, Truth};
 use crate::call::{Call, program_name};
-use crate::programs::{self, Code, EnvChange, Launch, Route, Shell, Surroundings, Via};
+use crate::programs::{Code, EnvChange, Launch, Route, Shell, Surroundings, Via};
 use crate::word::Word;
 use crate::world::Limits;
 
@@ -18,7 +18,7 @@ pub(super) struct Plan<'a> {
     /// Why what is launched from now on may not be run.
     doubt: Option<Reason>,
     /// The commands whose output was asked for, each with its directory.
-    captured: HashSet<(String, Word)>,
+    pub captured: HashSet<(String, Word)>,
     steps: usize,
     depth: usize,
 }
@@ -195,40 +195,6 @@ impl<'a> Plan<'a> {
         let body = self.marks.word(body);
         self.launches.last_mut().into_iter().for_each(|launch| launch.stdin = Some(body.clone()));
         Ok(())
-    }
-
-    /// Runs `command` for its output, which is returned without the final newline.
-    pub fn capture(&mut self, command: &str, site: &Site) -> Known<String> {
-        if self.captured.insert((command.to_owned(), site.directory.clone())) {
-            self.run(command, site)?;
-        }
-        let outputs: Vec<_> = (command.split("||"))
-            .map(|command| self.output(command.trim(), site))
-            .collect::<Option<_>>()
-            .unwrap_or_else(|| vec![self.marks.data(&format!("$({})", command.trim()))]);
-        Ok(self.marks.either(outputs))
-    }
-
-    /// What a simple command prints, where the tables know.
-    fn output(&mut self, command: &str, site: &Site) -> Option<String> {
-        let command = command.trim_end_matches("/dev/null").trim_end().trim_end_matches("2>");
-        if command.contains(|c| ";&|<>()`*?\n".contains(c)) {
-            return None;
-        }
-        let argv = split_words(&self.marks.word(command));
-        let output = match argv.iter().map(Word::marked).collect::<Vec<_>>()[..] {
-            ["pwd"] | ["pwd", "-P"] | ["echo", "$PWD"] => site.directory.clone(),
-            _ if command.contains('$') => return None,
-            ["echo", first, ..] if !first.starts_with('-') && !command.contains('\\') => {
-                Word::join(&argv[1..], " ")
-            }
-            ["which", _] | ["command", "-v", _] | ["type", "-p" | "-P", _] => argv.last()?.clone(),
-            _ => {
-                let call = Call { argv, cwd: site.directory.clone(), ..self.call.clone() };
-                programs::output(&call, self.disk).filter(|output| !output.has_open_hole())?
-            }
-        };
-        Some(self.marks.import(&output).trim_end_matches('\n').to_owned())
     }
 
     /// The texts that `text` may be. Where there are many, only the choices that decide which

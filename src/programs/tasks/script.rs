@@ -25,16 +25,17 @@ pub(super) fn code(text: &str, marks: &Marks, env: &mut Vec<EnvChange>) -> Word 
             position.pass('x');
         } else {
             let name = format!("CMDSCAN_{:X}", u32::from(c));
-            // A directory in front of a program's name leaves that name known.
-            let is_directory = position.names_program() && chars.peek() == Some(&'/');
+            // As part of a longer word, such as `$(BIN)/lint`, a value is taken not to split.
+            let is_text = |c: char| c.is_alphanumeric() || "/._-=@:".contains(c);
+            let is_part = is_text(position.previous) || chars.peek().copied().is_some_and(is_text);
             code.push_str(&match position.open.last() {
                 Some('\'') => format!("'\"${{{name}}}\"'"),
                 Some('"') => format!("${{{name}}}"),
-                _ if is_directory => format!("\"${{{name}}}\""),
+                _ if is_part => format!("\"${{{name}}}\""),
                 _ => format!("${{{name}}}"),
             });
             env.push(EnvChange::Set(name.into(), marks.hole(c)));
-            position.pass('x');
+            position.pass(c);
         }
     }
     code.finish()

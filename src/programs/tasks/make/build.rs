@@ -7,7 +7,7 @@ use super::variables::{Origin, Variable};
 use super::{Make, syntax, text};
 use crate::answer::{Cause, Known, Truth};
 use crate::programs::tasks::disk::DISK_ACCESS;
-use crate::programs::tasks::marks::{Mark, is_known, is_mark};
+use crate::programs::tasks::marks::{is_known, is_mark};
 use crate::programs::tasks::plan::{Planner, Site};
 use crate::programs::tasks::split_words;
 use crate::word::Word;
@@ -118,7 +118,7 @@ impl Make<'_, '_> {
     /// A name with unknown parts may be any target that fits, and such a target may be any name.
     fn build_lookalikes(&mut self, name: &str, reached: &mut Reached) -> Known<()> {
         let marks = &self.plan.marks;
-        let is_open = name.chars().any(|c| is_mark(c) && !lists_files(marks.get(c)));
+        let is_open = name.chars().any(|c| is_mark(c) && !marks.lists_files(c));
         let has_lookalikes =
             is_open || self.rules.has_unknown_targets && is_known(name) && !self.may_exist(name)?;
         if !has_lookalikes {
@@ -266,10 +266,4 @@ impl Make<'_, '_> {
         }
         Ok(())
     }
-}
-
-/// Whether `mark` is a list of files that exist, which names no task.
-fn lists_files(mark: Option<&Mark>) -> bool {
-    let listers = ["$(wildcard ", "$(find ", "$(ls ", "$(git ls-files", "$(go list "];
-    matches!(mark, Some(Mark::Data(source)) if listers.iter().any(|lister| source.starts_with(lister)))
 }

@@ -189,7 +189,21 @@ impl Make<'_, '_> {
         const SEPARATOR: &str = "\u{1f}";
         self.each(&args.join(SEPARATOR), |make, joined| {
             let settled = make.plan.marks.settled(joined);
-            let args: Vec<_> = settled.split(SEPARATOR).collect();
+            let mut args: Vec<_> = settled.split(SEPARATOR).collect();
+            // In `$(SOURCES:.c=.o)`, the files that a command lists are taken to fit the pattern.
+            let fitted;
+            if let ("patsubst", [from, _, words]) = (name, &mut args[..])
+                && !is_known(words)
+            {
+                make.plan.spend(text::cost("addprefix", &[from, words]))?;
+                fitted = text::each_word(words, |word| {
+                    match word.chars().all(|c| make.plan.marks.lists_files(c)) {
+                        true => from.replacen('%', word, 1),
+                        false => word.to_owned(),
+                    }
+                });
+                *words = &fitted;
+            }
             make.plan.spend(text::cost(name, &args))?;
             let result = text::apply(name, &args);
             // What was left out for being unknown might have been picked, so the result is unknown too.

@@ -124,6 +124,12 @@ impl Make<'_, '_> {
                 goals.push(text);
             }
         }
+        // `make test X=$Y` may name more goals.
+        let splits =
+            self.plan.call.args().iter().find(|word| word.may_split() && !word.prefix().is_empty());
+        goals.extend(
+            splits.map(|word| self.plan.marks.import(&Word::unknown(word.holes()[0].source()))),
+        );
         self.set("MAKEFLAGS", &flags, Origin::File);
         self.flags = self.plan.marks.word(&flags);
         self.set("MAKECMDGOALS", &goals.join(" "), Origin::Default);
@@ -155,7 +161,9 @@ impl Make<'_, '_> {
     fn read_file(&mut self, name: &str) -> Known<bool> {
         let Some(text) = self.plan.read(&self.path(name))? else { return Ok(false) };
         self.makefiles.push(name.to_owned());
-        self.set("MAKEFILE_LIST", &self.makefiles.join(" "), Origin::File);
+        let list = self.makefiles.join(" ");
+        self.plan.spend(list.len())?;
+        self.set("MAKEFILE_LIST", &list, Origin::File);
         self.read(&text).map(|()| true)
     }
 
