@@ -12,6 +12,10 @@ use crate::word::{Hole, Piece, Shape, Word, WordBuilder};
 /// Planes 4 to 13 of Unicode, which hold no characters.
 const UNASSIGNED: Range<u32> = 0x4_0000..0xE_0000;
 
+/// How the holes made from marks are named, so that an inner runner reads them as the same marks.
+const DATA: &str = "the task's ";
+const ABSENT: &str = "the unset ";
+
 /// What a marking character stands for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Mark {
@@ -108,9 +112,7 @@ impl Marks {
             }
             result += &match self.may_be_code(mark) {
                 true => self.import(&self.hole(mark)),
-                false => {
-                    self.data(&format!("conditional value {}", u32::from(mark) - UNASSIGNED.start))
-                }
+                false => self.data(&choice_name(mark)),
             };
         }
         result
@@ -119,7 +121,13 @@ impl Marks {
     pub fn import(&mut self, word: &Word) -> String {
         let piece = |piece| match piece {
             Piece::Text(text) => shown(text),
-            Piece::Hole(hole) => self.add(Mark::Hole(hole.clone())),
+            Piece::Hole(hole) => self.add(
+                match (hole.source().strip_prefix(DATA), hole.source().strip_prefix(ABSENT)) {
+                    (Some(source), _) => Mark::Data(source.to_owned()),
+                    (_, Some(source)) => Mark::Absent(source.to_owned()),
+                    _ => Mark::Hole(hole.clone()),
+                },
+            ),
         };
         word.pieces().map(piece).collect()
     }
@@ -139,7 +147,11 @@ impl Marks {
 
     pub fn hole(&self, mark: char) -> Word {
         match self.get(mark) {
-            Some(Mark::Absent(source) | Mark::Data(source)) => Word::unknown(source),
+            Some(Mark::Absent(source)) => Word::unknown(&format!("{ABSENT}{source}")),
+            Some(Mark::Data(source)) => Word::unknown(&format!("{DATA}{source}")),
+            Some(Mark::Either(_)) if !self.may_be_code(mark) => {
+                Word::unknown(&format!("{DATA}{}", choice_name(mark)))
+            }
             Some(Mark::Hole(hole)) => Word::hole(hole.source(), hole.shape().min(Shape::Text)),
             _ => Word::unknown("a conditional value"),
         }
@@ -171,6 +183,11 @@ impl Marks {
     pub fn may_be_code(&self, mark: char) -> bool {
         self.entry(mark).is_none_or(|entry| entry.may_be_code)
     }
+}
+
+/// A name that tells one choice from another.
+fn choice_name(mark: char) -> String {
+    format!("conditional value {}", u32::from(mark) - UNASSIGNED.start)
 }
 
 fn has_operator(text: &str) -> bool {

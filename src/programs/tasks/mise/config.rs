@@ -162,14 +162,12 @@ impl Level {
                 let path = join(&directory, &file);
                 match plan.disk.entry(&path)? {
                     Some(Entry::Directory) => pending.push((path, format!("{group}{file}:"))),
-                    Some(Entry::Executable) => {
-                        // A task also answers to its file's full name.
-                        if wanted(&name) || prefix == format!("{group}{file}") {
-                            tasks.push(self.task(
-                                if wanted(&name) { &name } else { prefix },
-                                header(&path, plan)?,
-                            ));
-                        }
+                    Some(Entry::Executable) if wanted(&name) => {
+                        tasks.push(self.task(&name, header(&path, plan)?))
+                    }
+                    // A task also answers to its file's full name.
+                    Some(Entry::Executable) if prefix == format!("{group}{file}") => {
+                        tasks.push(self.task(prefix, header(&path, plan)?))
                     }
                     _ => {}
                 }
