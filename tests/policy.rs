@@ -65,6 +65,9 @@ const STARTER_ROWS: &str = r#"
     pass  @Read .env.example
     pass  @Read ~/.ssh/id_rsa.pub
     pass  cp .env.example .env
+    pass  cat ../lib/.env/bin/activate
+    pass  git show $(git rev-list HEAD | tail -1)
+    deny  rm -rf ~/*
     pass  cat "$f"
     pass  grep -r NAME .
     pass  @Edit .claude/commands/x.md
@@ -516,7 +519,8 @@ fn test_reports_wrong_examples_and_shadowed_allows() {
          warning: policy.toml:19: rule `edit` never allows anything: it is always shadowed by `src` (ask)\n\
          failed: policy.toml:1: rule `push` should match `git pull`, but does not\n\
          failed: policy.toml:1: rule `push` should skip `git ship`, but does not\n\
-         failed: policy.toml:1: rule `push` should skip `git $X`, but cannot tell: the value of $X is not known\n\
+         failed: policy.toml:1: rule `push` should skip `git $X`, but cannot tell: the value of $X is not known. \
+         Work out the value in a call of its own, then write it out in the command.\n\
          policy.toml: 6 rules, 3 of 6 examples pass\n"
     );
 }

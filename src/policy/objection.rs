@@ -97,7 +97,16 @@ impl<'a> Objections<'a> {
         let deciding = self.all.iter().take_while(|other| other.strength() == first.strength());
         // What is unknown to one rule is mostly unknown to all, and one way to rewrite it is enough.
         let shown = deciding.clone().take(if first.doubt.is_some() { 1 } else { MOST_SHOWN });
-        let messages: Vec<_> = shown.map(|objection| self.message(objection)).collect();
+        let messages: Vec<_> = match (&first.part, &first.doubt) {
+            // Every rule may apply to a gap, so the reason of the first would only mislead.
+            (Part::Gap(_), Some(why)) if deciding.clone().count() > 1 => vec![format!(
+                "cmdscan cannot tell what {} runs, because {why}. It may fall under `{}` or other rules. {}",
+                self.describe(&first.part),
+                printable(first.ground.name),
+                why.cause().advice()
+            )],
+            _ => shown.map(|objection| self.message(objection)).collect(),
+        };
         let mut notices: Vec<_> = deciding.filter_map(|other| other.ground.notice).collect();
         notices.dedup();
         Some(Verdict {

@@ -254,12 +254,21 @@ impl<'a> Protection<'a> {
             true => self.exists(&file.path),
             false => !word.suffix().is_empty() || !self.is_outer(Path::new(word.prefix())),
         };
-        let is_named = || self.text.contains(&*telling_end(&file.path));
+        let is_named =
+            || self.text.contains(&*telling_end(&file.path)) || self.is_globbed(&file.path);
         if is_possible && points_there() || (is_possible || effect.path.may_split()) && is_named() {
             Truth::Unknown(effect.path.reason())
         } else {
             Truth::No
         }
+    }
+
+    /// Whether the text has a glob for `file`, as in `find . -name '*.toml' | xargs rm`.
+    fn is_globbed(&self, file: &Path) -> bool {
+        let name = Word::from(Path::new(file.file_name().unwrap_or_default()));
+        let mut globs =
+            self.text.split([' ', '\'', '"']).filter(|word| word.len() > 1 && word.contains('*'));
+        globs.any(|glob| name.matches(glob) == Truth::Yes) && self.exists(file)
     }
 
     fn real<'f>(&self, file: &'f Guarded) -> &'f Path {
