@@ -101,6 +101,9 @@ fn other_paths_are_read_only_but_for_temporary_files() {
            ask   touch "$FILE"
            pass  git -C ../docs branch --list
            deny  git -C ../docs fetch
+           pass  cd ../docs && git clone . /tmp/copy
+           deny  cd ../docs && git clone ../lib
+           deny  git clone "../my site" /tmp/copy
            deny  git --git-dir=../docs/.git --work-tree=../lib commit -m x
            deny  cd ../docs && gh pr checkout 1
            pass  cd ../docs && gh pr view 1"#,

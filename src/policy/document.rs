@@ -214,7 +214,11 @@ impl EventReceiver for Reader<'_, '_> {
 
     fn simple_key(&mut self, span: Span, encoding: Option<Encoding>, errors: &mut dyn ErrorSink) {
         let mut key = Text { text: Cow::Borrowed(""), at: span.start() };
-        self.raw(span, encoding).decode_key(&mut key.text, errors);
+        match self.raw(span, encoding) {
+            // A bare name that is not valid TOML is no name of ours either.
+            raw if encoding.is_none() => key.text = raw.as_str().into(),
+            raw => raw.decode_key(&mut key.text, errors),
+        }
         match std::mem::replace(&mut self.place, Place::Line) {
             _ if key.text.is_empty() => _ = self.refuse(span, "this name is empty"),
             Place::Header => self.table.name = key,
@@ -240,7 +244,16 @@ impl EventReceiver for Reader<'_, '_> {
 
     fn scalar(&mut self, span: Span, encoding: Option<Encoding>, errors: &mut dyn ErrorSink) {
         let mut value = Text { text: Cow::Borrowed(""), at: span.start() };
-        let kind = self.raw(span, encoding).decode_scalar(&mut value.text, errors);
+        let raw = self.raw(span, encoding);
+        let plain = raw.as_str().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let kind =
+            match plain.filter(|text| memchr::memchr2(b'\\', b'"', text.as_bytes()).is_none()) {
+                Some(text) => {
+                    value.text = text.into();
+                    ScalarKind::String
+                }
+                None => raw.decode_scalar(&mut value.text, errors),
+            };
         if let Some(field) = self.table.fields.last_mut() {
             field.is_unquoted |= kind != ScalarKind::String;
             field.values.push(value);
