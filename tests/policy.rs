@@ -105,6 +105,9 @@ fn shipped_policies_pass_their_examples_anywhere() {
             fixture.write(".cmdscan.toml", &policy);
             let run = fixture.cmdscan(&["test"], "");
             assert!(run.code == Some(0) && !run.stdout.contains(" 0 of "), "{run:?}");
+            let run =
+                fixture.cmdscan(&["test", "--cwd", "..", "--policy", "app/.cmdscan.toml"], "");
+            assert_eq!(run.code, Some(0), "{run:?}");
         }
     }
 }
@@ -241,7 +244,7 @@ fn messages_name_the_rule_the_part_and_the_way_forward() {
         guard.ask("ls && sh -c 'git reset --hard'").1,
         "cmdscan: rule `keep-uncommitted-work` denies `git reset --hard` (via sh -c).\n\
          Reason: It destroys work that was never committed.\n\
-         Instead: Set the work aside with `git stash -u`, or restore or remove files by name."
+         Instead: Set the work aside with `git stash`, or restore or remove files by name."
     );
     let message = guard.ask("git reset \"$HOW\"").1;
     assert!(message.contains("the value of $HOW is not known. Work out the value"), "{message}");

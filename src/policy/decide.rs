@@ -1,8 +1,8 @@
 //! From a request to a verdict.
 
+use super::guarded::Guarded;
 use super::layer::Layer;
 use super::objection::{Objections, Part};
-use super::protection::Protection;
 use super::rule::{Key, OnUnknown, Rule};
 use super::scope::Territory;
 use super::{Action, Decision, Policy, Request, Verdict, allow, powershell};
@@ -83,9 +83,9 @@ impl Policy {
         context: &Context,
     ) -> Option<Verdict> {
         let mut objections = Objections::new(&request.tool, request.text());
-        let protection = Protection::new(self, request.text(), context);
+        let guarded = Guarded::new(self, request.text(), context);
         for deed in plain.into_iter().chain([deed]) {
-            protection.check(deed, &mut objections);
+            guarded.check(deed, self.on_unknown(true), &mut objections);
         }
         let judge = |layer| Judge {
             layer,
@@ -113,7 +113,7 @@ impl Policy {
     }
 
     /// The setting for the user's rules, which a project can only tighten, or for the project's.
-    pub(super) fn on_unknown(&self, trusted: bool) -> OnUnknown {
+    fn on_unknown(&self, trusted: bool) -> OnUnknown {
         let of =
             |trusted| self.layers.iter().find(|layer| layer.is_trusted() == trusted)?.on_unknown;
         let users = of(true).unwrap_or(OnUnknown::Ask);
@@ -215,8 +215,10 @@ impl<'a> Judge<'a> {
                     |targets| {
                         let truth;
                         (truth, effect) = rule.test_paths(targets, self.layer, self.context);
-                        let may_empty =
-                            rule.has(&[Key::Deletes]) && (source.contains('*') || !is_exact);
+                        let may_empty = rule.has(&[Key::Deletes])
+                            && source
+                                .get(command.span().range())
+                                .is_none_or(|text| text.contains('*'));
                         truth.or(|| {
                             (may_empty && rule.is_emptied(targets, self.layer, self.context)).into()
                         })

@@ -1,11 +1,12 @@
 //! The shape of a policy file: settings, then lists of flat tables.
 //!
-//! It is read from TOML's events, because building a tree first costs a cold hook twice as much.
+//! It is read from TOML's events, because building a tree first costs a cold hook half as much again.
 
 use std::borrow::Cow;
 
 use smallvec::SmallVec;
 use toml_parser::decoder::{Encoding, ScalarKind};
+use toml_parser::lexer::TokenKind;
 use toml_parser::parser::{EventReceiver, parse_document};
 use toml_parser::{ErrorSink, Expected, ParseError, Raw, Source, Span};
 
@@ -104,7 +105,6 @@ impl Table<'_> {
 
 /// Calls `accept` with each table of `text`, and stops at the first fault.
 pub(super) fn read<'a>(text: &'a str, accept: &mut dyn FnMut(&Table<'a>) -> Checked) -> Checked {
-    let tokens = Source::new(text).lex().into_vec();
     let mut reader = Reader {
         text,
         accept,
@@ -114,7 +114,22 @@ pub(super) fn read<'a>(text: &'a str, accept: &mut dyn FnMut(&Table<'a>) -> Chec
         fault: None,
     };
     let mut invalid: Option<ParseError> = None;
-    parse_document(&tokens, &mut reader, &mut invalid);
+    // A few lines at a time, since each page of tokens would be a page fault.
+    const BATCH: usize = 96;
+    let (mut tokens, mut depth) = (Vec::with_capacity(BATCH * 3 / 2), 0);
+    for token in Source::new(text).lex() {
+        tokens.push(token);
+        match token.kind() {
+            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => depth += 1,
+            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => depth -= 1,
+            TokenKind::Newline if depth != 0 || tokens.len() < BATCH => {}
+            TokenKind::Newline | TokenKind::Eof => {
+                parse_document(&tokens, &mut reader, &mut invalid);
+                tokens.clear();
+            }
+            _ => {}
+        }
+    }
     reader.finish_table();
     // What follows a syntax error may have been misread, so that error comes first.
     invalid.map(|error| syntax_fault(&error)).or(reader.fault).map_or(Ok(()), Err)

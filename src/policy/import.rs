@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use super::write::{escape_glob, line, lines};
 use super::{Decision, PolicyError};
-use crate::query::Pattern;
+use crate::answer::Answer;
+use crate::query::Query;
 use crate::text::printable;
 use crate::world::Context;
 
@@ -161,15 +162,15 @@ fn command_fields(rule: &str, decision: Decision) -> Result<Fields, &'static str
     let prefix = rule.strip_suffix(" *").filter(|prefix| !prefix.contains('*'));
     let glob = |text: &str| text.split('*').map(escape_glob).collect::<Vec<_>>().join("*");
     let text = ("text", prefix.into_iter().chain([rule.as_str()]).map(glob).collect());
-    Ok(match pattern_for(&rule).filter(|_| decision != Decision::Allow) {
-        None => vec![text],
-        Some(pattern)
-            if Some(pattern.as_str()) == prefix || pattern == rule && !rule.contains('*') =>
-        {
-            vec![("match", vec![pattern])]
-        }
-        Some(pattern) => vec![("match", vec![pattern]), text],
-    })
+    let Some(pattern) = pattern_for(&rule).filter(|_| decision != Decision::Allow) else {
+        return Ok(vec![text]);
+    };
+    // The pattern stands alone only where it is seen to cover what the rule did.
+    let sample = crate::scan(&rule.replace('*', "x"), &Context::text_only());
+    let is_whole = pattern == prefix.unwrap_or(&rule)
+        && !pattern.contains('*')
+        && Query::parse(&pattern).is_ok_and(|query| sample.find(&query).answer() == Answer::Yes);
+    Ok([("match", vec![pattern])].into_iter().chain((!is_whole).then_some(text)).collect())
 }
 
 /// The pattern for the command that `rule` spells, so that other spellings of it match too.
@@ -186,7 +187,7 @@ fn pattern_for(rule: &str) -> Option<String> {
         if is_name && (bare.starts_with('-') || word.starts_with(bare)) { bare } else { word }
     });
     let pattern = without_stars.collect::<Vec<_>>().join(" ");
-    (!is_vague && Pattern::parse(&pattern).is_ok()).then_some(pattern)
+    (!is_vague && Query::parse(&pattern).is_ok()).then_some(pattern)
 }
 
 fn path_glob(path: &str, decision: Decision, root: &str) -> Result<String, &'static str> {

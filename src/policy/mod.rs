@@ -16,6 +16,7 @@ mod briefing;
 mod decide;
 mod document;
 mod error;
+mod guarded;
 mod import;
 mod index;
 mod layer;

@@ -43,17 +43,21 @@ impl fmt::Display for Remark {
 impl Policy {
     /// Tries each rule's `matches` and `skips` against that rule alone, and checks that it can work.
     ///
-    /// An example starts in the directory of its file, or in the project if the rule is the user's
-    /// own. It is made by the rule's caller, while its `when_file` is there.
+    /// An example starts in the directory of its file, or in the project for a rule that is in the
+    /// user's file or uses `$PROJECT`. It is made by the rule's caller, while its `when_file` is there.
     pub fn review(&self, context: &Context) -> Review {
         let mut review = Review::default();
         for layer in &self.layers {
             let remark =
                 |at, message| Remark { file: layer.file.clone(), line: layer.line(at), message };
             let is_for_all_projects = super::user_file(context).as_ref() == Some(&layer.file);
-            let start = if is_for_all_projects { &self.project } else { &layer.base };
-            let context = &context.clone().in_directory(start);
             for (place, rule) in layer.rules.iter().enumerate() {
+                let in_project = is_for_all_projects || layer.is_trusted() && rule.uses_project;
+                let context = &context.clone().in_directory(if in_project {
+                    &self.project
+                } else {
+                    &layer.base
+                });
                 let about = |text: String| remark(rule.at, format!("rule `{}` {text}", rule.name));
                 let alone = layer.with_only(rule.without(&[Key::WhenFile, Key::AgentType]));
                 for key in [Key::Matches, Key::Skips] {

@@ -34,6 +34,8 @@ pub(super) struct Rule {
     pub patterns: Vec<Pattern>,
     pub reason: SmolStr,
     pub instead: SmolStr,
+    /// Whether a path of its own starts with `$PROJECT`.
+    pub uses_project: bool,
     /// Most rules have few of these keys, and a policy is loaded for every tool call.
     lists: Vec<(Key, SmallVec<[SmolStr; 2]>)>,
 }
@@ -116,6 +118,7 @@ impl Rule {
             patterns: Vec::new(),
             reason: SmolStr::default(),
             instead: SmolStr::default(),
+            uses_project: false,
             lists: Vec::new(),
         };
         for field in &table.fields {
@@ -140,7 +143,11 @@ impl Rule {
                         rule.patterns.push(pattern.map_err(|error| value.fault(error))?);
                     }
                 }
-                _ => rule.lists.push(list(field, project)?),
+                _ => {
+                    rule.uses_project |=
+                        field.values.iter().any(|value| value.text.starts_with("$PROJECT"));
+                    rule.lists.push(list(field, project)?);
+                }
             }
         }
         rule.decision = decision.ok_or_else(|| table.lacks("decision", "\"deny\""))?;
