@@ -412,6 +412,7 @@ fn the_guard_protects_itself() {
            pass  mkdir -p .claude ~/.config/cmdscan
            pass  git add .cmdscan.toml
            pass  git checkout -- .
+           ask   git checkout old -- '*.toml'
            pass  git stash
            pass  rm conf
            pass  rm "$tmp"

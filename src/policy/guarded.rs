@@ -128,7 +128,10 @@ impl<'a> Guarded<'a> {
         }
         let file = directory.join(rest);
         let maybe = |possible: bool| {
-            let why = || Cause::File.because(format!("it may change {}", file.display()));
+            let why = || {
+                Cause::Value
+                    .because(format!("the files that it picks may include {}", file.display()))
+            };
             if possible { Truth::Unknown(why()) } else { Truth::No }
         };
         let is_near = !self.is_outer(directory);
@@ -143,7 +146,10 @@ impl<'a> Guarded<'a> {
                 Some(_) if target.disk == Disk::Current => Truth::No,
                 _ => maybe(is_near || self.text.contains(&*telling_end(&file))),
             },
-            _ if effect.named.is_some() && self.exists(&file) => maybe(true),
+            // `git restore .` does no more to a tracked policy than `git switch` does.
+            _ if effect.named.as_ref().is_some_and(|glob| !by_git || glob != "*") => {
+                maybe(self.exists(&file))
+            }
             _ if is_near => maybe(rest.iter().count() == 1 || self.exists(&file)),
             _ => maybe(self.text.contains(&*telling_end(&file))),
         }

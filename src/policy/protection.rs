@@ -106,7 +106,8 @@ impl Guarded<'_> {
         let Some(name) = command.program().filter(|_| command.role == Role::Program) else {
             return Truth::No;
         };
-        let is_told = if programs::inline::is_listed(name) {
+        let is_interpreter = programs::inline::is_listed(name);
+        let is_told = if is_interpreter {
             // What `sed` or `awk` does to a file that it is given is among its effects.
             let is_operand = |word| {
                 command.effects().iter().any(|effect| effect.path == command.call.path(word))
@@ -117,7 +118,8 @@ impl Guarded<'_> {
             is_opaque(command) && command.argv().iter().any(|word| names_settings(word.marked()))
         };
         let why = || format!("{name} is given a file that the guard depends on, and may change it");
-        if is_told { Truth::Unknown(Cause::Unlisted.because(why())) } else { Truth::No }
+        let cause = if is_interpreter { Cause::InlineCode } else { Cause::Unlisted };
+        if is_told { Truth::Unknown(cause.because(why())) } else { Truth::No }
     }
 }
 
