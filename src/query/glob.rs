@@ -103,8 +103,8 @@ enum Part<'a> {
 pub(super) struct Reach {
     /// The path itself matches.
     pub whole: bool,
-    /// A directory above it matches.
-    pub above: bool,
+    /// How many levels above it the nearest directory that matches is.
+    pub above: Option<usize>,
     /// Each number of parts that the path can use up while leaving some for what is below it.
     open: Positions,
 }
@@ -177,15 +177,17 @@ impl<'a> Glob<'a> {
     pub fn reach(&self, path: &[Word], roots: &Roots, is_directory: &dyn Fn() -> bool) -> Reach {
         let run = |path: &[Word]| {
             let (mut reach, mut at) = (Reach::default(), self.closed([0]));
-            for segment in path {
-                reach.above |= at.contains(&self.parts.len());
+            for (index, segment) in path.iter().enumerate() {
+                if at.contains(&self.parts.len()) {
+                    reach.above = Some(path.len() - index);
+                }
                 at = self.step(&at, |part| part.is(segment));
             }
             self.finish(reach, at, is_directory)
         };
         let reach = run(path);
         // The names of the base and of what is above it are not part of the match.
-        if self.floats() && (reach.above || reach.whole) {
+        if self.floats() && (reach.above.is_some() || reach.whole) {
             run(roots.below_base(path))
         } else {
             reach
@@ -204,13 +206,13 @@ impl<'a> Glob<'a> {
             return rest.best_reach(path, roots);
         }
         let path = if self.floats() { roots.below_base(path) } else { path };
-        let (mut reach, mut at) = (Reach::default(), self.closed([0]));
+        let mut at = self.closed([0]);
         let names_directories = OnceCell::new();
         let names_directories = || *names_directories.get_or_init(|| self.names_directories(roots));
-        let mut ends_in_hole = false;
+        let (mut ends_in_hole, mut is_inside) = (false, false);
         for segment in path {
             // `$DIR/main.go` could be inside a directory named `.env`, but not unless there is one.
-            reach.above |= at.contains(&self.parts.len()) && (!ends_in_hole || names_directories());
+            is_inside |= at.contains(&self.parts.len()) && (!ends_in_hole || names_directories());
             ends_in_hole = segment.has_open_hole() || segment.is("..");
             let segment = segment.with_open_holes(Shape::Text);
             // The wildcard of `*.go` or `v1*` does not supply the dot of a hidden name.
@@ -221,7 +223,7 @@ impl<'a> Glob<'a> {
             };
             let mut next = self.step(&at, |part| fits(part, &segment));
             if ends_in_hole && let Some(from) = self.first_after_slash(&at, &segment) {
-                reach.above |= names_directories();
+                is_inside |= names_directories();
                 let inside = self.closed(from..=self.parts.len());
                 let tail = Word::unknown("").then(segment.suffix());
                 next.extend(match segment.suffix() {
@@ -231,7 +233,7 @@ impl<'a> Glob<'a> {
             }
             at = self.closed(next);
         }
-        self.finish(reach, at, &|| true)
+        self.finish(Reach { above: is_inside.then_some(1), ..Reach::default() }, at, &|| true)
     }
 
     /// The first position at which the text after a slash in `segment`'s hole can stand.

@@ -29,8 +29,9 @@ pub(super) enum Extent {
 }
 
 impl Extent {
-    pub fn holds(self, reach: &Reach) -> bool {
-        reach.whole || (reach.above && self == Extent::Tree)
+    /// How many levels above the path the match is, if there is one that counts.
+    pub fn distance(self, reach: &Reach) -> Option<usize> {
+        if reach.whole { Some(0) } else { reach.above.filter(|_| self == Extent::Tree) }
     }
 }
 
@@ -57,7 +58,7 @@ impl<'a> Paths<'a> {
     pub fn covers(&self, target: &Target) -> bool {
         let is_inside = |path: &Vec<Word>| {
             let spares = |glob: &Glob| glob.negated && self.reach(glob, path, target).goes_on();
-            self.matches(path, target, Extent::Tree) == Some(true)
+            self.matches(path, target, Extent::Tree)
                 && !(target.effect.recursive && self.globs.iter().any(spares))
         };
         target.disk != Disk::Foreign
@@ -70,7 +71,7 @@ impl<'a> Paths<'a> {
         let reaches_path = extent == Extent::Tree || target.effect.named.is_none();
 
         Truth::any(target.spellings.iter().map(|path| {
-            Truth::from(reaches_path && self.matches(path, target, extent) == Some(true))
+            Truth::from(reaches_path && self.matches(path, target, extent))
                 .or(|| self.below(path, target, extent))
                 .or(|| {
                     self.by_holes(path, target, extent).and(|| self.may_be_found(target, extent))
@@ -90,17 +91,27 @@ impl<'a> Paths<'a> {
         }
     }
 
-    /// What the last glob that matches `path` says: `false` if it is a negated one.
-    fn matches(&self, path: &[Word], target: &Target, extent: Extent) -> Option<bool> {
-        let decides = |glob: &&Glob| {
+    /// Whether a path is in the set, given the [`Extent::distance`] at which each glob matches it.
+    ///
+    /// An exception takes back a match at its own level or above. So `!*.example` frees
+    /// `secrets/a.example` from `secrets/`, but not `com.example/.env` from `.env`.
+    pub(super) fn decide(&self, mut distance: impl FnMut(&Glob) -> Option<usize>) -> bool {
+        let nearest =
+            self.globs.iter().fold(None, |nearest: Option<usize>, glob| match distance(glob) {
+                Some(own) if glob.negated => nearest.filter(|&other| other < own),
+                Some(own) => Some(nearest.map_or(own, |other| other.min(own))),
+                None => nearest,
+            });
+        nearest.is_some()
+    }
+
+    fn matches(&self, path: &[Word], target: &Target, extent: Extent) -> bool {
+        self.decide(|glob| {
             let reach = self.reach(glob, path, target);
-            // To search `secrets` is to read `secrets/**`.
-            extent.holds(&reach)
-                || (target.effect.access == Access::Read
-                    && glob.matches_all_below(&reach)
-                    && !glob.negated)
-        };
-        self.globs.iter().rfind(decides).map(|glob| !glob.negated)
+            extent
+                .distance(&reach)
+                .or((!glob.negated && is_searched(glob, &reach, target)).then_some(0))
+        })
     }
 
     /// Whether a match depends on what the holes in `path`, or in a glob's root, hold.
@@ -114,7 +125,7 @@ impl<'a> Paths<'a> {
         let path = if splits { &anything } else { path };
         for glob in self.globs.iter().rev() {
             if glob.negated {
-                if extent.holds(&self.reach(glob, path, target)) && !target.effect.recursive {
+                if self.reach(glob, path, target).whole && !target.effect.recursive {
                     break;
                 }
             } else if let Some(unknown) = holed.or(glob.unknown_root()) {
@@ -127,11 +138,12 @@ impl<'a> Paths<'a> {
                 let reach = glob.best_reach(&path, &self.roots);
                 let may_hold_more = target.effect.recursive
                     && (written.has_open_hole() || glob.names_way_below(&reach));
-                let is_searched =
-                    target.effect.access == Access::Read && glob.matches_all_below(&reach);
-                if extent.holds(&reach) || (may_hold_more && reach.goes_on()) || is_searched {
-                    let widest = if holed.is_some() { &target.real } else { unknown };
-                    let word = if widest.known().is_some() { unknown } else { widest };
+
+                if extent.distance(&reach).is_some()
+                    || (may_hold_more && reach.goes_on())
+                    || is_searched(glob, &reach, target)
+                {
+                    let word = if target.real.known().is_none() { &target.real } else { unknown };
                     return Truth::Unknown(word.reason());
                 }
             }
@@ -171,4 +183,9 @@ impl<'a> Paths<'a> {
             }
         }
     }
+}
+
+/// To search the directory `secrets` is to read `secrets/**`.
+fn is_searched(glob: &Glob, reach: &Reach, target: &Target) -> bool {
+    target.effect.access == Access::Read && glob.matches_all_below(reach)
 }

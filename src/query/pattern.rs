@@ -220,3 +220,29 @@ impl fmt::Display for Pattern {
         f.write_str(&crate::printable(&self.text))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Pattern;
+
+    #[test]
+    fn a_pattern_covers_only_what_is_certainly_narrower() {
+        for (broad, narrow, covers) in [
+            ("*", "rm -r", true),
+            ("git", "git push", true),
+            ("git push", "git push -f origin", true),
+            ("rm -r", "rm -Rf build", true),
+            ("rm b*", "rm build", true),
+            ("gh @write", "gh @publish", true),
+            ("git push", "git", false),
+            ("git push", "git * -f", false),
+            ("git push -f", "git push", false),
+            ("git stash push", "git stash", false),
+            ("rm build", "rm b*", false),
+            ("rm", "*", false),
+        ] {
+            let [one, other] = [broad, narrow].map(|text| Pattern::parse(text).unwrap());
+            assert_eq!(one.covers(&other), covers, "{broad} over {narrow}");
+        }
+    }
+}

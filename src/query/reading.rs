@@ -134,7 +134,13 @@ impl Form {
         Truth::from(wanted.only_helps || !found.only_helps)
             .and(|| Truth::all(options))
             .and(|| has_operands(&wanted.args.operands, &found.args.operands, call))
-            .and(|| spelling::has_unlisted(&wanted, &self.values, whole))
+            .and(|| match spelling::has_unlisted(&wanted, &self.values, whole) {
+                // `git * --no-verify` is about the subcommands that have that option.
+                Truth::Unknown(_) if particular.is_some() && call.program() == Some("git") => {
+                    Truth::No
+                }
+                truth => truth,
+            })
             .or(|| match found.subcommand.last() {
                 Some(word) if word.has_open_hole() => Truth::Unknown(word.reason()),
                 _ => Truth::No,

@@ -56,7 +56,8 @@ impl Paths<'_> {
         let Some((top, _)) = path.prefix().rsplit_once('/').filter(|_| is_existing) else {
             return Truth::Yes;
         };
-        let (top, outline) = (Word::from(top).then("/"), path.marked().replace(HOLE, "*"));
+        // A hole that is a whole segment may be no directory at all.
+let (top, outline) = (Word::from(top).then("/"), path.marked().replace("/\0/", "/\0").replace(HOLE, "*"));
         let visit = |file: &Path, _: &Word| match Word::from(file) {
             file if !file.marked().starts_with(path.prefix()) => Visit::Skips,
             file if file.matches(&outline) != Truth::Yes => Visit::Passes,
@@ -93,12 +94,12 @@ impl Paths<'_> {
                     continue;
                 }
                 path.push(name);
-                let (mut matches, mut goes_on) = (false, false);
-                for glob in &self.globs {
+                let mut goes_on = false;
+                let matches = self.decide(|glob| {
                     let reach = glob.reach(&path, &self.roots, &|| *is_directory);
-                    matches = if extent.holds(&reach) { !glob.negated } else { matches };
                     goes_on |= !glob.negated && reach.goes_on();
-                }
+                    extent.distance(&reach)
+                });
                 if matches && visit != Visit::Passes {
                     return Ok(true);
                 }

@@ -39,9 +39,6 @@ impl Files<'_> {
             let recursive = kind == Operands::Move || args.has_role("recursive");
             let is_tree =
                 recursive && (is_remote(source) || self.is_directory(source) != Some(false));
-            if !is_remote(source) {
-                self.take(source, kind, recursive && !self.is_file(source), args);
-            }
             let path = source.split_once(':').filter(|_| is_remote(source)).map(|(_, path)| path);
             let name = match path.as_ref().unwrap_or(source) {
                 path if args.has_role("parents") => path.clone(),
@@ -73,6 +70,10 @@ impl Files<'_> {
                 effect.origin =
                     Some(origin).filter(|_| !is_remote(source) && !args.has_role("mirror"));
                 effect.skipped = skipped(args);
+            }
+            // This comes second, so that a move's origin is still there when it is written.
+            if !is_remote(source) {
+                self.take(source, kind, recursive && !self.is_file(source), args);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use smol_str::SmolStr;
 
+use super::listings;
 use super::tool::{Language, Operands, Tool};
 use crate::call::Call;
 use crate::options::Parsed;
@@ -21,7 +22,15 @@ impl<'a> Files<'a> {
 
     /// Adds an effect on `path`, from the call's directory, and returns it to be refined.
     pub fn add(&mut self, access: Access, path: &Word) -> &mut Effect {
-        self.effects.push_mut(Effect::new(access, self.call.path(path)))
+        // What `find logs` comes upon is certainly in `logs`, if that is a directory.
+if let Some(start) = listings::start_of(path).filter(|start| self.is_directory(start) == Some(true)) {
+self.add(access, &inside(&start, &listings::found()));
+}
+// A wildcard at the start of a word matches in the directory, and is never an absolute path.
+        let is_wild = path.prefix().is_empty()
+            && path.holes().first().is_some_and(|hole| hole.source() == "*");
+        let path = if is_wild { inside(&self.call.cwd, path) } else { self.call.path(path) };
+        self.effects.push_mut(Effect::new(access, path))
     }
 
     pub fn extend(&mut self, effects: Vec<Effect>) {
@@ -133,7 +142,7 @@ impl<'a> Files<'a> {
                 self.each(Access::Write, all().skip(1));
             }
             Operands::Split => {
-                let prefix = all().nth(1).cloned().unwrap_or("x".into());
+                let prefix = args.role_value("prefix").or(all().nth(1).filter(|_| self.call.program() != Some("csplit"))).cloned().unwrap_or("x".into());
                 self.each(Access::Read, all().take(1));
                 self.add(Access::Write, &prefix.then(Word::hole("a piece's letters", Shape::Name)));
             }

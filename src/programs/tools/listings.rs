@@ -9,7 +9,7 @@ use crate::word::{Hole, Word};
 const FOUND: &str = "a path that is found";
 
 /// The unknown part of a path that a search comes upon.
-pub(super) fn found() -> Word {
+pub(crate) fn found() -> Word {
     Word::unknown(FOUND)
 }
 
@@ -21,6 +21,20 @@ pub(crate) fn is_found(hole: &Hole) -> bool {
 /// Any path that starts with `start`. After `.`, that would include `..`.
 fn at_or_below(start: &Word) -> Word {
     if start.is(".") { inside(start, &found()) } else { start.then(found()) }
+}
+
+/// Any relative path whose last name matches `glob`.
+fn named(glob: &str) -> Word {
+    match glob.rsplit_once(['*', '?', ']', '\\']) {
+        Some((_, ending)) => found().then(ending),
+        None => inside(&found(), &glob.into()),
+    }
+}
+
+/// The start of `path`, if it stands for that start or anything below it.
+pub(super) fn start_of(path: &Word) -> Option<Word> {
+    let is_open = matches!(path.holes(), [hole] if hole.source() == FOUND) && path.suffix().is_empty();
+    Some(path.prefix()).filter(|start| is_open && !start.is_empty() && !start.ends_with('/')).map(Word::from)
 }
 
 /// One line for each kind of path. A line stands for any number of paths.
@@ -46,9 +60,7 @@ pub(super) fn of_find(args: &[Word]) -> Option<Word> {
         let may_be_start = |glob: &str| last_segment(start).matches(glob) != Truth::No;
         match &selection {
             Selection::Named(globs) if !globs.iter().any(|glob| may_be_start(glob)) => {
-                let endings =
-                    globs.iter().filter_map(|glob| glob.rsplit(['*', '?', ']', '\\']).next());
-                paths.extend(endings.map(|ending| inside(start, &found().then(ending))));
+paths.extend(globs.iter().map(|glob| inside(start, &named(glob))));
             }
             _ => paths.push(at_or_below(start)),
         }

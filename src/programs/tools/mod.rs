@@ -13,7 +13,7 @@ mod scripts;
 mod table;
 mod tool;
 
-pub(crate) use listings::is_found;
+pub(crate) use listings::{found, is_found};
 pub(crate) use output::output;
 pub(crate) use patches::{diff_effects, patch_effects, patch_text};
 
@@ -95,4 +95,29 @@ pub(crate) fn read<'a>(name: &str, call: &'a Call) -> Option<Reading<'a>> {
     let mut reading = Reading { args, words, spec, has_spec: tool.is_whole, ..Reading::default() };
     reading.only_helps = tool.only_helps(&reading.args, words);
     Some(reading)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::programs::testing;
+    use crate::world::Context;
+
+    #[test]
+    fn only_calls_that_write_may_change_files() {
+        let writing = "sed -ni p a; sed w\ta; awk {print>\"a\"}; perl -pi -ex a; yq -i . a; sort -oa; uniq a b; \
+            xxd a b; find -delete; gofmt -w a; base64 -oa; openssl enc -out a; tree -o a; rm a; npm pkg set a=b";
+        let reading = "sed -n /w/p a; awk $1>2 a; perl -pe x a; grep -o a; sort a; uniq -c a; find -name a; \
+            gofmt -l a; cat a; ls; npm install a; mytool a";
+        let context = Context::text_only();
+        for (lines, writes) in [(writing, true), (reading, false)] {
+            for line in lines.split("; ") {
+                let argv: Vec<_> = line.split(' ').collect();
+                let (call, mut found) = (testing::call(&argv, &context), Vec::new());
+                effects(argv[0], &call, &mut found);
+                assert_eq!(found.iter().any(|effect| effect.access != Access::Read), writes, "{line}");
+                assert_eq!(may_change_files(argv[0], &call), writes, "{line}");
+            }
+        }
+    }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::files::{inside, last_segment};
 use super::{listings, table};
+use crate::answer::Truth;
 use crate::call::Call;
 use crate::options::{Given, Parsed};
 use crate::programs::Surroundings;
@@ -41,6 +42,13 @@ pub(crate) fn output(name: &str, call: &Call, surroundings: &dyn Surroundings) -
         ("cat", []) if is_plain => input(),
         ("cat", files) if is_plain => {
             Some(Word::join(&files.iter().map(|file| read(file)).collect::<Option<Vec<_>>>()?, ""))
+        }
+        ("echo", _)
+            if !words
+                .iter()
+                .any(|word| word.starts_with('-') != Truth::No || word.marked().contains('\\')) =>
+        {
+            line(Word::join(words, " "))
         }
         ("tee", _) => Some(surroundings.stdin()),
         ("head" | "tail", _) if flags.is_empty() && !args.has("--bytes") => {

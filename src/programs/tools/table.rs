@@ -87,6 +87,7 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
             -include -revert -bits").sometimes_writes(),
         "split" => Split.gnu("-a,--suffix-length= --additional-suffix= -b,--bytes= -C,--line-bytes= \
             --filter= -l,--lines= -n,--number= -t,--separator= -p="),
+        "csplit" => Split.gnu("-f,--prefix=@prefix -b,--suffix-format= -n,--digits="),
         "openssl" => Unopened.with(Spec::single_dash("-in=@read -key=@read -inkey=@read -signkey=@read \
             -sign=@read -kfile=@read -cert=@read -CA=@read -CAkey=@read -CAfile=@read -config=@read \
             -out=@write -keyout=@write -help@help")).sometimes_writes(),

@@ -46,7 +46,7 @@ pub(super) enum Operands {
     Attribute,
     /// The first is read and the second written.
     Convert,
-    /// The first is read, and the second starts the names of what is written.
+    /// The first is read, and the second or the role `prefix` starts the names of what is written.
     Split,
     /// The first is a pattern, and the others are searched.
     Search,
