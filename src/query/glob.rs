@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use gix_glob::wildmatch;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::answer::Truth;
 use crate::scan::segments;
-use crate::word::{HOLE, Shape, Word};
+use crate::word::{HOLE, Hole, Shape, Word};
 use crate::world::{Context, Entry, is_missing};
 
 /// The characters that mean something in a glob.
@@ -84,7 +84,7 @@ impl<'a> Roots<'a> {
 /// A line that has been joined to the directory that it starts from.
 #[derive(Clone, Debug)]
 pub(super) struct Glob<'a> {
-    parts: Vec<Part<'a>>,
+    parts: Parts<'a>,
     pub negated: bool,
     directories_only: bool,
 }
@@ -109,6 +109,7 @@ pub(super) struct Reach {
     open: Positions,
 }
 
+type Parts<'a> = SmallVec<[Part<'a>; 2]>;
 type Positions = SmallVec<[usize; 4]>;
 
 impl Reach {
@@ -165,7 +166,7 @@ impl<'a> Glob<'a> {
             }
         }
         let real = segments(&Word::from(&*path)).into_iter().map(Part::Name);
-        let parts: Vec<_> = real.chain(self.parts[names.len()..].iter().cloned()).collect();
+        let parts: Parts = real.chain(self.parts[names.len()..].iter().cloned()).collect();
         (parts != self.parts).then_some(Glob { parts, ..*self })
     }
 
@@ -176,6 +177,14 @@ impl<'a> Glob<'a> {
     /// How far `path` gets, whatever its holes hold.
     pub fn reach(&self, path: &[Word], roots: &Roots, is_directory: &dyn Fn() -> bool) -> Reach {
         let run = |path: &[Word]| {
+            // Most globs are one name anywhere, which takes no more than a look at each segment.
+            if let [Part::Deep, name @ (Part::Name(_) | Part::Wild(_))] = &self.parts[..] {
+                let mut upward = path.iter().rev();
+                let whole = upward.next().is_some_and(|last| name.is(last));
+                let above = upward.position(|segment| name.is(segment)).map(|at| at + 1);
+                let whole = whole && (!self.directories_only || is_directory());
+                return Reach { whole, above, open: Positions::from_slice(&[0, 1]) };
+            }
             let (mut reach, mut at) = (Reach::default(), self.closed([0]));
             for (index, segment) in path.iter().enumerate() {
                 if at.contains(&self.parts.len()) {
@@ -196,6 +205,8 @@ impl<'a> Glob<'a> {
 
     /// How far `path` can get, with the most fitting text in its holes.
     pub fn best_reach(&self, path: &[Word], roots: &Roots) -> Reach {
+        let is_other_hole = |hole: &Hole| hole.source() != "*";
+        let is_off_disk = path.iter().flat_map(Word::holes).any(is_other_hole);
         if let Some(Part::Name(root)) = self.parts.first().filter(|part| part.is_unknown()) {
             let mut rest = self.clone();
             if path.first() == Some(root) {
@@ -215,13 +226,18 @@ impl<'a> Glob<'a> {
             is_inside |= at.contains(&self.parts.len()) && (!ends_in_hole || names_directories());
             ends_in_hole = segment.has_open_hole() || segment.is("..");
             let segment = segment.with_open_holes(Shape::Text);
-            // The wildcard of `*.go` or `v1*` does not supply the dot of a hidden name.
-            let is_outline = segment.holes().last().is_some_and(|hole| hole.source() == "*")
+            // Where the disk cannot tell, the wildcard of `*.go` is taken to match no hidden name.
+            let is_outline = is_off_disk
+                && segment.holes().last().is_some_and(|hole| hole.source() == "*")
                 && segment.marked().contains(|c| c != HOLE);
             let fits = |part: &Part, name: &Word| {
                 part.may_be(name) && !(is_outline && part.is_hidden() && name.prefix().is_empty())
             };
             let mut next = self.step(&at, |part| fits(part, &segment));
+            // An empty hole between two slashes is no segment at all.
+            if ends_in_hole && segment.marked() == "\0" {
+                next.extend_from_slice(&at);
+            }
             if ends_in_hole && let Some(from) = self.first_after_slash(&at, &segment) {
                 is_inside |= names_directories();
                 let inside = self.closed(from..=self.parts.len());
@@ -309,13 +325,13 @@ impl<'a> Glob<'a> {
     }
 }
 
-fn parts<'a>(start: impl Iterator<Item = Part<'a>>, text: &'a str) -> Vec<Part<'a>> {
-    let mut parts: Vec<_> = start.collect();
+fn parts<'a>(start: impl Iterator<Item = Part<'a>>, text: &'a str) -> Parts<'a> {
+    let mut parts: Parts = start.collect();
     for name in text.split('/') {
         match name {
             "" | "." => {}
             ".." if parts.last().is_some_and(Part::is_unknown) => {
-                parts = vec![Part::Name(Word::unknown("a directory above"))];
+                parts = smallvec![Part::Name(Word::unknown("a directory above"))];
             }
             ".." => drop(parts.pop()),
             "**" => parts.push(Part::Deep),
@@ -348,7 +364,14 @@ impl Part<'_> {
         match self {
             Part::Name(name) => name == segment,
             Part::Wild(glob) => {
-                wildmatch((*glob).into(), segment.marked().into(), wildmatch::Mode::empty())
+                // A plain first or last character rules out nearly every name at once.
+                let (wanted, text) = (glob.as_bytes(), segment.marked().as_bytes());
+                let agree = |own: Option<&u8>, other| {
+                    own == other || matches!(own, Some(b'*' | b'?' | b'[' | b']' | b'\\'))
+                };
+                agree(wanted.first(), text.first())
+                    && agree(wanted.last(), text.last())
+                    && wildmatch(wanted.into(), text.into(), wildmatch::Mode::empty())
             }
             Part::Deep => true,
         }

@@ -39,7 +39,7 @@ impl<'a> Paths<'a> {
     /// `base` is by default the context's directory. This looks at the disk for each line that
     /// starts from a directory, so make the set only when there is an effect to test.
     pub fn new(lines: &'a [SmolStr], base: Option<&Path>, context: &'a Context) -> Paths<'a> {
-        let (roots, mut globs) = (Roots::new(base, context), Vec::new());
+        let (roots, mut globs) = (Roots::new(base, context), Vec::with_capacity(lines.len()));
         lines.iter().for_each(|line| Glob::place(line, &roots, &mut globs));
         Paths { globs, roots, seen: Cell::new(0) }
     }
@@ -96,12 +96,14 @@ impl<'a> Paths<'a> {
     /// An exception takes back a match at its own level or above. So `!*.example` frees
     /// `secrets/a.example` from `secrets/`, but not `com.example/.env` from `.env`.
     pub(super) fn decide(&self, mut distance: impl FnMut(&Glob) -> Option<usize>) -> bool {
-        let nearest =
-            self.globs.iter().fold(None, |nearest: Option<usize>, glob| match distance(glob) {
-                Some(own) if glob.negated => nearest.filter(|&other| other < own),
-                Some(own) => Some(nearest.map_or(own, |other| other.min(own))),
-                None => nearest,
-            });
+        let mut nearest: Option<usize> = None;
+        for glob in &self.globs {
+            if !glob.negated {
+                nearest = nearest.into_iter().chain(distance(glob)).min();
+            } else if nearest.is_some_and(|level| distance(glob).is_some_and(|own| own <= level)) {
+                nearest = None;
+            }
+        }
         nearest.is_some()
     }
 
@@ -118,6 +120,9 @@ impl<'a> Paths<'a> {
     fn by_holes(&self, path: &[Word], target: &Target, extent: Extent) -> Truth {
         let written = &target.effect.path;
         let holed = path.iter().find(|segment| segment.known().is_none());
+        if holed.is_none() && self.globs.iter().all(|glob| glob.unknown_root().is_none()) {
+            return Truth::No;
+        }
         // A word that splits may name any file at all.
         let anything = [Word::unknown("$")];
         let splits =

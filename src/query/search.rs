@@ -57,7 +57,8 @@ impl Paths<'_> {
             return Truth::Yes;
         };
         // A hole that is a whole segment may be no directory at all.
-let (top, outline) = (Word::from(top).then("/"), path.marked().replace("/\0/", "/\0").replace(HOLE, "*"));
+        let (top, outline) =
+            (Word::from(top).then("/"), path.marked().replace("/\0/", "/\0").replace(HOLE, "*"));
         let visit = |file: &Path, _: &Word| match Word::from(file) {
             file if !file.marked().starts_with(path.prefix()) => Visit::Skips,
             file if file.matches(&outline) != Truth::Yes => Visit::Passes,

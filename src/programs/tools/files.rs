@@ -23,10 +23,12 @@ impl<'a> Files<'a> {
     /// Adds an effect on `path`, from the call's directory, and returns it to be refined.
     pub fn add(&mut self, access: Access, path: &Word) -> &mut Effect {
         // What `find logs` comes upon is certainly in `logs`, if that is a directory.
-if let Some(start) = listings::start_of(path).filter(|start| self.is_directory(start) == Some(true)) {
-self.add(access, &inside(&start, &listings::found()));
-}
-// A wildcard at the start of a word matches in the directory, and is never an absolute path.
+        if let Some(start) =
+            listings::start_of(path).filter(|start| self.is_directory(start) == Some(true))
+        {
+            self.add(access, &inside(&start, &listings::found()));
+        }
+        // A wildcard at the start of a word matches in the directory, and is never an absolute path.
         let is_wild = path.prefix().is_empty()
             && path.holes().first().is_some_and(|hole| hole.source() == "*");
         let path = if is_wild { inside(&self.call.cwd, path) } else { self.call.path(path) };
@@ -142,7 +144,11 @@ self.add(access, &inside(&start, &listings::found()));
                 self.each(Access::Write, all().skip(1));
             }
             Operands::Split => {
-                let prefix = args.role_value("prefix").or(all().nth(1).filter(|_| self.call.program() != Some("csplit"))).cloned().unwrap_or("x".into());
+                let prefix = args
+                    .role_value("prefix")
+                    .or(all().nth(1).filter(|_| self.call.program() != Some("csplit")))
+                    .cloned()
+                    .unwrap_or("x".into());
                 self.each(Access::Read, all().take(1));
                 self.add(Access::Write, &prefix.then(Word::hole("a piece's letters", Shape::Name)));
             }

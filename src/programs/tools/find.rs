@@ -62,7 +62,7 @@ impl Files<'_> {
 
 pub(super) fn selection(tests: &[Word]) -> Selection {
     const MOST_NAMES: usize = 16;
-let mut names = Vec::new();
+    let mut names = Vec::new();
     let (mut narrows, mut has_other_tests, mut alternatives) = (false, false, 0);
     let mut words = tests.iter();
     while let Some(word) = words.next() {
@@ -86,7 +86,7 @@ let mut names = Vec::new();
         }
     }
     match (names.len(), alternatives) {
-(MOST_NAMES.., _) => Selection::Unknown,
+        (MOST_NAMES.., _) => Selection::Unknown,
         (0, _) if has_other_tests => Selection::Unknown,
         (0, _) if narrows => Selection::Named(vec!["*".into()]),
         (0, _) => Selection::All,

@@ -33,8 +33,11 @@ fn named(glob: &str) -> Word {
 
 /// The start of `path`, if it stands for that start or anything below it.
 pub(super) fn start_of(path: &Word) -> Option<Word> {
-    let is_open = matches!(path.holes(), [hole] if hole.source() == FOUND) && path.suffix().is_empty();
-    Some(path.prefix()).filter(|start| is_open && !start.is_empty() && !start.ends_with('/')).map(Word::from)
+    let is_open =
+        matches!(path.holes(), [hole] if hole.source() == FOUND) && path.suffix().is_empty();
+    Some(path.prefix())
+        .filter(|start| is_open && !start.is_empty() && !start.ends_with('/'))
+        .map(Word::from)
 }
 
 /// One line for each kind of path. A line stands for any number of paths.
@@ -60,7 +63,7 @@ pub(super) fn of_find(args: &[Word]) -> Option<Word> {
         let may_be_start = |glob: &str| last_segment(start).matches(glob) != Truth::No;
         match &selection {
             Selection::Named(globs) if !globs.iter().any(|glob| may_be_start(glob)) => {
-paths.extend(globs.iter().map(|glob| inside(start, &named(glob))));
+                paths.extend(globs.iter().map(|glob| inside(start, &named(glob))));
             }
             _ => paths.push(at_or_below(start)),
         }

@@ -115,7 +115,11 @@ mod tests {
                 let argv: Vec<_> = line.split(' ').collect();
                 let (call, mut found) = (testing::call(&argv, &context), Vec::new());
                 effects(argv[0], &call, &mut found);
-                assert_eq!(found.iter().any(|effect| effect.access != Access::Read), writes, "{line}");
+                assert_eq!(
+                    found.iter().any(|effect| effect.access != Access::Read),
+                    writes,
+                    "{line}"
+                );
                 assert_eq!(may_change_files(argv[0], &call), writes, "{line}");
             }
         }
