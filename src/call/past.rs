@@ -64,6 +64,11 @@ impl Past {
         self
     }
 
+    /// About how many calls it has, which is what replaying it costs.
+    pub fn len(&self) -> usize {
+        self.length as usize
+    }
+
     pub fn is_empty(&self) -> bool {
         self.last.is_none()
     }

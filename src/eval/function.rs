@@ -11,7 +11,7 @@ use super::code::Origin;
 use super::simple::Expanded;
 use super::state::{Flow, Hidden, Shell, State, list};
 use crate::answer::{Answer, Cause};
-use crate::call::Choices;
+use crate::call::{Choices, Value};
 use crate::programs::{Route, Via};
 use crate::scan::Role;
 use crate::span::Span;
@@ -55,6 +55,14 @@ pub(super) struct Frame {
     entry: Rc<Shell>,
     /// What the caller's `local`s hide.
     pub callers_locals: OrdMap<SmolStr, Hidden>,
+}
+
+/// The recursion below one outermost call.
+#[derive(Debug, Default)]
+pub(super) struct Recursion {
+    calls: usize,
+    /// The bodies that have been walked with nothing known, which covers any further call.
+    walked_blind: Vec<Arc<Command>>,
 }
 
 impl Evaluator<'_> {
@@ -102,28 +110,16 @@ impl Evaluator<'_> {
         span: Span,
         mut state: State,
     ) -> Flow {
-        /// How often a function is entered within itself before what changes is made unknown.
-        const EXACT_DEPTH: usize = 2;
         let caller = state.clone();
         let shell = state.shell_mut();
         shell.parameters = Choices::one(list(args));
         let callers_locals = std::mem::take(&mut shell.hidden);
-        self.spend(self.frames.len() / 4);
-        let entries: Vec<_> = self
-            .frames
-            .iter()
-            .filter(|frame| Arc::ptr_eq(&frame.body, &function.body))
-            .map(|frame| &frame.entry)
-            .collect();
-        if let Some(last) = entries.last().filter(|_| entries.len() >= EXACT_DEPTH) {
-            shell.widen(last);
-            if shell.is_same(last) {
-                // The call around this one reports the same commands. Only its result is missing.
-                let mut after = caller;
-                self.forget_own_variables(&mut after);
-                after.stdout.push_unknown();
-                return Flow::either(after);
-            }
+        if self.adds_nothing(function, &mut state) {
+            // The calls before this one report the same commands. Only its result is missing.
+            let mut after = caller;
+            self.forget_own_variables(&mut after);
+            after.stdout.push_unknown();
+            return Flow::either(after);
         }
         self.frames.push(Frame {
             body: function.body.clone(),
@@ -138,6 +134,9 @@ impl Evaluator<'_> {
         });
         self.process.loops = loops;
         self.frames.pop();
+        if self.frames.is_empty() {
+            self.recursion = Recursion::default();
+        }
         let Some(flow) = flow else { return Flow::either(caller) };
         flow.each_shell(|shell| {
             for (name, mut hidden) in
@@ -150,6 +149,38 @@ impl Evaluator<'_> {
             }
             shell.parameters = caller.shell.parameters.clone();
         })
+    }
+
+    /// Whether a recursive call can be left out. If not, `state` may be widened so that the next can.
+    fn adds_nothing(&mut self, function: &Function, state: &mut State) -> bool {
+        /// How often a function is entered within itself before what changes is made unknown.
+        const EXACT_DEPTH: usize = 2;
+        /// Functions that call each other in several places would multiply beyond any budget.
+        const MOST_RECURSIVE_CALLS: usize = 24;
+        self.spend(self.frames.len() / 4);
+        let is_it = |body: &Arc<Command>| Arc::ptr_eq(body, &function.body);
+        let entries: Vec<_> = self
+            .frames
+            .iter()
+            .filter(|frame| is_it(&frame.body))
+            .map(|frame| frame.entry.clone())
+            .collect();
+        let Some(last) = entries.last() else { return false };
+        self.recursion.calls += 1;
+        if self.recursion.calls > MOST_RECURSIVE_CALLS {
+            if self.recursion.walked_blind.iter().any(is_it) {
+                return true;
+            }
+            self.recursion.walked_blind.push(function.body.clone());
+            self.forget_own_variables(state);
+            state.shell_mut().widen(last);
+            state.shell_mut().parameters = Choices::one(Value::Unknown);
+            return false;
+        }
+        if entries.len() >= EXACT_DEPTH {
+            state.shell_mut().widen(last);
+        }
+        entries.len() >= EXACT_DEPTH && state.shell.is_same(last)
     }
 
     /// Runs `walk` as something that `return` can leave.

@@ -30,7 +30,7 @@ use smol_str::SmolStr;
 use self::changes::Changes;
 use self::choice::Odometer;
 use self::code::Origin;
-use self::function::Frame;
+use self::function::{Frame, Recursion};
 use self::process::Process;
 use self::state::State;
 use self::stream::Stream;
@@ -88,6 +88,7 @@ struct Evaluator<'a> {
     running: Vec<Arc<Call>>,
     expanding: Vec<SmolStr>,
     sourcing: Vec<Word>,
+    recursion: Recursion,
     odometer: Odometer,
     /// The outputs of process substitutions, by the number in their `/dev/fd` path.
     pipes: Vec<Stream>,
@@ -120,6 +121,7 @@ impl<'a> Evaluator<'a> {
             running: Vec::new(),
             expanding: Vec::new(),
             sourcing: Vec::new(),
+            recursion: Recursion::default(),
             odometer: Odometer::default(),
             pipes: Vec::new(),
             changes: Changes::default(),

@@ -52,6 +52,13 @@ impl Evaluator<'_> {
         flow
     }
 
+    /// Pays for reading the repository of a git command, and replaying the past on it.
+    pub(super) fn spend_on_repository(&self, call: &Call) {
+        if call.program().is_some_and(programs::git::is_listed) {
+            self.spend(100 + 20 * call.past.len().min(self.context.limits().history));
+        }
+    }
+
     fn leaf(&mut self, call: &Arc<Call>, is_in_past: bool, mut state: State) -> Flow {
         let stdin = state.stdin.used();
         let stdin = std::mem::replace(&mut state.stdin, stdin);
@@ -74,6 +81,7 @@ impl Evaluator<'_> {
         // A task or script that starts itself again: two rounds show what the next would.
         const MOST_REPEATS: usize = 2;
         self.spend(self.running.len() / 4);
+        self.spend_on_repository(call);
         if self
             .running
             .iter()

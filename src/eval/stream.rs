@@ -118,6 +118,7 @@ impl Evaluator<'_> {
                     .unwrap_or_else(unknown),
             ],
             Source::Program(call, input) => {
+                self.spend_on_repository(call);
                 let disk = Disk::new(self, call, input);
                 let output = idioms::output(call)
                     .or_else(|| self.which(call))

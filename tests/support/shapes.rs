@@ -46,6 +46,7 @@ pub const SHAPES: &[Shape] = shapes! {
     "case arms": numbered("case $x in\n", "a#) echo #;;\n", "esac"),
     "writes and scripts": numbered("", "echo true > s#.sh; sh s#.sh\n", ""),
     "checkouts and pushes": numbered("", "git checkout -b b# && git push\n", ""),
+    "git aliases": numbered("", "git config a.b #; git p; git missing#\n", ""),
     "directories": repeated("", "cd src; cd ..; ", ""),
     "wrappers": repeated("", "sudo env ", "true"),
     "unclosed $(": repeated("", "$(", ""),
