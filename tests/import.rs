@@ -131,6 +131,7 @@ fn what_cannot_be_carried_over_is_listed() {
         "Read(!a)",
         "Edit(../x)",
         "Bash(ls",
+        "Bash(git\u{a0}push:*)",
         "Bash(a\n[[rule]])",
     ];
     let fixture = Fixture::empty();
@@ -140,7 +141,7 @@ fn what_cannot_be_carried_over_is_listed() {
         assert!(run.stderr.contains(&listed) && run.stdout.contains(&listed), "{rule}: {run:?}");
     }
     fixture.write(".cmdscan.toml", run.stdout);
-    assert!(fixture.cmdscan(&["test"], "").stdout.contains(": 0 rules"));
+    assert!(fixture.cmdscan(&["test"], "").stdout.contains("there is no rule and no scope"));
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::rule::is_odd_blank;
 use super::write::{escape_glob, line, lines};
 use super::{Decision, PolicyError};
 use crate::answer::Answer;
@@ -153,6 +154,9 @@ fn command_fields(rule: &str, decision: Decision) -> Result<Fields, &'static str
     });
     if is_parameter {
         return Err("it is about a parameter of the tool, not about a command");
+    }
+    if rule.contains(is_odd_blank) {
+        return Err("it has a blank that is not a plain space, so it never matches");
     }
     let mut unquoted = rule.split(['"', '\'']).step_by(2);
     if unquoted.any(|text| text.contains(['|', ';', '\n', '>', '<']) || text.contains("&&")) {

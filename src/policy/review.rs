@@ -3,12 +3,15 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use smol_str::SmolStr;
+
 use super::decide::{Judge, with_deed};
 use super::layer::Layer;
 use super::objection::Objections;
-use super::rule::{Key, OnUnknown, Rule};
+use super::rule::{Key, OnUnknown, Rule, matches_any};
 use super::scope::{Standing, Territory};
 use super::{Action, Decision, Policy, Request, allow};
+use crate::answer::Truth;
 use crate::query::Query;
 use crate::text::printable;
 use crate::world::Context;
@@ -151,6 +154,12 @@ impl Policy {
 
     fn layer_flaws(&self, layer: &Layer, context: &Context) -> Vec<(usize, String)> {
         let mut flaws = Vec::new();
+        if self.layers.iter().all(|layer| layer.rules.is_empty() && layer.scopes.is_empty()) {
+            flaws.push((
+                0,
+                "there is no rule and no scope, and with a file the starter does not apply".into(),
+            ));
+        }
         for name in &layer.context_files {
             let why = match self.context_file(layer, name, context) {
                 Ok(file) => is_absent(&file, context).then_some("it does not exist"),
@@ -184,18 +193,13 @@ fn is_absent(path: &Path, context: &Context) -> bool {
 /// Whether `wide` is certain to stop all that `allow` is about.
 fn shadows((layer, wide): (&Layer, &Rule), (own, allow): (&Layer, &Rule)) -> bool {
     let includes = |key| {
-        !wide.has(&[key])
-            || allow.has(&[key])
-                && allow.get(key).iter().all(|value| {
-                    wide.get(key).contains(value)
-                        || Key::Tool == key
-                            && super::rule::matches_any(wide.get(key), &value.as_str().into())
-                                == crate::answer::Truth::Yes
-                })
+        let is_within =
+            |value: &SmolStr| matches_any(wide.get(key), &value.as_str().into()) == Truth::Yes;
+        !wide.has(&[key]) || allow.has(&[key]) && allow.get(key).iter().all(is_within)
     };
     let wide_queries = queries(wide, layer);
     let is_covered = |query: &Query| wide_queries.iter().any(|wide| wide.covers(query));
-    let same_text = allow.patterns.is_empty()
+    let has_its_text = allow.patterns.is_empty()
         && wide.has(&[Key::Text])
         && includes(Key::Text)
         && !wide.has(&FILTERS);
@@ -203,10 +207,8 @@ fn shadows((layer, wide): (&Layer, &Rule), (own, allow): (&Layer, &Rule)) -> boo
         && !wide.has(&[Key::ExceptVia])
         && wide.caller.is_none_or(|caller| allow.caller == Some(caller))
         && [Key::Tool, Key::AgentType, Key::WhenFile].into_iter().all(includes)
-        && (!allow.is_on_tool_alone() || wide.is_on_tool_alone())
-        && (same_text
-            || queries(allow, own).iter().all(is_covered)
-                && (wide.names_commands() <= !wide.patterns.is_empty()))
+        && (wide.is_on_tool_alone() || !allow.is_on_tool_alone())
+        && (has_its_text || queries(allow, own).iter().all(is_covered))
 }
 
 const FILTERS: [Key; 6] = [Key::Repo, Key::Branch, Key::Tag, Key::Reads, Key::Writes, Key::Deletes];

@@ -139,6 +139,9 @@ impl Rule {
                 "match" => {
                     rule.patterns.reserve_exact(field.values.len());
                     for value in field.several()? {
+                        if !value.text.is_ascii() && value.text.contains(is_odd_blank) {
+                            return Err(value.fault("this has a blank that is not a plain space, so it would never match"));
+                        }
                         let pattern = Pattern::parse(&value.text);
                         rule.patterns.push(pattern.map_err(|error| value.fault(error))?);
                     }
@@ -307,6 +310,11 @@ impl Rule {
     }
 }
 
+/// A no-break space or its like, as text that was pasted from a web page has.
+pub(super) fn is_odd_blank(c: char) -> bool {
+    !c.is_ascii() && c.is_whitespace() || c == '\u{200b}'
+}
+
 pub(super) fn is_any(pattern: &Pattern) -> bool {
     pattern.program().is_none() && pattern.to_string() == "*"
 }
@@ -336,6 +344,9 @@ fn list(field: &Field, project: &Path) -> Checked<(Key, SmallVec<[SmolStr; 2]>)>
         "notice" => Key::Notice,
         "matches" => Key::Matches,
         "skips" => Key::Skips,
+        "context_files" => {
+            return Err(field.key.fault("`context_files` goes above the first table"));
+        }
         _ => return Err(field.key.unknown("key", KEYS)),
     };
     let values = match key {
