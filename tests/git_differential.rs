@@ -35,7 +35,8 @@ fn reported(run: &Run, fixture: &Fixture) -> Vec<Reported> {
         if let Some(url) = line.strip_prefix("To ") {
             urls += 1;
             let path = fixture.app().join(url.trim_start_matches("file://"));
-            remote = path.canonicalize().or(path.with_extension("git").canonicalize()).unwrap();
+            let spellings = [path.join(".git"), path.clone(), path.with_extension("git")];
+            remote = spellings.iter().find_map(|path| path.canonicalize().ok()).unwrap();
         } else if let [flag, refs, summary] = line.split('\t').collect::<Vec<_>>()[..] {
             let (source, name) = refs.rsplit_once(':').unwrap();
             // A mirror with several URLs also sends the tracking refs that its first push made.

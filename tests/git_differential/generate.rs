@@ -276,7 +276,9 @@ impl Builder<'_> {
             | git remote add %R %U | git remote set-url %R %U | git remote set-url --push %R %U | git remote set-url --add %R %U \
             | git remote rename %R up | git remote remove %R | git config --unset branch.%B.remote | git config --remove-section branch.%B \
             | git fetch %R | git push -u --no-follow-tags %R HEAD | git symbolic-ref HEAD refs/heads/%B | git update-ref refs/heads/%N HEAD \
-            | git worktree add ../linked %A && cd ../linked | git worktree add -b %N ../linked && cd ../linked | git worktree add ../topic && cd ../topic",
+            | git worktree add ../linked %A && cd ../linked | git worktree add -b %N ../linked && cd ../linked | git worktree add ../topic && cd ../topic \
+            | git clone --no-local -b main %U ../copy && cd ../copy \
+            | git init -b %A ../new && cd ../new && git commit --allow-empty -m new && git remote add %R %U",
         )
     }
 

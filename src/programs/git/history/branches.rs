@@ -1,4 +1,4 @@
-//! The commands that make branches and move `HEAD`.
+//! The commands that make, rename and delete branches, and set their upstreams.
 
 use super::super::argv::Action;
 use super::super::config::{Edit, boolean, key};
@@ -12,7 +12,7 @@ use crate::word::Word;
 
 /// Whether a new branch gets its start point as its upstream.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Tracking {
+pub enum Tracking {
     Never,
     /// If that is a remote's branch.
     Remote,
@@ -24,141 +24,13 @@ enum Tracking {
 }
 
 impl Step<'_> {
-    pub fn checkout(&mut self, action: &Action) -> Known<()> {
-        let (args, view) = (&action.args, self.view);
-        let (names, paths) = if action.name == "switch" {
-            (&args.operands[..], &[][..])
-        } else {
-            action.split_operands()
-        };
-        // A second name makes it a checkout of paths, unless a hole is an option.
-        if let Some(word) = args.open.filter(|_| paths.is_empty() && names.len() > 1) {
-            return Err(word.reason());
-        }
-        if !paths.is_empty()
-            || names.len() > 1
-            || args.has("--patch")
-            || args.has("--pathspec-from-file")
-        {
-            return Ok(());
-        }
-        let start = names.first().copied();
-        if let Some(name) = args.value("--orphan") {
-            self.fails_if(view.has_branch(name));
-            self.set_head(Ok(Head::Branch(name.clone())));
-            return Ok(());
-        }
-        let derived =
-            start.filter(|_| args.has("--track") || action.negates("--track")).and_then(|start| {
-                let start = start.strip_prefix("refs/").unwrap_or_else(|| start.clone());
-                Some(start.strip_prefix("remotes/").unwrap_or(start).split_once('/')?.1)
-            });
-        let reset = args.value("-B").or(args.value("-C"));
-        if let Some(name) = reset.or(args.value("-b")).or(args.value("-c")).or(derived.as_ref()) {
-            self.create_branch(action, name, start, reset.is_some())?;
-            self.switch_to(Head::Branch(name.clone()), start, action);
-            return Ok(());
-        }
-        if args.has("--detach") {
-            self.switch_to(Head::Detached, start, action);
-            return Ok(());
-        }
-        start.map_or(Ok(()), |name| self.checkout_name(action, name))
-    }
-
-    /// `git checkout NAME`, where that may be a branch, a remote's branch, a commit or a path.
-    fn checkout_name(&mut self, action: &Action, name: &Word) -> Known<()> {
-        let view = self.view;
-        let is_checkout = action.name == "checkout";
-        if name.is("-") || name.is("@{-1}") {
-            let head = view.previous_head()?;
-            let start =
-                if let Head::Branch(branch) = &head { branch.clone() } else { name.clone() };
-            self.switch_to(head, Some(&start), action);
-            return Ok(());
-        }
-        if name.marked().starts_with("@{-") {
-            return Err(unknown("an earlier command checks out a previous branch"));
-        }
-        if name.is("HEAD") || name.is("@") {
-            return Ok(());
-        }
-        if view.has_branch(name) != Ok(true) {
-            let is_ref = matches!(view.expand_ref(name), Ok(Some(_)))
-                || matches!(view.tracked_by(&prefixed(REMOTES, name)), Ok(Some(_)));
-            if is_ref || is_revision(name) {
-                self.expect(if is_checkout { Prospect::Succeeds } else { Prospect::Fails });
-                self.switch_to(Head::Detached, Some(name), action);
-                return Ok(());
-            }
-            if is_checkout && action.args.before_double_dash.is_none() && view.is_pathspec(name) {
-                return Ok(());
-            }
-            view.repository()?;
-            self.guess_branch(name)?;
-        }
-        self.switch_to(Head::Branch(name.clone()), Some(name), action);
-        Ok(())
-    }
-
-    /// Makes the branch `name` from the remote that has it. `false` if none can.
-    pub fn guess_branch(&mut self, name: &Word) -> Known<bool> {
-        let (view, full) = (self.view, prefixed(HEADS, name));
-        let mut remotes = view.remote_names()?;
-        let has_it = |remote: &Word| {
-            view.tracking_ref(remote, &full).map_or(Ok(false), |tracking| view.has_ref(&tracking))
-        };
-        remotes.retain(|remote| has_it(remote) != Ok(false));
-        if let Some(default) =
-            view.config().get("checkout.defaultremote")?.filter(|default| remotes.contains(default))
-        {
-            remotes.retain(|remote| remote == default);
-        }
-        match &remotes[..] {
-            [] => {}
-            [remote] if self.default_tracking()? != Tracking::Never => {
-                self.set_upstream(name, remote, &full)
-            }
-            [_] => {}
-            _ => self
-                .lose_upstream(name, &unknown(format!("several remotes may have a branch {name}"))),
-        }
-        self.change_ref(full, RefChange::Set(Target::SomeCommit));
-        let may_exist = !remotes.is_empty() || view.has_branch(name) != Ok(false);
-        self.expect(if may_exist { Prospect::Unsure } else { Prospect::Fails });
-        Ok(may_exist)
-    }
-
-    /// Moves `HEAD`. Local changes can stop that, unless the commit stays the same.
-    fn switch_to(&mut self, head: Head, start: Option<&Word>, action: &Action) {
-        let view = self.view;
-        let is_busy = |file: &&str| {
-            self.repository
-                .as_ref()
-                .is_some_and(|here| view.entry(&here.git_dir.join(file)) != Ok(None))
-        };
-        if !start.is_none_or(|start| view.is_at(start))
-            || ["MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD"]
-                .iter()
-                .any(is_busy)
-        {
-            self.expect(Prospect::Unsure);
-        }
-        if let Head::Branch(branch) = &head
-            && !action.args.has("--ignore-other-worktrees")
-        {
-            self.fails_if(view.is_checked_out_elsewhere(branch));
-        }
-        self.set_head(Ok(head));
-    }
-
     pub fn create_branch(
         &mut self,
         action: &Action,
         name: &Word,
         start: Option<&Word>,
         replaces: bool,
-    ) -> Known<()> {
+    ) {
         let view = self.view;
         let full = prefixed(HEADS, name);
         self.fails_if(if replaces { Ok(false) } else { view.has_branch(name) });
@@ -171,16 +43,17 @@ impl Step<'_> {
         self.change_ref(full, RefChange::Set(target));
         let tracking = match action.args.get("--track") {
             Some(given) if given.value.as_ref().is_some_and(|value| value.is("inherit")) => {
-                Tracking::Inherit
+                Ok(Tracking::Inherit)
             }
-            Some(_) => Tracking::Always,
-            None if action.negates("--track") => Tracking::Never,
-            None => self.default_tracking()?,
+            Some(_) => Ok(Tracking::Always),
+            None if action.negates("--track") => Ok(Tracking::Never),
+            None => self.default_tracking(),
         };
-        if let Err(reason) = self.track(name, start.unwrap_or(&head), tracking) {
+        if let Err(reason) =
+            tracking.and_then(|tracking| self.track(name, start.unwrap_or(&head), tracking))
+        {
             self.lose_upstream(name, &reason);
         }
-        Ok(())
     }
 
     /// Whether the full `name` is invalid, or cannot exist beside the refs that do, as `a` beside `a/b`.
@@ -196,7 +69,7 @@ impl Step<'_> {
             || below.iter().flatten().any(|name| name.known().is_some()))
     }
 
-    fn default_tracking(&self) -> Known<Tracking> {
+    pub fn default_tracking(&self) -> Known<Tracking> {
         Ok(match self.view.config().text("branch.autosetupmerge")? {
             Some("always") => Tracking::Always,
             Some("inherit") => Tracking::Inherit,
@@ -287,7 +160,7 @@ impl Step<'_> {
                 .iter()
                 .for_each(|name| self.edit(Edit::UnsetAll(key("branch", &branch, name))));
         } else if let Some(name) = action.operand(0).filter(|_| !args.has("--edit-description")) {
-            self.create_branch(action, name, action.operand(1), args.has("--force"))?;
+            self.create_branch(action, name, action.operand(1), args.has("--force"));
         }
         Ok(())
     }
@@ -393,7 +266,7 @@ impl Step<'_> {
 }
 
 /// Whether `name` can only be a commit, and not a branch's name.
-fn is_revision(name: &Word) -> bool {
+pub fn is_revision(name: &Word) -> bool {
     let text = name.marked();
     text.contains(['~', '^'])
         || text.contains("@{")

@@ -4,6 +4,7 @@
 //! becomes unknown instead.
 
 mod branches;
+mod checkout;
 mod files;
 mod repositories;
 mod state;

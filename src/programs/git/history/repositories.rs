@@ -181,7 +181,7 @@ impl Step<'_> {
         let start = action.operand(1);
         let name = match (args.value("-b").or(args.value("-B")), start) {
             (Some(name), _) => {
-                self.create_branch(action, name, start, args.has("-B"))?;
+                self.create_branch(action, name, start, args.has("-B"));
                 name
             }
             _ if args.has("--detach") => return Ok(Head::Detached),
@@ -203,7 +203,7 @@ impl Step<'_> {
                         &unknown("a new worktree's branch may follow a remote's"),
                     );
                 }
-                self.create_branch(action, directory_name, None, false)?;
+                self.create_branch(action, directory_name, None, false);
                 directory_name
             }
         };

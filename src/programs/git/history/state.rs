@@ -214,6 +214,11 @@ impl State {
         })
     }
 
+    /// Whether the text deletes a ref with the full name `wanted`.
+    pub fn deletes(&self, wanted: &Word) -> bool {
+        self.0.iter().any(|change| matches!(change, Change::Ref { name, change: RefChange::Deleted, .. } if name == wanted))
+    }
+
     pub fn has_moved_refs(&self) -> bool {
         self.0.contains(&Change::Moved)
     }

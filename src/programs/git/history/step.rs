@@ -1,6 +1,6 @@
 //! What one earlier git command changes, and whether it will work.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::super::argv::Action;
 use super::super::config::{Edit, Scope, Setting, global_file, key};
@@ -62,7 +62,7 @@ impl<'a> Step<'a> {
             "push" => return self.push(action, &reason),
             "send-pack" | "http-push" | "send-email" | "imap-send" | "replace" => return,
             "worktree" => return self.worktree(action),
-            _ if action.args.open.is_some_and(Word::may_split) && !names_paths(action) => {
+            _ if action.args.open.is_some_and(Word::may_split) && !only_lists_names(action) => {
                 Err(reason)
             }
             "checkout" | "switch" => self.checkout(action),
@@ -124,10 +124,29 @@ impl<'a> Step<'a> {
     }
 
     pub fn set_head(&mut self, head: Known<Head>) {
+        if self.repository.is_none() && self.is_in_scratch_directory() {
+            return;
+        }
         self.record_here(|here| Change::Head {
             git_dir: here.map(|here| here.git_dir.clone()),
             head,
         });
+    }
+
+    /// Whether it runs below a made-up name, such as `mktemp`'s, that lies in no repository.
+    fn is_in_scratch_directory(&self) -> bool {
+        let git = self.view.git;
+        let directory = git.directory();
+        let parent = directory
+            .prefix()
+            .rsplit_once('/')
+            .map(|(parent, _)| self.view.context().real_path(Path::new(parent)));
+        directory.known().is_none()
+            && !directory.has_open_hole()
+            && !directory.marked().contains("..")
+            && git.globals.open.is_none()
+            && git.option_or_variable("--git-dir", "GIT_DIR").is_none()
+            && parent.is_some_and(|parent| self.view.search(&parent) == Ok(None))
     }
 
     pub fn change_ref(&mut self, name: Word, change: RefChange) {
@@ -268,7 +287,8 @@ impl<'a> Step<'a> {
     }
 }
 
-/// Whether `action` is a checkout of paths, whatever its holes hold.
-fn names_paths(action: &Action) -> bool {
+/// Whether the holes of `action` can only be more paths to check out, or more branches to delete.
+fn only_lists_names(action: &Action) -> bool {
     action.name == "checkout" && !action.split_operands().1.is_empty()
+        || action.name == "branch" && action.args.has("--delete")
 }

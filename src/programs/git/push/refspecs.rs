@@ -177,7 +177,9 @@ impl<'a> Matcher<'a> {
     fn destinations(&self, name: &Word, kind: Option<&str>) -> Vec<(Word, Option<Reason>)> {
         let (branch, tag) = (prefixed(HEADS, name), prefixed(TAGS, name));
         let text = name.prefix();
-        let has = |full: &Word| self.view.has_ref(full) == Ok(true);
+        // One that the text has just deleted here is most likely still there.
+        let has =
+            |full: &Word| self.view.has_ref(full) == Ok(true) || self.view.state.deletes(full);
         let doubt = Some(unknown(format!(
             "it is not known whether the remote's {name} is a branch or a tag"
         )));
