@@ -117,9 +117,9 @@ impl Files<'_, '_> {
         // A wildcard matches slashes too.
         let text = path.marked();
         let written = text.len().saturating_sub(word.marked().len());
-        let wildcards =
+        let mut wildcards =
             text.match_indices(['*', '?', '[', ']']).map(|(at, _)| at).filter(|&at| at >= written);
-        let path = match (wildcards.clone().next(), wildcards.last()) {
+        let path = match (wildcards.clone().next(), wildcards.next_back()) {
             (Some(first), Some(last)) => {
                 path.slice(..first).then(Word::unknown("*")).then(path.slice(last + 1..))
             }

@@ -88,6 +88,17 @@ impl View<'_> {
                     RefChange::Deleted => {}
                 }
             }
+            // An earlier commit brings the branch of a new repository into being.
+            let born = self
+                .head()
+                .ok()
+                .filter(|_| self.state.has_moved_refs())
+                .and_then(|head| Some(prefixed(HEADS, head.branch()?)));
+            names.extend(
+                born.filter(|name| name.prefix().starts_with(prefix))
+                    .map(Ok)
+                    .filter(|name| !names.contains(name)),
+            );
             Ok(names)
         });
         listed.unwrap_or_else(|reason| vec![Err(reason)])

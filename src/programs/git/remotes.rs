@@ -42,11 +42,11 @@ impl View<'_> {
         Ok(remotes)
     }
 
-    /// The remote that `head` fetches from.
-    pub fn fetch_remote(&self, head: &Head) -> Known<Word> {
-        let only = self.remote_names().map(|names| match &names[..] {
-            [only] => only.clone(),
-            _ => "origin".into(),
+    /// The remote that `head` fetches from. Git counts one that the command has `named` among its remotes.
+    pub fn fetch_remote(&self, head: &Head, named: Option<&Word>) -> Known<Word> {
+        let only = self.remote_names().map(|mut names| {
+            names.extend(named.filter(|name| !names.contains(name)).cloned());
+            <[Word; 1]>::try_from(names).map_or("origin".into(), |[only]| only)
         });
         self.branch_setting(head, "remote", only)
     }
@@ -55,7 +55,8 @@ impl View<'_> {
     pub fn push_remote(&self) -> Known<Word> {
         let head =
             self.head().unwrap_or_else(|_| Head::Branch(Word::unknown("the current branch")));
-        let default = self.config().get_or(&"remote.pushdefault".into(), self.fetch_remote(&head));
+        let default =
+            self.config().get_or(&"remote.pushdefault".into(), self.fetch_remote(&head, None));
         self.branch_setting(&head, "pushremote", default)
             .map_err(|reason| self.head().err().unwrap_or(reason))
     }

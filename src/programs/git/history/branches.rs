@@ -105,10 +105,11 @@ impl Step<'_> {
                     self.set_upstream(branch, remote, merge);
                 }
             }
-            (_, Some((remote, merge))) if tracking != Tracking::Inherit => {
-                if tracking != Tracking::SameName || merge == prefixed(HEADS, branch) {
-                    self.set_upstream(branch, &remote, &merge);
-                }
+            (_, Some((remote, merge)))
+                if tracking != Tracking::Inherit
+                    && (tracking != Tracking::SameName || merge == prefixed(HEADS, branch)) =>
+            {
+                self.set_upstream(branch, &remote, &merge)
             }
             (Some(local), _) if from_local && local != *branch => {
                 self.set_upstream(branch, &".".into(), &start)

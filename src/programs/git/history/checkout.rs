@@ -136,6 +136,13 @@ impl Step<'_> {
         {
             self.fails_if(view.is_checked_out_elsewhere(branch));
         }
+        // A branch that got its first commit in the text stays when it is left.
+        if let Ok(Head::Branch(left)) = view.head()
+            && view.state.has_moved_refs()
+            && view.has_ref(&prefixed(HEADS, &left)) == Ok(false)
+        {
+            self.change_ref(prefixed(HEADS, &left), RefChange::Set(Target::SomeCommit));
+        }
         self.set_head(Ok(head));
     }
 }

@@ -329,7 +329,7 @@ impl Planner<'_, '_> {
             self.plan.new_upstream = Some(self.remote.clone());
         }
         let is_upstreams_remote = view
-            .fetch_remote(&Head::Branch(branch))
+            .fetch_remote(&Head::Branch(branch), Some(&self.remote))
             .and_then(|own| Ok(own.require()? == self.remote.require()?));
         let upstream = upstreams.map(|upstreams| match &upstreams[..] {
             [] => sets_up.then(|| source.clone()),
