@@ -8,6 +8,7 @@ use super::history::new_directory;
 use super::table::REWRITES;
 use super::view::{View, on_disk, on_each_path, on_every_path};
 
+use super::words::found;
 use crate::call::Call;
 use crate::programs::effect::{Access, Effect, Makes};
 use crate::programs::tools::{diff_effects, patch_text};
@@ -121,7 +122,7 @@ impl Files<'_, '_> {
             text.match_indices(['*', '?', '[', ']']).map(|(at, _)| at).filter(|&at| at >= written);
         let path = match (wildcards.clone().next(), wildcards.next_back()) {
             (Some(first), Some(last)) => {
-                path.slice(..first).then(Word::unknown("*")).then(path.slice(last + 1..))
+                path.slice(..first).then(found()).then(path.slice(last + 1..))
             }
             _ => path,
         };

@@ -3,7 +3,7 @@
 use super::argv::Invocation;
 use super::config::{Setting, key};
 use super::view::{Head, View, on_every_path};
-use super::words::{HEADS, REMOTES, prefixed};
+use super::words::{HEADS, REMOTES, found, prefixed};
 use crate::answer::Known;
 use crate::call::Call;
 
@@ -13,7 +13,9 @@ type Printer<'a> = &'a dyn Fn(&View) -> Known<Option<Word>>;
 
 pub(crate) fn output(call: &Call) -> Option<Word> {
     let git = Invocation::of(call);
-    let name = git.name().filter(|_| git.globals.open.is_none())?;
+    let name = git
+        .name()
+        .filter(|_| !call.argv.iter().any(Word::may_split) && git.globals.open.is_none())?;
     let source = format!("$(git {name} …)");
     let look = |print: Printer| Some(on_every_path(&git, print).ok()??.then("\n"));
     let made_up = |shape| Some(Word::hole(&source, shape).then("\n"));
@@ -77,7 +79,7 @@ pub(crate) fn output(call: &Call) -> Option<Word> {
             made_up(Shape::Name)
         }
         ("ls-files" | "diff", words) if lists_files_below(name, words) => {
-            Some(Word::from("./").then(Word::unknown("a path that is found")).then("\n"))
+            Some(Word::from("./").then(found()).then("\n"))
         }
         _ => None,
     }

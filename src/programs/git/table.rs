@@ -81,13 +81,15 @@ pub(super) fn family(name: &str) -> Option<Family> {
 }
 
 /// The row of a command that comes with git.
+///
+/// The newest, such as `history` and `repo`, are left out: people have aliases of those names.
 pub(super) fn command(name: &str) -> Option<Row> {
     use Does::{Change, ChangePast, Publish, Read, Store};
     let (does, traits, options) = match name {
         "diff" | "log" | "show" | "whatchanged" | "range-diff" => {
             (Read, PAGES | DIFFS | PARTIAL, DIFF)
         }
-        "diff-files" | "diff-index" | "diff-tree" | "diff-pairs" => (Read, DIFFS | PARTIAL, DIFF),
+        "diff-files" | "diff-index" | "diff-tree" => (Read, DIFFS | PARTIAL, DIFF),
         "blame" | "annotate" | "pickaxe" => (Read, PAGES | DIFFS | PARTIAL, BLAME),
         "grep" => (Read, PAGES, GREP),
         "shortlog" | "help" | "reflog" => (Read, PAGES | PARTIAL, ""),
@@ -142,10 +144,6 @@ pub(super) fn command(name: &str) -> Option<Row> {
         | "bugreport"
         | "diagnose"
         | "web--browse"
-        | "last-modified"
-        | "repo"
-        | "format-rev"
-        | "url-parse"
         | "sh-i18n--envsubst"
         | "difftool--helper"
         | "remote"
@@ -171,9 +169,7 @@ pub(super) fn command(name: &str) -> Option<Row> {
         ),
         "read-tree" => (Store, REWRITES | PARTIAL, "-n,--dry-run@reads --index-output=@output"),
         "merge-file" => (Store, PARTIAL, "-L= -p,--stdout@reads --marker-size= --diff-algorithm="),
-        "fetch-pack" | "http-fetch" | "backfill" => {
-            (Store, CONNECTS | PARTIAL, "--upload-pack,--exec=@run")
-        }
+        "fetch-pack" | "http-fetch" => (Store, CONNECTS | PARTIAL, "--upload-pack,--exec=@run"),
         "checkout-index"
         | "checkout--worker"
         | "mergetool"
@@ -227,8 +223,9 @@ pub(super) fn command(name: &str) -> Option<Row> {
         "filter-branch" => (Change, REWRITES | PARTIAL, FILTER_BRANCH),
         "subtree" => (Change, CONNECTS | REWRITES, SUBTREE),
         "submodule" | "submodule--helper" => (Change, CONNECTS | PARTIAL, SUBMODULE),
-        "stash" | "bisect" | "svn" | "p4" | "archimport" | "cvsimport" | "quiltimport"
-        | "history" => (Change, REWRITES | PARTIAL, ""),
+        "stash" | "bisect" | "svn" | "p4" | "archimport" | "cvsimport" | "quiltimport" => {
+            (Change, REWRITES | PARTIAL, "")
+        }
         "fast-import" | "receive-pack" | "refs" | "replay" | "daemon" | "http-backend"
         | "shell" | "cvsserver" => (Change, PARTIAL, ""),
         "branch" => (ChangePast(0), PAGES, BRANCH),

@@ -70,8 +70,9 @@ impl<'a> Step<'a> {
             "stash" => self.stash_branch(action),
             "rebase" => self.rebase(action),
             "symbolic-ref" | "update-ref" => self.write_ref(action, &reason),
-            "bisect" | "filter-branch" | "fast-import" | "receive-pack" | "refs" | "replay"
-            | "history" => Err(reason),
+            "bisect" | "filter-branch" | "fast-import" | "receive-pack" | "refs" | "replay" => {
+                Err(reason)
+            }
             _ => return self.lose_all(&reason),
         };
         if let Err(reason) = followed {
