@@ -52,7 +52,8 @@ pub(super) fn launches(git: &Invocation, launches: &mut Vec<Launch>) {
         name.starts_with("GIT_")
             || matches!(name.as_str(), "EDITOR" | "VISUAL" | "PAGER" | "SSH_ASKPASS")
     });
-    if !sets_variable && git.globals.options.is_empty() && git.call.past.is_empty() {
+    let has_settings = !git.globals.options.is_empty() || git.name() == Some("clone");
+    if !sets_variable && !has_settings && git.call.past.is_empty() {
         return;
     }
     let config = set_by_text(git);

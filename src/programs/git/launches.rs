@@ -2,6 +2,7 @@
 
 use super::argv::{Action, Invocation};
 use super::config::from_command_line;
+use super::table::CONNECTS;
 use super::view::{View, on_each_path};
 use super::{alias, helpers};
 use crate::answer::Known;
@@ -20,6 +21,15 @@ pub(crate) fn launches(call: &Call, launches: &mut Vec<Launch>) {
     let Some(subcommand) = &git.subcommand else { return };
     let Some(row) = git.row() else { return alias::launches(&git, subcommand, launches) };
     helpers::launches(&git, launches);
+    // The URL `ext::COMMAND` is reached through that command.
+    for command in
+        git.rest.iter().filter(|_| row.has(CONNECTS)).filter_map(|word| word.strip_prefix("ext::"))
+    {
+        launches.push(Launch::new(
+            Code::Argv(command.split(' ')),
+            Via::new(Route::Wrapper, "git's ext:: transport"),
+        ));
+    }
     // Most calls end here, without their options being parsed.
     let may_run = match subcommand.marked() {
         "submodule" | "bisect" | "for-each-repo" | "merge-index" => true,

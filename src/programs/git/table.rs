@@ -240,10 +240,13 @@ pub(super) fn command(name: &str) -> Option<Row> {
         "http-push" => {
             (Publish, CONNECTS | PARTIAL, "--all --dry-run@reads --force -d,-D,--delete")
         }
-        "send-email" | "imap-send" | "cvsexportcommit" | "remote-ext" | "remote-fd"
-        | "remote-ftp" | "remote-ftps" | "remote-http" | "remote-https" => {
-            (Publish, CONNECTS | PARTIAL, "")
-        }
+        "send-email" => (
+            Publish,
+            CONNECTS | PARTIAL,
+            "--to-cmd=@run --cc-cmd=@run --header-cmd=@run --sendmail-cmd=@run --dry-run@reads",
+        ),
+        "imap-send" | "cvsexportcommit" | "remote-ext" | "remote-fd" | "remote-ftp"
+        | "remote-ftps" | "remote-http" | "remote-https" => (Publish, CONNECTS | PARTIAL, ""),
         _ => return None,
     };
     Some(Row { does, traits, options })

@@ -74,5 +74,8 @@ pub fn set_by_text(git: &Invocation) -> Config {
         }
     }
     settings.extend(of_call(git, Variables::SetByText));
+    if let Some(clone) = (git.name() == Some("clone")).then(|| git.action()).flatten() {
+        settings.extend(clone.args.values("--config").map(Setting::assignment));
+    }
     Config(settings)
 }
