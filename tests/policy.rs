@@ -57,6 +57,8 @@ const STARTER_ROWS: &str = r#"
     pass  d=$(mktemp -d) && rm -rf "$d"
     deny  cat .env
     deny  cat .en*
+    deny  find . -name .env -exec cat {} +
+    pass  find . -name '*.md' | xargs cat
     deny  cat "$DIR/.env"
     deny  base64 < ../lib/.env.production
     deny  cat ~/.ssh/id_rsa
@@ -393,6 +395,8 @@ fn the_guard_protects_itself() {
            deny  sudo /opt/cmdscan --cwd . uninstall --user
            deny  cmdscan install --policy /dev/null
            deny  cmdscan init
+           deny  cargo uninstall cmdscan
+           ask   rsync -a --delete build/ .claude/
            deny  cmdscan scope new . --read /
            ask   new-runner cmdscan uninstall
            ask   echo > "$DIR/.cmdscan.toml"

@@ -83,17 +83,13 @@ impl Policy {
         context: &Context,
     ) -> Option<Verdict> {
         let mut objections = Objections::new(&request.tool, request.text());
-        let guarded = Guarded::new(self, request.text(), context);
-        for deed in plain.into_iter().chain([deed]) {
-            guarded.check(deed, self.on_unknown(true), &mut objections);
-        }
         let judge = |layer| Judge {
             layer,
             request,
             context,
             on_unknown: self.on_unknown(layer.is_trusted()),
         };
-        for judge in self.layers.iter().map(|layer| judge(layer)) {
+        for judge in self.layers.iter().map(&judge) {
             for deed in plain.filter(|_| judge.layer.is_trusted()).into_iter().chain([deed]) {
                 judge.check(deed, &mut objections);
                 if !judge.layer.scopes.is_empty() {
@@ -104,6 +100,10 @@ impl Policy {
                     );
                 }
             }
+        }
+        let guarded = Guarded::new(self, request.text(), context);
+        for deed in plain.into_iter().chain([deed]) {
+            guarded.check(deed, self.on_unknown(true), &mut objections);
         }
         objections.into_verdict().or_else(|| {
             let layer =

@@ -21,6 +21,7 @@ mod import;
 mod index;
 mod layer;
 mod objection;
+mod paths;
 mod powershell;
 mod protection;
 mod request;

@@ -73,6 +73,10 @@ impl Guarded<'_> {
                 && program_name(word) == Some("cmdscan")
         };
         let Some(at) = command.argv().iter().position(is_cmdscan) else { return Truth::No };
+        if at > 1 && command.argv()[1].is("uninstall") {
+            // A package manager removes the binary.
+            return Truth::Yes;
+        }
         let args = OPTIONS.parse(&command.argv()[at + 1..]);
         let creates_in = |directory: &Word| {
             let start =
