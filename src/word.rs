@@ -334,10 +334,12 @@ impl Word {
     }
 
     /// The last segment of a path, if it is known.
+    #[inline]
     pub(crate) fn file_name(&self) -> Option<&str> {
-        match self.suffix().rsplit_once('/') {
-            Some((_, name)) => Some(name),
-            None => self.known(),
+        let text = self.text.as_str();
+        match text.bytes().rposition(|byte| byte == b'/' || byte == 0) {
+            None => Some(text),
+            Some(at) => text[at..].strip_prefix('/'),
         }
     }
 }

@@ -9,7 +9,7 @@ use std::process::Command;
 use cmdscan::policy::{Policy, Request};
 use cmdscan::{Context, Limits, Query, syntax};
 
-use crate::support::tests::corpus::{Entry, entries, files};
+use crate::support::tests::corpus::{Entry, entries, files, named_commands};
 use crate::support::{self, Fixture};
 
 const MOST_GROWTH: f64 = 1.05;
@@ -34,7 +34,9 @@ fn commands() -> Vec<String> {
 
 /// Sets up the workload `name` and runs it `rounds` times.
 pub fn work(name: &str, rounds: usize) -> bool {
-    let (context, commands) = (Context::current().unwrap(), commands());
+    // The gate runs without `COMMANDS`; it is there for profiling a workload by hand.
+    let (context, commands) =
+        (Context::current().unwrap(), named_commands().unwrap_or_else(commands));
     let run = |round: &dyn Fn()| (0..rounds).for_each(|_| round());
     match name {
         "parse" => run(&|| {

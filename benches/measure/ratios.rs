@@ -61,6 +61,12 @@ fn library(commands: &[String], fixture: &Fixture) {
         in_turn(|| support::scan_and_query(texts, &context), || support::bare_parse(texts))
     };
     row("scan and query, against the bare parse", against_parse(commands), commands.len());
+    let remembering = || support::scan_and_query(commands, &context.clone().remembering());
+    row(
+        "the same, remembering the disk",
+        in_turn(remembering, || support::bare_parse(commands)),
+        commands.len(),
+    );
     row("1 MiB heredoc, against the bare parse", against_parse(&[support::heredoc()]), 1);
     let scans: Vec<_> =
         commands.iter().map(|text| (Request::shell(text), cmdscan::scan(text, &context))).collect();

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
+
 use super::Evaluator;
 use super::changes::Version;
 use super::redirect::descriptor_named;
@@ -78,7 +80,7 @@ impl<'a> Disk<'a> {
         match context.world().read(&file, HEAD) {
             Ok(head) if !head.contains(&0) => Ok(Program::Text {
                 real,
-                first_line: first_line(&String::from_utf8_lossy(&head)),
+                first_line: first_line(&head.to_str_lossy()),
                 is_unchanged: true,
             }),
             _ => Ok(Program::Binary(real)),
@@ -108,6 +110,11 @@ impl<'a> Disk<'a> {
 impl Surroundings for Disk<'_> {
     fn stdin(&self) -> Word {
         self.evaluator.text_of(self.stdin, "standard input")
+    }
+
+    fn spend(&self, steps: usize) -> bool {
+        self.evaluator.spend(steps);
+        self.evaluator.steps.get() > 0
     }
 
     fn has_input(&self) -> bool {
@@ -166,6 +173,6 @@ impl Evaluator<'_> {
     pub(super) fn read_file(&self, path: &Path) -> Known<Option<Word>> {
         let Some(bytes) = self.context.read(path)? else { return Ok(None) };
         self.spend(20 + bytes.len() / 64);
-        Ok(Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into()))
+        Ok(Some(bytes.to_str_lossy().trim_start_matches('\u{feff}').into()))
     }
 }

@@ -80,7 +80,11 @@ impl Evaluator<'_> {
             };
             let descriptor = redirect.descriptor.as_deref().unwrap_or(default);
             if let Some(name) = descriptor.strip_prefix('{') {
-                self.assign(name.trim_end_matches('}'), Value::Unknown, state);
+                self.assign(
+                    name.trim_end_matches('}'),
+                    Value::Text(Word::hole(descriptor, Shape::Number)),
+                    state,
+                );
             }
             if let Operator::Heredoc | Operator::HereString = redirect.operator {
                 let text = self.expand_text(redirect.word(), state);
@@ -102,6 +106,12 @@ impl Evaluator<'_> {
                     for target in self.expand_words(std::slice::from_ref(redirect.word()), state) {
                         match target.known().filter(|text| is_descriptor(text)) {
                             Some(source) => opened.duplicate(descriptor, source),
+                            None if duplicates
+                                && target.marked() == "\0"
+                                && !target.has_open_hole() =>
+                            {
+                                opened.duplicate(descriptor, "some other")
+                            }
                             None => self.open_file(&target, descriptor, mode, &mut opened, state),
                         }
                     }

@@ -72,7 +72,7 @@ impl<'a> Spec<'a> {
     }
 
     pub fn definitions(&self) -> impl Iterator<Item = Definition<'a>> + use<'a> {
-        self.options.split_ascii_whitespace().map(Definition)
+        self.options.split_ascii_whitespace().map(Definition::at_start_of)
     }
 
     /// The option that has exactly this name, dashes included.
@@ -98,8 +98,8 @@ impl<'a> Spec<'a> {
             }
             let start =
                 bytes[..at].iter().rposition(u8::is_ascii_whitespace).map_or(0, |blank| blank + 1);
-            let definition = Definition(text[start..].split_ascii_whitespace().next()?);
-            let name = definition.split().0.get(at - start..)?.split(',').next()?;
+            let definition = Definition::at_start_of(&text[start..]);
+            let name = split(definition.names.get(at - start..)?, b',').next()?;
             (name.len() >= prefix.len()).then_some((definition, name))
         })
     }
@@ -107,7 +107,10 @@ impl<'a> Spec<'a> {
 
 /// One entry of a [`Spec`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Definition<'a>(&'a str);
+pub(crate) struct Definition<'a> {
+    names: &'a str,
+    marks: &'a str,
+}
 
 /// What follows an option.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,27 +121,46 @@ pub(crate) enum Takes {
     TwoValues,
 }
 
+/// `text` split at an ASCII byte, which is quicker than `str::split` on so few bytes.
+fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = text.bytes().position(|byte| byte == separator);
+        rest = end.map(|end| &text[end + 1..]);
+        Some(&text[..end.unwrap_or(text.len())])
+    })
+}
+
 impl<'a> Definition<'a> {
-    /// The names and the marks. `-#` and `-@` are names, so marks start at the third byte at the earliest.
-    fn split(self) -> (&'a str, &'a str) {
-        let bytes = self.0.as_bytes();
-        let is_mark = |at: usize| {
-            b"=@#>".contains(&bytes[at]) && !(bytes[at - 1] == b'-' && bytes[at - 2] == b',')
+    /// The entry at the start of `text`. `-#` and `-@` are names, so no mark follows a name's dash.
+    fn at_start_of(text: &'a str) -> Definition<'a> {
+        let bytes = text.as_bytes();
+        let entry = &text[..bytes.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len())];
+        let is_mark = |&at: &usize| {
+            matches!(bytes[at], b'=' | b'@' | b'#' | b'>') && &bytes[at - 2..at] != b",-"
         };
-        self.0.split_at((2..bytes.len()).find(|&at| is_mark(at)).unwrap_or(bytes.len()))
+        let (names, marks) = entry.split_at((2..entry.len()).find(is_mark).unwrap_or(entry.len()));
+        Definition { names, marks }
     }
 
-    fn mark(self, sign: char) -> Option<&'a str> {
-        self.split().1.split_once(sign)?.1.split(['#', '>']).next()
+    fn mark(self, sign: u8) -> Option<&'a str> {
+        let mark = &self.marks[self.marks.bytes().position(|byte| byte == sign)? + 1..];
+        Some(
+            &mark[..mark
+                .bytes()
+                .position(|byte| byte == b'#' || byte == b'>')
+                .unwrap_or(mark.len())],
+        )
     }
 
     pub fn names(self) -> impl Iterator<Item = &'a str> {
-        self.split().0.split(',')
+        split(self.names, b',')
     }
 
     /// The last of its names, which by convention is the long one.
     pub fn name(self) -> &'a str {
-        self.names().last().unwrap_or(self.0)
+        self.names().last().unwrap_or(self.names)
     }
 
     pub fn is(self, name: &str) -> bool {
@@ -146,7 +168,7 @@ impl<'a> Definition<'a> {
     }
 
     pub fn takes(self) -> Takes {
-        match self.split().1.as_bytes() {
+        match self.marks.as_bytes() {
             [b'=', b'?', ..] => Takes::AttachedValue,
             [b'=', b'=', ..] => Takes::TwoValues,
             [b'=', ..] => Takes::Value,
@@ -155,15 +177,15 @@ impl<'a> Definition<'a> {
     }
 
     pub fn role(self) -> Option<&'a str> {
-        self.mark('@')
+        self.mark(b'@')
     }
 
     pub fn group(self) -> Option<&'a str> {
-        self.mark('#')
+        self.mark(b'#')
     }
 
     /// The names of the options that this one also counts as.
     pub fn implies(self) -> impl Iterator<Item = &'a str> {
-        self.mark('>').into_iter().flat_map(|names| names.split('+'))
+        self.mark(b'>').into_iter().flat_map(|names| split(names, b'+'))
     }
 }

@@ -176,9 +176,10 @@ pub(crate) trait Surroundings {
     fn stdin(&self) -> Word;
 
     /// Whether a pipe, a redirection or a heredoc feeds the call. If none does, [`Code::Stdin`] runs nothing.
-    fn has_input(&self) -> bool {
-        true
-    }
+    fn has_input(&self) -> bool;
+
+    /// Pays for work from the scan's budget, and says whether any is left.
+    fn spend(&self, steps: usize) -> bool;
 
     fn entry(&self, path: &Word) -> Known<Option<Entry>>;
 

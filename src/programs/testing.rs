@@ -26,6 +26,14 @@ impl Surroundings for Untouched<'_> {
         self.1.clone()
     }
 
+    fn has_input(&self) -> bool {
+        true
+    }
+
+    fn spend(&self, _: usize) -> bool {
+        true
+    }
+
     fn entry(&self, path: &Word) -> Known<Option<Entry>> {
         self.0.entry(Path::new(path.require()?))
     }

@@ -4,13 +4,14 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use super::remembering::Remembering;
 use super::{Entry, Limits, Nothing, System, World, Wrapper};
 use crate::answer::{Cause, Known, Reason};
 use crate::word::Word;
 
 /// The directory, environment, disk and limits that a command is judged in.
 ///
-/// It is cheap to clone, remembers nothing between scans, and can be shared between threads.
+/// It is cheap to clone and can be shared between threads. Each scan sees the disk afresh.
 #[derive(Clone, Debug)]
 pub struct Context {
     inner: Arc<Inner>,
@@ -64,6 +65,16 @@ impl Context {
     #[must_use]
     pub fn in_unknown_directory(mut self) -> Context {
         Arc::make_mut(&mut self.inner).directory = unknown_directory();
+        self
+    }
+
+    /// Looks each path up once, and keeps the answer.
+    ///
+    /// That makes a batch of scans quicker. Keep such a context only while the disk stays the same.
+    #[must_use]
+    pub fn remembering(mut self) -> Context {
+        let inner = Arc::make_mut(&mut self.inner);
+        inner.world = Arc::new(Remembering::new(inner.world.clone()));
         self
     }
 

@@ -2,6 +2,7 @@
 
 mod context;
 mod limits;
+mod remembering;
 mod system;
 mod wrapper;
 

@@ -5,6 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use bstr::ByteVec;
+
 use super::{Entry, World};
 use crate::platform;
 
@@ -75,7 +77,7 @@ impl World for System {
 
     fn list(&self, directory: &Path) -> io::Result<Vec<String>> {
         fs::read_dir(directory)?
-            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+            .map(|entry| Ok(entry?.file_name().into_encoded_bytes().into_string_lossy()))
             .collect()
     }
 

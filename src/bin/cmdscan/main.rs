@@ -7,6 +7,7 @@ mod import;
 mod init;
 mod install;
 mod log;
+mod progress;
 mod query;
 mod replay;
 mod scope;

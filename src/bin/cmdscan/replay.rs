@@ -9,12 +9,12 @@ use std::process::ExitCode;
 use cmdscan::hook::{Hook, Replay, Replayed, Tally};
 use cmdscan::policy::{Action, Decision, Policy, Request, Verdict};
 use cmdscan::{Context, printable, redact};
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
 use crate::Outcome;
 use crate::install::{load_policy, project};
 use crate::log::show_rules;
+use crate::progress::Progress;
 
 const STANDARD_INPUT: &str = "-";
 const BAD_LINES_SHOWN: u32 = 10;
@@ -59,8 +59,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         find_files(path, directory, &mut files)?;
     }
 
-    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}")?;
-    let progress = ProgressBar::new(files.iter().map(|(_, length)| length).sum()).with_style(style);
+    let progress = Progress::new(files.iter().map(|(_, length)| length).sum());
     let mut out = BufWriter::new(io::stdout().lock());
     let mut bad_lines = 0;
     for (file, _) in &files {
@@ -69,26 +68,26 @@ pub fn run(args: Args, context: &Context) -> Outcome {
             _ => Box::new(File::open(directory.join(file)).map_err(|error| named(file, &error))?),
         };
         let name = file.to_string_lossy();
-        replay.read(BufReader::new(progress.wrap_read(input)), |line, result| match result {
+        replay.read(BufReader::new(progress.counting(input)), |line, result| match result {
             Replayed::BadLine(cause) if bad_lines < BAD_LINES_SHOWN => {
                 bad_lines += 1;
                 let warning = format!("cmdscan: {name}:{line}: skipped, because {cause}");
-                progress.suspend(|| writeln!(io::stderr(), "{}", printable(&warning)))
+                progress.clear()?;
+                writeln!(io::stderr(), "{}", printable(&warning))
             }
             Replayed::Call { request, verdict, changed_from }
                 if changed_from.is_some() || stops(verdict) =>
             {
                 let row = Row { file: &name, line, request, verdict, changed_from };
                 let text = if args.json { row.json() } else { row.text() };
-                if progress.is_hidden() {
-                    return writeln!(out, "{text}");
-                }
-                progress.suspend(|| writeln!(out, "{text}").and_then(|()| out.flush()))
+                let is_watched = progress.clear()?;
+                writeln!(out, "{text}")?;
+                if is_watched { out.flush() } else { Ok(()) }
             }
             _ => Ok(()),
         })?;
     }
-    progress.finish_and_clear();
+    progress.clear()?;
     if args.json {
         writeln!(out, "{}", json!({"version": 1, "counts": replay.tally()}))?;
     } else {

@@ -19,7 +19,6 @@ pub(super) struct Plan<'a> {
     doubt: Option<Reason>,
     /// The commands whose output was asked for, each with its directory.
     pub captured: HashSet<(String, Word)>,
-    steps: usize,
     depth: usize,
 }
 
@@ -125,14 +124,13 @@ impl<'a> Planner<'a> for Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(call: &'a Call, disk: &'a dyn Surroundings) -> Plan<'a> {
         let (marks, launches, captured) = Default::default();
-        Plan { call, disk, marks, launches, doubt: None, captured, steps: 0, depth: 0 }
+        Plan { call, disk, marks, launches, doubt: None, captured, depth: 0 }
     }
 
     /// Counts one step that handles `bytes` of text.
     pub fn spend(&mut self, bytes: usize) -> Known<()> {
         let most = self.call.context().limits().steps;
-        self.steps = self.steps.saturating_add(1 + bytes / 16);
-        if self.steps > most { Err(Limits::exceeded("steps", most)) } else { Ok(()) }
+        if self.disk.spend(1 + bytes / 16) { Ok(()) } else { Err(Limits::exceeded("steps", most)) }
     }
 
     pub fn is_in_doubt(&self) -> bool {

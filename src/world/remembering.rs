@@ -1,54 +1,45 @@
-//! A disk that is asked each question once. Recorded calls name the same paths again and again.
+//! A disk that is asked each question once.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::world::{Context, Entry, World, is_missing};
+use super::{Entry, World, is_missing};
 
-/// `context` with a world that remembers what is at each path, in bounded memory.
-pub fn remembering(context: &Context) -> Context {
-    let world = Remembering {
-        context: context.clone(),
-        entries: Memory::new(),
-        real_paths: Memory::new(),
-        links: Memory::new(),
-    };
-    let fresh = Context::new(world).with_limits(*context.limits());
-    let fresh = fresh.with_wrappers(context.wrappers().iter().cloned());
-    context.directory().into_iter().fold(fresh, Context::in_directory)
-}
-
+/// A world that remembers what another has at each path, in bounded memory.
 #[derive(Debug)]
-struct Remembering {
-    context: Context,
+pub(super) struct Remembering {
+    world: Arc<dyn World>,
     entries: Memory<Entry>,
+    listings: Memory<Arc<[String]>>,
     real_paths: Memory<PathBuf>,
     links: Memory<PathBuf>,
 }
 
 #[derive(Debug)]
-struct Memory<T>(Mutex<HashMap<OsString, Result<T, ErrorKind>>>);
+struct Memory<T> {
+    known: Mutex<HashMap<OsString, Result<T, ErrorKind>>>,
+    most_paths: usize,
+}
 
 impl<T: Clone> Memory<T> {
-    const MOST_PATHS: usize = 4096;
     const LONGEST_PATH: usize = 512;
 
-    fn new() -> Memory<T> {
-        Memory(Mutex::default())
+    fn new(most_paths: usize) -> Memory<T> {
+        Memory { known: Mutex::default(), most_paths }
     }
 
     fn recall(&self, path: &Path, ask: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
         let path = path.as_os_str();
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(answer) = known.get(path) {
             return answer.clone().map_err(io::Error::from);
         }
         let answer = ask();
         if path.len() <= Self::LONGEST_PATH {
-            if known.len() == Self::MOST_PATHS {
+            if known.len() == self.most_paths {
                 known.clear();
             }
             known.insert(path.into(), answer.as_ref().cloned().map_err(io::Error::kind));
@@ -58,7 +49,17 @@ impl<T: Clone> Memory<T> {
 }
 
 impl Remembering {
-    /// Fails at once for a path with nothing at it, as most recorded ones are.
+    pub fn new(world: Arc<dyn World>) -> Remembering {
+        Remembering {
+            world,
+            entries: Memory::new(4096),
+            listings: Memory::new(64),
+            real_paths: Memory::new(4096),
+            links: Memory::new(4096),
+        }
+    }
+
+    /// Fails at once for a path with nothing at it.
     fn if_present<T>(&self, path: &Path, ask: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
         match self.entry(path) {
             Err(error) if is_missing(&error) => Err(error),
@@ -69,27 +70,29 @@ impl Remembering {
 
 impl World for Remembering {
     fn variable(&self, name: &str) -> Option<String> {
-        self.context.world().variable(name)
+        self.world.variable(name)
     }
 
     fn entry(&self, path: &Path) -> io::Result<Entry> {
-        self.entries.recall(path, || self.context.world().entry(path))
+        self.entries.recall(path, || self.world.entry(path))
     }
 
     fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>> {
-        self.if_present(path, || self.context.world().read(path, most))
+        self.if_present(path, || self.world.read(path, most))
     }
 
     fn list(&self, directory: &Path) -> io::Result<Vec<String>> {
-        self.if_present(directory, || self.context.world().list(directory))
+        let ask = || self.world.list(directory).map(Arc::from);
+        self.if_present(directory, || self.listings.recall(directory, ask))
+            .map(|names| names.to_vec())
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        let ask = || self.context.world().canonicalize(path);
+        let ask = || self.world.canonicalize(path);
         self.if_present(path, || self.real_paths.recall(path, ask))
     }
 
     fn read_link(&self, path: &Path) -> io::Result<PathBuf> {
-        self.links.recall(path, || self.context.world().read_link(path))
+        self.links.recall(path, || self.world.read_link(path))
     }
 }

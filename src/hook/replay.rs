@@ -1,7 +1,5 @@
 //! Judging recorded tool calls again, under any policy.
 
-mod memory;
-
 use std::collections::BTreeMap;
 use std::io::{self, BufRead};
 
@@ -145,7 +143,7 @@ impl Replay {
     pub fn new(policy: Policy, context: &Context) -> Replay {
         let rules = policy.rule_names().map(|name| (name.into(), RuleCount::default())).collect();
         let tally = Tally { rules, ..Tally::default() };
-        Replay { policy, baseline: None, context: memory::remembering(context), tally }
+        Replay { policy, baseline: None, context: context.clone().remembering(), tally }
     }
 
     /// Also judges each call by `baseline`, to show what changes.
