@@ -92,6 +92,7 @@ fn replay(commands: &[String], fixture: &Fixture) {
         (fixture.context(), Policy::starter(&fixture.app(), &fixture.context()));
     let binary = || drop(support::run(fixture.command(BINARY).arg("replay").arg(&file), b""));
     let library = || {
+        let context = context.clone().remembering();
         many()
             .for_each(|command| drop(black_box(policy.decide(&Request::shell(command), &context))))
     };

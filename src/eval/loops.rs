@@ -22,6 +22,13 @@ struct Round {
     leaves: State,
 }
 
+/// What `for` and `select` do with each item.
+#[derive(Clone, Copy)]
+struct Turn<'a> {
+    name: &'a str,
+    body: &'a List,
+}
+
 impl Evaluator<'_> {
     #[inline(never)]
     pub(super) fn conditional_loop(&mut self, branch: &Branch, until: bool, state: State) -> Flow {
@@ -72,52 +79,61 @@ impl Evaluator<'_> {
             if items.len() > MOST_UNROLLED {
                 items = vec![common_form(&items, name)];
             }
-            if select {
-                items.push(Word::default());
-                this.assign("REPLY", Value::Unknown, &mut state);
-            }
-            let each = |this: &mut Self, item: &Word, mut state: State| {
-                this.assign_loop_variable(
-                    name,
-                    if item.may_split() {
-                        Word::unknown(&format!("${name}"))
-                    } else {
-                        item.with_open_holes(Shape::Text)
-                    },
-                    &mut state,
-                );
-                this.loop_body(body, state)
-            };
+            let turn = Turn { name, body };
             this.looping(|this| {
-                if select || items.is_empty() {
-                    // The body of a loop over nothing is reported like any other code that cannot run.
-                    let items = if select {
-                        items
-                    } else {
-                        vec![Word::hole(&format!("${name}"), Shape::Name)]
-                    };
-                    return this.repeat(state, |this, state| {
-                        let mut again = state.clone();
-                        for item in &items {
-                            again.join(each(
-                                this,
-                                item,
-                                if select { state.clone() } else { state.clone().impossible() },
-                            ));
-                        }
-                        Round { again, leaves: state }
-                    });
+                if select {
+                    this.select(turn, items, state)
+                } else {
+                    this.unroll(turn, &items, state)
                 }
-                items.iter().fold(state, |state, item| match item.known() {
-                    Some(_) => each(this, item, state),
-                    // A word with holes may stand for any number of items.
-                    None => this.repeat(state, |this, state| Round {
-                        again: each(this, item, state.clone()),
-                        leaves: state,
-                    }),
-                })
             })
         })
+    }
+
+    fn unroll(&mut self, turn: Turn, items: &[Word], mut state: State) -> State {
+        if items.is_empty() {
+            // The body is reported like any other code that cannot run.
+            self.turn(
+                turn,
+                &Word::hole(&format!("${}", turn.name), Shape::Name),
+                state.clone().impossible(),
+            );
+        }
+        let detours = state.detours;
+        for item in items {
+            if state.detours > detours || self.out_of_steps {
+                break;
+            }
+            state = match item.known() {
+                Some(_) => self.turn(turn, item, state),
+                // A word with holes may stand for any number of items.
+                None => self.repeat(state, |this, state| Round {
+                    again: this.turn(turn, item, state.clone()),
+                    leaves: state,
+                }),
+            };
+        }
+        state
+    }
+
+    fn select(&mut self, turn: Turn, mut items: Vec<Word>, mut state: State) -> State {
+        items.push(Word::default());
+        self.assign("REPLY", Value::Unknown, &mut state);
+        self.repeat(state, |this, state| {
+            let mut again = state.clone();
+            items.iter().for_each(|item| again.join(this.turn(turn, item, state.clone())));
+            Round { again, leaves: state }
+        })
+    }
+
+    fn turn(&mut self, turn: Turn, item: &Word, mut state: State) -> State {
+        let value = if item.may_split() {
+            Word::unknown(&format!("${}", turn.name))
+        } else {
+            item.with_open_holes(Shape::Text)
+        };
+        self.assign_loop_variable(turn.name, value, &mut state);
+        self.loop_body(turn.body, state)
     }
 
     /// Runs `walk` as a loop that `break` can leave.
