@@ -5,6 +5,7 @@ use super::table::{self, Does, Row};
 use crate::answer::{Known, Truth};
 use crate::call::Call;
 use crate::options::{Given, Parsed, Spec};
+use crate::programs::tools::is_found;
 use crate::word::Word;
 
 /// A git call, read as far as its subcommand.
@@ -84,7 +85,11 @@ impl<'a> Invocation<'a> {
         {
             (globals.open, rest) = first;
         }
-        let subcommand = rest.first().cloned();
+        // A listing's `./` only says that the path is relative, and may not be printed.
+        let listed = |word: &Word| {
+            word.holes().first().filter(|hole| is_found(hole)).and_then(|_| word.strip_prefix("./"))
+        };
+        let subcommand = rest.first().map(|word| listed(word).unwrap_or_else(|| word.clone()));
         Invocation { call, globals, subcommand, rest: rest.get(1..).unwrap_or_default() }
     }
 

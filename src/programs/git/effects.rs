@@ -8,10 +8,9 @@ use super::history::new_directory;
 use super::table::REWRITES;
 use super::view::{View, on_disk, on_each_path, on_every_path};
 
-use super::words::found;
 use crate::call::Call;
 use crate::programs::effect::{Access, Effect, Makes};
-use crate::programs::tools::{diff_effects, patch_text};
+use crate::programs::tools::{diff_effects, found, patch_text};
 use crate::word::Word;
 use crate::world::Entry;
 

@@ -3,10 +3,11 @@
 use super::argv::Invocation;
 use super::config::{Setting, key};
 use super::view::{Head, View, on_every_path};
-use super::words::{HEADS, REMOTES, found, prefixed};
+use super::words::{HEADS, REMOTES, prefixed};
 use crate::answer::Known;
 use crate::call::Call;
 
+use crate::programs::tools::found;
 use crate::word::{HOLE, Shape, Word};
 
 type Printer<'a> = &'a dyn Fn(&View) -> Known<Option<Word>>;

@@ -16,11 +16,6 @@ pub(super) fn anything_after(prefix: impl Into<Word>) -> Word {
     prefix.into().then(Word::unknown("…"))
 }
 
-/// A part of a path that exists, as [`is_found`](crate::programs::tools::is_found) knows it.
-pub(super) fn found() -> Word {
-    Word::unknown("a path that is found")
-}
-
 pub(super) fn unknown(text: impl Into<smol_str::SmolStr>) -> Reason {
     Cause::Repository.because(text)
 }
