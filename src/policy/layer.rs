@@ -79,7 +79,7 @@ impl Layer {
             base: file.parent().unwrap_or(file).into(),
             on_unknown: None,
             context_files: Vec::new(),
-            rules: Vec::with_capacity(memchr::memmem::find_iter(text.as_bytes(), "[[").count()),
+            rules: Vec::with_capacity(memchr::memchr_iter(b'[', text.as_bytes()).count() / 2),
             index: Index::default(),
             scopes: Vec::new(),
             wrappers: Vec::new(),
