@@ -141,12 +141,11 @@ fn compare(
     }
     // Following a tag that the remote already has changes nothing, and git does not report it.
     let is_extra = |update: &&&&Update| {
-        !lines.iter().any(|line| covers(update, line))
-            && !case.remote_refs.iter().any(|name| {
-                name.starts_with("refs/tags/")
-                    && update.name().known() == Some(name)
-                    && case.may_follow_tags
-            })
+        let name = update.name().known().unwrap_or("");
+        let remote_has_it =
+            case.remote_refs.iter().any(|own| own == name) || run.stdout.contains("To .\n");
+        let is_followed = case.may_follow_tags && name.starts_with("refs/tags/") && remote_has_it;
+        !is_followed && !lines.iter().any(|line| covers(update, line))
     };
     let extra = certain.iter().find(is_extra);
     let has_extra_remote = !is_invalid && !lines.is_empty() && ours != theirs;

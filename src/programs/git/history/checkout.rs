@@ -103,7 +103,9 @@ impl Step<'_> {
         }
         match &remotes[..] {
             [] => {}
-            [remote] if self.default_tracking()? != Tracking::Never => {
+            [remote]
+                if !matches!(self.default_tracking()?, Tracking::Never | Tracking::Inherit) =>
+            {
                 self.set_upstream(name, remote, &full)
             }
             [_] => {}
@@ -136,13 +138,18 @@ impl Step<'_> {
         {
             self.fails_if(view.is_checked_out_elsewhere(branch));
         }
-        // A branch that got its first commit in the text stays when it is left.
+        self.keep_first_branch();
+        self.set_head(Ok(head));
+    }
+
+    /// A branch that got its first commit in the text is a ref of its own once `HEAD` is elsewhere.
+    pub fn keep_first_branch(&mut self) {
+        let view = self.view;
         if let Ok(Head::Branch(left)) = view.head()
             && view.state.has_moved_refs()
             && view.has_ref(&prefixed(HEADS, &left)) == Ok(false)
         {
             self.change_ref(prefixed(HEADS, &left), RefChange::Set(Target::SomeCommit));
         }
-        self.set_head(Ok(head));
     }
 }

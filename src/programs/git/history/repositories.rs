@@ -1,7 +1,7 @@
 //! The commands that make repositories, worktrees and remotes.
 
 use super::super::argv::{Action, Invocation};
-use super::super::config::{Edit, Setting, key};
+use super::super::config::{Config, Edit, Setting, key};
 use super::super::disk::Target;
 use super::super::view::Head;
 use super::super::words::{HEADS, REMOTES, anything_after, prefixed, unknown};
@@ -149,6 +149,7 @@ impl Step<'_> {
                     common_dir: main.common_dir,
                 };
                 self.fails_if(self.view.repository_at(path).map(|taken| taken.is_some()));
+                self.keep_first_branch();
                 let head = self.worktree_head(action, &name.as_ref().into());
                 self.record(Change::Made(made.clone()));
                 // Git copies the settings of the worktree that it runs in.
@@ -243,7 +244,7 @@ impl Step<'_> {
     }
 
     pub fn remote(&mut self, action: &Action) -> Known<()> {
-        let (args, view) = (&action.args, self.view);
+        let args = &action.args;
         let unfollowed =
             || unknown("an earlier `git remote` changes it in a way that is not followed");
         if let Some(word) = args.open.filter(|word| word.may_split()) {
@@ -253,9 +254,7 @@ impl Step<'_> {
             self.lose_refs(REMOTES, &unfollowed());
         }
         let (Some(name), second) = (action.operand(0), action.operand(1)) else { return Ok(()) };
-        let exists =
-            view.remote_names().and_then(|names| Ok(names.contains(&name.require()?.into())));
-        self.fails_if(exists.map(|exists| exists == (action.verb() == "add")));
+        self.fails_if(self.has_own_remote(name).map(|exists| exists == (action.verb() == "add")));
         match (action.verb(), second) {
             ("add", Some(url)) => {
                 self.edit(Edit::set(key("remote", name, "url"), url));
@@ -279,7 +278,7 @@ impl Step<'_> {
             }
             ("remove" | "rm", _) => self.rename_remote(name, None)?,
             ("rename", Some(new)) => {
-                self.fails_if(view.remote_names().map(|names| names.contains(new)));
+                self.fails_if(self.has_own_remote(new));
                 self.rename_remote(name, Some(new))?;
             }
             ("set-branches", _) => self
@@ -287,6 +286,20 @@ impl Step<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Whether the repository's own file has the remote. `git remote` ignores the user's.
+    fn has_own_remote(&self, name: &Word) -> Known<bool> {
+        let Some(here) = self.view.repository()? else { return Ok(false) };
+        let own = Config(self.view.settings_in(&here.common_dir.join("config")));
+        let glob = format!("remote.{}.*", name.require()?);
+        match own.matching(&glob).next() {
+            Some(found) => found.map(|_| true),
+            None if self.view.remote_names()?.contains(name) => {
+                Err(unknown(format!("another file configures the remote {name}")))
+            }
+            None => Ok(false),
+        }
     }
 
     /// Renames or removes the remote `old`, and what refers to it.

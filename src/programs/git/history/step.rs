@@ -273,9 +273,10 @@ impl<'a> Step<'a> {
         self.expect(Prospect::Unsure);
     }
 
-    /// A push can set the upstream of the branches that it sends.
+    /// A push makes tracking refs, and can set the upstream of the branches that it sends.
     fn push(&mut self, action: &Action, reason: &Reason) {
         let plan = push::plan(self.view, action);
+        self.change_ref(anything_after(REMOTES), RefChange::Unsure(reason.clone()));
         let Some(remote) = &plan.new_upstream else { return };
         self.expect(Prospect::Unsure);
         for update in &plan.updates {

@@ -22,6 +22,8 @@ pub struct Matcher<'a> {
     view: &'a View<'a>,
     remote: &'a Word,
     specs: Vec<Refspec>,
+    /// Negative refspecs, which git holds against the remote's names.
+    exclusions: Vec<Refspec>,
     mode: Mode,
     forces_all: bool,
     pub updates: Vec<Known<Update>>,
@@ -40,10 +42,12 @@ impl<'a> Matcher<'a> {
         if specs.is_empty() {
             specs.push(Refspec::parse(&":".into()));
         }
+        let (exclusions, specs) = specs.into_iter().partition(Refspec::is_negative);
         Matcher {
             view,
             remote,
             specs,
+            exclusions,
             mode,
             forces_all,
             updates: Vec::new(),
@@ -56,6 +60,9 @@ impl<'a> Matcher<'a> {
     }
 
     fn add(&mut self, source: Option<Word>, name: Word, forced: bool, doubt: Option<Reason>) {
+        if self.exclusions.iter().any(|spec| spec.excludes(&name)) {
+            return;
+        }
         if doubt.is_some() && !self.taken.contains(&name)
             || doubt.is_none() && self.taken.insert(name.clone())
         {
@@ -74,7 +81,7 @@ impl<'a> Matcher<'a> {
             self.specs.truncate(MOST_REFSPECS);
             self.updates.push(Err(crate::Cause::Limit.because("the push has too many refspecs")));
         }
-        self.specs.retain(|spec| !spec.is_negative());
+
         let (broad, explicit) = std::mem::take(&mut self.specs)
             .into_iter()
             .partition(|spec| spec.is_pattern() || spec.is_matching());
@@ -163,7 +170,7 @@ impl<'a> Matcher<'a> {
                     [HEADS, TAGS].into_iter().find(|kind| full.prefix().starts_with(kind))
                 });
                 let kind = kind.or(spec.source.is("HEAD").then_some(HEADS));
-                for (name, doubt) in self.destinations(spec.target(), kind) {
+                for (name, doubt) in self.destinations(spec, kind) {
                     self.add(source.clone(), name, spec.forced, doubt);
                 }
             }
@@ -171,10 +178,11 @@ impl<'a> Matcher<'a> {
         Ok(())
     }
 
-    /// The remote refs that `name` may stand for. A new one is of the same `kind` as its source.
+    /// The remote refs that the destination of `spec` may stand for. A new one is of the same `kind` as its source.
     ///
     /// Git asks the remote. The refs on disk are the best evidence of what it would answer.
-    fn destinations(&self, name: &Word, kind: Option<&str>) -> Vec<(Word, Option<Reason>)> {
+    fn destinations(&self, spec: &Refspec, kind: Option<&str>) -> Vec<(Word, Option<Reason>)> {
+        let name = spec.target();
         let (branch, tag) = (prefixed(HEADS, name), prefixed(TAGS, name));
         let text = name.prefix();
         // One that the text has just deleted here is most likely still there.
@@ -204,7 +212,9 @@ impl<'a> Matcher<'a> {
             kind.or(has(&tag).then_some(TAGS)).or(has(&branch).then_some(HEADS))
         {
             vec![(prefixed(kind, name), None)]
-        } else if looks_like_version(text) {
+        } else if looks_like_version(text)
+            || spec.source.prefix().starts_with('v') && looks_like_version(spec.source.prefix())
+        {
             vec![(tag, doubt.clone()), (branch, doubt)]
         } else {
             vec![(branch, None), (tag, doubt)]
