@@ -24,8 +24,6 @@ mod url;
 mod view;
 mod words;
 
-use std::path::PathBuf;
-
 pub use command::{Class, Git};
 pub(crate) use effects::{effects, made_directory, rewritten_worktree};
 pub(crate) use launches::launches;
@@ -65,11 +63,4 @@ pub(crate) fn may_change_state(call: &Call) -> bool {
 /// The remotes of the repository in the directory of `call`, after the earlier commands of the text.
 pub(crate) fn remotes_at(call: &Call) -> Known<Vec<Remote>> {
     on_every_path(&Invocation::plain(call), |view| view.remotes())
-}
-
-/// The top of the worktree that the directory of `call` is in.
-pub(crate) fn work_tree_at(call: &Call) -> Known<Option<PathBuf>> {
-    on_every_path(&Invocation::plain(call), |view| {
-        Ok(view.repository()?.and_then(|here| here.work_tree.clone()))
-    })
 }

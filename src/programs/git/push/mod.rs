@@ -115,10 +115,6 @@ impl Push {
         any(&self.destinations, |destination| destination.url.is_named_by(filter))
     }
 
-    pub(crate) fn goes_to_url(&self, url: &Url) -> Truth {
-        any(&self.destinations, |destination| destination.url.is_same(url))
-    }
-
     /// Whether it goes to a repository on this machine.
     pub(crate) fn goes_to_repository(&self, repository: &Repository) -> Truth {
         any(&self.destinations, |destination| (destination.repository() == Some(repository)).into())
