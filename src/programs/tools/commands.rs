@@ -1,7 +1,7 @@
 //! The programs with subcommands: how to find the subcommand past their global options.
 
 use crate::options::{Given, Parsed, Spec};
-use crate::programs::wrappers::{COMPOSE_OPTIONS, DOCKER_OPTIONS, KUBECTL_OPTIONS};
+use crate::programs::wrappers::{COMPOSE_OPTIONS, DOCKER_OPTIONS, GCLOUD_OPTIONS, KUBECTL_OPTIONS};
 use crate::programs::{Reading, tasks};
 use crate::word::Word;
 
@@ -53,19 +53,23 @@ impl Row {
 fn row(name: &str) -> Option<Row> {
     Some(match name {
         "kubectl" | "oc" => anywhere(Spec::pflag(KUBECTL_OPTIONS))
-            .groups("config rollout create set auth certificate top"),
+            .groups("config rollout create set auth certificate top")
+            .aliases("config.use=config.use-context create.ns=create.namespace create.cm=create.configmap \
+                create.deploy=create.deployment create.svc=create.service create.sa=create.serviceaccount"),
         "helm" => anywhere(Spec::pflag("-n,--namespace= --kube-context= --kubeconfig= --kube-apiserver= \
             --kube-token= --kube-as-user= --kube-as-group= --kube-ca-file= --kube-insecure-skip-tls-verify \
-            --registry-config= --repository-cache= --repository-config= --burst-limit= --qps= --debug"))
+            --registry-config= --repository-cache= --repository-config= --burst-limit= --qps= --debug \
+            --kube-tls-server-name= --content-cache= --colour,--color="))
             .groups("repo plugin dependency registry get show search")
             .aliases("delete,del,un=uninstall ls=list hist=history fetch=pull dep,dependencies=dependency \
-                inspect=show repo.rm=repo.remove"),
+                inspect=show repo.rm=repo.remove repo.up=repo.update repo.ls=repo.list plugin.add=plugin.install \
+                plugin.rm,plugin.remove=plugin.uninstall plugin.up=plugin.update dependency.up=dependency.update"),
         "terraform" | "tofu" => before(Spec::single_dash("-chdir=")).groups("state workspace providers")
             .aliases("env=workspace"),
         "pulumi" => anywhere(Spec::pflag("-C,--cwd= -s,--stack= --color= -v,--verbose= --non-interactive"))
             .groups("stack state config").aliases("update=up down,dn=destroy"),
         "docker" | "podman" | "nerdctl" => before(Spec::pflag(DOCKER_OPTIONS))
-            .groups("builder buildx compose config container context image manifest network node plugin pod \
+            .groups("builder buildx checkpoint compose config container context image manifest network node plugin pod \
                 secret service stack swarm system volume machine")
             .aliases("rm,container.remove=container.rm rmi,image.remove=image.rm volume.remove=volume.rm \
                 network.remove=network.rm stack.remove,stack.down=stack.rm service.remove=service.rm \
@@ -73,6 +77,11 @@ fn row(name: &str) -> Option<Row> {
                 container.exec=exec container.kill=kill container.stop=stop container.start=start \
                 container.restart=restart container.create=create container.cp=cp container.logs=logs \
                 container.commit=commit image.push=push image.pull=pull image.tag=tag \
+                container.attach=attach container.export=export container.pause=pause container.rename=rename \
+                container.unpause=unpause container.update=update image.import=import image.load=load \
+                image.save=save stack.up=stack.deploy config.remove=config.rm context.remove=context.rm \
+                node.remove=node.rm plugin.remove=plugin.rm secret.remove=secret.rm \
+                checkpoint.remove=checkpoint.rm \
                 image.build,builder.build,buildx.build,buildx.b=build"),
         "docker-compose" | "podman-compose" => before(Spec::pflag(COMPOSE_OPTIONS)),
         "npm" | "pnpm" | "yarn" | "bun" => anywhere(tasks::options(name)?)
@@ -84,7 +93,8 @@ fn row(name: &str) -> Option<Row> {
         "go" => before(Spec::single_dash("-C=")).groups("mod work tool"),
         "pip" => anywhere(Spec::gnu("-v,--verbose -q,--quiet --isolated --require-virtualenv --python= --log= \
             --no-input --proxy= --retries= --timeout= --exists-action= --trusted-host= --cert= --client-cert= \
-            --cache-dir= --no-cache-dir --disable-pip-version-check --no-color -h,--help"))
+            --cache-dir= --no-cache-dir --disable-pip-version-check --no-color --debug \
+            --keyring-provider= --resume-retries= --use-feature= --use-deprecated= -h,--help"))
             .groups("cache config"),
         "uv" => anywhere(Spec::pflag("-q,--quiet -v,--verbose --color= --offline -n,--no-cache --cache-dir= \
             --directory= --project= --config-file= --no-config --native-tls --no-progress -h,--help"))
@@ -95,9 +105,7 @@ fn row(name: &str) -> Option<Row> {
             --ca-bundle= --cli-read-timeout= --cli-connect-timeout= --cli-binary-format= --debug \
             --no-verify-ssl --no-paginate --no-sign-request --no-cli-pager --cli-auto-prompt \
             --no-cli-auto-prompt")).groups("*"),
-        "gcloud" => anywhere(Spec::new("--project= --account= --configuration= --billing-project= --format= \
-            --flatten= --flags-file= --impersonate-service-account= --access-token-file= --verbosity= \
-            --trace-token= --log-http -q,--quiet -h,--help")).groups("*").aliases("alpha,beta="),
+        "gcloud" => anywhere(Spec::new(GCLOUD_OPTIONS)).groups("*").aliases("alpha,beta,preview="),
         "gsutil" => before(Spec::new("-m -q -D -d -h= -o= -u= -i=")).aliases("del,delete,remove=rm"),
         "az" => anywhere(Spec::new("--subscription= -o,--output= --query= --debug --verbose --only-show-errors \
             -g,--resource-group= -n,--name= -y,--yes -h,--help")).groups("*"),

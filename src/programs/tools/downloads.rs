@@ -59,6 +59,7 @@ fn sent(option: &str, value: &Word) -> Option<Word> {
             let path = content.strip_prefix("@").or_else(|| content.strip_prefix("<"))?;
             path.split(';').into_iter().next()
         }
+        "--cookie" => Some(value.clone()).filter(|value| !value.marked().contains('=')),
         "--data-urlencode" | "--url-query" | "--variable" => value
             .split_once('@')
             .filter(|(name, _)| !name.marked().contains('='))

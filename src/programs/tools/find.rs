@@ -27,13 +27,24 @@ pub(super) enum Selection {
 }
 
 /// The starting points, and the expression after them.
-pub(super) fn split(args: &[Word]) -> (Cow<'_, [Word]>, &[Word]) {
-    let is_flag =
-        |word: &&Word| matches!(word.marked(), "-H" | "-L" | "-P" | "-E" | "-s" | "-x" | "--");
-    let args = &args[args.iter().take_while(is_flag).count()..];
-    let is_start = |word: &&Word| !word.prefix().starts_with(['-', '(', '!']);
+pub(crate) fn split(mut args: &[Word]) -> (Cow<'_, [Word]>, &[Word]) {
+    // BSD's flags bundle, and its `-f` is followed by a starting point.
+    let are_flags = |letters: &str| letters.chars().all(|letter| "EHLPXdfsx-".contains(letter));
+    while let Some(option) = args.first().and_then(|word| word.marked().strip_prefix('-')) {
+        args = match option {
+            "D" => args.get(2..).unwrap_or_default(),
+            _ if option.starts_with('O') || are_flags(option) => &args[1..],
+            _ => break,
+        };
+    }
+    let is_start = |word: &&Word| !word.prefix().starts_with('-') && !word.is("(") && !word.is("!");
     let (starts, expression) = args.split_at(args.iter().take_while(is_start).count());
-    (if starts.is_empty() { vec![".".into()].into() } else { starts.into() }, expression)
+    let starts = match starts {
+        [] if expression.iter().any(|word| word.is("-files0-from")) => vec![found()].into(),
+        [] => vec![".".into()].into(),
+        starts => starts.into(),
+    };
+    (starts, expression)
 }
 
 impl Files<'_> {

@@ -13,6 +13,7 @@ mod scripts;
 mod table;
 mod tool;
 
+pub(crate) use find::split as find_starts;
 pub(crate) use listings::{found, is_found};
 pub(crate) use output::output;
 pub(crate) use patches::{diff_effects, patch_effects, patch_text};

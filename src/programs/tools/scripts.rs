@@ -18,9 +18,12 @@ pub(super) fn sort<'a>(language: Language, args: &'a Parsed) -> (Words<'a>, Word
         Language::Sed => {
             let is_suffix =
                 matches!(first, "" | ".bak" | ".orig" | ".old" | ".tmp" | ".backup" | "~");
-            is_suffix
-                && operands.len() > 1
-                && args.with_role("edit").any(|given| given.value.is_none())
+            // GNU's `-l` takes a line length, and BSD's nothing.
+            let is_length = first.parse::<u32>().is_ok() && args.has("-l");
+            is_length
+                || is_suffix
+                    && operands.len() > 1
+                    && args.with_role("edit").any(|given| given.value.is_none())
         }
         Language::Yq => matches!(first, "e" | "eval" | "ea" | "eval-all"),
         Language::Awk | Language::Jq => false,

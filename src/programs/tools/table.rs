@@ -56,7 +56,8 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
         "expand" | "unexpand" => Read.gnu("-t,--tabs="),
         "pr" => Read.gnu("-D,--date-format= -h,--header= -l,--length= -N,--first-line-number= \
             -o,--indent= -w,--width= -W,--page-width= -e=? -i=? -n=? -s=? -S=?"),
-        "column" => Read.gnu("-c,--output-width= -s,--separator= -o,--output-separator= -N,--table-columns="),
+        "column" => Read.gnu("-c,--output-width= -s,--separator= -o,--output-separator= -N,--table-columns= \
+            -H,--table-hide= -R,--table-right= -O,--table-order= -l,--table-columns-limit="),
         "od" => Read.gnu("-A,--address-radix= -j,--skip-bytes= -N,--read-bytes= -S= -t,--format= -w=? --endian="),
         "hexdump" | "hd" => Read.gnu("-e,--format= -f,--format-file=@read -n,--length= -s,--skip="),
         "strings" => Read.gnu("-n,--bytes= -t,--radix= -e,--encoding= -T,--target= -s,--output-separator="),
@@ -65,10 +66,13 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
         | "shasum" => Read.gnu("-a,--algorithm= -l,--length="),
         "md5" => Read.plain("-s="),
         "cmp" => Read.gnu("-i,--ignore-initial= -n,--bytes="),
-        "diff" | "colordiff" | "diff3" | "delta" | "difft" => Read.gnu("-C= -U= -W,--width= \
+        "diff3" => Read.gnu("-L,--label= --diff-program="),
+        "diff" | "colordiff" | "delta" | "difft" => Read.gnu("-C= -U= -W,--width= \
             -F,--show-function-line= -L,--label= -x,--exclude= -X,--exclude-from=@read -S,--starting-file= \
             --from-file=@read --to-file=@read -I,--ignore-matching-lines= -D,--ifdef= --tabsize="),
-        "less" | "more" | "most" | "view" => Read.plain("-b= -h= -j= -k=@read -o,-O,--log-file=@write \
+        "more" | "most" => Read.plain("-n,--lines="),
+        "view" => Read.plain("-c= --cmd= -S=@read -u=@read -U= -i= -t= -T="),
+        "less" => Read.plain("-b= -h= -j= -k=@read -o,-O,--log-file=@write \
             -p,--pattern= -P= -t= -T=@read -x= -y= -z=").sometimes_writes(),
         "bat" => Read.plain("-l,--language= -H,--highlight-line= -r,--line-range= -m,--map-syntax= \
             --file-name= --style= --theme= --color= --paging= --pager= --tabs= --wrap= --terminal-width="),
@@ -108,19 +112,21 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
         "rg" => Search.plain("-e,--regexp=@given -f,--file=@file --files@dry -l,--files-with-matches -i,--ignore-case -F,--fixed-strings -w,--word-regexp \
             -0,--null --hidden --type-list@dry -g,--glob= \
             --iglob= -t,--type= -T,--type-not= --type-add= --type-clear= -A,--after-context= \
-            -B,--before-context= -C,--context= -m,--max-count= -M,--max-columns= -d,--max-depth= \
+            -B,--before-context= -C,--context= -m,--max-count= -M,--max-columns= -d,--maxdepth,--max-depth= \
             --max-filesize= -j,--threads= -r,--replace= -E,--encoding= --color= --colors= --sort= --sortr= \
             --ignore-file=@read --pre= --pre-glob= --engine= --context-separator= --path-separator= \
-            -h@help -V@help"),
-        "ag" | "ack" => Search.plain("-A,--after= -B,--before= -C,--context=? -g=@dry -G,--file-search-regex= \
+            --field-context-separator= --field-match-separator= --dfa-size-limit= --regex-size-limit= \
+            --hostname-bin= --hyperlink-format= --generate=@help -h@help -V@help"),
+        "ag" | "ack" => Search.plain("-A= --after=? -B= --before=? -C,--context=? -g,--filename-pattern=@dry \
+            -G,--file-search-regex= -p,--path-to-ignore=@read -W,--width= --workers= \
             -m,--max-count= --ignore= --ignore-dir= --depth= --match=@given --pager="),
         "sed" => whole!(Filter(Sed), "-n,--silent,--quiet -e,--expression=@given -f,--file=@file \
-            -i,-I,--in-place=?@edit -l,--line-length= -E,-r,--regexp-extended -s,--separate -u,--unbuffered \
+            -i,-I,--in-place=?@edit -l --line-length= -H -E,-r,--regexp-extended -s,--separate -u,--unbuffered \
             -z,--null-data --debug --follow-symlinks --posix --sandbox -a -b,--binary").sometimes_writes(),
         "awk" => Filter(Awk).with(Spec::gnu("-F,--field-separator= -v,--assign= -f,--file=@file -E,--exec=@file \
             -e,--source=@given -i,--include= -l,--load= -W=").stop_at_operand()).sometimes_writes(),
         "jq" | "gojq" | "jaq" => Filter(Jq).plain("--arg== --argjson== --slurpfile==@read --rawfile==@read \
-            -f,--from-file@given -L= --indent= --args@dry --jsonargs@dry -h@help"),
+            -f,--from-file@given -L,--library-path= --indent= --args@dry --jsonargs@dry -h@help"),
         "yq" => Filter(Yq).plain("-i,--in-place,--inplace@edit -o,--output-format= -p,--input-format= \
             -I,--indent= --from-file=@file --expression=@given -s,--split-exp= --arg== -h@help").sometimes_writes(),
 
@@ -155,7 +161,7 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
         // A mode may look like options: `chmod -x file`.
         "chmod" => whole!(Attribute, "-c,--changes -f,--silent,--quiet -v,--verbose --no-preserve-root \
             --preserve-root --reference=@given -R,--recursive@recursive -h,--no-dereference --dereference \
-            -H -L -P -N@given -r@given -w@given -x@given -X@given -s@given -t@given"),
+            -H -L -P -E@given -I@given -N@given -r@given -w@given -x@given -X@given -s@given -t@given"),
         "chown" | "chgrp" => whole!(Attribute, "-c,--changes -f,--silent,--quiet -v,--verbose --dereference \
             -h,--no-dereference --from= --no-preserve-root --preserve-root --reference=@given \
             -R,--recursive@recursive -H -L -P -n -x"),
@@ -165,10 +171,10 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
             -c -d --debug -f,--force -i,--interactive -H -l,--link@link -L,--dereference -n,--no-clobber \
             -P,--no-dereference -p --preserve=? --no-preserve= --parents@parents -R,-r,--recursive@recursive \
             --reflink=? --remove-destination --sparse= --strip-trailing-slashes -s,--symbolic-link@symbolic \
-            -u>--update --update=? -x,--one-file-system -X -Z --context=?"),
+            -u>--update --update=? -x,--one-file-system -N -X -Z --context=?"),
         "install" => whole!(Copy, placing!(), "-c -C,--compare -d,--directory@directories -D -g,--group= \
             -m,--mode= -o,--owner= -p,--preserve-timestamps -s,--strip --strip-program= --preserve-context \
-            -Z --context=? -B= -f="),
+            -Z --context=? -B= -f= -h= -l= -M=@write -N= -U"),
         "mv" => whole!(Move, placing!(), "-f,--force -i,--interactive -n,--no-clobber --no-copy --debug -h@replace \
             --strip-trailing-slashes -u>--update --update=? -Z,--context"),
         "ln" | "link" => whole!(Link, placing!(), "-d,-F,--directory -f,--force -i,--interactive -L,--logical \
@@ -181,7 +187,12 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
             -f,--filter=@keep --exclude-from=@read --include-from=@read --files-from=@read --password-file=@read \
             --log-file=@write -e,--rsh= --rsync-path= -B,--block-size= -T,--temp-dir= -M,--remote-option= \
             --backup-dir= --suffix= --chmod= --chown= --compare-dest= --copy-dest= --link-dest= --partial-dir= \
-            --max-size= --min-size= --max-delete= --bwlimit= --timeout= --port= --info= --out-format="),
+            --max-size= --min-size= --max-delete= --bwlimit= --timeout= --port= --info= --out-format= \
+            --address= --cc,--checksum-choice= --checksum-seed= --zc,--compress-choice= --zl,--compress-level= \
+            --compress-threads= --skip-compress= --contimeout= --copy-as= --debug= --stderr= --usermap= \
+            --groupmap= --iconv= --log-file-format= --max-alloc= -@,--modify-window= --outbuf= --protocol= \
+            --sockopts= --stop-after= --stop-at= --early-input=@read --read-batch=@read --write-batch=@write \
+            --only-write-batch=@write"),
         "find" => Find.with(Spec::single_dash("")),
         "patch" => Patch.gnu("-p,--strip= -i,--input=@read -o,--output=@write -r,--reject-file=@write \
             -d,--directory= -C,--check,--dry-run@dry -F,--fuzz= -D,--ifdef= -V,--version-control= -B,--prefix= \
@@ -213,8 +224,11 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
             -O,--to-stdout@print --to-command=@print --remove-files@remove --exclude=@skip -T,--files-from=@list \
             -X,--exclude-from=@read --add-file=@read -g,--listed-incremental=@write --index-file=@write \
             --strip-components=@renames --xform,--transform=@renames -P,--absolute-names@anywhere \
-            -b,--blocking-factor= -F,--info-script= -H,--format= -I,--use-compress-program= -K,--starting-file= \
-            -L,--tape-length= -N,--newer= -V,--label= --group= --owner= --mode= --mtime= --sort= --suffix= \
+            -b,--blocking-factor= -F,--new-volume-script,--info-script= -H,--format= -I,--use-compress-program= -K,--starting-file= \
+            -L,--tape-length= -N,--after-date,--newer= -V,--label= --group= --owner= --mode= --mtime= --sort= --suffix= \
+            --newer-mtime= --checkpoint=? --checkpoint-action= --rsh-command= --record-size= --pax-option= \
+            --exclude-tag= --exclude-tag-all= --exclude-tag-under= --exclude-ignore= --owner-map=@read \
+            --group-map=@read --xattrs --xattrs-exclude= --xattrs-include= --quoting-style= --level= \
             --warning= -z,--gzip -j,--bzip2 -J,--xz -v,--verbose"),
         "zip" => Zip.plain("-r,--recurse-paths@recursive -m,--move@remove -d,--delete@dry -x,--exclude -i,--include \
             -b= -n= -P,--password= -t= -Z= -s= -O,--out=@write -@@list -h@help"),
@@ -227,9 +241,12 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
             -w,--write-out=@data --url-query=@data --variable=@data --form-string= -T,--upload-file=@read \
             -K,--config=@read --netrc-file=@read --cacert=@read --key=@read -E,--cert=@read --etag-compare=@read \
             -c,--cookie-jar=@write -D,--dump-header=@write --stderr=@write --trace=@write --trace-ascii=@write \
-            --etag-save=@write --libcurl=@write -X,--request= --url= -u,--user= -A,--user-agent= -b,--cookie= \
+            --etag-save=@write --libcurl=@write -X,--request= --url= -u,--user= -A,--user-agent= -b,--cookie=@data \
             -C,--continue-at= -e,--referer= -m,--max-time= -P,--ftp-port= -Q,--quote= -r,--range= -t= \
-            -U,--proxy-user= -x,--proxy= -y= -Y= -z,--time-cond= --connect-timeout= --connect-to= --resolve= \
+            -U,--proxy-user= -x,--proxy= -y,--speed-time= -Y,--speed-limit= --keepalive-time= --socks5= \
+            --socks5-hostname= --tls-max= --cert-type= --key-type= --pass= --rate= --parallel --parallel-max= \
+            --proxy-header=@data --proxy-cacert=@read --proxy-cert=@read --proxy-key=@read --crlfile=@read \
+            --pubkey=@read --alt-svc=@write --hsts=@write -z,--time-cond= --connect-timeout= --connect-to= --resolve= \
             --retry= --retry-delay= --retry-max-time= --max-redirs= --max-filesize= --limit-rate= --noproxy= \
             --interface= --oauth2-bearer= --proto= --unix-socket= --aws-sigv4= --capath= --ciphers= \
             -k,--insecure -L,--location -s,--silent -S,--show-error -f,--fail -I,--head -G,--get --netrc \
@@ -239,9 +256,13 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
             --load-cookies=@read --config=@read --private-key=@read --spider@dry -r,--recursive@recursive \
             -m,--mirror@recursive -p,--page-requisites@recursive -x,--force-directories@recursive \
             --content-disposition@recursive -e,--execute= -B,--base= -t,--tries= -T,--timeout= -w,--wait= \
-            -Q,--quota= -U,--user-agent= -l,--level= -A,--accept= -R,--reject= -D,--domains= -I= -X= -n= \
+            -Q,--quota= -U,--user-agent= -l,--level= -A,--accept= -R,--reject= -D,--domains= -n= \
+            -I,--include-directories= -X,--exclude-directories= \
             --header= --user= --password= --referer= --method= --post-data= --body-data= --limit-rate= \
-            --progress= --cut-dirs= -h@help -V@help"),
+            --progress= --cut-dirs= --certificate=@read --ca-certificate=@read --crl-file=@read \
+            --rejected-log=@write --use-askpass= --connect-timeout= --read-timeout= --dns-timeout= --waitretry= \
+            --http-user= --http-password= --proxy-user= --proxy-password= --accept-regex= --reject-regex= \
+            --restrict-file-names= --secure-protocol= --retry-on-http-error= --compression= -h@help -V@help"),
 
         // These never run their arguments, and no file of theirs is followed.
         "ls" | "dir" | "stat" | "du" | "df" | "test" | "[" | "echo" | "printf" | "true" | "false" | "yes"

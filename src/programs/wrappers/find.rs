@@ -2,6 +2,7 @@
 
 use super::invocation::end_of;
 use crate::options::Spec;
+use crate::programs::tools::{find_starts, found};
 use crate::programs::{Code, Launch, Route, Via};
 use crate::word::{Shape, Word};
 
@@ -25,10 +26,6 @@ const FD: Spec = Spec::pflag(
 
 fn is_action(word: &Word) -> bool {
     matches!(word.marked(), "-exec" | "-execdir" | "-ok" | "-okdir")
-}
-
-fn found() -> Word {
-    Word::unknown("a path that is found")
 }
 
 pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
@@ -79,19 +76,9 @@ pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
 }
 
 /// The starting points, and the expression after them.
-fn starts(mut args: &[Word]) -> (Vec<Word>, &[Word]) {
-    while let Some(option) = args.first().map(Word::marked) {
-        args = match option {
-            "-H" | "-L" | "-P" | "-E" | "-X" | "-d" | "-s" | "-x" | "-f" | "--" => &args[1..],
-            "-D" => args.get(2..).unwrap_or_default(),
-            _ if option.starts_with("-O") => &args[1..],
-            _ => break,
-        };
-    }
-    let is_start = |word: &&Word| !word.prefix().starts_with('-') && !word.is("(") && !word.is("!");
-    let (starts, expression) = args.split_at(args.iter().take_while(is_start).count());
+fn starts(args: &[Word]) -> (Vec<Word>, &[Word]) {
+    let (starts, expression) = find_starts(args);
     let starts = match starts.len() {
-        0 if !expression.iter().any(|word| word.is("-files0-from")) => vec![".".into()],
         1..=MOST_STARTS => starts.iter().map(|start| start.with_open_holes(Shape::Text)).collect(),
         _ => vec![found()],
     };

@@ -4,6 +4,7 @@
 //! Those that make up arguments of their own (`xargs`, `parallel`, `find`) have a file each.
 
 mod find;
+mod helpers;
 mod interpreter;
 mod invocation;
 mod parallel;
@@ -15,7 +16,7 @@ mod table;
 mod tests;
 mod xargs;
 
-pub(crate) use table::{COMPOSE_OPTIONS, DOCKER_OPTIONS, KUBECTL_OPTIONS};
+pub(crate) use table::{COMPOSE_OPTIONS, DOCKER_OPTIONS, GCLOUD_OPTIONS, KUBECTL_OPTIONS};
 
 use self::invocation::Invocation;
 use super::effect::{Access, Effect};
@@ -66,9 +67,7 @@ pub(crate) fn launches(
         None if name == "tmux" => quirks::tmux_commands(args)
             .for_each(|command| interpreter::launches(name, &command, call, launches)),
         None => {
-            if name == "ssh" {
-                launches.extend(quirks::ssh_settings(args));
-            }
+            helpers::launches(name, call, launches);
             interpreter::launches(name, &quirks::spell_out(name, args), call, launches);
         }
     }

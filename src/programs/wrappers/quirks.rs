@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use crate::programs::{Code, Launch, Route, Shell, Via};
 use crate::word::{Shape, Word, WordBuilder};
 
 /// `args` with the shorthands and placeholders of the wrapper `name` written out.
@@ -20,12 +19,16 @@ pub(super) fn spell_out<'a>(name: &str, args: &'a [Word]) -> Cow<'a, [Word]> {
             return [&args[..at], &[args[at].slice(1..)], &args[at + 1..]].concat().into();
         }
         "hyperfine" => return hyperfine_parameters(args),
-        "screen" if args.iter().any(|word| word.is("stuff")) => |word| {
-            let enters = [r"\n", r"\r", r"\015", r"\012", "^M"];
-            enters.iter().fold(word.clone(), |word, enter| word.replace(enter, &"\n".into()))
-        },
-        "rtk" if args.first().is_some_and(|word| word.is("read")) => {
-            return [&["cat".into()], &args[1..]].concat().into();
+        "screen" => return screen(args),
+        // BSD's `-t` takes a number of seconds.
+        "script" => return without_value(args, &['t'], |value| value.parse::<u32>().is_ok()),
+        "rtk" => return rtk(args),
+        "pn" => return [&["pnpm".into()], args].concat().into(),
+        "pnpm"
+            if let [with, _version, rest @ ..] = args
+                && with.is("with") =>
+        {
+            return [&["exec".into(), "pnpm".into()], rest].concat().into();
         }
         "uv" if matches!(args, [.., before, last] if last.is("-") && !before.prefix().starts_with("python")) => {
             |word| if word.is("-") { "python3".into() } else { word.clone() }
@@ -40,6 +43,57 @@ pub(super) fn spell_out<'a>(name: &str, args: &'a [Word]) -> Cow<'a, [Word]> {
         _ => return args.into(),
     };
     args.iter().map(rewrite).collect()
+}
+
+/// `args` without the optional value of a leading option that ends in one of `letters`.
+fn without_value<'a>(
+    args: &'a [Word],
+    letters: &[char],
+    is_value: fn(&str) -> bool,
+) -> Cow<'a, [Word]> {
+    let at = args.iter().take_while(|word| word.prefix().starts_with('-')).count();
+    let has_letter = |option: &str| !option.starts_with("--") && option.ends_with(letters);
+    match args.split_at(at) {
+        (options @ [.., last], [value, rest @ ..])
+            if has_letter(last.marked()) && is_value(value.marked()) =>
+        {
+            [options, rest].concat().into()
+        }
+        _ => args.into(),
+    }
+}
+
+/// `-r` and `-x` may be followed by a session, and `stuff` has escapes for Enter.
+fn screen(args: &[Word]) -> Cow<'_, [Word]> {
+    let args = without_value(args, &['r', 'x'], |_| true);
+    if args.windows(2).any(|pair| pair[0].is("-X") && (pair[1].is("eval") || pair[1].is("at"))) {
+        return vec![Word::unknown("a command in screen's own language")].into();
+    }
+    if !args.iter().any(|word| word.is("stuff")) {
+        return args;
+    }
+    let enters = [r"\n", r"\r", r"\015", r"\012", "^M"];
+    let press = |word: Word, enter: &&str| word.replace(enter, &"\n".into());
+    args.iter().map(|word| enters.iter().fold(word.clone(), press)).collect()
+}
+
+/// rtk has its own names for reading a file, and gives npm any word but these as a script to run.
+fn rtk(args: &[Word]) -> Cow<'_, [Word]> {
+    const NPM: &str = "access adduser audit bin bugs cache ci completion config dedupe deprecate diff \
+        dist-tag docs doctor edit exec explain explore fund get help i info init create install link \
+        list ll login logout ls org outdated owner pack ping pkg prefix profile prune publish query \
+        rebuild remove restart rm root run run-script search set show start stop t team test token \
+        uninstall unpublish up update version view whoami why x";
+    let is_script = |name: &str| !name.starts_with('-') && NPM.split(' ').all(|own| own != name);
+    match args {
+        [verb, rest @ ..] if matches!(verb.marked(), "read" | "json" | "smart" | "log") => {
+            [&["cat".into()], rest].concat().into()
+        }
+        [npm, name, ..] if npm.is("npm") && name.known().is_some_and(is_script) => {
+            [&[npm.clone(), "run".into()], &args[1..]].concat().into()
+        }
+        _ => args.into(),
+    }
 }
 
 fn is_offset(word: &Word) -> bool {
@@ -85,7 +139,7 @@ fn hyperfine_parameters(args: &[Word]) -> Cow<'_, [Word]> {
 /// The commands in one call of tmux. `;` separates them, and their names may be cut short.
 pub(super) fn tmux_commands(args: &[Word]) -> impl Iterator<Item = Vec<Word>> {
     const NAMES: &str = "new-session new-window split-window send-keys run-shell if-shell pipe-pane \
-        respawn-pane respawn-window display-popup";
+        respawn-pane respawn-window display-popup new-pane detach-client";
     let ends = |word: &Word| word.marked().ends_with(';') && !word.marked().ends_with(r"\;");
     args.split_inclusive(ends).map(move |command| {
         let mut words = command.to_vec();
@@ -105,20 +159,5 @@ pub(super) fn tmux_commands(args: &[Word]) -> impl Iterator<Item = Vec<Word>> {
             words[at] = name.into();
         }
         words
-    })
-}
-
-/// The commands in settings such as `-o ProxyCommand=…`.
-pub(super) fn ssh_settings(args: &[Word]) -> impl Iterator<Item = Launch> {
-    (0..args.len()).filter_map(|at| {
-        let attached = args[at].strip_prefix("-o")?;
-        let setting = if attached.is("") { args.get(at + 1)? } else { &attached };
-        let (key, _) = setting.prefix().split_once(['=', ' '])?;
-        let text = setting.slice(key.len() + 1..);
-        let via = Via::new(Route::Wrapper, format!("ssh -o {key}"));
-        key.to_ascii_lowercase().ends_with("command").then(|| Launch {
-            elsewhere: key.eq_ignore_ascii_case("RemoteCommand"),
-            ..Launch::new(Code::Text(text, Shell::default()), via)
-        })
     })
 }

@@ -51,11 +51,16 @@ macro_rules! shared {
          --client-key= --cluster= --context= --disable-compression --insecure-skip-tls-verify \
          --kubeconfig= --log-flush-frequency= --match-server-version -n,--namespace= --password= \
          --profile= --profile-output= --request-timeout= -s,--server= --tls-server-name= --token= \
-         --user= --username= -v,--v= --vmodule= --warnings-as-errors "
+         --user= --username= -v,--v= --vmodule= --warnings-as-errors --as-user-extra= --kuberc= "
+    };
+    (gcloud) => {
+        "--project= --account= --configuration= --billing-project= --format= --flatten= --flags-file= \
+         --impersonate-service-account= --access-token-file= --verbosity= --trace-token= --log-http \
+         --no-user-output-enabled -q,--quiet -h,--help@norun "
     };
     (container) => {
         "-d,--detach@detached --detach-keys= -e,--env=@env --env-file= -i,--interactive --privileged \
-         -t,--tty -u,--user= -w,--workdir= "
+         -t,--tty -u,--user= -w,--workdir= --preserve-fds= "
     };
     (uv) => {
         "-n,--no-cache --cache-dir= --managed-python --no-managed-python --no-python-downloads \
@@ -69,32 +74,48 @@ macro_rules! shared {
          --extra-index-url= -f,--find-links= --index-strategy= --keyring-provider= -U,--upgrade \
          -P,--upgrade-package= --resolution= --prerelease= --fork-strategy= --exclude-newer= \
          --no-sources --reinstall --reinstall-package= --link-mode= --compile-bytecode --refresh \
-         -C,--config-setting= --no-build-isolation --no-build --no-binary --refresh-package= "
+         -C,--config-setting= --no-build-isolation --no-build --no-binary --refresh-package= \
+         --no-build-package= --no-binary-package= --no-build-isolation-package= --upgrade-group= \
+         --config-settings-package= --exclude-newer-package= --no-sources-package= "
     };
     (npm) => {
-        "--package= -c,--call=@code -y,--yes --no,--no-install -w,--workspace=@away --prefix= \
-         -ws,--workspaces@away --include-workspace-root -q,--quiet -s,--silent --loglevel= --offline \
-         --prefer-offline --prefer-online --ignore-scripts --registry= --cache= --userconfig= \
-         --script-shell,--shell= --node-options= -g,--global -v@norun -h@norun "
+        "--package= -c,--call=@code -y,--yes --no,--no-install -w,--workspace=@away -C,--prefix= \
+         -ws,--ws,--workspaces@away --iwr,--include-workspace-root -q,--quiet -s,--silent --loglevel= \
+         -d --verbose -f,--force --offline --prefer-offline --prefer-online --ignore-scripts --cache= \
+         --reg,--registry= --userconfig= --script-shell,--shell= --node-options= -g,--global -v@norun \
+         -h@norun "
     };
     (pnpm) => {
         "-C,--dir=@dir -F,--filter=@away -r,--recursive@away -w,--workspace-root@away --parallel@away \
          -c,--shell-mode@joined -s,--silent --stream --reporter= --loglevel= --resume-from= \
-         --report-summary --workspace-concurrency= --package= --allow-build= -h@norun "
+         --report-summary --workspace-concurrency= --package= --allow-build= --filter-prod=@away \
+         --test-pattern= --changed-files-ignore-pattern= --fail-if-no-match --no-bail --no-sort \
+         --reverse --aggregate-output --no-reporter-hide-prefix -h@norun "
     };
     (mise) => {
         "-C,--cd=@dir -E,--env= -j,--jobs= -q,--quiet -v,--verbose -y,--yes --raw --locked --silent \
-         -h@norun "
+         --no-config --no-env --no-hooks --output= -h@norun "
     };
     (nix) => {
         "--extra-experimental-features= --experimental-features= --option== -L,--print-build-logs \
          -v,--verbose --quiet --offline --refresh --impure --accept-flake-config -f,--file= --expr= \
          -I,--include= --arg== --argstr== --override-input== --no-write-lock-file --profile= \
-         -i,--ignore-env,--ignore-environment@clear -k,--keep= -u,--unset=@unset "
+         -i,--ignore-env,--ignore-environment@clear -k,--keep= -u,--unset=@unset \
+         --override-flake== --inputs-from= --update-input= --no-update-lock-file --log-format= \
+         --show-trace --no-warn-dirty --no-pure-eval --max-jobs= --cores= --store= --system= "
+    };
+    (doppler) => {
+        "-c,--config= -p,--project= -t,--token= --api-host= --scope= --config-dir= --timeout= \
+         --attempts= --no-check-version --no-verify-tls --no-read-env --json --debug --silent -h@norun "
     };
     (perf) => {
         "-a,--all-cpus -C,--cpu= -D,--delay= -e,--event= -G,--cgroup= -i,--no-inherit -p,--pid= \
          -o,--output=@writes -t,--tid= -v,--verbose --filter= --control= --all-kernel --all-user "
+    };
+    (ssh) => {
+        "-4 -6 -A -a -C -g -K -k -q -T -t -v -X -x -Y -y -f,-n@noinput -B= -b= -c= -D= -E=@writes -e= \
+         -F=@reads -I= -i= -J= -L= -l= -m= -o= -P= -p= -R= -S= -w= -N@norun -G@norun -s@norun -V@norun \
+         -O=@norun -Q=@norun -W=@norun "
     };
     (su) => {
         "-c,--command=@code --session-command=@code -l,--login@away -m,-p,--preserve-environment \
@@ -106,12 +127,16 @@ macro_rules! shared {
 /// The options that come before a subcommand of `docker` or `podman`.
 pub(crate) const DOCKER_OPTIONS: &str = "--config= -c,--context,--connection= -D,--debug \
     -H,--host= -l,--log-level= --tls --tlscacert= --tlscert= --tlskey= --tlsverify -r,--remote \
-    --url= --root= --runroot= --runtime= --storage-driver= -n,--namespace=";
+    --url= --root= --runroot= --runtime= --storage-driver= -n,--namespace= --cgroup-manager= \
+    --events-backend= --hooks-dir= --identity= --runtime-flag= --ssh= --storage-opt= --syslog --tmpdir=";
 
 /// The options that come before a subcommand of `docker compose`.
 pub(crate) const COMPOSE_OPTIONS: &str = "-f,--file= -p,--project-name= --profile= --env-file= \
     --project-directory= --ansi= --progress= --parallel= --compatibility --all-resources \
-    --dry-run@norun";
+    --workdir= --no-ansi --verbose --dry-run@norun";
+
+/// The options that every command of `gcloud` takes.
+pub(crate) const GCLOUD_OPTIONS: &str = shared!(gcloud);
 
 /// The options that every subcommand of `kubectl` takes.
 pub(crate) const KUBECTL_OPTIONS: &str = shared!(kubectl);
@@ -139,7 +164,7 @@ table! {
         -E,--conflict-exit-code= -o,--close -c,--command=@code -F,--no-fork --fcntl --verbose \
         -h@norun -V@norun").after("file@writes").with(Interleaves),
     "script" => gnu("-c,--command=@code -I,--log-in=@writes -O,--log-out=@writes -B,--log-io=@writes \
-        -T,--log-timing=@writes -t,--timing=? -m,--logging-format= -a,--append -e,--return -f,--flush \
+        -T,--log-timing=@writes -t,--timing=?@writes -m,--logging-format= -a,--append -e,--return -f,--flush \
         --force -E,--echo= -o,--output-limit= -q,--quiet -F -k -r -d -p@norun -h@norun -V@norun")
         .after("file@writes").with(Interleaves).with(Shell).with(Detached),
     "setsid" => gnu("-c,--ctty -f,--fork@detached -w,--wait -h@norun -V@norun"),
@@ -177,7 +202,7 @@ table! {
         -s,--system@norun -h@norun -V@norun"),
     "watch" => gnu("-b,--beep -c,--color -C,--no-color -d,--differences=? -e,--errexit -g,--chgexit \
         -q,--equexit= -n,--interval= -p,--precise -r,--no-rerun -t,--no-title -w,--no-wrap \
-        -x,--exec@argv -h@norun -v@norun").runs(Joined).with(Detached),
+        -f,--follow -s,--shotsdir= -x,--exec@argv -h@norun -v@norun").runs(Joined).with(Detached),
 
     // Another user or group
     "sudo" | "sudo-rs" => gnu("-A,--askpass -B,--bell -b,--background@detached -C,--close-from= \
@@ -209,7 +234,8 @@ table! {
         -n,--syscall-number -o,--output=@writes -A,--output-append-mode --output-separately -q --quiet=? \
         -r -s,--string-limit= -t -T -v,--no-abbrev -x -X,--const-print-style= -y --decode-fds=? -Y \
         -c,--summary-only -C,--summary -O= -S,--summary-sort-by= -U,--summary-columns= \
-        -w,--summary-wall-clock --inject= --fault= -d,--debug --seccomp-bpf -h@norun -V@norun"),
+        -w,--summary-wall-clock --inject= --fault= -d,--debug --seccomp-bpf --abbrev= --verbose= \
+        --raw= --read= --write= --decode-pids= -h@norun -V@norun"),
     "ltrace" => gnu("-e= -L -l,--library= -x= -S -b,--no-signals -i -w,--where= -r -t -T -F= -A= -s= \
         -C,--demangle -a,--align= -n,--indent= -o,--output=@writes -D,--debug= -u= -f -p= -c -h@norun \
         -V@norun"),
@@ -236,7 +262,7 @@ table! {
         -P,--parameter-scan== -D,--parameter-step-size= -L,--parameter-list== --style= --sort= \
         -S,--shell= -N -i,--ignore-failure -u,--time-unit= --export-asciidoc=@writes \
         --export-csv=@writes --export-json=@writes --export-markdown=@writes --export-orgmode=@writes \
-        --show-output --output= --input= -n,--command-name= -h@norun -V@norun")
+        --show-output --output= --input= -n,--command-name= --reference-name= -h@norun -V@norun")
         .runs(Each).with(Permutes).with(Detached),
     "entr" => row("-a -c -d -n -p -r -x -z -s@joined").with(Detached),
     "watchexec" => row("-w,--watch= -W,--watch-non-recursive= -F,--watch-file= -e,--exts= -f,--filter= \
@@ -264,9 +290,10 @@ table! {
     "arch" => row("-arch= -arm64 -arm64e -x86_64 -x86_64h -i386 -32 -64 -c@clear -d=@unset -e=@env \
         -h@norun").with(SingleDash),
     "xcrun" => row("-sdk= -toolchain= -r,-run -l,-log -v,-verbose -n,-no-cache -k,-kill-cache \
-        -f,-find@norun -show-sdk-path@norun -show-sdk-version@norun").with(SingleDash),
+        -f,-find@norun -show-sdk-path@norun -show-sdk-version@norun -show-sdk-build-version@norun \
+        -show-sdk-platform-path@norun -show-sdk-platform-version@norun -h@norun").with(SingleDash),
     "sandbox-exec" => row("-f= -n= -p= -D="),
-    "taskpolicy" => row("-b -B -a -d= -g= -c= -t= -l= -p=@norun"),
+    "taskpolicy" => row("-b -B -a -s -x -X -S= -d= -g= -c= -t= -l= -p=@norun"),
     "lockf" => row("-k -n -s -w -t=").after("file@writes"),
     "numactl" => gnu("-a,--all -b,--balancing -i,--interleave= -p,--preferred= -P,--preferred-many= \
         -m,--membind= -N,--cpunodebind= -C,--physcpubind= -l,--localalloc -s,--show@norun \
@@ -307,32 +334,37 @@ table! {
         --dev-bind-try== --ro-bind== --ro-bind-try== --bind-fd== --ro-bind-fd== --remount-ro= \
         --overlay-src= --tmp-overlay= --ro-overlay= --proc= --dev= --tmpfs= --mqueue= --dir= --file== \
         --bind-data== --ro-bind-data== --symlink== --seccomp= --info-fd= --new-session \
-        --die-with-parent --as-pid-1 --cap-add= --cap-drop= --perms= --size= --chmod=="),
+        --die-with-parent --as-pid-1 --cap-add= --cap-drop= --perms= --size= --chmod== \
+        --userns2= --add-seccomp-fd= --exec-label= --file-label= --block-fd= --userns-block-fd= \
+        --json-status-fd= --overlay@hidden"),
     "firejail" => row("--quiet --noprofile --private=? --private-tmp --private-dev --noroot --seccomp=? \
         --nonewprivs --nosound --no3d --x11=? --caps --apparmor --debug -c --list@norun --tree@norun \
         --top@norun").with(Shell),
     "proot" => row("-r,--rootfs=@away -R=@away -S=@away -b,-m,--bind= -w,--cwd,--pwd=@away -q,--qemu= \
         -0,--root-id -i,--change-id= -k,--kernel-release= -v,--verbose=").with(Shell),
-    "at" | "batch" => row("-f=@script -q= -u= -t= -m -M -v -c@norun -l@norun -r@norun -d@norun -V@norun")
+    "at" | "batch" => row("-f=@script -q= -u= -t= -o= -m -M -v -c@norun -l@norun -r@norun -d@norun -V@norun")
         .runs(Nothing).with(Permutes).with(Shell).with(Detached),
 
     // Python
     "uv" => parent(shared!(uv)),
     "uv run" => row(concat!(shared!(uv), shared!(uv_packages), "--extra= --all-extras --no-extra= \
         --dev --no-dev --only-dev --group= --no-group= --no-default-groups --only-group= --all-groups \
-        -m,--module@norun --no-editable --exact --active --no-sync --locked --frozen -s,--script \
+        -m,--module --gui-script --no-editable --exact --active --no-sync --locked --frozen -s,--script \
         --all-packages --package= --no-project")),
     "uv tool" => parent(shared!(uv)),
     "uvx" | "uv tool run" => row(concat!(shared!(uv), shared!(uv_packages), "--from= \
-        -c,--constraints= -b,--build-constraints= --overrides= -V@norun")).with(Versioned),
+        -c,--constraints= -b,--build-constraints= --overrides= --torch-backend= --lfs -V@norun")).with(Versioned),
     "pipx" => parent("-q,--quiet -v,--verbose"),
     "pipx run" => gnu("--spec= --python= --no-cache --path --pypackages -i,--index-url= -e,--editable \
         --pip-args= --system-site-packages -q,--quiet -v,--verbose").with(Versioned),
     "poetry" => parent("-C,--directory=@dir -P,--project= -q,--quiet -v,--verbose -n,--no-interaction \
         --ansi --no-ansi --no-plugins --no-cache"),
     "poetry run" => row("-C,--directory=@dir -P,--project= -q,--quiet -v,--verbose -n,--no-interaction"),
-    "pipenv" | "rye" => parent("--python= -q,--quiet -v,--verbose --bare --site-packages"),
-    "pipenv run" => row("--python= --pyproject= -q,--quiet -v,--verbose -l,--list@norun"),
+    "pipenv" | "rye" => parent("--python= -q,--quiet -v,--verbose --bare --site-packages --pypi-mirror="),
+    "pipenv run" => row("--python= --pyproject= -q,--quiet -v,--verbose --pypi-mirror= --clear \
+        -l,--list@norun"),
+    "pipenv shell" => row("--python= --pypi-mirror= --fancy --anyway -q,--quiet -v,--verbose")
+        .runs(Joined).with(Shell).with(Detached),
     "pdm" => parent("-c,--config= -v,--verbose -q,--quiet -I,--ignore-python"),
     "pdm run" => gnu("-p,--project= -g,--global -s,--site-packages --venv= -k,--skip= --recreate \
         -v,--verbose -q,--quiet -l,--list@norun -j,--json@norun"),
@@ -341,26 +373,34 @@ table! {
     "conda" | "mamba" | "micromamba" => parent("-r,--root-prefix= -n,--name= -v,--verbose --no-plugins"),
     "conda run" => row("-n,--name= -p,--prefix= -r,--root-prefix= --cwd=@dir -v,--verbose --dev \
         -s,--no-capture-output,--live-stream -a,--attach= -d,--detach@detached -e,--env=@env \
-        --clean-env@clear --label= -h@norun"),
+        --clean-env@clear --label= --debug-wrapper-scripts -h@norun"),
     "pixi" => parent("-v,--verbose -q,--quiet --color= --no-progress"),
-    "pixi run" => row("-x,--executable@argv -e,--environment= -m,--manifest-path= -w,--workspace= \
+    "pixi run" | "pixi r" => row("-x,--executable -e,--environment= -m,--manifest-path= -w,--workspace= \
         --clean-env --skip-deps --frozen --locked --as-is --no-install -v,--verbose -q,--quiet --color= \
-        --no-progress -n,--dry-run@norun -h@norun").runs(Either),
-    "pixi exec" => row("-s,--spec= -w,--with= -c,--channel= -p,--platform= --force-reinstall"),
+        --no-progress --auth-file= --concurrent-downloads= --concurrent-solves= --force-activate \
+        --no-completions --tls-no-verify -n,--dry-run@norun -h@norun").runs(Either),
+    "pixi exec" | "pixi x" => row("-s,--spec= -w,--with= -c,--channel= -p,--platform= --force-reinstall"),
 
     // JavaScript
     "npx" => row(concat!(shared!(npm), "-p=")).with(Versioned),
     "npm" => parent(shared!(npm)),
-    "npm exec" | "npm x" => row(shared!(npm)).with(Permutes).with(Versioned),
+    "npm exec" | "npm exe" | "npm x" => row(shared!(npm)).with(Permutes).with(Versioned),
+    "npm explore" => row(shared!(npm)).after("package@away").runs(Joined).with(Permutes).with(Shell),
+    "pn" => row(""),
     "pnpm" => parent(shared!(pnpm)),
     "pnpm exec" => row(shared!(pnpm)),
-    "pnpx" | "pnpm dlx" => row(shared!(pnpm)).with(Versioned),
-    "yarn" | "yarnpkg" => parent("--cwd=@dir -s,--silent --offline --verbose"),
+    "pnpm recursive" | "pnpm multi" | "pnpm m" => parent(shared!(pnpm)),
+    "pnpm recursive exec" => row(shared!(pnpm)).with(Away),
+    "pnpx" | "pnx" | "pnpm dlx" => row(shared!(pnpm)).with(Versioned),
+    "yarn" | "yarnpkg" => parent("--cwd=@dir -s,--silent --offline --verbose --prefer-offline --json \
+        --non-interactive --no-progress --ignore-engines --ignore-scripts --frozen-lockfile --mutex= \
+        --registry= --cache-folder= --modules-folder= --use-yarnrc= --network-timeout="),
     "yarn workspace" => parent("").after("name@away"),
     "yarn exec" | "yarn workspace exec" => row("").runs(Either),
     "yarn dlx" => row("-p,--package= -q,--quiet").with(Versioned),
-    "bun" => parent("--cwd=@dir -b,--bun --silent -e,--eval=@norun -p,--print=@norun"),
-    "bunx" | "bun x" => row("-b,--bun -p,--package= --no-install --silent --verbose").with(Versioned),
+    "bun" => parent("--cwd=@dir -b,--bun --silent --smol --env-file= -e,--eval=@norun -p,--print=@norun"),
+    "bunx" | "bun x" => row("-b,--bun -p,--package= --no-install --silent --verbose --cwd=@dir")
+        .with(Versioned),
     "bun exec" => row("").runs(Joined),
     "corepack" => row("").with(Versioned),
     "cross-env" => row("").after("NAME=VALUE"),
@@ -379,7 +419,7 @@ table! {
     "mise" | "rtx" => parent(shared!(mise)),
     "mise exec" | "mise x" => row(concat!(shared!(mise), "-c,--command=@code --fresh-env --no-prepare \
         --allow-env= --allow-net= --allow-read= --allow-write= --deny-all --deny-env --deny-net \
-        --deny-read --deny-write")).after("--").with(Permutes),
+        --deny-read --deny-write --no-deps")).after("--").with(Permutes),
     "asdf" | "pyenv" | "rbenv" | "nodenv" | "goenv" | "jenv" => parent(""),
     "asdf exec" => row(""),
     "fnm" => parent(""),
@@ -410,16 +450,21 @@ table! {
     "devenv shell" => row("").with(Shell),
 
     // Secrets and variables
-    "dotenv" => row("-e= -f,--file= -v=@env -c=? -o,--override --no-override --no-expand -p=@norun \
+    "dotenv" => row("-e=@reads -f,--file=@reads -v=@env -c=? -o,--override --no-override --no-expand -p=@norun \
         --debug@norun").after("[run]").with(Interleaves),
-    "dotenvx" | "op" | "doppler" | "infisical" => parent("--account= -t,--token= --debug --silent"),
-    "dotenvx run" => row("-f,--env-file= -e,--env= -o,--overload --strict -q,--quiet --no-masking \
-        --account= -c,--config= -p,--project= --projectId= --path= -t,--token= --preserve-env=? \
-        --mount= --watch --silent --command=@code"),
-    "env-cmd" => row("-f,--file= -e,--environments= -r,--rc-file= --fallback --no-override --silent \
+    "doppler" => parent(shared!(doppler)),
+    "doppler run" => row(concat!(shared!(doppler), "--command=@code --preserve-env=? --only-secrets= \
+        --name-transformer= --dynamic-ttl= --fallback=@writes --passphrase= --no-cache --no-fallback \
+        --fallback-readonly --fallback-only --forward-signals --mount=@writes --format,--mount-format= \
+        --mount-template=@reads --mount-max-reads= --no-exit-on-missing-only-secrets --watch")),
+    "dotenvx" | "op" | "infisical" => parent("--account= --config= --token= --debug --silent"),
+    "dotenvx run" => row("-f,--env-file=@reads -e,--env= -o,--overload --strict -q,--quiet --no-masking \
+        --account= --config= --projectId= --path= --token= -t,--tags= --watch --silent -c,--command=@code"),
+    "env-cmd" => row("-f,--file=@reads -e,--environments= -r,--rc-file= --fallback --no-override --silent \
         --use-shell@joined --verbose -x,--expand-envs"),
     "envdir" | "envchain" => row("").after("source"),
-    "aws-vault" => parent("--debug --backend= --prompt= --keychain="),
+    "aws-vault" => parent("--debug --backend= --prompt= --keychain= --file-dir= --pass-dir= \
+        --pass-cmd= --pass-prefix= --secret-service-collection="),
     "aws-vault exec" => row("-d,--duration= -n,--no-session --region= -t,--mfa-token= -s,--server \
         --ec2-server --ecs-server --lazy --stdout --prompt= --backend= -j,--json@norun")
         .after("profile").with(Interleaves).with(Shell),
@@ -432,49 +477,61 @@ table! {
     // Filters of output for agents
     "rtk" => row("-v,--verbose -u,--ultra-compact --skip-env -h@norun -V@norun")
         .with(Subcommands).with(Detached),
-    "rtk proxy" | "rtk err" | "rtk test" | "rtk summary" | "rtk run" =>
-        row("-c,--command=@code").runs(Either).with(Detached),
+    "rtk proxy" => row("").runs(Either).with(Detached),
+    "rtk err" | "rtk test" | "rtk summary" | "rtk run" =>
+        row("-c,--command=@code").runs(Joined).with(Detached),
 
     // Terminal multiplexers
-    "tmux" => parent("-2 -C -D -l -N -u -v -c=@code -f= -L= -S= -T= -V@norun").with(Detached),
+    "tmux" => parent("-2 -C -D -l -N -q -u -v -c=@code -f= -L= -S= -T= -V@norun").with(Detached),
     "tmux new-session" => row("-A -d -D -E -P -X -c=@dir -e=@env -F= -f= -n= -s= -t= -x= -y=")
         .runs(Either).with(Detached),
-    "tmux new-window" | "tmux neww" => row("-a -b -d -k -P -S -c=@dir -e=@env -F= -n= -t=")
+    "tmux new-window" | "tmux neww" => row("-a -b -d -E -k -P -S -c=@dir -e=@env -F= -n= -t=")
         .runs(Either).with(Detached),
-    "tmux split-window" | "tmux splitw" => row("-b -d -f -h -I -P -v -Z -c=@dir -e=@env -F= -l= -p= -t=")
+    "tmux split-window" | "tmux splitw" | "tmux new-pane" | "tmux newp" => row("-b -d -E -f -h -I -k -P \
+        -v -W -Z -B= -c=@dir -e=@env -F= -l= -m= -p= -R= -s= -S= -t= -T= -x= -X= -y= -Y=")
         .runs(Either).with(Detached),
     "tmux respawn-pane" | "tmux respawnp" | "tmux respawn-window" | "tmux respawnw" =>
-        row("-k -c=@dir -e=@env -t=").runs(Either).with(Away).with(Detached),
+        row("-E -k -c=@dir -e=@env -t=").runs(Either).with(Away).with(Detached),
     "tmux display-popup" | "tmux popup" => row("-B -C -E -b= -c= -d=@dir -e=@env -h= -s= -S= -t= -T= \
-        -w= -x= -y=").runs(Either).with(Away).with(Detached),
-    "tmux run-shell" | "tmux run" => row("-b -C@hidden -c=@dir -d= -t=")
-        .runs(Each).with(Away).with(Detached),
-    "tmux if-shell" | "tmux if" => row("-b -F -t=").runs(Each).with(Away).with(Detached),
+        -w= -x= -y= -k -N").runs(Either).with(Away).with(Detached),
+    "tmux run-shell" | "tmux run" => row("-b -C@hidden -E -c=@dir -d= -s= -t=").after("command@code")
+        .runs(Nothing).with(Away).with(Detached),
+    // What follows the condition is in tmux's own language.
+    "tmux if-shell" | "tmux if" => row("-b -F -t=").after("condition@code commands@hidden")
+        .runs(Nothing).with(Away).with(Detached),
+    "tmux detach-client" | "tmux detach" => row("-a -P -E=@code -s= -t=")
+        .runs(Nothing).with(Away).with(Detached),
     "tmux pipe-pane" | "tmux pipep" => row("-I -O -o -t=").runs(Each).with(Away).with(Detached),
     "tmux send-keys" | "tmux send" => row("-F -H@hidden -K -l -M -R -X@norun -N= -c= -t=")
         .runs(Keys).with(Away).with(Detached),
-    "screen" => row("-4 -6 -a -A -c= -d -D -e= -f=? -h= -i -l -L -Logfile=@writes -m -O -p= -q -r= -R \
-        -s= -S= -t= -T= -U -x -X -ls,-list@norun -wipe@norun -Q@norun -v@norun")
+    "screen" => row("-4 -6 -a -A -c= -d -D -e= -f=? -h= -i -l -ln -L -Logfile=@writes -m -O -p= -q -r \
+        -R -s= -S= -t= -T= -U -x -X -ls,-list@norun -wipe@norun -Q@norun -v@norun")
         .with(Subcommands).with(Detached),
     "screen stuff" => row("").runs(Keys).with(Away).with(Detached),
     "screen exec" => row("").with(Away).with(Detached),
 
     // Other machines
-    "ssh" | "autossh" => remote("-4 -6 -A -a -C -f -g -K -k -M -q -T -t -v -X -x -Y -y -n@noinput -B= -b= \
-        -c= -D= -E=@writes -e= -F= -I= -i= -J= -L= -l= -m= -o= -P= -p= -R= -S= -w= -N@norun -G@norun \
-        -s@norun -V@norun -O=@norun -Q=@norun -W=@norun")
+    "ssh" => remote(concat!(shared!(ssh), "-M"))
+        .after("host").runs(Joined).with(Interleaves).with(Shell),
+    "autossh" => remote(concat!(shared!(ssh), "-M="))
         .after("host").runs(Joined).with(Interleaves).with(Shell),
     "mosh" => remote("--client= --server= --ssh= --predict= --family= -p,--port= --bind-server= -a -n \
         -o -4 -6 --no-ssh-pty --no-init --local").after("host").with(Interleaves),
     "vagrant" => parent(""),
     "vagrant ssh" => remote("-c,--command=@code -p,--plain -t,--tty --no-tty")
         .after("--").runs(Joined).with(Permutes).with(Shell),
-    "gcloud" => parent("--project= --account= --configuration= --verbosity= -q,--quiet"),
-    "gcloud beta" | "gcloud alpha" => parent("--project= -q,--quiet"),
-    "gcloud compute" | "gcloud beta compute" => parent("--project= -q,--quiet"),
-    "gcloud compute ssh" => remote("--command=@code --zone= --project= --account= --container= \
-        --ssh-flag= --ssh-key-file= --internal-ip --tunnel-through-iap --plain -q,--quiet \
-        --dry-run@norun").after("--").runs(Joined).with(Permutes).with(Shell),
+    "gcloud" => parent(GCLOUD_OPTIONS),
+    "gcloud beta" | "gcloud alpha" | "gcloud preview" => parent(GCLOUD_OPTIONS),
+    // These groups have the same `ssh` command.
+    "gcloud compute" | "gcloud beta compute" | "gcloud cloud-shell" | "gcloud beta cloud-shell"
+        | "gcloud workstations" | "gcloud beta workstations" => parent(GCLOUD_OPTIONS),
+    "gcloud compute tpus" => parent(GCLOUD_OPTIONS),
+    "gcloud compute tpus tpu-vm" | "gcloud compute tpus queued-resources" => parent(GCLOUD_OPTIONS),
+    "gcloud compute ssh" | "gcloud compute tpus tpu-vm ssh" => remote(concat!(shared!(gcloud),
+        "--command=@code --zone= --region= --network= --container= --worker= --ssh-flag= --plain \
+        --ssh-key-file= --ssh-key-expire-after= --strict-host-key-checking= --internal-ip \
+        --tunnel-through-iap --force-key-file-overwrite --dry-run@norun"))
+        .after("--").runs(Joined).with(Permutes).with(Shell),
     "fly" | "flyctl" => parent("-a,--app= -t,--access-token="),
     "fly ssh" => parent(""),
     "fly ssh console" => remote("-C,--command=@code -a,--app= -c,--config= -u,--user= -r,--region= \
@@ -490,12 +547,15 @@ table! {
 
     // Containers and virtual machines
     "docker" | "podman" | "nerdctl" | "finch" => parent(DOCKER_OPTIONS),
+    "docker unshare" => row("--rootless-netns").with(Shell),
+    "docker machine" => parent(""),
+    "docker machine ssh" => remote("--username=").after("[podman-*]").runs(Joined).with(Shell),
     "docker container" => parent(""),
     "docker exec" | "docker container exec" => remote(concat!(shared!(container), "-l,--latest@argv"))
         .after("container"),
     "docker run" | "docker container run" | "docker create" | "docker container create" =>
         remote(concat!(shared!(container), "--entrypoint=@program --health-cmd=@code --add-host= \
-        --annotation= -a,--attach= --cap-add= --cap-drop= --cgroup-parent= --cgroupns= --cidfile= \
+        --annotation= -a,--attach= --cap-add= --cap-drop= --cgroup-parent= --cgroupns= --cidfile=@writes \
         --cpu-period= --cpu-quota= -c,--cpu-shares= --cpus= --cpuset-cpus= --cpuset-mems= --device= \
         --dns= --dns-option= --dns-search= --domainname= --expose= --gpus= --group-add= \
         --health-interval= --health-retries= --health-start-period= --health-timeout= -h,--hostname= \
@@ -505,21 +565,27 @@ table! {
         --pids-limit= --platform= --pod= -p,--publish= -P,--publish-all --pull= -q,--quiet --read-only \
         --replace --restart= --rm --runtime= --security-opt= --shm-size= --sig-proxy --stop-signal= \
         --stop-timeout= --storage-opt= --sysctl= --tmpfs= --ulimit= --userns= --uts= -v,--volume= \
-        --volume-driver= --volumes-from=")).after("image@image"),
+        --volume-driver= --volumes-from= --blkio-weight= --blkio-weight-device= --cpu-rt-period= \
+        --cpu-rt-runtime= --device-cgroup-rule= --device-read-bps= --device-read-iops= \
+        --device-write-bps= --device-write-iops= --health-start-interval= --link-local-ip= \
+        --memory-swappiness= --use-api-socket --disable-content-trust --arch= --os= --authfile= \
+        --cgroups= --env-host --gidmap= --uidmap= --http-proxy --no-hosts --requires= --rmi --rootfs \
+        --secret= --systemd= --timeout= --tls-verify --tz= --umask= --unsetenv=")).after("image@image"),
     "docker compose" | "docker-compose" | "podman-compose" => parent(COMPOSE_OPTIONS),
-    "docker compose exec" => remote(concat!(shared!(container), "-T,--no-TTY,--no-tty --index="))
-        .after("service"),
+    "docker compose exec" => remote(concat!(shared!(container), "-T,--no-TTY,--no-tty --index= \
+        --dry-run@norun")).after("service"),
     "docker compose run" => remote(concat!(shared!(container), "-T,--no-TTY,--no-tty --build --rm \
         --entrypoint=@program --name= --no-deps -l,--label= -p,--publish= -P,--service-ports --pull= \
-        -q,--quiet --quiet-pull --remove-orphans --use-aliases -v,--volume= --cap-add= --cap-drop="))
-        .after("service"),
+        -q,--quiet --quiet-pull --remove-orphans --use-aliases -v,--volume= --cap-add= --cap-drop= \
+        --quiet-build --env-from-file=@reads --dry-run@norun")).after("service"),
     "kubectl" | "oc" => parent(KUBECTL_OPTIONS),
     "kubectl exec" => remote(concat!(shared!(kubectl), "-c,--container= -f,--filename=@argv -i,--stdin \
         -t,--tty -q,--quiet --pod-running-timeout=")).after("pod").with(Interleaves),
     "kubectl run" | "kubectl debug" => remote(concat!(shared!(kubectl), "--image= --image-pull-policy= \
         -c,--container= --command --env=@env -l,--labels= --overrides= --port= --restart= --rm --attach \
-        --privileged --target= --copy-to= -i,--stdin -t,--tty -q,--quiet -o,--output= --dry-run=?"))
-        .after("--").with(Permutes),
+        --privileged --target= --copy-to= -i,--stdin -t,--tty -q,--quiet -o,--output= --dry-run=? \
+        --annotations= --expose --leave-stdin-open --override-type= --pod-running-timeout= --custom= \
+        --set-image= --share-processes --same-node --replace")).after("--").with(Permutes),
     "kubectl rsh" => remote(concat!(shared!(kubectl), "-c,--container= --shell= -t,--tty -T,--no-tty"))
         .after("pod").with(Shell),
     "lxc" | "incus" | "multipass" => parent("--project= -q,--quiet"),
