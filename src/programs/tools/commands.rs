@@ -112,7 +112,8 @@ fn row(name: &str) -> Option<Row> {
         "systemctl" => anywhere(Spec::gnu("--user --system --global -q,--quiet -f,--force --now --no-block \
             --no-pager --no-ask-password --no-reload --no-legend --no-wall --runtime --failed --wait -a,--all \
             -l,--full -H,--host= -M,--machine= -t,--type= -p,--property= -s,--signal= -n,--lines= -o,--output= \
-            --state= --root= --job-mode= -h,--help")).aliases("condrestart=try-restart"),
+            --state= --root= --job-mode= -P= --kill-whom= --check-inhibitors= --image= -h,--help"))
+            .aliases("condrestart=try-restart"),
         "launchctl" | "golangci-lint" | "ruff" | "twine" | "goreleaser" => anywhere(Spec::pflag("-v,--verbose \
             -q,--quiet --color= --config=")),
         "brew" => anywhere(Spec::gnu("-d,--debug -q,--quiet -v,--verbose -f,--force -h,--help"))
@@ -122,7 +123,8 @@ fn row(name: &str) -> Option<Row> {
             -c,--config-file= -t,--target-release= -a,--host-architecture= -h,--help"))
             .aliases("dist-upgrade=full-upgrade auto-remove=autoremove"),
         "dnf" | "yum" => anywhere(Spec::new("-y,--assumeyes -q,--quiet -v,--verbose -c,--config= --setopt= \
-            --enablerepo= --disablerepo= --installroot= --releasever= -x,--exclude="))
+            --enablerepo= --disablerepo= --installroot= --releasever= -x,--exclude= --repo= --enable-repo= \
+            --disable-repo="))
             .aliases("erase,rm=remove in=install update,up=upgrade"),
         "apk" => anywhere(Spec::gnu("-q,--quiet -v,--verbose -U,--update-cache --no-cache -p,--root= \
             -X,--repository=")),

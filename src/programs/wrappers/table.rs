@@ -422,7 +422,7 @@ table! {
         --deny-read --deny-write --no-deps")).after("--").with(Permutes),
     "asdf" | "pyenv" | "rbenv" | "nodenv" | "goenv" | "jenv" => parent(""),
     "asdf exec" => row(""),
-    "fnm" => parent(""),
+    "fnm" => parent("--log-level= --fnm-dir= --arch="),
     "fnm exec" => row("--using= --log-level= --fnm-dir= --arch="),
     "volta" => parent("--verbose --quiet"),
     "volta run" => row("--node= --npm= --pnpm= --yarn= --bundled-npm --no-pnpm --no-yarn --env=@env"),
@@ -446,18 +446,19 @@ table! {
     "devbox" => parent("-q,--quiet"),
     "devbox run" => row("-c,--config= -e,--env=@env --env-file= --environment= --pure -q,--quiet \
         -l,--list@norun").runs(Either).with(Away),
-    "devenv" => parent("-v,--verbose -q,--quiet -i,--impure"),
+    "devenv" => parent("-v,--verbose -q,--quiet -i,--impure -P,--profile= -j,--max-jobs= -s,--system="),
     "devenv shell" => row("").with(Shell),
 
     // Secrets and variables
-    "dotenv" => row("-e=@reads -f,--file=@reads -v=@env -c=? -o,--override --no-override --no-expand -p=@norun \
-        --debug@norun").after("[run]").with(Interleaves),
+    "dotenv" => row("-e=@reads -f,--file=@reads -v=@env -c= -o,--override --no-override --no-expand \
+        -p=@norun --debug@norun").after("[run]").with(Interleaves),
     "doppler" => parent(shared!(doppler)),
     "doppler run" => row(concat!(shared!(doppler), "--command=@code --preserve-env=? --only-secrets= \
         --name-transformer= --dynamic-ttl= --fallback=@writes --passphrase= --no-cache --no-fallback \
         --fallback-readonly --fallback-only --forward-signals --mount=@writes --format,--mount-format= \
         --mount-template=@reads --mount-max-reads= --no-exit-on-missing-only-secrets --watch")),
-    "dotenvx" | "op" | "infisical" => parent("--account= --config= --token= --debug --silent"),
+    "dotenvx" | "op" | "infisical" => parent("--account= --config= --session= --format= --token= \
+        --debug --silent"),
     "dotenvx run" => row("-f,--env-file=@reads -e,--env= -o,--overload --strict -q,--quiet --no-masking \
         --account= --config= --projectId= --path= --token= -t,--tags= --watch --silent -c,--command=@code"),
     "env-cmd" => row("-f,--file=@reads -e,--environments= -r,--rc-file= --fallback --no-override --silent \
