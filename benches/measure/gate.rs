@@ -82,7 +82,8 @@ pub fn work(name: &str, rounds: usize) -> bool {
     true
 }
 
-fn instructions(program: &Path, args: &[&str], stdin: &[u8], fixture: &Fixture) -> u64 {
+/// The profile of one run.
+pub fn callgrind(program: &Path, args: &[&str], stdin: &[u8], fixture: &Fixture) -> String {
     let found = Command::new("sh").args(["-c", "command -v valgrind"]).output().unwrap();
     assert!(found.status.success(), "the gate needs valgrind");
     let counts = fixture.root().join("callgrind.out");
@@ -90,11 +91,15 @@ fn instructions(program: &Path, args: &[&str], stdin: &[u8], fixture: &Fixture) 
     // The machine's own PATH would make the counts its own.
     valgrind
         .env("PATH", "/usr/bin:/bin")
-        .arg("--tool=callgrind")
+        .args(["--tool=callgrind", "--demangle=no", "--compress-strings=no"])
         .arg(format!("--callgrind-out-file={}", counts.display()));
     let run = support::tests::run(valgrind.arg(program).args(args), stdin);
     assert_eq!(run.code, Some(0), "{}", run.stderr);
-    let counts = std::fs::read_to_string(counts).unwrap();
+    std::fs::read_to_string(counts).unwrap()
+}
+
+fn instructions(program: &Path, args: &[&str], stdin: &[u8], fixture: &Fixture) -> u64 {
+    let counts = callgrind(program, args, stdin, fixture);
     counts.lines().find_map(|line| line.strip_prefix("summary: ")?.parse().ok()).unwrap()
 }
 
