@@ -1,7 +1,23 @@
 //! Says what a shell command would really run.
-
-// Until every layer is connected.
-#![allow(dead_code, unused_imports)]
+//!
+//! [`scan()`] follows a text through pipelines, wrappers, variables, functions, scripts and git's
+//! aliases, without running anything. A [`Query`] is then answered with yes, no or unknown.
+//!
+//! ```
+//! use cmdscan::{Answer, Context, Query};
+//!
+//! let answer = |text| cmdscan::scan(text, &Context::text_only()).find(&Query::git_push()).answer();
+//! assert_eq!(answer("sudo sh -c 'git -C ../app push'"), Answer::Yes);
+//! assert_eq!(answer("git stash push"), Answer::No);
+//! assert_eq!(answer("git $VERB"), Answer::Unknown);
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Give the directory, environment and disk | [`Context`] |
+//! | Look at each command yourself | [`Scan`], [`Command`], [`git`], [`gh`], [`syntax`] |
+//! | Decide by rules in TOML | [`policy`] |
+//! | Answer a coding agent's hook | [`hook`] |
 
 mod answer;
 mod call;
@@ -25,9 +41,22 @@ pub use answer::{Answer, Cause, Known, Reason};
 pub use eval::scan;
 pub use programs::effect::{Access, Effect};
 pub use programs::{Route, Via, gh, git};
-pub use query::*;
+pub use query::{Finding, Hit, PatternError, Query, literal_glob};
 pub use scan::{Command, Gap, Scan};
 pub use span::Span;
 pub use text::{printable, quote, redact};
 pub use word::{Hole, Piece, Shape, Word};
-pub use world::*;
+pub use world::{
+    Context, Entry, Limits, Nothing, Runs, System, Trait, World, Wrapper, WrapperError,
+};
+
+/// Compiles and runs the Rust in the manual.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"))]
+struct Manual;
+
+/// What a caller keeps can be shared between threads.
+const _: () = {
+    const fn is_shared<T: Send + Sync>() {}
+    is_shared::<(Scan, Finding, Context, Query, policy::Policy, policy::Verdict, hook::Hook)>();
+};

@@ -6,7 +6,7 @@ use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
 
 use gix_glob::wildmatch;
-use smol_str::{SmolStr, SmolStrBuilder};
+use smol_str::SmolStr;
 
 use crate::answer::{Cause, Known, Reason, Truth};
 use crate::text::{printable, quote, redact};
@@ -390,10 +390,17 @@ impl fmt::Display for Word {
 }
 
 /// Builds a [`Word`] from left to right.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct WordBuilder {
-    text: SmolStrBuilder,
+    text: String,
     holes: Vec<Hole>,
+}
+
+impl Default for WordBuilder {
+    /// With room for most paths, so that it seldom grows.
+    fn default() -> WordBuilder {
+        WordBuilder { text: String::with_capacity(128), holes: Vec::new() }
+    }
 }
 
 impl WordBuilder {
@@ -414,7 +421,7 @@ impl WordBuilder {
 
     pub fn finish(self) -> Word {
         Word {
-            text: self.text.finish(),
+            text: self.text.into(),
             holes: (!self.holes.is_empty()).then(|| Arc::new(self.holes)),
         }
     }

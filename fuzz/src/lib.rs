@@ -47,7 +47,7 @@ impl World for Files {
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
         let mut real = PathBuf::new();
         for part in path.components() {
-            if part == Component::ParentDir { drop(real.pop()) } else { real.push(part) }
+            if part == Component::ParentDir { _ = real.pop() } else { real.push(part) }
         }
         if self.0.keys().any(|file| file.starts_with(&real)) {
             Ok(real)

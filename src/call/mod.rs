@@ -94,6 +94,7 @@ impl Call {
 }
 
 /// The name of the program that `word` starts, without its directory or `.exe`.
+#[inline]
 pub(crate) fn program_name(word: &Word) -> Option<&str> {
     let name = word.file_name()?;
     Some(name.strip_suffix(".exe").unwrap_or(name))

@@ -42,7 +42,7 @@ impl<'a> Disk<'a> {
 
     fn version(&self, path: &Word) -> Known<Version> {
         if self.call.elsewhere {
-            return Err(Cause::File.because(format!(
+            return Err(Cause::Code.because(format!(
                 "{} is on another machine or in a container",
                 path.file_name().unwrap_or("the file")
             )));

@@ -32,6 +32,7 @@ use self::choice::Odometer;
 use self::code::Origin;
 use self::function::{Frame, Recursion};
 use self::process::Process;
+use self::program::Running;
 use self::state::State;
 use self::stream::Stream;
 use crate::answer::{Cause, Reason};
@@ -83,11 +84,11 @@ struct Evaluator<'a> {
     shell_name: Option<Word>,
     /// The shell process being walked.
     process: Process,
-    /// The functions, programs, aliases and sourced files that have started and not yet ended.
+    /// The functions, programs, aliases and scripts that have started and not yet ended.
     frames: Vec<Frame>,
-    running: Vec<Arc<Call>>,
+    running: Vec<Running>,
     expanding: Vec<SmolStr>,
-    sourcing: Vec<Word>,
+    scripts: Vec<Word>,
     recursion: Recursion,
     odometer: Odometer,
     /// The outputs of process substitutions, by the number in their `/dev/fd` path.
@@ -95,6 +96,8 @@ struct Evaluator<'a> {
     changes: Changes,
     /// Some program has run, and may have made files that the disk does not show yet.
     program_ran: bool,
+    /// Some command may have made a file with the name of a listed program.
+    program_name_written: bool,
     calls_in_past: u32,
 
     depth: usize,
@@ -120,12 +123,13 @@ impl<'a> Evaluator<'a> {
             frames: Vec::new(),
             running: Vec::new(),
             expanding: Vec::new(),
-            sourcing: Vec::new(),
+            scripts: Vec::new(),
             recursion: Recursion::default(),
             odometer: Odometer::default(),
             pipes: Vec::new(),
             changes: Changes::default(),
             program_ran: false,
+            program_name_written: false,
             calls_in_past: 0,
             depth: 0,
             steps: Cell::new(context.limits().steps),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Evaluator;
 use super::disk::Disk;
+use super::function::Function;
 use super::idioms;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
@@ -20,6 +21,27 @@ pub(super) struct Start {
     pub cwd: Word,
     pub env: Environment,
     pub span: Span,
+}
+
+/// A program that has started others and not yet ended.
+#[derive(Debug)]
+pub(super) struct Running {
+    call: Arc<Call>,
+    state: State,
+}
+
+impl Running {
+    /// Task runners add to `PATH` at each level, so that does not count as a difference.
+    fn is_like(&self, other: &Running) -> bool {
+        (&self.call.argv, &self.call.cwd, &self.state.stdin)
+            == (&other.call.argv, &other.call.cwd, &other.state.stdin)
+            && self.call.env.differences(&other.call.env).all(|name| name == "PATH")
+            && self.exported().eq(other.exported())
+    }
+
+    fn exported(&self) -> impl Iterator<Item = &Function> {
+        self.state.shell.functions.values().flatten().flatten().filter(|function| function.exported)
+    }
 }
 
 impl Evaluator<'_> {
@@ -78,20 +100,23 @@ impl Evaluator<'_> {
         span: Span,
         mut state: State,
     ) -> Flow {
-        // A task or script that starts itself again: two rounds show what the next would.
-        const MOST_REPEATS: usize = 2;
         self.spend(self.running.len() / 4);
         self.spend_on_repository(call);
-        if self
-            .running
-            .iter()
-            .filter(|running| running.argv == call.argv && running.cwd == call.cwd)
-            .count()
-            >= MOST_REPEATS
+        let running = Running { call: call.clone(), state: state.clone() };
+        // A task or script that starts itself again, just as it did before, shows nothing new.
+        if let [_, last] =
+            self.running.iter().filter(|earlier| earlier.is_like(&running)).collect::<Vec<_>>()[..]
         {
+            if !last.call.past.is_same(&call.past) {
+                self.gap(
+                    span,
+                    Cause::Code
+                        .because(format!("{} changes files and starts itself again", call.argv[0])),
+                );
+            }
             return self.leaf(call, false, state);
         }
-        self.running.push(call.clone());
+        self.running.push(running);
         let flow = match launches.pop() {
             Some(only) if launches.is_empty() && only.transparent && only.doubt.is_none() => {
                 self.launch(only, call, span, state)

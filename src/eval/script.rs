@@ -8,11 +8,11 @@ use super::state::{Flow, State, unknown_words};
 use super::stream::Stream;
 use super::variables::hides_command;
 use crate::answer::{Cause, Known, Reason};
-use crate::call::{Call, program_name};
+use crate::call::{Call, Choices, Value, program_name};
 use crate::programs::{self, Code, Launch, Route, Shell, Surroundings, Via};
 use crate::scan::Command;
 use crate::span::Span;
-use crate::word::{Shape, Word};
+use crate::word::{HOLE, Shape, Word};
 use crate::world::Entry;
 
 /// What a search of `PATH` looks for.
@@ -38,7 +38,7 @@ impl Evaluator<'_> {
             && (if is_path {
                 idioms::is_installed(word.marked())
             } else {
-                call.env.variable("PATH").is_none() && call.past.is_empty()
+                call.env.variable("PATH").is_none() && !self.program_name_written
             })
         {
             return Vec::new();
@@ -123,13 +123,19 @@ impl Evaluator<'_> {
         let disk = Disk::new(self, call, &Stream::Unknown);
         let directories = call.env.get("PATH").unwrap_or_default();
         for directory in directories
+            .marked()
             .split(':')
-            .into_iter()
-            .filter(|directory| directory.known().is_some() && !directories.is(""))
+            .filter(|directory| !directory.contains(HOLE) && !directories.is(""))
         {
             self.spend(STEPS_PER_LOOK);
-            let path =
-                name.path_from(&call.path(&if directory.is("") { ".".into() } else { directory }));
+            let path = call.path(
+                &[
+                    if directory.is_empty() { "." } else { directory.trim_end_matches('/') },
+                    name.require()?,
+                ]
+                .join("/")
+                .into(),
+            );
             match disk.entry(&path) {
                 Ok(Some(Entry::Executable)) => return Ok(Some(path)),
                 Ok(Some(Entry::File)) if wanted == Wanted::AnyFile => return Ok(Some(path)),
@@ -222,6 +228,7 @@ impl Evaluator<'_> {
             std::mem::take(&mut self.frames),
             std::mem::take(&mut self.in_condition),
         );
+        let started = (std::mem::take(&mut self.expanding), std::mem::take(&mut self.scripts));
         let flow = self.process(state, |this, mut state| {
             if let Some(file) = startup.filter(|file| !file.is("")) {
                 if hides_command(&file) {
@@ -235,6 +242,7 @@ impl Evaluator<'_> {
             walk(this, state)
         });
         (self.shell_name, self.frames, self.in_condition) = outer;
+        (self.expanding, self.scripts) = started;
         flow
     }
 
@@ -254,15 +262,9 @@ impl Evaluator<'_> {
             Route::Script,
             format!("source {}", name.known().or(name.file_name()).unwrap_or("…")),
         );
-        // A file that sources itself again, behind a guard that is not decided, adds nothing the third time.
-        if self.sourcing.iter().filter(|&active| *active == path).count() >= 2 {
-            return Flow::either(state);
-        }
-        self.sourcing.push(path.clone());
         let flow = self.through(via, span, |this| {
             this.returnable(state, |this, state| this.run_file(name, &path, &call, span, state))
         });
-        self.sourcing.pop();
         flow.unwrap_or_else(|| Flow::either(skipped))
     }
 
@@ -301,7 +303,20 @@ impl Evaluator<'_> {
         let run = |this: &mut Self, state| {
             this.in_script(Some(name.clone()), |this| this.run_code(&text, span, state))
         };
-        if is_quiet { self.quietly(state, run) } else { run(self, state) }
+        // A file that sources itself again, behind a guard that is not decided, is at last walked
+        // with nothing known. That covers any further round.
+        match self.scripts.iter().filter(|&active| *active == text).count() {
+            0 | 1 => {}
+            2 => {
+                self.forget_own_variables(&mut state);
+                state.shell_mut().parameters = Choices::one(Value::Unknown);
+            }
+            _ => return Flow::either(state),
+        }
+        self.scripts.push(text.clone());
+        let flow = if is_quiet { self.quietly(state, run) } else { run(self, state) };
+        self.scripts.pop();
+        flow
     }
 
     /// Walks a launcher or an activation script on a small budget, and reports only what is plain in it.

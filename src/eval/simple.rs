@@ -9,6 +9,7 @@ use super::builtins::{self, Invocation};
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
 use crate::call::{Call, Choices, Environment, Export, Mode, Past, Redirection, Value, Variable};
+use crate::programs;
 use crate::scan::Role;
 use crate::span::Span;
 use crate::syntax::{self, Assignment, Command};
@@ -188,6 +189,12 @@ impl Evaluator<'_> {
 
     /// The past once `call` has run.
     pub(super) fn past_with(&mut self, call: &Arc<Call>) -> Past {
+        if call.program() != Some("git") {
+            let paths = call.args().iter().chain(call.redirections.iter().map(|file| &file.path));
+            self.program_name_written |= paths
+                .filter_map(Word::file_name)
+                .any(|name| programs::is_listed(name, self.context));
+        }
         self.calls_in_past += 1;
         Past::after(call, self.calls_in_past)
     }

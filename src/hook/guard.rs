@@ -5,6 +5,8 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use bstr::ByteSlice;
+
 use super::failure::{self, Failure};
 use super::hosts::{Event, repository_top};
 use super::log::{Log, Logging, Record};
@@ -125,7 +127,7 @@ impl Hook {
     }
 
     fn respond(&self, payload: &[u8], context: &Context, check: Option<Check>) -> Reply {
-        let text = String::from_utf8_lossy(payload);
+        let text = payload.to_str_lossy();
         let parsed = parse_object(&text);
         let unreadable = Payload::default();
         let occasion = self.occasion(parsed.as_ref().unwrap_or(&unreadable), context);

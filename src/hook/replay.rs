@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufRead};
 
+use bstr::ByteSlice;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -169,7 +170,7 @@ impl Replay {
             if input.read_until(b'\n', &mut bytes)? == 0 {
                 break;
             }
-            let calls = self.calls_in(&String::from_utf8_lossy(&bytes));
+            let calls = self.calls_in(&bytes.to_str_lossy());
             for call in calls.unwrap_or_else(|cause| vec![Err(cause)]) {
                 match call {
                     Ok((request, context)) => {

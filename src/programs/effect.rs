@@ -4,7 +4,6 @@ use std::fmt;
 
 use smol_str::SmolStr;
 
-pub(crate) use super::tools::patch_effects as of_patch;
 use crate::call::{Mode, Redirection};
 use crate::word::Word;
 

@@ -188,10 +188,6 @@ impl Query {
         Filter::ALL.into_iter().zip(values).filter(|(_, values)| !values.is_empty())
     }
 
-    pub(crate) fn has_path_filter(&self) -> bool {
-        self.given().any(|(filter, _)| filter.is_on_paths())
-    }
-
     /// Whether `command` matches. The gaps of its scan are the caller's business.
     #[inline]
     pub(crate) fn test(&self, command: &Command) -> Truth {
@@ -209,16 +205,6 @@ impl Query {
             },
         };
         self.pattern.test(command).and(|| Truth::all(self.given().map(holds)))
-    }
-
-    /// Whether the filters on paths hold for effects that belong to no command. With none, it is no.
-    pub(crate) fn test_effects(&self, effects: &[Effect], context: &Context) -> Truth {
-        Truth::from(self.has_path_filter()).and(|| {
-            let targets: Vec<_> =
-                effects.iter().map(|effect| Target::new(effect.clone(), context)).collect();
-            let filters = self.given().filter(|(filter, _)| filter.is_on_paths());
-            Truth::all(filters.map(|(filter, _)| self.test_paths(filter, &targets, context)))
-        })
     }
 
     fn test_paths(&self, filter: Filter, targets: &[Target], context: &Context) -> Truth {

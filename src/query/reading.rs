@@ -43,6 +43,7 @@ impl Form {
         if reading.has_spec {
             reject_unlisted(&call, &reading)?;
         }
+        reject_misspelt_git_command(&call, &reading)?;
         let ambiguous: Vec<_> = before_plain_words(&call, &reading).take(MOST_AMBIGUOUS).collect();
         if ambiguous.is_empty() {
             let (subcommand, has_details) = outline(reading);
@@ -251,4 +252,29 @@ fn matches(word: &Word, glob: &Word, call: &Call) -> Truth {
     };
     word.matches(glob.marked())
         .or(|| bare(word).matches(bare(&at_home().unwrap_or_else(|| glob.clone())).marked()))
+}
+
+/// Any other word may be an alias or an extension, but one slip away from these it is a mistake,
+/// and the rule that has it would never match.
+fn reject_misspelt_git_command(call: &Call, reading: &Reading) -> Result<(), PatternError> {
+    const GUARDED: &str = "push commit merge rebase reset clean checkout switch restore branch stash config remote worktree";
+    let (Some("git"), false, Some(name)) =
+        (call.program(), reading.has_spec, reading.subcommand.first())
+    else {
+        return Ok(());
+    };
+    let name = name.marked();
+    let is_near =
+        |known: &&str| strsim::osa_distance(name, known) == 1 && !name.contains(['*', '?', '[']);
+    match GUARDED
+        .split(' ')
+        .find(is_near)
+        .filter(|_| !programs::git::is_listed(&format!("git-{name}")))
+    {
+        Some(known) => {
+            Err(PatternError::new(format!("`{name}` is not a git command"))
+                .suggesting(name, [known]))
+        }
+        None => Ok(()),
+    }
 }

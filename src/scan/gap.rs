@@ -27,6 +27,11 @@ impl Gap {
         &self.reason
     }
 
+    /// How to write the command so that it can be judged, as a sentence.
+    pub fn advice(&self) -> &'static str {
+        self.reason.cause().advice()
+    }
+
     /// How it was reached, outermost step first.
     pub fn via(&self) -> Vec<&Via> {
         self.trail.steps()

@@ -11,6 +11,7 @@ pub use gap::Gap;
 pub(crate) use target::{Disk, Target, segments};
 pub(crate) use trail::Trail;
 
+use crate::span::Span;
 use crate::syntax::Tree;
 use crate::world::Context;
 
@@ -34,6 +35,11 @@ impl Scan {
     /// A command in a loop or a function appears once for each way in which it may run.
     pub fn commands(&self) -> &[Command] {
         &self.commands
+    }
+
+    /// The commands that a part of the text leads to, such as a node of the [tree](Scan::tree).
+    pub fn commands_in(&self, span: Span) -> impl Iterator<Item = &Command> {
+        self.commands.iter().filter(move |command| span.contains(command.span()))
     }
 
     /// The places where anything may run that [`Scan::commands`] does not show.

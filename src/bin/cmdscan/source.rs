@@ -52,6 +52,6 @@ pub fn underline(gap: &Gap, source: &str) -> String {
         .line_start(1 + source[..start].matches('\n').count())
         .annotation(AnnotationKind::Primary.span(from - first..to.min(last) - first));
     let title = Level::WARNING.with_name("unknown").primary_title(gap.to_string());
-    let report = title.element(snippet).element(Level::HELP.message(gap.reason().cause().advice()));
+    let report = title.element(snippet).element(Level::HELP.message(gap.advice()));
     Renderer::styled().decor_style(DecorStyle::Ascii).render(&[report])
 }

@@ -1,9 +1,10 @@
 //! The structure of a text, with each command as it will really run under the place that runs it.
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 
 use cmdscan::syntax::{self, Connector, Kind, List, Node};
-use cmdscan::{Command, Route, Scan, Span};
+use cmdscan::{Command, Route, Scan, Span, Word};
 
 use super::rows::{ASIDE, COMMAND, DOUBT, FACT, Row, STRUCTURE, paint};
 use crate::source::shown;
@@ -193,6 +194,20 @@ impl Outline<'_> {
         roots
     }
 
+    /// `cwd`, as a relative path if it is near the start.
+    fn directory(&self, cwd: &Word) -> String {
+        let near = |(start, cwd): (&str, &str)| {
+            let bases = [(Path::new(start), "."), (Path::new(start).parent()?, "..")];
+            bases.into_iter().find_map(|(base, name)| {
+                Some(Path::new(name).join(Path::new(cwd).strip_prefix(base).ok()?))
+            })
+        };
+        self.start.zip(cwd.known()).and_then(near).map_or_else(
+            || cwd.to_string(),
+            |path| Word::from(path.components().as_path()).to_string(),
+        )
+    }
+
     /// One command, whose first `shown_steps` steps the rows above it already show.
     fn run(&self, command: &Command, shown_steps: usize) -> Row {
         let words: Vec<_> = command.argv().iter().map(|word| cut(word.to_string())).collect();
@@ -208,7 +223,7 @@ impl Outline<'_> {
             text += &paint(ASIDE, format_args!("  via {}", steps.join(" > ")));
         }
         if command.cwd().known() != self.start {
-            text += &paint(ASIDE, format_args!("  in {}", command.cwd()));
+            text += &paint(ASIDE, format_args!("  in {}", self.directory(command.cwd())));
         }
         let facts = command
             .push()

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::rules::{Rule, Target, file_name};
 use super::variables::{Origin, Variable};
 use super::{Make, syntax, text};
-use crate::answer::{Cause, Known, Truth};
+use crate::answer::{Cause, Known};
 use crate::programs::tasks::disk::DISK_ACCESS;
 use crate::programs::tasks::marks::{is_known, is_mark};
 use crate::programs::tasks::plan::{Planner, Site};
