@@ -78,3 +78,6 @@ pub fn shell(text: &str) -> Command {
 pub fn forward_slashes(path: &str) -> std::borrow::Cow<'_, str> {
     if cfg!(windows) { path.replace('\\', "/").into() } else { path.into() }
 }
+
+/// Whether disks usually ignore case, so that `.ENV` may name `.env`.
+pub const FOLDS_CASE: bool = cfg!(any(target_os = "macos", windows));

@@ -17,7 +17,7 @@ impl Span {
 
     /// From the start of this span to the end of `last`.
     pub(crate) fn to(self, last: Span) -> Span {
-        Span { start: self.start, end: last.end }
+        Span { start: self.start, end: last.end.max(self.start) }
     }
 
     /// The offset of the first byte.

@@ -207,3 +207,14 @@ fn a_checkout_is_told_from_what_the_repository_tracks() {
     assert_eq!(answer("git switch main; git push", to_feature()), Answer::Yes);
     assert_eq!(answer("git switch same; git push", to_feature()), Answer::No);
 }
+
+#[test]
+fn a_relative_include_starts_beside_a_linked_config() {
+    let fixture = Fixture::with_repositories();
+    let (link, target) =
+        (fixture.home().join(".gitconfig"), fixture.write("dotfiles/gitconfig", ""));
+    std::fs::rename(&link, &target).unwrap();
+    std::os::unix::fs::symlink(target, link).unwrap();
+    let scan = cmdscan::scan("git up", &fixture.context());
+    assert_eq!(scan.find(&cmdscan::Query::git_push()).answer(), cmdscan::Answer::Yes);
+}

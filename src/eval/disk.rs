@@ -154,14 +154,23 @@ impl Surroundings for Disk<'_> {
         }
     }
 
-    fn list(&self, directory: &Word) -> Known<Option<Vec<String>>> {
+    fn list_where(
+        &self,
+        directory: &Word,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> Known<Option<Vec<String>>> {
         let mut names = match self.version(directory)? {
-            Version::OnDisk { path, .. } => self.call.context().list(&path)?,
+            Version::OnDisk { path, .. } => self.call.context().list_where(&path, wanted)?,
             Version::Directory => Some(Vec::new()),
             _ => return Ok(None),
         };
         if let Some(names) = names.as_mut().filter(|_| !self.call.past.is_empty()) {
-            names.extend(self.evaluator.names_made_in(directory, &self.call.past)?);
+            names.extend(
+                self.evaluator
+                    .names_made_in(directory, &self.call.past)?
+                    .into_iter()
+                    .filter(|name| wanted(name)),
+            );
             names.sort_unstable();
             names.dedup();
         }

@@ -8,10 +8,11 @@ use smol_str::SmolStr;
 
 use super::Evaluator;
 use super::code::Origin;
+use super::script::Wanted;
 use super::simple::Expanded;
 use super::state::{Flow, Hidden, Shell, State, list};
 use crate::answer::{Answer, Cause};
-use crate::call::{Choices, Value};
+use crate::call::{Call, Choices, Value};
 use crate::programs::{Route, Via};
 use crate::scan::Role;
 use crate::span::Span;
@@ -151,6 +152,25 @@ impl Evaluator<'_> {
         })
     }
 
+    /// Calls the function that bash runs for a program that it cannot find, if there is one.
+    #[inline(never)]
+    pub(super) fn handle_if_missing(&mut self, call: &Call, span: Span, state: &mut State) {
+        let name = Word::from("command_not_found_handle");
+        let Some(handler) =
+            self.function(&name, span, state).filter(|_| !call.argv[0].marked().contains('/'))
+        else {
+            return;
+        };
+        if !matches!(self.search_path(&call.argv[0], call, Wanted::Executable), Ok(Some(_))) {
+            state.join(
+                self.subshell(state.clone(), |this, state| {
+                    this.call_function(&handler, &name, &call.argv, span, state)
+                })
+                .merged(),
+            );
+        }
+    }
+
     /// Whether a recursive call can be left out. If not, `state` may be widened so that the next can.
     fn adds_nothing(&mut self, function: &Function, state: &mut State) -> bool {
         /// How often a function is entered within itself before what changes is made unknown.
@@ -166,6 +186,16 @@ impl Evaluator<'_> {
             .map(|frame| frame.entry.clone())
             .collect();
         let Some(last) = entries.last() else { return false };
+        // Recursion that uses up its arguments ends by itself.
+        let count = |shell: &Shell| {
+            if let Some(Value::List(words)) = shell.parameters.only() {
+                Some(words.len())
+            } else {
+                None
+            }
+        };
+        let uses_up_arguments =
+            count(&state.shell).zip(count(last)).is_some_and(|(now, before)| now < before);
         self.recursion.calls += 1;
         if self.recursion.calls > MOST_RECURSIVE_CALLS {
             if self.recursion.walked_blind.iter().any(is_it) {
@@ -177,10 +207,11 @@ impl Evaluator<'_> {
             state.shell_mut().parameters = Choices::one(Value::Unknown);
             return false;
         }
-        if entries.len() >= EXACT_DEPTH {
-            state.shell_mut().widen(last);
+        if entries.len() < EXACT_DEPTH || uses_up_arguments {
+            return false;
         }
-        entries.len() >= EXACT_DEPTH && state.shell.is_same(last)
+        state.shell_mut().widen(last);
+        state.shell.is_same(last)
     }
 
     /// Runs `walk` as something that `return` can leave.

@@ -18,15 +18,17 @@ const SETUP_COMMANDS: &str = "\
 /// What one of the [`SETUP_COMMANDS`] or `TOOL completion` prints: code that runs nothing.
 pub(super) fn output(call: &Call) -> Option<Word> {
     let program = call.program()?;
-    let is_this = |command: &str| {
-        let mut words = command.split(' ');
-        words.next() == Some(program)
+    let is_this = |at: usize| {
+        let mut words = SETUP_COMMANDS[at..].split(',').next().unwrap_or("").split(' ');
+        (at == 0 || SETUP_COMMANDS[..at].ends_with(", "))
+            && words.next() == Some(program)
             && words
                 .enumerate()
                 .all(|(at, word)| call.args().get(at).is_some_and(|arg| arg.is(word)))
     };
-    let is_listed =
-        SETUP_COMMANDS.split(", ").any(is_this) && (program != "go" || call.args().len() == 1);
+    let is_listed = !program.is_empty()
+        && memchr::memmem::find_iter(SETUP_COMMANDS.as_bytes(), program).any(is_this)
+        && (program != "go" || call.args().len() == 1);
     let completes = matches!(call.args(), [verb, _] if verb.is("completion") || verb.is("completions"))
         && !matches!(program, "cat" | "head" | "tail" | "grep" | "echo" | "printf");
     (is_listed || completes).then(|| Word::from(": ").then(Word::hole(program, Shape::Name)))

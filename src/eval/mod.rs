@@ -54,12 +54,13 @@ use crate::{stack, syntax};
 /// ```
 pub fn scan(source: &str, context: &Context) -> Scan {
     let tree = syntax::parse(source, context.limits());
-    let mut evaluator = Evaluator::new(source, context);
+    let remembering = context.clone().remembering();
+    let mut evaluator = Evaluator::new(source, &remembering);
     if let Some(at) = memchr::memchr(HOLE as u8, source.as_bytes()) {
         evaluator.origin = Origin::scanned_text_with_nul();
         evaluator.gap(Span::new(at, at + 1), Cause::Syntax.because("the text has a NUL byte"));
     }
-    evaluator.process(State::new(context), |evaluator, state| evaluator.tree(&tree, state));
+    evaluator.process(State::new(&remembering), |evaluator, state| evaluator.tree(&tree, state));
     Scan { tree, commands: evaluator.commands, gaps: evaluator.gaps, context: context.clone() }
 }
 

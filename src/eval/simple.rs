@@ -143,7 +143,12 @@ impl Evaluator<'_> {
     pub(super) fn builtin_or_program(&mut self, expanded: Expanded, mut state: State) -> Flow {
         let builtin = expanded.argv.first().and_then(Word::known).and_then(builtins::find);
         let call = self.call(expanded.argv, expanded.redirections, &mut state);
-        let Some(builtin) = builtin else { return self.program(call, expanded.span, state) };
+        let Some(builtin) = builtin else {
+            if !state.shell.functions.is_empty() {
+                self.handle_if_missing(&call, expanded.span, &mut state);
+            }
+            return self.program(call, expanded.span, state);
+        };
         self.record(call.clone(), expanded.span, Role::Builtin);
         builtin(
             self,

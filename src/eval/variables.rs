@@ -13,6 +13,7 @@ use crate::word::{Shape, Word};
 /// What the shell keeps in a variable of its own, whatever the environment says.
 fn kept_by_shell(name: &str) -> Option<Value> {
     Some(match name {
+        "BASH" => Value::Text("/bin/bash".into()),
         "IFS" => Value::Text(" \t\n".into()),
         "RANDOM" | "SRANDOM" | "SECONDS" | "LINENO" | "BASHPID" | "PPID" | "UID" | "EUID"
         | "SHLVL" | "EPOCHSECONDS" | "OPTIND" => {

@@ -123,7 +123,7 @@ impl Hook {
         let _ = io::stdin().read_to_end(&mut payload);
         // The agent may have removed this directory. The payload names its own.
         let context = Context::current().unwrap_or_else(|_| Context::new(System::new()));
-        self.respond(&payload, &context, check).send()
+        self.respond(&payload, &context.remembering(), check).send()
     }
 
     fn respond(&self, payload: &[u8], context: &Context, check: Option<Check>) -> Reply {

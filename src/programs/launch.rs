@@ -187,5 +187,14 @@ pub(crate) trait Surroundings {
     fn read(&self, path: &Word) -> Known<Option<Word>>;
 
     /// The names in a directory, sorted.
-    fn list(&self, directory: &Word) -> Known<Option<Vec<String>>>;
+    fn list(&self, directory: &Word) -> Known<Option<Vec<String>>> {
+        self.list_where(directory, &|_| true)
+    }
+
+    /// As [`Surroundings::list`], for the names that are `wanted`.
+    fn list_where(
+        &self,
+        directory: &Word,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> Known<Option<Vec<String>>>;
 }

@@ -224,7 +224,9 @@ fn assemble(sections: Vec<Section>) -> Kind {
         Mark::For { name, words, select } => Kind::For { name, words, body: body(), select },
         Mark::ArithmeticFor(header) => Kind::ArithmeticFor { header, body: body() },
         Mark::Case(subject) => case(subject, sections),
-        Mark::Keyword(_) | Mark::Patterns(_) | Mark::ArmEnd(_) => Kind::Group(first),
+        Mark::Keyword(_) | Mark::Patterns(_) | Mark::ArmEnd(_) | Mark::Misplaced => {
+            Kind::Group(first)
+        }
     }
 }
 

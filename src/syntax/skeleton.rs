@@ -51,6 +51,7 @@ impl Skeleton {
             Mark::Case(_) => "case x in",
             Mark::Patterns(_) => "x)",
             Mark::ArmEnd(_) => ";;",
+            Mark::Misplaced => "in",
         };
         // bash needs no separator between two closers, as in `fi done`; tree-sitter-bash does.
         if after_command

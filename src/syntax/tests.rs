@@ -63,11 +63,24 @@ fn structure() {
         ("a \"${x:-'$(b)'}\" \"${x#'$(c)'}\" ${(f)$(d)}", "a ««$b»» «$(c)» ««$d»»"),
         ("[[ a =~ (b c|d) && $(e) < f ]]", "Test(a, =~, (b c|d), &&, «$e», <, f)"),
         ("ls *(.) !(a|b); i\\\nf a; then b &\\\n& c; fi", "ls *(.) !(a|b); If(a, b && c)"),
+        ("until a;; b; do c; done", "Invalid(a, b, c) ERROR"),
         ("a; fi; b", "a; Invalid(); b ERROR"),
         ("if a; then b\nc", "Invalid(a, b, c) ERROR"),
         ("a; b 'c", "a; b c ERROR"),
     ] {
         assert_eq!(outline(source), expected, "{source}");
+    }
+}
+
+#[test]
+fn a_missing_command_has_a_span_that_runs_forward() {
+    for source in ["a && || b", "a |  ; b", "a; && b"] {
+        assert!(
+            parse(source, &Limits::default())
+                .nodes()
+                .all(|node| source.get(node.span().range()).is_some()),
+            "{source}"
+        );
     }
 }
 

@@ -46,6 +46,8 @@ pub(super) enum Mark {
     Case(Box<Word>),
     Patterns(Vec<Word>),
     ArmEnd(ArmEnd),
+    /// A token that cannot stand here.
+    Misplaced,
 }
 
 impl TokenKind {

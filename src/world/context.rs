@@ -1,12 +1,14 @@
 //! Where a command starts, and how it sees the world.
 
+use std::any::Any;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::remembering::Remembering;
+use super::memory::Memory;
 use super::{Entry, Limits, Nothing, System, World, Wrapper};
 use crate::answer::{Cause, Known, Reason};
+use crate::platform;
 use crate::word::Word;
 
 /// The directory, environment, disk and limits that a command is judged in.
@@ -15,6 +17,7 @@ use crate::word::Word;
 #[derive(Clone, Debug)]
 pub struct Context {
     inner: Arc<Inner>,
+    memory: Option<Arc<Memory>>,
 }
 
 #[derive(Clone, Debug)]
@@ -44,7 +47,7 @@ impl Context {
             limits: Limits::default(),
             wrappers: Vec::new(),
         };
-        Context { inner: Arc::new(inner) }
+        Context { inner: Arc::new(inner), memory: None }
     }
 
     /// Starts commands in `directory`. A relative path is taken from the present one.
@@ -68,13 +71,12 @@ impl Context {
         self
     }
 
-    /// Looks each path up once, and keeps the answer.
+    /// Keeps what the disk answers from one scan to the next, as each scan does within itself.
     ///
     /// That makes a batch of scans quicker. Keep such a context only while the disk stays the same.
     #[must_use]
     pub fn remembering(mut self) -> Context {
-        let inner = Arc::make_mut(&mut self.inner);
-        inner.world = Arc::new(Remembering::new(inner.world.clone()));
+        self.memory.get_or_insert_default();
         self
     }
 
@@ -124,12 +126,42 @@ impl Context {
 
     /// What is at `path` now, before the command runs.
     pub(crate) fn entry(&self, path: &Path) -> Known<Option<Entry>> {
-        present(self.world().entry(path), path)
+        self.recall(path, || present(self.world().entry(path), path))
+    }
+
+    /// What `work_out` gives, which must depend on nothing but the disk at `path`. The type tells
+    /// the questions about one path apart.
+    pub(crate) fn recall<T: Any + Clone + Send>(
+        &self,
+        path: &Path,
+        work_out: impl FnOnce() -> T,
+    ) -> T {
+        match &self.memory {
+            Some(memory) => memory.recall(path, work_out),
+            None => work_out(),
+        }
+    }
+
+    /// Where the link at `path` points, if it is one.
+    pub(crate) fn link(&self, path: &Path) -> Option<PathBuf> {
+        self.recall(path, || self.world().read_link(path).ok())
     }
 
     /// The names in `directory` now, sorted.
     pub(crate) fn list(&self, directory: &Path) -> Known<Option<Vec<String>>> {
-        let mut names = present(self.world().list(directory), directory)?;
+        self.list_where(directory, &|_| true)
+    }
+
+    /// As [`Context::list`], for the names that are `wanted`.
+    pub(crate) fn list_where(
+        &self,
+        directory: &Path,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> Known<Option<Vec<String>>> {
+        let all = self
+            .recall(directory, || present(self.world().list(directory).map(Arc::new), directory))?;
+        let mut names =
+            all.map(|all| all.iter().filter(|name| wanted(name)).cloned().collect::<Vec<_>>());
         names.iter_mut().for_each(|names| names.sort_unstable());
         Ok(names)
     }
@@ -146,15 +178,14 @@ impl Context {
     /// The absolute `path` without links, `.` or `..`. The part that does not exist yet is kept.
     pub(crate) fn real_path(&self, path: &Path) -> PathBuf {
         const MOST_LINKS: usize = 40;
-        self.resolve(path, &mut { MOST_LINKS })
+        let spelt_as_on_disk =
+            platform::FOLDS_CASE.then(|| self.world().canonicalize(path).ok()).flatten();
+        spelt_as_on_disk.unwrap_or_else(|| self.resolve(path, &mut { MOST_LINKS }))
     }
 
     fn resolve(&self, path: &Path, links_left: &mut usize) -> PathBuf {
         const LONGEST_PATH: usize = 4096;
-        if let Ok(real) = self.world().canonicalize(path) {
-            return real;
-        }
-        let mut real = PathBuf::new();
+        let mut real = PathBuf::with_capacity(path.as_os_str().len());
         for part in path.components() {
             if part == Component::ParentDir {
                 real.pop();
@@ -164,7 +195,8 @@ impl Context {
             // Writing through a dangling link creates its target, so those are followed too.
             if *links_left > 0
                 && path.as_os_str().len() <= LONGEST_PATH
-                && let Ok(target) = self.world().read_link(&real)
+                && part != Component::RootDir
+                && let Some(target) = self.link(&real)
             {
                 *links_left -= 1;
                 real.pop();

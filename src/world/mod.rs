@@ -2,7 +2,7 @@
 
 mod context;
 mod limits;
-mod remembering;
+mod memory;
 mod system;
 mod wrapper;
 
@@ -43,7 +43,8 @@ pub trait World: Debug + Send + Sync {
         Err(io::ErrorKind::Unsupported.into())
     }
 
-    /// The absolute path of an existing file or directory, without symbolic links.
+    /// The absolute path of an existing file or directory, without symbolic links and in the disk's
+    /// own case. It is asked only on systems whose disks ignore case.
     fn canonicalize(&self, _path: &Path) -> io::Result<PathBuf> {
         Err(io::ErrorKind::Unsupported.into())
     }

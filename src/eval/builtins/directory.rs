@@ -21,7 +21,16 @@ pub(super) fn cd(this: &mut Evaluator, invocation: &Invocation, mut state: State
             this.text("OLDPWD", &mut state)
         }
         [target] => target.clone(),
-        // An error in bash, and a substitution in zsh.
+        // An error in bash. zsh puts the second word in place of the first in `$PWD`.
+        [first, second, ..]
+            if second.is_single()
+                && first
+                    .known()
+                    .zip(invocation.call.cwd.known())
+                    .is_some_and(|(first, cwd)| !cwd.contains(first)) =>
+        {
+            return Flow::fails(state);
+        }
         _ => Word::unknown("the directory of a cd with several arguments"),
     };
     if target.is("") {

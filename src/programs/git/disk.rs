@@ -1,9 +1,8 @@
-//! Git's files as they are before the text runs. Each is read once for one question.
+//! Git's files as they are before the text runs.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use smol_str::SmolStr;
@@ -44,18 +43,18 @@ type Refs = BTreeMap<String, Target>;
 
 pub(super) struct Disk<'a> {
     pub context: &'a Context,
-    settings: RefCell<HashMap<PathBuf, Vec<Setting>>>,
-    packed: RefCell<HashMap<PathBuf, Known<Rc<Refs>>>>,
 }
 
 impl<'a> Disk<'a> {
     pub fn new(context: &'a Context) -> Disk<'a> {
-        Disk { context, settings: RefCell::default(), packed: RefCell::default() }
+        Disk { context }
     }
 
     /// The text of a small file such as `HEAD`, without its line end.
     pub fn line(&self, path: &Path) -> Known<Option<String>> {
-        Ok(self.context.read(path)?.map(|bytes| bytes.trim_end().to_str_lossy().into_owned()))
+        self.context.recall(path, || {
+            Ok(self.context.read(path)?.map(|bytes| bytes.trim_end().to_str_lossy().into_owned()))
+        })
     }
 
     pub fn settings(&self, path: &Path) -> Vec<Setting> {
@@ -68,11 +67,8 @@ impl<'a> Disk<'a> {
                 unknown(format!("{} is not valid git configuration", path.display()))
             })
         };
-        let mut cache = self.settings.borrow_mut();
-        let cached = cache.entry(path.to_owned());
-        cached
-            .or_insert_with(|| read().unwrap_or_else(|reason| vec![Setting::anything(reason)]))
-            .clone()
+        self.context
+            .recall(path, || read().unwrap_or_else(|reason| vec![Setting::anything(reason)]))
     }
 
     /// The ref with the full name `name`, in the repository whose common directory is `store`.
@@ -114,12 +110,8 @@ impl<'a> Disk<'a> {
         Ok(names)
     }
 
-    fn packed(&self, store: &Path) -> Known<Rc<Refs>> {
-        let mut cache = self.packed.borrow_mut();
-        cache
-            .entry(store.to_owned())
-            .or_insert_with(|| self.read_packed(store).map(Rc::new))
-            .clone()
+    fn packed(&self, store: &Path) -> Known<Arc<Refs>> {
+        self.context.recall(store, || self.read_packed(store).map(Arc::new))
     }
 
     fn read_packed(&self, store: &Path) -> Known<Refs> {

@@ -40,7 +40,7 @@ impl Scanner<'_> {
                         return;
                     }
                     Some(Leading::Word(word)) => {
-                        words.reserve_exact(6);
+                        words.reserve_exact(8);
                         words.push(word);
                     }
                 }

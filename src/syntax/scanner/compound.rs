@@ -31,7 +31,7 @@ impl Scanner<'_> {
             "elif" => self.keyword(pending, start, "elif"),
             "else" => self.keyword(pending, start, "else"),
             "do" => self.keyword(pending, start, "do"),
-            "in" | "]]" => self.keyword(pending, start, "in"),
+            "in" | "]]" => self.push(pending, start, TokenKind::Mark(Mark::Misplaced)),
             "}" if pending.open.last() == Some(&Opener::LoopBrace) => {
                 self.close_compound(pending, start, "done", Opener::LoopBrace)
             }

@@ -44,7 +44,7 @@ impl Pending {
 impl Scanner<'_> {
     /// Scans statements up to `closer`, which it leaves.
     pub(super) fn list(&mut self, closer: Closer) -> List {
-        let mut pending = Pending { tokens: Vec::new(), open: SmallVec::new(), closer };
+        let mut pending = Pending { tokens: Vec::with_capacity(8), open: SmallVec::new(), closer };
         let mut statements = Vec::new();
         loop {
             let more = self.token(&mut pending);
@@ -122,12 +122,12 @@ impl Scanner<'_> {
             (";;", ArmEnd::Stop),
             (";&", ArmEnd::FallThrough),
         ]) {
-            Some(end) => {
+            Some(end) if pending.open.last() == Some(&Opener::Case) => {
                 self.push(pending, start, TokenKind::Mark(Mark::ArmEnd(end)));
-                if pending.open.last() == Some(&Opener::Case) {
-                    self.patterns(pending);
-                }
+                self.patterns(pending);
             }
+            // tree-sitter-bash takes `;;` for a separator anywhere.
+            Some(_) => self.push(pending, start, TokenKind::Mark(Mark::Misplaced)),
             None => {
                 self.at += 1;
                 self.push(pending, start, TokenKind::Semicolon);

@@ -79,7 +79,8 @@ impl<'a> Loader<'a> {
             includes: 0,
         };
         for file in system_files(view).iter().chain(&global_files(view)) {
-            loader.file(view.path(file), 0);
+            // Not through links: git takes a relative include from where the link is.
+            loader.file(file.path_from(&view.git.directory()).require().map(PathBuf::from), 0);
         }
         match view.repository() {
             Ok(Some(repository)) => {

@@ -53,7 +53,12 @@ pub(super) fn levels(start: &Word, profiles: &str, plan: &mut Plan) -> Known<Vec
 impl Level {
     /// Takes what `folder` holds, with one listing. `place` is where it lies below the root.
     fn search(&mut self, folder: &Word, place: &str, profiles: &str, plan: &mut Plan) -> Known<()> {
-        let mut names = plan.disk.list(folder)?.unwrap_or_default();
+        let may_matter = |name: &str| {
+            !place.is_empty()
+                || name == ".config"
+                || name.strip_prefix('.').unwrap_or(name).starts_with("mise")
+        };
+        let mut names = plan.disk.list_where(folder, &may_matter)?.unwrap_or_default();
         // A listing cannot show what an earlier clone or unpacking has made.
         if place.is_empty()
             && !plan.call.past.is_empty()
