@@ -1,16 +1,19 @@
 //! What an argv means. Everything here reads a [`Call`] and describes it; nothing here evaluates.
 
+mod command_line;
 pub(crate) mod effect;
 pub mod gh;
 pub mod git;
 pub(crate) mod inline;
 mod launch;
+pub(crate) mod paths;
 mod reading;
 mod tasks;
 #[cfg(test)]
 pub(crate) mod testing;
 pub(crate) mod tools;
 pub(crate) mod wrappers;
+mod yaml;
 
 pub(crate) use launch::{Code, EnvChange, Launch, Shell, Surroundings};
 pub use launch::{Route, Via};
@@ -78,7 +81,12 @@ pub(crate) fn effects(call: &Call) -> Vec<Effect> {
     match call.program() {
         Some(name) if git::is_listed(name) => git::effects(call, &mut effects),
         Some(name) if gh::is_listed(name) => gh::effects(call, &mut effects),
-        Some(name) => tools::effects(name, call, &mut effects),
+        Some(name) => {
+            tools::effects(name, call, &mut effects);
+            if !tools::describes_files(name) {
+                wrappers::effects(name, call, &mut effects);
+            }
+        }
         None => {}
     }
     effects
@@ -101,7 +109,7 @@ pub(crate) fn has_effect_of(
     reading: &Reading,
 ) -> Option<Truth> {
     match call.program()? {
-        name if git::is_listed(name) => git::has_effect_of(wanted, call, reading),
+        name if git::is_listed(name) => git::has_effect_of(wanted, call),
         name if gh::is_listed(name) => gh::has_effect_of(wanted, call, reading),
         _ => None,
     }

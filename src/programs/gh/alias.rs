@@ -1,12 +1,10 @@
 //! The user's aliases and extensions.
 
-use yaml_rust2::parser::{Event, Parser};
-
 use super::{Gh, command_words};
 use crate::answer::{Cause, Known, Truth};
 use crate::call::{Call, Outcome};
-use crate::programs::tasks::split_words;
-use crate::programs::{Code, Launch, Route, Shell, Surroundings, Via};
+use crate::programs::command_line::split_words;
+use crate::programs::{Code, Launch, Route, Shell, Surroundings, Via, yaml};
 use crate::word::Word;
 
 struct Alias {
@@ -131,23 +129,12 @@ fn aliases(call: &Call, surroundings: &dyn Surroundings) -> Known<Vec<Alias>> {
     Ok(aliases)
 }
 
-/// The pairs under `aliases:`. Reading events keeps anchors from being expanded.
 fn parse(text: &str) -> Known<Vec<Alias>> {
     let invalid = || Cause::File.because("gh's config.yml cannot be understood");
-    let mut parser = Parser::new_from_str(text);
-    let (mut depth, mut section, mut name, mut aliases) = (0, String::new(), None, Vec::new());
-    loop {
-        match parser.next_token().map_err(|_| invalid())?.0 {
-            Event::StreamEnd => return Ok(aliases),
-            Event::MappingStart(..) | Event::SequenceStart(..) => depth += 1,
-            Event::MappingEnd | Event::SequenceEnd => depth -= 1,
-            Event::Scalar(key, ..) if depth == 1 => section = key,
-            Event::Scalar(text, ..) if depth == 2 && section == "aliases" => match name.take() {
-                Some(name) => aliases.push(Alias { name, expansion: text.into() }),
-                None => name = Some(text.into()),
-            },
-            Event::Alias(_) if section == "aliases" => return Err(invalid()),
-            _ => {}
-        }
-    }
+    let items = yaml::section(text, "aliases").ok_or_else(invalid)?;
+    let alias = |[name, text]: &[String; 2]| Alias {
+        name: name.as_str().into(),
+        expansion: text.as_str().into(),
+    };
+    Ok(items.as_chunks().0.iter().map(alias).collect())
 }

@@ -3,6 +3,7 @@
 use super::{Gh, Kind, descend};
 use crate::call::Call;
 use crate::programs::effect::{Access, Effect};
+use crate::programs::paths::inside;
 use crate::word::{Shape, Word};
 
 pub(crate) fn may_change_state(call: &Call) -> bool {
@@ -86,7 +87,7 @@ pub(crate) fn effects(call: &Call, effects: &mut Vec<Effect>) {
     if gh.last_word().is("download") && !args.has("--output") {
         let directory = call.path(&values("into").next_back().unwrap_or_else(|| ".".into()));
         let name = Word::unknown("a downloaded file");
-        effects.push(Effect::new(Access::Write, Word::join([&directory, &name], "/")));
+        effects.push(Effect::new(Access::Write, inside(&directory, &name)));
     }
     if let Some(directory) = gh.clone_directory() {
         effects.push(Effect::new(Access::Write, call.path(&directory)).recursively());

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use super::argv::Invocation;
 use super::config::boolean;
-use super::launches::in_shell;
+use super::launches::{add_new, in_shell};
 use super::table;
 use super::view::{View, on_each_path};
-use super::words::{prefixed, split_command_line, unknown};
+use super::words::{prefixed, unknown};
 use crate::answer::{Known, Truth};
 use crate::options::Spec;
+use crate::programs::command_line::split_strictly;
 use crate::programs::{Code, Launch, Route, Via};
 use crate::word::Word;
 use crate::world::Entry;
@@ -22,11 +23,7 @@ pub(super) fn launches(git: &Invocation, subcommand: &Word, launches: &mut Vec<L
         Some(name) => expand(view, name),
         None => any_shell_alias(view, subcommand),
     });
-    for launch in found.into_iter().flatten() {
-        if !launches.contains(&launch) {
-            launches.push(launch);
-        }
-    }
+    add_new(launches, found.into_iter().flatten());
 }
 
 /// The text of the alias `name`.
@@ -113,7 +110,7 @@ fn expand(view: &View, first: &str) -> Vec<Launch> {
             return found;
         }
         // Git gives up on a loop, and on an alias that is empty or badly quoted.
-        let Some(mut expansion) = split_command_line(text).filter(|_| !seen.contains(&name)) else {
+        let Some(mut expansion) = split_strictly(text).filter(|_| !seen.contains(&name)) else {
             return found;
         };
         let own = expansion.len()

@@ -5,7 +5,7 @@ use super::table::{self, Does, Row};
 use crate::answer::{Known, Truth};
 use crate::call::Call;
 use crate::options::{Given, Parsed, Spec};
-use crate::programs::tools::is_found;
+use crate::programs::paths::is_found;
 use crate::word::Word;
 
 /// A git call, read as far as its subcommand.

@@ -10,7 +10,8 @@ use super::view::{View, on_disk, on_each_path, on_every_path};
 
 use crate::call::Call;
 use crate::programs::effect::{Access, Effect, Makes};
-use crate::programs::tools::{diff_effects, found, patch_text};
+use crate::programs::paths::found;
+use crate::programs::tools::{any_patched, diff_effects, patch_text};
 use crate::word::Word;
 use crate::world::Entry;
 
@@ -298,7 +299,7 @@ impl Files<'_, '_> {
             self.effects
                 .extend(text.iter().flat_map(|text| diff_effects(text.marked(), &top, strip)));
             if text.is_none_or(|text| text.has_open_hole()) {
-                self.file(Access::Write, &top.then("/").then(Word::unknown("a name in the patch")));
+                self.effects.push(any_patched(&top));
             }
         }
     }

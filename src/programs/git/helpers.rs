@@ -4,7 +4,7 @@
 
 use super::argv::{Action, Invocation};
 use super::config::{Config, boolean, set_by_text};
-use super::launches::in_shell;
+use super::launches::{add_new, in_shell};
 use super::table::{CONNECTS, DIFFS, EDITS, PAGES};
 use super::view::on_disk;
 use super::words::unknown;
@@ -73,17 +73,11 @@ pub(super) fn launches(git: &Invocation, launches: &mut Vec<Launch>) {
                 continue;
             };
             let via = Via::new(Route::Wrapper, format!("git's {}", source.trim_start_matches('!')));
-            for command in commands {
-                let launch = match command {
-                    Ok(command) => helper(git, occasion, &command, via.clone()),
-                    Err(reason) => {
-                        Launch::new(Code::Hidden(reason), Via::new(Route::Wrapper, "git"))
-                    }
-                };
-                if !launches.contains(&launch) {
-                    launches.push(launch);
-                }
-            }
+            let launch = |command: Known<Word>| match command {
+                Ok(command) => helper(git, occasion, &command, via.clone()),
+                Err(reason) => Launch::new(Code::Hidden(reason), Via::new(Route::Wrapper, "git")),
+            };
+            add_new(launches, commands.into_iter().map(launch));
         }
     }
 }

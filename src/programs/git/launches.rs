@@ -7,6 +7,7 @@ use super::view::{View, on_each_path};
 use super::{alias, helpers};
 use crate::answer::Known;
 use crate::call::Call;
+use crate::programs::command_line::single_quoted;
 use crate::programs::{Code, EnvChange, Launch, Route, Shell, Via};
 use crate::word::{Shape, Word};
 
@@ -40,10 +41,18 @@ pub(crate) fn launches(call: &Call, launches: &mut Vec<Launch>) {
         .flatten()
         .filter(|action| !action.only_helps() && runs_something(action))
     {
-        for launch in on_each_path(&git, |view| told_to_run(view, &action)).into_iter().flatten() {
-            if !launches.contains(&launch) {
-                launches.push(launch);
-            }
+        add_new(
+            launches,
+            on_each_path(&git, |view| told_to_run(view, &action)).into_iter().flatten(),
+        );
+    }
+}
+
+/// Adds those of `found` that are not there yet, since most paths through a text find the same.
+pub(super) fn add_new(launches: &mut Vec<Launch>, found: impl IntoIterator<Item = Launch>) {
+    for launch in found {
+        if !launches.contains(&launch) {
+            launches.push(launch);
         }
     }
 }
@@ -174,7 +183,7 @@ impl Invocation<'_> {
             let assignment = setting
                 .value
                 .map_or_else(|_| setting.key.clone(), |value| setting.key.then("=").then(value));
-            Word::from("'").then(assignment.replace("'", &r"'\''".into())).then("'")
+            single_quoted(&assignment)
         });
         let mut settings: Vec<_> = quoted.collect();
         if !settings.is_empty() {

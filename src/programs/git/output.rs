@@ -7,7 +7,7 @@ use super::words::{HEADS, REMOTES, prefixed};
 use crate::answer::Known;
 use crate::call::Call;
 
-use crate::programs::tools::found;
+use crate::programs::paths::found;
 use crate::word::{HOLE, Shape, Word};
 
 type Printer<'a> = &'a dyn Fn(&View) -> Known<Option<Word>>;

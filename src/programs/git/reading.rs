@@ -86,7 +86,7 @@ fn under_own_name<'a>(given: &Given<'a>) -> Given<'a> {
     Given { definition: NAMES.find(name).unwrap_or(given.definition), ..given.clone() }
 }
 
-pub(crate) fn has_effect_of(wanted: &Given, call: &Call, _reading: &Reading) -> Option<Truth> {
+pub(crate) fn has_effect_of(wanted: &Given, call: &Call) -> Option<Truth> {
     let git = Invocation::of(call);
     let action = git.action().filter(|_| !wanted.negated)?;
     let (name, args) = (wanted.definition.name(), &action.args);

@@ -1,7 +1,7 @@
 //! Git's small notations, on words that may have holes.
 
 use crate::answer::{Cause, Reason, Truth};
-use crate::word::{Piece, Word, WordBuilder};
+use crate::word::Word;
 
 pub(super) const HEADS: &str = "refs/heads/";
 pub(super) const TAGS: &str = "refs/tags/";
@@ -34,47 +34,6 @@ pub(super) fn same(one: &Word, other: &Word) -> Truth {
             if possible { Truth::Unknown(one.reason()) } else { Truth::No }
         }
     }
-}
-
-/// Splits as git splits an alias: blanks, quotes and backslashes, and no expansion.
-///
-/// `None` if a quote is left open. An unquoted hole may hold blanks, so it may split.
-pub(super) fn split_command_line(line: &Word) -> Option<Vec<Word>> {
-    let mut words = Vec::new();
-    let mut word: Option<WordBuilder> = None;
-    let (mut quote, mut escaped) = (None, false);
-    for piece in line.pieces() {
-        let text = match piece {
-            Piece::Text(text) => text,
-            Piece::Hole(hole) => {
-                let splits = quote.is_none() && hole.shape() >= crate::Shape::Text;
-                let shape = if splits { crate::Shape::Words } else { hole.shape() };
-                word.get_or_insert_default().push(&Word::hole(hole.source(), shape));
-                continue;
-            }
-        };
-        for c in text.chars() {
-            match c {
-                _ if std::mem::take(&mut escaped) => push_char(&mut word, c),
-                '\\' if quote != Some('\'') => escaped = true,
-                _ if quote == Some(c) => quote = None,
-                '\'' | '"' if quote.is_none() => {
-                    quote = Some(c);
-                    word.get_or_insert_default();
-                }
-                _ if quote.is_none() && c.is_ascii_whitespace() => {
-                    words.extend(word.take().map(WordBuilder::finish))
-                }
-                _ => push_char(&mut word, c),
-            }
-        }
-    }
-    words.extend(word.map(WordBuilder::finish));
-    (quote.is_none() && !escaped).then_some(words)
-}
-
-fn push_char(word: &mut Option<WordBuilder>, c: char) {
-    word.get_or_insert_default().push_str(c.encode_utf8(&mut [0; 4]));
 }
 
 /// `[+]source[:destination]`.

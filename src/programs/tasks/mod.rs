@@ -22,7 +22,6 @@ use crate::options::Spec;
 use crate::word::Word;
 
 pub(crate) use packages::main_name;
-pub(crate) use script::split_words;
 
 type Runner = fn(&mut Plan) -> Known<()>;
 

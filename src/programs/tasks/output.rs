@@ -1,10 +1,10 @@
 //! Commands that a task file runs for their output: `$(shell …)`, backticks and `exec()`.
 
 use super::plan::{Plan, Planner, Site};
-use super::split_words;
 use crate::answer::Known;
 use crate::call::Call;
 use crate::programs;
+use crate::programs::command_line::split_words;
 use crate::word::Word;
 
 impl Plan<'_> {

@@ -3,9 +3,10 @@
 use std::collections::{HashSet, VecDeque};
 
 use super::marks::{Marks, is_known, shown};
-use super::script::{self, split_words};
+use super::script;
 use crate::answer::{Cause, Known, Reason, Truth};
 use crate::call::{Call, program_name};
+use crate::programs::command_line::split_words;
 use crate::programs::{Code, EnvChange, Launch, Route, Shell, Surroundings, Via};
 use crate::word::Word;
 use crate::world::Limits;

@@ -2,7 +2,7 @@
 
 use super::marks::{Mark, Marks, is_known, is_mark, shown};
 use crate::programs::EnvChange;
-use crate::word::{HOLE, Piece, Shape, Word, WordBuilder};
+use crate::word::{Piece, Shape, Word, WordBuilder};
 
 /// `text` as shell code, with the variables that it needs added to `env`.
 ///
@@ -133,33 +133,4 @@ pub(super) fn with_arguments(command: &str, args: &[Word], marks: &mut Marks) ->
 
 pub(super) fn single_quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
-}
-
-/// Splits `text` at blanks, minding quotes and backslashes and expanding nothing.
-pub(crate) fn split_words(text: &Word) -> Vec<Word> {
-    let (mut words, mut word) = (Vec::new(), None::<WordBuilder>);
-    let (mut chars, mut holes, mut quote) = (text.marked().chars(), text.holes().iter(), None);
-    while let Some(mut c) = chars.next() {
-        if quote.is_none() && c.is_ascii_whitespace() {
-            words.extend(word.take().map(WordBuilder::finish));
-            continue;
-        }
-        let word = word.get_or_insert_default();
-        if matches!(c, '\'' | '"') && quote.is_none_or(|open| open == c) {
-            quote = quote.xor(Some(c));
-            continue;
-        }
-        if c == '\\' && quote != Some('\'') {
-            c = chars.next().unwrap_or(c);
-        }
-        match (c == HOLE).then(|| holes.next()).flatten() {
-            Some(hole) if quote.is_some() => word.push_hole(hole.clone()),
-            Some(hole) => {
-                word.push(&Word::hole(hole.source(), hole.shape()).with_open_holes(Shape::Words))
-            }
-            None => word.push_str(c.encode_utf8(&mut [0; 4])),
-        }
-    }
-    words.extend(word.map(WordBuilder::finish));
-    words
 }

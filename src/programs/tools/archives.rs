@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::files::{Files, inside, skipped};
+use super::files::{Files, skipped};
 use crate::options::{Parsed, Spec, Takes};
 use crate::programs::effect::Access;
+use crate::programs::paths::inside;
 use crate::word::Word;
 
 /// Rewrites tar's old style, `cf out.tar a`, as `-c -f out.tar a`.

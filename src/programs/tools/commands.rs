@@ -1,7 +1,7 @@
 //! The programs with subcommands: how to find the subcommand past their global options.
 
+use super::{global_options, kubectl};
 use crate::options::{Given, Parsed, Spec};
-use crate::programs::wrappers::{COMPOSE_OPTIONS, DOCKER_OPTIONS, GCLOUD_OPTIONS, KUBECTL_OPTIONS};
 use crate::programs::{Reading, tasks};
 use crate::word::Word;
 
@@ -52,7 +52,7 @@ impl Row {
 #[rustfmt::skip]
 fn row(name: &str) -> Option<Row> {
     Some(match name {
-        "kubectl" | "oc" => anywhere(Spec::pflag(KUBECTL_OPTIONS))
+        "kubectl" | "oc" => anywhere(Spec::pflag(global_options!(kubectl)))
             .groups("config rollout create set auth certificate top")
             .aliases("config.use=config.use-context create.ns=create.namespace create.cm=create.configmap \
                 create.deploy=create.deployment create.svc=create.service create.sa=create.serviceaccount"),
@@ -68,7 +68,7 @@ fn row(name: &str) -> Option<Row> {
             .aliases("env=workspace"),
         "pulumi" => anywhere(Spec::pflag("-C,--cwd= -s,--stack= --color= -v,--verbose= --non-interactive"))
             .groups("stack state config").aliases("update=up down,dn=destroy"),
-        "docker" | "podman" | "nerdctl" => before(Spec::pflag(DOCKER_OPTIONS))
+        "docker" | "podman" | "nerdctl" => before(Spec::pflag(global_options!(docker)))
             .groups("builder buildx checkpoint compose config container context image manifest network node plugin pod \
                 secret service stack swarm system volume machine")
             .aliases("rm,container.remove=container.rm rmi,image.remove=image.rm volume.remove=volume.rm \
@@ -83,7 +83,7 @@ fn row(name: &str) -> Option<Row> {
                 node.remove=node.rm plugin.remove=plugin.rm secret.remove=secret.rm \
                 checkpoint.remove=checkpoint.rm \
                 image.build,builder.build,buildx.build,buildx.b=build"),
-        "docker-compose" | "podman-compose" => before(Spec::pflag(COMPOSE_OPTIONS)),
+        "docker-compose" | "podman-compose" => before(Spec::pflag(global_options!(compose))),
         "npm" | "pnpm" | "yarn" | "bun" => anywhere(tasks::options(name)?)
             .groups("npm pm pkg config cache store dist-tag owner access token global")
             .aliases("c=config dist-tags=dist-tag npm.publish=publish"),
@@ -105,7 +105,7 @@ fn row(name: &str) -> Option<Row> {
             --ca-bundle= --cli-read-timeout= --cli-connect-timeout= --cli-binary-format= --debug \
             --no-verify-ssl --no-paginate --no-sign-request --no-cli-pager --cli-auto-prompt \
             --no-cli-auto-prompt")).groups("*"),
-        "gcloud" => anywhere(Spec::new(GCLOUD_OPTIONS)).groups("*").aliases("alpha,beta,preview="),
+        "gcloud" => anywhere(Spec::new(global_options!(gcloud))).groups("*").aliases("alpha,beta,preview="),
         "gsutil" => before(Spec::new("-m -q -D -d -h= -o= -u= -i=")).aliases("del,delete,remove=rm"),
         "az" => anywhere(Spec::new("--subscription= -o,--output= --query= --debug --verbose --only-show-errors \
             -g,--resource-group= -n,--name= -y,--yes -h,--help")).groups("*"),
@@ -140,7 +140,7 @@ fn own_options(name: &str, path: &str) -> Option<Spec<'static>> {
         ("kubectl" | "oc", "delete" | "apply" | "replace" | "get" | "drain") => "-f,--filename= -k,--kustomize= \
             -l,--selector= -o,--output= -A,--all-namespaces -R,--recursive --all --force --now --prune \
             --grace-period= --timeout= --field-selector= --dry-run=? --cascade=? -h,--help",
-        (_, "compose") if is_docker => COMPOSE_OPTIONS,
+        (_, "compose") if is_docker => global_options!(compose),
         (_, "compose.down") | ("docker-compose" | "podman-compose", "down") => "-v,--volumes --rmi= \
             -t,--timeout= --remove-orphans",
         (_, "container.rm") => "-f,--force -l,--link -v,--volumes",
@@ -215,6 +215,9 @@ pub(super) fn read<'a>(name: &str, words: &'a [Word]) -> Option<Reading<'a>> {
     };
     reading.args.operands = parsed.operands.clone();
     add_options(&mut reading.args, parsed, at);
+    if matches!(name, "kubectl" | "oc") {
+        kubectl::use_main_name(&mut reading);
+    }
     // What follows `docker run IMAGE` or `cargo run` belongs to another program.
     let passes_on = path.ends_with("run") || path.ends_with("exec");
     reading.only_helps = !passes_on && (reading.args.has("--help") || reading.has_unlisted_help());

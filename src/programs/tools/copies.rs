@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use super::files::{Files, inside, last_segment, skipped};
+use super::files::{Files, skipped};
 use super::tool::Operands;
 use crate::call::{Call, Outcome};
 use crate::options::Parsed;
 use crate::programs::effect::{Access, Makes};
+use crate::programs::paths::{inside, last_segment};
 use crate::word::Word;
 use crate::world::Entry;
 

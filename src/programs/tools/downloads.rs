@@ -1,8 +1,9 @@
 //! The files that `curl` and `wget` send and save.
 
-use super::files::{Files, inside, last_segment};
+use super::files::Files;
 use crate::options::Parsed;
 use crate::programs::effect::Access;
+use crate::programs::paths::{inside, last_segment};
 use crate::word::Word;
 
 impl Files<'_> {

@@ -2,11 +2,11 @@
 
 use smol_str::SmolStr;
 
-use super::listings;
 use super::tool::{Language, Operands, Tool};
 use crate::call::Call;
 use crate::options::Parsed;
 use crate::programs::effect::{Access, Effect, Makes};
+use crate::programs::paths::{found, inside, start_of};
 use crate::word::{Shape, Word};
 
 /// Collects the effects of one call.
@@ -23,10 +23,8 @@ impl<'a> Files<'a> {
     /// Adds an effect on `path`, from the call's directory, and returns it to be refined.
     pub fn add(&mut self, access: Access, path: &Word) -> &mut Effect {
         // What `find logs` comes upon is certainly in `logs`, if that is a directory.
-        if let Some(start) =
-            listings::start_of(path).filter(|start| self.is_directory(start) == Some(true))
-        {
-            self.add(access, &inside(&start, &listings::found()));
+        if let Some(start) = start_of(path).filter(|start| self.is_directory(start) == Some(true)) {
+            self.add(access, &inside(&start, &found()));
         }
         // A wildcard at the start of a word matches in the directory, and is never an absolute path.
         let is_wild = path.prefix().is_empty()
@@ -251,20 +249,4 @@ impl<'a> Files<'a> {
 pub(super) fn skipped(args: &Parsed) -> Vec<SmolStr> {
     let globs = args.with_role("skip").filter_map(|given| given.value.as_ref()?.known());
     globs.filter(|_| !args.has_role("keep")).map(SmolStr::new).collect()
-}
-
-/// The last segment of `path`, as the name that it gets in another directory.
-pub(super) fn last_segment(path: &Word) -> Word {
-    let end = path.marked().trim_end_matches('/').len();
-    let name = path.slice(path.marked()[..end].rfind('/').map_or(0, |slash| slash + 1)..end);
-    if name.has_open_hole() {
-        Word::unknown(&format!("the last part of {}", name.holes()[0].source())).then(name.suffix())
-    } else {
-        name
-    }
-}
-
-/// The path `name` inside `directory`.
-pub(super) fn inside(directory: &Word, name: &Word) -> Word {
-    Word::join([directory, name], if directory.suffix().ends_with('/') { "" } else { "/" })
 }

@@ -4,10 +4,28 @@ use std::borrow::Cow;
 
 use smol_str::SmolStr;
 
-use super::files::{Files, inside};
-use super::listings::found;
+use super::files::Files;
+use crate::options::Spec;
 use crate::programs::effect::Access;
+use crate::programs::paths::{found, inside};
 use crate::word::Word;
+
+/// The tests and actions that take a value, which may look like anything.
+const VALUED: Spec = Spec::single_dash(
+    "-name,-iname,-path,-ipath,-wholename,-iwholename,-lname,-ilname,-regex,-iregex,-regextype,-type,\
+     -xtype,-maxdepth,-mindepth,-newer,-anewer,-cnewer,-samefile,-user,-group,-uid,-gid,-perm,-size,\
+     -links,-inum,-mtime,-atime,-ctime,-mmin,-amin,-cmin,-newermt,-fstype,-printf,-fprint,-fprint0,-fls,\
+     -fprintf,-files0-from=",
+);
+
+pub(crate) fn takes_value(word: &Word) -> bool {
+    word.known().is_some_and(|text| text.starts_with('-') && VALUED.find(text).is_some())
+}
+
+/// Whether a command follows `word`.
+pub(crate) fn is_action(word: &Word) -> bool {
+    matches!(word.marked(), "-exec" | "-execdir" | "-ok" | "-okdir")
+}
 
 fn writes_next(word: &Word) -> bool {
     matches!(word.marked(), "-fprint" | "-fprint0" | "-fprintf" | "-fls")
@@ -80,9 +98,6 @@ pub(super) fn selection(tests: &[Word]) -> Selection {
         match word.marked() {
             "(" | ")" | "-a" | "-and" | "-depth" | "-xdev" | "-mount" | "-print" | "-print0" => {}
             "-o" | "-or" | "," | "-delete" => alternatives += 1,
-            "!" | "-not" if words.next().is_some_and(|next| next.is("(")) => {
-                return Selection::Unknown;
-            }
             "-mindepth" | "-maxdepth" | "-type" => {
                 // Only an empty directory can be deleted.
                 has_other_tests |= words.next().is_none_or(|value| value.is("d"));
@@ -93,7 +108,19 @@ pub(super) fn selection(tests: &[Word]) -> Selection {
                 Some(glob) => names.push(glob.into()),
                 None => return Selection::Unknown,
             },
-            _ => has_other_tests = true,
+            text => {
+                let test =
+                    if matches!(text, "!" | "-not") { words.next().unwrap_or(word) } else { word };
+                // A hole may be `-o`, and a group that is negated selects the other names.
+                if test.is("(") || test.has_open_hole() {
+                    return Selection::Unknown;
+                } else if is_action(test) {
+                    words.find(|word| word.is(";") || word.is("+"));
+                } else if takes_value(test) {
+                    words.next();
+                }
+                has_other_tests = true;
+            }
         }
     }
     match (names.len(), alternatives) {

@@ -1,22 +1,10 @@
 //! Output that is a list of existing paths, as in `find . -name '*.py' | xargs grep x`.
 
-use super::files::{inside, last_segment};
 use super::find::{self, Selection};
 use crate::answer::Truth;
 use crate::options::Parsed;
-use crate::word::{Hole, Word};
-
-const FOUND: &str = "a path that is found";
-
-/// The unknown part of a path that a search comes upon.
-pub(crate) fn found() -> Word {
-    Word::unknown(FOUND)
-}
-
-/// Whether `hole` is a part of an existing path, which a search or a wildcard comes upon.
-pub(crate) fn is_found(hole: &Hole) -> bool {
-    matches!(hole.source(), FOUND | "*")
-}
+use crate::programs::paths::{found, inside, is_found, last_segment};
+use crate::word::Word;
 
 /// Any path that starts with `start`. After `.`, that would include `..`.
 fn at_or_below(start: &Word) -> Word {
@@ -29,15 +17,6 @@ fn named(glob: &str) -> Word {
         Some((_, ending)) => found().then(ending),
         None => inside(&found(), &glob.into()),
     }
-}
-
-/// The start of `path`, if it stands for that start or anything below it.
-pub(super) fn start_of(path: &Word) -> Option<Word> {
-    let is_open =
-        matches!(path.holes(), [hole] if hole.source() == FOUND) && path.suffix().is_empty();
-    Some(path.prefix())
-        .filter(|start| is_open && !start.is_empty() && !start.ends_with('/'))
-        .map(Word::from)
 }
 
 /// One line for each kind of path. A line stands for any number of paths.
@@ -57,7 +36,9 @@ pub(super) fn of_find(args: &[Word]) -> Option<Word> {
     if expression.iter().any(prints_more) {
         return None;
     }
-    let selection = find::selection(expression);
+    // A test after the last `-print` has no say in what is printed.
+    let end = expression.iter().rposition(|word| word.is("-print") || word.is("-print0"));
+    let selection = find::selection(&expression[..end.unwrap_or(expression.len())]);
     let mut paths = Vec::new();
     for start in starts.iter() {
         let may_be_start = |glob: &str| last_segment(start).matches(glob) != Truth::No;

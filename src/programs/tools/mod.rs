@@ -5,28 +5,36 @@ mod commands;
 mod copies;
 mod downloads;
 mod files;
-mod find;
+pub(super) mod find;
+mod globals;
+pub(super) mod kubectl;
 mod listings;
 mod output;
 mod patches;
 mod scripts;
+pub(super) mod sed;
 mod table;
 mod tool;
 
-pub(crate) use find::split as find_starts;
-pub(crate) use listings::{found, is_found};
+pub(crate) use super::paths::is_found;
+pub(crate) use globals::global_options;
 pub(crate) use output::output;
-pub(crate) use patches::{diff_effects, patch_effects, patch_text};
+pub(crate) use patches::{any_patched, diff_effects, patch_effects, patch_text};
 
 use self::files::Files;
 use self::tool::Operands;
+use super::Reading;
 use super::effect::{Access, Effect};
-use super::{Reading, wrappers};
 use crate::call::Call;
 
 pub(crate) fn is_listed(name: &str) -> bool {
     let name = main_name(name);
     table::tool(name).is_some() || commands::is_listed(name)
+}
+
+/// Whether the table of tools says what `name` does to files.
+pub(crate) fn describes_files(name: &str) -> bool {
+    table::tool(main_name(name)).is_some()
 }
 
 /// The name under which the tables and patterns know a program: `gsed` is `sed`.
@@ -82,9 +90,8 @@ pub(crate) fn effects(name: &str, call: &Call, effects: &mut Vec<Effect>) {
     if let Some(file) = commands::rewritten_task_file(name, call.args()) {
         files.add(Access::Write, &file.into());
     }
-    match table::tool(name) {
-        Some(tool) => files.of_tool(&tool),
-        None => wrappers::effects(name, call, effects),
+    if let Some(tool) = table::tool(name) {
+        files.of_tool(&tool);
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::files::{inside, last_segment};
 use super::{listings, table};
 use crate::answer::Truth;
 use crate::call::Call;
 use crate::options::{Given, Parsed};
 use crate::programs::Surroundings;
+use crate::programs::paths::{inside, last_segment};
 use crate::word::{Shape, Word, WordBuilder};
 
 /// All that `call` prints when it succeeds, if anything is known about it.

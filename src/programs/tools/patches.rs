@@ -6,6 +6,7 @@ use super::files::Files;
 use crate::call::{Call, Mode, Outcome};
 use crate::options::Parsed;
 use crate::programs::effect::{Access, Effect};
+use crate::programs::paths::inside;
 use crate::word::Word;
 
 /// The effects of a patch in the format of `apply_patch`, applied in `directory`.
@@ -71,9 +72,13 @@ pub(crate) fn diff_effects(text: &str, directory: &Word, strip: Option<usize>) -
     effects
 }
 
-fn any_patched(directory: &Word) -> Effect {
-    let name = Word::unknown("a name in the patch");
-    Effect::new(Access::Write, Word::join([directory, &name], "/"))
+/// The effect of a patch that cannot be read.
+pub(crate) fn any_patched(directory: &Word) -> Effect {
+    Effect::new(Access::Write, inside(directory, &any_name()))
+}
+
+fn any_name() -> Word {
+    Word::unknown("a name in the patch")
 }
 
 impl Files<'_> {
@@ -83,7 +88,7 @@ impl Files<'_> {
         let effects = text.as_ref().map(|text| patch_effects(text.marked(), &call.cwd));
         self.extend(effects.unwrap_or_default());
         if text.is_none_or(|text| text.has_open_hole()) {
-            self.add(Access::Write, &Word::unknown("a name in the patch"));
+            self.add(Access::Write, &any_name());
         }
     }
 

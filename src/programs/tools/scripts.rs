@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::sed;
 use super::tool::Language;
 use crate::options::Parsed;
 use crate::programs::effect::Access;
@@ -81,37 +82,13 @@ fn after_delimiter(text: &[u8], mut at: usize, delimiter: u8) -> usize {
     at.min(text.len())
 }
 
-/// The files of the commands `r` and `w`, and of the flag `w` of `s`.
 fn sed_files(script: &Word) -> Vec<(Access, Word)> {
-    let (text, mut files, mut at) = (script.marked().as_bytes(), Vec::new(), 0);
-    let end_of = |at: usize, ends: &[u8]| {
-        at + text[at..].iter().take_while(|byte| !ends.contains(byte)).count()
+    let file = |command| match command {
+        sed::Command::Read(path) => Some((Access::Read, path)),
+        sed::Command::Write(path) => Some((Access::Write, path)),
+        sed::Command::Run(_) | sed::Command::RunInput => None,
     };
-    while let Some(&command) = text.get(at) {
-        at += 1;
-        let delimiter = text.get(at).copied().unwrap_or(b'/');
-        at = match command {
-            b'/' => after_delimiter(text, at, b'/'),
-            b'\\' => after_delimiter(text, at + 1, delimiter),
-            b's' | b'y' => {
-                let end =
-                    after_delimiter(text, after_delimiter(text, at + 1, delimiter), delimiter);
-                end_of(end, b"w;}\n")
-            }
-            b'a' | b'i' | b'c' | b'e' | b'#' => after_delimiter(text, at, b'\n'),
-            b'b' | b't' | b'T' | b':' => end_of(at, b";\n"),
-            b'r' | b'R' | b'w' | b'W' => {
-                let end = end_of(at, b"\n");
-                let start = end - text[at..end].trim_ascii_start().len();
-                let access =
-                    if command.eq_ignore_ascii_case(&b'r') { Access::Read } else { Access::Write };
-                files.extend((start < end).then(|| (access, script.slice(start..end))));
-                end
-            }
-            _ => at,
-        };
-    }
-    files
+    sed::commands(script).into_iter().filter_map(file).collect()
 }
 
 /// The files of `print > "file"` and `getline < "file"`. A name that is worked out has a hole.

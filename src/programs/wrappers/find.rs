@@ -2,20 +2,13 @@
 
 use super::invocation::end_of;
 use crate::options::Spec;
-use crate::programs::tools::{find_starts, found};
+use crate::programs::paths::found;
+use crate::programs::tools::find::{self, is_action, takes_value};
 use crate::programs::{Code, Launch, Route, Via};
 use crate::word::{Shape, Word};
 
 /// Past this many starting points, one unknown path stands for them all.
 const MOST_STARTS: usize = 8;
-
-/// The tests and actions that take a value, which may look like anything.
-const FIND: Spec = Spec::single_dash(
-    "-name,-iname,-path,-ipath,-wholename,-iwholename,-lname,-ilname,-regex,-iregex,-regextype,-type,\
-     -xtype,-maxdepth,-mindepth,-newer,-anewer,-cnewer,-samefile,-user,-group,-uid,-gid,-perm,-size,\
-     -links,-inum,-mtime,-atime,-ctime,-mmin,-amin,-cmin,-newermt,-fstype,-printf,-fprint,-fprint0,-fls,\
-     -fprintf,-files0-from=",
-);
 
 const FD: Spec = Spec::pflag(
     "-x,--exec=@exec -X,--exec-batch=@exec -d,--max-depth= --min-depth= --exact-depth= -E,--exclude= \
@@ -23,10 +16,6 @@ const FD: Spec = Spec::pflag(
      --batch-size= --ignore-file= -c,--color= -j,--threads= --max-results= --path-separator= --format= \
      -C,--base-directory= --search-path= -h,--help,-V,--version@norun",
 );
-
-fn is_action(word: &Word) -> bool {
-    matches!(word.marked(), "-exec" | "-execdir" | "-ok" | "-okdir")
-}
 
 pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
     let via = |action: &str| Via::new(Route::Wrapper, smol_str::format_smolstr!("find {action}"));
@@ -41,9 +30,12 @@ pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
     let mut tests = Tests::of(rest);
     while let [word, after @ ..] = rest {
         rest = after;
-        if word.known().is_some_and(|text| text.starts_with('-') && FIND.find(text).is_some()) {
+        if takes_value(word) {
             tests.note(word, after.first());
             rest = after.get(1..).unwrap_or_default();
+        } else if word.has_open_hole() {
+            // It may be `-o` or `!`.
+            (tests.all_hold, tests.ending) = (false, "");
         } else if is_action(word) {
             let ends = |at: &usize| {
                 after[*at].is(";")
@@ -77,7 +69,7 @@ pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
 
 /// The starting points, and the expression after them.
 fn starts(args: &[Word]) -> (Vec<Word>, &[Word]) {
-    let (starts, expression) = find_starts(args);
+    let (starts, expression) = find::split(args);
     let starts = match starts.len() {
         1..=MOST_STARTS => starts.iter().map(|start| start.with_open_holes(Shape::Text)).collect(),
         _ => vec![found()],

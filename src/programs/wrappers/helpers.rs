@@ -1,10 +1,11 @@
 //! Commands that an option makes a tool run besides its own work, as with `tar --to-command`.
 
-use crate::answer::Truth;
 use crate::call::Call;
-use crate::options::Spec;
-use crate::programs::{Code, Launch, Route, Shell, Via, tasks, tools};
-use crate::word::{Shape, Word};
+use crate::options::{Given, Spec};
+use crate::programs::command_line::{split_known_text, split_words};
+use crate::programs::paths::found;
+use crate::programs::{Code, Launch, Route, Shell, Via, tools};
+use crate::word::Word;
 
 /// How the value of an option is run.
 #[derive(Clone, Copy)]
@@ -13,6 +14,8 @@ enum Helper {
     Text,
     /// As a program and its arguments, split at blanks. An unknown value is taken as one word.
     Words,
+    /// As [`Helper::Words`], followed by a program that the tool has built or comes with.
+    OnBinary,
     /// As a program that gets the path of each file.
     OnFiles,
     /// By a shell on another machine.
@@ -47,7 +50,7 @@ pub(super) fn launches(name: &str, call: &Call, launches: &mut Vec<Launch>) {
     let (name, args) = (tools::main_name(name), call.args());
     match name {
         "ssh" | "autossh" | "scp" | "sftp" => launches.extend(ssh_settings(name, args)),
-        "terraform" | "tofu" => launches.extend(terraform_destroy(name, args)),
+        "go" => launches.extend(go_programs(call)),
         _ => {}
     }
     let helpers = helpers(name);
@@ -68,11 +71,12 @@ impl Helper {
         let code = match self {
             Helper::Text | Helper::Remote => Code::Text(value.clone(), Shell::default()),
             Helper::Action => Code::Text(value.strip_prefix("exec=")?, Shell::default()),
-            Helper::Words => {
-                let whole = |word: &Word| word.with_open_holes(Shape::Text);
-                Code::Argv(tasks::split_words(value).iter().map(whole).collect())
+            Helper::Words => Code::Argv(split_known_text(value)),
+            // The name is made up: a hole would make `-exec sudo` run anything.
+            Helper::OnBinary => {
+                Code::Argv([split_known_text(value), vec!["a.out".into()]].concat())
             }
-            Helper::OnFiles => Code::Argv(vec![value.clone(), tools::found()]),
+            Helper::OnFiles => Code::Argv(vec![value.clone(), found()]),
         };
         let is_fed = matches!(self, Helper::Text);
         let input = is_fed.then(|| Word::unknown(&format!("what {name} sends")));
@@ -86,32 +90,49 @@ impl Helper {
 
 /// The commands in settings such as `-o ProxyCommand=…`.
 fn ssh_settings(name: &str, args: &[Word]) -> impl Iterator<Item = Launch> {
+    const SEPARATORS: [char; 3] = ['=', ' ', '\t'];
     (0..args.len()).filter_map(move |at| {
         let (_, attached) = args[at].strip_prefix("-")?.split_once('o')?;
         let setting = if attached.is("") { args.get(at + 1)? } else { &attached };
-        let (key, rest) = setting.prefix().split_once(['=', ' '])?;
+        let (key, rest) = setting.prefix().trim_start().split_once(SEPARATORS)?;
         let helper = match key.to_ascii_lowercase().as_str() {
             "proxycommand" | "localcommand" | "knownhostscommand" => Helper::Text,
             "remotecommand" => Helper::Remote,
             _ => return None,
         };
         let text =
-            setting.slice(setting.prefix().len() - rest.trim_start_matches(['=', ' ']).len()..);
+            setting.slice(setting.prefix().len() - rest.trim_start_matches(SEPARATORS).len()..);
         helper.launch(Some(&text).filter(|text| !text.is("none"))?, name, &format!("-o {key}"))
     })
 }
 
-/// `terraform apply -destroy` is also `terraform destroy`.
-fn terraform_destroy(name: &str, args: &[Word]) -> Option<Launch> {
-    const APPLY: Spec = Spec::single_dash("-destroy -var= -var-file= -target= -replace= -state=");
-    let at = args.iter().position(|word| !word.prefix().starts_with('-'))?;
-    let rest = args[at..].split_first().filter(|(verb, _)| verb.is("apply"))?.1;
-    let doubt = match APPLY.parse(rest).truth("-destroy") {
-        Truth::No => return None,
-        Truth::Yes => None,
-        Truth::Unknown(reason) => Some(reason),
+/// The programs through which go runs a binary or its own tools.
+fn go_programs(call: &Call) -> Vec<Launch> {
+    const FLAGS: Spec = Spec::single_dash(
+        "-exec=@runs -toolexec=@runs -vettool=@runs -C= -o= -p= -asmflags= -buildmode= -compiler= \
+         -covermode= -coverpkg= -gccgoflags= -gcflags= -installsuffix= -ldflags= -mod= -modfile= \
+         -overlay= -pgo= -pkgdir= -tags= -run= -skip= -bench=",
+    );
+    let inherited =
+        call.env.set_by_text("GOFLAGS").map(|flags| split_words(&flags)).unwrap_or_default();
+    let may_run = |word: &Word| word.prefix().contains("exec") || word.prefix().contains("vettool");
+    if !call.args().iter().chain(&inherited).any(may_run) {
+        return Vec::new();
+    }
+    let (args, leading) = (call.args(), FLAGS.stop_at_operand());
+    // What follows the package of `go run`, or `-args`, belongs to the binary.
+    let own = match &args[args.len() - leading.parse(args).operands.len()..] {
+        [verb, rest @ ..] if verb.is("run") => leading.parse(rest),
+        words => FLAGS.parse(words.split(|word| word.is("-args")).next().unwrap_or_default()),
     };
-    let argv = [&[name.into()], &args[..at], &["destroy".into()], rest].concat();
-    let via = Via::new(Route::Wrapper, format!("{name} apply -destroy"));
-    Some(Launch { doubt, ..Launch::new(Code::Argv(argv), via) })
+    let launch = |given: &Given| {
+        let value = given.value.as_ref().filter(|value| !value.is(""))?;
+        Helper::OnBinary.launch(value, "go", given.definition.name())
+    };
+    FLAGS
+        .parse(&inherited)
+        .with_role("runs")
+        .chain(own.with_role("runs"))
+        .filter_map(launch)
+        .collect()
 }

@@ -3,7 +3,7 @@
 use std::slice;
 
 use super::invocation::{Invocation, Unsure, find_row};
-use super::{shells, splitting};
+use super::{handover, shells, splitting};
 use crate::answer::{Cause, Reason};
 use crate::call::Call;
 use crate::programs::{self, Code, EnvChange, Launch, Route, Shell, Via, tasks};
@@ -141,7 +141,6 @@ fn setting(invocation: &Invocation) -> Launch {
             (Role::Here, _) => launch.directory = None,
             (Role::Elsewhere, _) => launch.elsewhere = true,
             (Role::NoInput, _) => launch.stdin = Some(Word::default()),
-
             (Role::Unset, Some(name)) => {
                 let unset = |name: &str| EnvChange::Unset(name.into());
                 launch.env.push(name.known().map_or(EnvChange::Unknown, unset));
@@ -161,6 +160,11 @@ fn setting(invocation: &Invocation) -> Launch {
 /// Gives `add` each thing that the wrapper runs, and why it may not.
 fn run(invocation: &Invocation, add: &mut impl FnMut(Code, Option<Reason>)) {
     let Invocation { name, row, .. } = invocation;
+    if row.runs == Runs::Shell
+        && let Some(code) = handover::in_place_of_shell(invocation)
+    {
+        return add(code, None);
+    }
     let command = &*invocation.command;
     let mut runs = row.runs;
     let mut has_code = false;
@@ -185,10 +189,8 @@ fn run(invocation: &Invocation, add: &mut impl FnMut(Code, Option<Reason>)) {
         has_code |= matches!(role, Role::Code | Role::Script);
     }
     let text = |text: Word| Code::Text(text, Shell::default());
-    if let Some(program) = invocation.value(Role::Program).filter(|program| !program.is("")) {
-        // Compose splits its entry point into words.
-        let words = program.split(' ');
-        return add(Code::Argv([&words, command].concat()), None);
+    if let Some(code) = handover::code(invocation) {
+        return add(code, None);
     }
     match (runs, command) {
         (Runs::Shell, _) if !has_code => {

@@ -1,9 +1,13 @@
 //! Programs that run their arguments, and shells.
 //!
 //! Most are a row of [`table`], which [`invocation`] reads and [`interpreter`] turns into launches.
-//! Those that make up arguments of their own (`xargs`, `parallel`, `find`) have a file each.
+//! Those that make up arguments of their own (`xargs`, `parallel`, `find`) or have a language of
+//! their own (`tmux`, `gdb`) have a file each.
 
+mod equivalents;
 mod find;
+mod gdb;
+mod handover;
 mod helpers;
 mod interpreter;
 mod invocation;
@@ -14,9 +18,8 @@ mod splitting;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tmux;
 mod xargs;
-
-pub(crate) use table::{COMPOSE_OPTIONS, DOCKER_OPTIONS, GCLOUD_OPTIONS, KUBECTL_OPTIONS};
 
 use self::invocation::Invocation;
 use super::effect::{Access, Effect};
@@ -64,9 +67,12 @@ pub(crate) fn launches(
         Some(Special::Xargs) => xargs::launches(call, surroundings, launches),
         Some(Special::Parallel) => parallel::launches(name, call, surroundings, launches),
         Some(Special::Shell) => shells::launches(name, args, launches),
-        None if name == "tmux" => quirks::tmux_commands(args)
-            .for_each(|command| interpreter::launches(name, &command, call, launches)),
+        None if name == "tmux" => tmux::launches(call, launches),
         None => {
+            if matches!(name, "gdb" | "rust-gdb") {
+                gdb::launches(args, surroundings, launches);
+            }
+            equivalents::launches(name, call, launches);
             helpers::launches(name, call, launches);
             interpreter::launches(name, &quirks::spell_out(name, args), call, launches);
         }

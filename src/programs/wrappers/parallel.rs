@@ -4,6 +4,7 @@ use super::{MOST_RUNS, splitting};
 use crate::answer::Cause;
 use crate::call::Call;
 use crate::options::{Parsed, Spec};
+use crate::programs::command_line::single_quoted;
 use crate::programs::{Code, Launch, Route, Shell, Surroundings, Via};
 use crate::text::quote;
 use crate::word::{Shape, Word, WordBuilder};
@@ -47,9 +48,7 @@ pub(super) fn launches(
     let (command, sources) =
         words.split_at(words.iter().position(is_source).unwrap_or(words.len()));
     let command = if parsed.has("--quote") {
-        let quoted =
-            |word: &Word| Word::from("'").then(word.replace("'", &r"'\''".into())).then("'");
-        Word::join(&command.iter().map(quoted).collect::<Vec<_>>(), " ")
+        Word::join(&command.iter().map(single_quoted).collect::<Vec<_>>(), " ")
     } else {
         Word::join(command, " ")
     };

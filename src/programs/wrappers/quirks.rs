@@ -66,7 +66,13 @@ fn without_value<'a>(
 /// `-r` and `-x` may be followed by a session, and `stuff` has escapes for Enter.
 fn screen(args: &[Word]) -> Cow<'_, [Word]> {
     let args = without_value(args, &['r', 'x'], |_| true);
-    if args.windows(2).any(|pair| pair[0].is("-X") && (pair[1].is("eval") || pair[1].is("at"))) {
+    let hides = |command: &Word| {
+        matches!(
+            command.marked(),
+            "eval" | "at" | "source" | "paste" | "process" | "bind" | "backtick"
+        )
+    };
+    if args.windows(2).any(|pair| pair[0].is("-X") && hides(&pair[1])) {
         return vec![Word::unknown("a command in screen's own language")].into();
     }
     if !args.iter().any(|word| word.is("stuff")) {
@@ -134,30 +140,4 @@ fn hyperfine_parameters(args: &[Word]) -> Cow<'_, [Word]> {
         filled.finish()
     };
     args.iter().map(fill).collect()
-}
-
-/// The commands in one call of tmux. `;` separates them, and their names may be cut short.
-pub(super) fn tmux_commands(args: &[Word]) -> impl Iterator<Item = Vec<Word>> {
-    const NAMES: &str = "new-session new-window split-window send-keys run-shell if-shell pipe-pane \
-        respawn-pane respawn-window display-popup new-pane detach-client";
-    let ends = |word: &Word| word.marked().ends_with(';') && !word.marked().ends_with(r"\;");
-    args.split_inclusive(ends).map(move |command| {
-        let mut words = command.to_vec();
-        if let Some(last) = words.pop_if(|last| ends(last)).filter(|last| !last.is(";")) {
-            words.push(last.slice(..last.marked().len() - 1));
-        }
-        let takes_value = |word: &Word| {
-            word.prefix().starts_with('-') && word.marked().ends_with(['c', 'f', 'L', 'S', 'T'])
-        };
-        let is_name = |at: &usize| {
-            !words[*at].prefix().starts_with('-') && !words[..*at].last().is_some_and(takes_value)
-        };
-        if let Some(at) = (0..words.len()).find(is_name)
-            && let Some(short) = words[at].known().filter(|short| short.len() > 1)
-            && let Some(name) = NAMES.split(' ').find(|name| name.starts_with(short))
-        {
-            words[at] = name.into();
-        }
-        words
-    })
 }

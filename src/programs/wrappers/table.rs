@@ -3,6 +3,7 @@
 //! A row joins the options of the GNU, BSD and macOS programs of that name. An option that it lacks
 //! is read both with and without a value, so a missing one costs an `unknown` at worst.
 
+use crate::programs::tools::global_options;
 use crate::world::Row;
 use crate::world::Runs::{Each, Either, Joined, Keys, Nothing};
 use crate::world::Trait::{
@@ -46,18 +47,6 @@ const fn remote(options: &str) -> Row<'_> {
 
 /// Options that several rows share.
 macro_rules! shared {
-    (kubectl) => {
-        "--as= --as-group= --as-uid= --cache-dir= --certificate-authority= --client-certificate= \
-         --client-key= --cluster= --context= --disable-compression --insecure-skip-tls-verify \
-         --kubeconfig= --log-flush-frequency= --match-server-version -n,--namespace= --password= \
-         --profile= --profile-output= --request-timeout= -s,--server= --tls-server-name= --token= \
-         --user= --username= -v,--v= --vmodule= --warnings-as-errors --as-user-extra= --kuberc= "
-    };
-    (gcloud) => {
-        "--project= --account= --configuration= --billing-project= --format= --flatten= --flags-file= \
-         --impersonate-service-account= --access-token-file= --verbosity= --trace-token= --log-http \
-         --no-user-output-enabled -q,--quiet -h,--help@norun "
-    };
     (container) => {
         "-d,--detach@detached --detach-keys= -e,--env=@env --env-file= -i,--interactive --privileged \
          -t,--tty -u,--user= -w,--workdir= --preserve-fds= "
@@ -119,27 +108,10 @@ macro_rules! shared {
     };
     (su) => {
         "-c,--command=@code --session-command=@code -l,--login@away -m,-p,--preserve-environment \
-         -w,--whitelist-environment= -g,--group= -G,--supp-group= -f,--fast -s,--shell= -P,--pty \
+         -w,--whitelist-environment= -g,--group= -G,--supp-group= -f,--fast -s,--shell=@program -P,--pty \
          -T,--no-pty -h@norun -V@norun "
     };
 }
-
-/// The options that come before a subcommand of `docker` or `podman`.
-pub(crate) const DOCKER_OPTIONS: &str = "--config= -c,--context,--connection= -D,--debug \
-    -H,--host= -l,--log-level= --tls --tlscacert= --tlscert= --tlskey= --tlsverify -r,--remote \
-    --url= --root= --runroot= --runtime= --storage-driver= -n,--namespace= --cgroup-manager= \
-    --events-backend= --hooks-dir= --identity= --runtime-flag= --ssh= --storage-opt= --syslog --tmpdir=";
-
-/// The options that come before a subcommand of `docker compose`.
-pub(crate) const COMPOSE_OPTIONS: &str = "-f,--file= -p,--project-name= --profile= --env-file= \
-    --project-directory= --ansi= --progress= --parallel= --compatibility --all-resources \
-    --workdir= --no-ansi --verbose --dry-run@norun";
-
-/// The options that every command of `gcloud` takes.
-pub(crate) const GCLOUD_OPTIONS: &str = shared!(gcloud);
-
-/// The options that every subcommand of `kubectl` takes.
-pub(crate) const KUBECTL_OPTIONS: &str = shared!(kubectl);
 
 table! {
     // coreutils, with Homebrew's names
@@ -243,8 +215,9 @@ table! {
     "valgrind" => row("-q,--quiet -v,--verbose -s -d --log-file=?@writes -h@norun"),
     "heaptrack" => row("-o,--output=@writes -r,--raw -d,--debug --record-only -p,--pid=@norun \
         -a,--analyze@norun -h@norun -v@norun"),
-    "gdb" | "rust-gdb" => row("-args@rest -batch -q,-quiet -nx,-n -nh -tui -ex,-eval-command= -iex= \
-        -x,-command= -p,-pid= -cd=@dir -d,-directory=").runs(Nothing).with(SingleDash).with(Detached),
+    "gdb" | "rust-gdb" => row("-args@rest -batch -q,-quiet -nx,-n -nh -tui -ex,-eval-command= \
+        -iex,-init-eval-command= -x,-command=@hidden -ix,-init-command=@hidden -p,-pid= -cd=@dir \
+        -d,-directory=").runs(Nothing).with(SingleDash).with(Permutes).with(Detached),
     "perf" => parent("--no-pager -p,--paginate --debug="),
     "perf stat" => gnu(concat!(shared!(perf), "-A,--no-aggr -B,--big-num -d,--detailed -g,--group \
         -I,--interval-print= -j,--json-output -M,--metrics= -n,--null -r,--repeat= -S,--sync \
@@ -483,7 +456,7 @@ table! {
         row("-c,--command=@code").runs(Joined).with(Detached),
 
     // Terminal multiplexers
-    "tmux" => parent("-2 -C -D -l -N -q -u -v -c=@code -f= -L= -S= -T= -V@norun").with(Detached),
+    "tmux" => parent("-2 -C@hidden -D -l -N -q -u -v -c=@code -f= -L= -S= -T= -V@norun").with(Detached),
     "tmux new-session" => row("-A -d -D -E -P -X -c=@dir -e=@env -F= -f= -n= -s= -t= -x= -y=")
         .runs(Either).with(Detached),
     "tmux new-window" | "tmux neww" => row("-a -b -d -E -k -P -S -c=@dir -e=@env -F= -n= -t=")
@@ -521,14 +494,14 @@ table! {
     "vagrant" => parent(""),
     "vagrant ssh" => remote("-c,--command=@code -p,--plain -t,--tty --no-tty")
         .after("--").runs(Joined).with(Permutes).with(Shell),
-    "gcloud" => parent(GCLOUD_OPTIONS),
-    "gcloud beta" | "gcloud alpha" | "gcloud preview" => parent(GCLOUD_OPTIONS),
+    "gcloud" => parent(global_options!(gcloud)),
+    "gcloud beta" | "gcloud alpha" | "gcloud preview" => parent(global_options!(gcloud)),
     // These groups have the same `ssh` command.
     "gcloud compute" | "gcloud beta compute" | "gcloud cloud-shell" | "gcloud beta cloud-shell"
-        | "gcloud workstations" | "gcloud beta workstations" => parent(GCLOUD_OPTIONS),
-    "gcloud compute tpus" => parent(GCLOUD_OPTIONS),
-    "gcloud compute tpus tpu-vm" | "gcloud compute tpus queued-resources" => parent(GCLOUD_OPTIONS),
-    "gcloud compute ssh" | "gcloud compute tpus tpu-vm ssh" => remote(concat!(shared!(gcloud),
+        | "gcloud workstations" | "gcloud beta workstations" => parent(global_options!(gcloud)),
+    "gcloud compute tpus" => parent(global_options!(gcloud)),
+    "gcloud compute tpus tpu-vm" | "gcloud compute tpus queued-resources" => parent(global_options!(gcloud)),
+    "gcloud compute ssh" | "gcloud compute tpus tpu-vm ssh" => remote(concat!(global_options!(gcloud),
         "--command=@code --zone= --region= --network= --container= --worker= --ssh-flag= --plain \
         --ssh-key-file= --ssh-key-expire-after= --strict-host-key-checking= --internal-ip \
         --tunnel-through-iap --force-key-file-overwrite --dry-run@norun"))
@@ -547,7 +520,7 @@ table! {
         -t,--terminate=@norun").after("[~]").runs(Joined).with(Shell),
 
     // Containers and virtual machines
-    "docker" | "podman" | "nerdctl" | "finch" => parent(DOCKER_OPTIONS),
+    "docker" | "podman" | "nerdctl" | "finch" => parent(global_options!(docker)),
     "docker unshare" => row("--rootless-netns").with(Shell),
     "docker machine" => parent(""),
     "docker machine ssh" => remote("--username=").after("[podman-*]").runs(Joined).with(Shell),
@@ -572,22 +545,22 @@ table! {
         --memory-swappiness= --use-api-socket --disable-content-trust --arch= --os= --authfile= \
         --cgroups= --env-host --gidmap= --uidmap= --http-proxy --no-hosts --requires= --rmi --rootfs \
         --secret= --systemd= --timeout= --tls-verify --tz= --umask= --unsetenv=")).after("image@image"),
-    "docker compose" | "docker-compose" | "podman-compose" => parent(COMPOSE_OPTIONS),
+    "docker compose" | "docker-compose" | "podman-compose" => parent(global_options!(compose)),
     "docker compose exec" => remote(concat!(shared!(container), "-T,--no-TTY,--no-tty --index= \
         --dry-run@norun")).after("service"),
     "docker compose run" => remote(concat!(shared!(container), "-T,--no-TTY,--no-tty --build --rm \
         --entrypoint=@program --name= --no-deps -l,--label= -p,--publish= -P,--service-ports --pull= \
         -q,--quiet --quiet-pull --remove-orphans --use-aliases -v,--volume= --cap-add= --cap-drop= \
         --quiet-build --env-from-file=@reads --dry-run@norun")).after("service"),
-    "kubectl" | "oc" => parent(KUBECTL_OPTIONS),
-    "kubectl exec" => remote(concat!(shared!(kubectl), "-c,--container= -f,--filename=@argv -i,--stdin \
+    "kubectl" | "oc" => parent(global_options!(kubectl)),
+    "kubectl exec" => remote(concat!(global_options!(kubectl), "-c,--container= -f,--filename=@argv -i,--stdin \
         -t,--tty -q,--quiet --pod-running-timeout=")).after("pod").with(Interleaves),
-    "kubectl run" | "kubectl debug" => remote(concat!(shared!(kubectl), "--image= --image-pull-policy= \
+    "kubectl run" | "kubectl debug" => remote(concat!(global_options!(kubectl), "--image= --image-pull-policy= \
         -c,--container= --command --env=@env -l,--labels= --overrides= --port= --restart= --rm --attach \
         --privileged --target= --copy-to= -i,--stdin -t,--tty -q,--quiet -o,--output= --dry-run=? \
         --annotations= --expose --leave-stdin-open --override-type= --pod-running-timeout= --custom= \
         --set-image= --share-processes --same-node --replace")).after("--").with(Permutes),
-    "kubectl rsh" => remote(concat!(shared!(kubectl), "-c,--container= --shell= -t,--tty -T,--no-tty"))
+    "kubectl rsh" => remote(concat!(global_options!(kubectl), "-c,--container= --shell= -t,--tty -T,--no-tty"))
         .after("pod").with(Shell),
     "lxc" | "incus" | "multipass" => parent("--project= -q,--quiet"),
     "lxc exec" => remote("--cwd= -d,--working-directory= --env=@env --user= --group= --mode= --project= \

@@ -1,9 +1,9 @@
 //! Settings that come from a command's options and environment, without reading the disk.
 
 use super::super::argv::Invocation;
-use super::super::words::split_command_line;
 use super::{Config, Edit, Setting};
 use crate::answer::Cause;
+use crate::programs::command_line::split_strictly;
 use crate::word::Word;
 
 /// Which of a call's variables count.
@@ -36,7 +36,7 @@ pub fn of_call(git: &Invocation, variables: Variables) -> Vec<Setting> {
         }));
     }
     if let Some(list) = get("GIT_CONFIG_PARAMETERS") {
-        settings.extend(split_command_line(&list).iter().flatten().map(Setting::assignment));
+        settings.extend(split_strictly(&list).iter().flatten().map(Setting::assignment));
     }
     settings.extend(from_command_line(git));
     settings

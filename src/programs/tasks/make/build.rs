@@ -6,10 +6,10 @@ use super::rules::{Rule, Target, file_name};
 use super::variables::{Origin, Variable};
 use super::{Make, syntax, text};
 use crate::answer::{Cause, Known};
+use crate::programs::command_line::split_words;
 use crate::programs::tasks::disk::DISK_ACCESS;
 use crate::programs::tasks::marks::{is_known, is_mark};
 use crate::programs::tasks::plan::{Planner, Site};
-use crate::programs::tasks::split_words;
 use crate::word::Word;
 
 /// The targets that were reached, each with whether that was in doubt.

@@ -16,9 +16,9 @@ use self::variables::{Origin, Variables};
 use super::disk::join;
 use super::marks::{is_known, is_mark};
 use super::plan::{Plan, Planner, Site};
-use super::split_words;
 use crate::answer::{Known, Truth};
 use crate::options::{Parsed, Spec};
+use crate::programs::command_line::split_words;
 use crate::word::Word;
 
 pub(super) const OPTIONS: Spec = Spec::gnu(

@@ -12,9 +12,9 @@ use self::template::{Template, scalar};
 use super::disk::{join, parent};
 use super::plan::{Plan, Planner, Site};
 use super::script::with_arguments;
-use super::split_words;
 use crate::answer::{Cause, Known, Truth};
 use crate::options::Spec;
+use crate::programs::command_line::split_words;
 use crate::programs::{Code, EnvChange, Shell};
 use crate::word::Word;
 

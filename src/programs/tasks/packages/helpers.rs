@@ -5,9 +5,9 @@ use super::run_script;
 use crate::answer::{Cause, Known, Truth};
 use crate::options::{Parsed, Spec};
 use crate::programs::Code;
+use crate::programs::command_line::split_words;
 use crate::programs::tasks::disk::matches;
 use crate::programs::tasks::plan::{Plan, Planner, Site};
-use crate::programs::tasks::split_words;
 use crate::word::Word;
 
 /// `npm-run-all`, `run-s` and `run-p`, whose operands are patterns with arguments: `"build:* -- -w"`.

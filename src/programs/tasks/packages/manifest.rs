@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use yaml_rust2::parser::{Event, Parser};
 
 use crate::answer::{Cause, Known, Truth};
 use crate::programs::tasks::disk::{ancestors, invalid, join, matches, normalized, parent};
 use crate::programs::tasks::plan::Plan;
+use crate::programs::yaml;
 use crate::word::Word;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -87,7 +87,8 @@ impl Workspace {
             let patterns = if is_pnpm {
                 let path = join(&root, "pnpm-workspace.yaml");
                 let text = plan.read(&path)?;
-                text.map(|text| listed_packages(&text).ok_or_else(|| invalid(&path))).transpose()?
+                text.map(|text| yaml::section(&text, "packages").ok_or_else(|| invalid(&path)))
+                    .transpose()?
             } else {
                 Package::at(root.clone(), plan)?.and_then(|Package { workspaces, .. }| {
                     let list = workspaces.get("packages").unwrap_or(&workspaces).as_array()?;
@@ -120,21 +121,5 @@ impl Workspace {
             .into_iter()
             .filter_map(|path| Package::at(path.into(), plan).transpose())
             .collect()
-    }
-}
-
-/// The list under `packages:` in a YAML document.
-fn listed_packages(text: &str) -> Option<Vec<String>> {
-    let mut parser = Parser::new_from_str(text);
-    let (mut depth, mut key, mut patterns) = (0, String::new(), Vec::new());
-    loop {
-        match parser.next_token().ok()?.0 {
-            Event::StreamEnd => return Some(patterns),
-            Event::MappingStart(..) | Event::SequenceStart(..) => depth += 1,
-            Event::MappingEnd | Event::SequenceEnd => depth -= 1,
-            Event::Scalar(text, ..) if depth == 1 => key = text,
-            Event::Scalar(text, ..) if key == "packages" => patterns.push(text),
-            _ => {}
-        }
     }
 }

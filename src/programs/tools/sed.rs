@@ -1,0 +1,91 @@
+//! The commands of a sed script that reach outside it.
+
+use crate::word::{HOLE, Word};
+
+#[derive(Debug)]
+pub(crate) enum Command {
+    /// `r` and `R`.
+    Read(Word),
+    /// `w` and `W`, and the flag `w` of `s`.
+    Write(Word),
+    /// GNU's `e` with a command.
+    Run(Word),
+    /// GNU's `e` without one, and the flag `e` of `s`.
+    RunInput,
+}
+
+/// Those in `script`, up to its end or to what sed would refuse.
+pub(crate) fn commands(script: &Word) -> Vec<Command> {
+    let (mut commands, mut rest) = (Vec::new(), script.marked());
+    while let Some(after) = read(script, rest, &mut commands) {
+        rest = after;
+    }
+    commands
+}
+
+/// Reads one address or command from `rest`, which is the end of `script`, and gives what is left.
+fn read<'a>(script: &Word, rest: &'a str, commands: &mut Vec<Command>) -> Option<&'a str> {
+    let rest = rest.trim_start_matches(|c: char| {
+        c.is_ascii_digit() || c.is_whitespace() || c == HOLE || "$,~+!;{}IM".contains(c)
+    });
+    let mut chars = rest.chars();
+    let (letter, rest) = (chars.next()?, chars.as_str());
+    match letter {
+        '/' => skip(rest, '/', true),
+        '\\' => chars.next().and_then(|delimiter| skip(chars.as_str(), delimiter, true)),
+        's' | 'y' => {
+            let delimiter = chars.next()?;
+            let flags = skip(skip(chars.as_str(), delimiter, letter == 's')?, delimiter, false)?;
+            let after =
+                flags.trim_start_matches(|c: char| c.is_ascii_digit() || "egpiImM \0".contains(c));
+            commands.extend(
+                flags[..flags.len() - after.len()].contains('e').then_some(Command::RunInput),
+            );
+            Some(after)
+        }
+        'e' | 'r' | 'R' | 'w' | 'W' => {
+            let rest = rest.trim_start_matches([' ', '\t']);
+            let (text, after) = rest.split_once('\n').unwrap_or((rest, ""));
+            let start = script.marked().len() - rest.len();
+            let value = script.slice(start..start + text.len());
+            commands.push(match letter {
+                'e' if text.is_empty() || text.starts_with([';', '}']) => Command::RunInput,
+                'e' => Command::Run(value),
+                _ if text.is_empty() => return None,
+                'r' | 'R' => Command::Read(value),
+                _ => Command::Write(value),
+            });
+            Some(after)
+        }
+        'a' | 'i' | 'c' => skip(rest, '\n', false),
+        '#' => Some(rest.split_once('\n')?.1),
+        ':' | 'b' | 't' | 'T' | 'v' => Some(rest.split_once([';', '\n'])?.1),
+        _ => "=dDFgGhHlnNpPqQxz".contains(letter).then_some(rest),
+    }
+}
+
+/// The text after the next `delimiter` that is not escaped, or in a pattern's brackets.
+fn skip(text: &str, delimiter: char, is_pattern: bool) -> Option<&str> {
+    let mut chars = text.chars();
+    loop {
+        match chars.next()? {
+            c if c == delimiter => return Some(chars.as_str()),
+            '\\' => drop(chars.next()),
+            '[' if is_pattern => chars = after_brackets(chars.as_str())?.chars(),
+            _ => {}
+        }
+    }
+}
+
+/// The text after the `]` that ends a bracket expression. One in first place, or of `[:alpha:]`, does not.
+fn after_brackets(inside: &str) -> Option<&str> {
+    let inside = inside.strip_prefix('^').unwrap_or(inside);
+    let mut rest = inside.strip_prefix(']').unwrap_or(inside);
+    loop {
+        let (members, after) = rest.split_once(']')?;
+        if !(members.ends_with(':') && members.contains("[:")) {
+            return Some(after);
+        }
+        rest = after;
+    }
+}

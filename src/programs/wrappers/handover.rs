@@ -1,0 +1,85 @@
+//! The wrappers that hand their command over in a way that [`Runs`](crate::Runs) has no name for.
+
+use super::invocation::Invocation;
+use crate::answer::Cause;
+use crate::programs::command_line::split_known_text;
+use crate::programs::{Code, Shell};
+use crate::word::{Shape, Word, WordBuilder};
+use crate::world::Role;
+
+/// What becomes of the command's words, if the wrapper is one of those.
+pub(super) fn code(invocation: &Invocation) -> Option<Code> {
+    let program = invocation.value(Role::Program).filter(|program| !program.is(""));
+    match (invocation.key, &*invocation.command) {
+        (_, args) if let Some(program) = program => Some(entry_point(program, args)),
+        // `"$@"` lets the command be a builtin, as in `sudo -s eval …`.
+        ("sudo", words @ [_, ..]) if invocation.has(Role::Shell) => {
+            Some(with_arguments(&Word::default(), words.iter().map(with_variables)))
+        }
+        ("yarn exec", [text, args @ ..]) if !args.is_empty() && is_shell_code(text) => {
+            Some(yarn_script(text, args))
+        }
+        _ => None,
+    }
+}
+
+/// `su -s PROGRAM` gives the program what a shell would get.
+pub(super) fn in_place_of_shell(invocation: &Invocation) -> Option<Code> {
+    let mut argv = vec![invocation.value(Role::Program).filter(|program| !program.is(""))?.clone()];
+    argv.extend(
+        invocation.value(Role::Code).into_iter().flat_map(|text| ["-c".into(), text.clone()]),
+    );
+    argv.extend_from_slice(&invocation.command);
+    Some(Code::Argv(argv))
+}
+
+/// Compose splits an entry point into words, and podman takes a JSON list of them.
+fn entry_point(program: &Word, args: &[Word]) -> Code {
+    let words = match serde_json::from_str::<Vec<String>>(program.marked()) {
+        Ok(words) => words.into_iter().skip_while(String::is_empty).map(Word::from).collect(),
+        Err(_) if program.prefix().trim_start().starts_with('[') && program.known().is_none() => {
+            return Code::Hidden(program.reason());
+        }
+        Err(_) => split_known_text(program),
+    };
+    Code::Argv([&words, args].concat())
+}
+
+/// A shell runs `text` with `args` after it.
+fn with_arguments(text: &Word, args: impl Iterator<Item = Word>) -> Code {
+    let args = std::iter::once("sh".into()).chain(args).collect();
+    Code::Text(text.then(r#" "$@""#), Shell { args, ..Shell::default() })
+}
+
+/// `sudo -s` and `sudo -i` escape all but `$` for the other user's shell, which has its own variables.
+fn with_variables(word: &Word) -> Word {
+    let mut result = WordBuilder::default();
+    for (index, piece) in word.split('$').iter().enumerate() {
+        let text = piece.marked();
+        let length =
+            text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len());
+        match (index, length) {
+            (0, _) => result.push(piece),
+            (_, 0) => result.push(&Word::from("$").then(piece)),
+            _ => {
+                result.push(&Word::hole(&format!("${}", &text[..length]), Shape::Words));
+                result.push(&piece.slice(length..));
+            }
+        }
+    }
+    result.finish()
+}
+
+fn is_shell_code(word: &Word) -> bool {
+    word.marked().contains(|c: char| c.is_whitespace() || ";&|<>()$'\"\\".contains(c))
+}
+
+/// From version 2 on, the first word of `yarn exec` is a script, whose arguments start at `$0`.
+fn yarn_script(text: &Word, args: &[Word]) -> Code {
+    let is_numbered =
+        |after: &str| after.trim_start_matches('{').starts_with(|c: char| c.is_ascii_digit());
+    if text.marked().split('$').skip(1).any(is_numbered) {
+        return Code::Hidden(Cause::Unlisted.because("yarn's own shell fills in the arguments"));
+    }
+    with_arguments(text, args.iter().cloned())
+}
