@@ -96,6 +96,9 @@ fn other_paths_are_read_only_but_for_temporary_files() {
            deny  mv ../docs/a ../lib/a
            pass  cp ../docs/a ../lib/a
            pass  find ../lib -name '*.orig' -delete
+           pass  find ../lib -name '*.md' | xargs grep x
+           deny  find '../my site' -name '*.md' | xargs grep x
+           ask   grep x $(cat list)
            deny  touch ../docs/"$NAME"
            ask   touch ../lib/"$NAME"
            ask   touch "$FILE"

@@ -57,11 +57,17 @@ impl ToolCall {
             _ => return policy.decide(&self.request, &self.context),
         };
         let scan = policy.scan(text, &self.context);
+        let here = policy.decide_scan(&self.request, &scan);
+        let anywhere = self.with_pushes_anywhere(&scan, |context| policy.scan(text, context));
         // A policy that lets the unknown pass still stops what it would in the likeliest directory.
-        self.with_pushes_anywhere(&scan, |context| policy.scan(text, context))
-            .and_then(|scan| policy.decide_scan(&self.request, &scan))
-            .map(|verdict| self.with_advice(verdict))
-            .or_else(|| policy.decide_scan(&self.request, &scan))
+        let Some(verdict) = anywhere.and_then(|scan| policy.decide_scan(&self.request, &scan))
+        else {
+            return here;
+        };
+        // The advice covers the directory, so the message is better spent on any other doubt.
+        let other =
+            here.filter(|it| it.unknown && verdict.unknown && it.decision == verdict.decision);
+        Some(self.with_advice(other.unwrap_or(verdict)))
     }
 
     /// An agent that did name a directory to its tool has to learn why that was not enough.

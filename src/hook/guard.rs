@@ -8,12 +8,12 @@ use std::process::ExitCode;
 use bstr::ByteSlice;
 
 use super::failure::{self, Failure};
-use super::hosts::{Event, repository_top};
+use super::hosts::Event;
 use super::log::{Log, Logging, Record};
 use super::payload::{Payload, parse_object};
 use super::reply::{Reply, Ruling};
 use super::{Host, ToolCall};
-use crate::policy::{Decision, Policy, PolicyError, Verdict};
+use crate::policy::{Decision, Policy, PolicyError, Verdict, repository_top};
 use crate::world::{Context, System};
 
 /// A hook program. The [module's page](super) has two whole ones.

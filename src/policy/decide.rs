@@ -141,6 +141,11 @@ pub(super) fn with_deed<T>(
     }
 }
 
+/// Yes, unless `command` is only a guess at what another program runs.
+pub(super) fn is_run(command: &Command) -> Truth {
+    command.doubt().cloned().map_or(Truth::Yes, Truth::Unknown)
+}
+
 impl<'a> Judge<'a> {
     /// Raises each deny and ask that `deed` runs into.
     pub fn check(self, deed: Deed<'a>, objections: &mut Objections<'a>) {

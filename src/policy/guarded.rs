@@ -51,6 +51,18 @@ impl<'a> Guarded<'a> {
         })
     }
 
+    /// Those that exist, in their real directories, and where each leads if it is a link.
+    pub fn existing(&self) -> Vec<PathBuf> {
+        let mut paths = Vec::new();
+        for file in self.files().iter().filter(|file| self.exists(&file.path)) {
+            let place = file.path.parent().zip(file.path.file_name());
+            paths.extend(place.map(|(above, name)| self.context.real_path(above).join(name)));
+            paths.push(self.real(file).into());
+        }
+        paths.dedup();
+        paths
+    }
+
     /// Whether `text` names one of the files.
     pub fn is_any_named_in(&self, text: &str) -> bool {
         self.files().iter().any(|file| text.contains(&*telling_end(&file.path)))
@@ -146,7 +158,7 @@ impl<'a> Guarded<'a> {
                 Some(_) if target.disk == Disk::Current => Truth::No,
                 _ => maybe(is_near || self.text.contains(&*telling_end(&file))),
             },
-            // `git restore .` does no more to a tracked policy than `git switch` does.
+            // What `git restore .` takes depends on each file's status, which a `Sweep` looks at.
             _ if effect.named.as_ref().is_some_and(|glob| !by_git || glob != "*") => {
                 maybe(self.exists(&file))
             }

@@ -28,6 +28,8 @@ mod request;
 mod review;
 mod rule;
 mod scope;
+mod status;
+mod sweep;
 mod trespass;
 mod verdict;
 mod workspace;
@@ -57,9 +59,12 @@ pub const STARTER: &str = include_str!("starter.toml");
 
 /// Where the user's policy is, or would be. `None` when the user has no home.
 pub fn user_file(context: &Context) -> Option<PathBuf> {
+    Some(config_home(context)?.join("cmdscan/policy.toml"))
+}
+
+fn config_home(context: &Context) -> Option<PathBuf> {
     let named = context.world().variable("XDG_CONFIG_HOME").map(PathBuf::from);
-    let directory = named.filter(|path| path.has_root());
-    Some(directory.or_else(|| Some(context.home()?.join(".config")))?.join("cmdscan/policy.toml"))
+    named.filter(|path| path.has_root()).or_else(|| Some(context.home()?.join(".config")))
 }
 
 /// The rules, scopes and wrappers in force for one project.
@@ -216,8 +221,15 @@ fn project_directories<'a>(
     project: &'a Path,
     context: &'a Context,
 ) -> impl Iterator<Item = &'a Path> {
-    let is_top = |directory: &Path| context.world().entry(&directory.join(".git")).is_ok();
-    let above =
-        move || project.ancestors().skip(1).take(project.ancestors().position(is_top).unwrap_or(0));
+    let above = move || {
+        let top = repository_top(project, context);
+        project.ancestors().skip(1).take_while(move |directory| directory.starts_with(top))
+    };
     std::iter::once(project).chain(std::iter::once_with(above).flatten())
+}
+
+/// The top of the repository that `directory` is in, or else `directory`.
+pub(crate) fn repository_top<'a>(directory: &'a Path, context: &Context) -> &'a Path {
+    let is_top = |place: &&Path| context.world().entry(&place.join(".git")).is_ok();
+    directory.ancestors().find(is_top).unwrap_or(directory)
 }

@@ -18,6 +18,8 @@ pub(super) struct Ground<'a> {
     pub reason: std::borrow::Cow<'a, str>,
     pub instead: &'a str,
     pub notice: Option<&'a str>,
+    /// How to settle a doubt, where the usual advice for its cause would not help.
+    pub advice: Option<&'a str>,
 }
 
 /// The part of a request that is objected to.
@@ -55,6 +57,7 @@ impl<'a> From<&'a Rule> for Ground<'a> {
             reason: rule.reason.as_str().into(),
             instead: &rule.instead,
             notice: rule.get(Key::Notice).first().map(|notice| notice.as_str()),
+            advice: None,
         }
     }
 }
@@ -126,7 +129,7 @@ impl<'a> Objections<'a> {
             (None, _) => format!("cmdscan: rule `{name}` asks before {part}."),
             (Some(why), _) => format!(
                 "cmdscan cannot tell whether rule `{name}` applies to {part}, because {why}. {}",
-                why.cause().advice()
+                ground.advice.unwrap_or(why.cause().advice())
             ),
         };
         let reason = if doubt.is_some() { "If it does:" } else { "Reason:" };

@@ -3,18 +3,24 @@
 //! Something that is wholly unknown, such as `rm "$tmp"` or `eval "$x"`, could change anything. It
 //! counts here only when the text also names a protected file.
 
-use super::decide::Deed;
+use std::path::Path;
+
+use super::decide::{Deed, is_run};
 use super::guarded::Guarded;
 use super::objection::{Ground, Objections, Part};
 use super::rule::OnUnknown;
+use super::sweep::Sweep;
 use super::{Decision, PROJECT_FILE};
 use crate::answer::{Cause, Truth};
 use crate::call::program_name;
 use crate::options::Spec;
 use crate::programs;
 use crate::programs::effect::Access;
-use crate::scan::{Command, Gap, Role};
+use crate::scan::{Command, Gap, Role, Scan, Target};
 use crate::word::Word;
+
+const NAME_THEM: &str = "Name each file that you mean.";
+const ONLY_READ: &str = "To look at the file, use `cat` or the tool for reading.";
 
 impl Guarded<'_> {
     pub fn check<'b>(
@@ -24,34 +30,51 @@ impl Guarded<'_> {
         objections: &mut Objections<'b>,
     ) {
         let text = objections.source;
-        let mut raise = |truth, part| {
+        let mut raise = |truth, ground, part| {
             if truth != Truth::No {
-                objections.raise(truth, ground(), part, on_unknown);
+                objections.raise(truth, ground, part, on_unknown);
             }
         };
         let scan = match deed {
             Deed::Files(targets) => {
                 return targets.iter().for_each(|target| {
-                    raise(self.changed_by(target, None), Part::File(&target.effect))
+                    raise(self.changed_by(target, None), ground(), Part::File(&target.effect))
                 });
             }
             Deed::Shell(scan) | Deed::PowerShell(scan) => scan,
         };
         for command in scan.commands().iter().filter(|command| !command.is_elsewhere()) {
-            let certain = || command.doubt().cloned().map_or(Truth::Yes, Truth::Unknown);
+            let certain = || is_run(command);
             let whole = Part::Command(command, None);
-            raise(
-                self.runs_cmdscan(command).or(|| self.is_handed_a_file(command)).and(certain),
-                whole,
-            );
+            raise(self.runs_cmdscan(command).and(certain), ground(), whole);
+            let by_reading = Ground { advice: Some(ONLY_READ), ..ground() };
+            raise(self.is_handed_a_file(command), by_reading, whole);
+            let sweep = Sweep::of(command);
+            if let Some(sweep) = &sweep {
+                match sweep.first_taken(self.existing()) {
+                    Ok(None) => {}
+                    Ok(Some(file)) => {
+                        let truth = is_uncommitted_at(command, scan).and(certain);
+                        raise(truth, uncommitted(&file), whole);
+                    }
+                    Err(why) => {
+                        let by_name = Ground { advice: Some(NAME_THEM), ..ground() };
+                        raise(Truth::Unknown(why), by_name, whole);
+                    }
+                }
+            }
             if command.effects().iter().all(|effect| effect.access == Access::Read) {
                 continue;
             }
+            let is_open =
+                |target: &&Target| sweep.as_ref().is_none_or(|it| !it.accounts_for(target));
             match command.targets() {
-                Err(why) => raise(Truth::Unknown(why.clone()), whole),
-                Ok(targets) => targets.iter().for_each(|target| {
+                Err(why) => raise(Truth::Unknown(why.clone()), ground(), whole),
+                Ok(targets) => targets.iter().filter(is_open).for_each(|target| {
                     let truth = self.changed_by(target, Some(command)).and(certain);
-                    raise(truth, Part::Command(command, Some(&target.effect)));
+                    let advice = target.real.known().map(|_| NAME_THEM);
+                    let part = Part::Command(command, Some(&target.effect));
+                    raise(truth, Ground { advice, ..ground() }, part);
                 }),
             }
         }
@@ -60,7 +83,7 @@ impl Guarded<'_> {
             && (text.contains("cmdscan") && text.contains("install") || self.is_any_named())
         {
             let part = if let Deed::Shell(_) = deed { Part::Gap(gap) } else { Part::Tool };
-            raise(Truth::Unknown(gap.reason().clone()), part);
+            raise(Truth::Unknown(gap.reason().clone()), ground(), part);
         }
     }
 
@@ -134,6 +157,29 @@ fn ground() -> Ground<'static> {
         reason: "The guard depends on this, so an agent cannot change it.".into(),
         instead: "Tell the user what you would like changed.",
         notice: None,
+        advice: None,
+    }
+}
+
+fn uncommitted(file: &Path) -> Ground<'static> {
+    let file = file.display();
+    Ground {
+        reason: format!("It would remove or revert {file}, which the guard depends on.").into(),
+        instead: "Name the files that you mean, or leave that one out: `-- . ':!PATH'`.",
+        advice: Some("Commit in a call of its own."),
+        ..ground()
+    }
+}
+
+/// Whether what is not committed now is still so when `command` runs.
+fn is_uncommitted_at(command: &Command, scan: &Scan) -> Truth {
+    let mut earlier = scan.commands().iter().take_while(|other| !std::ptr::eq(*other, command));
+    let commits = |other: &Command| {
+        other.git().is_some_and(|git| git.subcommand().is_some_and(|name| name.is("commit")))
+    };
+    match earlier.any(commits) {
+        true => Truth::Unknown(Cause::File.because("it depends on what is committed before it")),
+        false => Truth::Yes,
     }
 }
 

@@ -136,6 +136,11 @@ impl Policy {
         for path in paths.filter(|path| is_absent(&layer.locate(path, context), context)) {
             flaws.push(format!("names the repository {path}, which does not exist"));
         }
+        let narrows = [Key::Tool, Key::AgentType, Key::WhenFile];
+        let is_narrowed = rule.needs_command() || rule.has(&narrows) || rule.has(&Key::PATHS);
+        if !is_narrowed && rule.patterns.is_empty() && rule.caller.is_none() {
+            flaws.push("applies to every command; write `match = \"*\"` if that is meant".into());
+        }
         if rule.decision != Decision::Allow {
             return flaws;
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
+use super::decide::is_run;
 use super::document::{Checked, Field, Table, Text};
 use super::layer::Layer;
 use super::{Caller, Decision, Request};
@@ -217,7 +218,7 @@ impl Rule {
 
     /// Whether `command`, from the text `source`, is one that it names and passes its git filters.
     pub fn test_command(&self, command: &Command, source: &str, layer: &Layer) -> Truth {
-        let certain = || command.doubt().cloned().map_or(Truth::Yes, Truth::Unknown);
+        let certain = || is_run(command);
         let named = match self.names_commands() {
             true => Truth::any(self.patterns.iter().map(|pattern| pattern.test(command)))
                 .or(|| self.test_text(command, source).and(certain)),

@@ -1,9 +1,10 @@
 //! What goes beyond the scopes.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use super::Decision;
-use super::decide::Deed;
+use super::decide::{Deed, is_run};
 use super::objection::{Ground, Objections, Part};
 use super::rule::OnUnknown;
 use super::scope::{Level, Standing, Territory, top_of};
@@ -11,7 +12,8 @@ use crate::answer::{Cause, Reason, Truth};
 use crate::programs::effect::{Access, Effect};
 use crate::programs::gh::{self, Gh};
 use crate::programs::git::{Class, Git, Push, Repository, Url};
-use crate::query;
+use crate::programs::tools::is_found;
+use crate::query::{self, has_remote};
 use crate::scan::{Command, Disk, Role, Target};
 use crate::word::Word;
 
@@ -46,20 +48,22 @@ impl Territory<'_> {
         objections: &mut Objections<'a>,
     ) {
         let mut raise = |within: Within, part: Part<'a>| {
-            let (truth, reason, instead, on_unknown) = match within {
+            let (mut truth, ground, on_unknown) = match within {
                 Ok(()) => return,
-                Err(Trespass::Seen(reason)) => (Truth::Yes, reason, STAY, on_unknown),
+                Err(Trespass::Seen(reason)) => {
+                    let ground = Ground { reason: reason.into(), instead: STAY, ..SCOPE };
+                    (Truth::Yes, ground, on_unknown)
+                }
                 Err(Trespass::Unknown(_)) if matches!(deed, Deed::PowerShell(_)) => return,
-                Err(Trespass::Unknown(why)) => (Truth::Unknown(why), String::new(), "", on_unknown),
+                Err(Trespass::Unknown(why)) => (Truth::Unknown(why), SCOPE, on_unknown),
                 Err(Trespass::Unplaced(why)) => {
-                    let instead = if why.cause() == Cause::Repository { "" } else { SPELL_OUT };
-                    (Truth::Unknown(why), String::new(), instead, OnUnknown::Deny)
+                    let ground = Ground { advice: Some(SPELL_OUT), ..SCOPE };
+                    (Truth::Unknown(why), ground, OnUnknown::Deny)
                 }
             };
-            let doubt = if let Part::Command(command, _) = part { command.doubt() } else { None };
-            let truth = truth.and(|| doubt.cloned().map_or(Truth::Yes, Truth::Unknown));
-            let (name, decision) = ("scope", Decision::Deny);
-            let ground = Ground { name, decision, reason: reason.into(), instead, notice: None };
+            if let Part::Command(command, _) = part {
+                truth = truth.and(|| is_run(command));
+            }
             objections.raise(truth, ground, part, on_unknown);
         };
         let scan = match deed {
@@ -114,9 +118,7 @@ impl Territory<'_> {
             (Err(_), _) if opens_below => Err(real.reason().into()),
             (Ok(()), Some(_)) if real.has_open_hole() => Err(real.reason().into()),
             (Ok(()), Some(placed)) => Err(refusal(&Standing::Listed(placed), known)),
-            (Ok(()), None) if may_climb(real) || effect.path.may_split() => {
-                Err(real.reason().into())
-            }
+            (Ok(()), None) if may_climb(real) || may_stray(effect) => Err(real.reason().into()),
             (within, _) => within,
         }
     }
@@ -228,20 +230,12 @@ impl Territory<'_> {
         }
         for (path, _) in self.scopes() {
             if let Some(other) = self.repository_of(path)?.filter(|other| other != own) {
-                refuse_if(self.has_remote(&other, url), || {
+                refuse_if(has_remote(&other, url, self.context), || {
                     format!("{url} is a remote of {}.", path.display())
                 })?;
             }
         }
         Ok(())
-    }
-
-    fn has_remote(&self, repository: &Repository, url: &Url) -> Truth {
-        repository.remotes(self.context).map_or_else(Truth::Unknown, |remotes| {
-            let urls =
-                remotes.iter().flat_map(|remote| remote.push_urls.iter().chain([&remote.url]));
-            Truth::any(urls.map(|own| own.is_same(url)))
-        })
     }
 
     /// Whether a `gh` command that changes something on GitHub does so for a `write-push` scope.
@@ -252,17 +246,19 @@ impl Territory<'_> {
         let here =
             directory.map(|path| self.repository_of(&self.context.real_path(Path::new(path))));
         let here = here.transpose()?.flatten();
-        let owner = match here.as_ref().filter(|here| self.has_remote(here, &url) == Truth::Yes) {
-            Some(here) => here.clone(),
-            None => {
-                let open =
-                    self.scopes().iter().filter(|(_, scope)| scope.level == Level::WritePush);
-                let mut repositories =
-                    open.filter_map(|(path, _)| self.repository_of(path).ok()?);
-                let owner = repositories.find(|other| self.has_remote(other, &url) == Truth::Yes);
-                owner.ok_or_else(|| no_scope(format!("the remote {url}")))?
-            }
-        };
+        let owner =
+            match here.as_ref().filter(|here| has_remote(here, &url, self.context) == Truth::Yes) {
+                Some(here) => here.clone(),
+                None => {
+                    let open =
+                        self.scopes().iter().filter(|(_, scope)| scope.level == Level::WritePush);
+                    let mut repositories =
+                        open.filter_map(|(path, _)| self.repository_of(path).ok()?);
+                    let owner = repositories
+                        .find(|other| has_remote(other, &url, self.context) == Truth::Yes);
+                    owner.ok_or_else(|| no_scope(format!("the remote {url}")))?
+                }
+            };
         self.repository(&owner, Level::WritePush)?;
         let standing = |repository| self.standing(&self.context.real_path(top_of(repository)));
         if let Some(here) = &here
@@ -284,8 +280,16 @@ impl Territory<'_> {
     }
 }
 
+const SCOPE: Ground = Ground {
+    name: "scope",
+    decision: Decision::Deny,
+    reason: Cow::Borrowed(""),
+    instead: "",
+    notice: None,
+    advice: None,
+};
 const STAY: &str = "Stay within the scope, or tell the user what more the task needs.";
-const SPELL_OUT: &str = "Write `git -C <absolute path> push <remote> <branch>`.";
+const SPELL_OUT: &str = "Write everything out, as in `git -C <absolute path> push <remote> <branch>` or `gh pr create --repo <owner>/<name>`.";
 
 fn refuse_if(truth: Truth, reason: impl FnOnce() -> String) -> Within {
     match truth {
@@ -298,7 +302,11 @@ fn refuse_if(truth: Truth, reason: impl FnOnce() -> String) -> Within {
 fn refusal(standing: &Standing, path: &Path) -> Trespass {
     Trespass::Seen(match standing {
         Standing::Listed((path, scope)) => {
-            format!("The scope for {} is {}.", path.display(), scope.level.code())
+            let limit = match scope.level {
+                Level::Read => "which allows no change",
+                _ => "which allows nothing to be pushed or published",
+            };
+            format!("The scope for {} is `{}`, {limit}.", path.display(), scope.level.code())
         }
         Standing::Foreign(top) => format!("{} is a repository that no scope lists.", top.display()),
         Standing::Temporary | Standing::Other => format!("No scope lists {}.", path.display()),
@@ -308,6 +316,12 @@ fn refusal(standing: &Standing, path: &Path) -> Trespass {
 /// Whether a hole in `path` may lead out of the directory before it.
 fn may_climb(path: &Word) -> bool {
     path.split('/').iter().any(|segment| segment.has_open_hole() && query::may_climb(segment))
+}
+
+/// Whether the path may split into others. The names in `find | xargs grep` are taken as they are.
+fn may_stray(effect: &Effect) -> bool {
+    let reads_found = effect.access == Access::Read && effect.path.holes().iter().all(is_found);
+    effect.path.may_split() && !reads_found
 }
 
 /// Whether GitHub itself would move a branch: a merge, a sync, or their like through `gh api`.

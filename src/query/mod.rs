@@ -23,7 +23,7 @@ pub use glob::literal_glob;
 pub(crate) use glob::may_climb;
 pub(crate) use paths::Paths;
 pub(crate) use pattern::{Pattern, main_name};
-pub(crate) use refs::{in_repository, on_branch, on_tag};
+pub(crate) use refs::{has_remote, in_repository, on_branch, on_tag};
 
 use crate::answer::Truth;
 use crate::programs::effect::{Access, Effect};

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use crate::answer::{Known, Truth};
-use crate::programs::git::{Git, Repository};
+use crate::programs::git::{Git, Repository, Url};
 use crate::scan::Command;
 use crate::word::Word;
+use crate::world::Context;
 
 /// Whether `command` concerns `repository`: a URL, `owner/name`, or a path from `base`.
 pub(crate) fn in_repository(command: &Command, repository: &str, base: Option<&Path>) -> Truth {
@@ -37,18 +38,20 @@ fn in_local_repository(command: &Command, path: &str, base: Option<&Path>) -> Kn
     let Some(wanted) = Repository::containing(path, context)? else { return Ok(Truth::No) };
     if let Some(gh) = gh {
         let Some(url) = gh.repository()? else { return Ok(Truth::No) };
-        let remotes = wanted.remotes(context)?;
-        return Ok(Truth::any(
-            remotes
-                .iter()
-                .flat_map(|remote| remote.push_urls.iter().chain([&remote.url]))
-                .map(|own| own.is_same(&url)),
-        ));
+        return Ok(has_remote(&wanted, &url, context));
     }
     Ok(of_git(command, |git| {
         git.acts_on(&wanted)
             .or(|| command.push().map_or(Truth::No, |push| push.goes_to_repository(&wanted)))
     }))
+}
+
+/// Whether a remote of `repository` fetches from `url` or pushes to it.
+pub(crate) fn has_remote(repository: &Repository, url: &Url, context: &Context) -> Truth {
+    repository.remotes(context).map_or_else(Truth::Unknown, |remotes| {
+        let urls = remotes.iter().flat_map(|remote| remote.push_urls.iter().chain([&remote.url]));
+        Truth::any(urls.map(|own| own.is_same(url)))
+    })
 }
 
 /// Whether `command` pushes to a remote branch that matches `glob`, or else runs on a local one.

@@ -21,7 +21,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> crate::Outcome {
-    let file: PathBuf = crate::init::start(context)?.join(&args.settings).components().collect();
+    let file: PathBuf =
+        crate::install::project(context)?.join(&args.settings).components().collect();
     let settings = std::fs::read_to_string(&file)
         .map_err(|error| format!("cannot read {}: {error}", file.display()))?;
     let import = cmdscan::policy::import(&settings, &file, context)?;

@@ -8,6 +8,8 @@ use std::process::ExitCode;
 use cmdscan::policy::{PROJECT_FILE, STARTER};
 use cmdscan::{Context, printable};
 
+use crate::install::project;
+
 /// Write the starter policy to .cmdscan.toml
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,16 +26,11 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
         io::stdout().write_all(STARTER.as_bytes())?;
         return Ok(ExitCode::SUCCESS);
     }
-    let file = start(context)?.join(PROJECT_FILE);
+    let file = project(context)?.join(PROJECT_FILE);
     create(&file, STARTER)?;
     let file = file.to_string_lossy();
     writeln!(io::stdout(), "Wrote {}. Edit it, then run `cmdscan test`.", printable(&file))?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// The directory that the command acts in.
-pub fn start(context: &Context) -> Result<&Path, &'static str> {
-    context.directory().ok_or("the path of the current directory is not UTF-8")
 }
 
 /// Writes a new file, and never replaces one.

@@ -132,5 +132,8 @@ pub fn show_rules(out: &mut impl Write, rules: &BTreeMap<String, RuleCount>) -> 
     if !idle.is_empty() {
         writeln!(out, "\nRules that never matched:")?;
     }
-    idle.iter().try_for_each(|(rule, _)| writeln!(out, "  {}", printable(rule)))
+    idle.iter().try_for_each(|(rule, count)| {
+        let note = if count.unknown > 0 { " (its hits are all unknown)" } else { "" };
+        writeln!(out, "  {}{note}", printable(rule))
+    })
 }

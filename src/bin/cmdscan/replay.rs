@@ -191,6 +191,7 @@ impl Row<'_> {
         row["file"] = json!(self.file);
         row["line"] = json!(self.line);
         row["caller"] = json!(self.request.caller.code());
+        row["message"] = json!(self.verdict.map(|it| &it.message));
         row["call"] = json!(self.call());
         if let Some(before) = self.changed_from {
             row["changed_from"] = judgement(before);

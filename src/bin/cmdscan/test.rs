@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use cmdscan::policy::Policy;
 use cmdscan::{Context, printable};
 
 /// Check the policy and try each rule's examples
@@ -21,12 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> crate::Outcome {
-    let project = crate::init::start(context)?;
-    let policy = match &args.policy {
-        Some(file) => Policy::load(file, project, context),
-        None => Policy::discover(project, context),
-    };
-    let policy = match policy {
+    let policy = match crate::install::load_policy(args.policy.as_deref(), context) {
         Ok(policy) => policy,
         Err(error) => {
             writeln!(io::stderr(), "error: {error}")?;
@@ -42,8 +36,11 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
         if files.is_empty() { "the built-in starter policy".into() } else { files.join(" and ") };
     let (rules, passed) = (policy.rule_names().count(), review.examples - review.failures.len());
     let rules = if rules == 1 { "1 rule".into() } else { format!("{rules} rules") };
-    report +=
-        &format!("{}: {rules}, {passed} of {} examples pass\n", printable(&files), review.examples);
+    let examples = match review.examples {
+        0 => "no examples to try".into(),
+        all => format!("{passed} of {all} examples pass"),
+    };
+    report += &format!("{}: {rules}, {examples}\n", printable(&files));
     let written = io::stdout().write_all(report.as_bytes());
     // A closed pipe must not hide a failure.
     if review.failures.is_empty() {

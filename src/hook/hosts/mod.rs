@@ -18,7 +18,7 @@ use super::payload::{Input, Payload};
 use super::reply::{Reply, Ruling};
 use super::settings::Registration;
 use super::tool::Tool;
-use crate::policy::Action;
+use crate::policy::{Action, repository_top};
 use crate::world::Context;
 
 /// How long a host waits for the hook.
@@ -258,12 +258,6 @@ impl FromStr for Host {
     fn from_str(name: &str) -> Result<Host, UnknownHost> {
         Host::ALL.into_iter().find(|host| host.name() == name).ok_or(UnknownHost)
     }
-}
-
-/// The top of the repository that `directory` is in, or else `directory`.
-pub(super) fn repository_top<'a>(directory: &'a Path, context: &Context) -> &'a Path {
-    let is_top = |place: &&Path| context.world().entry(&place.join(".git")).is_ok();
-    directory.ancestors().find(is_top).unwrap_or(directory)
 }
 
 /// The absolute path in the environment variable `name`.

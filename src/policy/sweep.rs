@@ -1,0 +1,123 @@
+//! Git commands that take away what is not committed, without naming the files.
+
+use std::path::{Path, PathBuf};
+
+use super::repository_top;
+use super::status::{Status, Worktree};
+use crate::answer::{Known, Truth};
+use crate::programs::git::Repository;
+use crate::programs::{self, Reading, effect::Access};
+use crate::scan::{Command, Target};
+use crate::word::Word;
+
+/// One `git stash`, `clean`, `restore`, `checkout`, `switch` or `reset`.
+pub(super) struct Sweep<'a> {
+    command: &'a Command,
+    reading: Reading<'a>,
+    repository: Repository,
+    takes: &'static [Status],
+}
+
+impl<'a> Sweep<'a> {
+    pub fn of(command: &'a Command) -> Option<Sweep<'a>> {
+        use Status::{Changed, Ignored, Untracked};
+        let git = command.git()?;
+        let name = git.subcommand()?.known().filter(|name| {
+            matches!(*name, "stash" | "clean" | "restore" | "checkout" | "switch" | "reset")
+        })?;
+        let reading = programs::read("git", &command.call).filter(|it| !it.only_helps)?;
+        let has = |option| reading.args.has(option);
+        let takes: &[Status] = match name {
+            "stash" if !reading.subcommand.get(1)?.is("push") || has("--staged") => return None,
+            "stash" if has("--all") => &[Changed, Untracked, Ignored],
+            "stash" if has("--include-untracked") => &[Changed, Untracked],
+            "stash" => &[Changed],
+            "clean" if has("--dry-run") => return None,
+            "clean" if has("-x") => &[Untracked, Ignored],
+            "clean" if has("-X") => &[Ignored],
+            "clean" => &[Untracked],
+            _ if has("--hard") || has("--force") || has("--discard-changes") => &[Changed],
+            _ if command.effects().iter().any(|effect| effect.recursive) => &[Changed],
+            _ => return None,
+        };
+        // In a repository that is unknown, nothing points to any file.
+        Some(Sweep { command, repository: git.repository().ok()??, reading, takes })
+    }
+
+    /// Whether `target` is a whole directory, of which [`Sweep::first_taken`] tells all that changes.
+    pub fn accounts_for(&self, target: &Target) -> bool {
+        let args = &self.reading.args;
+        let names_commit =
+            args.has("--source") || self.is("checkout") && args.before_double_dash != Some(0);
+        self.directory(target).is_some()
+            && (target.real.known().is_none() || target.effect.named.is_some() && !names_commit)
+            && target.effect.recursive
+    }
+
+    /// The first of `files` that it takes. They exist, and no directory above them is a link.
+    pub fn first_taken(&self, files: Vec<PathBuf>) -> Known<Option<PathBuf>> {
+        let (context, repository) = (self.command.call.context(), &self.repository);
+        let Some(top) = repository.work_tree() else { return Ok(None) };
+        let mut reached = files.into_iter().filter_map(|file| {
+            let name = file.strip_prefix(top).ok()?.to_owned();
+            let is_own = repository_top(file.parent()?, context) == top;
+            let start = self.start_for(&file, top).filter(|_| is_own && !self.spares(&name))?;
+            Some((file, name, start))
+        });
+        let Some(first) = reached.next() else { return Ok(None) };
+        let worktree = Worktree::open(repository, top, context)?;
+        for (file, name, start) in [first].into_iter().chain(reached) {
+            let is_entered = self.enters_untracked_directories()
+                || file.parent() == Some(start)
+                || name.parent().is_some_and(|directory| worktree.tracks_below(directory));
+            if is_entered && self.takes.contains(&worktree.status(&name)?) {
+                return Ok(Some(file));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The directory from which it comes to `file`: one of its paths, or `top` if it has none.
+    fn start_for<'p>(&'p self, file: &Path, top: &'p Path) -> Option<&'p Path> {
+        let targets = self.command.targets().ok()?.iter();
+        let mut trees =
+            targets.filter(|it| it.effect.recursive && it.effect.access != Access::Read).peekable();
+        if trees.peek().is_none() {
+            return Some(top);
+        }
+        trees.filter_map(|tree| self.directory(tree)).find(|start| file.starts_with(start))
+    }
+
+    /// The path of `target`, or for `git clean` the directory of the unknown files that it deletes.
+    fn directory<'t>(&self, target: &'t Target) -> Option<&'t Path> {
+        let path = &target.real;
+        let is_whole = path.known().is_some()
+            || self.is("clean") && path.prefix().ends_with('/') && path.suffix().is_empty();
+        Some(Path::new(path.prefix())).filter(|start| is_whole && start.has_root())
+    }
+
+    /// Whether a pathspec such as `:!name`, or `git clean -e name`, leaves `name` out.
+    fn spares(&self, name: &Path) -> bool {
+        let args = &self.reading.args;
+        let mut pathspecs = args.operands.iter().filter_map(|word| {
+            [":!", ":^", ":(exclude)"].iter().find_map(|magic| word.known()?.strip_prefix(magic))
+        });
+        let mut excluded =
+            args.values("--exclude").filter(|_| !args.has("-X")).filter_map(Word::known);
+        let matches = |path: &Path, glob: &str| {
+            Word::from(path).matches(glob.trim_start_matches("./").trim_matches('/')) == Truth::Yes
+        };
+        let by_path = |glob: &str| name.ancestors().any(|path| matches(path, glob));
+        let by_name = |glob: &str| name.iter().any(|part| matches(part.as_ref(), glob));
+        pathspecs.any(by_path) || excluded.any(|it| by_path(it) || by_name(it))
+    }
+
+    fn enters_untracked_directories(&self) -> bool {
+        let args = &self.reading.args;
+        !self.is("clean") || args.has("-d") || !args.operands.is_empty()
+    }
+
+    fn is(&self, subcommand: &str) -> bool {
+        self.reading.subcommand.first().is_some_and(|name| name.is(subcommand))
+    }
+}
