@@ -84,6 +84,7 @@ pub(crate) fn effects(call: &Call) -> Vec<Effect> {
         Some(name) => {
             tools::effects(name, call, &mut effects);
             if !tools::describes_files(name) {
+                tasks::effects(name, call, &mut effects);
                 wrappers::effects(name, call, &mut effects);
             }
         }

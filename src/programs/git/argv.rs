@@ -116,7 +116,11 @@ impl<'a> Invocation<'a> {
 
     /// Whether git shows its help or version before it looks at the subcommand's arguments.
     pub fn only_helps(&self) -> bool {
-        self.globals.options.iter().any(|given| given.definition.role() == Some("help"))
+        let prints = |given: &Given| {
+            given.definition.role() == Some("help")
+                || given.value.is_none() && given.definition.is("--exec-path")
+        };
+        self.globals.options.iter().any(prints)
             || self.subcommand.is_none() && self.globals.open.is_none()
             || self.name().is_some() && self.rest.first().is_some_and(|word| word.is("--help"))
     }

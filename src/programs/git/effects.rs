@@ -10,9 +10,9 @@ use super::view::{View, on_disk, on_each_path, on_every_path};
 
 use crate::call::Call;
 use crate::programs::effect::{Access, Effect, Makes};
-use crate::programs::paths::found;
+use crate::programs::paths::{found, inside};
 use crate::programs::tools::{any_patched, diff_effects, patch_text};
-use crate::word::Word;
+use crate::word::{Shape, Word};
 use crate::world::Entry;
 
 pub(crate) fn effects(call: &Call, effects: &mut Vec<Effect>) {
@@ -21,6 +21,9 @@ pub(crate) fn effects(call: &Call, effects: &mut Vec<Effect>) {
         let mut files = Files { git: &git, action: &action, effects };
         files.of_options();
         files.read();
+        if action.name == "format-patch" {
+            files.formatted();
+        }
         if action.may_change() {
             files.changed();
         }
@@ -140,6 +143,16 @@ impl Files<'_, '_> {
             for given in self.action.args.with_role(role) {
                 given.value.iter().for_each(|word| self.file(access, word));
             }
+        }
+    }
+
+    /// The files that `git format-patch` names after the commits.
+    fn formatted(&mut self) {
+        let args = &self.action.args;
+        if !args.has("--stdout") && !args.has("--output") {
+            let suffix = args.value("--suffix").cloned().unwrap_or(".patch".into());
+            let name = Word::hole("a commit's subject", Shape::Name).then(suffix);
+            self.file(Access::Write, &inside(args.value("-o").unwrap_or(&".".into()), &name));
         }
     }
 

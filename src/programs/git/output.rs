@@ -58,6 +58,11 @@ pub(crate) fn output(call: &Call) -> Option<Word> {
                     .into()
             }))
         }),
+        ("remote", []) => look(&|view| {
+            let mut names = view.remote_names()?;
+            names.sort_by(|one, other| one.marked().cmp(other.marked()));
+            Ok(Some(Word::join(&names, "\n")).filter(|_| !names.is_empty()))
+        }),
         ("remote", ["get-url", _]) => {
             look(&|view| last.map_or(Ok(None), |remote| view.fetch_url(remote)))
         }

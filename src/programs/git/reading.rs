@@ -1,7 +1,7 @@
 //! A git command as patterns see it, and the options that it has by effect.
 
 use super::argv::{Action, Invocation};
-use super::config::set_by_text;
+use super::config::{Config, set_by_call, set_by_text};
 use super::table::PARTIAL;
 use super::view::{View, on_disk, on_each_path};
 use super::{Force, Push};
@@ -133,21 +133,27 @@ pub(super) fn skips_hooks(git: &Invocation, action: &Action) -> Truth {
     let runs_none = matches!(action.name, "send-pack" | "http-push");
     Truth::from(runs_none).or(|| action.args.truth("--no-verify")).or(|| {
         let config = set_by_text(git);
-        let overrides = config.all(HOOKS_PATH).map(|value| value.map(|_| true).into());
-        let hidden = git.globals.open.map(|word| Truth::Unknown(word.reason()));
+        let sets_path = |config: &Config| {
+            Truth::any(config.all(HOOKS_PATH).map(|value| value.map(|_| true).into()))
+        };
+        let hidden = git.globals.open.map_or(Truth::No, |word| Truth::Unknown(word.reason()));
         let names_file = config.matching("include*.path").next().is_some()
             || ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "XDG_CONFIG_HOME", "HOME"]
                 .iter()
                 .any(|name| git.call.env.set_by_text(name).is_some());
-        Truth::any(overrides.chain(hidden)).or(|| match names_file || !git.call.past.is_empty() {
-            true => moves_hooks_by_file(git),
-            false => Truth::No,
+        sets_path(&set_by_call(git)).or(|| hidden).or(|| {
+            match names_file || !git.call.past.is_empty() {
+                true => moves_hooks_by_file(git, &sets_path(&config)),
+                false => Truth::No,
+            }
         })
     })
 }
 
 /// Whether a configuration file that the text names or writes gives other hooks than the usual ones.
-fn moves_hooks_by_file(git: &Invocation) -> Truth {
+///
+/// Where the files cannot be followed, it counts that an earlier `git config` `sets_path` in any of them.
+fn moves_hooks_by_file(git: &Invocation, sets_path: &Truth) -> Truth {
     let hooks = |view: &View| view.config().get(HOOKS_PATH).map(|path| path.cloned());
     let usual = || {
         let call = Call { cwd: git.directory(), ..Call::new(Vec::new(), git.call.context()) };
@@ -155,6 +161,7 @@ fn moves_hooks_by_file(git: &Invocation) -> Truth {
     };
     Truth::any(on_each_path(git, |view| match hooks(view) {
         Ok(Some(path)) => (usual() != Ok(Some(path))).into(),
+        Err(_) if *sets_path != Truth::No => sets_path.clone(),
         Err(reason) if reason.cause() == Cause::File && view.repository().is_ok() => {
             Truth::Unknown(reason)
         }

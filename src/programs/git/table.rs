@@ -96,7 +96,11 @@ pub(super) fn command(name: &str) -> Option<Row> {
         "difftool" => (Read, DIFFS | PARTIAL, "-t,--tool= -x,--extcmd=@run --no-index"),
         "ls-remote" => (Read, CONNECTS, LS_REMOTE),
         "archive" => (Read, CONNECTS | PARTIAL, ARCHIVE),
-        "format-patch" => (Read, DIFFS | PARTIAL, "-o,--output-directory=@output --output=@output"),
+        "format-patch" => (
+            Read,
+            DIFFS | PARTIAL,
+            "-o,--output-directory=@output --output=@output --stdout --suffix=",
+        ),
         "hash-object" => (Read, 0, HASH_OBJECT),
         "for-each-repo" => (Read, STOPS, "--config= --keep-going"),
         "request-pull" | "credential" => (Read, CONNECTS | PARTIAL, ""),

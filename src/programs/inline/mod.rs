@@ -4,6 +4,7 @@
 //! command is launched with a doubt if literals spell it, and is a gap if not.
 
 mod arguments;
+mod escapes;
 mod imports;
 mod languages;
 mod lexer;
@@ -21,7 +22,7 @@ use crate::call::Call;
 use crate::word::Word;
 
 pub(crate) fn is_listed(name: &str) -> bool {
-    reader(name).is_some() || Language::of(name).is_some()
+    reader(name).is_some() || escapes::is_listed(name) || Language::of(name).is_some()
 }
 
 /// Finds the commands in a program's arguments.
@@ -44,6 +45,9 @@ pub(crate) fn launches(
 ) {
     let Processes { mut commands, has_hidden, may_move } = match reader(name) {
         Some(read) => Processes { commands: read(call.args()), ..Processes::default() },
+        None if let Some(commands) = escapes::commands(name, call, surroundings) => {
+            Processes { commands, ..Processes::default() }
+        }
         None => {
             let Some(language) = Language::of(name) else { return };
             let code = match source(name, &language, call.args()) {

@@ -15,6 +15,7 @@ mod script;
 
 use self::packages::Manager;
 use self::plan::{Plan, Site};
+use super::effect::{Access, Effect};
 use super::{Launch, Surroundings};
 use crate::answer::Known;
 use crate::call::Call;
@@ -70,4 +71,17 @@ pub(crate) fn launches(
         plan.hide(reason, &Site::new(name, Word::default()));
     }
     launches.append(&mut plan.launches);
+}
+
+/// The task files that the arguments name. A runner quotes the lines that it cannot understand.
+pub(crate) fn effects(name: &str, call: &Call, effects: &mut Vec<Effect>) {
+    let (args, option) = match name {
+        "make" | "gmake" | "gnumake" => (make::OPTIONS.parse(call.args()), "--file"),
+        "just" => (just::OPTIONS.stop_at_operand().parse(call.args()), "--justfile"),
+        _ => return,
+    };
+    let directory =
+        args.values("--directory").fold(call.cwd.clone(), |from, to| to.path_from(&from));
+    let files = args.values(option).filter(|file| !file.is("-"));
+    effects.extend(files.map(|file| Effect::new(Access::Read, file.path_from(&directory))));
 }

@@ -150,8 +150,8 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
         "shred" => whole!(Write, "-f,--force -n,--iterations= --random-source=@read -s,--size= \
             -u@remove>--remove --remove=?@remove -v,--verbose -x,--exact -z,--zero"),
         "dd" => Dd.gnu(""),
-        "rm" => whole!(Delete, "-f,--force -i -I --interactive=? --one-file-system --no-preserve-root \
-            --preserve-root=? -r,-R,--recursive@recursive -d,--dir -v,--verbose -P -W -x"),
+        "rm" => whole!(Delete, "-f,--force#ask -i#ask -I#ask --interactive=? --one-file-system \
+            --no-preserve-root --preserve-root=? -r,-R,--recursive@recursive -d,--dir -v,--verbose -P -W -x"),
         "rmdir" => whole!(Delete, "--ignore-fail-on-non-empty -p,--parents -v,--verbose"),
         "unlink" => Delete.gnu(""),
         "touch" => whole!(Touch, "-a -A= -c,--no-create -d,--date= -f -h,--no-dereference -m -r,--reference= \
@@ -201,6 +201,7 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
 
         // Editing and formatting
         "vi" | "vim" | "nvim" | "ex" => Edit.plain("-c= --cmd= -S=@read -u=@read -U= -i= -t= -T= -w=@write -W=@write"),
+        "history" => Unopened.plain("-a=@write -w=@write -n=@read -r=@read -d=").sometimes_writes(),
         "nano" | "pico" | "ed" | "emacs" | "micro" | "hx" | "code" | "subl" | "dos2unix" | "unix2dos" => Edit.plain(""),
         "gofmt" | "gofumpt" | "goimports" => Format("*.go").with(Spec::single_dash("-w@edit -r= -local= -lang=")).sometimes_writes(),
         "clang-format" => Format("*").with(Spec::single_dash("-i@edit -style= -assume-filename=")).sometimes_writes(),

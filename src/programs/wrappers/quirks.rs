@@ -23,6 +23,7 @@ pub(super) fn spell_out<'a>(name: &str, args: &'a [Word]) -> Cow<'a, [Word]> {
         // BSD's `-t` takes a number of seconds.
         "script" => return without_value(args, &['t'], |value| value.parse::<u32>().is_ok()),
         "rtk" => return rtk(args),
+        "hub" => return [&["git".into()], args].concat().into(),
         "pn" => return [&["pnpm".into()], args].concat().into(),
         "pnpm"
             if let [with, _version, rest @ ..] = args

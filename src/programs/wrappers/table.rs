@@ -448,6 +448,9 @@ table! {
     "sops exec-env" => row("--background --pristine --same-process --user=").after("file@reads")
         .runs(Each),
 
+    // It hands git whatever is not one of its own commands.
+    "hub" => row(""),
+
     // Filters of output for agents
     "rtk" => row("-v,--verbose -u,--ultra-compact --skip-env -h@norun -V@norun")
         .with(Subcommands).with(Detached),

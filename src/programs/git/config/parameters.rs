@@ -73,7 +73,13 @@ pub fn set_by_text(git: &Invocation) -> Config {
             }
         }
     }
-    settings.extend(of_call(git, Variables::SetByText));
+    settings.extend(set_by_call(git).0);
+    Config(settings)
+}
+
+/// What the text configures for this one call of `git`.
+pub fn set_by_call(git: &Invocation) -> Config {
+    let mut settings = of_call(git, Variables::SetByText);
     if let Some(clone) = (git.name() == Some("clone")).then(|| git.action()).flatten() {
         settings.extend(clone.args.values("--config").map(Setting::assignment));
     }
