@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use super::Evaluator;
 use super::code::Origin;
-use super::script::Wanted;
+use super::locate::Wanted;
 use super::simple::Expanded;
 use super::state::{Flow, Hidden, Shell, State, list};
 use crate::answer::{Answer, Cause};

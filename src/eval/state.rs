@@ -282,7 +282,7 @@ pub(super) struct Options {
 }
 
 impl Options {
-    const NAMES: [&str; 12] = [
+    const NAMES: [&str; 13] = [
         "errexit",
         "allexport",
         "noglob",
@@ -295,6 +295,7 @@ impl Options {
         "nocasematch",
         "xpg_echo",
         "noclobber",
+        "cdable_vars",
     ];
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use super::{Definition, Given, Parsed, Spec, Takes};
 use crate::answer::Truth;
-use crate::word::{HOLE, Word};
+use crate::word::{HOLE, Shape, Word};
 
 impl<'a> Spec<'a> {
     /// Sorts `args`, which do not include the program's name, into options and operands.
@@ -112,9 +112,11 @@ impl<'a> Parser<'a, '_> {
         let text = word.marked();
         for (at, letter) in text.char_indices().skip(1) {
             if letter == HOLE {
-                if word.has_open_hole() {
-                    self.parsed.open.get_or_insert(word);
+                // Digits are no options, but the letters after them are.
+                if word.holes().iter().all(|hole| hole.shape() == Shape::Number) {
+                    continue;
                 }
+                self.parsed.open.get_or_insert(word);
                 return;
             }
             let name = [text.as_bytes()[0], text.as_bytes()[at]];

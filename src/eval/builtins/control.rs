@@ -2,14 +2,14 @@
 
 use super::{Invocation, find, prints_something};
 use crate::answer::Cause;
-use crate::call::{Choices, Inheritance, Value};
+use crate::call::{Choices, Inheritance, Value, program_name};
 use crate::eval::Evaluator;
 use crate::eval::simple::Expanded;
 use crate::eval::state::{Flow, State, list};
 use crate::eval::stream::Stream;
 use crate::eval::variables::hides_command;
 use crate::options::Spec;
-use crate::programs::{Route, Via};
+use crate::programs::{self, Route, Via};
 use crate::word::Word;
 
 fn after_double_dash(args: &[Word]) -> &[Word] {
@@ -51,7 +51,7 @@ pub(super) fn run_arguments(
     let parsed = Spec::new(if name == "exec" { "-c -l -a=" } else { "-p -v -V" })
         .stop_at_operand()
         .parse(invocation.args);
-    let argv: Vec<Word> = parsed
+    let mut argv: Vec<Word> = parsed
         .operands
         .iter()
         .skip(usize::from(name == "repeat"))
@@ -64,6 +64,13 @@ pub(super) fn run_arguments(
             description.map_or(Stream::Unknown, |location| Stream::text(location.then("\n")))
         });
         return Flow::either(state);
+    }
+    // These two act by the name that they are started under.
+    if let (Some(alias), Some(first)) = (parsed.value("-a"), argv.first_mut())
+        && matches!(program_name(first), Some("git" | "busybox"))
+        && program_name(alias).is_none_or(|alias| programs::is_listed(alias, this.context))
+    {
+        *first = alias.clone();
     }
     let Some(first) = argv.first() else { return Flow::succeeds(state) };
     if name == "builtin" && first.known().is_some_and(|first| find(first).is_none()) {

@@ -65,6 +65,10 @@ fn change(
     {
         (directory, entry) = (this.real(&path), Ok(Some(Entry::Directory)));
     }
+    if matches!(entry, Ok(None)) && state.shell.options.get("cdable_vars") != Answer::No {
+        directory = unknown_directory();
+        entry = Err(directory.reason());
+    }
     let mut ok = state.clone();
     let shell = ok.shell_mut();
     (shell.cwd, shell.previous_cwd) =

@@ -1,0 +1,163 @@
+//! Starting a new shell: its arguments, and what it runs before its own code.
+
+use super::Evaluator;
+use super::disk::Disk;
+use super::locate::Wanted;
+use super::program::Start;
+use super::state::{Flow, State, unknown_words};
+use super::stream::Stream;
+use super::variables::hides_command;
+use crate::answer::Cause;
+use crate::call::Environment;
+use crate::programs::{Route, Shell, Surroundings, Via};
+use crate::scan::Role;
+use crate::span::Span;
+use crate::word::Word;
+
+/// The files in the home that a login shell, an interactive one or zsh reads.
+const STARTUP_FILES: &str = ".bash_profile .bash_login .profile .bashrc .zshenv .zprofile .zshrc";
+
+impl Evaluator<'_> {
+    /// A new shell runs `text`. `shell.args` starts at `$0`.
+    pub(super) fn shell_with_text(
+        &mut self,
+        text: &Word,
+        shell: &Shell,
+        start: Start,
+        state: State,
+    ) -> Flow {
+        let span = start.span;
+        self.in_new_shell(shell, start, state, |this, state| {
+            this.in_script(None, |this| this.run_code(text, span, state))
+        })
+    }
+
+    /// A new shell runs the file at `path`. `shell.args` starts at `$1`.
+    pub(super) fn shell_with_file(
+        &mut self,
+        path: &Word,
+        shell: &Shell,
+        start: Start,
+        state: State,
+    ) -> Flow {
+        let span = start.span;
+        let call =
+            self.call_in(Vec::new(), Vec::new(), start.cwd.clone(), start.env.clone(), &state);
+        let shell = Shell {
+            args: [path].into_iter().chain(&shell.args).cloned().collect(),
+            options: shell.options.clone(),
+        };
+        let mut found = call.path(path);
+        if !path.marked().contains('/')
+            && matches!(Disk::new(self, &call, &Stream::Unknown).entry(&found), Ok(None))
+        {
+            found = self.search_path(path, &call, Wanted::AnyFile).ok().flatten().unwrap_or(found);
+        }
+        self.in_new_shell(&shell, start, state, |this, state| {
+            this.run_file(path, &found, &call, span, state)
+        })
+    }
+
+    fn in_new_shell(
+        &mut self,
+        shell: &Shell,
+        start: Start,
+        mut state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        let (name, parameters) = match shell.args.split_first() {
+            // If the first argument may split, every parameter may have moved.
+            Some((name, _)) if !name.is_single() => {
+                (Word::unknown("$0"), &[unknown_words("$@")][..])
+            }
+            Some((name, parameters)) => (name.clone(), parameters),
+            None => ("sh".into(), &[][..]),
+        };
+        state.shell = self.new_shell(&state.shell, &start.env, start.cwd, shell, parameters);
+        let outer = (
+            self.shell_name.replace(name),
+            std::mem::take(&mut self.frames),
+            std::mem::take(&mut self.in_condition),
+        );
+        let started = (std::mem::take(&mut self.expanding), std::mem::take(&mut self.scripts));
+        let flow = self.process(state, |this, state| {
+            let state = this.start_up(&start.env, start.span, state);
+            walk(this, state)
+        });
+        (self.shell_name, self.frames, self.in_condition) = outer;
+        (self.expanding, self.scripts) = started;
+        flow
+    }
+
+    /// Runs what the text has arranged for a new shell to run first. The user's own files are left out.
+    fn start_up(&mut self, env: &Environment, span: Span, mut state: State) -> State {
+        let exported = env.variables().filter_map(|(name, _)| {
+            Some(
+                Word::from(name.strip_prefix("BASH_FUNC_")?.strip_suffix("%%")?)
+                    .then(env.get(name)?),
+            )
+        });
+        for definition in exported {
+            state = self.run_code(&definition, span, state).merged();
+        }
+        if let Some(file) = env.set_by_text("BASH_ENV") {
+            state = self.read_at_start(file, span, state);
+        }
+        let mut files = Vec::from_iter(
+            env.set_by_text("ENV").filter(|file| file.marked().contains(['/', '.'])),
+        );
+        if !state.past.is_empty() {
+            let call = self.without_choices(|this| this.call(Vec::new(), Vec::new(), &mut state));
+            let (disk, home) =
+                (Disk::new(self, &call, &Stream::Unknown), env.get("HOME").unwrap_or_default());
+            files.extend(
+                STARTUP_FILES
+                    .split(' ')
+                    .filter(|name| disk.has_written(name))
+                    .map(|name| home.then("/").then(name)),
+            );
+        }
+        let prompt = env.set_by_text("PROMPT_COMMAND");
+        if files.is_empty() && prompt.is_none() {
+            return state;
+        }
+        self.doubting(
+            Some(Cause::Code.because("only some kinds of shell run it when they start")),
+            |this| {
+                for file in files {
+                    state.join(this.read_at_start(file, span, state.clone()));
+                }
+                prompt.iter().for_each(|text| {
+                    state.join(
+                        this.run_text(
+                            text,
+                            Via::new(Route::Shell, "PROMPT_COMMAND"),
+                            span,
+                            state.clone(),
+                        )
+                        .merged(),
+                    )
+                });
+                state
+            },
+        )
+    }
+
+    fn read_at_start(&mut self, file: Word, span: Span, mut state: State) -> State {
+        if file.is("") {
+            return state;
+        }
+        if hides_command(&file) {
+            self.gap(
+                span,
+                Cause::Code
+                    .because("a new shell runs the substitutions in the name of its start-up file"),
+            );
+        }
+        let call = self.without_choices(|this| {
+            this.call(vec!["source".into(), file.clone()], Vec::new(), &mut state)
+        });
+        self.record(call, span, Role::Builtin);
+        self.source(&file, span, state).merged()
+    }
+}
