@@ -218,3 +218,16 @@ fn a_relative_include_starts_beside_a_linked_config() {
     let scan = cmdscan::scan("git up", &fixture.context());
     assert_eq!(scan.find(&cmdscan::Query::git_push()).answer(), cmdscan::Answer::Yes);
 }
+
+#[test]
+fn only_a_tracked_script_is_stale_after_a_checkout() {
+    let fixture = Fixture::with_repositories();
+    let answer = || {
+        cmdscan::scan("git pull && scripts/check.sh", &fixture.context())
+            .find(&cmdscan::Query::git_push())
+            .answer()
+    };
+    assert_eq!(answer(), cmdscan::Answer::No);
+    assert!(fixture.command("git").args(["add", "scripts/check.sh"]).status().unwrap().success());
+    assert_eq!(answer(), cmdscan::Answer::Unknown);
+}

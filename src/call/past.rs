@@ -142,7 +142,16 @@ impl Past {
 
 /// Unlinks in a loop, because a chain of 100,000 commands would overflow the stack.
 impl Drop for Past {
+    #[inline]
     fn drop(&mut self) {
+        if self.last.is_some() {
+            self.unlink();
+        }
+    }
+}
+
+impl Past {
+    fn unlink(&mut self) {
         let mut next = self.last.take();
         let mut others = Vec::new();
         while let Some(last) = next.take().or_else(|| others.pop()) {

@@ -11,9 +11,10 @@ use smol_str::SmolStr;
 use super::Evaluator;
 use crate::answer::{Answer, Cause, Known, Reason};
 use crate::call::{Call, Mode, Outcome, Past};
+use crate::programs;
 use crate::programs::effect::{Access, Makes};
-use crate::programs::{self, git};
-use crate::word::{HOLE, Word};
+use crate::programs::git::{self, Index, Repository};
+use crate::word::Word;
 use crate::world::{Entry, Limits};
 
 /// What a path leads to, after the changes.
@@ -325,28 +326,10 @@ impl Evaluator<'_> {
         covers && !is_directory()
     }
 
-    /// Whether git's index names the file. Only a version 4 index or an unreadable one leaves doubt.
     fn may_be_tracked(&self, file: &Path) -> bool {
-        let Ok(Some(_)) = self.context.entry(file) else { return false };
-        let root = file
-            .ancestors()
-            .find(|above| matches!(self.context.entry(&above.join(".git")), Ok(Some(_))));
-        let Some((root, name)) =
-            root.and_then(|root| Some((root, file.strip_prefix(root).ok()?.to_str()?)))
-        else {
-            return false;
-        };
-        let link = self.context.read(&root.join(".git")).ok().flatten().and_then(|link| {
-            Some(str::from_utf8(&link).ok()?.strip_prefix("gitdir:")?.trim().to_owned())
-        });
-        match self.context.read(&root.join(link.as_deref().unwrap_or(".git")).join("index")) {
-            Ok(Some(index)) => {
-                index.get(7) == Some(&4)
-                    || memchr::memmem::find(&index, format!("{name}{HOLE}").as_bytes()).is_some()
-            }
-            Ok(None) => false,
-            Err(_) => !name.contains("node_modules/"),
-        }
+        let tracks = |repository| Index::tracks(&repository, file, self.context);
+        let repository = Repository::containing(file.parent().unwrap_or(file), self.context);
+        repository.and_then(|repository| repository.map_or(Ok(false), tracks)).unwrap_or(true)
     }
 
     /// The names that earlier commands have made directly in `directory`.

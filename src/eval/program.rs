@@ -49,7 +49,7 @@ impl Evaluator<'_> {
         self.record(call.clone(), span, Role::Program);
         let Some(name) = call.program() else {
             let reason = call.argv.first().map_or_else(|| Word::default().reason(), Word::reason);
-            self.gap(span, Cause::Value.because(format!("the program is not known: {reason}")));
+            self.gap(span, Cause::Value.because(format!("{reason}, and it names the program")));
             state.stdout.push_unknown();
             return Flow::either(state);
         };
@@ -61,7 +61,10 @@ impl Evaluator<'_> {
                 launches = self.argument_launches(&call);
             }
         }
-        let changes_state = programs::may_change_state(&call);
+        // What an alias changes is done by its expansion, which joins the past itself.
+        let is_alias =
+            matches!(&launches[..], [only] if only.via.route() == Route::Alias && only.transparent);
+        let changes_state = !is_alias && programs::may_change_state(&call);
         if changes_state {
             state.past = self.past_with(&call);
         }

@@ -12,6 +12,7 @@ mod disk;
 mod effects;
 mod helpers;
 mod history;
+mod index;
 mod launches;
 mod output;
 mod push;
@@ -26,6 +27,7 @@ mod words;
 
 pub use command::{Class, Git};
 pub(crate) use effects::{effects, made_directory, rewritten_worktree};
+pub(crate) use index::Index;
 pub(crate) use launches::launches;
 pub(crate) use output::output;
 pub use push::{Destination, Force, Push, Update};

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Index;
 use super::disk::{self, Target};
 use super::history::RefChange;
 use super::view::{Head, View};
@@ -175,14 +176,8 @@ impl View<'_> {
             || !self.git.call.elsewhere && self.path(word).is_ok_and(is_there)
     }
 
-    /// An entry of the index ends in the length of its path, the path and a NUL.
     fn is_in_index(&self, file: &Path) -> Option<bool> {
-        let here = self.repository().ok()??;
-        let name = file.strip_prefix(here.work_tree()?).ok()?.to_str()?;
-        let entry = [&[u8::try_from(name.len()).ok()?], name.as_bytes(), b"\0"].concat();
-        let index =
-            self.context().world().read(&here.git_dir.join("index"), disk::LONGEST_LIST).ok()?;
-        Some(memchr::memmem::find(&index, &entry).is_some())
+        Index::tracks(self.repository().ok()??, file, self.context()).ok()
     }
 
     /// Whether the tag whose full name is `name` is annotated.
