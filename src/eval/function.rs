@@ -281,7 +281,7 @@ impl Evaluator<'_> {
 pub(super) fn as_code(word: &Word) -> Word {
     let piece = |piece| match piece {
         Piece::Text(text) => quote(text),
-        Piece::Hole(hole) if hole.shape() == Shape::Words => "${_}".into(),
+        Piece::Hole(hole) if hole.shape() >= Shape::Wildcard => "${_}".into(),
         Piece::Hole(_) => "\"${_}\"".into(),
     };
     if word.is("") { "''".into() } else { word.pieces().map(piece).collect::<String>().into() }
