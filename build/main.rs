@@ -27,6 +27,7 @@ fn main() {
         .lines()
         .map(|function| format!("*(.text*.{function})\n"))
         .collect();
+    // This puts those functions on neighbouring pages.
     let script = out.join("hook.ld");
     fs::write(
         &script,
@@ -35,12 +36,10 @@ fn main() {
         ),
     )
     .unwrap();
-    // The first puts those functions on neighbouring pages. The second spares loading libgcc_s.
-    for option in [
-        &format!("-Wl,-T,{}", script.display()),
-        "-Wl,--push-state,--whole-archive,-l:libgcc_eh.a,--pop-state",
-    ] {
-        if links_with(option, &out) {
+    // Found before the real one, this links the unwinder statically and spares loading a library.
+    fs::write(out.join("libgcc_s.so"), "INPUT(-lgcc_eh -lgcc)").unwrap();
+    for option in [format!("-Wl,-T,{}", script.display()), format!("-L{}", out.display())] {
+        if links_with(&option, &out) {
             println!("cargo::rustc-link-arg-bins={option}");
         }
     }

@@ -131,7 +131,11 @@ impl Word {
     pub(crate) fn reason(&self) -> Reason {
         let widest = self.holes().iter().rev().max_by_key(|hole| hole.shape);
         let source = redact(widest.map_or(&self.text, |hole| &hole.source));
-        Cause::Value.because(format!("the value of {source} is not known"))
+        // A hole stands for an expansion as it was written, or else is described in words.
+        Cause::Value.because(match source.contains(' ') && !source.starts_with(['$', '`']) {
+            true => format!("it depends on {source}"),
+            false => format!("the value of {source} is not known"),
+        })
     }
 
     pub(crate) fn holes(&self) -> &[Hole] {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use super::Evaluator;
-use super::changes::Version;
 use super::redirect::descriptor_named;
 use super::stream::Stream;
+use super::version::Version;
 use crate::answer::{Cause, Known};
 use crate::call::Call;
 use crate::programs::Surroundings;

@@ -23,6 +23,7 @@ mod simple;
 mod state;
 mod stream;
 mod variables;
+mod version;
 
 use std::cell::Cell;
 use std::sync::Arc;
