@@ -12,7 +12,7 @@ use crate::answer::{Cause, Reason, Truth};
 use crate::programs::effect::{Access, Effect};
 use crate::programs::gh::{self, Gh};
 use crate::programs::git::{Class, Git, Push, Repository, Url};
-use crate::programs::tools::is_found;
+use crate::programs::paths::is_found;
 use crate::query::{self, has_remote};
 use crate::scan::{Command, Disk, Role, Target};
 use crate::word::Word;

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use super::glob::{Glob, Reach, Roots};
 use crate::answer::{Cause, Truth};
 use crate::programs::effect::{Access, Makes};
-use crate::programs::tools::is_found;
+use crate::programs::paths::is_found;
 use crate::scan::{Disk, Target};
 use crate::word::{Shape, Word};
 use crate::world::{Context, Entry};

@@ -8,7 +8,7 @@ use super::glob::SPECIAL;
 use super::paths::{Extent, Paths};
 use crate::answer::{Cause, Known, Truth};
 use crate::programs::effect::{Access, Effect};
-use crate::programs::tools::is_found;
+use crate::programs::paths::is_found;
 use crate::scan::{Disk, Target, segments};
 use crate::word::{HOLE, Word};
 use crate::world::Entry;

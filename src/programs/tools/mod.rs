@@ -16,7 +16,6 @@ pub(super) mod sed;
 mod table;
 mod tool;
 
-pub(crate) use super::paths::is_found;
 pub(crate) use globals::global_options;
 pub(crate) use output::output;
 pub(crate) use patches::{any_patched, diff_effects, patch_effects, patch_text};
