@@ -42,7 +42,7 @@ impl Environment {
         let unknown = || Some(Word::unknown(&format!("${name}")));
         let Some(variable) = self.variables.get(name) else { return self.inherited(name) };
         match (self.export_of(name, variable), variable.values.only()) {
-            (Export::No, _) | (_, Some(Value::Unset | Value::List(_))) => None,
+            (Export::No, _) | (_, Some(Value::Unset)) => None,
             (_, Some(Value::Inherited)) => self.inherited(name),
             (Export::Yes, Some(Value::Text(word))) => Some(word.clone()),
             _ => unknown(),
@@ -110,7 +110,7 @@ impl Environment {
     /// Makes a variable's value unknown, and keeps the rest of it.
     pub fn forget(&mut self, name: &SmolStr) {
         let mut variable = self.variable(name).cloned().unwrap_or_else(Variable::untouched);
-        variable.values = Choices::one(Value::Unknown);
+        variable.values = Choices::one(Value::covering(variable.values.all().iter()));
         self.insert(name.clone(), variable);
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
-use crate::word::Word;
+use crate::word::{Shape, Word};
 
 /// The few values that something may have, one for each path that leads here.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +24,12 @@ impl<T: Clone + PartialEq> Choices<T> {
 
     pub fn all(&self) -> &[T] {
         &self.0
+    }
+
+    pub fn map(&self, change: impl FnMut(&T) -> T) -> Self {
+        let mut changed: SmallVec<_> = self.0.iter().map(change).collect();
+        changed.dedup();
+        Choices(changed)
     }
 
     /// Adds the values of another path. When there are too many, `unknown` replaces them all.
@@ -47,8 +53,24 @@ pub(crate) enum Value {
     Text(Word),
     /// An indexed array without gaps. A word that may split stands for any number of elements.
     List(Arc<Vec<Word>>),
-    /// Any of the above.
+    /// Unset, or any text.
     Unknown,
+}
+
+impl Value {
+    /// Any array.
+    pub fn unknown_list() -> Value {
+        Value::List(Arc::new(vec![Word::hole("the elements of an array", Shape::Words)]))
+    }
+
+    /// What covers all of `values`, and any others of their kind.
+    pub fn covering<'a>(mut values: impl Iterator<Item = &'a Value>) -> Value {
+        if values.any(|value| matches!(value, Value::List(_))) {
+            Value::unknown_list()
+        } else {
+            Value::Unknown
+        }
+    }
 }
 
 /// Whether child processes see a variable.
@@ -66,7 +88,9 @@ pub(crate) enum Attribute {
     Plain,
     /// Assignments fail.
     ReadOnly,
-    /// Assignments store something else than was given (`-i`, `-l`, `-u`, `-A`), or may fail.
+    /// Assignments fail on some paths.
+    MaybeReadOnly,
+    /// Assignments store something else than was given (`-i`, `-l`, `-u`, `-A`).
     Opaque,
     /// It is another name for this variable, or for one that is not known.
     Reference(Option<SmolStr>),
@@ -97,12 +121,24 @@ impl Variable {
             (one, another) if one == another => one,
             _ => Export::Unknown,
         };
-        self.values.join(&other.values, || Value::Unknown);
+        let covering = Value::covering(self.values.all().iter().chain(other.values.all()));
+        self.values.join(&other.values, || covering);
         if self.attribute != other.attribute {
-            let refers = [&self.attribute, &other.attribute]
-                .iter()
-                .any(|one| matches!(one, Attribute::Reference(_)));
-            self.attribute = if refers { Attribute::Reference(None) } else { Attribute::Opaque };
+            self.attribute = match (&self.attribute, &other.attribute) {
+                (Attribute::Reference(_), _) | (_, Attribute::Reference(_)) => {
+                    Attribute::Reference(None)
+                }
+                (one, another) if one.may_refuse() || another.may_refuse() => {
+                    Attribute::MaybeReadOnly
+                }
+                _ => Attribute::Opaque,
+            };
         }
+    }
+}
+
+impl Attribute {
+    pub fn may_refuse(&self) -> bool {
+        matches!(self, Attribute::ReadOnly | Attribute::MaybeReadOnly)
     }
 }

@@ -226,7 +226,7 @@ impl Evaluator<'_> {
         let piped = State { stdin: Stream::Unknown, stdout: Stream::Ignored, ..state.clone() };
         let job = self.subshell(piped, |this, state| this.command(body, state)).merged();
         state.past.join(&job.past);
-        self.assign(name.unwrap_or("COPROC"), Value::Unknown, &mut state);
+        self.assign(name.unwrap_or("COPROC"), Value::unknown_list(), &mut state);
         Flow::succeeds(state)
     }
 

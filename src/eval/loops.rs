@@ -70,7 +70,8 @@ impl Evaluator<'_> {
     ) -> Flow {
         /// A longer list is taken as a list of unknown words.
         const MOST_UNROLLED: usize = 512;
-        let name = name.bare().unwrap_or_default();
+        let (name, span) = (name.bare().unwrap_or_default(), name.span);
+        self.check_writable(name, span, &state);
         self.each_choice(state, |this, mut state| {
             let mut items = match words {
                 Some(words) => this.expand_words(words, &mut state),

@@ -8,7 +8,7 @@ use super::state::{Flow, State, unknown_words};
 use super::stream::Stream;
 use super::variables::hides_command;
 use crate::answer::Cause;
-use crate::call::Environment;
+use crate::call::{Call, Environment};
 use crate::programs::{Route, Shell, Surroundings, Via};
 use crate::scan::Role;
 use crate::span::Span;
@@ -53,9 +53,22 @@ impl Evaluator<'_> {
         {
             found = self.search_path(path, &call, Wanted::AnyFile).ok().flatten().unwrap_or(found);
         }
-        self.in_new_shell(&shell, start, state, |this, state| {
+        let flow = self.in_new_shell(&shell, start, state, |this, state| {
             this.run_file(path, &found, &call, span, state)
-        })
+        });
+        // A shell reads its script as it goes, so it also runs what the script adds to itself.
+        let past = flow.clone().merged().past;
+        if !past.is_same(&call.past) {
+            let after = Call { past, ..Call::clone(&call) };
+            let (before, after) = (
+                Disk::new(self, &call, &Stream::Unknown),
+                Disk::new(self, &after, &Stream::Unknown),
+            );
+            if after.is_written(&found) && after.read(&found) != before.read(&found) {
+                self.gap(span, Cause::File.because(format!("{path} changes itself while it runs")));
+            }
+        }
+        flow
     }
 
     fn in_new_shell(

@@ -77,7 +77,7 @@ impl Evaluator<'_> {
         flow.each_shell(|shell| {
             for (name, variable) in saved.iter().rev() {
                 let mut variable = variable.clone();
-                if may_last {
+                if may_last || shell.variable(name).attribute.may_refuse() {
                     variable.join(&shell.variable(name));
                 }
                 shell.restore(name, &variable);

@@ -148,22 +148,25 @@ impl Evaluator<'_> {
     }
 
     /// `name=value`, through references and subject to attributes.
-    pub(super) fn assign(&mut self, name: &str, mut value: Value, state: &mut State) {
+    pub(super) fn assign(&mut self, name: &str, value: Value, state: &mut State) {
         let shell = state.shell_mut();
         let Some(name) = shell.referent(name) else { return self.forget_variables(state) };
         let mut variable = shell.variable(&name);
-        match (&variable.attribute, &value) {
+        variable.values = match (&variable.attribute, &value) {
             (Attribute::ReadOnly, _) => return,
-            (Attribute::Opaque, _) => value = Value::Unknown,
-            // Assigning text to an array sets its first element.
-            (_, Value::Text(word))
-                if variable.values.all().iter().any(|old| matches!(old, Value::List(_))) =>
-            {
-                value = with_element(variable.values.only(), Some(0), word.clone());
+            (Attribute::Opaque | Attribute::MaybeReadOnly, _) => {
+                Choices::one(Value::covering(variable.values.all().iter().chain([&value])))
             }
-            _ => {}
-        }
-        variable.values = Choices::one(value);
+            (_, Value::List(_) | Value::Unset | Value::Inherited) => Choices::one(value),
+            // Assigning text to an array sets its first element.
+            (_, Value::Text(_) | Value::Unknown) => {
+                variable.values.map(|old| match (old, &value) {
+                    (Value::List(_), Value::Text(word)) => with_element(old, Some(0), word.clone()),
+                    (Value::List(_), _) => Value::unknown_list(),
+                    _ => value.clone(),
+                })
+            }
+        };
         match shell.options.get("allexport") {
             Answer::Yes => variable.export = Export::Yes,
             Answer::Unknown if variable.export != Export::Yes => variable.export = Export::Unknown,
@@ -193,7 +196,7 @@ impl Evaluator<'_> {
         match (target.prefix().split_once('['), target.known()) {
             (Some((name, _)), _) => {
                 self.evaluate_arithmetic(&target.slice(name.len()..), span, state);
-                self.assign(name, Value::Unknown, state);
+                self.assign(name, Value::unknown_list(), state);
             }
             (None, Some(name)) => self.store(name, value, span, state),
             (None, None) => self.forget_variables(state),
@@ -240,8 +243,22 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Assigning to a read-only variable makes bash drop the rest of the line, which is not followed.
+    pub(super) fn check_writable(&mut self, name: &str, span: Span, state: &State) {
+        let variable = state.shell.referent(name).and_then(|name| state.shell.env.variable(&name));
+        if variable.is_some_and(|variable| variable.attribute.may_refuse()) {
+            self.gap(
+                span,
+                Cause::Value.because(format!(
+                    "{name} is read-only, so assigning to it cuts the command short"
+                )),
+            );
+        }
+    }
+
     /// Performs an assignment as written.
     pub(super) fn assignment(&mut self, assignment: &Assignment, state: &mut State) {
+        self.check_writable(&assignment.name, assignment.span, state);
         let mut value = match assignment.value.parts() {
             [Part::Array(elements)] => self.array(elements, state),
             _ => Value::Text(self.expand_value(&assignment.value, state)),
@@ -254,7 +271,7 @@ impl Evaluator<'_> {
             let Value::Text(word) = value else {
                 return self.store(&assignment.name, Value::Unknown, assignment.span, state);
             };
-            value = with_element(Some(&self.value_to_extend(&assignment.name, state)), index, word);
+            value = with_element(&self.value_to_extend(&assignment.name, state), index, word);
         } else if assignment.append {
             value = self.appended(&assignment.name, value, state);
         }
@@ -295,13 +312,22 @@ pub(super) fn elements(value: &Value, name: &str) -> Vec<Word> {
     }
 }
 
-/// `array` with `word` at `index`, or unknown if that would leave a gap in it.
-fn with_element(array: Option<&Value>, index: Option<usize>, word: Word) -> Value {
-    let mut words = elements(array.unwrap_or(&Value::Unknown), "");
-    match index.filter(|&index| index <= words.len() && words.iter().all(Word::is_single)) {
-        Some(index) if index == words.len() => words.push(word),
-        Some(index) => words[index] = word,
-        None => return Value::Unknown,
+/// `array` with `word` at `index`, or any array if that would leave a gap in it.
+fn with_element(array: &Value, index: Option<usize>, word: Word) -> Value {
+    let mut words = elements(array, "");
+    let Some(index) =
+        index.filter(|&index| index <= words.len() && words[..index].iter().all(Word::is_single))
+    else {
+        return Value::unknown_list();
+    };
+    match words.get_mut(index) {
+        Some(old) if old.is_single() => *old = word,
+        Some(_) => {
+            return list(
+                [&words[..index], &[word, unknown_words("the elements of an array")]].concat(),
+            );
+        }
+        None => words.push(word),
     }
     list(words)
 }

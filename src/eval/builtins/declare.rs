@@ -70,7 +70,7 @@ pub(super) fn declare(this: &mut Evaluator, invocation: &Invocation, mut state: 
             None => this.assign_named(&target, Value::Unknown, invocation.span, &mut state),
         }
     }
-    Flow::succeeds(state)
+    Flow::either(state)
 }
 
 /// How one operand of `declare` or its kin is treated.
@@ -111,10 +111,16 @@ impl Declaration<'_, '_> {
             let target = value.take().unwrap_or_else(|| this.value(&name, state));
             variable.attribute = Attribute::Reference(self.referent(this, &target));
         } else if ["-i", "-l", "-u", "-A", "+n"].into_iter().any(has)
-            && variable.attribute != Attribute::ReadOnly
+            && !variable.attribute.may_refuse()
         {
-            (variable.attribute, variable.values) =
-                (Attribute::Opaque, Choices::one(Value::Unknown));
+            (variable.attribute, variable.values) = (
+                Attribute::Opaque,
+                Choices::one(if has("-A") {
+                    Value::unknown_list()
+                } else {
+                    Value::covering(variable.values.all().iter())
+                }),
+            );
         } else if has("-a")
             && value.is_none()
             && matches!(variable.values.only(), Some(Value::Unset | Value::Inherited))
@@ -159,7 +165,7 @@ impl Declaration<'_, '_> {
                         .because("the shell runs the substitutions in an array given as text"),
                 );
             }
-            value = Value::Unknown;
+            value = Value::unknown_list();
         }
         let value = if self.appends { this.appended(name, value, state) } else { value };
         this.store(name, value, self.invocation.span, state);
@@ -225,7 +231,9 @@ pub(super) fn unset(this: &mut Evaluator, invocation: &Invocation, mut state: St
         let unknown = Variable::new(Value::Unknown, Export::Unknown);
         let variable = match state.shell.variable(&name).attribute {
             Attribute::ReadOnly => continue,
-            Attribute::Opaque => Variable { attribute: Attribute::Opaque, ..unknown },
+            attribute @ (Attribute::Opaque | Attribute::MaybeReadOnly) => {
+                Variable { attribute, values: Choices::one(Value::unknown_list()), ..unknown }
+            }
             // Unsetting a caller's local shows what it hid.
             _ if this.is_callers_local(&name)
                 && !state.shell.hidden.get(&name).is_some_and(|hidden| hidden.always) =>
@@ -236,7 +244,7 @@ pub(super) fn unset(this: &mut Evaluator, invocation: &Invocation, mut state: St
         };
         state.shell_mut().env.insert(name, variable);
     }
-    Flow::succeeds(state)
+    Flow::either(state)
 }
 
 /// `let`

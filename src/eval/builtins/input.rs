@@ -39,7 +39,7 @@ pub(super) fn read(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
     for (at, name) in if names.is_empty() { vec![&reply] } else { names }.into_iter().enumerate() {
         let value = match &values {
             Some(values) => Value::Text(values[at].into()),
-            None if parsed.has("-a") => Value::Unknown,
+            None if parsed.has("-a") => Value::unknown_list(),
             None => Value::Text(Word::unknown(&format!("${}", name.prefix()))),
         };
         this.assign_named(name, value, invocation.span, &mut state);
@@ -72,7 +72,7 @@ pub(super) fn mapfile(this: &mut Evaluator, invocation: &Invocation, mut state: 
     state.stdin = state.stdin.used();
     this.assign_named(
         parsed.operands.first().unwrap_or(&&"MAPFILE".into()),
-        Value::Unknown,
+        Value::unknown_list(),
         invocation.span,
         &mut state,
     );

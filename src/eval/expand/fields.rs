@@ -3,7 +3,7 @@
 use crate::call::Value;
 use crate::eval::Evaluator;
 use crate::eval::state::{State, unknown_words};
-use crate::word::{Shape, Word};
+use crate::word::{HOLE, Shape, Word};
 
 /// An expanded part of a word.
 #[derive(Clone, Debug)]
@@ -52,7 +52,7 @@ impl Evaluator<'_> {
         let mut field = Vec::new();
         // Blanks have just ended a field, so a separator such as a comma does not end another.
         let mut after_blanks = false;
-        for segment in segments {
+        for segment in without_doubtful_boundaries(segments) {
             let word = match segment {
                 Segment::Expanded(word) => word,
                 Segment::Literal(word) if word.is("") => continue,
@@ -111,4 +111,33 @@ impl Evaluator<'_> {
         }
         field.clear();
     }
+}
+
+/// In `"<$@>"`, the `>` joins the last word that is really there. Where that depends on holes
+/// that may be no word at all, the boundary is left to them.
+fn without_doubtful_boundaries(mut segments: Vec<Segment>) -> Vec<Segment> {
+    let may_vanish = |segment: &Segment| {
+        segment
+            .word()
+            .is_some_and(|word| !word.is_single() && word.marked().chars().all(|c| c == HOLE))
+    };
+    if !segments.iter().any(may_vanish) {
+        return segments;
+    }
+    for _ in 0..2 {
+        // Whether only such holes lie between here and the text that is attached to them.
+        let (mut is_attached, mut after_text) = (false, false);
+        segments.retain(|segment| {
+            let is_boundary = matches!(segment, Segment::Boundary);
+            is_attached = if may_vanish(segment) {
+                is_attached || after_text
+            } else {
+                is_boundary && is_attached
+            };
+            after_text = !is_boundary && !may_vanish(segment);
+            !(is_boundary && is_attached)
+        });
+        segments.reverse();
+    }
+    segments
 }

@@ -74,7 +74,7 @@ impl Evaluator<'_> {
     pub(super) fn array(&mut self, elements: &[syntax::Word], state: &mut State) -> Value {
         let words = self.expand_words(elements, state);
         let is_subscripted = |element: &syntax::Word| matches!(element.parts(), [Part::Text(text), ..] if text.starts_with('['));
-        if elements.iter().any(is_subscripted) { Value::Unknown } else { list(words) }
+        if elements.iter().any(is_subscripted) { Value::unknown_list() } else { list(words) }
     }
 
     #[inline]

@@ -66,6 +66,15 @@ impl Evaluator<'_> {
                 None => self.unknown(parameter),
             },
             Found::Many { words, .. } => {
+                // With a separator that is no blank, bash joins the words by it, and empty ones stay.
+                let separators = if parameter.quoted { None } else { self.separators(state) };
+                if let Some(first) = separators
+                    .and_then(|all| all.marked().chars().next())
+                    .filter(|first| !" \t\n".contains(*first))
+                {
+                    return segments
+                        .push(Segment::Expanded(self.concat_fields(&words, &first.to_string())));
+                }
                 for (at, word) in words.into_iter().enumerate() {
                     segments.extend(
                         (at > 0)
@@ -230,7 +239,9 @@ impl Evaluator<'_> {
         let word = self.expand_text(operand, state);
         match parameter {
             Parameter { indirect: true, .. } => self.forget_variables(state),
-            Parameter { index: Some(_), .. } => self.assign(&parameter.name, Value::Unknown, state),
+            Parameter { index: Some(_), .. } => {
+                self.assign(&parameter.name, Value::unknown_list(), state)
+            }
             _ => self.store(&parameter.name, Value::Text(word.clone()), parameter.span, state),
         }
         Some(Found::One(word))

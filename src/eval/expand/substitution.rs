@@ -6,7 +6,7 @@ use crate::eval::state::{Flow, State};
 use crate::eval::stream::Stream;
 use crate::programs::{Route, Via};
 use crate::syntax::{Substitution, SubstitutionKind as Kind};
-use crate::word::Word;
+use crate::word::{HOLE, Word};
 
 /// bash counts down from here; counting up keeps each one's number its own.
 const FIRST_PIPE: usize = 63;
@@ -44,7 +44,7 @@ impl Evaluator<'_> {
                     .odometer
                     .choose(texts.len())
                     .map_or_else(|| Word::unknown(self.written(span)), |at| texts.swap_remove(at));
-                text.slice(..text.marked().trim_end_matches('\n').len())
+                without_final_newlines(&text)
             }
         };
         Segment::result(text, quoted)
@@ -88,4 +88,14 @@ impl Evaluator<'_> {
     pub(in crate::eval) fn pipe(&self, descriptor: &str) -> Option<&Stream> {
         self.pipes.get(descriptor.parse::<usize>().ok()?.checked_sub(FIRST_PIPE)?)
     }
+}
+
+/// A hole at the end may be empty, so it takes in the newlines before it.
+fn without_final_newlines(text: &Word) -> Word {
+    let tail = text.slice(text.marked().trim_end_matches(['\n', HOLE]).len()..);
+    if !tail.has_open_hole() {
+        return text.slice(..text.marked().trim_end_matches('\n').len());
+    }
+    text.slice(..text.marked().len() - tail.marked().len())
+        .then(tail.replace("\n", &Word::default()))
 }
