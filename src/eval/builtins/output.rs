@@ -9,7 +9,7 @@ use crate::eval::state::{Flow, State};
 use crate::eval::stream::Stream;
 use crate::options::Spec;
 use crate::syntax::escapes::{Dialect, decode};
-use crate::word::{Hole, Shape, Word};
+use crate::word::{HOLE, Hole, Shape, Word};
 
 pub(super) fn echo(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
     // The shells that expand aliases in scripts, dash and zsh, are those whose `echo` reads escapes.
@@ -24,7 +24,25 @@ pub(super) fn echo(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
                     .is_some_and(|flags| flags.chars().all(|flag| "neE".contains(flag)))
         };
         let flags: Vec<_> = invocation.args.iter().map(Word::marked).take_while(is_flags).collect();
-        let text = this.concat_fields(&invocation.args[flags.len()..], " ");
+        let words = &invocation.args[flags.len()..];
+        // Words with holes may turn out to be options, which are not printed and change the rest.
+        let may_be_flags = |word: &&Word| {
+            word.has_open_hole() && word.marked().chars().all(|c| c == HOLE || "-neE".contains(c))
+                || is_flags(&word.marked())
+        };
+        if let count @ 1.. = words.iter().take_while(may_be_flags).count() {
+            let (rest, unknown) = (
+                this.concat_fields(&words[count..], " "),
+                Word::unknown(words[0].holes()[0].source()),
+            );
+            let is_plain = count < words.len() && !rest.marked().contains('\\');
+            return Stream::text(if is_plain {
+                unknown.then(rest).then(&unknown)
+            } else {
+                unknown
+            });
+        }
+        let text = this.concat_fields(words, " ");
         let flags = flags.concat();
         let end = if flags.contains('n') { "" } else { "\n" };
         let mut stream = Stream::text(text.then(end));
