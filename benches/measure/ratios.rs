@@ -15,7 +15,7 @@ use crate::support::{self, BINARY, Fixture};
 /// Each peer's program, and the arguments that make it a Claude Code hook.
 const PEERS: [(&str, &[&str]); 3] = [
     ("cc-toolgate", &[]),
-    ("runok", &["hook", "--agent", "claude-code"]),
+    ("runok", &["check", "--input-format", "claude-code-hook"]),
     ("rippy", &["--mode", "claude"]),
 ];
 
