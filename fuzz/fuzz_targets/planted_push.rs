@@ -109,4 +109,4 @@ fn check(mut input: Unstructured) -> arbitrary::Result<()> {
     Ok(())
 }
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = check(Unstructured::new(data)));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| check(Unstructured::new(data)).unwrap_or_default());
