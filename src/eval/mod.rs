@@ -161,13 +161,6 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Forgets the gaps after the first `count`, unless the walk itself was cut short.
-    fn drop_gaps_since(&mut self, count: usize) {
-        if !self.out_of_steps {
-            self.gaps.truncate(count);
-        }
-    }
-
     /// Runs `walk` as code that, given a `doubt`, may not run at all.
     fn doubting<T>(&mut self, doubt: Option<Reason>, walk: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.doubt.clone();

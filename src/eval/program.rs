@@ -31,11 +31,14 @@ pub(super) struct Running {
 }
 
 impl Running {
-    /// Task runners add to `PATH` at each level, so that does not count as a difference.
-    fn is_like(&self, other: &Running) -> bool {
+    fn has_input_of(&self, other: &Running) -> bool {
         (&self.call.argv, &self.call.cwd, &self.state.stdin)
             == (&other.call.argv, &other.call.cwd, &other.state.stdin)
-            && self.call.env.differences(&other.call.env).all(|name| name == "PATH")
+    }
+
+    /// Task runners add to `PATH` at each level, so that does not count as a difference.
+    fn has_environment_of(&self, other: &Running) -> bool {
+        self.call.env.differences(&other.call.env).all(|name| name == "PATH")
             && self.exported().eq(other.exported())
     }
 
@@ -106,17 +109,7 @@ impl Evaluator<'_> {
         self.spend(self.running.len() / 4);
         self.spend_on_repository(call);
         let running = Running { call: call.clone(), state: state.clone() };
-        // A task or script that starts itself again, just as it did before, shows nothing new.
-        if let [_, last] =
-            self.running.iter().filter(|earlier| earlier.is_like(&running)).collect::<Vec<_>>()[..]
-        {
-            if !last.call.past.is_same(&call.past) {
-                self.gap(
-                    span,
-                    Cause::Code
-                        .because(format!("{} changes files and starts itself again", call.argv[0])),
-                );
-            }
+        if self.ends_repetition(&running, span) {
             return self.leaf(call, false, state);
         }
         self.running.push(running);
@@ -144,6 +137,27 @@ impl Evaluator<'_> {
         flow
     }
 
+    /// Whether a program has started itself often enough. What may then be missed is a gap.
+    fn ends_repetition(&mut self, again: &Running, span: Span) -> bool {
+        const MOST_ROUNDS: usize = 6;
+        let rounds: Vec<_> =
+            self.running.iter().filter(|earlier| earlier.has_input_of(again)).collect();
+        let is_changing =
+            match rounds.iter().filter(|earlier| earlier.has_environment_of(again)).nth(1) {
+                Some(same) => !same.call.past.is_same(&again.call.past),
+                None if rounds.len() < MOST_ROUNDS => return false,
+                None => true,
+            };
+        if is_changing {
+            self.gap(
+                span,
+                Cause::Code
+                    .because(format!("{} starts itself again and again", again.call.argv[0])),
+            );
+        }
+        true
+    }
+
     /// Runs what `caller` starts. The shell of `state` is left as it was.
     fn launch(&mut self, launch: Launch, caller: &Call, span: Span, mut state: State) -> Flow {
         self.spend(4);
@@ -155,16 +169,10 @@ impl Evaluator<'_> {
         state.stdin = launch.stdin.clone().map_or(state.stdin, Stream::text);
         let was_elsewhere = self.elsewhere;
         self.elsewhere |= launch.elsewhere;
-        let gaps_before = self.gaps.len();
         let Launch { code, via, doubt, .. } = launch;
-        let is_guess = via.route() == Route::Arguments;
         let flow = self
             .doubting(doubt, |this| this.through(via, span, |this| this.run(code, start, state)));
         self.elsewhere = was_elsewhere;
-        if is_guess {
-            // That the arguments may be run at all is a guess, too weak to make everything unknown.
-            self.drop_gaps_since(gaps_before);
-        }
         let Some(flow) = flow else { return Flow::either(outer) };
         flow.each(|state| {
             (state.shell, state.stdin) = (outer.shell.clone(), outer.stdin.used());

@@ -97,7 +97,9 @@ impl Evaluator<'_> {
         self.steps.set(self.steps.get() + reserve);
         let is_whole = !self.out_of_steps;
         self.out_of_steps &= reserve == 0;
-        self.drop_gaps_since(gaps);
+        if !self.out_of_steps {
+            self.gaps.truncate(gaps);
+        }
         let is_plain = |command: &Command| {
             let needed = if command.program() == Some("git") { 2 } else { usize::MAX };
             command.argv().iter().take(needed).all(|word| word.known().is_some())

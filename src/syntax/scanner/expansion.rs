@@ -260,18 +260,23 @@ impl<'a> Scanner<'a> {
 
 /// The offset of the first `)` that closes nothing in `text`, or the length of `text`.
 fn matching_parenthesis(text: &[u8]) -> usize {
-    let (mut depth, mut quote, mut escaped) = (0usize, None, false);
+    let (mut depth, mut quote, mut escaped, mut previous) = (0usize, None, false, 0);
+    // Escapes count within `$'...'`, and not within `'...'`.
+    let mut has_escapes = true;
     let closes = |&byte: &u8| {
         match byte {
             _ if escaped => escaped = false,
-            b'\\' if quote != Some(b'\'') => escaped = true,
+            b'\\' if quote.is_none() || has_escapes => escaped = true,
             _ if quote.is_some() => quote = quote.filter(|&quote| quote != byte),
-            b'\'' | b'"' | b'`' => quote = Some(byte),
+            b'\'' | b'"' | b'`' => {
+                (quote, has_escapes) = (Some(byte), byte != b'\'' || previous == b'$')
+            }
             b'(' => depth += 1,
             b')' if depth == 0 => return true,
             b')' => depth -= 1,
             _ => {}
         }
+        previous = byte;
         false
     };
     text.iter().position(closes).unwrap_or(text.len())
