@@ -9,7 +9,7 @@ pub(crate) use past::{Earlier, Outcome, Past};
 pub(crate) use variable::{Attribute, Choices, Export, Value, Variable};
 
 use crate::word::Word;
-use crate::world::Context;
+use crate::world::{Context, with_home};
 
 /// What `programs` are asked about.
 #[derive(Clone, Debug)]
@@ -86,6 +86,11 @@ impl Call {
     /// `word` as a path from the call's directory.
     pub fn path(&self, word: &Word) -> Word {
         word.path_from(&self.cwd)
+    }
+
+    /// `path` with the call's `HOME` in place of a leading `~`.
+    pub fn expand_home(&self, path: impl Into<Word>) -> Word {
+        with_home(path.into(), || self.env.get("HOME"))
     }
 
     pub fn context(&self) -> &Context {

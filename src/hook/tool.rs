@@ -99,11 +99,7 @@ fn word(path: &str) -> Word {
 
 /// The absolute path that a tool's argument names. Hosts expand `~` themselves.
 fn locate(path: &str, context: &Context) -> Word {
-    let in_home = path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
-    match in_home.and_then(|rest| Some((context.home()?, rest))) {
-        Some((home, rest)) => Word::from(home.as_path()).then(word(rest)),
-        None => word(path).path_from(context.start()),
-    }
+    context.expand_home(word(path)).path_from(context.start())
 }
 
 /// The deepest path that holds everything that `glob` matches.

@@ -137,9 +137,7 @@ impl Layer {
 
     /// The absolute path that `path` stands for in this file.
     pub fn locate(&self, path: &str, context: &Context) -> PathBuf {
-        let at_home = Path::new(path).strip_prefix("~").ok();
-        let at_home = at_home.and_then(|rest| Some(context.home()?.join(rest)));
-        at_home.unwrap_or_else(|| self.base.join(path)).components().collect()
+        self.base.join(context.expand_home(path).known().unwrap_or(path)).components().collect()
     }
 }
 

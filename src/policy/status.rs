@@ -76,10 +76,6 @@ impl<'a> Worktree<'a> {
         let Some(setting) = git::output(&call) else {
             return Some(super::config_home(self.context)?.join("git/ignore"));
         };
-        let path = setting.known()?.trim_end();
-        Some(match path.strip_prefix("~/") {
-            Some(rest) => self.context.home()?.join(rest),
-            None => self.top.join(path),
-        })
+        Some(self.top.join(self.context.expand_home(setting).known()?.trim_end()))
     }
 }

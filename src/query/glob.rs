@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::answer::Truth;
 use crate::scan::segments;
 use crate::word::{HOLE, Hole, Shape, Word};
-use crate::world::{Context, Entry, is_missing};
+use crate::world::{Context, Entry, below_home, is_missing};
 
 /// The characters that mean something in a glob.
 pub(super) const SPECIAL: [char; 4] = ['*', '?', '[', '\\'];
@@ -132,8 +132,8 @@ impl<'a> Glob<'a> {
             let real = root.and_then(|root| glob.through_links(root, roots.context));
             globs.extend([glob].into_iter().chain(real));
         };
-        if body == "~" || body.starts_with("~/") {
-            add(Some(roots.home()), &body[1..]);
+        if let Some(rest) = below_home(body) {
+            add(Some(roots.home()), rest);
         } else if line.starts_with('/') {
             add(Some(&Root::new("/".into())), body);
             if !line.starts_with("//") && !body.is_empty() {

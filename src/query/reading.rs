@@ -244,14 +244,8 @@ fn matches(word: &Word, glob: &Word, call: &Call) -> Truth {
         let length = text[start..].trim_end_matches('/').len();
         path.slice(start..if length == 0 { text.len().min(start + 1) } else { start + length })
     }
-    let at_home = || match glob.marked().strip_prefix('~') {
-        Some(rest) if rest.is_empty() || rest.starts_with('/') => {
-            Some(Word::from(&*call.context().home()?).then(rest))
-        }
-        _ => None,
-    };
     word.matches(glob.marked())
-        .or(|| bare(word).matches(bare(&at_home().unwrap_or_else(|| glob.clone())).marked()))
+        .or(|| bare(word).matches(bare(&call.context().expand_home(glob)).marked()))
 }
 
 /// Any other word may be an alias or an extension, but one slip away from these it is a mistake,

@@ -27,13 +27,8 @@ fn in_local_repository(command: &Command, path: &str, base: Option<&Path>) -> Kn
     if gh.is_none() && command.git().is_none() {
         return Ok(Truth::No);
     }
-    let path = match path.strip_prefix('~') {
-        Some(rest) => {
-            context.home().as_deref().map_or(Word::unknown("$HOME"), Word::from).then(rest)
-        }
-        None => Word::from(&*base.unwrap_or(Path::new("")).join(path)),
-    };
-    let path = path.path_from(context.start());
+    let base = Word::from(base.unwrap_or(Path::new("."))).path_from(context.start());
+    let path = context.expand_home(path).path_from(&base);
     let path = Path::new(path.require()?);
     let Some(wanted) = Repository::containing(path, context)? else { return Ok(Truth::No) };
     if let Some(gh) = gh {

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::memory::Memory;
-use super::{Entry, Limits, Nothing, System, World, Wrapper};
+use super::{Entry, Limits, Nothing, System, World, Wrapper, with_home};
 use crate::answer::{Cause, Known, Reason};
 use crate::platform;
 use crate::word::Word;
@@ -122,6 +122,11 @@ impl Context {
             .into_iter()
             .find_map(|name| self.world().variable(name))
             .map(PathBuf::from)
+    }
+
+    /// `path` with the user's home in place of a leading `~`.
+    pub(crate) fn expand_home(&self, path: impl Into<Word>) -> Word {
+        with_home(path.into(), || self.home().as_deref().map(Word::from))
     }
 
     /// What is at `path` now, before the command runs.

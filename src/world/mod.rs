@@ -1,6 +1,7 @@
 //! The outside world: everything that a scan may consult besides the text.
 
 mod context;
+mod home;
 mod limits;
 mod memory;
 mod system;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub use context::Context;
 pub(crate) use context::is_missing;
+pub(crate) use home::{below_home, with_home};
 pub use limits::Limits;
 pub use system::System;
 pub(crate) use wrapper::{Role, Row};

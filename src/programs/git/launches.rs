@@ -116,7 +116,7 @@ fn told_to_run(view: &View, action: &Action) -> Vec<Launch> {
                 key.iter().flat_map(|key| view.config().all(key)).collect();
             let paths = listed
                 .into_iter()
-                .map(|path| path.ok().filter(|path| !path.marked().starts_with('~')).cloned());
+                .map(|path| path.ok().map(|path| view.git.call.expand_home(path)));
             let in_repository = |path: Option<Word>| {
                 let start = [
                     "git".into(),

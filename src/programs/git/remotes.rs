@@ -165,10 +165,7 @@ impl View<'_> {
         if parsed.host().is_some() {
             return Ok(Destination::new(parsed, None));
         }
-        let path = match (parsed.path().strip_prefix("~/"), self.git.call.env.get("HOME")) {
-            (Some(rest), Some(home)) => home.then("/").then(rest),
-            _ => Word::from(parsed.path()).path_from(&self.top()),
-        };
+        let path = self.git.call.expand_home(parsed.path()).path_from(&self.top());
         let mut found = None;
         for suffix in ["", ".git"] {
             let candidate =

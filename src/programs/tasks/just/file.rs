@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::lexer::{self, Token, bracketed, split};
 use crate::answer::{Cause, Known};
-use crate::programs::tasks::disk::{invalid, join, normalized, parent};
+use crate::programs::tasks::disk::{invalid, normalized, parent};
 use crate::programs::tasks::plan::{Plan, Planner};
 use crate::word::Word;
 
@@ -98,10 +98,7 @@ impl Justfile {
             let tokens = lexer::tokens(&mut rest, "\n").ok_or_else(|| invalid(path))?;
             let line: Vec<_> =
                 tokens.iter().filter(|token| !token.is("?")).take(4).cloned().collect();
-            let place = |name: &str| match (name.strip_prefix("~/"), plan.call.env.get("HOME")) {
-                (Some(name), Some(home)) => join(&home, name),
-                _ => join(&parent(path), name),
-            };
+            let place = |name: &str| plan.call.expand_home(name).path_from(&parent(path));
             let assigned = tokens.iter().position(|token| token.is(":="));
             match (&line[..], assigned) {
                 ([], _) => continue,

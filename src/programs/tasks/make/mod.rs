@@ -13,7 +13,6 @@ mod variables;
 
 use self::rules::Rules;
 use self::variables::{Origin, Variables};
-use super::disk::join;
 use super::marks::{is_known, is_mark};
 use super::plan::{Plan, Planner, Site};
 use crate::answer::{Known, Truth};
@@ -168,10 +167,7 @@ impl Make<'_, '_> {
     }
 
     fn path(&self, name: &str) -> Word {
-        match (name.strip_prefix("~/"), self.plan.call.env.get("HOME")) {
-            (Some(name), Some(home)) => join(&home, name),
-            _ => self.plan.marks.word(name).path_from(&self.directory),
-        }
+        self.plan.call.expand_home(self.plan.marks.word(name)).path_from(&self.directory)
     }
 
     fn site(&self, name: &str) -> Site {
