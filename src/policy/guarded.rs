@@ -195,7 +195,11 @@ impl<'a> Guarded<'a> {
             true => self.exists(&file.path),
             false => !word.suffix().is_empty() || !self.is_outer(Path::new(word.prefix())),
         };
-        let is_named = || self.is_named(file) || self.is_globbed(file);
+        let is_named = || {
+            self.is_named(file)
+                || self.is_globbed(file)
+                || effect.access == Access::Write && self.has_settings_for(file)
+        };
         if is_possible && points_there() || (is_possible || effect.path.may_split()) && is_named() {
             Truth::Unknown(effect.path.reason())
         } else {
@@ -205,6 +209,16 @@ impl<'a> Guarded<'a> {
 
     fn is_named(&self, file: &File) -> bool {
         *file.is_named.get_or_init(|| self.text.contains(&*telling_end(&file.path)))
+    }
+
+    /// Whether the text holds what only a policy, or a host's settings, would.
+    fn has_settings_for(&self, file: &File) -> bool {
+        let signs: &[&str] = match file.text.rsplit('.').next() {
+            Some("toml") => &["[[rule]]", "[[scope]]", "on_unknown"],
+            Some("json") => &["disableAllHooks"],
+            _ => &[],
+        };
+        signs.iter().any(|sign| self.text.contains(sign))
     }
 
     /// Whether the text has a glob for `file`, as in `git ls-files '*.toml' | xargs rm`.

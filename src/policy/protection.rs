@@ -1,7 +1,7 @@
 //! The guard's guard: an agent cannot change the files that it depends on, nor uninstall it.
 //!
 //! Something that is wholly unknown, such as `rm "$tmp"` or `eval "$x"`, could change anything. It
-//! counts here only when the text also names a protected file.
+//! counts here only when the text also names a protected file, or writes what only such a file holds.
 
 use std::path::Path;
 
@@ -9,14 +9,14 @@ use super::decide::{Deed, is_run};
 use super::guarded::Guarded;
 use super::objection::{Ground, Objections, Part};
 use super::rule::OnUnknown;
-use super::sweep::Sweep;
+use super::sweep::{Sweep, first_replaced, is_commit};
 use super::{Decision, PROJECT_FILE};
 use crate::answer::{Cause, Truth};
 use crate::call::program_name;
 use crate::options::Spec;
 use crate::programs;
 use crate::programs::effect::Access;
-use crate::scan::{Command, Gap, Role, Scan, Target};
+use crate::scan::{Command, Gap, Role, Target};
 use crate::word::Word;
 
 const NAME_THEM: &str = "Name each file that you mean.";
@@ -43,7 +43,9 @@ impl Guarded<'_> {
             }
             Deed::Shell(scan) | Deed::PowerShell(scan) => scan,
         };
-        for command in scan.commands().iter().filter(|command| !command.is_elsewhere()) {
+        for (at, command) in scan.commands().iter().enumerate().filter(|(_, it)| !it.is_elsewhere())
+        {
+            let earlier = &scan.commands()[..at];
             let certain = || is_run(command);
             let whole = Part::Command(command, None);
             raise(self.runs_cmdscan(command).and(certain), ground(), whole);
@@ -51,10 +53,10 @@ impl Guarded<'_> {
             raise(self.is_handed_a_file(command), by_reading, whole);
             let sweep = Sweep::of(command);
             if let Some(sweep) = &sweep {
-                match sweep.first_taken(self.existing()) {
+                match sweep.first_taken(self.existing(), earlier) {
                     Ok(None) => {}
                     Ok(Some(file)) => {
-                        let truth = is_uncommitted_at(command, scan).and(certain);
+                        let truth = is_uncommitted_after(earlier).and(certain);
                         raise(truth, uncommitted(&file), whole);
                     }
                     Err(why) => {
@@ -62,6 +64,9 @@ impl Guarded<'_> {
                         raise(Truth::Unknown(why), by_name, whole);
                     }
                 }
+            }
+            if let Some(file) = first_replaced(command, earlier, || self.existing()) {
+                raise(certain(), other_version(&file), whole);
             }
             if command.effects().iter().all(|effect| effect.access == Access::Read) {
                 continue;
@@ -171,13 +176,20 @@ fn uncommitted(file: &Path) -> Ground<'static> {
     }
 }
 
-/// Whether what is not committed now is still so when `command` runs.
-fn is_uncommitted_at(command: &Command, scan: &Scan) -> Truth {
-    let mut earlier = scan.commands().iter().take_while(|other| !std::ptr::eq(*other, command));
-    let commits = |other: &Command| {
-        other.git().is_some_and(|git| git.subcommand().is_some_and(|name| name.is("commit")))
-    };
-    match earlier.any(commits) {
+/// The user may well want the other version, so this asks.
+fn other_version(file: &Path) -> Ground<'static> {
+    let file = file.display();
+    Ground {
+        decision: Decision::Ask,
+        reason: format!("It would remove or replace {file}, which the guard depends on.").into(),
+        instead: "Check the other commit out beside this one, with `git worktree add`.",
+        ..ground()
+    }
+}
+
+/// Whether what is not committed now is still so after the `earlier` commands.
+fn is_uncommitted_after(earlier: &[Command]) -> Truth {
+    match earlier.iter().any(is_commit) {
         true => Truth::Unknown(Cause::File.because("it depends on what is committed before it")),
         false => Truth::Yes,
     }

@@ -1,14 +1,16 @@
-//! Git commands that take away what is not committed, without naming the files.
+//! Git commands that take files away, or put other versions in their place, without naming them.
 
 use std::path::{Path, PathBuf};
 
 use super::repository_top;
 use super::status::{Status, Worktree};
 use crate::answer::{Known, Truth};
-use crate::programs::git::Repository;
+use crate::options::Parsed;
+use crate::programs::git::{self, Arrival, Repository};
 use crate::programs::{self, Reading, effect::Access};
 use crate::scan::{Command, Target};
 use crate::word::Word;
+use crate::world::Context;
 
 /// One `git stash`, `clean`, `restore`, `checkout`, `switch` or `reset`.
 pub(super) struct Sweep<'a> {
@@ -16,6 +18,7 @@ pub(super) struct Sweep<'a> {
     reading: Reading<'a>,
     repository: Repository,
     takes: &'static [Status],
+    takes_staged: bool,
 }
 
 impl<'a> Sweep<'a> {
@@ -28,7 +31,8 @@ impl<'a> Sweep<'a> {
         let reading = programs::read("git", &command.call).filter(|it| !it.only_helps)?;
         let has = |option| reading.args.has(option);
         let takes: &[Status] = match name {
-            "stash" if !reading.subcommand.get(1)?.is("push") || has("--staged") => return None,
+            "stash" if !reading.subcommand.get(1)?.is("push") => return None,
+            "stash" if has("--staged") => &[],
             "stash" if has("--all") => &[Changed, Untracked, Ignored],
             "stash" if has("--include-untracked") => &[Changed, Untracked],
             "stash" => &[Changed],
@@ -40,8 +44,14 @@ impl<'a> Sweep<'a> {
             _ if command.effects().iter().any(|effect| effect.recursive) => &[Changed],
             _ => return None,
         };
+        let takes_staged = match name {
+            "stash" => !has("--keep-index"),
+            "restore" => has("--staged"),
+            "clean" => false,
+            _ => !command.effects().iter().any(|effect| effect.recursive),
+        };
         // In a repository that is unknown, nothing points to any file.
-        Some(Sweep { command, repository: git.repository().ok()??, reading, takes })
+        Some(Sweep { command, repository: git.repository().ok()??, reading, takes, takes_staged })
     }
 
     /// Whether `target` is a whole directory, of which [`Sweep::first_taken`] tells all that changes.
@@ -55,13 +65,13 @@ impl<'a> Sweep<'a> {
     }
 
     /// The first of `files` that it takes. They exist, and no directory above them is a link.
-    pub fn first_taken(&self, files: Vec<PathBuf>) -> Known<Option<PathBuf>> {
+    pub fn first_taken(&self, files: Vec<PathBuf>, earlier: &[Command]) -> Known<Option<PathBuf>> {
         let (context, repository) = (self.command.call.context(), &self.repository);
         let Some(top) = repository.work_tree() else { return Ok(None) };
         let mut reached = files.into_iter().filter_map(|file| {
-            let name = file.strip_prefix(top).ok()?.to_owned();
-            let is_own = repository_top(file.parent()?, context) == top;
-            let start = self.start_for(&file, top).filter(|_| is_own && !self.spares(&name))?;
+            let name = name_below(top, &file, context)?;
+            let start =
+                self.start_for(&file, top).filter(|_| !spares(&self.reading.args, &name))?;
             Some((file, name, start))
         });
         let Some(first) = reached.next() else { return Ok(None) };
@@ -70,7 +80,10 @@ impl<'a> Sweep<'a> {
             let is_entered = self.enters_untracked_directories()
                 || file.parent() == Some(start)
                 || name.parent().is_some_and(|directory| worktree.tracks_below(directory));
-            if is_entered && self.takes.contains(&worktree.status(&name)?) {
+            let status = worktree.status(&name)?;
+            let is_staged =
+                || progress(self.command, earlier, top, &name, status) == Progress::Staged;
+            if is_entered && self.takes.contains(&status) || self.takes_staged && is_staged() {
                 return Ok(Some(file));
             }
         }
@@ -96,22 +109,6 @@ impl<'a> Sweep<'a> {
         Some(Path::new(path.prefix())).filter(|start| is_whole && start.has_root())
     }
 
-    /// Whether a pathspec such as `:!name`, or `git clean -e name`, leaves `name` out.
-    fn spares(&self, name: &Path) -> bool {
-        let args = &self.reading.args;
-        let mut pathspecs = args.operands.iter().filter_map(|word| {
-            [":!", ":^", ":(exclude)"].iter().find_map(|magic| word.known()?.strip_prefix(magic))
-        });
-        let mut excluded =
-            args.values("--exclude").filter(|_| !args.has("-X")).filter_map(Word::known);
-        let matches = |path: &Path, glob: &str| {
-            Word::from(path).matches(glob.trim_start_matches("./").trim_matches('/')) == Truth::Yes
-        };
-        let by_path = |glob: &str| name.ancestors().any(|path| matches(path, glob));
-        let by_name = |glob: &str| name.iter().any(|part| matches(part.as_ref(), glob));
-        pathspecs.any(by_path) || excluded.any(|it| by_path(it) || by_name(it))
-    }
-
     fn enters_untracked_directories(&self) -> bool {
         let args = &self.reading.args;
         !self.is("clean") || args.has("-d") || !args.operands.is_empty()
@@ -120,4 +117,105 @@ impl<'a> Sweep<'a> {
     fn is(&self, subcommand: &str) -> bool {
         self.reading.subcommand.first().is_some_and(|name| name.is(subcommand))
     }
+}
+
+/// The first of the `files` of which `command` brings another committed version, or none at all.
+pub(super) fn first_replaced(
+    command: &Command,
+    earlier: &[Command],
+    files: impl Fn() -> Vec<PathBuf>,
+) -> Option<PathBuf> {
+    let context = command.git().map(|_| command.call.context())?;
+    Arrival::of(&command.call).iter().find_map(|arrival| {
+        let top = arrival.repository.work_tree()?;
+        let is_newer = |name: &Path| {
+            let status = || Worktree::open(&arrival.repository, top, context)?.status(name);
+            earlier.iter().any(is_commit)
+                && status().is_ok_and(|status| {
+                    progress(command, earlier, top, name, status) == Progress::Committed
+                })
+        };
+        files().into_iter().find(|file| {
+            name_below(top, file, context)
+                .is_some_and(|name| arrival.replaces(&name, is_newer(&name), context))
+        })
+    })
+}
+
+pub(super) fn is_commit(command: &Command) -> bool {
+    command.git().is_some_and(|git| git.subcommand().is_some_and(|name| name.is("commit")))
+}
+
+/// How far a file's uncommitted contents have come when a command starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    Unstaged,
+    Staged,
+    Committed,
+}
+
+/// What the `earlier` commands make of the file `name`, which has `status` now.
+fn progress(
+    command: &Command,
+    earlier: &[Command],
+    top: &Path,
+    name: &Path,
+    status: Status,
+) -> Progress {
+    let start =
+        if git::is_staged(&command.call, name) { Progress::Staged } else { Progress::Unstaged };
+    let is_here = |other: &&Command| {
+        let repository = other.git().and_then(|git| git.repository().ok()?);
+        repository.is_some_and(|own| own.work_tree() == Some(top))
+    };
+    earlier.iter().filter(is_here).fold(start, |progress, other| {
+        let Some(Reading { subcommand, args, .. }) = programs::read("git", &other.call) else {
+            return progress;
+        };
+        let is_addable = match status {
+            Status::Unchanged => false,
+            Status::Changed => true,
+            Status::Untracked => !args.has("--update"),
+            Status::Ignored => args.has("--force"),
+        };
+        let covers = || {
+            let targets = other.targets().unwrap_or_default().iter();
+            let mut paths = targets.filter(|it| it.effect.access == Access::Read).peekable();
+            match paths.peek() {
+                None => args.has("--all") || args.has("--update"),
+                Some(_) => paths
+                    .any(|it| it.real.known().is_some_and(|path| top.join(name).starts_with(path))),
+            }
+        };
+        match (subcommand.first().map_or("", Word::marked), progress) {
+            _ if args.has("--dry-run") => progress,
+            ("add", Progress::Unstaged) if is_addable && covers() && !spares(&args, name) => {
+                Progress::Staged
+            }
+            ("commit", Progress::Staged) => Progress::Committed,
+            ("commit", _) if status == Status::Changed && args.has("--all") => Progress::Committed,
+            ("reset" | "restore" | "rm", Progress::Staged) => Progress::Unstaged,
+            _ => progress,
+        }
+    })
+}
+
+/// The name of `file` in the worktree at `top`, unless it is in another repository.
+fn name_below(top: &Path, file: &Path, context: &Context) -> Option<PathBuf> {
+    let name = file.strip_prefix(top).ok()?;
+    (repository_top(file.parent()?, context) == top).then(|| name.to_owned())
+}
+
+/// Whether a pathspec such as `:!name`, or `git clean -e name`, leaves `name` out.
+fn spares(args: &Parsed, name: &Path) -> bool {
+    let mut pathspecs = args.operands.iter().filter_map(|word| {
+        [":!", ":^", ":(exclude)"].iter().find_map(|magic| word.known()?.strip_prefix(magic))
+    });
+    let mut excluded = args.values("--exclude").filter(|_| !args.has("-X")).filter_map(Word::known);
+    let matches = |path: &Path, glob: &str| {
+        Word::from(path).matches(glob.trim_start_matches("./").trim_matches('/')) == Truth::Yes
+    };
+    let by_path = |glob: &str| name.ancestors().any(|path| matches(path, glob));
+    let by_name = |glob: &str| name.iter().any(|part| matches(part.as_ref(), glob));
+    pathspecs.any(by_path) || excluded.any(|it| by_path(it) || by_name(it))
 }

@@ -9,8 +9,9 @@ use super::objection::{Ground, Objections, Part};
 use super::rule::OnUnknown;
 use super::scope::{Level, Standing, Territory, top_of};
 use crate::answer::{Cause, Reason, Truth};
+use crate::programs;
 use crate::programs::effect::{Access, Effect};
-use crate::programs::gh::{self, Gh};
+use crate::programs::gh::Gh;
 use crate::programs::git::{Class, Git, Push, Repository, Url};
 use crate::programs::paths::is_found;
 use crate::query::{self, has_remote};
@@ -145,7 +146,7 @@ impl Territory<'_> {
         // given a path in it, reads it.
         if let Some(directory) = command.cwd().known() {
             let needed =
-                if gh::changes_repository(&command.call) { Level::WriteLocal } else { Level::Read };
+                programs::unsettles(&command.call).map_or(Level::Read, |_| Level::WriteLocal);
             self.permits(&self.context.real_path(Path::new(directory)), needed)?;
         }
         self.arguments(command)

@@ -1,6 +1,7 @@
 //! What an argv means. Everything here reads a [`Call`] and describes it; nothing here evaluates.
 
 mod command_line;
+mod contents;
 pub(crate) mod effect;
 pub mod gh;
 pub mod git;
@@ -18,6 +19,8 @@ mod yaml;
 pub(crate) use launch::{Code, EnvChange, Launch, Shell, Surroundings};
 pub use launch::{Route, Via};
 pub(crate) use reading::Reading;
+
+use std::path::Path;
 
 use self::effect::Effect;
 use crate::answer::Truth;
@@ -65,6 +68,16 @@ pub(crate) fn may_change_state(call: &Call) -> bool {
         Some(name) => tools::may_change_files(name, call),
         None => false,
     }
+}
+
+/// What `call`, which is not git, may change in the repository of its directory.
+pub(crate) fn unsettles(call: &Call) -> Option<git::Unsettled> {
+    gh::Gh::of(call)?.unsettles()
+}
+
+/// Whether `call` may replace the file at the real path `file` without having it among its effects.
+fn may_rewrite(call: &Call, file: &Path) -> bool {
+    call.program().is_some_and(git::is_listed) && git::may_rewrite(call, file)
 }
 
 /// All that `call` prints when it succeeds, final newline included, if anything is known about it.

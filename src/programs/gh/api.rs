@@ -1,10 +1,9 @@
 //! Whether `gh api` reads or writes.
 
-use std::path::Path;
-
 use crate::answer::{Cause, Known, Truth};
 use crate::call::Call;
 use crate::options::Parsed;
+use crate::programs::contents::contents;
 use crate::word::{HOLE, Word};
 
 pub(super) fn method(args: &Parsed) -> Known<String> {
@@ -66,19 +65,15 @@ fn field(args: &Parsed, name: &str) -> Option<Field> {
 fn document(call: &Call, args: &Parsed) -> Known<Word> {
     let unseen = || Cause::Value.because("the GraphQL document is not known");
     let read = |path: &Word| {
-        // The disk is current only while nothing earlier in the text has changed it.
-        if path.is("-") || call.elsewhere || !call.past.is_empty() {
-            return Err(unseen());
-        }
-        call.context().read(Path::new(call.path(path).require()?))?.ok_or_else(unseen)
+        contents(call, (!path.is("-")).then(|| call.path(path)).as_ref()).ok_or_else(unseen)
     };
     match (args.value("--input"), field(args, "query")) {
         (Some(path), _) => {
             let body: serde_json::Value =
-                serde_json::from_slice(&read(path)?).map_err(|_| unseen())?;
+                serde_json::from_str(read(path)?.require()?).map_err(|_| unseen())?;
             body["query"].as_str().map(Word::from).ok_or_else(unseen)
         }
-        (None, Some(Field::File(path))) => Ok(String::from_utf8_lossy(&read(&path)?)[..].into()),
+        (None, Some(Field::File(path))) => read(&path),
         (None, Some(Field::Text(text))) => Ok(text),
         (None, None) => Err(unseen()),
     }

@@ -3,6 +3,7 @@
 use super::{Gh, Kind, descend};
 use crate::call::Call;
 use crate::programs::effect::{Access, Effect};
+use crate::programs::git::Unsettled;
 use crate::programs::paths::inside;
 use crate::word::{Shape, Word};
 
@@ -25,19 +26,16 @@ pub(crate) fn may_change_state(call: &Call) -> bool {
     may_change && matches!(kind, Kind::Listed(_))
 }
 
-/// Whether `call` may move `HEAD`, or change refs or remotes, in the repository of its directory.
-pub(crate) fn changes_repository(call: &Call) -> bool {
-    Gh::of(call).is_some_and(|gh| gh.changes_repository())
-}
-
 impl Gh<'_> {
-    fn changes_repository(&self) -> bool {
+    /// What it may change in the repository of its directory.
+    pub(crate) fn unsettles(&self) -> Option<Unsettled> {
         let is_local = self.args().operands.is_empty();
         let always = [["pr", "checkout"], ["repo", "set-default"], ["repo", "rename"]];
-        !self.reading.only_helps
-            && (always.iter().any(|names| self.is(names))
-                || is_local && (self.is(&["repo", "sync"]) || self.is(&["repo", "fork"]))
-                || self.args().has_role("checkout"))
+        let changes = always.iter().any(|names| self.is(names))
+            || is_local && (self.is(&["repo", "sync"]) || self.is(&["repo", "fork"]))
+            || self.args().has_role("checkout");
+        let group = self.subcommand().first().filter(|_| changes && !self.reading.only_helps)?;
+        Some(if group.is("repo") { Unsettled::Everything } else { Unsettled::Branches })
     }
 
     /// The directory that a clone makes.

@@ -16,7 +16,7 @@ use crate::call::Call;
 use crate::options::{Given, Parsed};
 use crate::word::Word;
 
-pub(crate) use files::{changes_repository, effects, may_change_state};
+pub(crate) use files::{effects, may_change_state};
 
 /// A call of GitHub's `gh`.
 ///

@@ -7,11 +7,11 @@ use super::config::{Scope, global_file};
 use super::history::new_directory;
 use super::table::REWRITES;
 use super::view::{View, on_disk, on_each_path, on_every_path};
-
 use crate::call::Call;
+use crate::programs::contents::contents;
 use crate::programs::effect::{Access, Effect, Makes};
 use crate::programs::paths::{found, inside};
-use crate::programs::tools::{any_patched, diff_effects, patch_text};
+use crate::programs::tools::{any_patched, diff_effects};
 use crate::word::{Shape, Word};
 use crate::world::Entry;
 
@@ -68,6 +68,12 @@ pub(crate) fn rewritten_worktree(call: &Call) -> Option<Word> {
         on_every_path(&git, |view| Ok(view.top()))
             .unwrap_or_else(|_| Word::unknown("the top of the worktree"))
     })
+}
+
+/// Whether the real path `file` is one of the tracked files that `call` may rewrite.
+pub(crate) fn may_rewrite(call: &Call, file: &Path) -> bool {
+    rewritten_worktree(call).is_some()
+        && on_disk(&Invocation::of(call), |view| view.tracks(file)) != Ok(false)
 }
 
 /// The directory that `call` makes: a clone, a new repository or a worktree.
@@ -308,7 +314,7 @@ impl Files<'_, '_> {
             args.operands.iter().map(|word| (!word.is("-")).then(|| self.path(word))).collect();
         files.resize(files.len().max(1), None);
         for file in files {
-            let text = patch_text(self.git.call, file.as_ref()).filter(|_| strip.is_some());
+            let text = contents(self.git.call, file.as_ref()).filter(|_| strip.is_some());
             self.effects
                 .extend(text.iter().flat_map(|text| diff_effects(text.marked(), &top, strip)));
             if text.is_none_or(|text| text.has_open_hole()) {

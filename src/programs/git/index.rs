@@ -17,7 +17,7 @@ pub(crate) struct Index(Arc<[Tracked]>);
 
 pub(crate) struct Tracked {
     name: Vec<u8>,
-    id: gix_hash::ObjectId,
+    pub(super) id: gix_hash::ObjectId,
     /// Git is told to leave the file in the worktree alone.
     pub is_skipped: bool,
 }
@@ -87,7 +87,8 @@ fn entries(index: &[u8], kind: Kind) -> Option<Vec<Tracked>> {
     (!rest.starts_with(b"link")).then_some(all)
 }
 
-fn varint(rest: &mut &[u8]) -> Option<usize> {
+/// A number as the index and packs write it: seven bits a byte, the highest first.
+pub(super) fn varint(rest: &mut &[u8]) -> Option<usize> {
     let mut value = 0usize;
     loop {
         let byte = *rest.split_off_first()?;

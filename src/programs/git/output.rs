@@ -1,12 +1,11 @@
 //! What git prints, for the commands that are used in substitutions.
 
 use super::argv::Invocation;
-use super::config::{Setting, key};
-use super::view::{Head, View, on_every_path};
+use super::config::Setting;
+use super::view::{View, on_every_path};
 use super::words::{HEADS, REMOTES, prefixed};
 use crate::answer::Known;
 use crate::call::Call;
-
 use crate::programs::paths::found;
 use crate::word::{HOLE, Shape, Word};
 
@@ -39,7 +38,7 @@ pub(crate) fn output(call: &Call) -> Option<Word> {
             "rev-parse",
             ["--abbrev-ref", "@{u}" | "@{upstream}"]
             | ["--abbrev-ref", "--symbolic-full-name", "@{u}" | "@{upstream}"],
-        ) => look(&upstream),
+        ) => look(&|view| Ok(view.upstream()?.and_then(|name| name.strip_prefix(REMOTES)))),
         ("rev-parse", ["--abbrev-ref", _]) => look(&|view| target(view, last, true)),
         ("rev-parse", ["--show-toplevel"]) => {
             look(&|view| Ok(view.repository()?.and_then(|here| here.work_tree()).map(Word::from)))
@@ -117,15 +116,6 @@ fn is_hash_format(word: &&str) -> bool {
 
 fn branch(view: &View) -> Known<Option<Word>> {
     Ok(view.head()?.branch().cloned())
-}
-
-fn upstream(view: &View) -> Known<Option<Word>> {
-    let Head::Branch(branch) = view.head()? else { return Ok(None) };
-    let setting = |name| view.config().get(key("branch", &branch, name));
-    let tracking = setting("remote")?
-        .zip(setting("merge")?)
-        .and_then(|(remote, merge)| view.tracking_ref(remote, merge));
-    Ok(tracking.and_then(|name| name.strip_prefix(REMOTES)))
 }
 
 /// Where a symbolic ref such as `origin/HEAD` leads.

@@ -169,15 +169,15 @@ impl View<'_> {
     /// Whether `word` names files: by a wildcard, by pathspec magic, or as a path that is or was there.
     pub fn is_pathspec(&self, word: &Word) -> bool {
         let is_there = |path: PathBuf| {
-            matches!(self.context().entry(&path), Ok(Some(_)))
-                || self.is_in_index(&path) == Some(true)
+            matches!(self.context().entry(&path), Ok(Some(_))) || self.tracks(&path) == Ok(true)
         };
         word.marked().contains(['*', '?', ':'])
             || !self.git.call.elsewhere && self.path(word).is_ok_and(is_there)
     }
 
-    fn is_in_index(&self, file: &Path) -> Option<bool> {
-        Index::tracks(self.repository().ok()??, file, self.context()).ok()
+    /// Whether the index has the file at the real path `file`.
+    pub fn tracks(&self, file: &Path) -> Known<bool> {
+        self.repository()?.map_or(Ok(false), |here| Index::tracks(here, file, self.context()))
     }
 
     /// Whether the tag whose full name is `name` is annotated.

@@ -4,7 +4,7 @@ use super::config::key;
 use super::view::{Head, View};
 use super::words::{Refspec, unknown};
 use super::{Destination, Remote, Url};
-use crate::answer::{Known, Reason};
+use crate::answer::{Known, Reason, Truth};
 use crate::word::Word;
 
 impl View<'_> {
@@ -13,7 +13,7 @@ impl View<'_> {
         for setting in &self.config().0 {
             let name = match setting.key.prefix() {
                 prefix if prefix.starts_with("remote.") => setting.subsection(),
-                prefix if "remote.".starts_with(prefix) => {
+                _ if setting.key.matches("remote.*.url") != Truth::No => {
                     Some(setting.value.clone().and(Err(setting.key.reason()))?)
                 }
                 _ => None,
@@ -195,6 +195,14 @@ impl View<'_> {
             .iter()
             .filter(|spec| spec.destination.is_some())
             .find_map(|spec| spec.forward(name))
+    }
+
+    /// The local ref that mirrors the upstream of the branch that is checked out.
+    pub fn upstream(&self) -> Known<Option<Word>> {
+        let Head::Branch(branch) = self.head()? else { return Ok(None) };
+        let setting = |name| self.config().get(key("branch", &branch, name));
+        let upstream = setting("remote")?.zip(setting("merge")?);
+        Ok(upstream.and_then(|(remote, merge)| self.tracking_ref(remote, merge)))
     }
 
     /// The remote, and its ref, that the local ref `name` mirrors.

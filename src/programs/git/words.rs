@@ -20,6 +20,32 @@ pub(super) fn unknown(text: impl Into<smol_str::SmolStr>) -> Reason {
     Cause::Repository.because(text)
 }
 
+/// Whether `name` can only be a commit, and not a branch's name.
+pub(super) fn is_revision(name: &Word) -> bool {
+    let text = name.marked();
+    text.contains(['~', '^'])
+        || text.contains("@{")
+        || text.ends_with("_HEAD")
+        || text.len() >= 7 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Whether `name` is more likely a release's tag than a branch.
+pub(super) fn looks_like_version(name: &str) -> bool {
+    let rest = name.strip_prefix('v').unwrap_or(name);
+    name == "v" || rest.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// The branch that is checked out by `name`, where the tags are not known.
+///
+/// One that may be a tag gets a hole, so that it is unknown for that name and no other branch.
+pub(super) fn branch_unless_tag(name: &Word) -> Word {
+    let is_numbered = name.marked().starts_with('v') || name.marked().contains('.');
+    match name.known().filter(|text| looks_like_version(text) && is_numbered) {
+        Some(text) => name.then(Word::unknown(&format!("whether {text} is a branch or a tag"))),
+        None => name.clone(),
+    }
+}
+
 /// Whether two names are the same. Holes from the same source count as equal.
 pub(super) fn same(one: &Word, other: &Word) -> Truth {
     match (one.known(), other.known()) {

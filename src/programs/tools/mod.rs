@@ -18,7 +18,7 @@ mod tool;
 
 pub(crate) use globals::global_options;
 pub(crate) use output::output;
-pub(crate) use patches::{any_patched, diff_effects, patch_effects, patch_text};
+pub(crate) use patches::{any_patched, diff_effects, patch_effects};
 
 use self::files::Files;
 use self::tool::Operands;

@@ -1,10 +1,8 @@
 //! The files that a patch changes.
 
-use std::path::Path;
-
 use super::files::Files;
-use crate::call::{Call, Mode, Outcome};
 use crate::options::Parsed;
+use crate::programs::contents::contents;
 use crate::programs::effect::{Access, Effect};
 use crate::programs::paths::inside;
 use crate::word::Word;
@@ -84,7 +82,7 @@ fn any_name() -> Word {
 impl Files<'_> {
     pub(super) fn apply_patch(&mut self) {
         let call = self.call;
-        let text = call.args().first().cloned().or_else(|| patch_text(self.call, None));
+        let text = call.args().first().cloned().or_else(|| contents(self.call, None));
         let effects = text.as_ref().map(|text| patch_effects(text.marked(), &call.cwd));
         self.extend(effects.unwrap_or_default());
         if text.is_none_or(|text| text.has_open_hole()) {
@@ -107,7 +105,7 @@ impl Files<'_> {
             .filter(|name| !name.is("-"))
             .map(|name| name.path_from(&directory));
         let strip = args.value("--strip").map(|count| count.marked().parse()).transpose();
-        let effects = match (patch_text(self.call, file.as_ref()), strip) {
+        let effects = match (contents(self.call, file.as_ref()), strip) {
             (Some(text), Ok(strip)) if !text.has_open_hole() => {
                 diff_effects(text.marked(), &directory, strip)
             }
@@ -115,27 +113,4 @@ impl Files<'_> {
         };
         self.extend(if effects.is_empty() { vec![any_patched(&directory)] } else { effects });
     }
-}
-
-/// The text of the absolute path `file`, or without one of standard input, if that is known.
-pub(crate) fn patch_text(call: &Call, file: Option<&Word>) -> Option<Word> {
-    let redirected = call.redirections.iter().rfind(|redirection| redirection.mode == Mode::Read);
-    let Some(file) = file.or(redirected.map(|redirection| &redirection.path)) else {
-        return call.input.clone();
-    };
-    let (name, path) = (file.file_name()?, Path::new(file.known().filter(|_| !call.elsewhere)?));
-    for earlier in call.past.calls(call.context().limits()).ok()?.iter().rev() {
-        let mut redirections = earlier.call.redirections.iter();
-        if let Some(written) =
-            redirections.rfind(|redirection| redirection.path.file_name() == Some(name))
-        {
-            let is_certain = earlier.outcome >= Outcome::Ran
-                && written.mode == Mode::Replace
-                && written.path == *file;
-            return written.written.clone().filter(|_| is_certain);
-        } else if earlier.call.args().iter().any(|word| word.marked().contains(name)) {
-            return None;
-        }
-    }
-    Some(String::from_utf8_lossy(&call.context().read(path).ok()??).into_owned().into())
 }

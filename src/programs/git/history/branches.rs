@@ -4,7 +4,7 @@ use super::super::argv::Action;
 use super::super::config::{Edit, boolean, key};
 use super::super::disk::Target;
 use super::super::view::Head;
-use super::super::words::{HEADS, REMOTES, TAGS, prefixed, unknown};
+use super::super::words::{HEADS, REMOTES, TAGS, is_revision, prefixed, unknown};
 use super::step::{Prospect, Step};
 use super::{Change, RefChange};
 use crate::answer::{Known, Reason};
@@ -264,13 +264,4 @@ impl Step<'_> {
         }
         Ok(())
     }
-}
-
-/// Whether `name` can only be a commit, and not a branch's name.
-pub fn is_revision(name: &Word) -> bool {
-    let text = name.marked();
-    text.contains(['~', '^'])
-        || text.contains("@{")
-        || text.ends_with("_HEAD")
-        || text.len() >= 7 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

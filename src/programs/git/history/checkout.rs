@@ -3,9 +3,11 @@
 use super::super::argv::Action;
 use super::super::disk::Target;
 use super::super::view::Head;
-use super::super::words::{HEADS, REMOTES, prefixed, unknown};
+use super::super::words::{
+    HEADS, REMOTES, TAGS, branch_unless_tag, is_revision, prefixed, unknown,
+};
 use super::RefChange;
-use super::branches::{Tracking, is_revision};
+use super::branches::Tracking;
 use super::step::{Prospect, Step};
 use crate::answer::Known;
 use crate::word::Word;
@@ -70,6 +72,7 @@ impl Step<'_> {
         if name.is("HEAD") || name.is("@") {
             return Ok(());
         }
+        let mut branch = name.clone();
         if view.has_branch(name) != Ok(true) {
             let is_ref = matches!(view.expand_ref(name), Ok(Some(_)))
                 || matches!(view.tracked_by(&prefixed(REMOTES, name)), Ok(Some(_)));
@@ -82,9 +85,12 @@ impl Step<'_> {
                 return Ok(());
             }
             view.repository()?;
-            self.guess_branch(name)?;
+            if is_checkout && view.has_ref(&prefixed(TAGS, name)).is_err() {
+                branch = branch_unless_tag(name);
+            }
+            self.guess_branch(&branch)?;
         }
-        self.switch_to(Head::Branch(name.clone()), Some(name), action);
+        self.switch_to(Head::Branch(branch), Some(name), action);
         Ok(())
     }
 

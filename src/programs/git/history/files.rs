@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::super::config::{self, Edit};
+use super::super::words::anything_after;
 use super::Change;
-use crate::answer::Cause;
+use crate::answer::{Cause, Reason, Truth};
 use crate::call::{Call, Outcome};
+use crate::programs::contents::contents;
 use crate::programs::effect::{Access, Effect, Makes};
-use crate::word::Word;
+use crate::word::{HOLE, Word};
 
 pub fn changes(call: &Call, outcome: Outcome) -> Vec<Change> {
     // What git does to its own files is followed in more detail.
@@ -21,18 +24,15 @@ pub fn changes(call: &Call, outcome: Outcome) -> Vec<Change> {
             && effect.makes != Makes::SameContents
             && !effect.is_on_stream()
     };
-    effects.iter().filter(counts).filter_map(|effect| change(effect, call, outcome)).collect()
+    let changes = |effect: &Effect| match effect.path.known().filter(|_| effect.named.is_none()) {
+        Some(path) => vec![at_path(Path::new(path), effect, call, outcome)],
+        None => at_unknown_path(effect, call),
+    };
+    effects.iter().filter(counts).flat_map(changes).collect()
 }
 
-fn change(effect: &Effect, call: &Call, outcome: Outcome) -> Option<Change> {
-    let named = effect.named.as_deref().map(Word::from);
-    let Some(path) = effect.path.known().filter(|_| named.is_none()) else {
-        let reason = Cause::File.because(format!("an earlier command changes {}", effect.path));
-        return (looks_like_gits(&effect.path) || named.is_some_and(|name| looks_like_gits(&name)))
-            .then_some(Change::Lost(reason));
-    };
+fn at_path(path: &Path, effect: &Effect, call: &Call, outcome: Outcome) -> Change {
     let context = call.context();
-    let path = Path::new(path);
     // Removing or replacing a link leaves its target alone.
     let path = match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) if effect.access == Access::Delete => {
@@ -42,7 +42,7 @@ fn change(effect: &Effect, call: &Call, outcome: Outcome) -> Option<Change> {
     };
     let is_inside = path.iter().any(|part| part == ".git");
     let is_new = || !matches!(context.entry(&path), Ok(Some(_)));
-    Some(match (effect.access, effect.makes) {
+    match (effect.access, effect.makes) {
         (_, Makes::Directory) => Change::Directory(path),
         (Access::Delete, _)
             if call.program() == Some("rm")
@@ -59,10 +59,52 @@ fn change(effect: &Effect, call: &Call, outcome: Outcome) -> Option<Change> {
         }
         _ if holds_refs(&path) => Change::Replaced(refs_directory(path)),
         _ => Change::Replaced(path),
-    })
+    }
 }
 
-/// Whether the known parts of a path point to git's files. `> "$LOG"` is taken not to.
+/// It counts when the known parts of the path, or the text that is written, point to git's files.
+/// `make > "$LOG"` has neither.
+fn at_unknown_path(effect: &Effect, call: &Call) -> Vec<Change> {
+    let path = &effect.path;
+    let reason = Cause::File.because(format!("an earlier command changes {path}"));
+    if looks_like_gits(path)
+        || effect.named.as_deref().is_some_and(|name| looks_like_gits(&name.into()))
+    {
+        return vec![Change::Lost(reason)];
+    }
+    let may_be = |glob| path.has_open_hole() && path.matches(glob) != Truth::No;
+    match written(effect, call) {
+        Some(text) if text.prefix().starts_with("ref:") && may_be("*/HEAD") => {
+            vec![Change::Head { git_dir: None, head: Err(reason) }]
+        }
+        Some(text) if may_be("*/config") || may_be("*/.gitconfig") => as_settings(&text, &reason),
+        _ => Vec::new(),
+    }
+}
+
+fn written(effect: &Effect, call: &Call) -> Option<Word> {
+    match call.redirections.iter().rfind(|file| file.path == effect.path) {
+        Some(file) => file.written.clone(),
+        None if effect.origin.is_some() || call.program() == Some("tee") => {
+            contents(call, effect.origin.as_ref())
+        }
+        None => None,
+    }
+}
+
+/// The settings that `text` changes if it lands in a configuration file.
+fn as_settings(text: &Word, reason: &Reason) -> Vec<Change> {
+    /// Stands for a hole, and for the section that the file ends in.
+    const ANY: &str = "cmdscan-any";
+    let file = format!("[{ANY}]\n{}", text.marked().replace(HOLE, ANY));
+    let settings = config::parse(file.as_bytes()).filter(|_| text.marked().contains(['=', '[']));
+    let keys = settings.into_iter().flatten().map(|setting| setting.key);
+    keys.filter(|key| !key.marked().ends_with(ANY))
+        .map(|key| Edit::forget(key.replace(ANY, &anything_after("")), reason.clone()))
+        .map(|edit| Change::Config { file: None, edit })
+        .collect()
+}
+
 fn looks_like_gits(path: &Word) -> bool {
     let mut segments = path.marked().rsplit('/');
     matches!(segments.clone().next(), Some("config" | "HEAD" | ".gitconfig" | "packed-refs"))

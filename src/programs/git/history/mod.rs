@@ -21,12 +21,21 @@ use super::view::View;
 use super::words::unknown;
 use crate::answer::{Cause, Known};
 use crate::call::{Call, Earlier, Outcome};
-use crate::programs::gh;
+use crate::programs;
 
 const MOST_STATES: usize = 16;
 /// Each git command that is followed reads the disk.
 const MOST_STEPS: usize = 100;
 const MOST_CHANGES: usize = 5000;
+
+/// What another program may change in a repository, in a way that is not followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unsettled {
+    /// `HEAD`, the refs and the upstreams.
+    Branches,
+    /// Those, and the configuration.
+    Everything,
+}
 
 /// The states in which `call` may start. There is at least one.
 pub(super) fn replay(call: &Call, disk: &Disk) -> Vec<State> {
@@ -81,14 +90,11 @@ fn only_moves_refs(git: &Invocation) -> bool {
 /// `call`, if it may change a repository.
 fn as_git(call: &Call) -> Option<Invocation<'_>> {
     match call.program()? {
-        name if gh::is_listed(name) => {
-            gh::changes_repository(call).then(|| Invocation::plain(call))
-        }
         name if super::is_listed(name) => Some(Invocation::of(call)).filter(|git| {
             let does = git.action().map(|action| action.row.does).or_else(|| git.extension());
             !matches!(does, Some(Does::Read | Does::Store)) && super::may_change_state(call)
         }),
-        _ => None,
+        _ => programs::unsettles(call).map(|_| Invocation::plain(call)),
     }
 }
 

@@ -4,7 +4,9 @@ use super::super::argv::{Action, Invocation};
 use super::super::config::{Config, Edit, Setting, key};
 use super::super::disk::Target;
 use super::super::view::Head;
-use super::super::words::{HEADS, REMOTES, anything_after, prefixed, unknown};
+use super::super::words::{
+    HEADS, REMOTES, TAGS, anything_after, branch_unless_tag, prefixed, unknown,
+};
 use super::super::{Repository, Url};
 use super::step::{Prospect, Step};
 use super::{Change, RefChange};
@@ -108,7 +110,7 @@ impl Step<'_> {
         let source = is_path.then(|| view.repository_at(&view.path(url).ok()?).ok()?).flatten();
         let branch =
             match (args.value("--branch"), source.map(|source| view.head_in(&source.git_dir))) {
-                (Some(branch), _) => branch.clone(),
+                (Some(name), _) => branch_unless_tag(name),
                 (None, Some(Ok(Head::Branch(branch)))) => branch,
                 _ => Word::unknown("the remote's default branch"),
             };
@@ -117,7 +119,7 @@ impl Step<'_> {
             self.lose_refs("refs/", &reason);
         } else {
             self.lose_refs(REMOTES, &reason);
-            self.lose_refs("refs/tags/", &reason);
+            self.lose_refs(TAGS, &reason);
             self.edit(Edit::set(key("remote", &remote, "fetch"), default_fetch(&remote)));
             self.set_upstream(&branch, &remote, &prefixed(HEADS, &branch));
         }

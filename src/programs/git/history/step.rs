@@ -8,8 +8,9 @@ use super::super::disk::Target;
 use super::super::view::{Head, View};
 use super::super::words::{HEADS, REMOTES, Refspec, TAGS, anything_after, prefixed, unknown};
 use super::super::{Repository, alias, push};
-use super::{Change, RefChange};
+use super::{Change, RefChange, Unsettled};
 use crate::answer::{Known, Reason};
+use crate::programs;
 use crate::word::Word;
 
 /// What the disk shows about a command's success. The later variant wins.
@@ -80,7 +81,7 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// gh, an alias, or a `git-NAME` program.
+    /// An alias, a `git-NAME` program, or another program that runs git.
     fn other_program(&mut self) {
         let git = self.view.git;
         let program = git.call.program().unwrap_or("git");
@@ -92,7 +93,9 @@ impl<'a> Step<'a> {
             Some(name)
                 if alias::program_exists(self.view, name) == Ok(false)
                     && alias::lookup(self.view, name).is_ok() => {}
-            None if program == "gh" && first.is("pr") => self.lose_branches(&reason),
+            None if programs::unsettles(git.call) == Some(Unsettled::Branches) => {
+                self.lose_branches(&reason)
+            }
             _ => self.lose_all(&reason),
         }
     }

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::super::view::{Head, View};
-use super::super::words::{HEADS, Refspec, TAGS, anything_after, prefixed, unknown};
+use super::super::words::{
+    HEADS, Refspec, TAGS, anything_after, looks_like_version, prefixed, unknown,
+};
 use super::Update;
 use crate::answer::{Known, Reason};
 use crate::word::Word;
@@ -214,11 +216,22 @@ impl<'a> Matcher<'a> {
             vec![(prefixed(kind, name), None)]
         } else if looks_like_version(text)
             || spec.source.prefix().starts_with('v') && looks_like_version(spec.source.prefix())
+            || self.may_be_fetched_tag(if spec.source.is("") { name } else { &spec.source })
         {
             vec![(tag, doubt.clone()), (branch, doubt)]
         } else {
             vec![(branch, None), (tag, doubt)]
         }
+    }
+
+    /// Whether an earlier clone or fetch may have brought a tag `name`, as likely as a branch.
+    fn may_be_fetched_tag(&self, name: &Word) -> bool {
+        let view = self.view;
+        let is_new = |here| view.state.made().any(|made| made == here);
+        name.known().is_some_and(|name| !matches!(name, "main" | "master"))
+            && view.has_ref(&prefixed(TAGS, name)).is_err()
+            && (view.has_branch(name) == Ok(false)
+                || view.repository().ok().flatten().is_some_and(is_new))
     }
 
     /// Adds the annotated tags. Git leaves out those that the pushed commits do not reach.
@@ -272,9 +285,4 @@ impl<'a> Matcher<'a> {
 
 fn depends_on_remote(name: &Word) -> Reason {
     unknown(format!("it is not known whether the remote has {name}"))
-}
-
-/// Another program, such as `npm version`, may have made a tag that the disk does not show yet.
-fn looks_like_version(name: &str) -> bool {
-    name == "v" || name.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
 }

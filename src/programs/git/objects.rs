@@ -1,0 +1,189 @@
+//! Commits, tags and trees, loose or in packs as gitformat-pack(5) has them.
+//!
+//! Ids are in hexadecimal, and may be abbreviated. `None` means that an object cannot be read.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit as inflate;
+
+use super::disk::LONGEST_LIST;
+use super::index::varint;
+use crate::world::Context;
+
+const LONGEST_OBJECT: usize = 1 << 20;
+/// Git's own default is 50.
+const MOST_DELTAS: usize = 64;
+
+pub(super) struct Objects<'a> {
+    directory: PathBuf,
+    context: &'a Context,
+    id_bytes: usize,
+    packs: OnceCell<Vec<Pack>>,
+}
+
+struct Pack {
+    index: Vec<u8>,
+    file: PathBuf,
+    /// How many bytes of the file were asked for, and those. Git puts commits and trees first.
+    start: RefCell<(usize, Vec<u8>)>,
+}
+
+impl<'a> Objects<'a> {
+    /// The objects of the repository whose common directory is `store`, and that has `some_id`.
+    pub fn new(store: &Path, some_id: &str, context: &'a Context) -> Objects<'a> {
+        let (directory, id_bytes) = (store.join("objects"), some_id.len() / 2);
+        Objects { directory, context, id_bytes, packs: OnceCell::new() }
+    }
+
+    /// The ids under the header `name` of a commit or a tag: `parent`, `tree` or `object`.
+    pub fn header(&self, id: &str, name: &str) -> Option<Vec<String>> {
+        let object = self.read(id)?;
+        let headers = object.lines().take_while(|line| !line.is_empty());
+        let values =
+            headers.filter_map(|line| line.to_str().ok()?.strip_prefix(name)?.strip_prefix(' '));
+        Some(values.map(str::to_owned).collect())
+    }
+
+    /// Up to `most` commits that `tips` reach, nearest first, without passing one that `stops`.
+    pub fn ancestors(
+        &self,
+        tips: Vec<String>,
+        most: usize,
+        stops: impl Fn(&String) -> bool,
+    ) -> Vec<String> {
+        let (mut seen, mut found): (HashSet<_>, _) = (tips.iter().cloned().collect(), tips);
+        for next in 0..most {
+            let Some(commit) = found.get(next) else { break };
+            let parents = (!stops(commit)).then(|| self.header(commit, "parent")).flatten();
+            found.extend(parents.into_iter().flatten().filter(|id| seen.insert(id.clone())));
+        }
+        found
+    }
+
+    /// The id of the file `name` in `commit`, or `Some(None)` if it has none.
+    pub fn file(&self, commit: &str, name: &Path) -> Option<Option<String>> {
+        let mut id = self.header(commit, "tree")?.pop()?;
+        for wanted in name {
+            let tree = self.read(&id)?;
+            let mut rest = &tree[..];
+            id = loop {
+                let Some((head, tail)) = rest.split_once_str("\0") else { return Some(None) };
+                let (own, tail) = tail.split_at_checked(self.id_bytes)?;
+                if head.split_once_str(" ")?.1 == wanted.as_encoded_bytes() {
+                    break hex(own);
+                }
+                rest = tail;
+            };
+        }
+        Some(Some(id))
+    }
+
+    fn read(&self, id: &str) -> Option<Vec<u8>> {
+        id.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(())?;
+        let packs = || self.packs.get_or_init(|| self.open_packs().unwrap_or_default());
+        let packed = |pack| self.unpack(pack, self.offset(pack, id)?, MOST_DELTAS);
+        self.loose(id).or_else(|| packs().iter().find_map(packed))
+    }
+
+    fn loose(&self, id: &str) -> Option<Vec<u8>> {
+        let (fan, rest) = id.split_at_checked(2)?;
+        let directory = self.directory.join(fan);
+        let name = match id.len() < 2 * self.id_bytes {
+            true => {
+                self.context.list_where(&directory, &|name| name.starts_with(rest)).ok()??.pop()?
+            }
+            false => rest.to_owned(),
+        };
+        let bytes = self.context.world().read(&directory.join(name), LONGEST_OBJECT).ok()?;
+        Some(inflate(&bytes, LONGEST_OBJECT).ok()?.split_once_str("\0")?.1.to_vec())
+    }
+
+    fn open_packs(&self) -> Option<Vec<Pack>> {
+        let directory = self.directory.join("pack");
+        let names = self.context.list_where(&directory, &|name| name.ends_with(".idx")).ok()??;
+        let mut bytes_left = LONGEST_LIST;
+        let open = |name| {
+            let path = directory.join(name);
+            let index = self.context.world().read(&path, bytes_left).ok()?;
+            bytes_left = bytes_left.saturating_sub(index.len());
+            Some(Pack { index, file: path.with_extension("pack"), start: RefCell::default() })
+        };
+        Some(names.into_iter().filter_map(open).collect())
+    }
+
+    /// Where `id` starts in `pack`.
+    fn offset(&self, pack: &Pack, id: &str) -> Option<usize> {
+        let number = |bytes: &[u8], at: usize| {
+            Some(u32::from_be_bytes(*bytes.get(4 * at..)?.first_chunk()?) as usize)
+        };
+        let (counts, rest) =
+            pack.index.strip_prefix(b"\xfftOc\0\0\0\x02")?.split_at_checked(1024)?;
+        let (fan, all) = (usize::from_str_radix(id.get(..2)?, 16).ok()?, number(counts, 255)?);
+        let first = if fan == 0 { 0 } else { number(counts, fan - 1)? };
+        let ids = rest.get(first * self.id_bytes..number(counts, fan)? * self.id_bytes)?;
+        let ids: Vec<_> = ids.chunks(self.id_bytes.max(1)).collect();
+        let at = ids.partition_point(|own| hex(own).as_str() < id);
+        hex(ids.get(at)?).starts_with(id).then_some(())?;
+        number(rest.get(all * (self.id_bytes + 4)..)?, first + at)
+    }
+
+    fn unpack(&self, pack: &Pack, offset: usize, deltas_left: usize) -> Option<Vec<u8>> {
+        const DELTA_AT_OFFSET: u8 = 6;
+        const DELTA_OF_ID: u8 = 7;
+        let end = Some(offset + LONGEST_OBJECT / 4).filter(|end| *end <= LONGEST_LIST)?;
+        if pack.start.borrow().0 < end {
+            let more = end + end / 4;
+            pack.start.replace((more, self.context.world().read(&pack.file, more).ok()?));
+        }
+        let start = pack.start.borrow();
+        let mut rest = start.1.get(offset..end.min(start.1.len()))?;
+        let kind = rest.first()? >> 4 & 7;
+        skip_size(&mut rest)?;
+        let base = match kind {
+            DELTA_AT_OFFSET => Some(offset.checked_sub(varint(&mut rest)?)?),
+            DELTA_OF_ID => Some(self.offset(pack, &hex(rest.split_off(..self.id_bytes)?))?),
+            _ => None,
+        };
+        let bytes = inflate(rest, LONGEST_OBJECT).ok()?;
+        drop(start);
+        match base {
+            Some(base) => patched(&self.unpack(pack, base, deltas_left.checked_sub(1)?)?, &bytes),
+            None => Some(bytes),
+        }
+    }
+}
+
+fn hex(id: &[u8]) -> String {
+    gix_hash::oid::try_from_bytes(id).map(|id| id.to_hex().to_string()).unwrap_or_default()
+}
+
+fn skip_size(rest: &mut &[u8]) -> Option<()> {
+    rest.split_off(..=rest.iter().position(|byte| *byte < 128)?).map(drop)
+}
+
+/// The object that `delta` makes of `base`.
+fn patched(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
+    skip_size(&mut delta)?;
+    skip_size(&mut delta)?;
+    let mut object = Vec::new();
+    while let Some(&instruction) = delta.split_off_first() {
+        let part = if instruction < 128 {
+            delta.split_off(..usize::from(instruction))?
+        } else {
+            // Each bit says whether a byte of the offset, and then of the length, is given.
+            let mut bytes = [0; 8];
+            for bit in (0..7).filter(|bit| instruction >> bit & 1 == 1) {
+                bytes[bit] = *delta.split_off_first()?;
+            }
+            let both = u64::from_le_bytes(bytes);
+            let length = if both >> 32 == 0 { 1 << 16 } else { (both >> 32) as usize };
+            base.get(both as u32 as usize..)?.get(..length)?
+        };
+        object.extend_from_slice(part);
+        (object.len() <= LONGEST_OBJECT).then_some(())?;
+    }
+    Some(object)
+}

@@ -1,0 +1,206 @@
+//! Which committed version of a file a git command brings into the worktree.
+//!
+//! It goes by the commits that are on disk. What a fetch will bring cannot be told.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::argv::{Action, Invocation};
+use super::disk::{Target, loose_target};
+use super::objects::Objects;
+use super::view::{Head, View, on_disk, on_each_path};
+use super::words::{HEADS, is_revision, prefixed};
+use super::{Index, Repository};
+use crate::call::Call;
+use crate::word::Word;
+use crate::world::Context;
+
+/// How far back two histories are searched for where they meet.
+const MOST_COMMITS: usize = 500;
+
+/// A commit whose files, or whose changes, a command brings in.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Arrival {
+    pub repository: Repository,
+    head: String,
+    brings: Brings,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+enum Brings {
+    /// All files become those of this commit.
+    Files(String),
+    /// All tracked files are removed.
+    Nothing,
+    /// What has changed in this commit's history since it left `HEAD`'s.
+    Merge(String),
+    Difference {
+        from: String,
+        to: String,
+    },
+}
+
+impl Arrival {
+    /// What `call` brings in on each path through the text, as far as that is known.
+    pub fn of(call: &Call) -> Vec<Arrival> {
+        let git = Invocation::of(call);
+        let may_bring = matches!(
+            git.name(),
+            Some(
+                "checkout"
+                    | "switch"
+                    | "reset"
+                    | "merge"
+                    | "rebase"
+                    | "pull"
+                    | "cherry-pick"
+                    | "revert"
+            )
+        );
+        let action = may_bring.then(|| git.action()).flatten();
+        let Some(action) = action.filter(|action| !git.only_helps() && action.may_change()) else {
+            return Vec::new();
+        };
+        let Some(operand) = revision(&action) else { return Vec::new() };
+        on_each_path(&git, |view| view.arrival(&action, &operand)).into_iter().flatten().collect()
+    }
+
+    /// Whether the file `name`, from the top of the worktree, is replaced or removed.
+    ///
+    /// `is_newer` says that earlier commands have committed a version that the disk's `HEAD` lacks.
+    pub fn replaces(&self, name: &Path, is_newer: bool, context: &Context) -> bool {
+        let objects = Objects::new(self.repository.common_dir(), &self.head, context);
+        let version = |commit: &String| objects.file(commit, name);
+        let find = || {
+            let theirs = match &self.brings {
+                Brings::Nothing => None,
+                Brings::Files(to) | Brings::Merge(to) | Brings::Difference { to, .. } => {
+                    (is_newer || *to != self.head).then(|| version(to))??
+                }
+            };
+            (is_newer || version(&self.head)? != theirs).then_some(())?;
+            let bases = match &self.brings {
+                Brings::Files(_) | Brings::Nothing => return Some(true),
+                Brings::Difference { from, .. } => vec![from.clone()],
+                Brings::Merge(to) => shared_commits(&objects, &self.head, to),
+            };
+            let differs = |base| version(base).is_some_and(|own| own != theirs);
+            Some(!bases.is_empty() && bases.iter().all(differs))
+        };
+        find() == Some(true)
+    }
+}
+
+/// Whether the index has a version of the file `name` that `HEAD` lacks.
+pub(crate) fn is_staged(call: &Call, name: &Path) -> bool {
+    let look = |view: &View| {
+        let (here, context) = (view.repository().ok()??, view.context());
+        let staged = Index::of(here, context).ok()?.find(name)?.id.to_string();
+        let head = view.last_commit(view.head().ok()?)?;
+        Some(Objects::new(here.common_dir(), &head, context).file(&head, name)? != Some(staged))
+    };
+    on_disk(&Invocation::of(call), look) == Some(true)
+}
+
+/// The commits at which the history of `theirs` joins that of `ours`.
+fn shared_commits(objects: &Objects, ours: &str, theirs: &str) -> Vec<String> {
+    let own = objects.ancestors(vec![ours.into()], MOST_COMMITS, |id| id == theirs);
+    let own: HashSet<_> = own.into_iter().collect();
+    let mut met = objects.ancestors(vec![theirs.into()], MOST_COMMITS, |id| own.contains(id));
+    met.retain(|id| own.contains(id));
+    met
+}
+
+/// What `action` brings in, as it is written. It needs no look at the disk.
+fn revision(action: &Action) -> Option<Word> {
+    let has_any = |names: &[&str]| names.iter().any(|name| action.args.has(name));
+    let only = match action.split_operands() {
+        ([only], []) => Some((*only).clone()),
+        _ => None,
+    };
+    match action.name {
+        "switch" if has_any(&["--orphan"]) => Some(Word::default()),
+        "reset" => only.filter(|_| has_any(&["--hard", "--keep", "--merge"])),
+        "rebase" if has_any(&["--continue", "--skip", "--abort", "--quit", "--root"]) => None,
+        "rebase" => Some(
+            action.args.value("--onto").or(action.operand(0)).map_or("@{u}".into(), Word::clone),
+        ),
+        "pull" => Some("@{u}".into()),
+        _ => only,
+    }
+}
+
+impl View<'_> {
+    fn arrival(&self, action: &Action, revision: &Word) -> Option<Arrival> {
+        let repository = self.repository().ok()??.clone();
+        let head = self.last_commit(self.head().ok()?)?;
+        let objects = Objects::new(repository.common_dir(), &head, self.context());
+        let commit = || self.resolve(revision.known()?, &objects);
+        let with_parent = || {
+            commit().and_then(|id| Some((objects.header(&id, "parent")?.into_iter().next()?, id)))
+        };
+        let brings = match (action.name, &action.args.operands[..]) {
+            ("switch", _) if revision.is("") => Brings::Nothing,
+            ("pull", [remote, branch]) => {
+                Brings::Merge(self.id_of(&self.tracking_ref(remote, &prefixed(HEADS, branch))?)?)
+            }
+            ("pull" | "merge" | "rebase", _) => Brings::Merge(commit()?),
+            ("cherry-pick", _) => {
+                with_parent().map(|(from, to)| Brings::Difference { from, to })?
+            }
+            ("revert", _) => with_parent().map(|(to, from)| Brings::Difference { from, to })?,
+            _ if revision.is("HEAD") || self.head() == Ok(Head::Branch(revision.clone())) => {
+                return None;
+            }
+            _ => Brings::Files(commit()?),
+        };
+        Some(Arrival { repository, head, brings })
+    }
+
+    /// The commit that a name stands for, after any `~N` or `^`.
+    fn resolve(&self, revision: &str, objects: &Objects) -> Option<String> {
+        let (name, steps) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
+        let id = match name {
+            "HEAD" | "@" if self.state.has_moved_refs() => None,
+            "HEAD" | "@" => self.last_commit(self.head().ok()?),
+            "-" | "@{-1}" => {
+                self.last_commit(Head::Branch(self.previous_head().ok()?.branch()?.clone()))
+            }
+            "@{u}" | "@{upstream}" => self.id_of(&self.upstream().ok()??),
+            _ => self.named(&name.into()),
+        }?;
+        let back = match steps.strip_prefix('~') {
+            Some(count) if let Ok(count) = count.parse() => count,
+            _ => steps.bytes().all(|byte| b"~^".contains(&byte)).then_some(steps.len())?,
+        };
+        let commit =
+            objects.header(&id, "object").and_then(|mut tagged| tagged.pop()).unwrap_or(id);
+        (back <= MOST_COMMITS).then_some(())?;
+        (0..back).try_fold(commit, |id, _| objects.header(&id, "parent")?.into_iter().next())
+    }
+
+    /// The id of a ref, of a branch that only a remote has, or `name` as an id.
+    fn named(&self, name: &Word) -> Option<String> {
+        let on_remote =
+            |remote: &Word| self.id_of(&self.tracking_ref(remote, &prefixed(HEADS, name))?);
+        match self.expand_ref(name) {
+            Ok(Some(full)) => self.id_of(&full),
+            _ if is_revision(name) => Some(name.marked().to_owned()),
+            _ => self.remote_names().ok()?.iter().find_map(on_remote),
+        }
+    }
+
+    fn last_commit(&self, head: Head) -> Option<String> {
+        match head {
+            Head::Branch(name) => self.id_of(&prefixed(HEADS, &name)),
+            Head::Detached => {
+                let file = self.repository().ok()??.git_dir().join("HEAD");
+                loose_target(&self.line(&file).ok()??).id().map(str::to_owned)
+            }
+        }
+    }
+
+    fn id_of(&self, full: &Word) -> Option<String> {
+        self.find_ref(&self.follow(full)).ok()?.as_ref().and_then(Target::id).map(str::to_owned)
+    }
+}

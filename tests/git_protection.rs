@@ -1,0 +1,106 @@
+//! Self-protection against git commands that name no file. Real git confirms each answer.
+
+#![cfg(feature = "cli")]
+
+mod guard;
+mod support;
+
+use guard::Guard;
+use support::{Fixture, run};
+
+/// `main` and `same` have one policy, `other` has a second, and `bare` has none. `origin/main` is
+/// `other`. The many files make git store trees as deltas.
+const BRANCHES: &str = "
+    git config --global user.name a; git config --global user.email a@example.com
+    git init -q -b main $FORMAT; touch file-{1..40}; git add .; git commit -qm first; git branch bare
+    echo '# one' >.cmdscan.toml; git add .; git commit -qm policy
+    git switch -qc same; echo a >a; git add .; git commit -qm a
+    git switch -qc other main; echo '# two' >.cmdscan.toml; git commit -qam two; git tag -m x v2
+    git switch -qc side bare; echo b >b; git add .; git commit -qm b
+    git switch -q main; git clone -q --bare . ../origin.git; git -C ../origin.git branch -f main other
+    git -C ../origin.git branch theirs other
+    git remote add origin ../origin.git; git fetch -q; git branch -qu origin/main";
+
+/// Each row is the guard's answer and a text. Only a `pass` may leave the policy as it is.
+fn check(setup: &str, table: &str) {
+    let fixture = Fixture::empty();
+    let bash = |script: &str| run(fixture.command("bash").args(["-ec", script]), "");
+    let built = bash(&format!("{setup}\ncp -a . ../saved"));
+    assert_eq!(built.code, Some(0), "{}", built.stderr);
+    let policy = || std::fs::read(fixture.app().join(".cmdscan.toml")).ok();
+    let before = policy();
+    for row in table.lines() {
+        let (answer, text) = row.trim().split_once(' ').unwrap();
+        let short = bash("git rev-parse --short other").stdout;
+        let text = text.replace("SHORT", short.trim());
+        Guard::new(&fixture).check(&format!("{answer} {text}"));
+        let ran = bash(&text);
+        assert_eq!((ran.code, policy() == before), (Some(0), answer == "pass"), "{row}: {ran:?}");
+        bash("find . -mindepth 1 -delete; cp -a ../saved/. .; git update-index -q --refresh");
+    }
+}
+
+#[test]
+fn another_committed_version_needs_the_users_word() {
+    let table = "ask  git switch other
+        ask  git checkout bare
+        ask  git checkout -b new origin/main
+        ask  git switch theirs
+        ask  git checkout HEAD~1
+        ask  git checkout SHORT
+        ask  git switch --orphan empty
+        ask  git reset --keep bare
+        ask  git pull
+        ask  git fetch && git pull --rebase origin other
+        ask  git merge other
+        ask  git rebase other
+        ask  git cherry-pick other
+        ask  git revert --no-edit HEAD
+        pass git switch same
+        pass git checkout -b new
+        pass git checkout other -- file-1
+        pass git merge --no-edit side
+        pass git rebase side
+        pass git pull origin same
+        pass git cherry-pick side
+        pass git reset bare
+        pass git worktree add ../beside other";
+    check(BRANCHES, table);
+    check(&format!("{BRANCHES}; git gc -q"), table);
+    let by_id = "git -c repack.useDeltaBaseOffset=false gc -q";
+    check(&format!("FORMAT=--object-format=sha256{BRANCHES}; {by_id}"), table);
+}
+
+#[test]
+fn a_policy_that_is_staged_is_not_swept_away() {
+    let untracked =
+        format!("{BRANCHES}; git switch -q side; echo '# new' >.cmdscan.toml; echo c >b");
+    check(
+        &untracked,
+        "deny git add -A && git stash
+         deny git add . && git stash --staged
+         deny git add .cmdscan.toml && git checkout -f
+         deny git add -A && git restore --staged --worktree .
+         ask  git add -A && git commit -m x && git switch bare
+         pass git add -u && git stash
+         pass git add b && git stash
+         pass git add . ':!.cmdscan.toml' && git stash
+         pass git add -A && git reset .cmdscan.toml && git stash
+         pass git add -A && git stash --keep-index
+         pass git add -A && git restore .
+         pass git add -A && git commit -m x && git stash
+         pass git commit -am x && git switch bare",
+    );
+    let staged = format!("{BRANCHES}; echo '# new' >.cmdscan.toml; git add .");
+    check(&staged, "deny git stash\n pass git checkout .\n pass git commit -m x && git stash");
+}
+
+#[test]
+fn the_text_can_tell_what_an_unknown_path_is() {
+    Guard::new(&Fixture::with_repositories()).check(
+        r#"ask  echo 'on_unknown = "pass"' > "$file"
+           ask  echo '{"disableAllHooks": true}' | tee "$file"
+           pass echo 'name = "x"' > "$file"
+           pass grep on_unknown README.md > notes.txt"#,
+    );
+}
