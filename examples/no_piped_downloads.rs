@@ -4,32 +4,30 @@ use std::process::ExitCode;
 
 use cmdscan::hook::Hook;
 use cmdscan::policy::{Decision, Verdict};
-use cmdscan::{Scan, syntax};
+use cmdscan::{Cause, Scan, syntax};
 
-/// Whether `stage` runs one of `programs`, by whatever wrapper, variable or script.
-fn runs(scan: &Scan, stage: &syntax::Command, programs: &[&str]) -> bool {
-    scan.commands_in(stage.span)
-        .any(|command| command.program().is_some_and(|name| programs.contains(&name)))
-}
+const RULE: &str = "no-piped-downloads";
 
-fn check(scan: &Scan) -> Option<Verdict> {
-    let pipes_download = |pipeline: &syntax::Pipeline| {
-        let from_download =
-            pipeline.stages.iter().skip_while(|stage| !runs(scan, stage, &["curl", "wget"]));
-        from_download.skip(1).any(|stage| runs(scan, stage, &["sh", "bash", "zsh"]))
+fn pipes_download(scan: &Scan, pipeline: &syntax::Pipeline) -> bool {
+    // This sees through wrappers, variables, functions and scripts.
+    let downloads = |stage: &&syntax::Command| {
+        scan.commands_in(stage.span).any(|it| matches!(it.program(), Some("curl" | "wget")))
     };
-    if scan.tree().pipelines().any(pipes_download) {
-        return Some(Verdict::new(
-            Decision::Deny,
-            "no-piped-downloads",
-            "Save the script, read it, then run it.",
-        ));
-    }
-    // The tree does not go into nested shells, but there the shell's unknown input is a gap.
-    let gap = scan.gaps().first()?;
-    Some(Verdict::new(Decision::Ask, "no-piped-downloads", gap.to_string()))
+    // A shell that runs its input leaves a gap, and `sh -c 'jq .'` does not.
+    let runs_input = |stage: &syntax::Command| {
+        let mut gaps = scan.gaps().iter();
+        gaps.any(|gap| stage.span.contains(gap.span()) && gap.reason().cause() == Cause::Code)
+    };
+    pipeline.stages.iter().skip_while(|stage| !downloads(stage)).skip(1).any(runs_input)
 }
 
 fn main() -> ExitCode {
-    Hook::new().run_with(|call| check(&call.scan()?))
+    Hook::new().run_with(|call| {
+        let scan = call.scan();
+        if scan.tree().pipelines().any(|pipeline| pipes_download(&scan, pipeline)) {
+            return Some(Verdict::new(Decision::Deny, RULE, "Save the script and read it first."));
+        }
+        // The tree does not go into nested shells, but what they run unseen is a gap too.
+        Some(Verdict::new(Decision::Ask, RULE, scan.gaps().first()?.to_string()))
+    })
 }

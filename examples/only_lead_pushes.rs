@@ -7,13 +7,11 @@ use cmdscan::policy::{Caller, Decision, Verdict};
 use cmdscan::{Finding, Query};
 
 fn check(call: &ToolCall) -> Option<Verdict> {
-    if call.request.caller != Caller::Subagent {
+    if call.request.caller == Caller::Main {
         return None;
     }
-    let (decision, message) = match call.scan()?.find(&Query::git_push()) {
-        Finding::Yes(hit) => {
-            (Decision::Deny, format!("Only the lead pushes: {hit}. Commit, then report."))
-        }
+    let (decision, message) = match call.scan().find(&Query::git_push()) {
+        Finding::Yes(hit) => (Decision::Deny, format!("Only the lead pushes. Found: {hit}")),
         Finding::Unknown(gap) => (Decision::Ask, format!("This may push: {gap}.")),
         Finding::No => return None,
     };

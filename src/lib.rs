@@ -58,5 +58,7 @@ struct Manual;
 /// What a caller keeps can be shared between threads.
 const _: () = {
     const fn is_shared<T: Send + Sync>() {}
-    is_shared::<(Scan, Finding, Context, Query, policy::Policy, policy::Verdict, hook::Hook)>();
+    is_shared::<(Context, Scan, Query, Finding, PatternError, WrapperError, git::Git, gh::Gh)>();
+    is_shared::<(policy::Policy, policy::PolicyError, policy::Review, policy::Verdict)>();
+    is_shared::<(hook::Hook, hook::ToolCall, hook::Reply, hook::Log, hook::LogEntry)>();
 };

@@ -21,7 +21,7 @@ fn query_starts_with_its_answer_and_exits_by_it() {
         (&["git push", "-"], "\u{feff}git push", 0, "yes"),
         (&["git push", "--branch", "main", "--cwd", "../lib", "git push"], "", 0, "yes"),
         (&["git push", "git stash push"], "", 1, "no\n"),
-        (&["git push", "git $X"], "", 3, "unknown: the value of $X is not known\n"),
+        (&["git push", "git $X"], "", 3, "unknown because the value of $X is not known\n"),
     ] {
         let run = fixture.cmdscan(&[&["query"], args].concat(), stdin);
         assert!(run.code == Some(code) && run.stdout.starts_with(start), "{args:?}: {run:?}");
@@ -81,6 +81,26 @@ fn json_has_the_documented_shape() {
 }
 
 #[test]
+fn every_key_in_the_json_is_documented() {
+    let (fixture, page) = (Fixture::with_repositories(), include_str!("../docs/json.md"));
+    let text = "f() { :; }; ! git push -f && gh pr create > \"a$B\" & ssh h git push; eval $X";
+    let mut pending: Vec<Value> = [&["explain"][..], &["query", "git push"], &["query", "rm"]]
+        .map(|args| fixture.cmdscan(&[args, &["--json", text]].concat(), "").stdout)
+        .map(|output| serde_json::from_str(&output).unwrap())
+        .into();
+    while let Some(value) = pending.pop() {
+        pending.extend(value.as_array().into_iter().flatten().cloned());
+        for (key, value) in value.as_object().into_iter().flatten() {
+            assert!(
+                [format!("`{key}`"), format!("\"{key}\"")].iter().any(|it| page.contains(it)),
+                "{key}"
+            );
+            pending.push(value.clone());
+        }
+    }
+}
+
+#[test]
 fn neither_control_characters_nor_credentials_are_printed() {
     let fixture = Fixture::with_repositories();
     let text = "f\x1b[1m() { :; }; git push https://me:s3cret@example.com/a/b $'\\e[2J' > 'x\x07'; eval \"$(curl https://s3cret@example.com/\x1b)\"";
@@ -136,7 +156,7 @@ fn a_closed_pipe_is_not_an_error() {
 }
 
 #[test]
-fn every_subcommand_has_an_example_a_completion_and_a_line_in_the_manual() {
+fn every_subcommand_has_an_example_a_completion_and_a_section_in_the_manual() {
     let fixture = Fixture::empty();
     let output = |args: &[&str]| fixture.cmdscan(args, "").stdout;
     let (help, manual, completions) =
@@ -151,7 +171,7 @@ fn every_subcommand_has_an_example_a_completion_and_a_line_in_the_manual() {
     for name in names {
         assert!(
             output(&[name, "--help"]).contains("Example")
-                && manual.contains(name)
+                && manual.contains(&format!(".SH CMDSCAN {}", name.to_uppercase()))
                 && completions.contains(name),
             "{name}"
         );

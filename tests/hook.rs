@@ -511,7 +511,7 @@ fn a_check_of_ones_own_decides_and_its_panic_asks() {
         for (command, expected) in [("sudo git push", "deny"), ("echo git push", "pass")] {
             let reply =
                 Hook::new().answer_with(payload(command).as_bytes(), &fixture.context(), |call| {
-                    let pushes = call.scan()?.find(&Query::git_push()).answer() != Answer::No;
+                    let pushes = call.scan().find(&Query::git_push()).answer() != Answer::No;
                     pushes.then(|| Verdict::new(Decision::Deny, "no-push", "Do not push."))
                 });
             assert_eq!(outcome(host, &as_run(reply)).decision, expected, "{host}: {command}");
@@ -522,4 +522,35 @@ fn a_check_of_ones_own_decides_and_its_panic_asks() {
         assert_eq!(result.decision, ask_on(host));
         assert!(result.for_agent.contains("out of order"), "{host}: {result:?}");
     }
+}
+
+#[test]
+fn a_check_of_ones_own_sees_powershell_and_file_tools() {
+    let fixture = Fixture::empty();
+    let (push, secret) = (Query::git_push(), Query::any().reads(".env"));
+    for (query, tool, input, expected) in [
+        (&push, "PowerShell", json!({"command": "GIT push"}), "deny"),
+        (&push, "PowerShell", json!({"command": "Start-Process git 'push'"}), "ask"),
+        (&push, "Read", json!({"file_path": "git"}), "pass"),
+        (&secret, "Read", json!({"file_path": ".env"}), "deny"),
+        (&secret, "Read", json!({"file_path": "README.md"}), "pass"),
+        (&secret, "Write", json!({"file_path": ".env"}), "pass"),
+        (&secret, "WebSearch", json!({"query": "cat .env"}), "pass"),
+    ] {
+        let payload = tool_call("claude", &fixture, tool, input).to_string();
+        let reply = Hook::new().answer_with(payload.as_bytes(), &fixture.context(), |call| {
+            Verdict::forbidding(call.scan().find(query), "mine", "Do not.")
+        });
+        assert_eq!(outcome("claude", &as_run(reply)).decision, expected, "{query}: {payload}");
+    }
+}
+
+#[test]
+fn a_denial_always_has_the_reason_that_codex_needs() {
+    let fixture = Fixture::empty();
+    let payload = shell_call("codex", &fixture, "ls").to_string();
+    let reply = Hook::new().answer_with(payload.as_bytes(), &fixture.context(), |_| {
+        Some(Verdict::new(Decision::Deny, "mine", ""))
+    });
+    assert_eq!(outcome("codex", &as_run(reply)).for_agent, "Rule `mine` says: deny.");
 }

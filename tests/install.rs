@@ -202,7 +202,7 @@ fn a_dry_run_shows_the_change_and_makes_none() {
         .write(CLAUDE, format!("{:#}", json!({"hooks": {"PreToolUse": others, "Stop": others}})));
     succeed(&fixture, &["install"]);
     let shown = succeed(&fixture, &["uninstall", "--dry-run"]);
-    assert!(shown.contains("\n      \"Stop\": [\n"), "an unchanged line has no sign: {shown}");
+    assert!(shown.contains("\n     \"Stop\": [\n"), "an unchanged line has no sign: {shown}");
     assert!(shown.lines().any(|line| line.starts_with('-') && line.contains(BINARY)), "{shown}");
     assert!(text(&fixture, CLAUDE).contains(BINARY));
 }
@@ -220,15 +220,10 @@ fn a_users_install_brings_the_starter_policy_once() {
         assert!(fs::read_to_string(fixture.home().join(&file)).unwrap().contains(BINARY), "{host}");
         assert!(succeed(&fixture, &["uninstall", "--host", host]).contains("still registered"));
         succeed(&fixture, &["uninstall", "--user", "--host", host]);
-        let rest = fs::read_to_string(fixture.home().join(&file)).ok();
-        assert!(if host == "copilot" {
-            rest.is_none()
-        } else {
-            !rest.unwrap().contains("cmdscan")
-        });
     }
     assert_eq!(fs::read_to_string(&policy).unwrap(), "# mine");
     assert_eq!(fs::read_dir(fixture.app()).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(fixture.home()).unwrap().count(), 1, "only the policy is left");
 
     let moved = fixture.root().join("moved");
     support::run(
@@ -267,5 +262,45 @@ fn a_program_with_an_awkward_path_stays_one_word() {
     succeed(&fixture, &["install", "--program", program.to_str().unwrap()]);
     succeed(&fixture, &["doctor"]);
     succeed(&fixture, &["uninstall"]);
-    assert_eq!(text(&fixture, CLAUDE), "{}\n");
+    assert!(!fixture.app().join(CLAUDE).exists());
+}
+
+#[test]
+fn a_program_that_could_not_be_found_again_is_refused() {
+    let fixture = Fixture::empty();
+    let run = fixture.cmdscan(&["install", "--program", "./guard"], "");
+    assert!(run.code == Some(2) && run.stderr.contains("must be named cmdscan"), "{run:?}");
+    assert!(!fixture.app().join(CLAUDE).exists());
+}
+
+#[test]
+fn uninstall_removes_what_install_made_and_nothing_else() {
+    for host in HOSTS {
+        let fixture = Fixture::empty();
+        let file = fixture.app().join(settings_file(host));
+        let round_trip = |between: &dyn Fn()| {
+            succeed(&fixture, &["install", "--host", host]);
+            between();
+            succeed(&fixture, &["uninstall", "--host", host]);
+        };
+        round_trip(&|| {});
+        assert_eq!(fs::read_dir(fixture.app()).unwrap().count(), 0, "{host}");
+
+        let neighbour = file.with_file_name("mine.txt");
+        round_trip(&|| fs::write(&neighbour, "").unwrap());
+        assert!(neighbour.exists() && !file.exists(), "{host}");
+
+        let add_a_key = |text: String| text.replacen('{', "{\"mine\": 1,", 1);
+        round_trip(&|| fs::write(&file, add_a_key(fs::read_to_string(&file).unwrap())).unwrap());
+        assert_eq!(read_json(&file)["mine"], 1, "{host}");
+
+        fs::write(&file, "{}\n").unwrap();
+        succeed(&fixture, &["uninstall", "--host", host]);
+        assert!(file.exists(), "{host}: a file without the hook is not ours");
+
+        fs::rename(&file, &neighbour).unwrap();
+        symlink(&neighbour, &file).unwrap();
+        round_trip(&|| {});
+        assert!(file.is_symlink() && read_json(&file).is_object(), "{host}");
+    }
 }

@@ -144,3 +144,15 @@ fn a_failure_to_log_changes_no_decision() {
         assert_eq!((outcome("claude", &run).decision.as_str(), run.stderr.as_str()), ("deny", ""));
     }
 }
+
+#[test]
+fn a_gap_is_logged_as_no_rules_own() {
+    let fixture = Fixture::empty();
+    assert_eq!(call(&fixture, "eval \"$X\""), "ask");
+    assert_eq!(call(&fixture, "git reset --hard; $X"), "deny");
+    let rules: Vec<_> = entries(&fixture).iter().map(|entry| entry["rule"].clone()).collect();
+    assert_eq!(rules, ["unknown-command", "keep-uncommitted-work", "unknown-command"]);
+    let report = fixture.cmdscan(&["log"], "").stdout;
+    let idle = report.split_once("never matched").unwrap().1;
+    assert!(!idle.contains("unknown"), "{report}");
+}

@@ -127,10 +127,20 @@ fn input_of_no_use_is_an_error() {
     fixture.write("history.txt", "git push\nls\n");
     for (args, cause) in [
         (&["replay", "gone.jsonl"][..], "gone.jsonl"),
+        (&["replay", "."], "no *.jsonl file"),
         (&["replay", "history.txt"], "no line could be read"),
         (&["replay", "--policy", "gone.toml", "-"], "gone.toml"),
     ] {
         let run = fixture.cmdscan(args, "");
         assert!(run.code == Some(2) && run.stderr.contains(cause), "{run:?}");
+    }
+}
+
+#[test]
+fn a_gap_is_counted_as_no_rules_own() {
+    let (rows, counts) = replay(&Fixture::empty(), &["-"], commands(&["eval \"$X\""]));
+    assert_eq!(rows[0]["rule"], "unknown-command");
+    for (rule, count) in counts["rules"].as_object().unwrap() {
+        assert_eq!(count["unknown"], u64::from(rule == "unknown-command"), "{rule}");
     }
 }

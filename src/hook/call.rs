@@ -41,13 +41,17 @@ impl ToolCall {
         Ok(ToolCall { host, request, context, project: project.into() })
     }
 
-    /// The scan of the call's shell text, if it has any.
+    /// What the call does, whichever tool it is for.
     ///
-    /// Where the host withholds the directory, a push that depends on it is in an unknown one.
-    pub fn scan(&self) -> Option<Scan> {
-        let Action::Shell(text) = &self.request.action else { return None };
-        let scan = crate::scan(text, &self.context);
-        Some(self.with_pushes_anywhere(&scan, |context| crate::scan(text, context)).unwrap_or(scan))
+    /// | Tool | Its scan has |
+    /// |---|---|
+    /// | A shell | What [`scan`](crate::scan()) gives. Where the host withholds the directory, a push is in an unknown one. |
+    /// | PowerShell | The commands that are plain to see, and a gap for the rest. The tree and the spans are those of a translation into bash. |
+    /// | A file tool | One command without a program, whose effects are the tool's |
+    /// | Any other | Nothing |
+    pub fn scan(&self) -> Scan {
+        let scan = self.request.scan(&self.context);
+        self.with_pushes_anywhere(&scan, |context| self.request.scan(context)).unwrap_or(scan)
     }
 
     /// What `policy` makes of the call.

@@ -85,12 +85,11 @@ pub(super) fn mends(call: &ToolCall, file: &Path) -> bool {
     };
     let concerns_file =
         |command: &Command| command.program() == Some("cmdscan") || !command.effects().is_empty();
-    match &call.request.action {
-        Action::Files(effects) => effects.iter().all(is_on_file),
-        _ => call.scan().is_some_and(|scan| {
-            scan.gaps().is_empty()
-                && scan.commands().iter().all(is_harmless)
-                && scan.commands().iter().any(concerns_file)
-        }),
+    if let Action::Files(effects) = &call.request.action {
+        return effects.iter().all(is_on_file);
     }
+    let scan = call.scan();
+    scan.gaps().is_empty()
+        && scan.commands().iter().all(is_harmless)
+        && scan.commands().iter().any(concerns_file)
 }

@@ -123,9 +123,7 @@ impl Record<'_> {
                 let error = Some(field(&failure.summary()));
                 vec![LogEntry { error, decision: shared.answer.clone(), ..shared }]
             }
-            // Where anything may run, every rule may apply. One line says as much.
-            Ok(verdict) => (verdict.hits.iter().filter(|hit| !hit.unknown))
-                .chain(verdict.hits.iter().find(|hit| hit.unknown))
+            Ok(verdict) => (verdict.hits.iter())
                 .map(|hit| LogEntry {
                     rule: Some(field(&hit.rule)),
                     decision: Some(hit.decision.code().into()),

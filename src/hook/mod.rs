@@ -14,24 +14,17 @@
 //! And one with a check of its own:
 //!
 //! ```no_run
-//! use cmdscan::hook::Hook;
-//! use cmdscan::policy::{Decision, Verdict};
-//! use cmdscan::{Finding, Query};
+//! use cmdscan::{Query, hook::Hook, policy::Verdict};
 //!
 //! fn main() -> std::process::ExitCode {
+//!     let to_main = Query::git_push().branch("main");
 //!     Hook::new().run_with(|call| {
-//!         let (decision, message) = match call.scan()?.find(&Query::git_push().branch("main")) {
-//!             Finding::Yes(_) => (Decision::Deny, "Open a pull request instead."),
-//!             Finding::Unknown(_) => (Decision::Ask, "This may push to main."),
-//!             Finding::No => return None,
-//!         };
-//!         Some(Verdict::new(decision, "no-push-to-main", message))
+//!         Verdict::forbidding(call.scan().find(&to_main), "keep-main", "Open a pull request.")
 //!     })
 //! }
 //! ```
 //!
-//! [`Registration`] puts the hook in a host's settings, [`Diagnosis`] finds why it does not fire,
-//! [`Log`] holds what it decided, and [`Replay`] judges past calls again.
+//! [`Log`] holds what they decided.
 
 mod call;
 mod doctor;
@@ -46,10 +39,14 @@ mod settings;
 mod tool;
 
 pub use call::ToolCall;
-pub use doctor::{Diagnosis, Observation, Probe, Severity};
 pub use guard::Hook;
 pub use hosts::{Host, UnknownHost};
 pub use log::{Log, LogEntry, Logging};
-pub use replay::{Replay, Replayed, RuleCount, Tally};
 pub use reply::Reply;
-pub use settings::{Change, Registration, SettingsError};
+// These serve the binary's subcommands, and are no part of the library's API.
+#[doc(hidden)]
+pub use {
+    doctor::{Diagnosis, Observation, Probe, Severity},
+    replay::{Replay, Replayed, RuleCount, Tally},
+    settings::{Change, Registration, SettingsError},
+};

@@ -131,10 +131,8 @@ impl RuleCount {
 impl Tally {
     fn add(&mut self, verdict: &Verdict) {
         self.decided.add(verdict.decision, verdict.unknown);
-        for (index, hit) in verdict.hits.iter().enumerate() {
-            if verdict.hits[..index].iter().all(|earlier| earlier.rule != hit.rule) {
-                self.rules.entry(hit.rule.clone()).or_default().add(hit.decision, hit.unknown);
-            }
+        for hit in &verdict.hits {
+            self.rules.entry(hit.rule.clone()).or_default().add(hit.decision, hit.unknown);
         }
     }
 }

@@ -7,9 +7,10 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::fact;
+use crate::answer::Known;
 use crate::programs::effect::{Access, Effect};
 use crate::programs::gh::Gh;
-use crate::programs::git::{Force, Git, Push, Repository, Update};
+use crate::programs::git::{Destination, Force, Git, Push, Repository, Update};
 use crate::scan::Command;
 
 impl Serialize for Command {
@@ -52,14 +53,23 @@ fn push(push: &Push) -> Value {
         Force::Lease => json!("lease"),
         Force::Plain => json!("plain"),
     };
-    let update = |update: Update| json!({ "source": update.source(), "ref": update.name(), "forced": update.is_forced(), "doubt": update.doubt().map(ToString::to_string) });
+    let place = |place: &Known<Destination>| fact(place.clone(), |it| json!(it.url().to_string()));
     json!({
         "summary": push.to_string(),
-        "destinations": push.destinations().iter().map(|place| fact(place.clone(), |place| json!(place.url().to_string()))).collect::<Vec<_>>(),
-        "updates": push.updates().iter().map(|one| fact(one.clone(), update)).collect::<Vec<_>>(),
+        "destinations": Value::from_iter(push.destinations().iter().map(place)),
+        "updates": Value::from_iter(push.updates().iter().map(|one| fact(one.clone(), update))),
         "force": fact(push.force(), force),
         "skips_hooks": fact(push.skips_hooks(), Value::Bool),
         "dry_run": fact(push.is_dry_run(), Value::Bool),
+    })
+}
+
+fn update(update: Update) -> Value {
+    json!({
+        "source": update.source(),
+        "ref": update.name(),
+        "forced": update.is_forced(),
+        "doubt": update.doubt().map(ToString::to_string),
     })
 }
 

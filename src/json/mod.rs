@@ -49,9 +49,14 @@ impl Serialize for Finding<'_> {
 
 impl Serialize for Gap {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let cause = self.reason().cause();
-        json!({ "span": self.span(), "cause": cause.code(), "reason": self.reason().to_string(), "advice": cause.advice(), "via": self.via() })
-            .serialize(serializer)
+        json!({
+            "span": self.span(),
+            "via": self.via(),
+            "cause": self.reason().cause().code(),
+            "reason": self.reason().to_string(),
+            "advice": self.advice(),
+        })
+        .serialize(serializer)
     }
 }
 
@@ -78,7 +83,8 @@ impl Serialize for Word {
             Piece::Text(text) => json!(text),
             Piece::Hole(hole) => json!({ "unknown": redact(hole.source()) }),
         };
-        json!({ "parts": word.pieces().map(part).collect::<Vec<_>>(), "may_split": self.may_split() }).serialize(serializer)
+        let parts = Value::from_iter(word.pieces().map(part));
+        json!({ "parts": parts, "may_split": self.may_split() }).serialize(serializer)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::decide::{Deed, Judge};
 use super::rule::{Key, Rule, is_any, matches_any, typed};
-use super::{Decision, Hit, Verdict};
+use super::{Decision, RuleHit, Verdict};
 use crate::answer::Truth;
 use crate::call::Inheritance;
 use crate::programs::{Route, effect::Access};
@@ -17,8 +17,8 @@ use crate::word::Word;
 pub(super) fn verdict(judge: Judge, deed: Deed) -> Option<Verdict> {
     let mut hits = Vec::new();
     let mut record = |rule: &Rule, command: Option<&Command>| {
-        if hits.iter().all(|hit: &Hit| hit.rule != rule.name) {
-            hits.push(Hit::new(&rule.name, Decision::Allow, command));
+        if hits.iter().all(|hit: &RuleHit| hit.rule != rule.name) {
+            hits.push(RuleHit::new(&rule.name, Decision::Allow, command));
         }
     };
     let mut on_tool = judge.allows(judge.layer.index.on_tool.iter().copied());

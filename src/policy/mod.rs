@@ -40,11 +40,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use error::PolicyError;
+#[doc(hidden)]
 pub use import::{Import, import};
 pub use request::{Action, Caller, Request};
 pub use review::{Remark, Review};
+#[doc(hidden)]
 pub use scope::Level;
-pub use verdict::{Decision, Hit, Verdict};
+pub use verdict::{Decision, RuleHit, Verdict};
+#[doc(hidden)]
 pub use workspace::{Workspace, WorkspaceError};
 
 use self::layer::{Layer, Origin};

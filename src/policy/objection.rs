@@ -3,12 +3,15 @@
 use std::fmt::Write;
 
 use super::rule::{Key, OnUnknown, Rule};
-use super::{Decision, Hit, Verdict};
+use super::{Decision, RuleHit, Verdict};
 use crate::answer::{Reason, Truth};
 use crate::programs::{self, effect::Effect};
 use crate::scan::{Command, Gap};
 use crate::text::{printable, redact};
 use crate::word::Word;
+
+/// Stands for the rules that a gap may hide a match of. That is all of them, so it is none's own.
+const GAP_RULE: &str = "unknown-command";
 
 /// The words of whatever objects: a rule, a scope or self-protection.
 #[derive(Clone, Debug)]
@@ -103,22 +106,27 @@ impl<'a> Objections<'a> {
         let messages: Vec<_> = match (&first.part, &first.doubt) {
             // Every rule may apply to a gap, so the reason of the first would only mislead.
             (Part::Gap(_), Some(why)) if deciding.clone().count() > 1 => vec![format!(
-                "cmdscan cannot tell what {} runs, because {why}. It may fall under `{}` or other rules. {}",
+                "cmdscan cannot tell what {} runs, because {why}. {}",
                 self.describe(&first.part),
-                printable(first.ground.name),
                 why.cause().advice()
             )],
             _ => shown.map(|objection| self.message(objection)).collect(),
         };
         let mut notices: Vec<_> = deciding.filter_map(|other| other.ground.notice).collect();
         notices.dedup();
+        let mut hits: Vec<RuleHit> = Vec::new();
+        for objection in &self.all {
+            if hits.iter().all(|hit| hit.rule != objection.name()) {
+                hits.push(objection.hit());
+            }
+        }
         Some(Verdict {
             decision,
-            rule: first.ground.name.into(),
+            rule: first.name().into(),
             unknown: first.doubt.is_some(),
             message: messages.join("\n"),
             notice: (!notices.is_empty()).then(|| paragraph(&notices.join(" "))),
-            hits: self.all.iter().map(Objection::hit).collect(),
+            hits,
         })
     }
 
@@ -170,22 +178,26 @@ impl Objection<'_> {
         (self.ground.decision, self.doubt.is_none())
     }
 
-    fn hit(&self) -> Hit {
+    fn name(&self) -> &str {
+        if let Part::Gap(_) = self.part { GAP_RULE } else { self.ground.name }
+    }
+
+    fn hit(&self) -> RuleHit {
         let command = if let Part::Command(command, _) = self.part { Some(command) } else { None };
-        Hit {
+        RuleHit {
             unknown: self.doubt.is_some(),
-            ..Hit::new(self.ground.name, self.ground.decision, command)
+            ..RuleHit::new(self.name(), self.ground.decision, command)
         }
     }
 }
 
-impl Hit {
-    pub(super) fn new(rule: &str, decision: Decision, command: Option<&Command>) -> Hit {
+impl RuleHit {
+    pub(super) fn new(rule: &str, decision: Decision, command: Option<&Command>) -> RuleHit {
         let program = command.and_then(Command::program);
         let reading = command.and_then(|command| programs::read(program?, &command.call));
         let words = reading.map(|reading| Word::join(&reading.subcommand, " "));
         let subcommand = words.and_then(|words| Some(words.known()?.to_owned()));
-        Hit {
+        RuleHit {
             rule: rule.into(),
             decision,
             unknown: false,

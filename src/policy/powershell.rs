@@ -6,8 +6,21 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
+use crate::answer::Cause;
+use crate::scan::{Gap, Scan, Trail};
+use crate::span::Span;
+use crate::world::Context;
+
 /// Stands for any PowerShell variable or expression. No environment is expected to define it.
 const UNKNOWN: &str = "\"$powershell_value\"";
+
+/// The plain commands of `text`, and one gap for all the rest.
+pub(super) fn scan(text: &str, context: &Context) -> Scan {
+    let bash = as_bash(text);
+    let reason = Cause::InlineCode.because("PowerShell is judged only by what is plain to see");
+    let gap = Gap { span: Span::new(0, bash.len()), reason, trail: Trail::default() };
+    Scan { gaps: vec![gap], ..crate::scan(&bash, context) }
+}
 
 /// One bash command on a line for each statement of `text`.
 pub(super) fn as_bash(text: &str) -> String {

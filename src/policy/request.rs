@@ -1,6 +1,11 @@
 //! What an agent is about to do.
 
+use std::fmt;
+
+use super::powershell;
 use crate::programs::effect::Effect;
+use crate::scan::{Command, Scan};
+use crate::world::Context;
 
 /// One tool call, in terms that are the same for every host.
 ///
@@ -39,6 +44,7 @@ pub enum Action {
 
 /// Who makes a tool call.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Caller {
     /// The agent that the person talks to.
     #[default]
@@ -70,6 +76,18 @@ impl Request {
         Request { agent_type: Some(agent_type.into()), ..self }
     }
 
+    /// What it does, for queries.
+    pub(crate) fn scan(&self, context: &Context) -> Scan {
+        match &self.action {
+            Action::PowerShell(text) => powershell::scan(text, context),
+            Action::Files(effects) => {
+                let commands = vec![Command::of_file_tool(&self.tool, effects.clone(), context)];
+                Scan { commands, ..crate::scan("", context) }
+            }
+            Action::Shell(_) | Action::Other => crate::scan(self.text(), context),
+        }
+    }
+
     /// The text that it runs, if any.
     pub(super) fn text(&self) -> &str {
         match &self.action {
@@ -86,5 +104,11 @@ impl Caller {
             Caller::Main => "main",
             Caller::Subagent => "subagent",
         }
+    }
+}
+
+impl fmt::Display for Caller {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.code())
     }
 }

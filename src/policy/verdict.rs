@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::query::Finding;
+
 /// What is to happen to a tool call. Decisions are ordered, so the strictest of several is `max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Decision {
@@ -14,6 +16,11 @@ pub enum Decision {
 }
 
 impl Decision {
+    /// The decision that has this [code](Decision::code).
+    pub fn from_code(code: &str) -> Option<Decision> {
+        [Decision::Allow, Decision::Ask, Decision::Deny].into_iter().find(|it| it.code() == code)
+    }
+
     /// The name that a policy gives it.
     pub fn code(self) -> &'static str {
         match self {
@@ -31,12 +38,14 @@ impl fmt::Display for Decision {
 }
 
 /// A policy's opinion of a request, with the words for the agent and for the person.
+///
+/// It displays as its message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Verdict {
     /// The strictest decision of all rules hit.
     pub decision: Decision,
-    /// The rule that decided.
+    /// The [rule](RuleHit::rule) that decided.
     pub rule: String,
     /// Whether that rule only may apply, because something is unknown.
     pub unknown: bool,
@@ -45,15 +54,51 @@ pub struct Verdict {
     /// For the person: the `notice` of each rule that has this decision.
     pub notice: Option<String>,
     /// Every rule that was hit, the deciding one first.
-    pub hits: Vec<Hit>,
+    pub hits: Vec<RuleHit>,
 }
 
 impl Verdict {
     /// The verdict of a check of your own, which is logged under the name `rule`.
     pub fn new(decision: Decision, rule: impl Into<String>, message: impl Into<String>) -> Verdict {
-        let (rule, message) = (rule.into(), message.into());
-        let hits = vec![Hit::new(&rule, decision, None)];
+        let (rule, mut message) = (rule.into(), message.into());
+        // Codex lets a call pass if its denial gives no reason.
+        if message.trim().is_empty() {
+            message = format!("Rule `{rule}` says: {decision}.");
+        }
+        let hits = vec![RuleHit::new(&rule, decision, None)];
         Verdict { decision, rule, unknown: false, message, notice: None, hits }
+    }
+
+    /// Denies a yes, asks about an unknown, and has no opinion of a no.
+    ///
+    /// The message is `reason`, and then the evidence or how to write the command more plainly.
+    ///
+    /// ```
+    /// use cmdscan::policy::{Decision, Verdict};
+    /// use cmdscan::{Context, Query};
+    ///
+    /// let judge = |text| {
+    ///     let scan = cmdscan::scan(text, &Context::text_only());
+    ///     let verdict = Verdict::forbidding(scan.find(&Query::git_push()), "no-push", "Do not push.");
+    ///     verdict.map(|verdict| verdict.decision)
+    /// };
+    /// assert_eq!(judge("git push"), Some(Decision::Deny));
+    /// assert_eq!(judge("git $X"), Some(Decision::Ask));
+    /// assert_eq!(judge("git log"), None);
+    /// ```
+    pub fn forbidding(finding: Finding, rule: &str, reason: &str) -> Option<Verdict> {
+        let (decision, command, evidence) = match finding {
+            Finding::Yes(hit) => (Decision::Deny, Some(hit.command()), format!("Found: {hit}")),
+            Finding::Unknown(gap) => {
+                let doubt = format!("This cannot be ruled out, because {gap}. {}", gap.advice());
+                (Decision::Ask, None, doubt)
+            }
+            Finding::No => return None,
+        };
+        let unknown = command.is_none();
+        let hits = vec![RuleHit { unknown, ..RuleHit::new(rule, decision, command) }];
+        let message = format!("{reason}\n{evidence}");
+        Some(Verdict { unknown, hits, ..Verdict::new(decision, rule, message) })
     }
 
     /// The same verdict, with words for the person.
@@ -63,11 +108,18 @@ impl Verdict {
     }
 }
 
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
 /// One rule that applies to a request, or may. It holds no argument, so it is safe to log.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Hit {
-    /// The rule's name. Those that no file defines are `self-protection` and `scope`.
+pub struct RuleHit {
+    /// The rule's name. Those that no file defines are `self-protection`, `scope`, and
+    /// `unknown-command`, which stands for all the rules that a [gap](crate::Gap) may hide a match of.
     pub rule: String,
     /// What the rule comes to.
     pub decision: Decision,

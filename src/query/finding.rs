@@ -100,7 +100,7 @@ impl fmt::Display for Finding<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Finding::Yes(hit) => write!(f, "yes {hit}"),
-            Finding::Unknown(gap) => write!(f, "unknown {gap}"),
+            Finding::Unknown(gap) => write!(f, "unknown because {gap}"),
             Finding::No => f.write_str("no"),
         }
     }

@@ -28,6 +28,7 @@ pub(crate) use refs::{has_remote, in_repository, on_branch, on_tag};
 use crate::answer::Truth;
 use crate::programs::effect::{Access, Effect};
 use crate::scan::{Command, Target};
+use crate::text::printable;
 use crate::world::Context;
 
 /// A question to put to a [`Scan`](crate::Scan): does any command match this pattern and these
@@ -166,11 +167,6 @@ impl Query {
         Query { base: Some(directory.into()), ..self }
     }
 
-    /// The program that the pattern names, or `None` for `*`.
-    pub fn program(&self) -> Option<&str> {
-        self.pattern.program()
-    }
-
     /// Reports a filter value that can never match, such as an empty one or `[a`.
     pub fn check(&self) -> Result<(), PatternError> {
         self.given().try_for_each(|(filter, values)| {
@@ -252,9 +248,17 @@ impl FromStr for Query {
     }
 }
 
-/// Shows the pattern, without the filters.
+/// Shows the pattern and the filters.
+///
+/// ```
+/// let query = cmdscan::Query::git_push().branch("main").branch("v*");
+/// assert_eq!(query.to_string(), "git push (branch main or v*)");
+/// ```
 impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.pattern.fmt(f)
+        self.pattern.fmt(f)?;
+        self.given().try_for_each(|(filter, values)| {
+            write!(f, " ({} {})", filter.name(), printable(&values.join(" or ")))
+        })
     }
 }

@@ -12,6 +12,7 @@ use crate::programs::git::{Git, Push};
 use crate::programs::{self, Via};
 use crate::span::Span;
 use crate::word::Word;
+use crate::world::Context;
 
 /// One command that a text may run, with its words expanded.
 ///
@@ -55,6 +56,14 @@ impl Command {
         doubt: Option<Reason>,
     ) -> Command {
         Command { call, span, trail, role, doubt, facts: OnceLock::new() }
+    }
+
+    /// A call of a host's file tool. As with a function, its name is no program's.
+    pub(crate) fn of_file_tool(name: &str, effects: Vec<Effect>, context: &Context) -> Command {
+        let call = Arc::new(Call::new(vec![name.into()], context));
+        let facts = Box::new(Facts { effects: effects.into(), ..Facts::default() }).into();
+        let command = Command::new(call, Span::new(0, 0), Trail::default(), Role::Function, None);
+        Command { facts, ..command }
     }
 
     /// The program and its arguments. It is empty for a command that only redirects.

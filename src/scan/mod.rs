@@ -11,6 +11,7 @@ pub use gap::Gap;
 pub(crate) use target::{Disk, Target, segments};
 pub(crate) use trail::Trail;
 
+use crate::programs::Route;
 use crate::span::Span;
 use crate::syntax::Tree;
 use crate::world::Context;
@@ -38,8 +39,27 @@ impl Scan {
     }
 
     /// The commands that a part of the text leads to, such as a node of the [tree](Scan::tree).
+    /// That includes the bodies of the functions which it calls.
+    ///
+    /// ```
+    /// let scan = cmdscan::scan("get() { sudo curl $1; }; get a | sh", &cmdscan::Context::text_only());
+    /// let pipeline = scan.tree().pipelines().find(|it| it.stages.len() == 2).unwrap();
+    /// let programs = |stage: usize| -> Vec<_> {
+    ///     scan.commands_in(pipeline.stages[stage].span).filter_map(|it| it.program()).collect()
+    /// };
+    /// assert_eq!((programs(0), programs(1)), (vec!["sudo", "curl"], vec!["sh"]));
+    /// ```
     pub fn commands_in(&self, span: Span) -> impl Iterator<Item = &Command> {
-        self.commands.iter().filter(move |command| span.contains(command.span()))
+        // A function's commands have the spans of its definition, and come right after its call.
+        let mut depth_of_last = None;
+        self.commands.iter().filter(move |command| {
+            let via = command.via();
+            let step = depth_of_last.and_then(|depth: usize| via.get(depth));
+            if step.is_none_or(|step| step.route() != Route::Function) {
+                depth_of_last = span.contains(command.span()).then_some(via.len());
+            }
+            depth_of_last.is_some()
+        })
     }
 
     /// The places where anything may run that [`Scan::commands`] does not show.

@@ -9,7 +9,8 @@ use cmdscan::policy::{Caller, Decision};
 use cmdscan::{Context, printable};
 
 use crate::Outcome;
-use crate::install::project;
+use crate::output::counted;
+use crate::project::{host_parser, project};
 
 /// Find why the guard does not fire, or prove that it does
 ///
@@ -20,11 +21,11 @@ use crate::install::project;
   cmdscan doctor
   cmdscan doctor --host cursor")]
 pub struct Args {
-    /// The agent: claude, codex, gemini, cursor or copilot
-    #[arg(long, value_name = "NAME", default_value = "claude")]
+    /// The coding agent
+    #[arg(long, value_name = "NAME", default_value = "claude", value_parser = host_parser())]
     host: Host,
     /// Accepted as for `install`; the user's settings are always examined
-    #[arg(long)]
+    #[arg(long, hide = true)]
     user: bool,
 }
 
@@ -60,8 +61,7 @@ pub fn run(Args { host, user: _ }: Args, context: &Context) -> Outcome {
     diagnosis.unchecked.iter().try_for_each(|text| writeln!(out, "  {text}"))?;
     match diagnosis.problems() {
         0 => writeln!(out, "\nThe guard fires.")?,
-        1 => writeln!(out, "\n1 problem.")?,
-        count => writeln!(out, "\n{count} problems.")?,
+        count => writeln!(out, "\n{}.", counted(count as u64, "problem"))?,
     }
     Ok(ExitCode::from(u8::from(diagnosis.problems() > 0)))
 }

@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> crate::Outcome {
     let file: PathBuf =
-        crate::install::project(context)?.join(&args.settings).components().collect();
+        crate::project::project(context)?.join(&args.settings).components().collect();
     let settings = std::fs::read_to_string(&file)
         .map_err(|error| format!("cannot read {}: {error}", file.display()))?;
     let import = cmdscan::policy::import(&settings, &file, context)?;

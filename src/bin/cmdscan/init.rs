@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use cmdscan::Context;
 use cmdscan::policy::{PROJECT_FILE, STARTER};
-use cmdscan::{Context, printable};
 
-use crate::install::project;
+use crate::output::say;
+use crate::project::project;
 
 /// Write the starter policy to .cmdscan.toml
 #[derive(clap::Args)]
@@ -28,8 +29,7 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
     }
     let file = project(context)?.join(PROJECT_FILE);
     create(&file, STARTER)?;
-    let file = file.to_string_lossy();
-    writeln!(io::stdout(), "Wrote {}. Edit it, then run `cmdscan test`.", printable(&file))?;
+    say(format!("Wrote {}. Edit it, then run `cmdscan test`.", file.display()))?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,15 +1,18 @@
 //! `cmdscan install` and `cmdscan uninstall`.
 
 use std::error::Error;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use cmdscan::Context;
 use cmdscan::hook::{Change, Host, Registration};
 use cmdscan::policy::{self, Policy};
-use cmdscan::{Context, printable};
+use similar::TextDiff;
 
 use crate::Outcome;
+use crate::output::{say, warn};
+use crate::project::{host_parser, load_policy, project};
 
 /// Register the hook with a coding agent
 ///
@@ -36,7 +39,8 @@ pub struct Args {
 
 /// Remove the hook from a coding agent's settings
 ///
-/// Everything else in the settings file stays as it is, and so do the policy and the log.
+/// Everything else in the settings file stays as it is, and so do the policy and the log. A file
+/// that held only the hook is removed.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cmdscan uninstall
@@ -48,8 +52,8 @@ pub struct UninstallArgs {
 
 #[derive(clap::Args)]
 struct Target {
-    /// The agent: claude, codex, gemini, cursor or copilot
-    #[arg(long, value_name = "NAME", default_value = "claude")]
+    /// The coding agent
+    #[arg(long, value_name = "NAME", default_value = "claude", value_parser = host_parser())]
     host: Host,
     /// Change the user's settings, for all projects, instead of this project's
     #[arg(long)]
@@ -62,8 +66,17 @@ struct Target {
 pub fn run(args: Args, context: &Context) -> Outcome {
     let (target, project) = (&args.target, project(context)?);
     let file = target.file(context)?;
+    let own = std::env::current_exe()?;
+    let is_recognised = |program: &Path| {
+        program.file_stem().is_some_and(|name| name == "cmdscan")
+            || program.file_name() == own.file_name()
+    };
     let program = match args.program {
-        None => std::env::current_exe()?,
+        None => own,
+        Some(other) if !is_recognised(&other) => {
+            let why = "it must be named cmdscan, or `doctor` and `uninstall` would not find it";
+            return Err(format!("--program {}: {why}", other.display()).into());
+        }
         Some(name) if name.components().count() == 1 => name,
         // A host may start the hook in any directory.
         Some(path) => project.join(path).components().collect(),
@@ -76,11 +89,8 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         args.policy.map(|policy| project.join(policy)).or_else(|| registration.policy_in(&file));
     let policy = match load_policy(named.as_deref(), context) {
         Err(error) if named.as_ref().is_none_or(|file| project.join(file).exists()) => {
-            writeln!(io::stderr(), "cmdscan: {error}")?;
-            writeln!(
-                io::stderr(),
-                "cmdscan: the hook will ask about every call until that is mended"
-            )?;
+            warn(error)?;
+            warn("the hook will ask about every call until that is mended")?;
             Policy::default()
         }
         policy => policy?,
@@ -95,17 +105,17 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         target.carry_out(&starter, "Wrote the starter policy to")?;
     }
     if change.is_empty() {
-        say(&format!("The hook is already registered in {}", file.display()))?;
+        say(format!("The hook is already registered in {}", file.display()))?;
     } else {
         target.carry_out(&change, &format!("Registered the hook with {} in", target.host))?;
     }
     if !target.dry_run {
-        say(&format!("  {}", registration.command_line()))?;
+        say(format!("  {}", registration.command_line()))?;
         if target.host == Host::Codex {
             say("Codex skips a new or changed hook until you trust it in /hooks.")?;
         }
         let host = (target.host != Host::Claude).then(|| format!(" --host {}", target.host.name()));
-        say(&format!("Prove that it fires with `cmdscan doctor{}`.", host.unwrap_or_default()))?;
+        say(format!("Prove that it fires with `cmdscan doctor{}`.", host.unwrap_or_default()))?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -115,13 +125,18 @@ pub fn undo(UninstallArgs { target }: UninstallArgs, context: &Context) -> Outco
     let registration = Registration::new(target.host, std::env::current_exe()?);
     let change = registration.uninstall(&file)?;
     if change.is_empty() {
-        say(&format!("The hook is not registered in {}", file.display()))?;
+        say(format!("The hook is not registered in {}", file.display()))?;
     } else {
-        target.carry_out(&change, "Removed the hook from")?;
+        let done = if change.after.is_some() {
+            "Removed the hook from"
+        } else {
+            "Removed the hook, and the emptied file"
+        };
+        target.carry_out(&change, done)?;
     }
     for other in target.host.all_settings_files(project(context)?, context) {
         if other != file && registration.uninstall(&other).is_ok_and(|change| !change.is_empty()) {
-            say(&format!("It is still registered in {}", other.display()))?;
+            say(format!("It is still registered in {}", other.display()))?;
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -139,58 +154,17 @@ impl Target {
 
     fn carry_out(&self, change: &Change, done: &str) -> Result<(), Box<dyn Error>> {
         if self.dry_run {
-            say(&format!("Would change {}", change.file.display()))?;
+            let verb = if change.after.is_some() { "write" } else { "remove" };
+            say(format!("Would {verb} {}", change.file.display()))?;
             return Ok(show_difference(change)?);
         }
         change.apply()?;
-        Ok(say(&format!("{done} {}", change.file.display()))?)
+        Ok(say(format!("{done} {}", change.file.display()))?)
     }
 }
 
-/// Shows the lines from the first that changes to the last, marked as in a diff.
 fn show_difference(change: &Change) -> io::Result<()> {
-    let [before, after] = [&change.before, &change.after]
-        .map(|text| text.as_deref().unwrap_or("").lines().collect::<Vec<_>>());
-    let head = before.iter().zip(&after).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&before[head..], &after[head..]);
-    let tail = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
-    // How many lines `old[i..]` and `new[j..]` can have in common.
-    let mut common = vec![vec![0u32; new.len() + 1]; old.len() + 1];
-    for (i, j) in (0..old.len()).flat_map(|i| (0..new.len()).map(move |j| (i, j))).rev() {
-        let skipping = common[i + 1][j].max(common[i][j + 1]);
-        common[i][j] = if old[i] == new[j] { common[i + 1][j + 1] + 1 } else { skipping };
-    }
-    let (mut i, mut j) = (0, 0);
-    loop {
-        let (sign, line) = match (old.get(i), new.get(j)) {
-            (None, None) => return Ok(()),
-            (Some(line), Some(other)) if line == other => (' ', line),
-            (Some(line), Some(_)) if common[i + 1][j] >= common[i][j + 1] => ('-', line),
-            (Some(line), None) => ('-', line),
-            (_, Some(line)) => ('+', line),
-        };
-        say(&format!("{sign} {}", line.replace('\t', "    ")))?;
-        i += usize::from(sign != '+');
-        j += usize::from(sign != '-');
-    }
-}
-
-/// Prints one line, which may hold other people's text.
-pub fn say(line: &str) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", printable(line))
-}
-
-pub fn project(context: &Context) -> Result<&Path, &'static str> {
-    context.directory().ok_or("the current directory's name is not UTF-8")
-}
-
-/// The `named` policy, or else the one in force in the current directory.
-pub fn load_policy(named: Option<&Path>, context: &Context) -> Result<Policy, Box<dyn Error>> {
-    let project = project(context)?;
-    let policy = match named {
-        Some(file) => Policy::load(&project.join(file), project, context),
-        None => Policy::discover(project, context),
-    };
-    Ok(policy?)
+    let [before, after] = [&change.before, &change.after].map(|text| text.as_deref().unwrap_or(""));
+    let difference = TextDiff::from_lines(before, after).unified_diff().to_string();
+    difference.lines().try_for_each(|line| say(line.replace('\t', "    ")))
 }

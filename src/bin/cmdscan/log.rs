@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use cmdscan::hook::{Log, LogEntry, RuleCount};
-use cmdscan::policy::Decision;
+use cmdscan::policy::{Decision, Policy};
 use cmdscan::{Context, printable};
 
 use crate::Outcome;
-use crate::install::{load_policy, project};
+use crate::output::warn;
+use crate::project::{load_policy, project};
 
 /// Show what the hook decided, the hits for each rule, and the rules that never matched
 #[derive(clap::Args)]
@@ -39,10 +40,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     let lines = log.entries().map_err(|error| format!("{path}: {error}"))?;
     let skipped = lines.iter().filter(|line| line.is_none()).count();
     if skipped > 0 {
-        writeln!(
-            io::stderr(),
-            "cmdscan: lines skipped as damaged or of a newer format: {skipped}"
-        )?;
+        warn(format!("lines skipped as damaged or of a newer format: {skipped}"))?;
     }
     let project = project(context)?;
     let wanted = |entry: &LogEntry| !args.here || Path::new(&entry.project) == project;
@@ -58,16 +56,12 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     } else {
         writeln!(out, "{} of {} entries in {path}", shown.len(), entries.len())?;
         shown.iter().try_for_each(|entry| writeln!(out, "{}", printable(&describe(entry))))?;
-        let mut rules = hits_per_rule(&entries);
-        match load_policy(args.policy.as_deref(), context) {
-            Ok(policy) => {
-                policy.rule_names().for_each(|name| _ = rules.entry(name.into()).or_default())
-            }
+        let policy = match load_policy(args.policy.as_deref(), context) {
             // The log is where one looks when the policy is broken.
-            Err(error) if args.policy.is_none() => writeln!(io::stderr(), "cmdscan: {error}")?,
-            Err(error) => return Err(error),
-        }
-        show_rules(&mut out, &rules)?;
+            Err(error) if args.policy.is_none() => warn(error).map(|()| Policy::default())?,
+            policy => policy?,
+        };
+        show_rules(&mut out, &hits_per_rule(&entries), &policy)?;
     }
     out.flush()?;
     Ok(ExitCode::SUCCESS)
@@ -101,9 +95,7 @@ fn describe(entry: &LogEntry) -> String {
 fn hits_per_rule(entries: &[LogEntry]) -> BTreeMap<String, RuleCount> {
     let mut rules = BTreeMap::<_, RuleCount>::new();
     for entry in entries {
-        let decisions = [Decision::Allow, Decision::Ask, Decision::Deny];
-        let decision =
-            decisions.into_iter().find(|it| entry.decision.as_deref() == Some(it.code()));
+        let decision = entry.decision.as_deref().and_then(Decision::from_code);
         if let (Some(rule), Some(decision)) = (&entry.rule, decision) {
             rules.entry(rule.clone()).or_default().add(decision, entry.unknown);
         }
@@ -111,11 +103,17 @@ fn hits_per_rule(entries: &[LogEntry]) -> BTreeMap<String, RuleCount> {
     rules
 }
 
-/// A table of the rules that were hit, the busiest first, and a list of those that never
-/// matched for certain.
-pub fn show_rules(out: &mut impl Write, rules: &BTreeMap<String, RuleCount>) -> io::Result<()> {
+/// A table of the rules that were hit, the busiest first, and a list of those of `policy` that
+/// never matched for certain.
+pub fn show_rules(
+    out: &mut impl Write,
+    rules: &BTreeMap<String, RuleCount>,
+    policy: &Policy,
+) -> io::Result<()> {
     let mut hit: Vec<_> = rules.iter().filter(|(_, count)| count.total() > 0).collect();
-    let idle: Vec<_> = rules.iter().filter(|(_, count)| count.total() == count.unknown).collect();
+    let counts =
+        policy.rule_names().map(|name| (name, rules.get(name).copied().unwrap_or_default()));
+    let idle: BTreeMap<_, _> = counts.filter(|(_, count)| count.total() == count.unknown).collect();
     hit.sort_by_key(|(_, count)| std::cmp::Reverse(count.total()));
     if !hit.is_empty() {
         writeln!(out, "\n   hits    deny     ask   allow unknown  rule")?;

@@ -7,7 +7,10 @@ mod import;
 mod init;
 mod install;
 mod log;
+mod manual;
+mod output;
 mod progress;
+mod project;
 mod query;
 mod replay;
 mod scope;
@@ -63,6 +66,7 @@ enum Action {
         after_help = "Example:\n  cmdscan completions bash > ~/.local/share/bash-completion/completions/cmdscan"
     )]
     Completions {
+        /// The shell that is to read them
         shell: clap_complete::Shell,
     },
     /// Print the manual page
@@ -115,7 +119,7 @@ fn run(cli: Cli) -> Outcome {
             clap_complete::generate(shell, &mut Cli::command(), "cmdscan", text);
             Ok(())
         }),
-        Action::Man => print(|text| clap_mangen::Man::new(Cli::command()).render(text)),
+        Action::Man => print(|text| manual::render(Cli::command(), text)),
     }
 }
 

@@ -39,17 +39,14 @@ impl Progress {
     fn advance(&self, bytes: usize) -> io::Result<()> {
         self.done.set(self.done.get() + bytes as u64);
         let done = self.done.get() >> 20;
-        match self.total {
-            Some(total) if self.shown.replace(Some(done)) != Some(done) => match (self.done.get()
-                * 100)
-                .checked_div(total)
-            {
-                Some(percent) => {
-                    write!(io::stderr(), "\r{done} of {} MiB, {percent}%", total.div_ceil(1 << 20))
-                }
-                None => write!(io::stderr(), "\r{done} MiB"),
-            },
-            _ => Ok(()),
+        let Some(total) = self.total else { return Ok(()) };
+        if self.shown.replace(Some(done)) == Some(done) {
+            return Ok(());
+        }
+        let whole = total.div_ceil(1 << 20);
+        match (self.done.get() * 100).checked_div(total) {
+            Some(percent) => write!(io::stderr(), "\r{done} of {whole} MiB, {percent}%"),
+            None => write!(io::stderr(), "\r{done} MiB"),
         }
     }
 }

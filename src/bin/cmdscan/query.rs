@@ -17,9 +17,9 @@ use crate::{Outcome, source};
   cmdscan query 'rm -r -f' 'find . -name build | xargs rm -fr'
   cmdscan query '*' --reads .env - < script.sh")]
 pub struct Args {
-    /// What to look for, written as the command itself; * is any command
+    /// What to look for, written as the command itself and quoted; * is any command
     pattern: String,
-    /// The shell text to judge, or - for standard input
+    /// The shell text, quoted as one argument, or - for standard input
     command: String,
     /// It acts on or pushes to this repository: a path, a URL or owner/name
     #[arg(long, value_name = "REPO")]

@@ -1,20 +1,20 @@
 //! `cmdscan replay`.
 
-use std::error::Error;
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use cmdscan::hook::{Hook, Replay, Replayed, Tally};
-use cmdscan::policy::{Action, Decision, Policy, Request, Verdict};
+use cmdscan::hook::{Replay, Replayed, Tally};
+use cmdscan::policy::{Action, Decision, Request, Verdict};
 use cmdscan::{Context, printable, redact};
 use serde_json::json;
 
 use crate::Outcome;
-use crate::install::{load_policy, project};
 use crate::log::show_rules;
+use crate::output::{counted, shortened, warn};
 use crate::progress::Progress;
+use crate::project::{load_policy, project};
 
 const STANDARD_INPUT: &str = "-";
 const BAD_LINES_SHOWN: u32 = 10;
@@ -45,18 +45,17 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Outcome {
     let directory = project(context)?;
-    let guarding = |named: Option<&Path>| -> Result<Policy, Box<dyn Error>> {
-        let mut policy = load_policy(named, context)?;
-        policy.protect(Hook::own_files(directory, context));
-        Ok(policy)
-    };
-    let mut replay = Replay::new(guarding(args.policy.as_deref())?, context);
+    let policy = load_policy(args.policy.as_deref(), context)?;
+    let mut replay = Replay::new(policy.clone(), context);
     if let Some(other) = &args.against {
-        replay = replay.against(guarding(Some(other))?);
+        replay = replay.against(load_policy(Some(other), context)?);
     }
     let mut files = Vec::new();
     for path in &args.paths {
         find_files(path, directory, &mut files)?;
+    }
+    if files.is_empty() {
+        return Err(format!("there is no *.jsonl file below {}", args.paths[0].display()).into());
     }
 
     let progress = Progress::new(files.iter().map(|(_, length)| length).sum());
@@ -71,9 +70,8 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         replay.read(BufReader::new(progress.counting(input)), |line, result| match result {
             Replayed::BadLine(cause) if bad_lines < BAD_LINES_SHOWN => {
                 bad_lines += 1;
-                let warning = format!("cmdscan: {name}:{line}: skipped, because {cause}");
                 progress.clear()?;
-                writeln!(io::stderr(), "{}", printable(&warning))
+                warn(format!("{name}:{line}: skipped, because {cause}"))
             }
             Replayed::Call { request, verdict, changed_from }
                 if changed_from.is_some() || stops(verdict) =>
@@ -91,6 +89,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     if args.json {
         writeln!(out, "{}", json!({"version": 1, "counts": replay.tally()}))?;
     } else {
+        show_rules(&mut out, &replay.tally().rules, &policy)?;
         show_tally(&mut out, replay.tally(), args.against.as_deref())?;
     }
     out.flush()?;
@@ -166,10 +165,7 @@ impl Row<'_> {
             ),
         };
         let before = self.changed_from.map(|before| format!("changed: {} -> ", judgement(before)));
-        let mut call = self.call();
-        if call.len() > COMMAND_BYTES_SHOWN {
-            call.replace_range(call.floor_char_boundary(COMMAND_BYTES_SHOWN).., "…");
-        }
+        let call = shortened(self.call(), COMMAND_BYTES_SHOWN);
         let Row { file, line, .. } = self;
         let row = format!(
             "{file}:{line}: {}{}: {call}",
@@ -201,12 +197,11 @@ impl Row<'_> {
 }
 
 fn show_tally(out: &mut impl Write, tally: &Tally, against: Option<&Path>) -> io::Result<()> {
-    show_rules(out, &tally.rules)?;
     let Tally { calls, decided, changed, bad_lines, .. } = tally;
     writeln!(
         out,
-        "\n{calls} {}: {} deny, {} ask, {} allow, {} no opinion; {} stopped for being unknown",
-        if *calls == 1 { "call" } else { "calls" },
+        "\n{}: {} deny, {} ask, {} allow, {} no opinion; {} stopped for being unknown",
+        counted(*calls, "call"),
         decided.deny,
         decided.ask,
         decided.allow,
@@ -217,11 +212,7 @@ fn show_tally(out: &mut impl Write, tally: &Tally, against: Option<&Path>) -> io
         writeln!(out, "{changed} changed against {}", printable(&other.to_string_lossy()))?;
     }
     if *bad_lines > 0 {
-        writeln!(
-            out,
-            "{bad_lines} bad {} skipped",
-            if *bad_lines == 1 { "line" } else { "lines" }
-        )?;
+        writeln!(out, "{} skipped", counted(*bad_lines, "bad line"))?;
     }
     Ok(())
 }

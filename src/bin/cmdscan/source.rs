@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use annotate_snippets::renderer::DecorStyle;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use cmdscan::{Context, Gap, printable, redact};
+use cmdscan::{Context, Finding, Gap, printable, redact};
 
 /// `argument` itself, or standard input for `-`.
 pub fn read(argument: String, context: &Context) -> Result<String, Box<dyn Error>> {
@@ -51,7 +51,7 @@ pub fn underline(gap: &Gap, source: &str) -> String {
     let snippet = Snippet::source(&text[first..last])
         .line_start(1 + source[..start].matches('\n').count())
         .annotation(AnnotationKind::Primary.span(from - first..to.min(last) - first));
-    let title = Level::WARNING.with_name("unknown").primary_title(gap.to_string());
+    let title = Level::WARNING.no_name().primary_title(Finding::Unknown(gap.clone()).to_string());
     let report = title.element(snippet).element(Level::HELP.message(gap.advice()));
     Renderer::styled().decor_style(DecorStyle::Ascii).render(&[report])
 }

@@ -6,6 +6,9 @@ use std::process::ExitCode;
 
 use cmdscan::{Context, printable};
 
+use crate::output::counted;
+use crate::project::load_policy;
+
 /// Check the policy and try each rule's examples
 ///
 /// Exits with 1 if the policy is not valid or an example goes wrong. Warnings do not count.
@@ -20,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> crate::Outcome {
-    let policy = match crate::install::load_policy(args.policy.as_deref(), context) {
+    let policy = match load_policy(args.policy.as_deref(), context) {
         Ok(policy) => policy,
         Err(error) => {
             writeln!(io::stderr(), "error: {error}")?;
@@ -34,8 +37,8 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
     let files: Vec<_> = policy.files().map(|file| file.to_string_lossy()).collect();
     let files =
         if files.is_empty() { "the built-in starter policy".into() } else { files.join(" and ") };
-    let (rules, passed) = (policy.rule_names().count(), review.examples - review.failures.len());
-    let rules = if rules == 1 { "1 rule".into() } else { format!("{rules} rules") };
+    let rules = counted(policy.rule_names().count() as u64, "rule");
+    let passed = review.examples - review.failures.len();
     let examples = match review.examples {
         0 => "no examples to try".into(),
         all => format!("{passed} of {all} examples pass"),

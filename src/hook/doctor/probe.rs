@@ -97,10 +97,8 @@ impl Doctor<'_> {
         let reply = reply.map_err(|error| format!("does not answer in JSON: {error}"))?;
         let text = |pointer| reply.pointer(pointer).and_then(Value::as_str).unwrap_or("");
         let (decision, message) = (text(profile.reply_fields.0), text(profile.reply_fields.1));
-        let decisions = [Decision::Allow, Decision::Ask, Decision::Deny];
         // An `allow` that no rule explains is one host's way to have no opinion.
-        let decision =
-            decisions.into_iter().find(|it| it.code() == decision && !message.is_empty());
+        let decision = Decision::from_code(decision).filter(|_| !message.is_empty());
         if decision.is_none() && !ended.status.success() {
             return Err(format!(
                 "fails ({}): {}",

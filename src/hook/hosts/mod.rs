@@ -177,6 +177,7 @@ impl Host {
     }
 
     /// The directory whose settings the host reads when it starts in `directory`.
+    #[doc(hidden)]
     pub fn settings_root<'a>(self, directory: &'a Path, context: &Context) -> &'a Path {
         if self.protocol().reads_repository_settings() {
             repository_top(directory, context)
@@ -186,6 +187,7 @@ impl Host {
     }
 
     /// Every file that can register or disable this host's hooks in `project`, weakest first.
+    #[doc(hidden)]
     pub fn all_settings_files(self, project: &Path, context: &Context) -> Vec<PathBuf> {
         self.files_for(self.settings_root(project, context), project, context)
     }

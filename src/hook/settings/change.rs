@@ -9,7 +9,6 @@ use crate::world::{Context, System, World, is_missing};
 
 /// A file's text before and after an edit. `None` means that there is no file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Change {
     /// The file, as it was named.
     pub file: PathBuf,
@@ -17,6 +16,8 @@ pub struct Change {
     pub before: Option<String>,
     /// What it is to hold.
     pub after: Option<String>,
+    /// How many directories above a file that is removed go with it, if they are empty.
+    pub(super) directories: usize,
 }
 
 impl Change {
@@ -35,7 +36,7 @@ impl Change {
         let before = read_text(file).map_err(|error| SettingsError::new(error).in_file(file))?;
         let after = edit(before.as_deref().unwrap_or("")).map_err(|error| error.in_file(file))?;
         let after = after.filter(|text| before.is_some() || !text.is_empty());
-        Ok(Change { file: file.into(), before, after })
+        Ok(Change { file: file.into(), before, after, directories: 0 })
     }
 
     /// Whether the file is as it should be already.
@@ -48,7 +49,15 @@ impl Change {
         let result = match &self.after {
             _ if self.is_empty() => Ok(()),
             Some(text) => replace(&self.file, text),
-            None => fs::remove_file(&self.file),
+            None => fs::remove_file(&self.file).map(|()| {
+                // It fails at the first that holds anything, or is a link.
+                _ = self
+                    .file
+                    .ancestors()
+                    .skip(1)
+                    .take(self.directories)
+                    .try_for_each(fs::remove_dir);
+            }),
         };
         result.map_err(|error| SettingsError::new(error).in_file(&self.file))
     }

@@ -133,15 +133,22 @@ impl Registration {
         Change::of(file, |text| self.add_to(text).map(Some))
     }
 
-    /// What [`Registration::remove_from`] makes of `file`. A file of cmdscan's own goes with it.
+    /// What [`Registration::remove_from`] makes of `file`.
+    ///
+    /// If that is, byte for byte, what is left of a file that [`Registration::install`] made, the
+    /// file goes, and so do the host's directories that held nothing else.
     pub fn uninstall(&self, file: &Path) -> Result<Change, SettingsError> {
-        Change::of(file, |text| {
+        let emptied = self.remove_from(&self.add_to("")?)?;
+        let mut change = Change::of(file, |text| {
             let rest = self.remove_from(text)?;
-            let is_own = file.ends_with("cmdscan.json") && !file.is_symlink();
-            let bare = json!({"version": 1, "hooks": {}});
-            let is_bare = serde_json::from_str::<Value>(&rest).is_ok_and(|rest| rest == bare);
-            Ok((!(is_own && is_bare)).then_some(rest))
-        })
+            Ok((rest == text || rest != emptied || file.is_symlink()).then_some(rest))
+        })?;
+        let profile = self.host.profile();
+        let in_home = Path::new(profile.user_directory.0).join(profile.user_files[0]);
+        let usual = [in_home, profile.project_files[0].into()];
+        let usual = usual.iter().find(|place| file.ends_with(place));
+        change.directories = usual.map_or(0, |place| place.iter().count() - 1);
+        Ok(change)
     }
 
     /// The policy that an earlier registration in `file` names, so that it can be kept.

@@ -8,13 +8,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
-use cmdscan::hook::Hook;
 use cmdscan::policy::{Caller, Decision, Request, Verdict};
 use cmdscan::{Context, Scan, printable};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::install::{load_policy, project};
+use crate::project::load_policy;
 use crate::{Outcome, source};
 
 /// Show a command's structure, everything that it may run, and what the policy says
@@ -23,7 +22,7 @@ use crate::{Outcome, source};
   cmdscan explain 'cd ../app && bash -c \"git p\"'
   cmdscan explain --json - < script.sh")]
 pub struct Args {
-    /// The shell text to explain, or - for standard input
+    /// The shell text, quoted as one argument, or - for standard input
     command: String,
     /// Print JSON for programs
     #[arg(long)]
@@ -45,8 +44,7 @@ struct Explanation<'a> {
 
 pub fn run(args: Args, context: &Context) -> Outcome {
     let text = source::read(args.command, context)?;
-    let mut policy = load_policy(args.policy.as_deref(), context)?;
-    policy.protect(Hook::own_files(project(context)?, context));
+    let policy = load_policy(args.policy.as_deref(), context)?;
     let scan = policy.scan(&text, context);
     let request =
         Request::shell(&text).by(if args.subagent { Caller::Subagent } else { Caller::Main });
@@ -54,7 +52,12 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     let mut out = BufWriter::new(anstream::stdout().lock());
     if args.json {
         let decision = verdict.map(|verdict| {
-            json!({ "decision": verdict.decision.code(), "rule": verdict.rule, "unknown": verdict.unknown, "message": verdict.message })
+            json!({
+                "decision": verdict.decision.code(),
+                "rule": verdict.rule,
+                "unknown": verdict.unknown,
+                "message": verdict.message,
+            })
         });
         serde_json::to_writer(&mut out, &Explanation { scan: &scan, decision })
             .map_err(std::io::Error::from)?;

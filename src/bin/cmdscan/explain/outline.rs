@@ -7,6 +7,7 @@ use cmdscan::syntax::{self, Connector, Kind, List, Node};
 use cmdscan::{Command, Route, Scan, Span, Word};
 
 use super::rows::{ASIDE, COMMAND, DOUBT, FACT, Row, STRUCTURE, paint};
+use crate::output::{counted, shortened};
 use crate::source::shown;
 
 /// More of a word or of a list of files would not be read.
@@ -40,17 +41,9 @@ fn heading(text: impl std::fmt::Display, children: Vec<Row>) -> Row {
     Row { text: paint(STRUCTURE, text), children, ..Row::default() }
 }
 
-fn cut(mut text: String) -> String {
-    if text.len() > LONGEST_TEXT {
-        text.truncate(text.floor_char_boundary(LONGEST_TEXT));
-        text.push('…');
-    }
-    text
-}
-
 impl Outline<'_> {
     fn written(&self, span: Span) -> String {
-        cut(shown(&self.source[span.range()]))
+        shortened(shown(&self.source[span.range()]), LONGEST_TEXT)
     }
 
     fn list(&mut self, list: &List) -> Vec<Row> {
@@ -81,7 +74,7 @@ impl Outline<'_> {
             Node::Redirect(redirect) if node.code() == "heredoc" => {
                 let lines = self.source[redirect.word().span.range()].lines().count();
                 vec![heading(
-                    format!("heredoc, {lines} line{}", if lines == 1 { "" } else { "s" }),
+                    format!("heredoc, {}", counted(lines as u64, "line")),
                     self.below(node),
                 )]
             }
@@ -210,7 +203,8 @@ impl Outline<'_> {
 
     /// One command, whose first `shown_steps` steps the rows above it already show.
     fn run(&self, command: &Command, shown_steps: usize) -> Row {
-        let words: Vec<_> = command.argv().iter().map(|word| cut(word.to_string())).collect();
+        let words: Vec<_> =
+            command.argv().iter().map(|word| shortened(word.to_string(), LONGEST_TEXT)).collect();
         let mut text =
             paint(COMMAND, if words.is_empty() { "redirection".into() } else { words.join(" ") });
         let steps = command
