@@ -236,6 +236,11 @@ fn powershell_is_judged_by_what_is_visible() {
         for (text, expected) in [
             ("git push --force", "deny"),
             ("$g = 'git'; & $g @rest", "ask"),
+            ("git status; git log -1 HEAD~1 && git commit -m \"It's done; git push -f\"", "pass"),
+            ("git status; Start-Process git 'push -f'", "ask"),
+            ("git '' push -f", "ask"),
+            ("git \"$verb\" -f", "ask"),
+            ("git ('pu' + 'sh') -f", "ask"),
             ("Get-ChildItem | ForEach-Object { $_.Name }", "pass"),
         ] {
             let payload = tool_call(host, &fixture, tool, json!({"command": text}));

@@ -63,7 +63,7 @@ impl Tool {
                 return Ok(Action::Other);
             }
             Tool::Shell => return shell_text().map(Action::Shell),
-            Tool::PowerShell => return shell_text().map(Action::PowerShell),
+            Tool::PowerShell => return shell_text().map(Action::of_powershell),
             Tool::Read => named.map(|path| effect(Access::Read, path)).collect(),
             Tool::Delete => named.map(|path| effect(Access::Delete, path).recursively()).collect(),
             Tool::Write if named.peek().is_some() => {

@@ -51,6 +51,28 @@ pub(super) fn as_bash(text: &str) -> String {
     bash
 }
 
+/// Whether `text` is only git and gh commands in words that bash reads the same.
+pub(super) fn is_also_bash(text: &str) -> bool {
+    let quote = if text.contains('"') { "\"" } else { "'" };
+    let parts: Vec<_> = text.split(quote).collect();
+    let is_literal = |c: char| c.is_alphanumeric() || c.is_ascii() && !"$`\\".contains(c);
+    // Windows PowerShell drops an empty argument.
+    let mut quoted = parts.iter().skip(1).step_by(2);
+    let are_literal = quoted.all(|part| !part.is_empty() && part.chars().all(is_literal));
+    let is_plain = |word: &str| {
+        let is_bare = |c: char| c.is_alphanumeric() || "-_./:=+^~".contains(c);
+        word == quote || !word.starts_with('~') && word.chars().all(is_bare)
+    };
+    let unquoted = parts.iter().step_by(2).copied().collect::<Vec<_>>().join(quote);
+    let mut statements = unquoted.split([';', '\n']).flat_map(|line| line.split("&&"));
+    parts.len() % 2 == 1
+        && are_literal
+        && statements.all(|statement| {
+            let mut words = statement.trim_start_matches(' ').split(' ');
+            matches!(words.next(), Some("git" | "gh" | "cd" | "")) && words.all(is_plain)
+        })
+}
+
 /// Whether `name` is in `text` as a word of its own, in any case.
 pub(super) fn mentions(text: &str, name: &str) -> bool {
     let is_name = |c: char| c.is_alphanumeric() || "-_+".contains(c) || name.contains(c);

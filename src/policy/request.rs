@@ -32,7 +32,7 @@ pub struct Request {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Action {
-    /// It runs this text in a POSIX shell.
+    /// It runs this text in a POSIX shell, or in another that reads it the same.
     Shell(String),
     /// It runs this text in PowerShell.
     PowerShell(String),
@@ -51,6 +51,13 @@ pub enum Caller {
     Main,
     /// An agent that another one started.
     Subagent,
+}
+
+impl Action {
+    /// Text that means the same in bash is judged in full, or every use of git would be unknown.
+    pub(crate) fn of_powershell(text: String) -> Action {
+        if powershell::is_also_bash(&text) { Action::Shell(text) } else { Action::PowerShell(text) }
+    }
 }
 
 impl Request {
