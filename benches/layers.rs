@@ -51,7 +51,7 @@ fn layers(criterion: &mut Criterion) {
                 .for_each(|(request, scan)| drop(black_box(policy.decide_scan(request, scan))))
         });
     }
-    let payload = support::payload("git status --short", &fixture);
+    let payload = support::payload("git status --short", &fixture.app());
     time("hook, cold start", 1, &|| {
         drop(support::run(fixture.command(support::BINARY).arg("hook"), &payload))
     });

@@ -44,7 +44,9 @@ pub fn work(name: &str, rounds: usize) -> bool {
                 .iter()
                 .for_each(|text| drop(black_box(syntax::parse(text, &Limits::default()))))
         }),
-        "scan-and-query" => run(&|| support::scan_and_query(&commands, &context)),
+        "scan-and-query" => {
+            run(&|| support::scan_and_query(&commands, &context.clone().remembering()))
+        }
         "push-resolution" => run(&|| {
             _ = black_box(
                 cmdscan::scan(support::HARD_PUSH, &context)
@@ -115,7 +117,7 @@ fn counts() -> Vec<(&'static str, u64)> {
         instructions(
             support::BINARY.as_ref(),
             &["hook"],
-            &support::payload(command, &fixture),
+            &support::payload(command, &fixture.app()),
             &fixture,
         )
     };

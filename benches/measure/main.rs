@@ -1,7 +1,8 @@
 //! The measurements behind `docs/performance.md` and `docs/limits.md`, and the regression gate.
 //!
-//! `cargo bench --bench measure -- MODE`, where MODE is `ratios`, `growth`, `gate`, `accept` or `order`.
+//! `cargo bench --bench measure -- MODE`, where MODE is `ratios`, `features`, `growth`, `gate`, `accept` or `order`.
 
+mod features;
 mod gate;
 mod growth;
 mod order;
@@ -15,6 +16,7 @@ fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
     let holds = match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] | ["ratios"] => ratios::report(),
+        ["features"] => features::report(),
         ["growth"] => growth::report(),
         ["gate"] => gate::check(),
         ["accept"] => gate::accept(),
@@ -23,7 +25,9 @@ fn main() -> ExitCode {
         ["shape", name, bytes] => growth::one(name, bytes.parse().unwrap()),
         ["workload", name, rounds] => gate::work(name, rounds.parse().unwrap()),
         _ => {
-            eprintln!("usage: cargo bench --bench measure -- ratios|growth|gate|accept|order");
+            eprintln!(
+                "usage: cargo bench --bench measure -- ratios|features|growth|gate|accept|order"
+            );
             false
         }
     };

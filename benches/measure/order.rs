@@ -38,7 +38,7 @@ pub fn write() -> bool {
         let profile = callgrind(
             support::BINARY.as_ref(),
             &["hook"],
-            &support::payload(command, &fixture),
+            &support::payload(command, &fixture.app()),
             &fixture,
         );
         let symbols =

@@ -5,12 +5,12 @@
 use std::hint::black_box;
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::Instant;
 
 use cmdscan::policy::{Policy, Request, STARTER};
+use cmdscan::syntax;
 use serde_json::json;
 
-use crate::support::{self, BINARY, Fixture};
+use crate::support::{self, BINARY, Fixture, median, seconds};
 
 /// Each peer's program, and the arguments that make it a Claude Code hook.
 const PEERS: [(&str, &[&str]); 3] = [
@@ -19,22 +19,14 @@ const PEERS: [(&str, &[&str]); 3] = [
     ("rippy", &["--mode", "claude"]),
 ];
 
+const AS_INSTALLED: &str = "hook, built-in starter";
+const FASTEST: &str = "hook, fastest build";
+
 const FLOOR: &str = "fn main() { let mut payload = Vec::new(); std::io::Read::read_to_end(&mut std::io::stdin(), &mut payload).unwrap(); }";
-
-fn seconds(work: impl FnOnce()) -> f64 {
-    let start = Instant::now();
-    work();
-    start.elapsed().as_secs_f64()
-}
-
-fn median(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
-}
 
 /// The median time of each side over several rounds.
 fn in_turn(ours: impl Fn(), floor: impl Fn()) -> (f64, f64) {
-    let (ours, floor) = (0..7).map(|_| (seconds(&ours), seconds(&floor))).unzip();
+    let (ours, floor): (Vec<_>, Vec<_>) = (0..7).map(|_| (seconds(&ours), seconds(&floor))).unzip();
     (median(ours), median(floor))
 }
 
@@ -67,6 +59,11 @@ fn library(commands: &[String], fixture: &Fixture) {
         in_turn(remembering, || support::bare_parse(commands)),
         commands.len(),
     );
+    let rable = || support::rable_parse(commands);
+    row("the same, against rable's parse", in_turn(remembering, rable), commands.len());
+    let parse =
+        || commands.iter().for_each(|text| drop(black_box(syntax::parse(text, context.limits()))));
+    row("our parse alone, against rable's", in_turn(parse, rable), commands.len());
     row("1 MiB heredoc, against the bare parse", against_parse(&[support::heredoc()]), 1);
     let scans: Vec<_> =
         commands.iter().map(|text| (Request::shell(text), cmdscan::scan(text, &context))).collect();
@@ -119,7 +116,7 @@ fn processes(commands: &[String], fixture: &Fixture) {
     }
     let mut runs: Vec<(&str, PathBuf, Vec<&str>, Input)> = vec![
         ("floor", floor, vec![], Input::Payload),
-        ("hook, built-in starter", BINARY.into(), vec!["hook"], Input::Payload),
+        (AS_INSTALLED, BINARY.into(), vec!["hook"], Input::Payload),
         (
             "hook, starter from a file",
             BINARY.into(),
@@ -137,12 +134,7 @@ fn processes(commands: &[String], fixture: &Fixture) {
         ("explain", BINARY.into(), vec!["explain", "-"], Input::Text),
     ];
     runs.extend(std::env::var_os("FASTEST").map(|binary| {
-        (
-            "hook, fastest build",
-            std::fs::canonicalize(binary).unwrap(),
-            vec!["hook"],
-            Input::Payload,
-        )
+        (FASTEST, std::fs::canonicalize(binary).unwrap(), vec!["hook"], Input::Payload)
     }));
     let on_path = |name| {
         std::env::split_paths(&std::env::var_os("PATH")?)
@@ -164,8 +156,8 @@ fn processes(commands: &[String], fixture: &Fixture) {
         for &at in &order {
             let (_, program, args, input) = &runs[at];
             let stdin = match input {
-                Input::Payload => support::payload(text, fixture),
-                Input::HardPush => support::payload(support::HARD_PUSH, fixture),
+                Input::Payload => support::payload(text, &fixture.app()),
+                Input::HardPush => support::payload(support::HARD_PUSH, &fixture.app()),
                 Input::Text => text.clone().into_bytes(),
             };
             let mut command = fixture.command(program);
@@ -173,7 +165,15 @@ fn processes(commands: &[String], fixture: &Fixture) {
         }
     }
     let medians: Vec<_> = times.into_iter().map(median).collect();
-    for ((name, ..), time) in runs.iter().zip(&medians).skip(1) {
-        row(&format!("{name}, against an empty program"), (*time, medians[0]), 1);
+    let timed: Vec<_> = runs.iter().map(|(name, ..)| *name).zip(medians).collect();
+    for (name, time) in &timed[1..] {
+        row(&format!("{name}, against an empty program"), (*time, timed[0].1), 1);
+    }
+    let peers = timed.iter().filter(|(name, _)| PEERS.iter().any(|(peer, _)| peer == name));
+    for (peer, theirs) in peers {
+        for (name, ours) in timed.iter().filter(|(name, _)| [AS_INSTALLED, FASTEST].contains(name))
+        {
+            row(&format!("{name}, against {peer}"), (*ours, *theirs), 1);
+        }
     }
 }

@@ -8,7 +8,9 @@ pub mod tests;
 
 use std::hint::black_box;
 use std::io::Write;
+use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use cmdscan::policy::Policy;
 use cmdscan::{Context, Query};
@@ -40,6 +42,23 @@ pub fn bare_parse(texts: &[String]) {
     for text in texts {
         black_box(parser.parse(text, None));
     }
+}
+
+/// Parses each text with rable, the fastest bash parser in Rust.
+pub fn rable_parse(texts: &[String]) {
+    texts.iter().for_each(|text| drop(black_box(rable::parse(text, false))));
+}
+
+pub fn seconds(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64()
+}
+
+pub fn median(times: impl IntoIterator<Item = f64>) -> f64 {
+    let mut times = Vec::from_iter(times);
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
 }
 
 pub fn heredoc() -> String {
@@ -80,9 +99,9 @@ pub fn policy(rules: usize, fixture: &Fixture) -> Policy {
 }
 
 /// What Claude Code sends before it runs `command`.
-pub fn payload(command: &str, fixture: &Fixture) -> Vec<u8> {
+pub fn payload(command: &str, directory: &Path) -> Vec<u8> {
     let payload = json!({
-        "session_id": "0", "transcript_path": "/dev/null", "cwd": fixture.app(), "permission_mode": "default",
+        "session_id": "0", "transcript_path": "/dev/null", "cwd": directory, "permission_mode": "default",
         "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": "0",
     });
     payload.to_string().into_bytes()
