@@ -47,7 +47,7 @@ pub use span::Span;
 pub use text::{printable, quote, redact};
 pub use word::{Hole, Piece, Shape, Word};
 pub use world::{
-    Context, Entry, Limits, Nothing, Runs, System, Trait, World, Wrapper, WrapperError,
+    Child, Context, Entry, Limits, Nothing, Runs, System, Trait, World, Wrapper, WrapperError,
 };
 
 /// Compiles and runs the Rust in the manual.

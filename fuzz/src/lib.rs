@@ -33,13 +33,13 @@ impl World for Files {
         Ok(bytes[..bytes.len().min(most)].to_vec())
     }
 
-    fn list(&self, directory: &Path) -> io::Result<Vec<String>> {
+    fn list(&self, directory: &Path) -> io::Result<Vec<cmdscan::Child>> {
         let directory = self.canonicalize(directory)?;
         let below = self
             .0
             .keys()
             .filter_map(|file| file.strip_prefix(&directory).ok()?.iter().next()?.to_str());
-        let mut names: Vec<_> = below.map(String::from).collect();
+        let mut names: Vec<_> = below.map(|name| name.to_owned().into()).collect();
         names.dedup();
         Ok(names)
     }

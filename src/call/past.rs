@@ -3,7 +3,9 @@
 //! The disk shows the world before the text runs. Whatever consults it first asks the past what
 //! has changed since. Nothing is worked out until then, so recording a call costs one pointer.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -107,7 +109,7 @@ impl Past {
         // Sweeps from the newest call back. One that is alone on the frontier lies on every path.
         let mut frontier = BTreeMap::new();
         let mut reaches_start = false;
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let mut pending = vec![self];
         let mut calls = Vec::new();
         loop {

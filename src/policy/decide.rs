@@ -7,6 +7,8 @@ use super::rule::{Key, OnUnknown, Rule};
 use super::scope::Territory;
 use super::{Action, Decision, Policy, Request, Verdict, allow, powershell};
 use crate::answer::{Cause, Truth};
+use crate::programs::effect::Effect;
+use crate::query::Doubt;
 use crate::scan::{Command, Scan, Target};
 use crate::world::Context;
 
@@ -158,7 +160,7 @@ impl<'a> Judge<'a> {
             Deed::Files([]) => {}
             Deed::Files(targets) => {
                 for rule in others().filter(|rule| !rule.needs_command()) {
-                    if let (truth, Some(effect)) = rule.test_paths(targets, layer, context) {
+                    if let (truth, Some(effect)) = self.test_paths(rule, targets) {
                         self.raise(rule, truth, Part::File(effect), objections);
                     }
                 }
@@ -219,7 +221,7 @@ impl<'a> Judge<'a> {
                     |why| Truth::Unknown(why.clone()),
                     |targets| {
                         let truth;
-                        (truth, effect) = rule.test_paths(targets, self.layer, self.context);
+                        (truth, effect) = self.test_paths(rule, targets);
                         let may_empty = rule.has(&[Key::Deletes])
                             && source
                                 .get(command.span().range())
@@ -249,12 +251,21 @@ impl<'a> Judge<'a> {
         self.rules(places).filter(|rule| rule.decision != Decision::Allow)
     }
 
-    fn raise(self, rule: &'a Rule, truth: Truth, part: Part<'a>, objections: &mut Objections<'a>) {
-        // Not knowing is no worse than knowing, unless the rule itself says so.
+    fn test_paths(self, rule: &Rule, targets: &'a [Target]) -> (Truth, Option<&'a Effect>) {
+        let passes = self.on_unknown_for(rule) == OnUnknown::Pass;
+        let doubt = if passes { Doubt::Passes } else { Doubt::Matters };
+        rule.test_paths(targets, doubt, self.layer, self.context)
+    }
+
+    /// Not knowing is no worse than knowing, unless the rule itself says so.
+    fn on_unknown_for(self, rule: &Rule) -> OnUnknown {
         let most = if rule.decision == Decision::Ask { OnUnknown::Ask } else { OnUnknown::Deny };
-        let on_unknown = rule.on_unknown.unwrap_or(self.on_unknown.min(most));
+        rule.on_unknown.unwrap_or(self.on_unknown.min(most))
+    }
+
+    fn raise(self, rule: &'a Rule, truth: Truth, part: Part<'a>, objections: &mut Objections<'a>) {
         if rule.is_switched_on(self.layer, self.context) {
-            objections.raise(truth, rule.into(), part, on_unknown);
+            objections.raise(truth, rule.into(), part, self.on_unknown_for(rule));
         }
     }
 }

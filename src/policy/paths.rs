@@ -7,7 +7,7 @@ use super::layer::Layer;
 use super::rule::{Key, Rule};
 use crate::answer::Truth;
 use crate::programs::effect::{Access, Effect};
-use crate::query::{Paths, may_climb};
+use crate::query::{Doubt, Paths, may_climb};
 use crate::scan::{Disk, Target};
 use crate::world::{Context, Entry};
 
@@ -16,6 +16,7 @@ impl Rule {
     pub fn test_paths<'a>(
         &self,
         targets: &'a [Target],
+        doubt: Doubt,
         layer: &Layer,
         context: &Context,
     ) -> (Truth, Option<&'a Effect>) {
@@ -24,6 +25,7 @@ impl Rule {
             let mut paths = None;
             for target in targets.iter().filter(|target| key.concerns(&target.effect)) {
                 let paths = paths.get_or_insert_with(|| self.paths(key, layer, context));
+                paths.doubt = doubt;
                 let test = if key == Key::Deletes { Paths::hit_by } else { Paths::touched_by };
                 match test(paths, target) {
                     Truth::Yes => return (Truth::Yes, Some(&target.effect)),

@@ -19,6 +19,14 @@ pub(crate) struct Paths<'a> {
     pub(super) roots: Roots<'a>,
     /// How many names searches of the disk have looked at.
     pub(super) seen: Cell<usize>,
+    pub doubt: Doubt,
+}
+
+/// Whether the caller treats unknown and no differently. Telling them apart can take a search.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    Matters,
+    Passes,
 }
 
 /// What a glob stands for when it matches a directory.
@@ -41,7 +49,7 @@ impl<'a> Paths<'a> {
     pub fn new(lines: &'a [SmolStr], base: Option<&Path>, context: &'a Context) -> Paths<'a> {
         let (roots, mut globs) = (Roots::new(base, context), Vec::with_capacity(lines.len()));
         lines.iter().for_each(|line| Glob::place(line, &roots, &mut globs));
-        Paths { globs, roots, seen: Cell::new(0) }
+        Paths { globs, roots, seen: Cell::new(0), doubt: Doubt::Matters }
     }
 
     /// Whether the effect reaches a matching path, or anything in a matching directory.

@@ -57,7 +57,7 @@ impl Pattern {
                 "`{text}` is not one plain command: close its quotes, and quote any operator"
             )));
         };
-        let mut words: Vec<Word> = words.into_iter().map(Word::from).collect();
+        let mut words: Vec<Word> = words.into_iter().map(Word::plain).collect();
         // Further arguments never stop a match, so `git push *` is `git push`.
         while words.len() > 1 && words.last().is_some_and(|word| word.is("*")) {
             words.pop();

@@ -258,10 +258,13 @@ fn reject_misspelt_git_command(call: &Call, reading: &Reading) -> Result<(), Pat
         return Ok(());
     };
     let name = name.marked();
-    let is_near =
-        |known: &&str| strsim::osa_distance(name, known) == 1 && !name.contains(['*', '?', '[']);
+    let is_near = |known: &&str| {
+        name.len().abs_diff(known.len()) <= 1
+            && !name.contains(SPECIAL)
+            && strsim::osa_distance(name, known) == 1
+    };
     match GUARDED
-        .split(' ')
+        .split_ascii_whitespace()
         .find(is_near)
         .filter(|_| !programs::git::is_listed(&format!("git-{name}")))
     {

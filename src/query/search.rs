@@ -5,13 +5,12 @@ use std::collections::VecDeque;
 use std::path::Path;
 
 use super::glob::SPECIAL;
-use super::paths::{Extent, Paths};
+use super::paths::{Doubt, Extent, Paths};
 use crate::answer::{Cause, Known, Truth};
 use crate::programs::effect::{Access, Effect};
 use crate::programs::paths::is_found;
 use crate::scan::{Disk, Target, segments};
 use crate::word::{HOLE, Word};
-use crate::world::Entry;
 
 /// How many names are looked at before the answer is unknown.
 const MOST_NAMES: usize = 50_000;
@@ -47,7 +46,8 @@ impl Paths<'_> {
     /// No, if the holes of `target` stand for paths that exist and none of those matches.
     pub(super) fn may_be_found(&self, target: &Target, extent: Extent) -> Truth {
         let (path, effect) = (&target.real, &target.effect);
-        let is_existing = target.disk == Disk::Current
+        let is_existing = self.doubt == Doubt::Matters
+            && target.disk == Disk::Current
             && effect.access != Access::Write
             && path.known().is_none()
             && path.holes().iter().all(is_found)
@@ -81,16 +81,15 @@ impl Paths<'_> {
         let mut pending = VecDeque::from([(source.to_owned(), path.to_vec(), Visit::Passes)]);
 
         while let Some((directory, mut path, above)) = pending.pop_front() {
-            for name in context.list(&directory)?.unwrap_or_default() {
+            for child in context.children(&directory)?.unwrap_or_default().iter() {
                 self.seen.update(|seen| seen + 1);
                 if self.seen.get() > MOST_NAMES {
                     let text = format!("{} holds too many files to look through", source.display());
                     return Err(Cause::Limit.because(text));
                 }
-                let (file, name) = (directory.join(&name), Word::from(name));
+                let (file, name) = (directory.join(&child.name), Word::from(&*child.name));
                 let visit = if above == Visit::Sweeps { above } else { visit(&file, &name) };
-                let is_directory =
-                    LazyCell::new(|| context.entry(&file) == Ok(Some(Entry::Directory)));
+                let is_directory = LazyCell::new(|| context.is_directory(&file, child));
                 if visit == Visit::Skips || visit == Visit::Passes && !*is_directory {
                     continue;
                 }
@@ -104,7 +103,7 @@ impl Paths<'_> {
                 if matches && visit != Visit::Passes {
                     return Ok(true);
                 }
-                let is_link = || context.world().read_link(&file).is_ok();
+                let is_link = || child.is_directory.is_none() && context.link(&file).is_some();
                 if (goes_on || matches) && *is_directory && !is_link() {
                     pending.push_back((file.clone(), path.clone(), visit));
                 }

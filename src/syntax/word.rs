@@ -160,6 +160,9 @@ impl Word {
 
     /// The text without its quotes, if the word has no `$` expansion or substitution.
     pub fn unquoted(&self) -> Option<SmolStr> {
+        if let [Part::Text(text) | Part::Quoted(text)] = &self.parts[..] {
+            return Some(text.clone());
+        }
         let texts = self.parts.iter().map(|part| match part {
             Part::Text(text) | Part::Quoted(text) => Some(text.as_str()),
             _ => None,

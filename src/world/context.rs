@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::memory::Memory;
-use super::{Entry, Limits, Nothing, System, World, Wrapper, with_home};
+use super::{Child, Entry, Limits, Nothing, System, World, Wrapper, with_home};
 use crate::answer::{Cause, Known, Reason};
 use crate::platform;
 use crate::word::Word;
@@ -163,12 +163,22 @@ impl Context {
         directory: &Path,
         wanted: &dyn Fn(&str) -> bool,
     ) -> Known<Option<Vec<String>>> {
-        let all = self
-            .recall(directory, || present(self.world().list(directory).map(Arc::new), directory))?;
-        let mut names =
-            all.map(|all| all.iter().filter(|name| wanted(name)).cloned().collect::<Vec<_>>());
-        names.iter_mut().for_each(|names| names.sort_unstable());
-        Ok(names)
+        Ok(self.children(directory)?.map(|children| {
+            let names = children.iter().map(|child| &child.name);
+            let mut names: Vec<_> = names.filter(|name| wanted(name)).cloned().collect();
+            names.sort_unstable();
+            names
+        }))
+    }
+
+    /// What is in `directory` now, in any order.
+    pub(crate) fn children(&self, directory: &Path) -> Known<Option<Arc<Vec<Child>>>> {
+        self.recall(directory, || present(self.world().list(directory).map(Arc::new), directory))
+    }
+
+    /// Whether `child`, which is at `path`, is a directory or a link to one.
+    pub(crate) fn is_directory(&self, path: &Path, child: &Child) -> bool {
+        child.is_directory.unwrap_or_else(|| self.entry(path) == Ok(Some(Entry::Directory)))
     }
 
     /// The whole file at `path` now, within the limit on files.

@@ -40,8 +40,8 @@ pub trait World: Debug + Send + Sync {
         Err(io::ErrorKind::Unsupported.into())
     }
 
-    /// The names in a directory, in any order.
-    fn list(&self, _directory: &Path) -> io::Result<Vec<String>> {
+    /// What is in a directory, in any order.
+    fn list(&self, _directory: &Path) -> io::Result<Vec<Child>> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
@@ -69,6 +69,22 @@ pub enum Entry {
     Directory,
     /// A device, a FIFO or a socket.
     Special,
+}
+
+/// One name in a directory. A fake [`World`] can make it from the name alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Child {
+    /// Without the directory.
+    pub name: String,
+    /// What the listing itself says, which spares a look at each file. `None` for a symbolic link.
+    pub is_directory: Option<bool>,
+}
+
+impl From<String> for Child {
+    fn from(name: String) -> Child {
+        Child { name, is_directory: None }
+    }
 }
 
 /// No environment and no disk: only the text is judged.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
 
-use super::{Entry, World};
+use super::{Child, Entry, World};
 use crate::platform;
 
 /// The real disk, with this process's environment or a given one.
@@ -75,10 +75,16 @@ impl World for System {
         Ok(bytes)
     }
 
-    fn list(&self, directory: &Path) -> io::Result<Vec<String>> {
-        fs::read_dir(directory)?
-            .map(|entry| Ok(entry?.file_name().into_encoded_bytes().into_string_lossy()))
-            .collect()
+    fn list(&self, directory: &Path) -> io::Result<Vec<Child>> {
+        let child = |entry: fs::DirEntry| Child {
+            name: entry.file_name().into_encoded_bytes().into_string_lossy(),
+            is_directory: entry
+                .file_type()
+                .ok()
+                .filter(|it| !it.is_symlink())
+                .map(|it| it.is_dir()),
+        };
+        fs::read_dir(directory)?.map(|entry| entry.map(child)).collect()
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {

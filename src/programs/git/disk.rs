@@ -1,10 +1,10 @@
 //! Git's files as they are before the text runs.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use gix_ref::packed;
 use smol_str::SmolStr;
 
 use super::config::{self, Setting};
@@ -39,8 +39,6 @@ impl Target {
 /// The bytes that are read of `packed-refs` and the index, which outgrow the limit on scripts with ease.
 pub(super) const LONGEST_LIST: usize = 32 << 20;
 
-type Refs = BTreeMap<String, Target>;
-
 pub(super) struct Disk<'a> {
     pub context: &'a Context,
 }
@@ -53,7 +51,10 @@ impl<'a> Disk<'a> {
     /// The text of a small file such as `HEAD`, without its line end.
     pub fn line(&self, path: &Path) -> Known<Option<String>> {
         self.context.recall(path, || {
-            Ok(self.context.read(path)?.map(|bytes| bytes.trim_end().to_str_lossy().into_owned()))
+            Ok(self
+                .context
+                .read(path)?
+                .map(|bytes| bytes.trim_ascii_end().to_str_lossy().into_owned()))
         })
     }
 
@@ -78,7 +79,13 @@ impl<'a> Disk<'a> {
         }
         let path = store.join(name);
         match self.context.entry(&path)? {
-            Some(Entry::Directory) | None => Ok(self.packed(store)?.get(name).cloned()),
+            Some(Entry::Directory) | None => self.packed(store, name, |mut refs| {
+                let found = refs.next().transpose().ok()?.filter(|it| it.name.as_bstr() == name);
+                Some(found.map(|found| match found.object {
+                    Some(_) => Target::Annotation,
+                    None => Target::Commit(found.target.to_str_lossy().into()),
+                }))
+            }),
             Some(_) => Ok(self.line(&path)?.map(|line| loose_target(&line))),
         }
     }
@@ -86,22 +93,23 @@ impl<'a> Disk<'a> {
     /// The full names of the refs that start with `prefix`, which ends in a slash.
     pub fn ref_names(&self, store: &Path, prefix: &str) -> Known<Vec<String>> {
         const MOST_LOOSE: usize = 20_000;
-        let packed = self.packed(store)?;
-        let mut names: Vec<_> =
-            packed.keys().filter(|name| name.starts_with(prefix)).cloned().collect();
+        let mut names: Vec<_> = self.packed(store, prefix, |refs| {
+            refs.map(|found| Some(found.ok()?.name.as_bstr().to_str_lossy().into_owned())).collect()
+        })?;
         let mut pending = vec![prefix.to_owned()];
         let mut seen = 0;
         while let Some(directory) = pending.pop() {
-            for entry in self.context.list(&store.join(&directory))?.unwrap_or_default() {
-                let name = format!("{directory}{entry}");
+            for child in self.context.children(&store.join(&directory))?.unwrap_or_default().iter()
+            {
+                let name = format!("{directory}{}", child.name);
                 seen += 1;
-                match self.context.entry(&store.join(&name))? {
-                    _ if seen > MOST_LOOSE => {
-                        return Err(unknown("the repository has too many loose refs"));
-                    }
-                    Some(Entry::Directory) => pending.push(name + "/"),
-                    Some(_) if !name.ends_with(".lock") => names.push(name),
-                    _ => {}
+                if seen > MOST_LOOSE {
+                    return Err(unknown("the repository has too many loose refs"));
+                }
+                if self.context.is_directory(&store.join(&name), child) {
+                    pending.push(name + "/");
+                } else if !name.ends_with(".lock") {
+                    names.push(name);
                 }
             }
         }
@@ -110,33 +118,30 @@ impl<'a> Disk<'a> {
         Ok(names)
     }
 
-    fn packed(&self, store: &Path) -> Known<Arc<Refs>> {
-        self.context.recall(store, || self.read_packed(store).map(Arc::new))
+    /// The packed refs whose names start with `prefix`. They are found by bisection.
+    fn packed<T>(
+        &self,
+        store: &Path,
+        prefix: &str,
+        read: impl FnOnce(packed::Iter) -> Option<T>,
+    ) -> Known<T> {
+        let buffer = self.context.recall(store, || self.read_packed(store).map(Arc::new))?;
+        buffer.iter_prefixed(prefix.into()).ok().and_then(read).ok_or_else(|| unreadable(store))
     }
 
-    fn read_packed(&self, store: &Path) -> Known<Refs> {
+    fn read_packed(&self, store: &Path) -> Known<packed::Buffer> {
         if self.context.entry(&store.join("reftable"))?.is_some() {
             return Err(reftable());
         }
-        let path = store.join("packed-refs");
-        let unreadable = || unknown(format!("{} cannot be read", path.display()));
-        let bytes = match self.context.world().read(&path, LONGEST_LIST) {
+        let bytes = match self.context.world().read(&store.join("packed-refs"), LONGEST_LIST) {
             Ok(bytes) if bytes.len() < LONGEST_LIST => bytes,
-            Err(error) if is_missing(&error) => return Ok(Refs::new()),
-            _ => return Err(unreadable()),
+            Err(error) if is_missing(&error) => Vec::new(),
+            _ => return Err(unreadable(store)),
         };
         let first = bytes.lines().find(|line| !line.starts_with(b"#"));
         let hash = first.and_then(|line| gix_hash::Kind::from_hex_len(line.find_byte(b' ')?));
-        let refs = gix_ref::packed::Iter::new(&bytes, hash.unwrap_or(gix_hash::Kind::Sha1));
-        let entries = refs.map_err(|_| unreadable())?.map(|packed| {
-            let packed = packed.map_err(|_| unreadable())?;
-            let target = match packed.object {
-                Some(_) => Target::Annotation,
-                None => Target::Commit(packed.target.to_str_lossy().into()),
-            };
-            Ok((packed.name.as_bstr().to_string(), target))
-        });
-        entries.collect()
+        packed::Buffer::from_bytes(&bytes, hash.unwrap_or(gix_hash::Kind::Sha1))
+            .map_err(|_| unreadable(store))
     }
 
     /// Whether the object `id` is a tag. Only a loose object can be read.
@@ -153,6 +158,10 @@ impl<'a> Disk<'a> {
 pub(super) fn loose_target(line: &str) -> Target {
     line.strip_prefix("ref:")
         .map_or_else(|| Target::Object(line.into()), |name| Target::Ref(name.trim().into()))
+}
+
+fn unreadable(store: &Path) -> crate::Reason {
+    unknown(format!("{} cannot be read", store.join("packed-refs").display()))
 }
 
 pub(super) fn reftable() -> crate::Reason {

@@ -49,6 +49,7 @@ pub(super) fn branch_unless_tag(name: &Word) -> Word {
 /// Whether two names are the same. Holes from the same source count as equal.
 pub(super) fn same(one: &Word, other: &Word) -> Truth {
     match (one.known(), other.known()) {
+        (Some(one), Some(other)) => (one == other).into(),
         _ if one == other => Truth::Yes,
         (_, Some(text)) => one.equals(text),
         (Some(text), _) => other.equals(text),

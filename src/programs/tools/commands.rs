@@ -1,7 +1,7 @@
 //! The programs with subcommands: how to find the subcommand past their global options.
 
 use super::{global_options, kubectl};
-use crate::options::{Given, Parsed, Spec};
+use crate::options::{Given, Parsed, Spec, is_among};
 use crate::programs::{Reading, tasks};
 use crate::word::Word;
 
@@ -35,16 +35,13 @@ impl Row {
     }
 
     fn is_group(&self, path: &str) -> bool {
-        path.is_empty()
-            || self
-                .groups
-                .split(' ')
-                .any(|group| group == path || group == "*" && !path.contains('.'))
+        path.is_empty() || self.groups == "*" && !path.contains('.') || is_among(path, self.groups)
     }
 
     fn main_name(&self, path: &str) -> Option<&'static str> {
+        let aliases = Some(self.aliases).filter(|aliases| aliases.contains(path))?;
         let mut entries =
-            self.aliases.split_ascii_whitespace().filter_map(|entry| entry.split_once('='));
+            aliases.split_ascii_whitespace().filter_map(|entry| entry.split_once('='));
         entries.find(|(names, _)| names.split(',').any(|name| name == path)).map(|(_, main)| main)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use crate::options::is_among;
 use crate::programs::Reading;
 use crate::word::Word;
 
@@ -26,7 +27,7 @@ pub(crate) fn resources<'r, 'a>(reading: &'r Reading<'a>) -> Option<&'r [&'a Wor
     const VERBS: &str = "delete get describe edit patch scale autoscale label annotate expose taint \
         wait rollout set";
     let verb = reading.subcommand.first()?;
-    VERBS.split_ascii_whitespace().any(|own| verb.is(own)).then_some(&reading.args.operands)
+    is_among(verb.marked(), VERBS).then_some(&reading.args.operands)
 }
 
 /// Puts the kind among the operands in the plural, so that all its names compare equal.

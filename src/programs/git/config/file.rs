@@ -1,6 +1,6 @@
 //! Reads the settings of one configuration file.
 
-use bstr::{BStr, BString, ByteSlice};
+use bstr::{BString, ByteSlice};
 use gix_config::parse::{EventRef, Events};
 
 use super::Setting;
@@ -8,25 +8,31 @@ use crate::word::Word;
 
 /// The settings in `bytes`, in order. `None` if git would refuse the file.
 pub fn parse(bytes: &[u8]) -> Option<Vec<Setting>> {
-    let text = |bytes: &BStr| bytes.to_str_lossy().into_owned();
+    let word = |bytes: &[u8]| Word::from(&*bytes.to_str_lossy());
     let mut settings = Vec::new();
-    let (mut section, mut key) = (String::new(), String::new());
+    // The key so far, and how much of it is the section.
+    let (mut key, mut section) = (BString::default(), 0);
     // A name without `=` is true.
     let mut raw: Option<BString> = None;
     for event in Events::from_bytes(bytes, None).ok()?.iter() {
         match event {
             EventRef::SectionHeader { name, separator, subsection_name } => {
-                section = text(name).to_ascii_lowercase();
+                key.clear();
+                key.extend(name.iter().map(u8::to_ascii_lowercase));
                 if let Some(subsection) = subsection_name {
-                    section = format!("{section}.{}", text(subsection));
+                    key.push(b'.');
+                    key.extend_from_slice(subsection);
                 }
                 // The old form, `[branch.Main]`, ignores case throughout.
                 if separator.is_some_and(|separator| separator == ".") {
-                    section.make_ascii_lowercase();
+                    key.make_ascii_lowercase();
                 }
+                section = key.len();
             }
             EventRef::SectionValueName(name) => {
-                key = format!("{section}.{}", text(name).to_ascii_lowercase())
+                key.truncate(section);
+                key.push(b'.');
+                key.extend(name.iter().map(u8::to_ascii_lowercase));
             }
             EventRef::KeyValueSeparator => raw = Some(BString::default()),
             EventRef::ValueNotDone(part) => raw.get_or_insert_default().extend_from_slice(part),
@@ -35,10 +41,10 @@ pub fn parse(bytes: &[u8]) -> Option<Vec<Setting>> {
                     || Word::from("true"),
                     |mut raw| {
                         raw.extend_from_slice(part);
-                        text(&gix_config::value::normalize(&raw)).into()
+                        word(&gix_config::value::normalize(&raw))
                     },
                 );
-                settings.push(Setting { key: key.as_str().into(), value: Ok(value) });
+                settings.push(Setting { key: word(&key), value: Ok(value) });
             }
             _ => {}
         }

@@ -3,7 +3,7 @@
 mod plan;
 mod refspecs;
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 use std::fmt;
 use std::hash::Hash;
 
@@ -140,7 +140,7 @@ impl Push {
 fn union<'a, T: Clone + Eq + Hash + 'a>(
     facts: impl Iterator<Item = &'a Known<T>> + Clone,
 ) -> Vec<Known<T>> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let known = facts.clone().filter(|fact| fact.is_ok() && seen.insert(*fact));
     known.chain(facts.into_iter().find(|fact| fact.is_err())).cloned().collect()
 }
@@ -261,7 +261,7 @@ fn short(name: &Word) -> String {
 /// The first few items, without repeats.
 fn list(items: impl IntoIterator<Item = String>) -> String {
     const MOST: usize = 6;
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let items: Vec<_> = items.into_iter().filter(|item| seen.insert(item.clone())).collect();
     match items.split_at_checked(MOST) {
         Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),

@@ -1,6 +1,6 @@
 //! Matches refspecs against the local refs, and against what is known of the remote's.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::super::view::{Head, View};
 use super::super::words::{
@@ -53,7 +53,7 @@ impl<'a> Matcher<'a> {
             mode,
             forces_all,
             updates: Vec::new(),
-            taken: HashSet::new(),
+            taken: HashSet::default(),
         }
     }
 
