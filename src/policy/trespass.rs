@@ -173,8 +173,6 @@ impl Territory<'_> {
         self.repository(&repository, Level::Read)?;
         match git.class() {
             Ok(Class::Read) => Ok(()),
-            // The directory that it makes is among its effects.
-            Ok(_) if git.subcommand().is_some_and(|word| word.is("clone")) => Ok(()),
             Ok(Class::ChangeLocal) => self.repository(&repository, Level::WriteLocal),
             Ok(Class::ChangeRemote) => self.repository(&repository, Level::WritePush),
             Err(why) if git.subcommand().is_some_and(Word::has_open_hole) => Err(why.into()),

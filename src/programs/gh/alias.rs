@@ -1,6 +1,6 @@
 //! The user's aliases and extensions.
 
-use super::{Gh, command_words};
+use super::{Gh, command_words, variable};
 use crate::answer::{Cause, Known, Truth};
 use crate::call::{Call, Outcome};
 use crate::programs::command_line::split_words;
@@ -86,17 +86,16 @@ pub(super) fn extension(call: &Call, args: &[Word], disk: &dyn Surroundings) -> 
     Some(Launch::new(Code::Argv(argv), Via::new(Route::Wrapper, format!("gh {name}"))))
 }
 
-fn variable(call: &Call, name: &str) -> Option<Word> {
-    call.env.get(name).filter(|value| !value.is("")).map(|value| call.path(&value))
-}
-
+/// The directory in the variable `name`, or else the one `under_home`.
 fn directory(call: &Call, name: &str, under_home: &str) -> Option<Word> {
-    variable(call, name).or_else(|| Some(variable(call, "HOME")?.then("/").then(under_home)))
+    let usual = || Some(variable(call, "HOME")?.then("/").then(under_home));
+    Some(call.path(&variable(call, name).or_else(usual)?))
 }
 
 /// The aliases that may be in force: those of `config.yml`, as the text has changed them.
 fn aliases(call: &Call, surroundings: &dyn Surroundings) -> Known<Vec<Alias>> {
     let home = variable(call, "GH_CONFIG_DIR")
+        .map(|directory| call.path(&directory))
         .or_else(|| Some(directory(call, "XDG_CONFIG_HOME", ".config")?.then("/gh")))
         .ok_or_else(|| Cause::File.because("the place of gh's configuration is not known"))?;
     let mut aliases = match surroundings.read(&home.then("/config.yml"))? {

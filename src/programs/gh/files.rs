@@ -29,13 +29,23 @@ pub(crate) fn may_change_state(call: &Call) -> bool {
 impl Gh<'_> {
     /// What it may change in the repository of its directory.
     pub(crate) fn unsettles(&self) -> Option<Unsettled> {
+        let [group, name] = self.subcommand() else { return None };
         let is_local = self.args().operands.is_empty();
-        let always = [["pr", "checkout"], ["repo", "set-default"], ["repo", "rename"]];
-        let changes = always.iter().any(|names| self.is(names))
-            || is_local && (self.is(&["repo", "sync"]) || self.is(&["repo", "fork"]))
-            || self.args().has_role("checkout");
-        let group = self.subcommand().first().filter(|_| changes && !self.reading.only_helps)?;
-        Some(if group.is("repo") { Unsettled::Everything } else { Unsettled::Branches })
+        let by_option = self.args().has_role("local");
+        match (group.marked(), name.marked()) {
+            _ if self.reading.only_helps => None,
+            ("pr", "checkout") => Some(Unsettled::Branches),
+            ("pr" | "issue", _) if by_option => Some(Unsettled::Branches),
+            ("release", _) if by_option => Some(Unsettled::Refs),
+            ("repo", "sync") if is_local => Some(Unsettled::Refs),
+            ("repo", "fork") if is_local => Some(Unsettled::Remotes),
+            ("repo", "create") if by_option => Some(Unsettled::Remotes),
+            ("repo", "rename") => Some(Unsettled::Remotes),
+            ("repo", "set-default") if !self.args().has("--view") => {
+                Some(Unsettled::RemoteSetting("gh-resolved"))
+            }
+            _ => None,
+        }
     }
 
     /// The directory that a clone makes.

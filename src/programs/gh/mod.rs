@@ -106,6 +106,7 @@ impl<'a> Gh<'a> {
         match self.kind {
             _ if self.reading.only_helps => Truth::No,
             Kind::Listed(_) if self.is(&["api"]) => api::writes(self.call, self.args()),
+            Kind::Listed(_) if self.is(&["release", "edit"]) && self.ends_draft() => Truth::Yes,
             Kind::Listed(row) => (row.action >= action && !self.stays_local()).into(),
             Kind::Other if self.has_hidden_command() => Truth::Unknown(self.last_word().reason()),
             Kind::Other if action == Action::Changes && self.subcommand().len() > 1 => {
@@ -115,6 +116,11 @@ impl<'a> Gh<'a> {
             }
             Kind::Group | Kind::Other => Truth::No,
         }
+    }
+
+    /// Whether it has `--draft=false`.
+    fn ends_draft(&self) -> bool {
+        self.args().values("--draft").last().is_some_and(|value| value.is("false"))
     }
 
     fn stays_local(&self) -> bool {
@@ -189,6 +195,11 @@ fn descend(args: &[Word], mut step: impl FnMut(Word)) -> Kind {
         group = name;
     }
     Kind::Group
+}
+
+/// gh takes an empty variable for one that is not set.
+fn variable(call: &Call, name: &str) -> Option<Word> {
+    call.env.get(name).filter(|value| !value.is(""))
 }
 
 pub(crate) fn is_listed(name: &str) -> bool {

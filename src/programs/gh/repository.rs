@@ -1,7 +1,7 @@
 //! Which repository a gh command addresses.
 
-use super::api;
 use super::table::Target;
+use super::{api, variable};
 use crate::answer::{Cause, Known};
 use crate::call::Call;
 use crate::options::Parsed;
@@ -48,12 +48,8 @@ fn may_be_url(word: &Word) -> bool {
     word.has_open_hole() && ["https://", "http://"].iter().any(|url| url.starts_with(word.prefix()))
 }
 
-fn setting(call: &Call, name: &str) -> Option<Word> {
-    call.env.get(name).filter(|value| !value.is(""))
-}
-
 fn default_host(call: &Call) -> Word {
-    setting(call, "GH_HOST").unwrap_or_else(|| "github.com".into())
+    variable(call, "GH_HOST").unwrap_or_else(|| "github.com".into())
 }
 
 /// The repository in `OWNER/NAME`, `HOST/OWNER/NAME`, or the URL of it or of anything in it.
@@ -85,7 +81,7 @@ fn from_segments(host: &str, path: &str, word: &Word) -> Known<Option<Url>> {
 }
 
 fn base(call: &Call) -> Known<Option<Url>> {
-    setting(call, "GH_REPO").map_or_else(|| of_directory(call), |name| named(&name, call))
+    variable(call, "GH_REPO").map_or_else(|| of_directory(call), |name| named(&name, call))
 }
 
 /// The remote that `gh repo set-default` chose, or else the first in gh's order.
@@ -93,7 +89,7 @@ fn of_directory(call: &Call) -> Known<Option<Url>> {
     let mut remotes = git::remotes_at(call)?;
     remotes.retain(|remote| remote.url.host().is_some());
     let is_on = |remote: &Remote, name: &str| remote.url.host().is_some_and(|h| h.contains(name));
-    if let Some(host) = setting(call, "GH_HOST") {
+    if let Some(host) = variable(call, "GH_HOST") {
         let host = host.require()?.to_ascii_lowercase();
         remotes.retain(|remote| is_on(remote, &host));
     } else if remotes.iter().any(|remote| is_on(remote, "github")) {

@@ -1,7 +1,7 @@
 //! gh's commands: what each one changes, how it names its repository, and its options.
 //!
 //! The option roles are `@read` (a file that is read), `@field` (`key=@file` is read), `@write`
-//! (a file that is written), `@into` (a directory that is filled), `@checkout` (the local
+//! (a file that is written), `@into` (a directory that is filled), `@local` (the local
 //! repository changes), `@reads` (nothing on GitHub changes) and `@account` (no repository is meant).
 
 use crate::options::Spec;
@@ -110,9 +110,9 @@ pub(super) fn row(group: &str, name: &str) -> Option<Row> {
         ("pr" | "issue", "status") => row!(Reads, Base, "-c,--conflict-status"),
         ("pr", "checkout") => row!(Reads, Item, "--recurse-submodules -f,--force --detach -b,--branch= --worktree="),
         ("pr", "create") => row!(Publishes, Base, "-d,--draft -t,--title= -b,--body= -F,--body-file=@read -B,--base= -H,--head= -e,--editor -f,--fill --fill-first --fill-verbose -r,--reviewer= -a,--assignee= -l,--label= -p,--project= -m,--milestone= --no-maintainer-edit --recover=@read -T,--template= --attach=@read --dry-run"),
-        ("pr", "merge") => row!(Publishes, Item, "--admin -d,--delete-branch@checkout -b,--body= -F,--body-file=@read -t,--subject= -m,--merge -r,--rebase -s,--squash --auto --disable-auto --match-head-commit= -A,--author-email="),
+        ("pr", "merge") => row!(Publishes, Item, "--admin -d,--delete-branch@local -b,--body= -F,--body-file=@read -t,--subject= -m,--merge -r,--rebase -s,--squash --auto --disable-auto --match-head-commit= -A,--author-email="),
         ("pr", "revert") => row!(Publishes, Item, "-d,--draft -t,--title= -b,--body= -F,--body-file=@read"),
-        ("pr", "close") => row!(Changes, Item, "-c,--comment= -d,--delete-branch@checkout"),
+        ("pr", "close") => row!(Changes, Item, "-c,--comment= -d,--delete-branch@local"),
         ("pr", "ready") => row!(Changes, Item, "--undo"),
         ("pr", "review") => row!(Changes, Item, "-a,--approve -r,--request-changes -c,--comment -b,--body= -F,--body-file=@read"),
         ("pr", "update-branch") => row!(Changes, Item, "--rebase"),
@@ -121,7 +121,7 @@ pub(super) fn row(group: &str, name: &str) -> Option<Row> {
         ("pr" | "issue", "reopen" | "lock" | "unlock") | ("issue", "close") => row!(Changes, Item, "-c,--comment= -r,--reason= --duplicate-of="),
         ("issue", "list") => row!(Reads, Base, "-a,--assignee= -l,--label= -s,--state= -A,--author= --app= --mention= -m,--milestone= -S,--search= --type="),
         ("issue", "create") => row!(Changes, Base, "-t,--title= -b,--body= -F,--body-file=@read -e,--editor -a,--assignee= -l,--label= -p,--project= -m,--milestone= --recover=@read -T,--template= --attach=@read --blocked-by= --blocking= --parent= --type="),
-        ("issue", "develop") => row!(Changes, Item, "--branch-repo= -b,--base= -c,--checkout@checkout -l,--list@reads -n,--name= -i,--issue-repo= --worktree="),
+        ("issue", "develop") => row!(Changes, Item, "--branch-repo= -b,--base= -c,--checkout@local -l,--list@reads -n,--name= -i,--issue-repo= --worktree="),
         ("issue", "delete" | "pin" | "unpin" | "transfer") => row!(Changes, Item, "--confirm,--yes"),
         ("discussion", "list" | "view") => row!(Reads, Item, "--after= --answered -A,--author= -l,--label= --order= -S,--search= --sort= -s,--state="),
         ("discussion", "create" | "edit" | "comment") => row!(Changes, Item, "-t,--title= -b,--body= -F,--body-file=@read -c,--category= -l,--label= --add-label= --remove-label= --delete --edit --yes"),
@@ -141,14 +141,14 @@ pub(super) fn row(group: &str, name: &str) -> Option<Row> {
         ("release", "download") => row!(Reads, Base, "-O,--output=@write -D,--dir=@into -p,--pattern= -A,--archive= --clobber --skip-existing"),
         ("release", "create") => row!(Publishes, Base, "-d,--draft -p,--prerelease --target= -t,--title= -n,--notes= -F,--notes-file=@read --discussion-category= --generate-notes --notes-start-tag= --latest --verify-tag --notes-from-tag --fail-on-no-commits"),
         ("release", "edit") => row!(Changes, Base, "--draft --prerelease --latest -n,--notes= -t,--title= --discussion-category= --target= --tag= -F,--notes-file=@read --verify-tag"),
-        ("release", "upload" | "delete" | "delete-asset") => row!(Changes, Base, "--clobber -y,--yes --cleanup-tag@checkout"),
+        ("release", "upload" | "delete" | "delete-asset") => row!(Changes, Base, "--clobber -y,--yes --cleanup-tag@local"),
 
         ("repo", "view") => row!(Reads, Operand, "-b,--branch="),
         ("repo", "read-dir" | "read-file") => row!(Reads, Base, "--ref= -o,--output=@write --clobber"),
         ("repo", "clone") => row!(Reads, Operand, "-u,--upstream-remote-name= --no-upstream"),
         ("repo", "set-default") => row!(Reads, Operand, "-v,--view -u,--unset"),
         ("repo", "list") => row!(Reads, Account, "--source --fork -l,--language= --topic= --visibility= --archived --no-archived --private --public"),
-        ("repo", "create") => row!(Changes, Operand, "-d,--description= -h,--homepage= -t,--team= -p,--template= --public --private --internal -g,--gitignore= -l,--license= -s,--source=@checkout -r,--remote= --push -c,--clone --disable-issues --disable-wiki --include-all-branches --add-readme -y,--confirm"),
+        ("repo", "create") => row!(Changes, Operand, "-d,--description= -h,--homepage= -t,--team= -p,--template= --public --private --internal -g,--gitignore= -l,--license= -s,--source=@local -r,--remote= --push -c,--clone --disable-issues --disable-wiki --include-all-branches --add-readme -y,--confirm"),
         ("repo", "edit") => row!(Changes, Operand, "-d,--description= -h,--homepage= --default-branch= --visibility= --template --enable-issues --enable-projects --enable-wiki --enable-discussions --enable-merge-commit --enable-squash-merge --enable-rebase-merge --enable-auto-merge --enable-advanced-security --enable-secret-scanning --enable-secret-scanning-push-protection --delete-branch-on-merge --allow-forking --allow-update-branch --add-topic= --remove-topic= --squash-merge-commit-message= --accept-visibility-change-consequences"),
         ("repo", "fork") => row!(Changes, Operand, "--clone --remote --remote-name= --org= --fork-name= --default-branch-only"),
         ("repo", "sync") => row!(Changes, Operand, "-s,--source= -b,--branch= --force"),

@@ -203,6 +203,14 @@ impl<'a> Action<'a> {
         operands.split_at(self.args.before_double_dash.unwrap_or(operands.len()))
     }
 
+    /// Whether it is a `git checkout` of paths, whatever its operands are.
+    pub fn checks_out_paths(&self) -> bool {
+        let options = ["--patch", "--ours", "--theirs", "--pathspec-from-file"];
+        self.name == "checkout"
+            && (!self.split_operands().1.is_empty()
+                || options.iter().any(|name| self.args.has(name)))
+    }
+
     /// Whether `--no-NAME` has the last word.
     pub fn negates(&self, name: &str) -> bool {
         let last = self.args.options.iter().rfind(|given| given.definition.is(name));

@@ -7,10 +7,11 @@ use super::config::{Scope, global_file};
 use super::history::new_directory;
 use super::table::REWRITES;
 use super::view::{View, on_disk, on_each_path, on_every_path};
+use super::words::is_revision;
 use crate::call::Call;
 use crate::programs::contents::contents;
 use crate::programs::effect::{Access, Effect, Makes};
-use crate::programs::paths::{found, inside};
+use crate::programs::paths::{found, inside, last_segment};
 use crate::programs::tools::{any_patched, diff_effects};
 use crate::word::{Shape, Word};
 use crate::world::Entry;
@@ -165,10 +166,20 @@ impl Files<'_, '_> {
     fn read(&mut self) {
         let (action, args) = (self.action, &self.action.args);
         let operands = &args.operands[..];
-        let shows_contents = args.has("--patch")
-            || !action.has_role("names") && !matches!(action.name, "log" | "whatchanged");
+        let needs_patch = matches!(
+            action.name,
+            "log" | "whatchanged" | "diff-files" | "diff-index" | "diff-tree"
+        );
+        let shows_contents = args.has("--patch") || !action.has_role("names") && !needs_patch;
+        if action.name == "log" {
+            // `-L 1,5:path` shows those lines.
+            let ranges = args.values("-L").filter_map(|range| range.split(':').pop());
+            ranges.for_each(|path| self.file(Access::Read, &path));
+        }
         match (action.name, action.verb()) {
-            ("add" | "stage" | "commit", _) => self.pathspecs(Access::Read, operands),
+            ("add" | "stage" | "commit", _) if action.may_change() => {
+                self.pathspecs(Access::Read, operands)
+            }
             ("hash-object" | "apply" | "am" | "merge-file", _) => {
                 operands.iter().for_each(|word| self.file(Access::Read, word))
             }
@@ -181,7 +192,7 @@ impl Files<'_, '_> {
             }
             (
                 "diff" | "show" | "log" | "whatchanged" | "difftool" | "blame" | "annotate"
-                | "archive" | "cat-file",
+                | "archive" | "cat-file" | "diff-files" | "diff-index" | "diff-tree",
                 _,
             ) if shows_contents => {
                 let (revisions_or_paths, paths) = action.split_operands();
@@ -203,10 +214,8 @@ impl Files<'_, '_> {
     /// `HEAD:path` shows a file as it was committed, which tells as much as the file itself.
     fn revision_or_path(&mut self, word: &Word, may_be_path: bool) {
         let text = word.marked();
-        let is_revision = text.contains(['~', '^'])
-            || text.contains("@{")
-            || text.contains("..") && !text.contains("../")
-            || text == "HEAD";
+        let is_range = text.contains("..") && !text.contains("../");
+        let may_be_path = may_be_path && !(is_revision(word) || is_range || text == "HEAD");
         match text.rfind(':').map(|colon| word.slice(colon + 1..)) {
             Some(path) if path.marked().starts_with("./") || path.marked().starts_with("../") => {
                 self.file(Access::Read, &path)
@@ -214,7 +223,7 @@ impl Files<'_, '_> {
             Some(path) => {
                 self.effects.push(Effect::new(Access::Read, self.top().then("/").then(path)))
             }
-            None if may_be_path && !is_revision => self.pathspecs(Access::Read, &[word]),
+            None if may_be_path => self.pathspecs(Access::Read, &[word]),
             None => {}
         }
     }
@@ -276,8 +285,8 @@ impl Files<'_, '_> {
             || target.suffix().ends_with('/')
             || self.entry(target) == Some(Entry::Directory);
         for source in sources {
-            let name = source.split('/').into_iter().rfind(|name| !name.is("")).unwrap_or_default();
-            let path = if is_into { name.path_from(&self.path(target)) } else { self.path(target) };
+            let path = self.path(target);
+            let path = if is_into { inside(&path, &last_segment(source)) } else { path };
             self.effects.push(Effect::new(Access::Delete, self.path(source)).recursively());
             self.effects.push(Effect {
                 origin: Some(self.path(source)),

@@ -5,7 +5,6 @@ use super::config::from_command_line;
 use super::table::CONNECTS;
 use super::view::{View, on_each_path};
 use super::{alias, helpers};
-use crate::answer::Known;
 use crate::call::Call;
 use crate::programs::command_line::single_quoted;
 use crate::programs::{Code, EnvChange, Launch, Route, Shell, Via};
@@ -112,11 +111,9 @@ fn told_to_run(view: &View, action: &Action) -> Vec<Launch> {
         ("for-each-repo", _, [_, ..]) => {
             let key =
                 action.args.value("--config").map(|key| super::config::Setting::new(key, "").key);
-            let listed: Vec<Known<&Word>> =
-                key.iter().flat_map(|key| view.config().all(key)).collect();
-            let paths = listed
-                .into_iter()
-                .map(|path| path.ok().map(|path| view.git.call.expand_home(path)));
+            let listed = key.iter().flat_map(|key| view.config().all(key));
+            let mut paths: Vec<_> =
+                listed.map(|path| Some(view.git.call.expand_home(path.ok()?))).collect();
             let in_repository = |path: Option<Word>| {
                 let start = [
                     "git".into(),
@@ -129,7 +126,6 @@ fn told_to_run(view: &View, action: &Action) -> Vec<Launch> {
                     ..directly(start.into_iter().chain(operands.clone()).collect())
                 }
             };
-            let mut paths: Vec<_> = paths.collect();
             paths.resize(paths.len().max(1), None);
             paths.into_iter().map(in_repository).collect()
         }

@@ -44,12 +44,14 @@ use self::table::Does;
 use self::view::on_every_path;
 use crate::answer::Known;
 use crate::call::Call;
+use crate::word::Word;
 
 /// Whether `name` is git, or one of its own commands as a program: `git-push`.
 pub(crate) fn is_listed(name: &str) -> bool {
     name == "git" || name.strip_prefix("git-").and_then(table::command).is_some()
 }
 
+/// Whether `call` may change files or a repository. The commonest are told without parsing.
 pub(crate) fn may_change_state(call: &Call) -> bool {
     let git = Invocation::of(call);
     match (git.name(), git.row()) {
@@ -57,10 +59,9 @@ pub(crate) fn may_change_state(call: &Call) -> bool {
         (Some("add"), _) => false,
         (Some("commit" | "push"), _) => true,
         (Some(name), Some(row)) if row.does == Does::Read && table::family(name).is_none() => {
-            let names_output = |word: &crate::Word| {
-                word.marked().starts_with("--o") || word.marked().starts_with("-o")
-            };
-            name != "log" && git.rest.iter().any(names_output)
+            let names_output =
+                |word: &Word| ["--ou", "-o"].iter().any(|start| word.marked().starts_with(start));
+            git.rest.iter().any(names_output)
         }
         _ => git.action().is_none_or(|action| action.may_change()),
     }

@@ -33,7 +33,7 @@ fn main_name(name: &str) -> &str {
         "send-pack" | "http-push" => "push",
         "stage" => "add",
         "init-db" => "init",
-        "annotate" => "blame",
+        "annotate" | "pickaxe" => "blame",
         other => other,
     }
 }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Index;
 use super::disk::{self, Target};
 use super::history::RefChange;
 use super::view::{Head, View};
 use super::words::{HEADS, REMOTES, TAGS, prefixed, same, unknown};
+use super::{Index, Repository};
 use crate::answer::{Known, Truth};
 use crate::word::Word;
 
@@ -205,9 +205,24 @@ impl View<'_> {
             on_disk.chain(made).chain(main).filter(|git_dir| *git_dir != repository.git_dir)
         {
             if self.head_in(&git_dir)? == Head::Branch(branch.clone()) {
-                return Ok(true);
+                let is_there = git_dir == repository.common_dir || self.has_worktree(&git_dir)?;
+                return is_there.then_some(true).ok_or_else(|| unknown("a worktree may be gone"));
             }
         }
         Ok(false)
+    }
+
+    /// Whether the files of the linked worktree whose own directory is `git_dir` are there.
+    fn has_worktree(&self, git_dir: &Path) -> Known<bool> {
+        let made = self.state.made().find(|made| made.git_dir == git_dir);
+        match made.and_then(Repository::work_tree) {
+            Some(top) => Ok(self.state.made_at(&top.join(".git")).is_some()),
+            None => match self.line(&git_dir.join("gitdir"))? {
+                Some(file) => {
+                    Ok(self.entry(&self.context().real_path(&git_dir.join(file)))?.is_some())
+                }
+                None => Ok(false),
+            },
+        }
     }
 }

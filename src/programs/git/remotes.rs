@@ -11,12 +11,11 @@ impl View<'_> {
     pub fn remote_names(&self) -> Known<Vec<Word>> {
         let mut names = Vec::new();
         for setting in &self.config().0 {
-            let name = match setting.key.prefix() {
-                prefix if prefix.starts_with("remote.") => setting.subsection(),
-                _ if setting.key.matches("remote.*.url") != Truth::No => {
-                    Some(setting.value.clone().and(Err(setting.key.reason()))?)
-                }
-                _ => None,
+            let name = match &setting.key {
+                key if key.known().is_none() && key.matches("remote.*.url") == Truth::No => None,
+                key if key.prefix().starts_with("remote.") => setting.subsection(),
+                key if key.known().is_some() => None,
+                key => return setting.value.clone().and(Err(key.reason())),
             };
             names.extend(name.filter(|name| !names.contains(name)));
         }

@@ -10,12 +10,14 @@
 //! | `@input`, `@output` | the value is a file that is read, or written |
 //! | `@paths` | the value is a file that lists paths |
 //! | `@message` | no editor opens for the message |
+//! | `@names` | files are named or counted, and their contents are not shown |
+//! | `@get`, `@set` and the like | the option stands for that verb of `git config` |
 
 /// What a command does unless an option says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Does {
     Read,
-    /// It changes objects, the index or files, but no ref and no configuration.
+    /// It changes objects, the index or files, but no branch, tag or setting that a push depends on.
     Store,
     Change,
     /// It changes the local repository when it has more than this many operands, and else lists.
@@ -101,6 +103,7 @@ pub(super) fn command(name: &str) -> Option<Row> {
             DIFFS | PARTIAL,
             "-o,--output-directory=@output --output=@output --stdout --suffix=",
         ),
+        "cat-file" => (Read, PARTIAL, "-e@names -t@names -s@names"),
         "hash-object" => (Read, 0, HASH_OBJECT),
         "for-each-repo" => (Read, STOPS, "--config= --keep-going"),
         "request-pull" | "credential" => (Read, CONNECTS | PARTIAL, ""),
@@ -109,7 +112,6 @@ pub(super) fn command(name: &str) -> Option<Row> {
         | "rev-list"
         | "ls-files"
         | "ls-tree"
-        | "cat-file"
         | "describe"
         | "merge-base"
         | "merge-tree"
@@ -311,9 +313,9 @@ pub(super) fn extension(name: &str, verb: Option<&str>) -> Option<Does> {
     Some(match (name, verb) {
         ("lfs", Some("push" | "pre-push" | "lock" | "unlock")) => Does::Publish,
         ("lfs", None | Some("ls-files" | "status" | "env" | "version" | "locks")) => Does::Read,
-        ("lfs" | "crypt" | "clang-format", _) => Does::Store,
+        ("lfs" | "crypt" | "clang-format" | "absorb", _) => Does::Store,
         ("cliff" | "sizer", _) => Does::Read,
-        ("filter-repo" | "absorb", _) => Does::Change,
+        ("filter-repo", _) => Does::Change,
         _ => return None,
     })
 }

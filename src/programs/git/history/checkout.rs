@@ -15,23 +15,15 @@ use crate::word::Word;
 impl Step<'_> {
     pub fn checkout(&mut self, action: &Action) -> Known<()> {
         let (args, view) = (&action.args, self.view);
-        let (names, paths) = if action.name == "switch" {
-            (&args.operands[..], &[][..])
-        } else {
-            action.split_operands()
-        };
-        // A second name makes it a checkout of paths, unless a hole is an option.
-        if let Some(word) = args.open.filter(|_| paths.is_empty() && names.len() > 1) {
-            return Err(word.reason());
-        }
-        if !paths.is_empty()
-            || names.len() > 1
-            || args.has("--patch")
-            || args.has("--pathspec-from-file")
-        {
+        if action.checks_out_paths() {
             return Ok(());
         }
-        let start = names.first().copied();
+        let start = match args.operands[..] {
+            [] => None,
+            [name] => Some(name),
+            // A second name makes it a checkout of paths, unless a hole is an option.
+            _ => return args.open.map_or(Ok(()), |word| Err(word.reason())),
+        };
         if let Some(name) = args.value("--orphan") {
             self.fails_if(view.has_branch(name));
             self.set_head(Ok(Head::Branch(name.clone())));

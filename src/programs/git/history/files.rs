@@ -42,6 +42,14 @@ fn at_path(path: &Path, effect: &Effect, call: &Call, outcome: Outcome) -> Chang
     };
     let is_inside = path.iter().any(|part| part == ".git");
     let is_new = || !matches!(context.entry(&path), Ok(Some(_)));
+    let copies_git = || {
+        let entry = |path: &Word| context.entry(Path::new(path.require()?));
+        let lacks_git = |origin: &Word| {
+            matches!(entry(origin), Ok(Some(_))) && entry(&origin.then("/.git")) == Ok(None)
+        };
+        effect.origin.as_ref().is_some_and(|origin| !lacks_git(origin))
+            && !effect.skipped.iter().any(|name| name.trim_matches('/') == ".git")
+    };
     match (effect.access, effect.makes) {
         (_, Makes::Directory) => Change::Directory(path),
         (Access::Delete, _)
@@ -52,9 +60,7 @@ fn at_path(path: &Path, effect: &Effect, call: &Call, outcome: Outcome) -> Chang
         {
             Change::Removed(path)
         }
-        (Access::Write, _)
-            if effect.recursive && effect.origin.is_none() && !is_inside && !is_new() =>
-        {
+        (Access::Write, _) if effect.recursive && !is_inside && !is_new() && !copies_git() => {
             Change::Filled(path)
         }
         _ if holds_refs(&path) => Change::Replaced(refs_directory(path)),
@@ -66,13 +72,19 @@ fn at_path(path: &Path, effect: &Effect, call: &Call, outcome: Outcome) -> Chang
 /// `make > "$LOG"` has neither.
 fn at_unknown_path(effect: &Effect, call: &Call) -> Vec<Change> {
     let path = &effect.path;
+    // A made-up name, such as mktemp's, leads to no repository that is there now.
+    let is_new = path.known().is_none() && !path.has_open_hole() && !path.prefix().contains(".git");
+    let is_lock = effect.named.as_ref().is_some_and(|name| name.ends_with(".lock"));
+    if is_new || is_lock || effect.makes == Makes::Directory {
+        return Vec::new();
+    }
     let reason = Cause::File.because(format!("an earlier command changes {path}"));
     if looks_like_gits(path)
         || effect.named.as_deref().is_some_and(|name| looks_like_gits(&name.into()))
     {
         return vec![Change::Lost(reason)];
     }
-    let may_be = |glob| path.has_open_hole() && path.matches(glob) != Truth::No;
+    let may_be = |glob| path.matches(glob) != Truth::No;
     match written(effect, call) {
         Some(text) if text.prefix().starts_with("ref:") && may_be("*/HEAD") => {
             vec![Change::Head { git_dir: None, head: Err(reason) }]

@@ -31,10 +31,12 @@ const MOST_CHANGES: usize = 5000;
 /// What another program may change in a repository, in a way that is not followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unsettled {
-    /// `HEAD`, the refs and the upstreams.
+    Refs,
+    /// The refs, `HEAD` and the upstreams.
     Branches,
-    /// Those, and the configuration.
-    Everything,
+    Remotes,
+    /// The setting of this name, of any remote.
+    RemoteSetting(&'static str),
 }
 
 /// The states in which `call` may start. There is at least one.
@@ -91,8 +93,11 @@ fn only_moves_refs(git: &Invocation) -> bool {
 fn as_git(call: &Call) -> Option<Invocation<'_>> {
     match call.program()? {
         name if super::is_listed(name) => Some(Invocation::of(call)).filter(|git| {
-            let does = git.action().map(|action| action.row.does).or_else(|| git.extension());
-            !matches!(does, Some(Does::Read | Does::Store)) && super::may_change_state(call)
+            let may_change = match git.action() {
+                Some(action) => !matches!(action.row.does, Does::Read | Does::Store),
+                None => git.extension().is_none_or(|does| does == Does::Change),
+            };
+            may_change && super::may_change_state(call)
         }),
         _ => programs::unsettles(call).map(|_| Invocation::plain(call)),
     }

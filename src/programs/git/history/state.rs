@@ -216,7 +216,10 @@ impl State {
 
     /// Whether the text deletes a ref with the full name `wanted`.
     pub fn deletes(&self, wanted: &Word) -> bool {
-        self.0.iter().any(|change| matches!(change, Change::Ref { name, change: RefChange::Deleted, .. } if name == wanted))
+        self.0.iter().any(|change| match change {
+            Change::Ref { name, change: RefChange::Deleted, .. } => name == wanted,
+            _ => false,
+        })
     }
 
     pub fn has_moved_refs(&self) -> bool {

@@ -88,15 +88,20 @@ impl<'a> Step<'a> {
         let first =
             git.subcommand.as_ref().or(git.call.args().first()).cloned().unwrap_or_default();
         let reason = unknown(format!("an earlier `{program} {first}` may change it"));
-        match git.name() {
-            // An alias's expansion is a command of its own.
-            Some(name)
-                if alias::program_exists(self.view, name) == Ok(false)
-                    && alias::lookup(self.view, name).is_ok() => {}
-            None if programs::unsettles(git.call) == Some(Unsettled::Branches) => {
-                self.lose_branches(&reason)
+        // An alias's expansion is a command of its own.
+        let is_alias = |name| {
+            alias::program_exists(self.view, name) == Ok(false)
+                && alias::lookup(self.view, name).is_ok()
+        };
+        match programs::unsettles(git.call) {
+            Some(Unsettled::Refs) => self.lose_refs("refs/", &reason),
+            Some(Unsettled::Branches) => self.lose_branches(&reason),
+            Some(Unsettled::Remotes) => self.lose_remotes(&reason),
+            Some(Unsettled::RemoteSetting(name)) => {
+                self.edit(Edit::forget(key("remote", &anything_after(""), name), reason))
             }
-            _ => self.lose_all(&reason),
+            None if git.name().is_some_and(is_alias) => {}
+            None => self.lose_all(&reason),
         }
     }
 
@@ -294,6 +299,5 @@ impl<'a> Step<'a> {
 
 /// Whether the holes of `action` can only be more paths to check out, or more branches to delete.
 fn only_lists_names(action: &Action) -> bool {
-    action.name == "checkout" && !action.split_operands().1.is_empty()
-        || action.name == "branch" && action.args.has("--delete")
+    action.checks_out_paths() || action.name == "branch" && action.args.has("--delete")
 }

@@ -12,6 +12,7 @@ pub(super) use plan::plan;
 use super::argv::{Action, Invocation};
 use super::reading::skips_hooks;
 use super::view::{agreed, on_each_path};
+use super::words::{HEADS, TAGS};
 use super::{Repository, Url};
 use crate::answer::{Known, Reason, Truth};
 use crate::word::Word;
@@ -122,12 +123,12 @@ impl Push {
 
     /// Whether it updates or deletes a remote branch whose name matches `glob`.
     pub(crate) fn touches_branch(&self, glob: &str) -> Truth {
-        any(&self.updates, |update| update.touches("refs/heads/", glob))
+        any(&self.updates, |update| update.touches(HEADS, glob))
     }
 
     /// Whether it updates or deletes a remote tag whose name matches `glob`.
     pub(crate) fn touches_tag(&self, glob: &str) -> Truth {
-        any(&self.updates, |update| update.touches("refs/tags/", glob))
+        any(&self.updates, |update| update.touches(TAGS, glob))
     }
 
     /// Whether it deletes any remote ref.
@@ -252,9 +253,9 @@ impl fmt::Display for Push {
 
 /// A ref's name as people say it.
 fn short(name: &Word) -> String {
-    match name.strip_prefix("refs/tags/") {
+    match name.strip_prefix(TAGS) {
         Some(tag) => format!("tag {tag}"),
-        None => name.strip_prefix("refs/heads/").as_ref().unwrap_or(name).to_string(),
+        None => name.strip_prefix(HEADS).as_ref().unwrap_or(name).to_string(),
     }
 }
 

@@ -3,7 +3,7 @@
 use super::super::argv::Action;
 use super::super::config::{boolean, key};
 use super::super::view::{Head, View};
-use super::super::words::{HEADS, Refspec, TAGS, prefixed, unknown};
+use super::super::words::{HEADS, Refspec, TAGS, anything_after, prefixed, unknown};
 use super::refspecs::{Matcher, Mode};
 use super::{Destination, Force, Update};
 use crate::answer::{Known, Reason, Truth};
@@ -174,7 +174,7 @@ impl Planner<'_, '_> {
         };
         self.send(specs, mirrors, follows == Ok(true));
         if let Err(reason) = follows {
-            let tags = super::super::words::anything_after(TAGS);
+            let tags = anything_after(TAGS);
             self.plan.updates.push(Ok(Update {
                 source: Some(tags.clone()),
                 name: tags,

@@ -7,7 +7,7 @@ use super::super::words::{
     HEADS, Refspec, TAGS, anything_after, looks_like_version, prefixed, unknown,
 };
 use super::Update;
-use crate::answer::{Known, Reason};
+use crate::answer::{Cause, Known, Reason};
 use crate::word::Word;
 
 /// What a lone `:` sends.
@@ -81,14 +81,14 @@ impl<'a> Matcher<'a> {
         const MOST_REFSPECS: usize = 1000;
         if self.specs.len() > MOST_REFSPECS {
             self.specs.truncate(MOST_REFSPECS);
-            self.updates.push(Err(crate::Cause::Limit.because("the push has too many refspecs")));
+            self.updates.push(Err(Cause::Limit.because("the push has too many refspecs")));
         }
 
-        let (broad, explicit) = std::mem::take(&mut self.specs)
+        let (broad, explicit): (_, Vec<_>) = std::mem::take(&mut self.specs)
             .into_iter()
             .partition(|spec| spec.is_pattern() || spec.is_matching());
         self.specs = broad;
-        for spec in &explicit as &Vec<Refspec> {
+        for spec in &explicit {
             if let Err(reason) = self.explicit(spec) {
                 self.updates.push(Err(reason));
             }
