@@ -24,6 +24,7 @@ mod call;
 mod eval;
 pub mod hook;
 mod json;
+mod names;
 mod options;
 mod platform;
 pub mod policy;

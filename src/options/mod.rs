@@ -7,4 +7,4 @@ mod spec;
 mod tests;
 
 pub(crate) use parsed::{Given, Parsed};
-pub(crate) use spec::{Definition, Spec, Takes, is_among};
+pub(crate) use spec::{Definition, Spec, Takes};

@@ -105,12 +105,6 @@ impl<'a> Spec<'a> {
     }
 }
 
-/// Whether `name` is one of the blank-separated `names`.
-pub(crate) fn is_among(name: &str, names: &str) -> bool {
-    // Most names are not, and one search says so sooner than a comparison with each.
-    names.contains(name) && names.split_ascii_whitespace().any(|own| own == name)
-}
-
 /// One entry of a [`Spec`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Definition<'a> {

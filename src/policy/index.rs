@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Decision;
 use super::rule::{Key, Rule};
 use crate::call::program_name;
+use crate::names::quick_hash;
 use crate::programs;
 use crate::query::{Pattern, main_name};
 use crate::scan::Command;
@@ -125,8 +126,7 @@ fn with(sorted: &[Entry], key_of: impl Fn(&Entry) -> u32, key: u32) -> &[Entry] 
     }
 }
 
-/// FNV-1a of the start of `name`. It is never [`ANY`].
+/// It is never [`ANY`].
 fn hash(name: &str) -> u32 {
-    let mix = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-    name.bytes().take(32).fold(0x811c_9dc5, mix) | 1
+    quick_hash(name) | 1
 }

@@ -1,14 +1,15 @@
 //! Keeps what the disk has answered, so that each question is asked once.
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
+use foldhash::HashMap;
+
 /// Values by path and type, in bounded memory.
 #[derive(Debug, Default)]
-pub(super) struct Memory(Mutex<BTreeMap<OsString, Vec<Box<dyn Any + Send>>>>);
+pub(super) struct Memory(Mutex<HashMap<OsString, Vec<Box<dyn Any + Send>>>>);
 
 impl Memory {
     /// The `T` that was worked out for `path` before, or else the one that `work_out` gives now.

@@ -1,7 +1,8 @@
 //! The programs with subcommands: how to find the subcommand past their global options.
 
 use super::{global_options, kubectl};
-use crate::options::{Given, Parsed, Spec, is_among};
+use crate::names::is_among;
+use crate::options::{Given, Parsed, Spec};
 use crate::programs::{Reading, tasks};
 use crate::word::Word;
 

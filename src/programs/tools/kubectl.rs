@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::options::is_among;
+use crate::names::is_among;
 use crate::programs::Reading;
 use crate::word::Word;
 

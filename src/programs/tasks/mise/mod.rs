@@ -13,6 +13,7 @@ use super::disk::{join, parent};
 use super::plan::{Plan, Planner, Site};
 use super::script::with_arguments;
 use crate::answer::{Cause, Known, Truth};
+use crate::names::is_among;
 use crate::options::Spec;
 use crate::programs::command_line::split_words;
 use crate::programs::{Code, EnvChange, Shell};
@@ -49,7 +50,7 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     {
         ["tasks" | "task" | "t", "run" | "r"] => 2,
         ["run" | "r" | "watch" | "w", ..] => 1,
-        [name, ..] if !COMMANDS.split(' ').any(|command| command == name) => 0,
+        [name, ..] if !is_among(name, COMMANDS) => 0,
         _ => return Ok(()),
     };
     let rest = &words[words.len() - args.operands.len() + length..];
