@@ -21,7 +21,7 @@ const BRANCHES: &str = "
     git -C ../origin.git branch theirs other
     git remote add origin ../origin.git; git fetch -q; git branch -qu origin/main";
 
-/// Each row is the guard's answer and a text. Only a `pass` may leave the policy as it is.
+/// Each row is the guard's answer and a text. Exactly those that pass leave the policy as it is.
 fn check(setup: &str, table: &str) {
     let fixture = Fixture::empty();
     let bash = |script: &str| run(fixture.command("bash").args(["-ec", script]), "");

@@ -19,6 +19,8 @@ use crate::programs::effect::Access;
 use crate::scan::{Command, Gap, Role, Target};
 use crate::word::Word;
 
+/// How many commands before a sweep are searched for a `git add` or a `git commit`.
+const MOST_EARLIER: usize = 50;
 const NAME_THEM: &str = "Name each file that you mean.";
 const ONLY_READ: &str = "To look at the file, use `cat` or the tool for reading.";
 
@@ -45,7 +47,7 @@ impl Guarded<'_> {
         };
         for (at, command) in scan.commands().iter().enumerate().filter(|(_, it)| !it.is_elsewhere())
         {
-            let earlier = &scan.commands()[..at];
+            let earlier = &scan.commands()[at.saturating_sub(MOST_EARLIER)..at];
             let certain = || is_run(command);
             let whole = Part::Command(command, None);
             raise(self.runs_cmdscan(command).and(certain), ground(), whole);

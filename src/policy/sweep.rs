@@ -143,7 +143,13 @@ pub(super) fn first_replaced(
 }
 
 pub(super) fn is_commit(command: &Command) -> bool {
-    command.git().is_some_and(|git| git.subcommand().is_some_and(|name| name.is("commit")))
+    is_git(command, &["commit"])
+}
+
+fn is_git(command: &Command, subcommands: &[&str]) -> bool {
+    command.git().is_some_and(|git| {
+        git.subcommand().is_some_and(|name| subcommands.contains(&name.marked()))
+    })
 }
 
 /// How far a file's uncommitted contents have come when a command starts.
@@ -164,11 +170,13 @@ fn progress(
 ) -> Progress {
     let start =
         if git::is_staged(&command.call, name) { Progress::Staged } else { Progress::Unstaged };
-    let is_here = |other: &&Command| {
+    let is_here = |other: &Command| {
         let repository = other.git().and_then(|git| git.repository().ok()?);
         repository.is_some_and(|own| own.work_tree() == Some(top))
     };
-    earlier.iter().filter(is_here).fold(start, |progress, other| {
+    let steps =
+        earlier.iter().filter(|other| is_git(other, &["add", "commit", "reset", "restore", "rm"]));
+    steps.fold(start, |progress, other| {
         let Some(Reading { subcommand, args, .. }) = programs::read("git", &other.call) else {
             return progress;
         };
@@ -187,7 +195,7 @@ fn progress(
                     .any(|it| it.real.known().is_some_and(|path| top.join(name).starts_with(path))),
             }
         };
-        match (subcommand.first().map_or("", Word::marked), progress) {
+        let next = match (subcommand.first().map_or("", Word::marked), progress) {
             _ if args.has("--dry-run") => progress,
             ("add", Progress::Unstaged) if is_addable && covers() && !spares(&args, name) => {
                 Progress::Staged
@@ -196,7 +204,8 @@ fn progress(
             ("commit", _) if status == Status::Changed && args.has("--all") => Progress::Committed,
             ("reset" | "restore" | "rm", Progress::Staged) => Progress::Unstaged,
             _ => progress,
-        }
+        };
+        if next != progress && is_here(other) { next } else { progress }
     })
 }
 

@@ -9,7 +9,7 @@ use super::argv::{Action, Invocation};
 use super::disk::{Target, loose_target};
 use super::objects::Objects;
 use super::view::{Head, View, on_disk, on_each_path};
-use super::words::{HEADS, is_revision, prefixed};
+use super::words::{HEADS, TAGS, is_revision, prefixed};
 use super::{Index, Repository};
 use crate::call::Call;
 use crate::word::Word;
@@ -91,13 +91,16 @@ impl Arrival {
     }
 }
 
-/// Whether the index has a version of the file `name` that `HEAD` lacks.
+/// Whether the index of the repository of `call` has a version of the file `name` that `HEAD` lacks.
 pub(crate) fn is_staged(call: &Call, name: &Path) -> bool {
+    #[derive(Clone)]
+    struct Committed(Option<Option<String>>);
     let look = |view: &View| {
         let (here, context) = (view.repository().ok()??, view.context());
         let staged = Index::of(here, context).ok()?.find(name)?.id.to_string();
         let head = view.last_commit(view.head().ok()?)?;
-        Some(Objects::new(here.common_dir(), &head, context).file(&head, name)? != Some(staged))
+        let read = || Committed(Objects::new(here.common_dir(), &head, context).file(&head, name));
+        Some(context.recall(&here.git_dir().join(name), read).0? != Some(staged))
     };
     on_disk(&Invocation::of(call), look) == Some(true)
 }
@@ -167,23 +170,25 @@ impl View<'_> {
                 self.last_commit(Head::Branch(self.previous_head().ok()?.branch()?.clone()))
             }
             "@{u}" | "@{upstream}" => self.id_of(&self.upstream().ok()??),
-            _ => self.named(&name.into()),
+            _ => self.named(&name.into(), objects),
         }?;
         let back = match steps.strip_prefix('~') {
             Some(count) if let Ok(count) = count.parse() => count,
             _ => steps.bytes().all(|byte| b"~^".contains(&byte)).then_some(steps.len())?,
         };
-        let commit =
-            objects.header(&id, "object").and_then(|mut tagged| tagged.pop()).unwrap_or(id);
         (back <= MOST_COMMITS).then_some(())?;
-        (0..back).try_fold(commit, |id, _| objects.header(&id, "parent")?.into_iter().next())
+        (0..back).try_fold(id, |id, _| objects.header(&id, "parent")?.into_iter().next())
     }
 
-    /// The id of a ref, of a branch that only a remote has, or `name` as an id.
-    fn named(&self, name: &Word) -> Option<String> {
+    /// The commit of a ref, of a branch that only a remote has, or `name` as an id.
+    fn named(&self, name: &Word, objects: &Objects) -> Option<String> {
         let on_remote =
             |remote: &Word| self.id_of(&self.tracking_ref(remote, &prefixed(HEADS, name))?);
         match self.expand_ref(name) {
+            Ok(Some(full)) if full.prefix().starts_with(TAGS) => {
+                let id = self.id_of(&full)?;
+                objects.header(&id, "object")?.pop().or(Some(id))
+            }
             Ok(Some(full)) => self.id_of(&full),
             _ if is_revision(name) => Some(name.marked().to_owned()),
             _ => self.remote_names().ok()?.iter().find_map(on_remote),
