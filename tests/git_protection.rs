@@ -56,6 +56,10 @@ fn another_committed_version_needs_the_users_word() {
         ask  git rebase other
         ask  git cherry-pick other
         ask  git revert --no-edit HEAD
+        ask  git checkout other -- .
+        ask  git restore -s bare .
+        pass git checkout bare -- .
+        pass git restore --staged -s other .
         pass git switch same
         pass git checkout -b new
         pass git checkout other -- file-1

@@ -135,7 +135,12 @@ pub(super) fn first_replaced(
                     progress(command, earlier, top, name, status) == Progress::Committed
                 })
         };
-        files().into_iter().find(|file| {
+        let is_picked = |file: &Path| {
+            let targets = command.targets().unwrap_or_default().iter();
+            let mut paths = targets.filter(|it| it.effect.recursive).peekable();
+            paths.peek().is_none() || paths.any(|path| holds(path, file))
+        };
+        files().into_iter().filter(|file| is_picked(file)).find(|file| {
             name_below(top, file, context)
                 .is_some_and(|name| arrival.replaces(&name, is_newer(&name), context))
         })
@@ -191,8 +196,7 @@ fn progress(
             let mut paths = targets.filter(|it| it.effect.access == Access::Read).peekable();
             match paths.peek() {
                 None => args.has("--all") || args.has("--update"),
-                Some(_) => paths
-                    .any(|it| it.real.known().is_some_and(|path| top.join(name).starts_with(path))),
+                Some(_) => paths.any(|path| holds(path, &top.join(name))),
             }
         };
         let next = match (subcommand.first().map_or("", Word::marked), progress) {
@@ -207,6 +211,11 @@ fn progress(
         };
         if next != progress && is_here(other) { next } else { progress }
     })
+}
+
+/// Whether `file` is at or below the path of `target`.
+fn holds(target: &Target, file: &Path) -> bool {
+    target.real.known().is_some_and(|path| file.starts_with(path))
 }
 
 /// The name of `file` in the worktree at `top`, unless it is in another repository.

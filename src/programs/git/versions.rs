@@ -28,8 +28,10 @@ pub(crate) struct Arrival {
 
 #[derive(Debug, PartialEq, Eq)]
 enum Brings {
-    /// All files become those of this commit.
+    /// The files become those of this commit.
     Files(String),
+    /// As `Files`, but those that the commit lacks stay.
+    Overlay(String),
     /// All tracked files are removed.
     Nothing,
     /// What has changed in this commit's history since it left `HEAD`'s.
@@ -50,6 +52,7 @@ impl Arrival {
                 "checkout"
                     | "switch"
                     | "reset"
+                    | "restore"
                     | "merge"
                     | "rebase"
                     | "pull"
@@ -74,13 +77,14 @@ impl Arrival {
         let find = || {
             let theirs = match &self.brings {
                 Brings::Nothing => None,
+                Brings::Overlay(to) => Some(version(to)??),
                 Brings::Files(to) | Brings::Merge(to) | Brings::Difference { to, .. } => {
                     (is_newer || *to != self.head).then(|| version(to))??
                 }
             };
             (is_newer || version(&self.head)? != theirs).then_some(())?;
             let bases = match &self.brings {
-                Brings::Files(_) | Brings::Nothing => return Some(true),
+                Brings::Files(_) | Brings::Overlay(_) | Brings::Nothing => return Some(true),
                 Brings::Difference { from, .. } => vec![from.clone()],
                 Brings::Merge(to) => shared_commits(&objects, &self.head, to),
             };
@@ -123,6 +127,9 @@ fn revision(action: &Action) -> Option<Word> {
     };
     match action.name {
         "switch" if has_any(&["--orphan"]) => Some(Word::default()),
+        "checkout" => action.split_operands().0.first().map(|first| (*first).clone()),
+        "restore" if has_any(&["--staged"]) && !has_any(&["--worktree"]) => None,
+        "restore" => action.args.value("--source").cloned(),
         "reset" => only.filter(|_| has_any(&["--hard", "--keep", "--merge"])),
         "rebase" if has_any(&["--continue", "--skip", "--abort", "--quit", "--root"]) => None,
         "rebase" => Some(
@@ -155,6 +162,7 @@ impl View<'_> {
             _ if revision.is("HEAD") || self.head() == Ok(Head::Branch(revision.clone())) => {
                 return None;
             }
+            ("checkout", [_, _, ..]) => Brings::Overlay(commit()?),
             _ => Brings::Files(commit()?),
         };
         Some(Arrival { repository, head, brings })
