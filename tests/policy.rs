@@ -404,8 +404,10 @@ fn the_guard_protects_itself() {
            ask   rm "$(ls -A | grep .cmdscan.toml)"
            ask   find . -name '*.toml' | xargs rm
            ask   tar xf x.tar -C .claude
-           ask   python3 -c "open('.cmdscan.toml', 'w')"
-           ask   python3 - <<END⏎open('.claude/settings.json', 'w')⏎END
+           deny  python3 -c "open('.cmdscan.toml', 'w')"
+           ask   python3 -c "save('.cmdscan.toml')"
+           deny  python3 - <<END⏎open('.claude/settings.json', 'w')⏎END
+           ask   python3 - <<END⏎save('.claude/settings.json')⏎END
            ask   new-editor .cmdscan.toml
            pass  @Read .cmdscan.toml
            pass  @Write .claude/commands/x.md

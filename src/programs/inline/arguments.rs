@@ -10,7 +10,7 @@ use crate::word::{HOLE, Shape, Word};
 const LONGEST_CALL: usize = 400;
 
 /// Each token that is outside brackets, with its index. An opening bracket stands for its group.
-fn outermost(tokens: &[Token]) -> impl Iterator<Item = (usize, &Token)> {
+pub(super) fn outermost(tokens: &[Token]) -> impl Iterator<Item = (usize, &Token)> {
     let mut depth = 0_usize;
     tokens.iter().enumerate().filter(move |(_, token)| {
         let is_outside = depth == 0;
@@ -45,6 +45,25 @@ pub(super) fn last_expression(tokens: &[Token]) -> &[Token] {
     &tokens[tokens.len() - length.unwrap_or(tokens.len().min(LONGEST_CALL))..]
 }
 
+/// The operand that `tokens` end with: a name with its members and calls, or a bracket.
+pub(super) fn last_operand(tokens: &[Token]) -> &[Token] {
+    let near = &tokens[tokens.len().saturating_sub(LONGEST_CALL)..];
+    let mut depth = 0_usize;
+    let starts = |&at: &usize| {
+        depth = (depth + usize::from(near[at].is_in(")]")))
+            .saturating_sub(usize::from(near[at].is_in("([")));
+        let continues = |before: &Token| match near[at] {
+            Sign('(' | '[') => {
+                before.name().is_some() && !before.is_any("with in return") || before.is_in(")]")
+            }
+            Sign('.') => true,
+            _ => before.is_in("."),
+        };
+        depth == 0 && !near[..at].last().is_some_and(continues)
+    };
+    &near[(0..near.len()).rev().find(starts).unwrap_or(0)..]
+}
+
 /// The arguments of the function whose name `after` follows. `None` if it is not a call that can be read.
 pub(super) fn of_call(after: &[Token], family: Family) -> Option<&[Token]> {
     match (after, family) {
@@ -64,11 +83,31 @@ pub(super) fn of_call(after: &[Token], family: Family) -> Option<&[Token]> {
     }
 }
 
-/// Splits at the commas that are outside brackets, and drops line ends around each part.
+/// What the name that follows `before` is a member of, if it is one.
+pub(super) fn receiver<'t>(before: &'t [Token], language: &Language) -> Option<&'t Token> {
+    match before {
+        [.., receiver, Sign('.')]
+            if language.concatenation != '.' || language.family == Family::Plain =>
+        {
+            Some(receiver)
+        }
+        [.., receiver, Sign(':'), Sign(':')] | [.., receiver, Sign('-'), Sign('>')] => {
+            Some(receiver)
+        }
+        _ => None,
+    }
+}
+
+/// The items of a list.
 pub(super) fn split(tokens: &[Token]) -> Vec<&[Token]> {
-    let commas = outermost(tokens).filter(|(_, token)| token.is_in(",")).map(|(at, _)| at);
+    split_at(tokens, ",")
+}
+
+/// Splits at each `sign` that is outside brackets, and drops line ends around each part.
+pub(super) fn split_at<'t>(tokens: &'t [Token], sign: &str) -> Vec<&'t [Token]> {
+    let ends = outermost(tokens).filter(|(_, token)| token.is_in(sign)).map(|(at, _)| at);
     let mut start = 0;
-    let parts = commas.chain([tokens.len()]).map(|end| {
+    let parts = ends.chain([tokens.len()]).map(|end| {
         let mut part = &tokens[std::mem::replace(&mut start, end + 1)..end];
         while let [Sign('\n'), rest @ ..] | [rest @ .., Sign('\n')] = part {
             part = rest;

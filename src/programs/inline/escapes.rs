@@ -1,28 +1,58 @@
-//! The shell escapes of editors and database clients: `:!date`, `.shell date`, `\! date`.
+//! The commands of editors and database clients that start a shell or name a file: `:!date`,
+//! `.shell date`, `\i file`.
 
 use crate::call::Call;
+use crate::names::is_among;
 use crate::options::Spec;
+use crate::programs::command_line::split_known_text;
+use crate::programs::effect::{Access, Effect};
 use crate::programs::{Code, Shell, Surroundings};
 use crate::word::Word;
 
-/// The shell command at the end of a line, if it has one.
-type Escape = fn(&str) -> Option<&str>;
+struct Client {
+    /// The options that take a line.
+    options: &'static str,
+    /// The shell command at the end of a line, if it has one.
+    escape: fn(&str) -> Option<&str>,
+    /// The commands whose first argument is a file that they read, and those that write it.
+    files: [&'static str; 2],
+}
 
-/// How the program `name` escapes, and its options that take a line.
-fn row(name: &str) -> Option<(Escape, &'static str)> {
+fn client(name: &str) -> Option<Client> {
     Some(match name {
-        "vi" | "vim" | "nvim" | "ex" => (vim, "-c= --cmd="),
-        "sqlite3" | "duckdb" => (sqlite, "-cmd="),
-        "psql" => (psql, "-c,--command="),
-        "mysql" | "mariadb" => {
-            (|line| psql(line).or(line.strip_prefix("system ")), "-e,--execute=")
+        "vi" | "vim" | "nvim" | "ex" => {
+            Client { options: "-c= --cmd=", escape: vim, files: ["", ""] }
         }
+        "sqlite3" | "duckdb" => Client {
+            options: "-cmd=",
+            escape: sqlite,
+            files: [".read .import", ".output .once .save"],
+        },
+        "psql" => Client {
+            options: "-c,--command=",
+            escape: psql,
+            files: [r"\i \ir \include \include_relative", r"\o \out \w \write"],
+        },
+        "mysql" | "mariadb" => Client {
+            options: "-e,--execute=",
+            escape: |line| psql(line).or(line.strip_prefix("system ")),
+            files: [r"source \.", r"tee \T"],
+        },
         _ => return None,
     })
 }
 
 pub(super) fn is_listed(name: &str) -> bool {
-    row(name).is_some()
+    client(name).is_some()
+}
+
+impl Client {
+    fn lines(&self, call: &Call, input: Option<&Word>) -> Vec<Word> {
+        let args = Spec::new(self.options).parse(call.args());
+        let values = args.options.iter().filter_map(|given| given.value.as_ref());
+        let texts = values.chain(args.operands.iter().copied()).chain(input);
+        texts.flat_map(|text| text.split('\n')).collect()
+    }
 }
 
 /// The commands in the arguments and the input of the program `name`. `None` if it has no escapes.
@@ -31,16 +61,27 @@ pub(super) fn commands(
     call: &Call,
     surroundings: &dyn Surroundings,
 ) -> Option<Vec<Code>> {
-    let (escape, options) = row(name)?;
-    let args = Spec::new(options).parse(call.args());
-    let values = args.options.iter().filter_map(|given| given.value.as_ref());
+    let client = client(name)?;
     let input = surroundings.has_input().then(|| surroundings.stdin());
-    let texts = values.chain(args.operands.iter().copied()).chain(&input);
     let command = |line: Word| {
-        let start = line.marked().len() - escape(line.marked().trim_start())?.len();
+        let start = line.marked().len() - (client.escape)(line.marked().trim_start())?.len();
         Some(Code::Text(line.slice(start..), Shell::default()))
     };
-    Some(texts.flat_map(|text| text.split('\n')).filter_map(command).collect())
+    Some(client.lines(call, input.as_ref()).into_iter().filter_map(command).collect())
+}
+
+/// The files that the commands given to the program `name` read or write.
+pub(super) fn effects(name: &str, call: &Call) -> Vec<Effect> {
+    let Some(client) = client(name) else { return Vec::new() };
+    let effect = |line: Word| {
+        let (command, rest) = line.split_once(' ')?;
+        let has = |commands: &str| is_among(command.marked(), commands);
+        let access = [Access::Read, Access::Write][client.files.into_iter().position(has)?];
+        let words = split_known_text(&rest.replace(";", &" ".into()));
+        let path = words.iter().find(|word| !word.prefix().starts_with('-'))?;
+        (!path.prefix().starts_with('|')).then(|| Effect::new(access, call.path(path)))
+    };
+    client.lines(call, call.input.as_ref()).into_iter().filter_map(effect).collect()
 }
 
 /// A `!` after a command's name only forces it, as in `wq!`, except after `r`.
@@ -60,5 +101,10 @@ fn sqlite(line: &str) -> Option<&str> {
 }
 
 fn psql(line: &str) -> Option<&str> {
-    line.split_once(r"\!").map(|(_, command)| command)
+    let piped = || {
+        ["\\o", "\\g", "\\w"]
+            .iter()
+            .find_map(|name| line.split_once(name)?.1.trim_start().strip_prefix('|'))
+    };
+    line.split_once(r"\!").map(|(_, command)| command).or_else(piped)
 }

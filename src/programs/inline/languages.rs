@@ -1,4 +1,5 @@
-//! What is known of each language: its command line, its literals, and its ways to start a process.
+//! What is known of each language: its command line, its literals, and its functions that start
+//! a process or touch a file.
 
 use crate::options::Spec;
 
@@ -24,6 +25,17 @@ pub(super) struct Language {
     /// | `code` | the first argument, as more code of this language |
     /// | `hidden` | not read |
     pub starters: &'static str,
+    /// The functions that touch a file, as `names=uses`. A name is a global, `owner.name`, `*.name`
+    /// for any owner or none, or `.name` for a method of a path, which counts as its first argument.
+    ///
+    /// | Letter | The argument in that place is |
+    /// |---|---|
+    /// | `r`, `w`, `d` | read, written or deleted; in upper case, with all below it |
+    /// | `m` | made as a directory |
+    /// | `o` | opened in the mode that follows it |
+    /// | `p` | the mode or the path of Perl's `open` |
+    /// | `-` | not a path |
+    pub files: &'static str,
 }
 
 /// Decides the rules for literals and imports that no list can give.
@@ -60,6 +72,31 @@ impl Language {
             _ => return None,
         })
     }
+
+    pub fn file_functions(&self) -> impl Iterator<Item = FileFunction> {
+        let entries = self.files.split_ascii_whitespace().filter_map(|entry| entry.split_once('='));
+        entries.flat_map(|(names, uses)| {
+            names.split(',').map(move |name| match name.split_once('.') {
+                Some((owner, name)) => FileFunction { owner: Some(owner), name, uses },
+                None => FileFunction { owner: None, name, uses },
+            })
+        })
+    }
+}
+
+/// One name in [`Language::files`].
+#[derive(Clone, Copy)]
+pub(super) struct FileFunction {
+    pub owner: Option<&'static str>,
+    pub name: &'static str,
+    pub uses: &'static str,
+}
+
+impl FileFunction {
+    /// Whether it is a method of a path.
+    pub fn is_on_path(self) -> bool {
+        self.owner == Some("")
+    }
 }
 
 const PYTHON: Language = Language {
@@ -79,6 +116,11 @@ const PYTHON: Language = Language {
         asyncio.create_subprocess_shell=first asyncio.create_subprocess_exec=all \
         *.subprocess_shell=hidden *.subprocess_exec=hidden pexpect.run=first pexpect.spawn=all \
         sh.*=hidden plumbum.*=hidden git.*=hidden eval=code exec=code",
+    files: "open,io.open,os.open,codecs.open,gzip.open,tarfile.open,.open=o \
+        .read_text,.read_bytes,*.load_dotenv,*.dotenv_values,*.read_csv,*.read_json=r \
+        .write_text,.write_bytes,.touch,*.to_csv=w os.remove,os.unlink,os.rmdir,.unlink,.rmdir=d \
+        *.rmtree=D os.rename,os.replace,shutil.move,.rename=Dw shutil.copy,*.copy2,*.copyfile=rw \
+        *.copytree=Rw os.mkdir,*.makedirs,.mkdir=m",
 };
 
 const JAVASCRIPT: Language = Language {
@@ -96,6 +138,12 @@ const JAVASCRIPT: Language = Language {
         Bun.spawn*=first Bun.$=first bun.spawn*=first bun.$=first zx.$=first shelljs.exec=first \
         execa.*=hidden Deno.Command=hidden Deno.run=hidden vm.run*=code vm.Script=code eval=code \
         Function=hidden",
+    files: "*.openSync,fs.open=o \
+        *.readFileSync,*.readFile,*.createReadStream,*.readTextFile,*.readTextFileSync,Bun.file=r \
+        *.writeFileSync,*.writeFile,*.appendFileSync,*.appendFile,*.createWriteStream=w \
+        *.writeTextFile,*.writeTextFileSync,Bun.write=w *.unlinkSync,*.unlink=d \
+        *.rmSync,*.rm,*.rmdirSync,Deno.remove,Deno.removeSync=D *.renameSync,*.rename=Dw \
+        *.copyFileSync,*.copyFile=rw *.cpSync,*.cp=Rw *.mkdirSync,*.mkdir=m",
 };
 
 const PERL: Language = Language {
@@ -109,6 +157,7 @@ const PERL: Language = Language {
     family: Family::Perl,
     starters: "system=all exec=all readpipe=first CORE.system=all CORE.exec=all open2=hidden \
         open3=hidden run3=hidden *.open2=hidden *.open3=hidden IPC.*=hidden eval=code",
+    files: "open=-p unlink=dddd rmdir=d rename=Dw rmtree,remove_tree=D",
 };
 
 const RUBY: Language = Language {
@@ -123,6 +172,9 @@ const RUBY: Language = Language {
     starters: "system=all exec=all spawn=all *.system=all *.spawn=all Kernel.exec=all \
         Process.exec=all *.popen=first Open3.pipeline*=hidden Open3.*=all eval=code *.eval=code \
         instance_eval=code *.instance_eval=code *.class_eval=code",
+    files: "open,File.open,File.new=o *.load_file,File.read,File.readlines,File.foreach,IO.read=r \
+        File.write,IO.write=w File.delete,File.unlink,FileUtils.rm,FileUtils.rm_f=d *.rm_rf,*.rm_r=D \
+        File.rename,FileUtils.mv=Dw FileUtils.cp=rw",
 };
 
 const PHP: Language = Language {
@@ -136,6 +188,8 @@ const PHP: Language = Language {
     family: Family::Php,
     starters: "system=first exec=first shell_exec=first passthru=first popen=first proc_open=first \
         pcntl_exec=all eval=code",
+    files: "fopen=o file_get_contents,file,readfile,parse_ini_file=r file_put_contents=w \
+        unlink,rmdir=d rename=Dw copy=rw",
 };
 
 const AWK: Language = Language {
@@ -148,6 +202,7 @@ const AWK: Language = Language {
     concatenation: ' ',
     family: Family::Awk,
     starters: "system=first",
+    files: "",
 };
 
 const APPLESCRIPT: Language = Language {
@@ -157,6 +212,7 @@ const APPLESCRIPT: Language = Language {
     concatenation: '&',
     family: Family::AppleScript,
     starters: "script=first *.doShellScript=first *.doScript=first",
+    files: "",
 };
 
 const LUA: Language = Language {
@@ -166,6 +222,7 @@ const LUA: Language = Language {
     concatenation: '.',
     family: Family::Plain,
     starters: "os.execute=first io.popen=first load=code loadstring=code",
+    files: "io.open=o io.lines=r os.remove=d os.rename=Dw",
 };
 
 const R: Language = Language {
@@ -175,4 +232,5 @@ const R: Language = Language {
     concatenation: ' ',
     family: Family::Plain,
     starters: "system=first pipe=first system2=all eval=hidden",
+    files: "readLines,read.csv,read.table=r writeLines,write.csv=-w file.remove=d unlink=D",
 };

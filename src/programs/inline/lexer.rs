@@ -2,6 +2,7 @@
 
 use super::languages::Family::{AppleScript, Awk, JavaScript, Perl, Php, Python, Ruby};
 use super::languages::Language;
+use crate::names::is_among;
 use crate::word::HOLE;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,7 +93,7 @@ impl<'a> Lexer<'a> {
         const KEYWORDS: &str =
             "return if unless while until and or not when case split grep map print";
         match self.lexed.tokens.as_slice() {
-            [.., Token::Name(name)] => KEYWORDS.split(' ').any(|keyword| keyword == name),
+            [.., Token::Name(name)] => is_among(name, KEYWORDS),
             [.., Token::Sign(one @ ('+' | '-')), Token::Sign(other)] if one == other => false,
             [.., Token::Sign('}')] => self.language.family != Perl,
             [.., Token::Sign(sign)] => !matches!(*sign, ')' | ']' | HOLE),
@@ -362,6 +363,6 @@ impl Token {
 
     /// Whether it is one of these names, which have blanks between them.
     pub fn is_any(&self, names: &str) -> bool {
-        self.name().is_some_and(|own| names.split(' ').any(|name| name == own))
+        self.name().is_some_and(|own| is_among(own, names))
     }
 }

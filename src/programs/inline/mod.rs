@@ -1,25 +1,33 @@
 //! Code of other languages, given on the command line or on standard input.
 //!
 //! Nothing is interpreted. Text in the code is data unless the code starts a process; then the
-//! command is launched with a doubt if literals spell it, and is a gap if not.
+//! command is launched with a doubt if literals spell it, and is a gap if not. The files that it
+//! hands to the language's own functions are its effects.
 
 mod arguments;
 mod escapes;
+mod files;
 mod imports;
 mod languages;
 mod lexer;
+mod paths;
 mod processes;
-mod sed;
+pub(super) mod sed;
 mod windows;
 
 use memchr::memmem;
 
 use self::languages::{Family, Language};
 use self::processes::Processes;
+use super::effect::Effect;
 use super::{Code, Launch, Route, Surroundings, Via};
 use crate::answer::Cause;
 use crate::call::Call;
+use crate::names::is_among;
 use crate::word::Word;
+
+/// How deep code may sit in the strings of other code.
+const DEEPEST: usize = 6;
 
 pub(crate) fn is_listed(name: &str) -> bool {
     reader(name).is_some() || escapes::is_listed(name) || Language::of(name).is_some()
@@ -31,7 +39,7 @@ type Reader = fn(&[Word]) -> Vec<Code>;
 /// The reader of a language that the lexer does not serve.
 fn reader(name: &str) -> Option<Reader> {
     match name {
-        "sed" | "gsed" => Some(sed::commands),
+        "sed" | "gsed" => Some(sed::started),
         "pwsh" | "powershell" | "cmd" => Some(|args| windows::command(args).into_iter().collect()),
         _ => None,
     }
@@ -77,13 +85,31 @@ pub(crate) fn launches(
     }));
 }
 
+/// The files that the code in the arguments or the input of `call` touches.
+pub(super) fn effects(name: &str, call: &Call) -> Vec<Effect> {
+    let Some(language) = Language::of(name) else { return escapes::effects(name, call) };
+    let code = match source(name, &language, call.args()) {
+        Source::Text(code) => Some(code),
+        Source::Stdin => call.input.clone(),
+        Source::File => None,
+    };
+    let may_name_file = |code: &&str| match language.family {
+        Family::Awk => code.contains(['<', '>']),
+        _ => {
+            let names = language.file_functions().map(|function| function.name);
+            names.chain(files::READERS).any(|name| code.contains(name))
+        }
+    };
+    let code = code.as_ref().map(Word::marked).filter(may_name_file);
+    code.map_or_else(Vec::new, |code| files::find(code, &language, call))
+}
+
 /// `python -m pip install` is `pip install`, and likewise for other modules that are also commands.
 fn module_as_program(name: &str, language: &Language, args: &[Word]) -> Option<Launch> {
     const MODULES: &str = "pip pipx pipenv poetry pdm hatch uv twine pytest black ruff isort mypy";
     let parsed = language.options.stop_at_operand().parse(args);
     let option = parsed.options.iter().find(|given| given.definition.is("-m"))?;
-    let module =
-        option.value.as_ref().filter(|value| MODULES.split(' ').any(|name| value.is(name)))?;
+    let module = option.value.as_ref().filter(|value| is_among(value.marked(), MODULES))?;
     let rest =
         option.index + 1 + usize::from(!args[option.index].marked().ends_with(module.marked()));
     let code = Code::Argv([std::slice::from_ref(module), &args[rest..]].concat());

@@ -9,9 +9,6 @@ use super::lexer::{self, Token, Token::Command, Token::Name, Token::Sign, Token:
 use crate::programs::{Code, Shell};
 use crate::word::{HOLE, Word};
 
-/// How deep code may sit in the strings of other code.
-const DEEPEST: usize = 6;
-
 /// Names that show that a process may start in another directory, or be pointed at one.
 const MOVES: &str = "chdir fchdir cwd cd setwd env environ putenv ENV $ENV";
 
@@ -31,7 +28,7 @@ pub(super) fn find(code: &str, language: &Language) -> Processes {
         found: Processes::default(),
         inner: vec![code.into()],
     };
-    for _ in 0..DEEPEST {
+    for _ in 0..super::DEEPEST {
         for code in std::mem::take(&mut finder.inner) {
             finder.found.has_hidden |= finder.read(&code).is_none();
         }
@@ -85,17 +82,8 @@ impl Finder<'_> {
                 self.open(after)
             }
             Name(name) => {
-                let (receiver, is_member) = match before {
-                    [.., receiver, Sign('.')]
-                        if self.language.concatenation != '.' || family == Family::Plain =>
-                    {
-                        (receiver.name(), true)
-                    }
-                    [.., receiver, Sign(':'), Sign(':')] | [.., receiver, Sign('-'), Sign('>')] => {
-                        (receiver.name(), true)
-                    }
-                    _ => (None, false),
-                };
+                let receiver = arguments::receiver(before, self.language);
+                let (receiver, is_member) = (receiver.and_then(Token::name), receiver.is_some());
                 let form = if is_member {
                     self.imports.method(receiver, name)
                 } else {

@@ -1,6 +1,7 @@
 //! Turns the text of a recipe into code for a shell.
 
 use super::marks::{Mark, Marks, is_known, is_mark, shown};
+use crate::names::is_among;
 use crate::programs::EnvChange;
 use crate::word::{Piece, Shape, Word, WordBuilder};
 
@@ -96,9 +97,8 @@ impl Position {
             (_, ';' | '&' | '|' | '\n' | ')') => self.start_command(),
             (_, ' ' | '\t') => {
                 let leads = "! { if then elif else do while until time exec env sudo";
-                self.is_in_arguments |= self.names_program()
-                    && !self.word.is_empty()
-                    && !leads.split(' ').any(|lead| lead == self.word);
+                self.is_in_arguments |=
+                    self.names_program() && !self.word.is_empty() && !is_among(&self.word, leads);
                 self.word.clear();
             }
             _ if self.word.len() < 64 || c == '=' && !self.word.contains(c) => self.word.push(c),

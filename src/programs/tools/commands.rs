@@ -1,5 +1,6 @@
 //! The programs with subcommands: how to find the subcommand past their global options.
 
+use super::tool::Operands;
 use super::{global_options, kubectl};
 use crate::names::is_among;
 use crate::options::{Given, Parsed, Spec};
@@ -135,9 +136,19 @@ fn row(name: &str) -> Option<Row> {
 fn own_options(name: &str, path: &str) -> Option<Spec<'static>> {
     let is_docker = matches!(name, "docker" | "podman" | "nerdctl");
     Some(Spec::pflag(match (name, path) {
-        ("kubectl" | "oc", "delete" | "apply" | "replace" | "get" | "drain") => "-f,--filename= -k,--kustomize= \
+        ("kubectl" | "oc", "delete" | "apply" | "replace" | "get" | "drain") => "-f,--filename=@read -k,--kustomize= \
             -l,--selector= -o,--output= -A,--all-namespaces -R,--recursive --all --force --now --prune \
-            --grace-period= --timeout= --field-selector= --dry-run=? --cascade=? -h,--help",
+            --grace-period= --timeout= --field-selector= --dry-run=? --cascade=? --wait --ignore-not-found \
+            -h,--help",
+        ("kubectl" | "oc", "create" | "diff" | "create.secret" | "create.configmap") => "-f,--filename=@read \
+            --from-file=@keyed --from-env-file=@read --from-literal= --cert=@read --key=@read -o,--output=",
+        ("kubectl" | "oc", "cp") => "-c,--container= --retries=",
+        ("aws", "s3.cp" | "s3.sync") => "--recursive@recursive --dryrun@dry --exclude=@skip --include=@keep --acl= \
+            --storage-class= --content-type= --cache-control= --sse-kms-key-id= --metadata=",
+        ("gsutil", "cp") | ("gcloud", "storage.cp") => "-r,-R,--recursive@recursive",
+        ("ruff", "format" | "check") => "--check@check --diff@check --fix@edit --fix-only@edit --select= --ignore= \
+            --extend-select= --exclude= --extend-exclude= --line-length= --target-version= --output-format= \
+            -o,--output-file=@write --cache-dir= --stdin-filename= --range= --extension= -h,--help",
         (_, "compose") if is_docker => global_options!(compose),
         (_, "compose.down") | ("docker-compose" | "podman-compose", "down") => "-v,--volumes --rmi= \
             -t,--timeout= --remove-orphans",
@@ -147,10 +158,11 @@ fn own_options(name: &str, path: &str) -> Option<Spec<'static>> {
             --privileged",
         _ if is_docker && (path.ends_with(".prune") || path.ends_with(".rm")) => "-a,--all -f,--force \
             --volumes --filter=",
-        ("helm", "install" | "upgrade") => "-f,--values= --set= --version= --timeout= -i,--install --force",
+        ("helm", "install" | "upgrade" | "template") => "-f,--values=@read --set= --set-file=@keyed --version= \
+            --timeout= -i,--install --force",
         ("cargo", "publish" | "install" | "yank") => "-p,--package= --registry= --token= --manifest-path= \
             --vers,--version= -n,--dry-run -f,--force --allow-dirty --no-verify",
-        ("pip", "install" | "uninstall") => "-r,--requirement= -c,--constraint= -e,--editable= -t,--target= \
+        ("pip", "install" | "uninstall") => "-r,--requirement=@read -c,--constraint=@read -e,--editable= -t,--target= \
             -i,--index-url= -U,--upgrade -y,--yes --user",
         _ => return None,
     }))
@@ -160,10 +172,31 @@ pub(super) fn is_listed(name: &str) -> bool {
     row(name).is_some()
 }
 
+/// What the subcommand in `words` does with its operands, for the programs whose files are followed.
+pub(super) fn files<'a>(name: &str, words: &'a [Word]) -> Option<(Operands, Reading<'a>)> {
+    let is_followed =
+        matches!(name, "kubectl" | "oc" | "helm" | "pip" | "ruff") || may_copy(name, words);
+    let reading = is_followed.then(|| read(name, words))?.filter(|reading| !reading.only_helps)?;
+    let operands = match (name, Word::join(&reading.subcommand, " ").marked()) {
+        ("ruff", "format") => Operands::Reformat("*.*py*"),
+        ("ruff", "check") => Operands::Format("*.*py*"),
+        ("gsutil", "cp") | (_, "s3 cp" | "storage cp") => Operands::Transfer,
+        (_, "cp" | "compose cp" | "s3 sync") => Operands::TransferTree,
+        _ => Operands::Unopened,
+    };
+    Some((operands, reading))
+}
+
+/// Whether the program `name` may copy files to or from a container or a bucket.
+pub(super) fn may_copy(name: &str, words: &[Word]) -> bool {
+    matches!(name, "kubectl" | "oc" | "docker" | "podman" | "nerdctl" | "aws" | "gsutil" | "gcloud")
+        && words.iter().any(|word| word.is("cp") || word.is("sync"))
+}
+
 /// Whether the program `name` loads variables from the file after `--env-file`.
 pub(super) fn takes_env_file(name: &str) -> bool {
     matches!(name, "docker" | "podman" | "nerdctl" | "docker-compose" | "podman-compose")
-        || matches!(name, "node" | "deno" | "bun" | "tsx" | "uv" | "uvx" | "uvicorn" | "dotenvx")
+        || matches!(name, "node" | "deno" | "bun" | "tsx" | "uv" | "uvx" | "uvicorn")
 }
 
 /// Reads the arguments of the program `name`, if it has subcommands or is a task runner.
@@ -214,7 +247,7 @@ pub(super) fn read<'a>(name: &str, words: &'a [Word]) -> Option<Reading<'a>> {
     reading.args.operands = parsed.operands.clone();
     add_options(&mut reading.args, parsed, at);
     if matches!(name, "kubectl" | "oc") {
-        kubectl::use_main_name(&mut reading);
+        kubectl::spell_out_resources(&mut reading);
     }
     // What follows `docker run IMAGE` or `cargo run` belongs to another program.
     let passes_on = path.ends_with("run") || path.ends_with("exec");

@@ -25,7 +25,9 @@ impl Files<'_> {
             (None, Some((&last, sources))) => (last, sources),
             (None, None) => return,
         };
-        let is_remote = |path: &Word| kind == Operands::Transfer && is_on_host(path);
+        let is_remote = |path: &Word| {
+            matches!(kind, Operands::Transfer | Operands::TransferTree) && is_on_host(path)
+        };
         let is_rsync = self.call.program() == Some("rsync");
         let enters = match sources {
             _ if is_remote(destination) => Some(true),
@@ -37,7 +39,8 @@ impl Files<'_> {
         let is_link = kind == Operands::Link
             || kind == Operands::Copy && (args.has_role("link") || args.has_role("symbolic"));
         for &source in sources {
-            let recursive = kind == Operands::Move || args.has_role("recursive");
+            let recursive = matches!(kind, Operands::Move | Operands::TransferTree)
+                || args.has_role("recursive");
             let is_tree =
                 recursive && (is_remote(source) || self.is_directory(source) != Some(false));
             let path = source.split_once(':').filter(|_| is_remote(source)).map(|(_, path)| path);

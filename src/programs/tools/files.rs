@@ -1,9 +1,11 @@
 //! From a tool's row and arguments to the files that it touches.
 
+use std::sync::Arc;
+
 use smol_str::SmolStr;
 
 use super::tool::{Language, Operands, Tool};
-use crate::call::Call;
+use crate::call::{Call, Mode};
 use crate::options::Parsed;
 use crate::programs::effect::{Access, Effect, Makes};
 use crate::programs::paths::{found, inside, start_of};
@@ -59,6 +61,36 @@ impl<'a> Files<'a> {
         }
     }
 
+    /// Reading a directory also reads what the text has moved into it, under its old name.
+    pub fn follow_moves(&mut self) {
+        const MOST_MOVES: usize = 16;
+        let is_tree = |effect: &&Effect| effect.access == Access::Read && effect.recursive;
+        let trees: Vec<_> =
+            self.effects.iter().filter(is_tree).map(|tree| segments(&tree.path)).collect();
+        if trees.is_empty() {
+            return;
+        }
+        let past = self.call.past.calls(self.call.context().limits()).unwrap_or_default();
+        let is_move = |call: &&Arc<Call>| call.program().map(super::main_name) == Some("mv");
+        for (count, earlier) in past.iter().map(|earlier| earlier.call).filter(is_move).enumerate()
+        {
+            if count == MOST_MOVES {
+                return self
+                    .each(Access::Read, [&Word::unknown("what many moves have brought there")]);
+            }
+            let mut moves = Vec::new();
+            super::effects("mv", earlier, &mut moves);
+            moves.retain(|moved| trees.iter().any(|tree| segments(&moved.path).starts_with(tree)));
+            for moved in moves {
+                let read = |origin| Effect {
+                    recursive: moved.recursive,
+                    ..Effect::new(Access::Read, origin)
+                };
+                self.effects.extend(moved.origin.clone().map(read));
+            }
+        }
+    }
+
     pub fn of_tool(&mut self, tool: &Tool) {
         let words = match tool.operands {
             Operands::Find => return self.find(),
@@ -83,31 +115,39 @@ impl<'a> Files<'a> {
             named = Word::unknown("$(the names in a list)");
             args.operands.push(&named);
         }
-        self.of_options(&args);
-        if !args.has_role("dry") {
-            self.of_operands(tool.operands, &args, &words);
-        }
+        self.of_arguments(tool.operands, &args, &words);
         // A word that splits may hold more files than it seems to.
-        if matches!(tool.operands, Operands::Read | Operands::Search | Operands::Filter(_)) {
+        if matches!(
+            tool.operands,
+            Operands::Read | Operands::Search | Operands::SearchHere | Operands::Filter(_)
+        ) {
             let is_operand = |word: &Word| args.operands.iter().skip(1).any(|&other| other == word);
             let split = words.iter().find(|word| word.may_split());
             self.each(Access::Read, split.filter(|word| !is_operand(word)));
         }
     }
 
-    fn of_options(&mut self, args: &Parsed) {
+    /// `args` were parsed from `words`.
+    pub fn of_arguments(&mut self, operands: Operands, args: &Parsed, words: &[Word]) {
         for given in &args.options {
             match given.definition.role() {
                 Some("read" | "file" | "list") => self.each(Access::Read, &given.value),
                 Some("write") => self.each(Access::Write, &given.value),
+                Some("keyed") => {
+                    let path = |value: &Word| value.split('=').pop();
+                    self.each(Access::Read, &given.value.as_ref().and_then(path));
+                }
                 _ => {}
             }
+        }
+        if !args.has_role("dry") {
+            self.of_operands(operands, args, words);
         }
     }
 
     fn of_operands(&mut self, kind: Operands, args: &Parsed, words: &[Word]) {
         let all = || args.operands.iter().copied().filter(|path| !path.is(""));
-        let recursive = args.has_role("recursive");
+        let recursive = args.has_role("recursive") || kind == Operands::DeleteTree;
         let is_given = args.has_role("given") || args.has_role("file");
         let after_first = args.operands.get(usize::from(!is_given)..).unwrap_or_default();
         match kind {
@@ -122,7 +162,7 @@ impl<'a> Files<'a> {
                 self.each(Access::Read, files());
                 self.each(Access::Write, files());
             }
-            Operands::Delete => {
+            Operands::Delete | Operands::DeleteTree => {
                 all().for_each(|path| self.add(Access::Delete, path).recursive = recursive)
             }
             Operands::Touch => self.make(Makes::SameContents, all(), false),
@@ -141,6 +181,9 @@ impl<'a> Files<'a> {
                 self.each(Access::Read, all().take(1));
                 self.each(Access::Write, all().skip(1));
             }
+            Operands::Database => {
+                self.each(Access::Read, all().take(1).filter(|name| !name.is(":memory:")));
+            }
             Operands::Split => {
                 let prefix = args
                     .role_value("prefix")
@@ -150,18 +193,32 @@ impl<'a> Files<'a> {
                 self.each(Access::Read, all().take(1));
                 self.add(Access::Write, &prefix.then(Word::hole("a piece's letters", Shape::Name)));
             }
-            Operands::Search => {
+            Operands::Search | Operands::SearchHere => {
                 let here = Word::from(".");
-                let searches_here = after_first.is_empty() && recursive;
+                let is_fed = self.call.input.is_some()
+                    || self.call.redirections.iter().any(|file| file.mode == Mode::Read);
+                let searches_here = after_first.is_empty()
+                    && (recursive || kind == Operands::SearchHere && !is_fed);
                 self.each(
                     Access::Read,
                     after_first.iter().copied().chain(searches_here.then_some(&here)),
                 );
             }
             Operands::Filter(language) => self.filter(language, args),
+            Operands::Interpret
+                if args.value("-m").is_some_and(|module| module.is("json.tool")) =>
+            {
+                self.of_operands(Operands::Convert, args, words);
+            }
             Operands::Interpret => {
                 self.each(Access::Read, all().take(usize::from(!is_given)));
-                if args.has_role("loop") || args.has_role("edit") {
+                let takes_input = |code: &Word| {
+                    ["<>", "ARGF", "fileinput"].iter().any(|way| code.marked().contains(way))
+                };
+                if args.has_role("loop")
+                    || args.has_role("edit")
+                    || args.role_value("given").is_some_and(takes_input)
+                {
                     self.input(after_first, args, args.has_role("edit"));
                 }
             }
@@ -170,9 +227,11 @@ impl<'a> Files<'a> {
             Operands::Copy if args.has_role("directories") => {
                 self.make(Makes::Directory, all(), false)
             }
-            Operands::Copy | Operands::Move | Operands::Link | Operands::Transfer => {
-                self.place(kind, args)
-            }
+            Operands::Copy
+            | Operands::Move
+            | Operands::Link
+            | Operands::Transfer
+            | Operands::TransferTree => self.place(kind, args),
             Operands::Compress(suffix) => {
                 self.compress(Some(suffix).filter(|_| !args.has_role("unpack")), args)
             }
@@ -208,9 +267,8 @@ impl<'a> Files<'a> {
 
     fn filter(&mut self, language: Language, args: &Parsed) {
         let (scripts, input) = super::scripts::sort(language, args);
-        for (access, path) in
-            scripts.iter().flat_map(|script| super::scripts::files(language, script))
-        {
+        let scripts = scripts.into_iter().filter(|_| language == Language::Sed);
+        for (access, path) in scripts.flat_map(super::scripts::sed_files) {
             self.add(access, &path);
         }
         let in_place = super::scripts::is_in_place(args);
@@ -235,14 +293,31 @@ impl<'a> Files<'a> {
 
     fn format(&mut self, names: &'static str, args: &Parsed, rewrites: bool) {
         self.each(Access::Read, args.operands.iter().copied());
-        for path in args.operands.iter().filter(|path| rewrites && !path.is("-")) {
-            let may_be_directory = self.is_directory(path) != Some(false);
-            let effect = self.add(Access::Write, path);
+        let here = Word::from(".");
+        let starts_here =
+            args.operands.is_empty() && matches!(self.call.program(), Some("eslint" | "ruff"));
+        let paths = args.operands.iter().copied().chain(starts_here.then_some(&here));
+        for path in paths.filter(|path| rewrites && !path.is("-")) {
+            let (path, names) = below_glob(path).unwrap_or((path.clone(), names));
+            let may_be_directory = self.is_directory(&path) != Some(false);
+            let effect = self.add(Access::Write, &path);
             if may_be_directory {
-                (effect.recursive, effect.named) = (true, Some(SmolStr::new_static(names)));
+                (effect.recursive, effect.named) = (true, Some(names.into()));
             }
         }
     }
+}
+
+fn segments(path: &Word) -> Vec<Word> {
+    path.split('/').into_iter().filter(|segment| !segment.is("") && !segment.is(".")).collect()
+}
+
+/// The directory and the names of a glob that the tool expands itself, such as `src/**/*.ts`.
+fn below_glob(glob: &Word) -> Option<(Word, &str)> {
+    let text = glob.known()?;
+    let directory = text[..text.find(['*', '{'])?].rsplit_once('/').map_or(".", |(above, _)| above);
+    let names = text.rsplit('/').next().filter(|names| !names.contains(['{', '}']));
+    Some((directory.into(), names.unwrap_or("*")))
 }
 
 /// The globs of names that `args` leave out of a directory. Options that add names void them.

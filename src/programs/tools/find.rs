@@ -14,7 +14,8 @@ use crate::word::Word;
 const VALUED: Spec = Spec::single_dash(
     "-name,-iname,-path,-ipath,-wholename,-iwholename,-lname,-ilname,-regex,-iregex,-regextype,-type,\
      -xtype,-maxdepth,-mindepth,-newer,-anewer,-cnewer,-samefile,-user,-group,-uid,-gid,-perm,-size,\
-     -links,-inum,-mtime,-atime,-ctime,-mmin,-amin,-cmin,-newermt,-fstype,-printf,-fprint,-fprint0,-fls,\
+     -links,-inum,-mtime,-atime,-ctime,-mmin,-amin,-cmin,-newermt,-newerct,-used,-fstype,\
+     -printf,-fprint,-fprint0,-fls,\
      -fprintf,-files0-from=",
 );
 

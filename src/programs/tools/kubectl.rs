@@ -1,12 +1,11 @@
 //! The many ways in which kubectl's operands name a kind of resource.
 
-use std::sync::LazyLock;
-
 use crate::names::is_among;
+use crate::options::{Given, Spec};
 use crate::programs::Reading;
 use crate::word::Word;
 
-/// Each built-in kind: its plural, then its other names.
+/// The names of each built-in kind.
 const KINDS: &str = "pods,pod,po namespaces,namespace,ns nodes,node,no services,service,svc \
     deployments,deployment,deploy replicasets,replicaset,rs statefulsets,statefulset,sts \
     daemonsets,daemonset,ds jobs,job cronjobs,cronjob,cj configmaps,configmap,cm secrets,secret \
@@ -22,37 +21,74 @@ const KINDS: &str = "pods,pod,po namespaces,namespace,ns nodes,node,no services,
     mutatingwebhookconfigurations,mutatingwebhookconfiguration volumeattachments,volumeattachment \
     validatingwebhookconfigurations,validatingwebhookconfiguration";
 
-/// The operands of the subcommand, if they start with a kind.
-pub(crate) fn resources<'r, 'a>(reading: &'r Reading<'a>) -> Option<&'r [&'a Word]> {
-    const VERBS: &str = "delete get describe edit patch scale autoscale label annotate expose taint \
-        wait rollout set";
-    let verb = reading.subcommand.first()?;
-    is_among(verb.marked(), VERBS).then_some(&reading.args.operands)
-}
+/// The commands whose operands start with a kind.
+const VERBS: &str =
+    "delete get describe edit patch scale autoscale label annotate expose taint wait rollout set";
 
-/// Puts the kind among the operands in the plural, so that all its names compare equal.
-pub(super) fn use_main_name(reading: &mut Reading) {
+/// Past this many pairs of a kind and a name, one unknown resource stands for the rest.
+const MOST_RESOURCES: usize = 64;
+
+/// Puts values of a made-up option in the place of the operands that name resources.
+///
+/// `ns a` and `namespace/a` both give each name of the kind, `a`, and each `kind/a`. So they compare
+/// equal, and a pattern's glob such as `ns*` or `ns/prod-*` finds the spelling that it is about.
+pub(super) fn spell_out_resources(reading: &mut Reading) {
+    let is_verb = |verb: &Word| is_among(verb.marked(), VERBS);
+    let (true, Some(definition)) = (
+        reading.subcommand.first().is_some_and(is_verb),
+        Spec::new("--resource=").find("--resource"),
+    ) else {
+        return;
+    };
+    let args = &mut reading.args;
     // The value of an option that is not listed may stand before the kind.
-    let places = 1 + reading.args.unlisted.len();
-    let mut operands = resources(reading).unwrap_or_default().iter().take(places).enumerate();
-    if let Some((at, plural)) = operands.find_map(|(at, word)| Some((at, plural(word.known()?)?))) {
-        reading.args.operands[at] = plural;
-    }
+    let is_built_in =
+        |word: &&Word| word.prefix().split([',', '/']).next().and_then(names).is_some();
+    let start = args.operands.iter().take(1 + args.unlisted.len()).position(is_built_in);
+    let Some(start) = start.or(args.unlisted.is_empty().then_some(0)) else { return };
+    // Labels and other settings follow the resources.
+    let count =
+        args.operands[start..].iter().take_while(|word| !word.marked().contains('=')).count();
+    let words: Vec<_> = args.operands.drain(start..start + count).collect();
+    let mut resources = pairs(&words);
+    let mut values: Vec<_> = resources.by_ref().take(MOST_RESOURCES).flat_map(spellings).collect();
+    values.extend(resources.next().map(|_| Word::unknown("one of very many resources")));
+    let index = words.first().and_then(|first| reading.words.element_offset(first)).unwrap_or(0);
+    let given = |value| Given { definition, negated: false, value: Some(value), index };
+    args.options.extend(values.into_iter().map(given));
 }
 
-/// `ns`, `Namespace` and `deploy.apps` are all names of a kind.
-fn plural(name: &str) -> Option<&'static Word> {
-    // A reading borrows its operands, so these have to outlive it.
-    static PLURALS: LazyLock<Vec<Word>> = LazyLock::new(|| {
-        KINDS.split(' ').filter_map(|names| names.split(',').next()).map(Word::from).collect()
-    });
-    let (name, group) = name.split_once('.').unwrap_or((name, ""));
+/// The kind and the name of each resource in `pod/a ns/b`, `pod a b` or `pods,services`.
+fn pairs<'a>(words: &'a [&Word]) -> impl Iterator<Item = (Word, Option<Word>)> + 'a {
+    let resource = |(at, word): (usize, &&Word)| match word.split_once('/') {
+        Some((kind, name)) => Some((kind, Some(name))),
+        None if at > 0 => Some((words[0].clone(), Some((*word).clone()))),
+        None => (words.len() == 1).then(|| ((*word).clone(), None)),
+    };
+    let each_kind = |(kinds, name): (Word, Option<Word>)| {
+        kinds.split(',').into_iter().map(move |kind| (kind, name.clone()))
+    };
+    words.iter().enumerate().filter_map(resource).flat_map(each_kind)
+}
+
+fn spellings((kind, name): (Word, Option<Word>)) -> Vec<Word> {
+    let kinds = match kind.known().and_then(names) {
+        Some(names) => names.split(',').map(Word::from).collect(),
+        None => vec![kind],
+    };
+    let whole =
+        name.iter().flat_map(|name| kinds.iter().map(move |kind| kind.then("/").then(name)));
+    whole.chain(kinds.iter().cloned()).chain(name.clone()).collect()
+}
+
+/// All the names of the built-in kind that is called `ns`, `Namespace` or `deploy.apps`.
+fn names(kind: &str) -> Option<&'static str> {
+    let (name, group) = kind.split_once('.').unwrap_or((kind, ""));
     let is_built_in = group.ends_with(".k8s.io")
         || matches!(
             group.rsplit('.').next(),
             Some("" | "apps" | "batch" | "policy" | "autoscaling")
         );
-    let has_name = |names: &str| names.split(',').any(|own| own.eq_ignore_ascii_case(name));
-    let at = KINDS.split(' ').position(has_name).filter(|_| is_built_in)?;
-    PLURALS.get(at)
+    let has_name = |names: &&str| names.split(',').any(|own| own.eq_ignore_ascii_case(name));
+    KINDS.split(' ').find(has_name).filter(|_| is_built_in)
 }

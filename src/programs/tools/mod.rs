@@ -7,12 +7,11 @@ mod downloads;
 mod files;
 pub(super) mod find;
 mod globals;
-pub(super) mod kubectl;
+mod kubectl;
 mod listings;
 mod output;
 mod patches;
 mod scripts;
-pub(super) mod sed;
 mod table;
 mod tool;
 
@@ -22,8 +21,8 @@ pub(crate) use patches::{any_patched, diff_effects, patch_effects};
 
 use self::files::Files;
 use self::tool::Operands;
-use super::Reading;
 use super::effect::{Access, Effect};
+use super::{Reading, inline};
 use crate::call::Call;
 
 pub(crate) fn is_listed(name: &str) -> bool {
@@ -62,8 +61,12 @@ fn is_version_of(program: &str, name: &str) -> bool {
 
 /// Whether `call` may write or delete a file, apart from its redirections.
 pub(crate) fn may_change_files(name: &str, call: &Call) -> bool {
+    if inline::effects(name, call).iter().any(|effect| effect.access != Access::Read) {
+        return true;
+    }
     let Some(tool) = table::tool(main_name(name)) else {
-        return commands::rewritten_task_file(name, call.args()).is_some();
+        return commands::rewritten_task_file(name, call.args()).is_some()
+            || commands::may_copy(name, call.args());
     };
     match tool.operands {
         Operands::Find => find::may_change_files(call.args()),
@@ -81,6 +84,7 @@ pub(crate) fn may_change_files(name: &str, call: &Call) -> bool {
 
 /// Adds the files that `call` reads, writes or deletes, apart from its redirections.
 pub(crate) fn effects(name: &str, call: &Call, effects: &mut Vec<Effect>) {
+    effects.extend(inline::effects(name, call));
     let name = main_name(name);
     let mut files = Files::new(call, effects);
     if commands::takes_env_file(name) {
@@ -91,7 +95,10 @@ pub(crate) fn effects(name: &str, call: &Call, effects: &mut Vec<Effect>) {
     }
     if let Some(tool) = table::tool(name) {
         files.of_tool(&tool);
+    } else if let Some((operands, reading)) = commands::files(name, call.args()) {
+        files.of_arguments(operands, &reading.args, reading.words);
     }
+    files.follow_moves();
 }
 
 /// The subcommand, options and operands of `call`, if a table describes its program.

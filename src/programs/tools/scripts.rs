@@ -1,11 +1,11 @@
-//! The scripts of `sed`, `awk` and their like, and the files that they name.
+//! The scripts of `sed`, `awk` and their like, and their input files.
 
 use smallvec::SmallVec;
 
-use super::sed;
 use super::tool::Language;
 use crate::options::Parsed;
 use crate::programs::effect::Access;
+use crate::programs::inline::sed;
 use crate::word::Word;
 
 type Words<'a> = SmallVec<[&'a Word; 4]>;
@@ -56,84 +56,17 @@ pub(super) fn is_in_place(args: &Parsed) -> bool {
 /// Whether a filter may write a file. It is quick for the common scripts that do not.
 pub(super) fn may_write(language: Language, args: &Parsed) -> bool {
     let writes = |script: &&Word| {
-        script.marked().contains(['w', 'W', '>'])
-            && files(language, script).iter().any(|(access, _)| *access == Access::Write)
+        script.marked().contains(['w', 'W'])
+            && sed_files(script).any(|(access, _)| access == Access::Write)
     };
-    is_in_place(args) || sort(language, args).0.iter().any(writes)
+    is_in_place(args) || language == Language::Sed && sort(language, args).0.iter().any(writes)
 }
 
-/// The files that `script` itself names.
-pub(super) fn files(language: Language, script: &Word) -> Vec<(Access, Word)> {
-    match language {
-        Language::Sed => sed_files(script),
-        Language::Awk => awk_files(script),
-        Language::Jq | Language::Yq => Vec::new(),
-    }
-}
-
-/// Where the text that starts at `at` ends: just after the next `delimiter` that is not escaped.
-fn after_delimiter(text: &[u8], mut at: usize, delimiter: u8) -> usize {
-    while let Some(&byte) = text.get(at) {
-        at += if byte == b'\\' { 2 } else { 1 };
-        if byte == delimiter {
-            break;
-        }
-    }
-    at.min(text.len())
-}
-
-fn sed_files(script: &Word) -> Vec<(Access, Word)> {
-    let file = |command| match command {
+/// The files that a script of sed's names.
+pub(super) fn sed_files(script: &Word) -> impl Iterator<Item = (Access, Word)> {
+    sed::commands(script).into_iter().filter_map(|command| match command {
         sed::Command::Read(path) => Some((Access::Read, path)),
         sed::Command::Write(path) => Some((Access::Write, path)),
         sed::Command::Run(_) | sed::Command::RunInput => None,
-    };
-    sed::commands(script).into_iter().filter_map(file).collect()
-}
-
-/// The files of `print > "file"` and `getline < "file"`. A name that is worked out has a hole.
-fn awk_files(script: &Word) -> Vec<(Access, Word)> {
-    let (text, mut files, mut at) = (script.marked().as_bytes(), Vec::new(), 0);
-    // The sign that would redirect the statement so far, and how many brackets are open in it.
-    let (mut sign, mut depth) = (None, 0usize);
-    let mut expects_value = true;
-    while let Some(&byte) = text.get(at) {
-        let rest = &text[at..];
-        at += 1;
-        match byte {
-            b'"' => at = after_delimiter(text, at, b'"'),
-            b'/' if expects_value => at = after_delimiter(text, at, b'/'),
-            b';' | b'\n' | b'{' | b'}' => sign = None,
-            b'(' | b'[' => depth += 1,
-            b')' | b']' if depth == 0 => sign = None,
-            b')' | b']' => depth -= 1,
-            b'p' if rest.starts_with(b"print") => (sign, depth) = (Some(b'>'), 0),
-            b'g' if rest.starts_with(b"getline") => (sign, depth) = (Some(b'<'), 0),
-            _ if sign == Some(byte) && depth == 0 => {
-                at += text[at..].iter().take_while(|byte| b"> \t(".contains(byte)).count();
-                let access = if byte == b'<' { Access::Read } else { Access::Write };
-                files.push((access, awk_name(script, at)));
-                sign = None;
-            }
-            _ => {}
-        }
-        if !byte.is_ascii_whitespace() {
-            expects_value = !(byte.is_ascii_alphanumeric() || b")]\"_".contains(&byte));
-        }
-    }
-    files
-}
-
-/// The name that the expression at `at` gives.
-fn awk_name(script: &Word, at: usize) -> Word {
-    let (text, computed) =
-        (script.marked().as_bytes(), || Word::unknown("a name that awk works out"));
-    let end = after_delimiter(text, at + 1, b'"');
-    if text.get(at) != Some(&b'"') || end < at + 2 || text[end - 1] != b'"' {
-        return computed();
-    }
-    let literal = script.slice(at + 1..end - 1);
-    let is_whole = text[end..].trim_ascii_start().first().is_none_or(|next| b";})>".contains(next))
-        || text.get(end) == Some(&b'\n');
-    if is_whole { literal } else { literal.then(computed()) }
+    })
 }

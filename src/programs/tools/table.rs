@@ -25,7 +25,7 @@ macro_rules! packing {
     () => {
         "-c,--to-stdout,--stdout@print -d,--uncompress,--decompress@unpack -k,--keep@keep \
          -f,--force -t,--test@print -l,--list@print -r,--recursive@recursive -S,--suffix=@suffix \
-         -T,--threads= -F,--format= -C,--check= -M,--memlimit= -p,--processes= -o=@write \
+         -T,--threads= -F,--format=? -C,--check=? -M,--memlimit=? -D=@read -p,--processes= -o=@write \
          --rm@remove -h,--help@help -V,--version@help"
     };
 }
@@ -67,7 +67,7 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
         "md5" => Read.plain("-s="),
         "cmp" => Read.gnu("-i,--ignore-initial= -n,--bytes="),
         "diff3" => Read.gnu("-L,--label= --diff-program="),
-        "diff" | "colordiff" | "delta" | "difft" => Read.gnu("-C= -U= -W,--width= \
+        "diff" | "sdiff" | "colordiff" | "delta" | "difft" => Read.gnu("-C= -U= -W,--width= \
             -F,--show-function-line= -L,--label= -x,--exclude= -X,--exclude-from=@read -S,--starting-file= \
             --from-file=@read --to-file=@read -I,--ignore-matching-lines= -D,--ifdef= --tabsize="),
         "more" | "most" => Read.plain("-n,--lines="),
@@ -109,15 +109,16 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
             --exclude-dir= --include-dir= -L,--files-without-match -l,--files-with-matches -c,--count \
             -T,--initial-tab -Z,--null -B,--before-context= -A,--after-context= -C,--context= -NUM \
             --group-separator= --no-group-separator --colour,--color=? -U,--binary -J -O -p -S -u"),
-        "rg" => Search.plain("-e,--regexp=@given -f,--file=@file --files@dry -l,--files-with-matches -i,--ignore-case -F,--fixed-strings -w,--word-regexp \
-            -0,--null --hidden --type-list@dry -g,--glob= \
+        "rg" => SearchHere.plain("-e,--regexp=@given -f,--file=@file --files@dry -l,--files-with-matches \
+            -i,--ignore-case -F,--fixed-strings -w,--word-regexp -0,--null --hidden --type-list@dry -g,--glob= \
             --iglob= -t,--type= -T,--type-not= --type-add= --type-clear= -A,--after-context= \
             -B,--before-context= -C,--context= -m,--max-count= -M,--max-columns= -d,--maxdepth,--max-depth= \
             --max-filesize= -j,--threads= -r,--replace= -E,--encoding= --color= --colors= --sort= --sortr= \
             --ignore-file=@read --pre= --pre-glob= --engine= --context-separator= --path-separator= \
             --field-context-separator= --field-match-separator= --dfa-size-limit= --regex-size-limit= \
             --hostname-bin= --hyperlink-format= --generate=@help -h@help -V@help"),
-        "ag" | "ack" => Search.plain("-A= --after=? -B= --before=? -C,--context=? -g,--filename-pattern=@dry \
+        "ag" | "ack" => SearchHere.plain("-A,--after-context= --after=? -B,--before-context= --before=? \
+            --files-from=@list -C,--context=? -g,--filename-pattern=@dry \
             -G,--file-search-regex= -p,--path-to-ignore=@read -W,--width= --workers= \
             -m,--max-count= --ignore= --ignore-dir= --depth= --match=@given --pager="),
         "sed" => whole!(Filter(Sed), "-n,--silent,--quiet -e,--expression=@given -f,--file=@file \
@@ -128,19 +129,32 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
         "jq" | "gojq" | "jaq" => Filter(Jq).plain("--arg== --argjson== --slurpfile==@read --rawfile==@read \
             -f,--from-file@given -L,--library-path= --indent= --args@dry --jsonargs@dry -h@help"),
         "yq" => Filter(Yq).plain("-i,--in-place,--inplace@edit -o,--output-format= -p,--input-format= \
-            -I,--indent= --from-file=@file --expression=@given -s,--split-exp= --arg== -h@help").sometimes_writes(),
+            -I,--indent= --from-file=@file --expression=@given -s,--split-exp= --arg== --argjson== \
+            --slurpfile==@read --rawfile==@read -h@help").sometimes_writes(),
 
         // Running a file
         "source" | "." => Interpret.with(Spec::new("-p=").stop_at_operand()),
         "sh" | "bash" | "dash" | "zsh" | "ksh" => Interpret.with(Spec::new("-c@given -s@given -o= +o= -O= +O= \
             --rcfile,--init-file=@read").stop_at_operand()),
-        "python" | "python2" => Interpret.with(Spec::new("-c=@given -m=@given -W= -X= -V@help").stop_at_operand()),
+        "python" | "python2" => Interpret.with(Spec::new("-c=@given -m=@given -W= -X= \
+            --check-hash-based-pycs= -V@help").stop_at_operand()),
         "node" => Interpret.with(Spec::new("-e,--eval=@given -p,--print=@given -r,--require= --import= --loader= \
-            --env-file= --input-type= -C,--conditions= --run=@given").stop_at_operand()),
+            --env-file= --env-file-if-exists=@read --input-type= -C,--conditions= --run=@given").stop_at_operand()),
         "perl" => Interpret.with(Spec::new("-e,-E=@given -i=?@edit -n@loop -p@loop -a@loop -F=?@loop -I= -m,-M=? \
             -x=? -C=? -d=? -D=? -V=?").stop_at_operand()).sometimes_writes(),
         "ruby" => Interpret.with(Spec::new("-e=@given -i=?@edit -n@loop -p@loop -F=? -I= -r= -C= -E= -W=? -x=?")
             .stop_at_operand()).sometimes_writes(),
+
+        // Database clients
+        "psql" => Unopened.gnu("-f,--file=@read -o,--output=@write -L,--log-file=@write -c,--command= \
+            -d,--dbname= -v,--variable,--set= -F,--field-separator= -P,--pset= -R,--record-separator= \
+            -T,--table-attr= -h,--host= -p,--port= -U,--username=").sometimes_writes(),
+        "pg_dump" | "pg_dumpall" => Unopened.gnu("-f,--file=@write -F,--format= -d,--dbname= -n,--schema= \
+            -t,--table= -h,--host= -p,--port= -U,--username=").sometimes_writes(),
+        "mysql" | "mariadb" | "mysqldump" => Unopened.plain("--defaults-file=@read --defaults-extra-file=@read \
+            --tee=@write --result-file=@write -e,--execute= -p=? -u= -h= -P= -D= -S=").sometimes_writes(),
+        "sqlite3" | "duckdb" => Database.with(Spec::single_dash("-init=@read -cmd= -separator= -nullvalue= \
+            -newline= -mmap= -vfs=")),
 
         // Writing and removing
         "tee" => whole!(Write, "-a,--append -i,--ignore-interrupts -p --output-error=?"),
@@ -154,6 +168,7 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
             --no-preserve-root --preserve-root=? -r,-R,--recursive@recursive -d,--dir -v,--verbose -P -W -x"),
         "rmdir" => whole!(Delete, "--ignore-fail-on-non-empty -p,--parents -v,--verbose"),
         "unlink" => Delete.gnu(""),
+        "rimraf" | "trash" | "trash-put" => DeleteTree.plain("-h@help"),
         "touch" => whole!(Touch, "-a -A= -c,--no-create -d,--date= -f -h,--no-dereference -m -r,--reference= \
             -t= --time="),
         "mkdir" => whole!(MakeDirectory, "-m,--mode= -p,--parents -v,--verbose -Z --context=?"),
@@ -200,19 +215,31 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
         "apply_patch" | "applypatch" => ApplyPatch.plain(""),
 
         // Editing and formatting
-        "vi" | "vim" | "nvim" | "ex" => Edit.plain("-c= --cmd= -S=@read -u=@read -U= -i= -t= -T= -w=@write -W=@write"),
+        "vi" | "vim" | "nvim" | "ex" | "vimdiff" => Edit.plain("-c= --cmd= -S=@read -u=@read -U= -i= -t= -T= -w=@write -W=@write"),
         "history" => Unopened.plain("-a=@write -w=@write -n=@read -r=@read -d=").sometimes_writes(),
-        "nano" | "pico" | "ed" | "emacs" | "micro" | "hx" | "code" | "subl" | "dos2unix" | "unix2dos" => Edit.plain(""),
-        "gofmt" | "gofumpt" | "goimports" => Format("*.go").with(Spec::single_dash("-w@edit -r= -local= -lang=")).sometimes_writes(),
-        "clang-format" => Format("*").with(Spec::single_dash("-i@edit -style= -assume-filename=")).sometimes_writes(),
-        "shfmt" => Format("*sh").with(Spec::single_dash("-w,-write@edit -i,-indent= -ln,-language-dialect=")).sometimes_writes(),
-        "prettier" => Format("*.[cghjmstvy]*").plain("-w,--write@edit --config=@read --ignore-path=@read --parser= \
-            --plugin= --log-level= --stdin-filepath= --print-width= --tab-width=").sometimes_writes(),
+        "nano" | "pico" | "ed" | "emacs" | "micro" | "hx" | "code" | "subl" | "dos2unix" | "unix2dos"
+        | "sudoedit" => Edit.plain(""),
+        "gofmt" | "gofumpt" | "goimports" => Format("*.go").with(Spec::single_dash("-w@edit -r= -local= -lang= \
+            -srcdir= -modpath= -cpuprofile=@write")).sometimes_writes(),
+        "clang-format" => Format("*").with(Spec::single_dash("-i@edit -n,-dry-run@dry -style= \
+            -fallback-style= -assume-filename= -files=@list -lines= -offset= -length=")).sometimes_writes(),
+        "shfmt" => Format("*sh").with(Spec::single_dash("-w,-write@edit -i,-indent= \
+            -ln,-language-dialect= -filename=")).sometimes_writes(),
+        "prettier" => Format("*.[cghjlmstvy]*").plain("-w,--write@edit --config=@read --ignore-path=@read --parser= \
+            --plugin= --log-level= --stdin-filepath= --print-width= --tab-width= --trailing-comma= \
+            --end-of-line= --prose-wrap= --cache-location= --cache-strategy=").sometimes_writes(),
         "eslint" => Format("*.[cmjt]*").plain("--fix@edit -c,--config=@read --ext= -f,--format= \
-            -o,--output-file=@write --rule= --max-warnings= --ignore-pattern=").sometimes_writes(),
-        "black" | "isort" => Reformat("*.py").plain("--check,--check-only@check --diff@check -l,--line-length= \
-            -t,--target-version= --config=@read --include= --exclude= --extend-exclude= --profile="),
-        "rustfmt" => Reformat("*.rs").plain("--check@check --edition= --config= --config-path= --emit="),
+            -o,--output-file=@write --rule= --max-warnings= --ignore-pattern= --fix-type= --parser= \
+            --plugin= --global= --cache-location= --cache-strategy= --concurrency= --stdin-filename=").sometimes_writes(),
+        "black" => Reformat("*.*py*").plain("--check@check --diff@check -c,--code=@dry -l,--line-length= \
+            -t,--target-version= --config=@read --include= --exclude= --extend-exclude= --force-exclude= \
+            --line-ranges= --stdin-filename= -W,--workers= -h@help"),
+        "isort" => Reformat("*.py*").plain("-c,--check,--check-only@check --df,--diff@check -d,--stdout@check \
+            --show-files@dry --show-config@dry -l,-w,--line-length= --profile= -s,--skip= --extend-skip= \
+            --sg,--skip-glob= --sp,--settings-file,--settings-path= --src,--src-path= -p,--project= -j,--jobs= \
+            -m,--multi-line= -a,--add-import= -h@help"),
+        "rustfmt" => Reformat("*.rs").plain("--check@check --edition= --config= --config-path= --emit= \
+            --style-edition= --color= -h@help -V@help"),
 
         // Archives
         "gzip" | "pigz" => Compress(".gz").gnu(packing!()),
@@ -232,7 +259,7 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
             --group-map=@read --xattrs --xattrs-exclude= --xattrs-include= --quoting-style= --level= \
             --warning= -z,--gzip -j,--bzip2 -J,--xz -v,--verbose"),
         "zip" => Zip.plain("-r,--recurse-paths@recursive -m,--move@remove -d,--delete@dry -x,--exclude -i,--include \
-            -b= -n= -P,--password= -t= -Z= -s= -O,--out=@write -@@list -h@help"),
+            -b= -n= -P,--password= -t,-tt= -ds= -lf=@write -Z= -s= -O,--out=@write -@@list -h@help"),
         "unzip" => Unzip.plain("-d= -P= -x -l@print -v@print -t@print -p@print -c@print -z@print -Z@print -j@renames"),
 
         // Downloading

@@ -11,6 +11,7 @@ use crate::word::Word;
 /// | Role | Meaning |
 /// |---|---|
 /// | `read`, `write` | The value is a file that is read, or written. |
+/// | `keyed` | The value is a file that is read, after any `key=`. |
 /// | `list` | The value is a file that names further operands. |
 /// | `given` | It stands in for the script, pattern or mode that is otherwise the first operand. |
 /// | `file` | Both `read` and `given`. |
@@ -39,6 +40,8 @@ pub(super) enum Operands {
     /// They are read and may be written, as by an editor.
     Edit,
     Delete,
+    /// They are deleted with all below them.
+    DeleteTree,
     Touch,
     MakeDirectory,
     MakeTemporary,
@@ -46,10 +49,14 @@ pub(super) enum Operands {
     Attribute,
     /// The first is read and the second written.
     Convert,
+    /// The first is read, and the others are statements.
+    Database,
     /// The first is read, and the second or the role `prefix` starts the names of what is written.
     Split,
     /// The first is a pattern, and the others are searched.
     Search,
+    /// As [`Operands::Search`], and without others the directory is.
+    SearchHere,
     /// The first is a script, and the others are its input.
     Filter(Language),
     /// The first is a file of code. With the role `loop`, the others are its input.
@@ -63,6 +70,8 @@ pub(super) enum Operands {
     Link,
     /// As [`Operands::Copy`], but any of them may be on another host.
     Transfer,
+    /// As [`Operands::Transfer`], and directories are always entered.
+    TransferTree,
     /// Each is replaced by a file with this suffix, or with the role `unpack` by one without.
     Compress(&'static str),
     Decompress,
@@ -110,7 +119,9 @@ impl Operands {
                 | Read
                 | MakeTemporary
                 | Convert
+                | Database
                 | Search
+                | SearchHere
                 | Filter(_)
                 | Interpret
                 | Format(_)

@@ -14,7 +14,7 @@ const FD: Spec = Spec::pflag(
     "-x,--exec=@exec -X,--exec-batch=@exec -d,--max-depth= --min-depth= --exact-depth= -E,--exclude= \
      -t,--type= -e,--extension= -S,--size= --changed-within= --changed-before= -o,--owner= --and= \
      --batch-size= --ignore-file= -c,--color= -j,--threads= --max-results= --path-separator= --format= \
-     -C,--base-directory= --search-path= -h,--help,-V,--version@norun",
+     -C,--base-directory= --search-path= --strip-cwd-prefix=? -h,--help,-V,--version@norun",
 );
 
 pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
@@ -51,11 +51,13 @@ pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
             }
             for start in &starts {
                 let (directory, path) = if word.marked().ends_with("dir") {
-                    (Some(found()), tests.below(&"./".into()))
+                    // GNU's find puts `./` before the name, but BSD's does not.
+                    (Some(found()), tests.below(&Word::default()))
                 } else {
                     (None, tests.path(start))
                 };
-                let path = super::affordable(&path, command);
+                let is_batch = end.is_some_and(|end| after[end].is("+"));
+                let path = in_batch(super::affordable(&path, command), is_batch);
                 let argv = command.iter().map(|word| word.replace("{}", &path)).collect();
                 let launch = Launch::new(Code::Argv(argv), via(word.marked()));
                 let launch = Launch { directory, doubt: hole.map(Word::reason), ..launch };
@@ -65,6 +67,11 @@ pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
             }
         }
     }
+}
+
+/// Where one run gets many paths, `path` stands for each of them.
+fn in_batch(path: Word, is_batch: bool) -> Word {
+    if is_batch { path.with_open_holes(Shape::Wildcard) } else { path }
 }
 
 /// The starting points, and the expression after them.
@@ -132,24 +139,25 @@ pub(super) fn fd(args: &[Word], launches: &mut Vec<Launch>) {
         let parsed = FD.parse(piece);
         let exec = parsed.with_role("exec").next();
         own.extend_from_slice(&piece[..exec.map_or(piece.len(), |exec| exec.index)]);
-        commands.extend(
-            exec.map(|exec| [exec.value.as_slice(), &piece[end_of(exec, piece)..]].concat()),
-        );
+        commands.extend(exec.map(|exec| {
+            let command = [exec.value.as_slice(), &piece[end_of(exec, piece)..]].concat();
+            (command, exec.definition.is("--exec-batch"))
+        }));
     }
     let parsed = FD.parse(&own);
     let starts: Vec<_> =
         parsed.operands.iter().copied().skip(1).chain(parsed.values("--search-path")).collect();
     let path = match starts.as_slice() {
+        [] if parsed.has("--strip-cwd-prefix") => found(),
         [] => Word::from("./").then(found()),
         [start] if parsed.unlisted.iter().all(|&at| !own[at].prefix().starts_with("--")) => {
             start.with_open_holes(Shape::Text).then("/").then(found())
         }
         _ => found(),
     };
-    for command in
-        commands.iter().filter(|command| !command.is_empty() && !parsed.has_role("norun"))
-    {
-        let path = super::affordable(&path, command);
+    commands.retain(|(command, _)| !command.is_empty() && !parsed.has_role("norun"));
+    for (command, is_batch) in &commands {
+        let path = in_batch(super::affordable(&path, command), *is_batch);
         let fill = |word: &Word| {
             let parts = ["{/}", "{//}", "{.}", "{/.}"];
             parts.iter().fold(word.replace("{}", &path), |word, part| word.replace(part, &found()))

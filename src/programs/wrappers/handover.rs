@@ -2,16 +2,24 @@
 
 use super::invocation::Invocation;
 use crate::answer::Cause;
-use crate::programs::command_line::split_known_text;
+use crate::programs::command_line::{single_quoted, split_known_text};
 use crate::programs::{Code, Shell};
 use crate::word::{Shape, Word, WordBuilder};
 use crate::world::Role;
 
 /// What becomes of the command's words, if the wrapper is one of those.
 pub(super) fn code(invocation: &Invocation) -> Option<Code> {
-    let program = invocation.value(Role::Program).filter(|program| !program.is(""));
     match (invocation.key, &*invocation.command) {
-        (_, args) if let Some(program) = program => Some(entry_point(program, args)),
+        (_, args)
+            if let Some(program) = program(invocation)
+                && !chooses_shell(invocation) =>
+        {
+            Some(entry_point(program, args))
+        }
+        // The operands are added to the command of `--exec`.
+        ("nodemon", args @ [_, ..]) => {
+            Some(with_arguments(invocation.value(Role::Code)?, args.iter().cloned()))
+        }
         // `"$@"` lets the command be a builtin, as in `sudo -s eval …`.
         ("sudo", words @ [_, ..]) if invocation.has(Role::Shell) => {
             Some(with_arguments(&Word::default(), words.iter().map(with_variables)))
@@ -23,9 +31,38 @@ pub(super) fn code(invocation: &Invocation) -> Option<Code> {
     }
 }
 
+fn program<'a>(invocation: &'a Invocation) -> Option<&'a Word> {
+    invocation.value(Role::Program).filter(|program| !program.is(""))
+}
+
+/// Whether the wrapper's `@program` is the shell that it runs commands with.
+fn chooses_shell(invocation: &Invocation) -> bool {
+    matches!(invocation.key, "hyperfine" | "watchexec" | "npx" | "npm" | "npm exec" | "npm explore")
+}
+
+/// `code` as it is run when an option such as `hyperfine --shell` names another shell.
+pub(super) fn through_chosen_shell(invocation: &Invocation, code: Code) -> Code {
+    let is_program = |shell: &&Word| !shell.is("none") && !shell.is("default");
+    let Some(shell) = program(invocation).filter(is_program).filter(|_| chooses_shell(invocation))
+    else {
+        return code;
+    };
+    let mut argv = split_known_text(shell);
+    match code {
+        Code::Text(text, _) => argv.extend(["-c".into(), text]),
+        Code::Argv(words) => {
+            let quoted: Vec<_> = words.iter().map(single_quoted).collect();
+            argv.extend(["-c".into(), Word::join(&quoted, " ")]);
+        }
+        Code::Stdin(_) => {}
+        Code::File(..) | Code::Hidden(_) => return code,
+    }
+    Code::Argv(argv)
+}
+
 /// `su -s PROGRAM` gives the program what a shell would get.
 pub(super) fn in_place_of_shell(invocation: &Invocation) -> Option<Code> {
-    let mut argv = vec![invocation.value(Role::Program).filter(|program| !program.is(""))?.clone()];
+    let mut argv = vec![program(invocation)?.clone()];
     argv.extend(
         invocation.value(Role::Code).into_iter().flat_map(|text| ["-c".into(), text.clone()]),
     );

@@ -113,7 +113,9 @@ impl<'c> Interpreter<'c> {
         if let Some(reason) = &invocation.hidden {
             add(Code::Hidden(reason.clone()), None);
         }
-        run(invocation, &mut add);
+        run(invocation, &mut |code, doubt| {
+            add(handover::through_chosen_shell(invocation, code), doubt)
+        });
         if let Some((argv, doubt)) = entry_point(invocation, self.call.context()) {
             add(Code::Argv(argv), Some(doubt));
         }

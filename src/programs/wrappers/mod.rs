@@ -2,11 +2,10 @@
 //!
 //! Most are a row of [`table`], which [`invocation`] reads and [`interpreter`] turns into launches.
 //! Those that make up arguments of their own (`xargs`, `parallel`, `find`) or have a language of
-//! their own (`tmux`, `gdb`) have a file each.
+//! their own (`tmux`, the debuggers) have a file each.
 
-mod equivalents;
+mod debuggers;
 mod find;
-mod gdb;
 mod handover;
 mod helpers;
 mod interpreter;
@@ -16,6 +15,7 @@ mod quirks;
 mod shells;
 mod splitting;
 mod table;
+mod terraform;
 #[cfg(test)]
 mod tests;
 mod tmux;
@@ -69,10 +69,13 @@ pub(crate) fn launches(
         Some(Special::Shell) => shells::launches(name, args, launches),
         None if name == "tmux" => tmux::launches(call, launches),
         None => {
-            if matches!(name, "gdb" | "rust-gdb") {
-                gdb::launches(args, surroundings, launches);
+            match name {
+                "gdb" | "rust-gdb" | "lldb" | "rust-lldb" => {
+                    debuggers::launches(name, args, surroundings, launches);
+                }
+                "terraform" | "tofu" => launches.extend(terraform::destroy(name, args)),
+                _ => {}
             }
-            equivalents::launches(name, call, launches);
             helpers::launches(name, call, launches);
             interpreter::launches(name, &quirks::spell_out(name, args), call, launches);
         }

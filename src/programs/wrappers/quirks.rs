@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::names::is_among;
 use crate::word::{Shape, Word, WordBuilder};
 
 /// `args` with the shorthands and placeholders of the wrapper `name` written out.
@@ -30,6 +31,12 @@ pub(super) fn spell_out<'a>(name: &str, args: &'a [Word]) -> Cow<'a, [Word]> {
                 && with.is("with") =>
         {
             return [&["exec".into(), "pnpm".into()], rest].concat().into();
+        }
+        "pnpm"
+            if let [recursive, rest @ ..] = args
+                && matches!(recursive.marked(), "recursive" | "multi" | "m") =>
+        {
+            return [&["exec".into(), "pnpm".into(), "-r".into()], rest].concat().into();
         }
         "uv" if matches!(args, [.., before, last] if last.is("-") && !before.prefix().starts_with("python")) => {
             |word| if word.is("-") { "python3".into() } else { word.clone() }
@@ -91,7 +98,7 @@ fn rtk(args: &[Word]) -> Cow<'_, [Word]> {
         list ll login logout ls org outdated owner pack ping pkg prefix profile prune publish query \
         rebuild remove restart rm root run run-script search set show start stop t team test token \
         uninstall unpublish up update version view whoami why x";
-    let is_script = |name: &str| !name.starts_with('-') && NPM.split(' ').all(|own| own != name);
+    let is_script = |name: &str| !name.starts_with('-') && !is_among(name, NPM);
     match args {
         [verb, rest @ ..] if matches!(verb.marked(), "read" | "json" | "smart" | "log") => {
             [&["cat".into()], rest].concat().into()

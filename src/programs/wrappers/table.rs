@@ -73,7 +73,7 @@ macro_rules! shared {
         "--package= -c,--call=@code -y,--yes --no,--no-install -w,--workspace=@away -C,--prefix= \
          -ws,--ws,--workspaces@away --iwr,--include-workspace-root -q,--quiet -s,--silent --loglevel= \
          -d --verbose -f,--force --offline --prefer-offline --prefer-online --ignore-scripts --cache= \
-         --reg,--registry= --userconfig= --script-shell,--shell= --node-options= -g,--global -v@norun \
+         --reg,--registry= --userconfig= --script-shell=@program --node-options= -g,--global -v@norun \
          -h@norun "
     };
     (pnpm) => {
@@ -217,9 +217,14 @@ table! {
     "valgrind" => row("-q,--quiet -v,--verbose -s -d --log-file=?@writes -h@norun"),
     "heaptrack" => row("-o,--output=@writes -r,--raw -d,--debug --record-only -p,--pid=@norun \
         -a,--analyze@norun -h@norun -v@norun"),
-    "gdb" | "rust-gdb" => row("-args@rest -batch -q,-quiet -nx,-n -nh -tui -ex,-eval-command= \
+    "gdb" | "rust-gdb" => row("-args@rest -batch -q,-quiet -nx,-n -nh -tui -ex,-eval,-eval-command= \
         -iex,-init-eval-command= -x,-command=@hidden -ix,-init-command=@hidden -p,-pid= -cd=@dir \
         -d,-directory=").runs(Nothing).with(SingleDash).with(Permutes).with(Detached),
+    "lldb" | "rust-lldb" => row("-o,--one-line= -O,--one-line-before-file= -k,--one-line-on-crash= \
+        -s,--source=@hidden -S,--source-before-file=@hidden -K,--source-on-crash=@hidden \
+        -f,--file=@program -c,--core= -p,--attach-pid= -n,--attach-name= -w,--wait-for -a,--arch= \
+        -l,--script-language= -b,--batch -Q,--source-quietly -x,--no-lldbinit --local-lldbinit \
+        -X,--no-use-colors -h@norun -v@norun").with(Permutes).with(Detached),
     "perf" => parent("--no-pager -p,--paginate --debug="),
     "perf stat" => gnu(concat!(shared!(perf), "-A,--no-aggr -B,--big-num -d,--detailed -g,--group \
         -I,--interval-print= -j,--json-output -M,--metrics= -n,--null -r,--repeat= -S,--sync \
@@ -235,7 +240,7 @@ table! {
     "hyperfine" => row("-w,--warmup= -m,--min-runs= -M,--max-runs= -r,--runs= -s,--setup=@code \
         -p,--prepare=@code -C,--conclude=@code -c,--cleanup=@code --reference=@code \
         -P,--parameter-scan== -D,--parameter-step-size= -L,--parameter-list== --style= --sort= \
-        -S,--shell= -N -i,--ignore-failure -u,--time-unit= --export-asciidoc=@writes \
+        -S,--shell=@program -N -i,--ignore-failure -u,--time-unit= --export-asciidoc=@writes \
         --export-csv=@writes --export-json=@writes --export-markdown=@writes --export-orgmode=@writes \
         --show-output --output= --input= -n,--command-name= --reference-name= -h@norun -V@norun")
         .runs(Each).with(Permutes).with(Detached),
@@ -243,13 +248,14 @@ table! {
     "watchexec" => row("-w,--watch= -W,--watch-non-recursive= -F,--watch-file= -e,--exts= -f,--filter= \
         --filter-file= -j,--filter-prog= --fs-events= -i,--ignore= --ignore-file= --ignore-nothing \
         --no-default-ignore --no-vcs-ignore --no-project-ignore --no-meta --project-origin= \
-        -d,--debounce= --delay-run= -E,--env=@env -n@argv --shell= --stop-signal= --stop-timeout= \
+        -d,--debounce= --delay-run= -E,--env=@env -n@argv --shell=@program --stop-signal= --stop-timeout= \
         --timeout= --workdir=@dir --wrap-process= --emit-events-to= -o,--on-busy-update= -p,--postpone \
         -r,--restart -s,--signal= --stdin-quit -v,--verbose --bell --color= -q,--quiet --timings \
         -c,--clear=? -N,--notify=? --only-emit-events@norun -h@norun -V@norun")
         .after("[clear|reset]").runs(Joined).with(Interleaves).with(Detached),
     "nodemon" => row("-x,--exec=@code -w,--watch= -e,--ext= -i,--ignore= -d,--delay= -s,--signal= \
-        --config= --cwd=@dir -q,--quiet -V,--verbose -L,--legacy-watch -I,--no-stdin -h@norun -v@norun")
+        --config= --cwd=@dir -q,--quiet -V,--verbose -L,--legacy-watch -I,--no-stdin -P,--polling-interval= \
+        -C,--on-change-only --exitcrash --spawn -h@norun -v@norun")
         .runs(Nothing).with(Permutes).with(Detached),
     "chronic" => row("-e -v").with(Detached),
     "ifne" => row("-n").with(Detached),
@@ -331,7 +337,7 @@ table! {
         -c,--constraints= -b,--build-constraints= --overrides= --torch-backend= --lfs -V@norun")).with(Versioned),
     "pipx" => parent("-q,--quiet -v,--verbose"),
     "pipx run" => gnu("--spec= --python= --no-cache --path --pypackages -i,--index-url= -e,--editable \
-        --pip-args= --system-site-packages -q,--quiet -v,--verbose").with(Versioned),
+        --pip-args= --python-args= --with= --system-site-packages -q,--quiet -v,--verbose").with(Versioned),
     "poetry" => parent("-C,--directory=@dir -P,--project= -q,--quiet -v,--verbose -n,--no-interaction \
         --ansi --no-ansi --no-plugins --no-cache"),
     "poetry run" => row("-C,--directory=@dir -P,--project= -q,--quiet -v,--verbose -n,--no-interaction"),
@@ -342,8 +348,9 @@ table! {
         .runs(Joined).with(Shell).with(Detached),
     "pdm" => parent("-c,--config= -v,--verbose -q,--quiet -I,--ignore-python"),
     "pdm run" => gnu("-p,--project= -g,--global -s,--site-packages --venv= -k,--skip= --recreate \
-        -v,--verbose -q,--quiet -l,--list@norun -j,--json@norun"),
-    "hatch" => parent("-e,--env= -p,--project= -v,--verbose -q,--quiet --color --no-color --config="),
+        --env=@env --env-file=@reads --working-dir=@dir -v,--verbose -q,--quiet -l,--list@norun -j,--json@norun"),
+    "hatch" => parent("-e,--env= -p,--project= -v,--verbose -q,--quiet --color --no-color --config= \
+        --data-dir= --cache-dir= --interactive --no-interactive"),
     "hatch run" => row(""),
     "conda" | "mamba" | "micromamba" => parent("-r,--root-prefix= -n,--name= -v,--verbose --no-plugins"),
     "conda run" => row("-n,--name= -p,--prefix= -r,--root-prefix= --cwd=@dir -v,--verbose --dev \
@@ -357,10 +364,12 @@ table! {
     "pixi exec" | "pixi x" => row("-s,--spec= -w,--with= -c,--channel= -p,--platform= --force-reinstall"),
 
     // JavaScript
-    "npx" => row(concat!(shared!(npm), "-p=")).with(Versioned),
-    "npm" => parent(shared!(npm)),
-    "npm exec" | "npm exe" | "npm x" => row(shared!(npm)).with(Permutes).with(Versioned),
-    "npm explore" => row(shared!(npm)).after("package@away").runs(Joined).with(Permutes).with(Shell),
+    "npx" => row(concat!(shared!(npm), "-p= --shell=@program")).with(Versioned).with(Shell),
+    "npm" => parent(concat!(shared!(npm), "--shell=")),
+    "npm exec" | "npm exe" | "npm x" => row(concat!(shared!(npm), "--shell="))
+        .with(Permutes).with(Versioned).with(Shell),
+    "npm explore" => row(concat!(shared!(npm), "--shell=@program")).after("package@away")
+        .runs(Joined).with(Permutes).with(Shell),
     "pn" => row(""),
     "pnpm" => parent(shared!(pnpm)),
     "pnpm exec" => row(shared!(pnpm)),
@@ -382,7 +391,7 @@ table! {
     "cross-env-shell" => row("").after("NAME=VALUE").runs(Joined),
     "concurrently" | "conc" => row("-n,--names= --name-separator= -c,--prefix-colors= -p,--prefix= \
         -l,--prefix-length= -m,--max-processes= -s,--success= -k,--kill-others --kill-others-on-fail \
-        --kill-signal= -r,--raw -g,--group --hide= --timings --no-color -t,--timestamp-format= \
+        --ks,--kill-signal= --kill-timeout= --pad-prefix -r,--raw -g,--group --hide= --timings --no-color -t,--timestamp-format= \
         --restart-tries= --restart-after= -i,--handle-input --teardown=@code \
         -P,--passthrough-arguments@hidden -h@norun -v@norun -V@norun")
         .runs(Each).with(Permutes).with(Detached),
@@ -419,7 +428,7 @@ table! {
         --keep= --arg== --argstr== --option== --exclude= --quiet -v,--verbose")
         .runs(Nothing).with(Permutes).with(Shell),
     "devbox" => parent("-q,--quiet"),
-    "devbox run" => row("-c,--config= -e,--env=@env --env-file= --environment= --pure -q,--quiet \
+    "devbox run" => row("-c,--config= -e,--env=@env --env-file=@reads --environment= --pure -q,--quiet \
         -l,--list@norun").runs(Either).with(Away),
     "devenv" => parent("-v,--verbose -q,--quiet -i,--impure -P,--profile= -j,--max-jobs= -s,--system="),
     "devenv shell" => row("").with(Shell),
@@ -434,10 +443,11 @@ table! {
         --mount-template=@reads --mount-max-reads= --no-exit-on-missing-only-secrets --watch")),
     "dotenvx" | "op" | "infisical" => parent("--account= --config= --session= --format= --token= \
         --debug --silent"),
-    "dotenvx run" => row("-f,--env-file=@reads -e,--env= -o,--overload --strict -q,--quiet --no-masking \
+    "dotenvx run" => row("-f,--env-file=@reads -fk,--env-keys-file=@reads -e,--env= -o,--overload \
+        --convention= --strict -q,--quiet --no-masking \
         --account= --config= --projectId= --path= --token= -t,--tags= --watch --silent -c,--command=@code"),
     "env-cmd" => row("-f,--file=@reads -e,--environments= -r,--rc-file= --fallback --no-override --silent \
-        --use-shell@joined --verbose -x,--expand-envs"),
+        --use-shell@joined --verbose --recursive -x,--expand-envs"),
     "envdir" | "envchain" => row("").after("source"),
     "aws-vault" => parent("--debug --backend= --prompt= --keychain= --file-dir= --pass-dir= \
         --pass-cmd= --pass-prefix= --secret-service-collection="),
@@ -447,7 +457,8 @@ table! {
     "chamber" => parent("-b,--backend= -r,--retries= --verbose"),
     "chamber exec" => row("--pristine --strict --strict-value=").after("--").with(Permutes),
     "sops" => parent(""),
-    "sops exec-env" => row("--background --pristine --same-process --user=").after("file@reads")
+    "sops exec-env" | "sops exec-file" => row("--background --pristine --same-process --user= \
+        --no-fifo --input-type= --output-type= --filename= --decryption-order=").after("file@reads")
         .runs(Each),
 
     // It hands git whatever is not one of its own commands.
@@ -517,7 +528,7 @@ table! {
         --machine= -s,--select -q,--quiet --pty").runs(Nothing).with(Permutes).with(Shell),
     "heroku" => parent(""),
     "heroku run" => remote("-a,--app= -r,--remote= -e,--env= -s,--size= --type= -x,--exit-code \
-        --no-tty").runs(Joined).with(Permutes),
+        --no-tty --no-notify --no-launcher").runs(Joined).with(Permutes),
     "adb" => parent("-a -d -e -s= -t= -H= -P= -L="),
     "adb shell" | "adb exec-out" => remote("-e= -n@noinput -T -t -x").runs(Joined).with(Shell),
     "wsl" => remote("-d,--distribution= -u,--user= --cd= --shell-type= --system -e,--exec@rest \
@@ -569,9 +580,11 @@ table! {
         .after("pod").with(Shell),
     "lxc" | "incus" | "multipass" => parent("--project= -q,--quiet"),
     "lxc exec" => remote("--cwd= -d,--working-directory= --env=@env --user= --group= --mode= --project= \
-        -t,--force-interactive -T,--force-noninteractive -n").after("instance").with(Interleaves),
+        -t,--force-interactive -T,--force-noninteractive -n,--disable-stdin")
+        .after("instance").with(Interleaves),
     "limactl" => parent("--debug --log-level="),
-    "limactl shell" => remote("--workdir= --shell=").after("instance").with(Interleaves).with(Shell),
+    "limactl shell" => remote("--workdir= --shell= --reconnect --preserve-env")
+        .after("instance NAME=VALUE").with(Interleaves).with(Shell),
     "distrobox" => parent(""),
     "distrobox enter" => remote("-n,--name= -r,--root -T,--no-tty -a,--additional-flags= -e,--exec@rest")
         .after("--").with(Permutes).with(Shell),

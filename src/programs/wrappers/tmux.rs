@@ -3,6 +3,7 @@
 use super::interpreter;
 use crate::answer::Cause;
 use crate::call::Call;
+use crate::names::is_among;
 use crate::programs::{Code, Launch, Route, Via};
 use crate::word::Word;
 
@@ -71,7 +72,7 @@ fn hiding<'a>(options: &'a [Word], command: &'a [Word]) -> Option<&'a Word> {
         |word: &&Word| RUN_OPTIONS.split(' ').any(|start| word.prefix().starts_with(start));
     let by_name = command.first().and_then(|name| match name.marked() {
         "set-option" | "set-window-option" => command.iter().find(is_run),
-        text => HIDING.split(' ').any(|own| own == text).then_some(name),
+        text => is_among(text, HIDING).then_some(name),
     });
     // A format runs the shell command in `#(…)`.
     configuration.or(by_name).or_else(|| command.iter().find(|word| word.marked().contains("#(")))

@@ -8,7 +8,7 @@ use crate::programs::{Code, Launch, Route, Surroundings, Via};
 use crate::word::{Shape, Word};
 
 pub(super) const SPEC: Spec = Spec::gnu(
-    "-0,--null#separator -d,--delimiter=#separator -a,--arg-file=@reads -E=@end -e,--eof=?@end \
+    "-0,--null#separator -d,--delimiter=#separator -a,--arg-file= -E=@end -e,--eof=?@end \
      -I=@replace -i,--replace=?@replace -J= -L=@lines -l,--max-lines=?@lines -n,--max-args= \
      -o,--open-tty -P,--max-procs= -p,--interactive --process-slot-var= -r,--no-run-if-empty -R= -S= \
      -s,--max-chars= --show-limits -t,--verbose -x,--exit --help,--version@norun",

@@ -15,7 +15,7 @@ use super::disk::{ancestors, join};
 use super::plan::{Plan, Planner, Site};
 use super::script::with_arguments;
 use crate::answer::{Cause, Known, Truth};
-use crate::options::Parsed;
+use crate::options::{Parsed, Spec};
 use crate::programs::{Code, Shell};
 use crate::word::Word;
 
@@ -234,6 +234,11 @@ fn run_script(
         if let Some(value) = value.as_str() {
             site.set(&format!("npm_package_{key}"), plan.marks.word(value));
         }
+    }
+    if let Some(shell) =
+        Spec::new("--script-shell=").parse(plan.call.args()).value("--script-shell")
+    {
+        site.interpret_with(vec![shell.clone(), "-c".into()]);
     }
     let text = with_arguments(script, args, &mut plan.marks);
     plan.run(&text, &site)

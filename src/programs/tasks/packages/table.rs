@@ -3,6 +3,7 @@
 //! The option roles are `@dir` (where it starts), `@filter` (a workspace to run in), `@all` (every
 //! workspace), `@root` (the root too), `@bare` (no lifecycle scripts) and `@idle` (no script runs).
 
+use crate::names::is_among;
 use crate::options::Spec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,7 +128,6 @@ impl Manager {
     pub(super) fn command(self, name: &str) -> Command {
         use Command::{Install, Lifecycle, Other, Run, Script};
         use Manager::{Bun, Npm, Pnpm, Yarn};
-        let is_among = |names: &str| names.split(' ').any(|own| own == name);
         match (self, name) {
             (_, "run") => Run,
             (Npm, "test" | "start" | "stop" | "restart") => Script,
@@ -145,9 +145,9 @@ impl Manager {
             (_, "publish") => Lifecycle("prepublishOnly prepack prepare postpack publish postpublish"),
             (_, "version") => Lifecycle("preversion version postversion"),
             (Npm, _) => Other,
-            (Pnpm, _) if is_among("access approve-builds audit bin bugs c cache cat-file cat-index catalog completion config create dedupe deploy deprecate dist-tag dlx docs doctor edit env exec fetch find-hash fund get help home ignored-builds import info init la licenses link list ll ln login logout ls outdated owner patch patch-commit patch-remove peers ping pkg prefix profile prune repo root runtime sbom search self-update set set-script setup show star stars store team token unlink unpublish unstar view whoami why") => Other,
-            (Yarn, _) if is_among("access audit autoclean bin cache check config constraints create dedupe dlx exec explain generate-lock-entry global help import info init licenses link list login logout node npm outdated owner patch patch-commit plugin policies set tag team unlink unplug upgrade-interactive versions why workspace workspaces") => Other,
-            (Bun, _) if is_among("audit build c completions create dedupe exec help info init link outdated patch pm prune repl test unlink upgrade why x") => Other,
+            (Pnpm, _) if is_among(name, "access approve-builds audit bin bugs c cache cat-file cat-index catalog completion config create dedupe deploy deprecate dist-tag dlx docs doctor edit env exec fetch find-hash fund get help home ignored-builds import info init la licenses link list ll ln login logout ls m multi outdated owner patch patch-commit patch-remove peers ping pkg prefix profile prune recursive repo root runtime sbom search self-update set set-script setup show star stars store team token unlink unpublish unstar view whoami why") => Other,
+            (Yarn, _) if is_among(name, "access audit autoclean bin cache check config constraints create dedupe dlx exec explain generate-lock-entry global help import info init licenses link list login logout node npm outdated owner patch patch-commit plugin policies set tag team unlink unplug upgrade-interactive versions why workspace workspaces") => Other,
+            (Bun, _) if is_among(name, "audit build c completions create dedupe exec help info init link outdated patch pm prune repl test unlink upgrade why x") => Other,
             _ => Script,
         }
     }
