@@ -45,7 +45,7 @@ pub use programs::{Route, Via, gh, git};
 pub use query::{Finding, Hit, PatternError, Query, literal_glob};
 pub use scan::{Command, Gap, Scan};
 pub use span::Span;
-pub use text::{printable, quote, redact};
+pub use text::{printable, quote, redact, shortened};
 pub use word::{Hole, Piece, Shape, Word};
 pub use world::{
     Child, Context, Entry, Limits, Nothing, Runs, System, Trait, World, Wrapper, WrapperError,

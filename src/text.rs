@@ -23,6 +23,13 @@ fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+/// At most `most` bytes of `text`, and then `…` if there was more.
+#[doc(hidden)]
+pub fn shortened(text: &str, most: usize) -> String {
+    let cut = text.floor_char_boundary(most);
+    [&text[..cut], if cut < text.len() { "…" } else { "" }].concat()
+}
+
 /// Quotes `text` as one shell word, in a form that is also safe on a terminal.
 ///
 /// ```

@@ -9,7 +9,7 @@ use gix_glob::wildmatch;
 use smol_str::SmolStr;
 
 use crate::answer::{Cause, Known, Reason, Truth};
-use crate::text::{printable, quote, redact};
+use crate::text::{printable, quote, redact, shortened};
 
 /// Marks a hole in [`Word::marked`]. No argument, variable or file name can hold a NUL.
 pub(crate) const HOLE: char = '\0';
@@ -98,11 +98,9 @@ impl Word {
     /// A word that is one hole. `source` says what it stands for.
     pub(crate) fn hole(source: &str, shape: Shape) -> Word {
         const LONGEST_SOURCE: usize = 60;
-        let cut = source.floor_char_boundary(LONGEST_SOURCE);
-        let source = if cut < source.len() {
+        let source = if source.len() > LONGEST_SOURCE {
             // Cutting first could leave half a URL, in which credentials are not recognised.
-            let start = redact(&source[..source.floor_char_boundary(1024)]);
-            format!("{}…", &start[..start.floor_char_boundary(LONGEST_SOURCE)]).into()
+            shortened(&redact(&shortened(source, 1024)), LONGEST_SOURCE).into()
         } else {
             source.into()
         };

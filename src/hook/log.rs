@@ -11,7 +11,7 @@ use super::hosts::directory_in;
 use super::{Host, ToolCall};
 use crate::platform;
 use crate::policy::{Action, Decision, Verdict};
-use crate::text::redact;
+use crate::text::{redact, shortened};
 use crate::world::{Context, System, World, is_missing};
 
 /// Set to `off`, it keeps the hook from logging.
@@ -200,13 +200,5 @@ impl Log {
 
     fn previous(&self) -> PathBuf {
         self.file.with_extension("1.jsonl")
-    }
-}
-
-fn shortened(text: &str, most: usize) -> String {
-    if text.len() <= most {
-        text.into()
-    } else {
-        format!("{}…", &text[..text.floor_char_boundary(most)])
     }
 }

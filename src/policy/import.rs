@@ -8,10 +8,11 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::rule::is_odd_blank;
-use super::write::{escape_glob, line, lines};
+use super::write::{line, lines};
 use super::{Decision, PolicyError};
 use crate::answer::Answer;
 use crate::query::Query;
+use crate::query::escape_glob;
 use crate::text::printable;
 use crate::world::Context;
 

@@ -7,7 +7,9 @@ use super::{Decision, RuleHit, Verdict};
 use crate::answer::{Reason, Truth};
 use crate::programs::{self, effect::Effect};
 use crate::scan::{Command, Gap};
-use crate::text::{printable, redact};
+use crate::text::{printable, redact, shortened};
+
+const LONGEST_QUOTE: usize = 240;
 use crate::word::Word;
 
 /// Stands for the rules that a gap may hide a match of. That is all of them, so it is none's own.
@@ -156,15 +158,19 @@ impl<'a> Objections<'a> {
             Part::Mention(program) => format!("the use of {}", printable(program)),
             Part::Gap(gap) => {
                 let text = self.source.get(gap.span().range()).unwrap_or(self.source);
-                format!("`{}`{}", shorten(&printable(&redact(text))), gap.trail)
+                format!("`{}`{}", shortened(&printable(&redact(text)), LONGEST_QUOTE), gap.trail)
             }
             Part::Command(command, effect) => {
                 let shown = command.to_string();
                 let trail = command.trail.to_string();
-                let words = shorten(shown.strip_suffix(&trail).unwrap_or(&shown));
+                let words = shortened(shown.strip_suffix(&trail).unwrap_or(&shown), LONGEST_QUOTE);
                 let detail = match (effect, command.push()) {
-                    (Some(effect), _) => format!(", which {}", shorten(&effect.to_string())),
-                    (None, Some(push)) => format!(" [{}]", shorten(&push.to_string())),
+                    (Some(effect), _) => {
+                        format!(", which {}", shortened(&effect.to_string(), LONGEST_QUOTE))
+                    }
+                    (None, Some(push)) => {
+                        format!(" [{}]", shortened(&push.to_string(), LONGEST_QUOTE))
+                    }
                     (None, None) => String::new(),
                 };
                 format!("`{words}`{trail}{detail}")
@@ -210,10 +216,4 @@ impl RuleHit {
 /// A policy's own text, which may have several lines, safe on a terminal.
 fn paragraph(text: &str) -> String {
     text.trim().lines().map(printable).collect::<Vec<_>>().join("\n")
-}
-
-fn shorten(text: &str) -> String {
-    const LONGEST: usize = 240;
-    let cut = text.floor_char_boundary(LONGEST);
-    [&text[..cut], if cut < text.len() { "…" } else { "" }].concat()
 }

@@ -20,15 +20,3 @@ pub(super) fn lines(key: &str, values: &[String]) -> String {
 fn string(text: &str) -> String {
     serde_json::Value::from(text).to_string().replace('\u{7f}', r"\u007f")
 }
-
-/// The glob that matches only `text`.
-pub(super) fn escape_glob(text: &str) -> String {
-    let mut glob = String::with_capacity(text.len());
-    for c in text.chars() {
-        if matches!(c, '*' | '?' | '[' | '\\') {
-            glob.push('\\');
-        }
-        glob.push(c);
-    }
-    glob
-}

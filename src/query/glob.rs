@@ -20,11 +20,12 @@ pub(super) const SPECIAL: [char; 4] = ['*', '?', '[', '\\'];
 /// assert_eq!(cmdscan::literal_glob("/srv/[old]".as_ref()), r"//srv/\[old]");
 /// ```
 pub fn literal_glob(path: &Path) -> String {
-    let mut glob = String::from(if path.has_root() { "/" } else { "./" });
-    for c in path.to_string_lossy().chars() {
-        glob.extend(SPECIAL.contains(&c).then_some('\\').into_iter().chain([c]));
-    }
-    glob
+    String::from(if path.has_root() { "/" } else { "./" }) + &escape_glob(&path.to_string_lossy())
+}
+
+/// The glob that matches only `text`.
+pub(crate) fn escape_glob(text: &str) -> String {
+    text.chars().flat_map(|c| SPECIAL.contains(&c).then_some('\\').into_iter().chain([c])).collect()
 }
 
 /// Whether `segment`, a part of a path with an open hole, may lead out of the directory before it.

@@ -20,7 +20,7 @@ pub use error::PatternError;
 pub(crate) use error::check_filter;
 pub use finding::{Finding, Hit};
 pub use glob::literal_glob;
-pub(crate) use glob::may_climb;
+pub(crate) use glob::{escape_glob, may_climb};
 pub(crate) use paths::{Doubt, Paths};
 pub(crate) use pattern::{Pattern, main_name};
 pub(crate) use refs::{has_remote, in_repository, on_branch, on_tag};

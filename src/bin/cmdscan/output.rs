@@ -17,10 +17,3 @@ pub fn warn(line: impl Display) -> io::Result<()> {
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
-
-pub fn shortened(mut text: String, most: usize) -> String {
-    if text.len() > most {
-        text.replace_range(text.floor_char_boundary(most).., "…");
-    }
-    text
-}

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::Outcome;
 use crate::log::show_rules;
-use crate::output::{counted, shortened, warn};
+use crate::output::{counted, warn};
 use crate::progress::Progress;
 use crate::project::{load_policy, project};
 
@@ -165,7 +165,7 @@ impl Row<'_> {
             ),
         };
         let before = self.changed_from.map(|before| format!("changed: {} -> ", judgement(before)));
-        let call = shortened(self.call(), COMMAND_BYTES_SHOWN);
+        let call = cmdscan::shortened(&self.call(), COMMAND_BYTES_SHOWN);
         let Row { file, line, .. } = self;
         let row = format!(
             "{file}:{line}: {}{}: {call}",

@@ -35,7 +35,10 @@ impl View<'_> {
     fn start(&self) -> Known<PathBuf> {
         let directory = self.git.directory();
         let path = directory.known().ok_or_else(|| {
-            Cause::Directory.because(format!("the directory {directory} is not known"))
+            Cause::Directory.because(match directory == *self.context().start() {
+                true => "the starting directory is not known".into(),
+                false => format!("the directory {directory} is not known"),
+            })
         })?;
         Ok(self.context().real_path(Path::new(path)))
     }

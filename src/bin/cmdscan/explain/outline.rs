@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use cmdscan::syntax::{self, Connector, Kind, List, Node};
-use cmdscan::{Command, Route, Scan, Span, Word};
+use cmdscan::{Command, Route, Scan, Span, Word, shortened};
 
 use super::rows::{ASIDE, COMMAND, DOUBT, FACT, Row, STRUCTURE, paint};
-use crate::output::{counted, shortened};
+use crate::output::counted;
 use crate::source::shown;
 
 /// More of a word or of a list of files would not be read.
@@ -43,7 +43,7 @@ fn heading(text: impl std::fmt::Display, children: Vec<Row>) -> Row {
 
 impl Outline<'_> {
     fn written(&self, span: Span) -> String {
-        shortened(shown(&self.source[span.range()]), LONGEST_TEXT)
+        shortened(&shown(&self.source[span.range()]), LONGEST_TEXT)
     }
 
     fn list(&mut self, list: &List) -> Vec<Row> {
@@ -204,7 +204,7 @@ impl Outline<'_> {
     /// One command, whose first `shown_steps` steps the rows above it already show.
     fn run(&self, command: &Command, shown_steps: usize) -> Row {
         let words: Vec<_> =
-            command.argv().iter().map(|word| shortened(word.to_string(), LONGEST_TEXT)).collect();
+            command.argv().iter().map(|word| shortened(&word.to_string(), LONGEST_TEXT)).collect();
         let mut text =
             paint(COMMAND, if words.is_empty() { "redirection".into() } else { words.join(" ") });
         let steps = command
