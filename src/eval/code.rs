@@ -5,11 +5,12 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::Evaluator;
+use super::jump::Jump;
 use super::state::{Flow, State};
 use crate::answer::Cause;
 use crate::programs::Via;
 use crate::span::Span;
-use crate::syntax::{self, Tree};
+use crate::syntax::{self, Statement, Tree};
 use crate::word::{Shape, Word};
 
 /// Where the code being walked comes from. The default is the scanned text.
@@ -94,11 +95,16 @@ impl Evaluator<'_> {
         self.with_origin(self.origin.changed(|nested| nested.script = script), walk)
     }
 
-    pub(super) fn tree(&mut self, tree: &Tree, state: State) -> Flow {
+    /// Runs the `tree` of `text`, line by line.
+    pub(super) fn tree(&mut self, tree: &Tree, text: &str, state: State) -> Flow {
         for error in &tree.errors {
             self.gap(error.span, error.reason.clone());
         }
-        self.list(&tree.list, state)
+        let mut flow = Flow::succeeds(state);
+        for line in tree.list.statements.chunk_by(|one, next| share_line(one, next, text)) {
+            flow = self.landing(Jump::NextLine, |this| this.statements(line, flow.merged()));
+        }
+        flow
     }
 
     /// Runs `text` in the current shell, for the command at `span`.
@@ -136,6 +142,12 @@ impl Evaluator<'_> {
             (nested.text, nested.span) = (Some(text.marked().into()), Some(located));
             nested.holes = text.holes().iter().map(|hole| hole.shape()).max();
         });
-        self.with_origin(origin, |this| this.tree(&tree, state))
+        self.with_origin(origin, |this| this.tree(&tree, text.marked(), state))
     }
+}
+
+/// Whether only a separator, blanks and line continuations lie between two statements of `text`.
+fn share_line(one: &Statement, next: &Statement, text: &str) -> bool {
+    let between = text.get(one.span.end()..next.span.start()).unwrap_or("");
+    !between.contains('#') && !between.split("\\\n").any(|piece| piece.contains('\n'))
 }

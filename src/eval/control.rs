@@ -1,4 +1,4 @@
-//! Lists, pipelines and compound commands.
+//! Lists and compound commands.
 
 use super::Evaluator;
 use super::state::{Flow, State};
@@ -10,8 +10,12 @@ use crate::syntax::{
 };
 
 impl Evaluator<'_> {
-    pub(super) fn list(&mut self, list: &List, mut state: State) -> Flow {
-        let Some((last, others)) = list.statements.split_last() else {
+    pub(super) fn list(&mut self, list: &List, state: State) -> Flow {
+        self.statements(&list.statements, state)
+    }
+
+    pub(super) fn statements(&mut self, statements: &[Statement], mut state: State) -> Flow {
+        let Some((last, others)) = statements.split_last() else {
             return Flow::succeeds(state);
         };
         for statement in others {
@@ -63,48 +67,24 @@ impl Evaluator<'_> {
 
     /// Runs a pipeline whose failure ends the shell under `set -e`.
     fn untested(&mut self, pipeline: &Pipeline, state: State) -> Flow {
-        let exits = !self.in_condition && state.shell.options.get("errexit") == Answer::Yes;
+        let exits = if self.in_condition { Answer::No } else { state.shell.options.get("errexit") };
         let mut flow = self.pipeline(pipeline, state);
-        if exits && matches!(pipeline.stages[..], [Command { kind: Kind::Simple { .. }, .. }]) {
-            Flow::fails(flow.failed.clone()).add_to(&mut self.process.exits);
-            flow.failed = flow.failed.impossible();
+        // Any other compound command fails through a command in it, which has had its turn.
+        let has_own_status = |kind: &Kind| {
+            matches!(
+                kind,
+                Kind::Simple { .. } | Kind::Subshell(_) | Kind::Test(_) | Kind::Arithmetic(_)
+            )
+        };
+        if exits != Answer::No
+            && (pipeline.stages.len() > 1 || has_own_status(&pipeline.stages[0].kind))
+        {
+            self.may_exit(&flow.failed);
+            if exits == Answer::Yes {
+                flow.failed = flow.failed.impossible();
+            }
         }
         flow
-    }
-
-    fn pipeline(&mut self, pipeline: &Pipeline, state: State) -> Flow {
-        let flow = match &pipeline.stages[..] {
-            [only] => self.command(only, state),
-            stages => self.stages(stages, state),
-        };
-        if pipeline.negated { flow.negated() } else { flow }
-    }
-
-    #[inline(never)]
-    fn stages(&mut self, stages: &[Command], mut state: State) -> Flow {
-        let Some((last, others)) = stages.split_last() else { return Flow::either(state) };
-        let (stdin, stdout) =
-            (state.stdin.used(), std::mem::replace(&mut state.stdout, Stream::Empty));
-        for stage in others {
-            state = self.subshell(state, |this, state| this.command(stage, state)).merged();
-            state.stdin = std::mem::replace(&mut state.stdout, Stream::Empty);
-        }
-        state.stdout = stdout;
-        let mut flow = None;
-        let lastpipe = state.shell.options.get("lastpipe");
-        if lastpipe != Answer::No {
-            self.command(last, state.clone()).add_to(&mut flow);
-        }
-        let mut flow = match (self.subshell(state, |this, state| this.command(last, state)), flow) {
-            (in_subshell, None) => in_subshell,
-            (in_subshell, Some(mut flow)) => {
-                flow.join(in_subshell);
-                flow
-            }
-        };
-        // With `pipefail`, the last stage can succeed in a pipeline that fails.
-        flow.failed.join(flow.ok.clone());
-        flow.each(|state| state.stdin = stdin.clone())
     }
 
     pub(super) fn command(&mut self, command: &Command, state: State) -> Flow {
@@ -151,7 +131,7 @@ impl Evaluator<'_> {
             Kind::Case { subject, arms } => self.case(subject, arms, state),
             Kind::Test(words) => self.test(words, state),
             Kind::Arithmetic(expression) => {
-                self.without_choices(|this| this.arithmetic(expression, &mut state));
+                self.arithmetic_command(expression, &mut state);
                 Flow::either(state)
             }
             Kind::Function { name, body } => self.define_function(name, body, state),
@@ -212,7 +192,7 @@ impl Evaluator<'_> {
             // A later test may be skipped, and with it whatever its expansions assign.
             let mut expanded = state.clone();
             if words[at.saturating_sub(1)..].iter().take(3).any(is_arithmetic) {
-                self.without_choices(|this| this.arithmetic(word, &mut expanded));
+                self.arithmetic_command(word, &mut expanded);
             } else {
                 self.expand_for_effects(word, &mut expanded);
             }

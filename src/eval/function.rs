@@ -8,6 +8,7 @@ use smol_str::SmolStr;
 
 use super::Evaluator;
 use super::code::Origin;
+use super::jump::Jump;
 use super::locate::Wanted;
 use super::simple::Expanded;
 use super::state::{Flow, Hidden, Shell, State, list};
@@ -127,29 +128,21 @@ impl Evaluator<'_> {
             entry: state.shell.clone(),
             callers_locals,
         });
-        let loops = std::mem::take(&mut self.process.loops);
-        let flow = self.through(Via::new(Route::Function, name.marked()), span, |this| {
+        let loops = std::mem::take(&mut self.process.targets.loops);
+        let walk = |this: &mut Self| {
             this.with_origin(function.origin.clone(), |this| {
                 this.returnable(state, |this, state| this.command(&function.body, state))
             })
+        };
+        let flow = self.through(Via::new(Route::Function, name.marked()), span, |this| {
+            this.scoped(walk, |shell| leave_function(shell, &caller.shell))
         });
-        self.process.loops = loops;
+        self.process.targets.loops = loops;
         self.frames.pop();
         if self.frames.is_empty() {
             self.recursion = Recursion::default();
         }
-        let Some(flow) = flow else { return Flow::either(caller) };
-        flow.each_shell(|shell| {
-            for (name, mut hidden) in
-                std::mem::replace(&mut shell.hidden, caller.shell.hidden.clone())
-            {
-                if !hidden.always {
-                    hidden.variable.join(&shell.variable(&name));
-                }
-                shell.restore(&name, &hidden.variable);
-            }
-            shell.parameters = caller.shell.parameters.clone();
-        })
+        flow.unwrap_or_else(|| Flow::either(caller))
     }
 
     /// Calls the function that bash runs for a program that it cannot find, if there is one.
@@ -220,12 +213,9 @@ impl Evaluator<'_> {
         state: State,
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
-        let outer = self.process.returns.replace(None);
-        let mut flow = walk(self, state);
-        std::mem::replace(&mut self.process.returns, outer)
-            .flatten()
-            .into_iter()
-            .for_each(|returned| flow.join(returned));
+        let outer = std::mem::replace(&mut self.process.targets.can_return, true);
+        let flow = self.landing(Jump::Return, |this| walk(this, state));
+        self.process.targets.can_return = outer;
         flow
     }
 
@@ -275,6 +265,17 @@ impl Evaluator<'_> {
         self.expanding.pop();
         flow
     }
+}
+
+/// Puts back the variables that `local` hid, and the parameters of the `caller`.
+fn leave_function(shell: &mut Shell, caller: &Shell) {
+    for (name, mut hidden) in std::mem::replace(&mut shell.hidden, caller.hidden.clone()) {
+        if !hidden.always {
+            hidden.variable.join(&shell.variable(&name));
+        }
+        shell.restore(&name, &hidden.variable);
+    }
+    shell.parameters = caller.parameters.clone();
 }
 
 /// Shell text that expands to `word`. `$_` stands for its holes, since it is never known.

@@ -122,6 +122,11 @@ pub(super) fn is_not_shell(path: &Word) -> bool {
                 || BUILT.iter().any(|part| text.contains(part)))
 }
 
+/// Whether the shell `name` runs the last stage of a pipeline itself.
+pub(super) fn is_like_zsh(name: &str) -> bool {
+    matches!(name, "zsh" | "ksh" | "ksh93")
+}
+
 /// How the shell is started for a file with this first line. `None` means that it is not for a shell.
 pub(super) fn shell_options(first_line: &str) -> Option<Vec<SmolStr>> {
     let Some(shebang) = first_line.strip_prefix("#!") else { return Some(Vec::new()) };
@@ -136,6 +141,10 @@ pub(super) fn shell_options(first_line: &str) -> Option<Vec<SmolStr>> {
     let exits_on_error = words.next().is_some_and(|flags| {
         flags.starts_with('-') && !flags.starts_with("--") && flags.contains('e')
     });
-    let options = [("errexit", exits_on_error), ("expand_aliases", shell != "bash")];
+    let options = [
+        ("errexit", exits_on_error),
+        ("expand_aliases", shell != "bash"),
+        ("zsh", is_like_zsh(shell)),
+    ];
     Some(options.into_iter().filter(|(_, on)| *on).map(|(name, _)| name.into()).collect())
 }

@@ -3,18 +3,12 @@
 use std::rc::Rc;
 
 use super::Evaluator;
+use super::jump::Jump;
 use super::state::{Flow, State};
 use super::stream::Stream;
 use crate::call::Value;
 use crate::syntax::{self, Branch, List};
 use crate::word::{Shape, Word};
-
-/// Where `break` and `continue` have left one loop.
-#[derive(Debug, Default)]
-pub(super) struct Jumps {
-    pub breaks: Option<State>,
-    pub continues: Option<State>,
-}
 
 /// The end of one round of a loop.
 struct Round {
@@ -34,7 +28,9 @@ impl Evaluator<'_> {
     pub(super) fn conditional_loop(&mut self, branch: &Branch, until: bool, state: State) -> Flow {
         self.looping(|this| {
             this.repeat(state, |this, state| {
-                let condition = this.tested(|this| this.list(&branch.condition, state));
+                let again = Jump::Continue(this.process.targets.loops - 1);
+                let condition = this
+                    .landing(again, |this| this.tested(|this| this.list(&branch.condition, state)));
                 let condition = if until { condition.negated() } else { condition };
                 Round {
                     again: this.loop_body(&branch.body, condition.ok),
@@ -53,7 +49,7 @@ impl Evaluator<'_> {
     ) -> Flow {
         self.looping(|this| {
             this.repeat(state, |this, mut state| {
-                this.without_choices(|this| this.arithmetic(header, &mut state));
+                this.arithmetic_command(header, &mut state);
                 Round { again: this.loop_body(body, state.clone()), leaves: state }
             })
         })
@@ -70,9 +66,10 @@ impl Evaluator<'_> {
     ) -> Flow {
         /// A longer list is taken as a list of unknown words.
         const MOST_UNROLLED: usize = 512;
-        let (name, span) = (name.bare().unwrap_or_default(), name.span);
-        self.check_writable(name, span, &state);
-        self.each_choice(state, |this, mut state| {
+        let name = name.bare().unwrap_or_default();
+        // bash skips a loop whose variable is read-only.
+        let skipped = state.shell.may_refuse(name).then(|| state.clone());
+        let mut flow = self.each_choice(state, |this, mut state| {
             let mut items = match words {
                 Some(words) => this.expand_words(words, &mut state),
                 None => this.parameters(&mut state),
@@ -88,7 +85,9 @@ impl Evaluator<'_> {
                     this.unroll(turn, &items, state)
                 }
             })
-        })
+        });
+        skipped.into_iter().for_each(|skipped| flow.failed.join(skipped));
+        flow
     }
 
     fn unroll(&mut self, turn: Turn, items: &[Word], mut state: State) -> State {
@@ -139,26 +138,16 @@ impl Evaluator<'_> {
 
     /// Runs `walk` as a loop that `break` can leave.
     fn looping(&mut self, walk: impl FnOnce(&mut Self) -> State) -> Flow {
-        self.process.loops.push(Jumps::default());
-        let mut state = walk(self);
-        self.process
-            .loops
-            .pop()
-            .and_then(|jumps| jumps.breaks)
-            .into_iter()
-            .for_each(|breaks| state.join(breaks));
-        Flow::either(state)
+        let jump = Jump::Break(self.process.targets.loops);
+        self.process.targets.loops += 1;
+        let flow = self.landing(jump, |this| Flow::either(walk(this)));
+        self.process.targets.loops -= 1;
+        flow
     }
 
     fn loop_body(&mut self, body: &List, state: State) -> State {
-        let mut state = self.list(body, state).merged();
-        self.process
-            .loops
-            .last_mut()
-            .and_then(|jumps| jumps.continues.take())
-            .into_iter()
-            .for_each(|continues| state.join(continues));
-        state
+        let jump = Jump::Continue(self.process.targets.loops - 1);
+        self.landing(jump, |this| this.list(body, state)).merged()
     }
 
     /// Runs `round` from a state that covers any number of earlier rounds.
@@ -169,6 +158,8 @@ impl Evaluator<'_> {
     ) -> State {
         /// After so many rounds, whatever still changes is made unknown.
         const EXACT_ROUNDS: usize = 2;
+        // What a program makes in one round, an earlier command finds in the next.
+        self.program_ran = true;
         for count in 1.. {
             let Round { again, mut leaves } = round(self, state.clone());
             let before = state.clone();

@@ -12,9 +12,11 @@ mod disk;
 mod expand;
 mod function;
 mod idioms;
+mod jump;
 mod locate;
 mod loops;
 mod new_shell;
+mod pipeline;
 mod process;
 mod program;
 mod redirect;
@@ -63,7 +65,8 @@ pub fn scan(source: &str, context: &Context) -> Scan {
         evaluator.origin = Origin::scanned_text_with_nul();
         evaluator.gap(Span::new(at, at + 1), Cause::Syntax.because("the text has a NUL byte"));
     }
-    evaluator.process(State::new(&remembering), |evaluator, state| evaluator.tree(&tree, state));
+    evaluator
+        .process(State::new(&remembering), |evaluator, state| evaluator.tree(&tree, source, state));
     Scan { tree, commands: evaluator.commands, gaps: evaluator.gaps, context: context.clone() }
 }
 

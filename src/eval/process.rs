@@ -5,7 +5,9 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::Evaluator;
-use super::loops::Jumps;
+use super::idioms;
+use super::jump::Jumps;
+use super::program::Running;
 use super::state::{Flow, Shell, State, list};
 use crate::call::{Attribute, Environment, Export, Value, Variable};
 use crate::programs::{self, Route, Via};
@@ -15,13 +17,17 @@ use crate::word::Word;
 /// What belongs to one shell process, and does not depend on the path through its text.
 #[derive(Debug, Default)]
 pub(super) struct Process {
-    /// Where `exit` and its kin have left it.
-    pub exits: Option<Flow>,
-    /// Where `return` has left the running function or sourced file, if there is one.
-    pub returns: Option<Option<Flow>>,
-    /// The loops that are running, innermost last.
-    pub loops: Vec<Jumps>,
+    pub jumps: Jumps,
+    pub targets: Targets,
     pub traps: Vec<Trap>,
+}
+
+/// What `break` and `return` can leave.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Targets {
+    pub loops: usize,
+    /// A function or a sourced file is running.
+    pub can_return: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,9 +48,7 @@ impl Evaluator<'_> {
     ) -> Flow {
         let outer = std::mem::take(&mut self.process);
         let mut flow = walk(self, state);
-        if let Some(exits) = self.process.exits.take() {
-            flow.join(exits);
-        }
+        self.process.jumps.0.drain(..).for_each(|(_, left)| flow.join(left));
         let mut done = Vec::new();
         while let Some(trap) = self.process.traps.pop() {
             if !done.contains(&trap) {
@@ -118,6 +122,9 @@ impl Evaluator<'_> {
             }
         }
         start.options.iter().for_each(|option| shell.options.set(option, true));
+        if self.running.last().and_then(Running::program).is_some_and(idioms::is_like_zsh) {
+            shell.options.set("zsh", true);
+        }
         Rc::new(shell)
     }
 }

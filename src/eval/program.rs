@@ -31,6 +31,10 @@ pub(super) struct Running {
 }
 
 impl Running {
+    pub fn program(&self) -> Option<&str> {
+        self.call.program()
+    }
+
     fn has_input_of(&self, other: &Running) -> bool {
         (&self.call.argv, &self.call.cwd, &self.state.stdin)
             == (&other.call.argv, &other.call.cwd, &other.state.stdin)

@@ -1,20 +1,23 @@
 //! Redirections: which files are opened, what is read, and what is written.
 
+use std::rc::Rc;
+
 use super::Evaluator;
+use super::disk::Disk;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
 use crate::answer::Answer;
 use crate::call::{Mode, Redirection, Value};
+use crate::programs::Surroundings;
 use crate::scan::Role;
 use crate::syntax::{Command, Redirect, RedirectOperator as Operator};
 use crate::word::{Shape, Word};
+use crate::world::Entry;
 
 /// The redirections of one command, expanded.
 #[derive(Debug, Default)]
 pub(super) struct Opened {
     pub files: Vec<Redirection>,
-    /// The files that are written. What goes to the last of standard output's is captured.
-    written: Vec<Redirection>,
     stdin: Option<Stream>,
     stdout: Option<Sink>,
     /// Another descriptor is made a copy of standard output, as by `2>&1`.
@@ -27,7 +30,7 @@ enum Sink {
     Nowhere,
     /// Another descriptor, which may lead back to whoever reads the output.
     Descriptor,
-    /// The file at this place in [`Opened::written`].
+    /// The file at this place in [`Opened::files`].
     File(usize),
 }
 
@@ -79,6 +82,8 @@ impl Evaluator<'_> {
                 Operator::Append | Operator::AppendBoth => ("1", Mode::Append),
             };
             let descriptor = redirect.descriptor.as_deref().unwrap_or(default);
+            opened.copies_stdout |=
+                matches!(redirect.operator, Operator::WriteBoth | Operator::AppendBoth);
             if let Some(name) = descriptor.strip_prefix('{') {
                 self.assign(
                     name.trim_end_matches('}'),
@@ -152,11 +157,8 @@ impl Evaluator<'_> {
                 file.path.clone(),
             )));
         }
-        if mode != Mode::Read {
-            if descriptor == "1" {
-                opened.stdout = Some(Sink::File(opened.written.len()));
-            }
-            opened.written.push(file.clone());
+        if mode != Mode::Read && descriptor == "1" {
+            opened.stdout = Some(Sink::File(opened.files.len()));
         }
         opened.files.push(file);
     }
@@ -168,6 +170,7 @@ impl Evaluator<'_> {
         mut state: State,
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
+        let mut skipped = state.clone();
         let outer_stdin = opened.stdin.map(|stdin| std::mem::replace(&mut state.stdin, stdin));
         let outer_stdout = opened.stdout.map(|sink| {
             let inner = if matches!(sink, Sink::File(_)) { Stream::Empty } else { Stream::Ignored };
@@ -179,40 +182,62 @@ impl Evaluator<'_> {
         });
         let was_copied = self.stdout_is_copied;
         self.stdout_is_copied |= opened.copies_stdout;
-        let mut flow = walk(self, state);
+        let writes = opened.files.iter().any(|file| file.mode != Mode::Read);
+        let mut flow = self.finally(
+            |this| walk(this, state),
+            |this, _, flow| {
+                let flow = if writes {
+                    this.note_writes(&opened.files, opened.stdout, flow)
+                } else {
+                    flow
+                };
+                flow.each(|state| {
+                    outer_stdin.iter().for_each(|stdin| state.stdin = stdin.clone());
+                    outer_stdout.iter().for_each(|stdout| state.stdout = stdout.clone());
+                })
+            },
+        );
         self.stdout_is_copied = was_copied;
-        if !opened.written.is_empty() {
-            flow = self.note_writes(opened.written, opened.stdout, flow);
+        // A file that cannot be opened keeps the command from changing the shell.
+        if !Rc::ptr_eq(&skipped.shell, &flow.ok.shell) && !self.opens(&opened.files, &mut skipped) {
+            flow.failed.join(State { past: flow.failed.past.clone(), ..skipped });
         }
-        flow.each(|state| {
-            outer_stdin.iter().for_each(|stdin| state.stdin = stdin.clone());
-            outer_stdout.iter().for_each(|stdout| state.stdout = stdout.clone());
+        flow
+    }
+
+    /// Whether the disk shows each file that is read, and the directory of each that is written.
+    #[inline(never)]
+    fn opens(&mut self, files: &[Redirection], state: &mut State) -> bool {
+        let call = self.without_choices(|this| this.call(Vec::new(), Vec::new(), state));
+        let disk = Disk::new(self, &call, &Stream::Unknown);
+        files.iter().all(|Redirection { path, mode, .. }| {
+            let directory = || path.slice(..path.marked().rfind('/').unwrap_or(0));
+            match mode {
+                Mode::Read => matches!(disk.entry(path), Ok(Some(_))),
+                _ => matches!(disk.entry(&directory()), Ok(Some(Entry::Directory))),
+            }
         })
     }
 
-    /// Adds the written files to the past, with their new text where that is known.
+    /// Adds the written ones of `files` to the past, with their new text where that is known.
     #[inline(never)]
-    fn note_writes(
-        &mut self,
-        mut written: Vec<Redirection>,
-        sink: Option<Sink>,
-        flow: Flow,
-    ) -> Flow {
-        let mut state = flow.clone().merged();
+    fn note_writes(&mut self, files: &[Redirection], sink: Option<Sink>, flow: Flow) -> Flow {
+        let (mut state, mut written) = (flow.clone().merged(), files.to_vec());
         if let Some(Sink::File(at)) =
             sink.filter(|_| state.shell.options.get("noclobber") == Answer::No)
         {
             written[at].written = Some(self.text_of(&state.stdout, "what the command writes"));
         }
+        written.retain(|file| file.mode != Mode::Read);
         let call = self.without_choices(|this| this.call(Vec::new(), written, &mut state));
         let past = self.past_with(&call);
         flow.each(|state| state.past = past.clone())
     }
 
     pub(super) fn redirected_compound(&mut self, command: &Command, mut state: State) -> Flow {
-        let mut opened = self.open(&command.redirects, &mut state);
+        let opened = self.open(&command.redirects, &mut state);
         if !opened.files.is_empty() {
-            let call = self.call(Vec::new(), std::mem::take(&mut opened.files), &mut state);
+            let call = self.call(Vec::new(), opened.files.clone(), &mut state);
             self.record(call, command.span, Role::Program);
         }
         self.redirected(opened, state, |this, state| this.compound(command, state))

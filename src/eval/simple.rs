@@ -52,10 +52,13 @@ impl Evaluator<'_> {
         mut state: State,
     ) -> Flow {
         if expanded.argv.is_empty() {
-            assignments.iter().for_each(|assignment| self.assignment(assignment, &mut state));
+            for assignment in assignments {
+                self.assignment(assignment, &mut state);
+                self.check_writable(&assignment.name, &state);
+            }
         }
         let mut opened = self.open(&command.redirects, &mut state);
-        expanded.redirections = std::mem::take(&mut opened.files);
+        expanded.redirections = opened.files.clone();
         if expanded.argv.is_empty() {
             return self
                 .redirected(opened, state, |this, state| this.only_redirections(expanded, state));
@@ -69,12 +72,13 @@ impl Evaluator<'_> {
             expanded.argv[0].known(),
             Some("export" | "readonly" | "declare" | "typeset" | ":" | "set" | "unset" | "shift")
         );
-        let flow = self
-            .redirected(opened, state, |this, state| this.named(expanded, words.first(), state));
+        let walk = |this: &mut Self| {
+            this.redirected(opened, state, |this, state| this.named(expanded, words.first(), state))
+        };
         if saved.is_empty() {
-            return flow;
+            return walk(self);
         }
-        flow.each_shell(|shell| {
+        self.scoped(walk, |shell| {
             for (name, variable) in saved.iter().rev() {
                 let mut variable = variable.clone();
                 if may_last || shell.variable(name).attribute.may_refuse() {

@@ -79,7 +79,7 @@ impl Shell {
         }
     }
 
-    fn join(&mut self, other: &Shell) {
+    pub fn join(&mut self, other: &Shell) {
         self.env.join(&other.env);
         self.cwd.join(&other.cwd, unknown_directory);
         self.previous_cwd.join(&other.previous_cwd, || Value::Unknown);
@@ -208,14 +208,6 @@ impl State {
             self.stdout.or(other.stdout);
         }
     }
-
-    /// Joins this state into `others`, of which there may be none yet.
-    pub fn add_to(self, others: &mut Option<State>) {
-        match others {
-            Some(others) => others.join(self),
-            None => *others = Some(self),
-        }
-    }
 }
 
 impl Flow {
@@ -282,7 +274,7 @@ pub(super) struct Options {
 }
 
 impl Options {
-    const NAMES: [&str; 13] = [
+    const NAMES: [&str; 16] = [
         "errexit",
         "allexport",
         "noglob",
@@ -296,6 +288,10 @@ impl Options {
         "xpg_echo",
         "noclobber",
         "cdable_vars",
+        "nounset",
+        "failglob",
+        // No option, but the shell's kind: zsh and ksh run the last stage of a pipeline themselves.
+        "zsh",
     ];
 
     #[inline]

@@ -56,6 +56,13 @@ impl Shell {
         self.env.variable(name).cloned().unwrap_or_else(Variable::untouched)
     }
 
+    /// Whether `name` may be read-only.
+    pub fn may_refuse(&self, name: &str) -> bool {
+        let variable = self.referent(name).and_then(|name| self.env.variable(&name));
+        variable.is_some_and(|variable| variable.attribute.may_refuse())
+            || matches!(name, "UID" | "EUID" | "PPID" | "SHELLOPTS" | "BASHOPTS" | "BASH_VERSINFO")
+    }
+
     /// Puts back a variable that was saved by [`Shell::variable`].
     pub fn restore(&mut self, name: &SmolStr, variable: &Variable) {
         if *variable == Variable::untouched() {
@@ -205,18 +212,18 @@ impl Evaluator<'_> {
 
     /// As [`Evaluator::assign`], for a value from the text, which may itself come to run.
     pub(super) fn store(&mut self, name: &str, value: Value, span: Span, state: &mut State) {
+        let attribute = state.shell.env.variable(name).map(|variable| &variable.attribute);
+        let is_opaque = attribute == Some(&Attribute::Opaque);
         if let Value::Text(word) = &value {
-            let is_evaluated = name == "PS4"
-                || state
-                    .shell
-                    .env
-                    .variable(name)
-                    .is_some_and(|variable| variable.attribute == Attribute::Opaque);
-            if is_evaluated && hides_command(word) {
+            if (is_opaque || name == "PS4") && hides_command(word) {
                 self.gap(
                     span,
                     Cause::Code.because(format!("the shell runs what is assigned to {name}")),
                 );
+            }
+            // After `declare -i`, the value is an expression.
+            if is_opaque && word.marked().parse::<u8>().is_err() {
+                self.may_drop_line(state);
             }
         }
         if matches!(name, "BASH_ALIASES" | "BASH_CMDS") {
@@ -243,31 +250,26 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Assigning to a read-only variable makes bash drop the rest of the line, which is not followed.
-    pub(super) fn check_writable(&mut self, name: &str, span: Span, state: &State) {
-        let variable = state.shell.referent(name).and_then(|name| state.shell.env.variable(&name));
-        if variable.is_some_and(|variable| variable.attribute.may_refuse()) {
-            self.gap(
-                span,
-                Cause::Value.because(format!(
-                    "{name} is read-only, so assigning to it cuts the command short"
-                )),
-            );
+    /// Outside a builtin, assigning to a read-only variable is an error that drops the line.
+    pub(super) fn check_writable(&mut self, name: &str, state: &State) {
+        if state.shell.may_refuse(name) {
+            self.may_drop_line(state);
         }
     }
 
     /// Performs an assignment as written.
     pub(super) fn assignment(&mut self, assignment: &Assignment, state: &mut State) {
-        self.check_writable(&assignment.name, assignment.span, state);
         let mut value = match assignment.value.parts() {
             [Part::Array(elements)] => self.array(elements, state),
             _ => Value::Text(self.expand_value(&assignment.value, state)),
         };
         if let Some(index) = &assignment.index {
-            let index = self
-                .arithmetic(index, state)
-                .and_then(|index| usize::try_from(index).ok())
-                .filter(|_| !assignment.append);
+            let index = self.arithmetic(index, state).and_then(|index| usize::try_from(index).ok());
+            // The subscript may lie before the first element.
+            if index.is_none() {
+                self.may_drop_line(state);
+            }
+            let index = index.filter(|_| !assignment.append);
             let Value::Text(word) = value else {
                 return self.store(&assignment.name, Value::Unknown, assignment.span, state);
             };

@@ -139,7 +139,7 @@ impl Arithmetic {
     pub(crate) fn unknown(span: Span) -> Arithmetic {
         Arithmetic {
             span,
-            expression: Word { span, parts: SmallVec::from_buf([Part::Quoted("?".into())]) },
+            expression: Word { span, parts: SmallVec::from_buf([Part::Quoted("SRANDOM".into())]) },
         }
     }
 }

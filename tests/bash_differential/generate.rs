@@ -27,7 +27,8 @@ const SIMPLE: &[&str] = &[
     "read %v %v <<< 'a b c'", "printf -v %v '%%s-%%s' %w %w", "mapfile -t %v <<< %w", "((%v = 3))", "let %v++", ": ${%v:=%t}",
     "getopts ab %v -a", "IFS=,", "IFS=' ,'", "unset IFS", "set -a", "set -f", "shopt -s nullglob", "cd a", "cd b", "cd ..", "cd -",
     "cd ~/a", "cd missing", "pushd a", "popd", "echo %w", "echo -n %w", "printf '%%s ' %w %w", "pwd", "%f %w %w", "%v=%a %f %w",
-    "unset -f %f", "export -f %f", "%s",
+    "unset -f %f", "export -f %f", "%s", ": $((6 / %v))", ": $((%v + 1))", ": ${%v:?}", ": ${%v.a}", ": ${!%v}", "set -u", "set -e",
+    "shopt -s failglob", "shopt -s lastpipe", "echo %w | read %v", "{ %v=%a; } < missing",
 ];
 
 #[rustfmt::skip]

@@ -49,6 +49,7 @@ impl Sandbox {
             ("PATH", shown(root.join("shims"))),
             ("HOME", shown(start.clone())),
             ("M", shown(root.join("made"))),
+            ("SHELL", "/bin/bash".into()),
             ("E", "from env".into()),
         ];
         Sandbox { root: root.into(), start, variables }

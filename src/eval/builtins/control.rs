@@ -4,6 +4,7 @@ use super::{Invocation, find, prints_something};
 use crate::answer::Cause;
 use crate::call::{Choices, Inheritance, Value, program_name};
 use crate::eval::Evaluator;
+use crate::eval::jump::Jump;
 use crate::eval::simple::Expanded;
 use crate::eval::state::{Flow, State, list};
 use crate::eval::stream::Stream;
@@ -95,7 +96,7 @@ pub(super) fn run_arguments(
     if name != "exec" {
         return flow;
     }
-    flow.clone().add_to(&mut this.process.exits);
+    this.jump(Jump::Exit, flow.clone());
     Flow::either(flow.merged().impossible())
 }
 
@@ -125,39 +126,31 @@ pub(super) fn leave(this: &mut Evaluator, invocation: &Invocation, state: State)
         Some(_) => Flow::fails(state.clone()),
         None => Flow::either(state.clone()),
     };
-    match (invocation.name(), &mut this.process.returns) {
-        ("return", Some(returns)) => left.add_to(returns),
-        (name, _) => {
-            left.add_to(&mut this.process.exits);
-            // Outside a function, bash goes on after `return`; and `logout` ends only a login shell.
-            if name == "logout" || name == "return" && this.frames.is_empty() {
-                return Flow::either(state);
-            }
-        }
+    let returns = invocation.name() == "return" && this.process.targets.can_return;
+    this.jump(if returns { Jump::Return } else { Jump::Exit }, left);
+    // Outside a function, bash goes on after `return`; and `logout` ends only a login shell.
+    let name = invocation.name();
+    if name == "logout" || name == "return" && !returns && this.frames.is_empty() {
+        return Flow::either(state);
     }
     Flow::either(state.impossible())
 }
 
 /// `break` and `continue`.
 pub(super) fn jump(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
-    let loops = &mut this.process.loops;
-    if loops.is_empty() {
+    let loops = this.process.targets.loops;
+    if loops == 0 {
         // In a pipeline or a substitution within a loop, it ends that subshell.
-        Flow::either(state.clone()).add_to(&mut this.process.exits);
+        this.jump(Jump::Exit, Flow::either(state.clone()));
         return Flow::either(state);
     }
     let levels = invocation.args.first().map_or(Some(1), |levels| {
         levels.known()?.parse::<usize>().ok().filter(|&levels| levels > 0)
     });
-    let target = levels.map(|levels| loops.len().saturating_sub(levels));
-    for (_, jumps) in
-        loops.iter_mut().enumerate().filter(|&(at, _)| target.is_none_or(|target| target == at))
-    {
-        state.clone().add_to(if invocation.name() == "break" {
-            &mut jumps.breaks
-        } else {
-            &mut jumps.continues
-        });
+    let target = levels.map(|levels| loops.saturating_sub(levels));
+    let jump = if invocation.name() == "break" { Jump::Break } else { Jump::Continue };
+    for depth in target.map_or(0..loops, |target| target..target + 1) {
+        this.jump(jump(depth), Flow::either(state.clone()));
     }
     Flow::either(state.impossible())
 }

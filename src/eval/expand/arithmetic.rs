@@ -7,10 +7,17 @@ use crate::eval::state::State;
 use crate::eval::variables::hides_command;
 use crate::span::Span;
 use crate::syntax;
-use crate::word::{Piece, Shape, Word};
+use crate::word::{HOLE, Hole, Piece, Shape, Word};
+
+#[derive(Debug, Default)]
+struct Evaluation {
+    /// The variables that are being read, since a variable's value is an expression too.
+    reading: Vec<String>,
+    may_fail: bool,
+}
 
 impl Evaluator<'_> {
-    /// Expands and evaluates an expression. `None` means that its value is not known.
+    /// Expands and evaluates an expression within a word. `None` means that its value is not known.
     #[inline(never)]
     pub(in crate::eval) fn arithmetic(
         &mut self,
@@ -18,7 +25,24 @@ impl Evaluator<'_> {
         state: &mut State,
     ) -> Option<i64> {
         let text = self.expand_text(expression, state);
-        self.evaluate_arithmetic(&text, expression.span, state)
+        let mut evaluation = Evaluation::default();
+        let value = self.evaluate(&text, expression.span, &mut evaluation, state);
+        if evaluation.may_fail {
+            self.may_drop_line(state);
+        }
+        value
+    }
+
+    /// `(( ))` and its kin, where an error only makes the command fail.
+    pub(in crate::eval) fn arithmetic_command(
+        &mut self,
+        expression: &syntax::Word,
+        state: &mut State,
+    ) {
+        self.without_choices(|this| {
+            let text = this.expand_text(expression, state);
+            this.evaluate_arithmetic(&text, expression.span, state);
+        });
     }
 
     pub(in crate::eval) fn evaluate_arithmetic(
@@ -26,29 +50,33 @@ impl Evaluator<'_> {
         expression: &Word,
         span: Span,
         state: &mut State,
-    ) -> Option<i64> {
-        self.evaluate(expression, span, &mut Vec::new(), state)
+    ) {
+        self.evaluate(expression, span, &mut Evaluation::default(), state);
     }
 
-    /// A variable's value is an expression too, so `reading` names those that are being read.
     fn evaluate(
         &mut self,
         expression: &Word,
         span: Span,
-        reading: &mut Vec<String>,
+        evaluation: &mut Evaluation,
         state: &mut State,
     ) -> Option<i64> {
         const MOST_READING: usize = 16;
         let text = expression.marked();
         self.spend(1 + text.len() / 8);
-        if text.contains('[') && hides_command(expression) || reading.len() > MOST_READING {
+        if text.contains('[') && hides_command(expression)
+            || evaluation.reading.len() > MOST_READING
+        {
             self.gap(
                 span,
                 Cause::Code.because("arithmetic runs the substitutions in an array's subscript"),
             );
             return None;
         }
-        let is_operand = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        // `date +%m` pads its number with zeros.
+        let is_decimal =
+            |hole: &Hole| hole.shape() == Shape::Number && !hole.source().starts_with("$(date");
+        evaluation.may_fail |= !expression.holes().iter().all(is_decimal) || !is_safe(text);
         let (mut sum, mut rest) = (expression.known().map(|_| 0i64), text);
         while let Some(start) = rest.find(is_operand).filter(|_| self.steps.get() > 0) {
             let (operator, tail) = rest.split_at(start);
@@ -56,13 +84,16 @@ impl Evaluator<'_> {
                 tail.split_at(tail.find(|c| !is_operand(c)).unwrap_or(tail.len()));
             let mut value =
                 operand.parse().ok().filter(|_| operand == "0" || !operand.starts_with('0'));
-            if syntax::is_name(operand) && !reading.iter().any(|name| name == operand) {
-                reading.push(operand.to_owned());
+            if evaluation.reading.iter().any(|name| name == operand) {
+                evaluation.may_fail = true;
+            } else if syntax::is_name(operand) {
+                evaluation.reading.push(operand.to_owned());
                 let inner = self.text(operand, state);
-                value = self.evaluate(&inner, span, reading, state);
-                reading.pop();
+                value = self.evaluate(&inner, span, evaluation, state);
+                evaluation.reading.pop();
             }
             if syntax::is_name(operand) && is_assigned(operator, after) {
+                evaluation.may_fail |= state.shell.may_refuse(operand);
                 self.assign_number(operand, after.starts_with('['), state);
             }
             sum = match operator.trim() {
@@ -88,6 +119,39 @@ impl Evaluator<'_> {
         self.assign(name, if is_element { Value::unknown_list() } else { number }, state);
         before.into_iter().for_each(|before| state.join(before));
     }
+}
+
+fn is_operand(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+/// Whether `text` is certain to have a value if its names and holes have one.
+fn is_safe(text: &str) -> bool {
+    const BINARY: &str = "<< >> <= >= == != && || += -= + - * / % < > & | ^ , =";
+    let mut rest = text.trim();
+    while !rest.is_empty() {
+        let start = rest.trim_start_matches([' ', '(', '+', '-', '!', '~']);
+        let after = start.trim_start_matches(|c| is_operand(c) || c == HOLE);
+        let operand = &start[..start.len() - after.len()];
+        let is_name = syntax::is_name(operand);
+        // A leading zero makes a number octal, and `08` an error.
+        let is_number = matches!(operand, "0" | "\0")
+            || !operand.starts_with('0') && operand.parse::<u64>().is_ok();
+        let stepped = after.strip_prefix("++").or(after.strip_prefix("--")).filter(|_| is_name);
+        let after = stepped.unwrap_or(after).trim_start_matches([' ', ')']);
+        let operator = BINARY.split(' ').find(|operator| after.starts_with(operator));
+        rest = after[operator.map_or(0, str::len)..].trim_start();
+        let fits = match operator {
+            None => rest.is_empty(),
+            Some("/" | "%") => rest.starts_with(|c| matches!(c, '1'..='9')),
+            Some("=" | "+=" | "-=") if !is_name => false,
+            Some(_) => !rest.is_empty(),
+        };
+        if !fits || !is_name && !is_number {
+            return false;
+        }
+    }
+    text.matches('(').count() == text.matches(')').count()
 }
 
 /// Whether the name between `before` and `after` may be assigned to.

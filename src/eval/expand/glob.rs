@@ -33,10 +33,12 @@ impl Evaluator<'_> {
             .all(|name| options.get(name) != Answer::Unknown)
             && options.get("nocaseglob") == Answer::No
             && state.shell.env.variable("GLOBIGNORE").is_none();
-        match pattern
-            .filter(|_| is_settled)
-            .and_then(|pattern| self.matching_paths(&pattern, state))
-        {
+        let paths =
+            pattern.filter(|_| is_settled).and_then(|pattern| self.matching_paths(&pattern, state));
+        if options.get("failglob") != Answer::No && paths.as_ref().is_none_or(Vec::is_empty) {
+            self.may_drop_line(state);
+        }
+        match paths {
             Some(paths) if paths.is_empty() => return options.get("nullglob") == Answer::Yes,
             Some(paths) => fields.extend(paths.into_iter().map(Word::from)),
             None => fields.push(outline(field)),

@@ -53,6 +53,15 @@ impl Evaluator<'_> {
         segments: &mut Vec<Segment>,
         state: &mut State,
     ) {
+        if matches!(found, Found::Unset | Found::Unknown)
+            && state.shell.options.get("nounset") != Answer::No
+            && !matches!(
+                parameter.operator,
+                Some(Operator::Alternative { .. } | Operator::Default { .. })
+            )
+        {
+            self.may_exit(state);
+        }
         let word = match found {
             Found::Unset => Word::default(),
             Found::One(word) => word,
@@ -149,12 +158,23 @@ impl Evaluator<'_> {
                 );
                 Found::Unknown
             }
-            Found::One(name)
-                if !is_reference && name.known().is_some_and(|name| !name.contains('[')) =>
-            {
+            Found::One(name) if !is_reference && name.known().is_some_and(is_parameter) => {
                 self.named_parameter(name.marked(), state)
             }
-            _ => self.unknown_list(parameter, false),
+            Found::Many { words, joined } if parameter.index.is_some() => {
+                let indexes = count(&words).filter(|_| parameter.operator.is_none());
+                indexes.map_or_else(
+                    || self.unknown_list(parameter, false),
+                    |count| Found::Many {
+                        words: (0..count).map(|index| index.to_string().into()).collect(),
+                        joined,
+                    },
+                )
+            }
+            _ => {
+                self.may_drop_line(state);
+                self.unknown_list(parameter, false)
+            }
         }
     }
 
@@ -212,6 +232,15 @@ impl Evaluator<'_> {
         state: &mut State,
     ) -> Option<Found> {
         let (operator, operand) = (parameter.operator?, parameter.operands.first()?);
+        match operator {
+            _ if is_missing == Answer::No => {}
+            Operator::Require { .. } => self.may_exit(state),
+            Operator::Assign { .. } if !syntax::is_name(&parameter.name) => {
+                self.may_drop_line(state)
+            }
+            Operator::Assign { .. } => self.check_writable(&parameter.name, state),
+            _ => {}
+        }
         let is_missing = match is_missing {
             _ if matches!(operator, Operator::Require { .. }) => Some(false),
             Answer::Unknown => self.odometer.choose(2).map(|choice| choice == 0),
@@ -252,6 +281,8 @@ impl Evaluator<'_> {
     fn slice(&mut self, parameter: &Parameter, found: Found, state: &mut State) -> Found {
         let bounds: Vec<_> =
             parameter.operands.iter().map(|operand| self.arithmetic(operand, state)).collect();
+        // A negative length is an error if it ends before the offset.
+        let may_fail = bounds.get(1).is_some_and(|length| length.is_none_or(|length| length < 0));
         let range = |size: usize| {
             let size = i64::try_from(size).ok()?;
             let from_end = |place: i64| if place < 0 { place + size } else { place };
@@ -264,7 +295,7 @@ impl Evaluator<'_> {
             };
             (start <= end).then_some(start as usize..end as usize)
         };
-        match found {
+        let sliced = match found {
             Found::One(word) => word
                 .known()
                 .filter(|text| text.is_ascii())
@@ -280,7 +311,11 @@ impl Evaluator<'_> {
                 )
             }
             other => other,
+        };
+        if may_fail && !matches!(sliced, Found::One(_) | Found::Unset) {
+            self.may_drop_line(state);
         }
+        sliced
     }
 
     /// The operators that rewrite a value, or each element of an array.
@@ -328,7 +363,11 @@ impl Evaluator<'_> {
             })
         };
         match found {
-            _ if operator == Operator::Other => self.unknown_list(parameter, false),
+            // To bash it is a bad substitution.
+            _ if operator == Operator::Other => {
+                self.may_drop_line(state);
+                self.unknown_list(parameter, false)
+            }
             Found::One(word) => Found::One(apply(&word)),
             Found::Many { words, joined } => {
                 Found::Many { words: words.iter().map(apply).collect(), joined }
@@ -349,6 +388,10 @@ fn is_missing(found: &Found, or_empty: bool) -> Answer {
             (words.is_empty() || or_empty && words.len() == 1 && words[0].is("")).into()
         }
     }
+}
+
+fn is_parameter(text: &str) -> bool {
+    syntax::is_name(text) || text.parse::<u32>().is_ok() || matches!(text, "@" | "*" | "#" | "?")
 }
 
 fn count(words: &[Word]) -> Option<usize> {

@@ -1,6 +1,7 @@
 //! Command and process substitution.
 
 use super::fields::Segment;
+use crate::answer::Answer;
 use crate::eval::Evaluator;
 use crate::eval::state::{Flow, State};
 use crate::eval::stream::Stream;
@@ -63,18 +64,20 @@ impl Evaluator<'_> {
         if *kind == Kind::ProcessInput {
             inner.stdin = Stream::Unknown;
         }
-        // `set -e` is off in a substitution, just as in a condition.
-        let outer = (
-            std::mem::take(&mut self.stdout_is_copied),
-            std::mem::replace(&mut self.in_condition, true),
-        );
+        let was_copied = std::mem::take(&mut self.stdout_is_copied);
         let flow = self.through(Via::new(Route::Substitution, name), *span, |this| match kind {
+            // `set -e` is off in a substitution.
             Kind::CurrentShell | Kind::Reply => {
-                this.returnable(inner, |this, state| this.list(body, state))
+                this.tested(|this| this.returnable(inner, |this, state| this.list(body, state)))
             }
-            _ => this.subshell(inner, |this, state| this.list(body, state)),
+            _ => this.subshell(inner, |this, mut state| {
+                if state.shell.options.get("errexit") != Answer::No {
+                    state.shell_mut().options.set("errexit", false);
+                }
+                this.list(body, state)
+            }),
         });
-        (self.stdout_is_copied, self.in_condition) = outer;
+        self.stdout_is_copied = was_copied;
         let Some(after) = flow.map(Flow::merged) else { return Stream::Unknown };
         state.shell = after.shell;
         match kind {

@@ -1,0 +1,109 @@
+//! Pipelines, and the shell that each stage runs in.
+
+use std::rc::Rc;
+
+use super::Evaluator;
+use super::jump::Jumps;
+use super::state::{Flow, Shell, State};
+use super::stream::Stream;
+use crate::answer::Answer;
+use crate::span::Span;
+use crate::syntax::{Command, Pipeline};
+
+/// Where the last stage of a pipeline runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum LastStage {
+    Subshell,
+    CurrentShell,
+    /// bash's `lastpipe`, which holds only while job control is off.
+    Either,
+    /// The shell may be bash or zsh.
+    Unknown,
+}
+
+impl Evaluator<'_> {
+    pub(super) fn pipeline(&mut self, pipeline: &Pipeline, state: State) -> Flow {
+        let flow = match &pipeline.stages[..] {
+            [only] => self.command(only, state),
+            stages => self.stages(stages, state),
+        };
+        if pipeline.negated { flow.negated() } else { flow }
+    }
+
+    #[inline(never)]
+    fn stages(&mut self, stages: &[Command], mut state: State) -> Flow {
+        let Some(last) = stages.last() else { return Flow::either(state) };
+        let (stdin, stdout) =
+            (state.stdin.used(), std::mem::replace(&mut state.stdout, Stream::Empty));
+        let was_copied = self.stdout_is_copied;
+        for (stage, next) in stages.iter().zip(&stages[1..]) {
+            self.stdout_is_copied |=
+                self.written(Span::new(stage.span.end(), next.span.start())).contains('&');
+            state = self.subshell(state, |this, state| this.command(stage, state)).merged();
+            state.stdin = std::mem::replace(&mut state.stdout, Stream::Empty);
+        }
+        self.stdout_is_copied = was_copied;
+        state.stdout = stdout;
+        let mut flow = self.last_stage(last, state);
+        // With `pipefail`, the last stage can succeed in a pipeline that fails.
+        flow.failed.join(flow.ok.clone());
+        flow.each(|state| state.stdin = stdin.clone())
+    }
+
+    /// Walks `stage` once, as a process, and then keeps what the current shell may see of it.
+    fn last_stage(&mut self, stage: &Command, state: State) -> Flow {
+        let (before, targets) = (state.shell.clone(), self.process.targets);
+        let mut jumps = Jumps::default();
+        let flow = self.process(state, |this, state| {
+            this.process.targets = targets;
+            let flow = this.command(stage, state);
+            jumps = this.process.jumps.clone();
+            flow
+        });
+        let is_unchanged = |state: &State| Rc::ptr_eq(&state.shell, &before);
+        if jumps.0.is_empty() && is_unchanged(&flow.ok) && is_unchanged(&flow.failed) {
+            return flow;
+        }
+        let place = self.place_of_last_stage(&before);
+        let keep = |flow: Flow| flow.each(|state| state.shell = place.kept(&before, &state.shell));
+        if place != LastStage::Subshell {
+            jumps.0.into_iter().for_each(|(jump, flow)| self.jump(jump, keep(flow)));
+        }
+        keep(flow)
+    }
+
+    fn place_of_last_stage(&self, shell: &Shell) -> LastStage {
+        // A host gives the scanned text to bash or to the user's own shell.
+        let may_be_zsh = || {
+            let users = self.context.world().variable("SHELL");
+            self.shell_name.is_none() && !users.is_some_and(|path| path.ends_with("bash"))
+        };
+        match shell.options.get("zsh") {
+            Answer::Yes => LastStage::CurrentShell,
+            _ if shell.options.get("lastpipe") != Answer::No => LastStage::Either,
+            Answer::No if !may_be_zsh() => LastStage::Subshell,
+            _ => LastStage::Unknown,
+        }
+    }
+}
+
+impl LastStage {
+    /// The current shell, once a last stage that started with `before` has ended with `after`.
+    fn kept(self, before: &Rc<Shell>, after: &Rc<Shell>) -> Rc<Shell> {
+        let before_or = |other: &Shell| {
+            let mut either = Shell::clone(before);
+            either.join(other);
+            either
+        };
+        match self {
+            LastStage::Subshell => before.clone(),
+            LastStage::CurrentShell => after.clone(),
+            LastStage::Either => before_or(after).into(),
+            LastStage::Unknown => {
+                let mut changed = before_or(after);
+                changed.widen(before);
+                before_or(&changed).into()
+            }
+        }
+    }
+}
