@@ -154,7 +154,7 @@ impl Evaluator<'_> {
             state = condition.failed;
         }
         let mut flow = self.list(otherwise.unwrap_or(&List::default()), state);
-        taken.into_iter().for_each(|taken| flow.join(taken));
+        flow.join_any(taken);
         flow
     }
 
@@ -166,7 +166,9 @@ impl Evaluator<'_> {
         for arm in arms {
             arm.patterns.iter().for_each(|pattern| self.expand_for_effects(pattern, &mut state));
             let mut entry = state.clone();
-            falls_in.take().into_iter().for_each(|earlier| entry.join(earlier));
+            if let Some(earlier) = falls_in.take() {
+                entry.join(earlier);
+            }
             let flow = self.list(&arm.body, entry);
             match arm.end {
                 ArmEnd::Stop => {
@@ -179,7 +181,7 @@ impl Evaluator<'_> {
             flow.add_to(&mut ends);
         }
         let mut flow = Flow::succeeds(if may_match_none { state } else { state.impossible() });
-        ends.into_iter().for_each(|ends| flow.join(ends));
+        flow.join_any(ends);
         flow
     }
 

@@ -179,6 +179,11 @@ impl Surroundings for Disk<'_> {
 }
 
 impl Evaluator<'_> {
+    /// The disk as `call` finds it, for a question that does not depend on its input.
+    pub(super) fn disk<'a>(&'a self, call: &'a Call) -> Disk<'a> {
+        Disk::new(self, call, &Stream::Unknown)
+    }
+
     pub(super) fn read_file(&self, path: &Path) -> Known<Option<Word>> {
         let Some(bytes) = self.context.read(path)? else { return Ok(None) };
         self.spend(20 + bytes.len() / 64);

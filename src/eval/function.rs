@@ -223,7 +223,7 @@ impl Evaluator<'_> {
     #[inline(never)]
     pub(super) fn alias(&mut self, written: &syntax::Word, state: &State) -> Option<Alias> {
         let name =
-            written.bare().filter(|name| !self.expanding.iter().any(|active| active == name))?;
+            written.bare().filter(|name| !self.aliases.iter().any(|active| active == name))?;
         let alias = self.definition(state.shell.aliases.get(name)?, written.span)?;
         let between = Span::new(alias.span.end(), written.span.start());
         if alias.origin.is_same(&self.origin) && !self.written(between).contains('\n') {
@@ -257,12 +257,12 @@ impl Evaluator<'_> {
         let is_certain = state.shell.options.get("expand_aliases") == Answer::Yes;
         let doubt = (!is_certain)
             .then(|| Cause::Code.because("whether the shell expands aliases is not known"));
-        self.expanding.push(alias.name.clone());
+        self.aliases.push(alias.name.clone());
         let text = self.concat(&words, " ");
         let flow = self.doubting(doubt, |this| {
             this.run_text(&text, Via::new(Route::Alias, alias.name.clone()), expanded.span, state)
         });
-        self.expanding.pop();
+        self.aliases.pop();
         flow
     }
 }

@@ -70,35 +70,10 @@ pub(super) fn is_installed(path: &str) -> bool {
 
 /// Whether every file that the program `name` can make is among its effects.
 pub(super) fn makes_only_named_files(name: &str) -> bool {
-    matches!(
-        name,
-        "ls" | "cat"
-            | "head"
-            | "tail"
-            | "wc"
-            | "nl"
-            | "grep"
-            | "rg"
-            | "sed"
-            | "diff"
-            | "sleep"
-            | "which"
-            | "date"
-            | "dirname"
-    ) || matches!(
-        name,
-        "rm" | "rmdir"
-            | "mkdir"
-            | "chmod"
-            | "cp"
-            | "mv"
-            | "ln"
-            | "touch"
-            | "tee"
-            | "bash"
-            | "sh"
-            | "env"
-    )
+    const PROGRAMS: &str = "\
+        ls cat head tail wc nl grep rg sed diff tr cut jq seq sleep which date dirname basename realpath readlink \
+        stat id whoami uname hostname uuidgen rm rmdir mkdir chmod cp mv ln touch tee bash sh env";
+    PROGRAMS.split(' ').any(|program| program == name)
 }
 
 pub(super) fn is_shell_script(name: &str) -> bool {

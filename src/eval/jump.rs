@@ -54,9 +54,7 @@ impl Evaluator<'_> {
     pub(super) fn landing(&mut self, jump: Jump, walk: impl FnOnce(&mut Self) -> Flow) -> Flow {
         let outer = self.process.jumps.take(jump);
         let mut flow = walk(self);
-        if let Some(landed) = self.process.jumps.take(jump) {
-            flow.join(landed);
-        }
+        flow.join_any(self.process.jumps.take(jump));
         self.process.jumps.0.extend(outer.map(|outer| (jump, outer)));
         flow
     }

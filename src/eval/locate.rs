@@ -1,10 +1,9 @@
 //! Finding what a program's name leads to: a script, a link, or nothing that the tables know.
 
 use super::Evaluator;
-use super::disk::{Disk, Program};
+use super::disk::Program;
 use super::idioms;
 use super::state::State;
-use super::stream::Stream;
 use crate::answer::{Cause, Known, Reason};
 use crate::call::{Call, program_name};
 use crate::programs::{self, Code, Launch, Route, Shell, Surroundings, Via};
@@ -56,7 +55,7 @@ impl Evaluator<'_> {
         is_listed: bool,
         state: &State,
     ) -> Option<Launch> {
-        let (word, disk) = (&call.argv[0], Disk::new(self, call, &Stream::Unknown));
+        let (word, disk) = (&call.argv[0], self.disk(call));
         let name = call.program()?;
         let via = Via::new(Route::Script, word.known().unwrap_or(name));
         let path = match is_path {
@@ -93,9 +92,17 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Whether `call` names a shell script by a path that leads to nothing, so that nothing runs.
+    pub(super) fn is_missing_script(&self, call: &Call) -> bool {
+        let word = &call.argv[0];
+        idioms::is_shell_script(word.marked())
+            && word.marked().contains('/')
+            && matches!(self.disk(call).entry(&call.path(word)), Ok(None))
+    }
+
     /// The file that the text has put on `PATH` under the name of a listed program.
     fn shadowing(&self, name: &Word, call: &Call) -> Option<Word> {
-        let disk = Disk::new(self, call, &Stream::Unknown);
+        let disk = self.disk(call);
         let inherited = call.env.inherited("PATH").unwrap_or_default();
         if call.env.variable("PATH").is_none() && !disk.has_written(name.marked()) {
             return None;
@@ -114,7 +121,7 @@ impl Evaluator<'_> {
         wanted: Wanted,
     ) -> Known<Option<Word>> {
         const STEPS_PER_LOOK: usize = 4;
-        let disk = Disk::new(self, call, &Stream::Unknown);
+        let disk = self.disk(call);
         let directories = call.env.get("PATH").unwrap_or_default();
         for directory in directories
             .marked()

@@ -68,7 +68,7 @@ impl Evaluator<'_> {
         const MOST_UNROLLED: usize = 512;
         let name = name.bare().unwrap_or_default();
         // bash skips a loop whose variable is read-only.
-        let skipped = state.shell.may_refuse(name).then(|| state.clone());
+        let skipped = state.shell.may_refuse(name).then(|| Flow::fails(state.clone()));
         let mut flow = self.each_choice(state, |this, mut state| {
             let mut items = match words {
                 Some(words) => this.expand_words(words, &mut state),
@@ -86,7 +86,7 @@ impl Evaluator<'_> {
                 }
             })
         });
-        skipped.into_iter().for_each(|skipped| flow.failed.join(skipped));
+        flow.join_any(skipped);
         flow
     }
 

@@ -82,6 +82,7 @@ struct Evaluator<'a> {
     trail: Trail,
     /// Why the code being walked may not run at all.
     doubt: Option<Reason>,
+    /// It runs on another machine or in a container.
     elsewhere: bool,
     /// The status of the code being walked is tested, so `set -e` does not apply.
     in_condition: bool,
@@ -94,7 +95,7 @@ struct Evaluator<'a> {
     /// The functions, programs, aliases and scripts that have started and not yet ended.
     frames: Vec<Frame>,
     running: Vec<Running>,
-    expanding: Vec<SmolStr>,
+    aliases: Vec<SmolStr>,
     scripts: Vec<Word>,
     recursion: Recursion,
     odometer: Odometer,
@@ -129,7 +130,7 @@ impl<'a> Evaluator<'a> {
             process: Process::default(),
             frames: Vec::new(),
             running: Vec::new(),
-            expanding: Vec::new(),
+            aliases: Vec::new(),
             scripts: Vec::new(),
             recursion: Recursion::default(),
             odometer: Odometer::default(),

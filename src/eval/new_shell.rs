@@ -1,11 +1,9 @@
 //! Starting a new shell: its arguments, and what it runs before its own code.
 
 use super::Evaluator;
-use super::disk::Disk;
 use super::locate::Wanted;
 use super::program::Start;
 use super::state::{Flow, State, unknown_words};
-use super::stream::Stream;
 use super::variables::hides_command;
 use crate::answer::Cause;
 use crate::call::{Call, Environment};
@@ -48,9 +46,7 @@ impl Evaluator<'_> {
             options: shell.options.clone(),
         };
         let mut found = call.path(path);
-        if !path.marked().contains('/')
-            && matches!(Disk::new(self, &call, &Stream::Unknown).entry(&found), Ok(None))
-        {
+        if !path.marked().contains('/') && matches!(self.disk(&call).entry(&found), Ok(None)) {
             found = self.search_path(path, &call, Wanted::AnyFile).ok().flatten().unwrap_or(found);
         }
         let flow = self.in_new_shell(&shell, start, state, |this, state| {
@@ -60,10 +56,7 @@ impl Evaluator<'_> {
         let past = flow.clone().merged().past;
         if !past.is_same(&call.past) {
             let after = Call { past, ..Call::clone(&call) };
-            let (before, after) = (
-                Disk::new(self, &call, &Stream::Unknown),
-                Disk::new(self, &after, &Stream::Unknown),
-            );
+            let (before, after) = (self.disk(&call), self.disk(&after));
             if after.is_written(&found) && after.read(&found) != before.read(&found) {
                 self.gap(span, Cause::File.because(format!("{path} changes itself while it runs")));
             }
@@ -92,13 +85,13 @@ impl Evaluator<'_> {
             std::mem::take(&mut self.frames),
             std::mem::take(&mut self.in_condition),
         );
-        let started = (std::mem::take(&mut self.expanding), std::mem::take(&mut self.scripts));
+        let started = (std::mem::take(&mut self.aliases), std::mem::take(&mut self.scripts));
         let flow = self.process(state, |this, state| {
             let state = this.start_up(&start.env, start.span, state);
             walk(this, state)
         });
         (self.shell_name, self.frames, self.in_condition) = outer;
-        (self.expanding, self.scripts) = started;
+        (self.aliases, self.scripts) = started;
         flow
     }
 
@@ -120,9 +113,8 @@ impl Evaluator<'_> {
             env.set_by_text("ENV").filter(|file| file.marked().contains(['/', '.'])),
         );
         if !state.past.is_empty() {
-            let call = self.without_choices(|this| this.call(Vec::new(), Vec::new(), &mut state));
-            let (disk, home) =
-                (Disk::new(self, &call, &Stream::Unknown), env.get("HOME").unwrap_or_default());
+            let call = self.without_choices(|this| this.here(&mut state));
+            let (disk, home) = (self.disk(&call), env.get("HOME").unwrap_or_default());
             files.extend(
                 STARTUP_FILES
                     .split(' ')
@@ -140,17 +132,10 @@ impl Evaluator<'_> {
                 for file in files {
                     state.join(this.read_at_start(file, span, state.clone()));
                 }
-                prompt.iter().for_each(|text| {
-                    state.join(
-                        this.run_text(
-                            text,
-                            Via::new(Route::Shell, "PROMPT_COMMAND"),
-                            span,
-                            state.clone(),
-                        )
-                        .merged(),
-                    )
-                });
+                if let Some(text) = prompt {
+                    let via = Via::new(Route::Shell, "PROMPT_COMMAND");
+                    state.join(this.run_text(&text, via, span, state.clone()).merged());
+                }
                 state
             },
         )

@@ -37,6 +37,7 @@ impl Evaluator<'_> {
             (state.stdin.used(), std::mem::replace(&mut state.stdout, Stream::Empty));
         let was_copied = self.stdout_is_copied;
         for (stage, next) in stages.iter().zip(&stages[1..]) {
+            // `|&` sends errors down the pipe too.
             self.stdout_is_copied |=
                 self.written(Span::new(stage.span.end(), next.span.start())).contains('&');
             state = self.subshell(state, |this, state| this.command(stage, state)).merged();

@@ -80,7 +80,8 @@ impl Evaluator<'_> {
         } else {
             self.launch_all(launches, &call, span, state)
         };
-        self.program_ran |= !idioms::makes_only_named_files(name);
+        self.program_ran = self.program_ran
+            || !idioms::makes_only_named_files(name) && !self.is_missing_script(&call);
         flow
     }
 

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::Evaluator;
-use super::disk::Disk;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
 use crate::answer::Answer;
@@ -152,10 +151,7 @@ impl Evaluator<'_> {
         let path = target.with_open_holes(Shape::Text).path_from(&self.cwd(state));
         let file = Redirection { path, mode, written: None };
         if descriptor == "0" {
-            opened.stdin = Some(Stream::new(Source::File(
-                self.call(Vec::new(), Vec::new(), state),
-                file.path.clone(),
-            )));
+            opened.stdin = Some(Stream::new(Source::File(self.here(state), file.path.clone())));
         }
         if mode != Mode::Read && descriptor == "1" {
             opened.stdout = Some(Sink::File(opened.files.len()));
@@ -170,7 +166,8 @@ impl Evaluator<'_> {
         mut state: State,
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
-        let mut skipped = state.clone();
+        let (mut skipped, was_copied) = (state.clone(), self.stdout_is_copied);
+        self.stdout_is_copied |= opened.copies_stdout;
         let outer_stdin = opened.stdin.map(|stdin| std::mem::replace(&mut state.stdin, stdin));
         let outer_stdout = opened.stdout.map(|sink| {
             let inner = if matches!(sink, Sink::File(_)) { Stream::Empty } else { Stream::Ignored };
@@ -180,8 +177,6 @@ impl Evaluator<'_> {
             }
             outer
         });
-        let was_copied = self.stdout_is_copied;
-        self.stdout_is_copied |= opened.copies_stdout;
         let writes = opened.files.iter().any(|file| file.mode != Mode::Read);
         let mut flow = self.finally(
             |this| walk(this, state),
@@ -208,8 +203,8 @@ impl Evaluator<'_> {
     /// Whether the disk shows each file that is read, and the directory of each that is written.
     #[inline(never)]
     fn opens(&mut self, files: &[Redirection], state: &mut State) -> bool {
-        let call = self.without_choices(|this| this.call(Vec::new(), Vec::new(), state));
-        let disk = Disk::new(self, &call, &Stream::Unknown);
+        let call = self.without_choices(|this| this.here(state));
+        let disk = self.disk(&call);
         files.iter().all(|Redirection { path, mode, .. }| {
             let directory = || path.slice(..path.marked().rfind('/').unwrap_or(0));
             match mode {

@@ -14,7 +14,7 @@ use crate::word::Word;
 impl Evaluator<'_> {
     /// Runs the file that `source` or `BASH_ENV` names in the current shell.
     pub(super) fn source(&mut self, name: &Word, span: Span, mut state: State) -> Flow {
-        let call = self.call(Vec::new(), Vec::new(), &mut state);
+        let call = self.here(&mut state);
         let on_path = if name.marked().contains('/') {
             None
         } else {

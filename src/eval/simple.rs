@@ -177,6 +177,11 @@ impl Evaluator<'_> {
         self.call_in(argv, redirections, cwd, state.shell.env.clone(), state)
     }
 
+    /// A call of nothing, which stands for the shell's directory, environment and past.
+    pub(super) fn here(&mut self, state: &mut State) -> Arc<Call> {
+        self.call(Vec::new(), Vec::new(), state)
+    }
+
     pub(super) fn call_in(
         &self,
         argv: Vec<Word>,

@@ -239,6 +239,13 @@ impl Flow {
         self.failed.join(other.failed);
     }
 
+    pub fn join_any(&mut self, other: Option<Flow>) {
+        if let Some(other) = other {
+            self.join(other);
+        }
+    }
+
+    /// Joins this flow into `others`, of which there may be none yet.
     pub fn add_to(self, others: &mut Option<Flow>) {
         match others {
             Some(others) => others.join(self),

@@ -110,13 +110,9 @@ impl Evaluator<'_> {
         };
         let mut texts = match &**source {
             Source::Text(text) => vec![text.clone()],
-            Source::File(call, path) => vec![
-                Disk::new(self, call, &Stream::Unknown)
-                    .read(path)
-                    .ok()
-                    .flatten()
-                    .unwrap_or_else(unknown),
-            ],
+            Source::File(call, path) => {
+                vec![self.disk(call).read(path).ok().flatten().unwrap_or_else(unknown)]
+            }
             Source::Program(call, input) => {
                 self.spend_on_repository(call);
                 let disk = Disk::new(self, call, input);

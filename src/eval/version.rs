@@ -1,6 +1,7 @@
 //! Which version of a file a command finds, after what earlier ones have changed.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::Evaluator;
 use super::changes::{Change, Kind, Log};
@@ -27,6 +28,21 @@ pub(super) enum Version {
 impl Evaluator<'_> {
     pub(super) fn version(&self, path: &Word, past: &Past) -> Known<Version> {
         self.version_after(path, &if past.is_empty() { Vec::new() } else { self.changes_in(past)? })
+    }
+
+    /// Whether a directory that [`Evaluator::version`] shows may have been removed since it was made.
+    pub(super) fn may_be_removed(&self, directory: &Word, past: &Past) -> bool {
+        if past.is_empty() {
+            return false;
+        }
+        let Ok(log) = self.changes_in(past) else { return true };
+        let real = self.real(directory);
+        let decides = |(change, _): &(Rc<Change>, Outcome)| match change.kind {
+            Kind::Removes => below(&real, change.real(self)).map(|_| true),
+            Kind::MakesDirectory => below(change.real(self), &real).map(|_| false),
+            _ => None,
+        };
+        log.iter().rev().find_map(decides).unwrap_or(false)
     }
 
     /// Looks from the newest change back, for the first that decides what is at `path`.

@@ -28,7 +28,9 @@ const SIMPLE: &[&str] = &[
     "getopts ab %v -a", "IFS=,", "IFS=' ,'", "unset IFS", "set -a", "set -f", "shopt -s nullglob", "cd a", "cd b", "cd ..", "cd -",
     "cd ~/a", "cd missing", "pushd a", "popd", "echo %w", "echo -n %w", "printf '%%s ' %w %w", "pwd", "%f %w %w", "%v=%a %f %w",
     "unset -f %f", "export -f %f", "%s", ": $((6 / %v))", ": $((%v + 1))", ": ${%v:?}", ": ${%v.a}", ": ${!%v}", "set -u", "set -e",
-    "shopt -s failglob", "shopt -s lastpipe", "echo %w | read %v", "{ %v=%a; } < missing",
+    "shopt -s failglob", "shopt -s lastpipe", "echo %w | read %v", "{ %v=%a; } < missing", "read -ra %v <<< %w",
+    "IFS=', ' read -r %v %v <<< %w", "IFS=, read -ra %v <<< ',a,,b c,'", "IFS=. read %v %v <<< %w", "read <<< %w; %v=$REPLY",
+    "readarray %v < <(printf '%%s\\n' %w %w)", "pushd -n b",
 ];
 
 #[rustfmt::skip]
@@ -50,7 +52,7 @@ const VALUES: &[&str] = &[
 #[rustfmt::skip]
 const WORDS: &[&str] = &[
     "%a", "%a", "%a", "%a", "%a", "%a", "%a%a", "\"$@\"", "$@", "$*", "\"${@:2}\"", "\"${%v[@]}\"", "${%v[@]}", "\"<${%v[@]}>\"", "{a,b}%t", "{1..3}", "*.txt",
-    "*/t*.txt", "a\\ b",
+    "*/t*.txt", "a\\ b", "\"${!%v[@]}\"",
 ];
 
 pub fn program(seed: u64) -> String {

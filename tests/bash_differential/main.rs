@@ -95,6 +95,15 @@ fn fits(pieces: &[Piece], text: &str) -> bool {
     }
 }
 
+/// The parent of an unknown directory, `$PWD/..`, is any directory too.
+fn may_be_directory(reported: &Word, real: &str) -> bool {
+    let pieces = reported.pieces().map(|piece| match piece {
+        Piece::Text(text) => Piece::Text(text.trim_start_matches("/..")),
+        hole => hole,
+    });
+    fits(&pieces.collect::<Vec<_>>(), real)
+}
+
 /// Whether the words that really ran are among those that `reported` stands for.
 fn covers(reported: &[Word], ran: &[String]) -> bool {
     let Some((word, rest)) = reported.split_first() else { return ran.is_empty() };
@@ -124,7 +133,7 @@ fn whatever_bash_runs_is_reported() {
             let is_it = |command: &&cmdscan::Command| {
                 command.program() == Some(&ran[1])
                     && covers(&command.argv()[1..], &ran[2..])
-                    && fits(&command.cwd().pieces().collect::<Vec<_>>(), &ran[0])
+                    && may_be_directory(command.cwd(), &ran[0])
             };
             let is_exact = |command: &cmdscan::Command| {
                 command.argv().iter().chain([command.cwd()]).all(|word| word.known().is_some())

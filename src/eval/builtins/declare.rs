@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::Invocation;
+use super::{Invocation, name_and_value};
 use crate::answer::Cause;
 use crate::call::{Attribute, Choices, Export, Value, Variable};
 use crate::eval::Evaluator;
@@ -44,9 +44,7 @@ pub(super) fn declare(this: &mut Evaluator, invocation: &Invocation, mut state: 
     }
     let first = invocation.call.argv.len() - parsed.operands.len();
     for (at, &operand) in parsed.operands.iter().enumerate() {
-        let (target, text) = operand
-            .split_once('=')
-            .map_or_else(|| (operand.clone(), None), |(target, text)| (target, Some(text)));
+        let (target, text) = name_and_value(operand);
         let array = invocation
             .arrays
             .binary_search_by_key(&(first + at), |(place, _)| *place)
@@ -131,7 +129,9 @@ impl Declaration<'_, '_> {
             variable.export = if self.exports { Export::Yes } else { Export::No };
         }
         state.shell_mut().env.insert(name.clone(), variable);
-        value.into_iter().for_each(|value| self.assign(this, &name, value, state));
+        if let Some(value) = value {
+            self.assign(this, &name, value, state);
+        }
         if (builtin == "readonly" || has("-r")) && !refers {
             let variable =
                 Variable { attribute: Attribute::ReadOnly, ..state.shell.variable(&name) };

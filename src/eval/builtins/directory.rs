@@ -4,7 +4,6 @@ use super::{Invocation, prints_something};
 use crate::answer::{Answer, Truth};
 use crate::call::{Choices, Value};
 use crate::eval::Evaluator;
-use crate::eval::disk::Disk;
 use crate::eval::state::{Flow, State, unknown_directory};
 use crate::eval::stream::Stream;
 use crate::options::Spec;
@@ -55,7 +54,7 @@ fn change(
     let path = if path.marked().len() > LONGEST_PATH { unknown_directory() } else { path };
     let follows_links =
         (is_physical || state.shell.options.get("physical") != Answer::No) && !call.elsewhere;
-    let disk = Disk::new(this, call, &Stream::Unknown);
+    let disk = this.disk(call);
     let mut directory = if follows_links { this.real(&path) } else { without_dots(&path) };
     let mut entry = disk.entry(&directory);
     // When `..` taken as text leads nowhere, bash tries it as the disk has it.
@@ -69,13 +68,16 @@ fn change(
         directory = unknown_directory();
         entry = Err(directory.reason());
     }
+    let is_there = matches!(entry, Ok(Some(Entry::Directory)));
+    let may_be_gone = is_there && this.may_be_removed(&directory, &call.past);
     let mut ok = state.clone();
     let shell = ok.shell_mut();
     (shell.cwd, shell.previous_cwd) =
         (Choices::one(directory), Choices::one(Value::Text(call.cwd.clone())));
     ["PWD", "OLDPWD"].into_iter().for_each(|name| shell.env.remove(name));
     match entry {
-        Ok(Some(Entry::Directory)) => Flow { ok, failed: state.impossible() },
+        _ if may_be_gone => Flow { ok, failed: state },
+        _ if is_there => Flow { ok, failed: state.impossible() },
         Ok(_) if !this.program_ran => Flow { ok: ok.impossible(), failed: state },
         _ => Flow { ok, failed: state },
     }
@@ -98,7 +100,7 @@ fn searched_path(
         return None;
     }
     let roots = this.text("CDPATH", state);
-    let disk = Disk::new(this, invocation.call, &Stream::Unknown);
+    let disk = this.disk(invocation.call);
     let found = roots.split(':').into_iter().find_map(|root| {
         let path =
             target.path_from(&invocation.call.path(&if root.is("") { ".".into() } else { root }));
@@ -144,7 +146,7 @@ pub(super) fn pushd(this: &mut Evaluator, invocation: &Invocation, mut state: St
         [target] if !target.prefix().starts_with(['-', '+']) => Some(target.clone()),
         _ => None,
     };
-    let Some(target) = target else { return lose_stack(state) };
+    let Some(target) = target else { return lose_stack(invocation, state) };
     stack.iter_mut().for_each(|stack| stack.push(invocation.call.cwd.clone()));
     let mut flow = change(this, invocation, &target, false, state);
     flow.ok.shell_mut().directories = stack.filter(|stack| stack.len() < DEEPEST_STACK);
@@ -155,7 +157,7 @@ pub(super) fn popd(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
     state.stdout.push_unknown();
     let Some(mut stack) = state.shell.directories.clone().filter(|_| invocation.args.is_empty())
     else {
-        return lose_stack(state);
+        return lose_stack(invocation, state);
     };
     let Some(target) = stack.pop() else { return Flow::fails(state) };
     // The shell has been there, so it can go back even if the place is not known.
@@ -167,10 +169,14 @@ pub(super) fn popd(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
     Flow::succeeds(back)
 }
 
-fn lose_stack(mut state: State) -> Flow {
+/// After a form that is not followed. With `-n`, the directory stays.
+fn lose_stack(invocation: &Invocation, mut state: State) -> Flow {
     let shell = state.shell_mut();
-    (shell.directories, shell.cwd, shell.previous_cwd) =
-        (None, Choices::one(unknown_directory()), Choices::one(Value::Unknown));
+    shell.directories = None;
+    if !invocation.args.first().is_some_and(|first| first.is("-n")) {
+        (shell.cwd, shell.previous_cwd) =
+            (Choices::one(unknown_directory()), Choices::one(Value::Unknown));
+    }
     Flow::either(state)
 }
 

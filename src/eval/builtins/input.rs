@@ -2,26 +2,26 @@
 
 use super::Invocation;
 use crate::answer::Cause;
-use crate::call::{Attribute, Value};
+use crate::call::Value;
 use crate::eval::Evaluator;
-use crate::eval::state::{Flow, State};
+use crate::eval::state::{Flow, State, list};
 use crate::eval::stream::Stream;
 use crate::options::Spec;
 use crate::word::{Shape, Word};
 
 pub(super) fn read(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
-    let parsed = Spec::new("-r -s -e -a= -d= -i= -n= -N= -p= -t= -u=")
+    let parsed = Spec::new("-r@plain -s@plain -p=@plain -a=@plain -A -e -d= -i= -n= -N= -t= -u=")
         .stop_at_operand()
         .parse(invocation.args);
-    let reply = Word::from("REPLY");
-    let names: Vec<_> =
-        parsed.value("-a").into_iter().chain(parsed.operands.iter().copied()).collect();
-    let is_plain = parsed.options.iter().all(|given| given.definition.is("-r")) && !names.is_empty()
+    let (array, reply) = (parsed.value("-a"), Word::from("REPLY"));
+    let mut names = array.map_or_else(|| parsed.operands.to_vec(), |array| vec![array]);
+    let takes_whole_line = names.is_empty();
+    names.extend(takes_whole_line.then_some(&reply));
+    let is_plain = parsed.options.iter().all(|given| given.definition.role() == Some("plain"))
         // A read-only variable stops `read` before it has set the others.
-        && names.iter().all(|name| state.shell.variable(name.marked()).attribute == Attribute::Plain);
-    let separators = this
-        .separators(&mut state)
-        .filter(|separators| is_plain && separators.marked().trim_ascii().is_empty());
+        && !names.iter().any(|name| state.shell.may_refuse(name.marked()));
+    let separators = if takes_whole_line { Some("".into()) } else { this.separators(&mut state) };
+    let separators = separators.filter(|_| is_plain);
     let input = separators.as_ref().map(|_| this.text_of(&state.stdin, "standard input"));
     this.spend(input.as_ref().map_or(0, |input| input.marked().len() / 32));
     let line = input
@@ -29,17 +29,19 @@ pub(super) fn read(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
         .and_then(|input| input.prefix().split_once('\n'))
         .map(|(line, _)| line)
         .filter(|line| parsed.has("-r") || !line.contains('\\'));
-    let values = line
-        .zip(separators.as_ref())
-        .map(|(line, separators)| split_line(line, separators.marked(), names.len()));
     state.stdin = input.as_ref().zip(line).map_or_else(
         || state.stdin.used(),
         |(input, line)| Stream::text(input.slice(line.len() + 1..)),
     );
-    for (at, name) in if names.is_empty() { vec![&reply] } else { names }.into_iter().enumerate() {
-        let value = match &values {
-            Some(values) => Value::Text(values[at].into()),
-            None if parsed.has("-a") => Value::unknown_list(),
+    let mut fields = line
+        .zip(separators.as_ref())
+        .map(|(line, separators)| Fields::new(line, separators.marked()));
+    for (at, name) in names.iter().enumerate() {
+        let value = match &mut fields {
+            Some(fields) if array.is_some() => words(this, fields),
+            Some(fields) if at + 1 == names.len() => Value::Text(fields.remainder().into()),
+            Some(fields) => Value::Text(fields.next().unwrap_or("").into()),
+            None if array.is_some() || parsed.has("-A") => Value::unknown_list(),
             None => Value::Text(Word::unknown(&format!("${}", name.prefix()))),
         };
         this.assign_named(name, value, invocation.span, &mut state);
@@ -47,17 +49,51 @@ pub(super) fn read(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
     Flow::either(state)
 }
 
-/// Splits a line into `count` values, when `separators` are all blanks.
-fn split_line<'a>(line: &'a str, separators: &str, count: usize) -> Vec<&'a str> {
-    let is_separator = |c| separators.contains(c);
-    let mut rest = line.trim_matches(is_separator);
-    let next = |index| {
-        let (value, after) =
-            rest.split_once(is_separator).filter(|_| index + 1 < count).unwrap_or((rest, ""));
-        rest = after.trim_start_matches(is_separator);
-        value
-    };
-    (0..count).map(next).collect()
+/// What is left of a line that `read` splits.
+struct Fields<'a> {
+    rest: &'a str,
+    separators: &'a str,
+}
+
+impl<'a> Fields<'a> {
+    fn new(line: &'a str, separators: &'a str) -> Fields<'a> {
+        let mut fields = Fields { rest: line, separators };
+        fields.rest = line.trim_matches(|c| fields.is_blank(c));
+        fields
+    }
+
+    fn is_blank(&self, c: char) -> bool {
+        matches!(c, ' ' | '\t') && self.separators.contains(c)
+    }
+
+    /// The value of the last name, which keeps its separators unless it is one field.
+    fn remainder(&mut self) -> &'a str {
+        let whole = self.rest;
+        self.next().filter(|_| self.rest.is_empty()).unwrap_or(whole)
+    }
+}
+
+impl<'a> Iterator for Fields<'a> {
+    type Item = &'a str;
+
+    /// A field ends in any blanks, with at most one other separator among them.
+    fn next(&mut self) -> Option<&'a str> {
+        let is_separator = |c| self.separators.contains(c);
+        let rest = Some(self.rest).filter(|rest| !rest.is_empty())?;
+        let (field, after) = rest.split_at(rest.find(is_separator).unwrap_or(rest.len()));
+        let after = after.trim_start_matches(|c| self.is_blank(c));
+        let after = after.strip_prefix(is_separator).unwrap_or(after);
+        self.rest = after.trim_start_matches(|c| self.is_blank(c));
+        Some(field)
+    }
+}
+
+/// An array of `elements`, or any array if they are many.
+fn words<'a>(this: &Evaluator, elements: impl Iterator<Item = &'a str>) -> Value {
+    const MOST_ELEMENTS: usize = 512;
+    let words: Vec<_> = elements.take(MOST_ELEMENTS + 1).map(Word::from).collect();
+    this.spend(words.len());
+    if words.len() > MOST_ELEMENTS { Value::unknown_list() } else { list(words) }
 }
 
 pub(super) fn mapfile(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
@@ -69,13 +105,18 @@ pub(super) fn mapfile(this: &mut Evaluator, invocation: &Invocation, mut state: 
             Cause::Code.because("mapfile runs its callback with lines that are not known"),
         );
     }
+    let is_plain = parsed.options.iter().all(|given| given.definition.is("-t"));
+    let input = is_plain.then(|| this.text_of(&state.stdin, "standard input"));
+    this.spend(input.as_ref().map_or(0, |input| input.marked().len() / 32));
+    let lines = match input.as_ref().and_then(Word::known) {
+        Some(text) if parsed.has("-t") => words(this, text.split_terminator('\n')),
+        Some(text) => words(this, text.split_inclusive('\n')),
+        None => Value::unknown_list(),
+    };
     state.stdin = state.stdin.used();
-    this.assign_named(
-        parsed.operands.first().unwrap_or(&&"MAPFILE".into()),
-        Value::unknown_list(),
-        invocation.span,
-        &mut state,
-    );
+    let default = Word::from("MAPFILE");
+    let name = parsed.operands.first().copied().unwrap_or(&default);
+    this.assign_named(name, lines, invocation.span, &mut state);
     Flow::either(state)
 }
 

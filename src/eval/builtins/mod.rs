@@ -11,6 +11,7 @@ use super::Evaluator;
 use super::state::{Flow, State};
 use crate::call::{Call, Value};
 use crate::span::Span;
+use crate::syntax;
 use crate::word::Word;
 
 /// One call of a builtin.
@@ -44,7 +45,7 @@ pub(super) fn find(name: &str) -> Option<Builtin> {
         "mapfile" | "readarray" => input::mapfile,
         "getopts" => input::getopts,
         "wait" => input::wait,
-        "declare" | "typeset" | "local" | "export" | "readonly" => declare::declare,
+        _ if syntax::declares(name) => declare::declare,
         "unset" => declare::unset,
         "let" => declare::evaluate,
         "test" | "[" => declare::test,
@@ -72,9 +73,11 @@ pub(super) fn find(name: &str) -> Option<Builtin> {
     })
 }
 
-/// Whether the builtin's arguments are expanded as assignments.
-pub(super) fn declares(name: &str) -> bool {
-    matches!(name, "declare" | "typeset" | "local" | "export" | "readonly")
+/// The two sides of `name=value`, or a `name` alone.
+fn name_and_value(operand: &Word) -> (Word, Option<Word>) {
+    operand
+        .split_once('=')
+        .map_or_else(|| (operand.clone(), None), |(name, value)| (name, Some(value)))
 }
 
 fn prints_something(_: &mut Evaluator, _: &Invocation, mut state: State) -> Flow {

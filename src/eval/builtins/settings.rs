@@ -1,6 +1,6 @@
 //! Builtins that set options, parameters, aliases and traps.
 
-use super::Invocation;
+use super::{Invocation, name_and_value};
 use crate::answer::Cause;
 use crate::call::{Choices, Value};
 use crate::eval::Evaluator;
@@ -74,9 +74,7 @@ pub(super) fn shift(this: &mut Evaluator, invocation: &Invocation, mut state: St
 
 pub(super) fn alias(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
     for operand in invocation.args {
-        let (name, text) = operand
-            .split_once('=')
-            .map_or_else(|| (operand.clone(), None), |(name, text)| (name, Some(text)));
+        let (name, text) = name_and_value(operand);
         match (name.known(), text) {
             (Some(name), Some(text)) => {
                 let alias = Alias {

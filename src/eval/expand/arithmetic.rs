@@ -117,7 +117,9 @@ impl Evaluator<'_> {
         let before = (old.is("") || !old.pieces().all(is_number)).then(|| state.clone());
         let number = Value::Text(Word::hole(&format!("${name}"), Shape::Number));
         self.assign(name, if is_element { Value::unknown_list() } else { number }, state);
-        before.into_iter().for_each(|before| state.join(before));
+        if let Some(before) = before {
+            state.join(before);
+        }
     }
 }
 

@@ -4,9 +4,7 @@ use super::fields::Segment;
 use super::pattern::{Pattern, has_group};
 use crate::answer::Answer;
 use crate::eval::Evaluator;
-use crate::eval::disk::Disk;
 use crate::eval::state::State;
-use crate::eval::stream::Stream;
 use crate::programs::Surroundings;
 use crate::word::{Piece, Shape, Word, WordBuilder};
 use crate::world::Entry;
@@ -51,8 +49,8 @@ impl Evaluator<'_> {
         /// More than this many directories would take longer than a hook may.
         const MOST_LISTINGS: usize = 500;
         const STEPS_PER_LISTING: usize = 100;
-        let call = self.call(Vec::new(), Vec::new(), state);
-        let disk = Disk::new(self, &call, &Stream::Unknown);
+        let call = self.here(state);
+        let disk = self.disk(&call);
         let shows_hidden = state.shell.options.get("dotglob") == Answer::Yes;
         let (mut paths, mut is_listed) = (vec![String::new()], true);
         for (at, component) in pattern.0.split('/').enumerate() {

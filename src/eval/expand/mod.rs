@@ -12,7 +12,6 @@ mod tilde;
 
 use self::fields::Segment;
 use super::Evaluator;
-use super::builtins;
 use super::simple::Expanded;
 use super::state::{State, list, unknown_words};
 use crate::call::Value;
@@ -35,7 +34,7 @@ impl Evaluator<'_> {
     pub(super) fn expand_command(&mut self, words: &[syntax::Word], state: &mut State) -> Expanded {
         let mut expanded =
             Expanded { argv: Vec::with_capacity(words.len()), ..Expanded::default() };
-        let declares = words.first().and_then(syntax::Word::bare).is_some_and(builtins::declares);
+        let declares = words.first().and_then(syntax::Word::bare).is_some_and(syntax::declares);
         for word in words {
             match word.parts() {
                 [Part::Text(name), ..] if declares && is_assignment(name) => {

@@ -42,7 +42,9 @@ impl Evaluator<'_> {
                 .deeper(parameter.span, |this| this.operated(parameter, segments, state))
                 .unwrap_or(Some(Found::Unknown)),
         };
-        found.into_iter().for_each(|found| self.place(found, parameter, segments, state));
+        if let Some(found) = found {
+            self.place(found, parameter, segments, state);
+        }
     }
 
     #[inline(never)]

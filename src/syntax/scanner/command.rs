@@ -5,7 +5,7 @@ use super::statement::Pending;
 use super::word::{Mode, Parts};
 use crate::span::Span;
 use crate::syntax::token::{Token, TokenKind};
-use crate::syntax::{Assignment, Command, Kind, Part, Word};
+use crate::syntax::{Assignment, Command, Kind, Part, Word, declares};
 
 /// What stands before a command's name, or is that name.
 enum Leading {
@@ -67,19 +67,9 @@ impl Scanner<'_> {
     fn argument(&mut self, program: &Word) -> Option<Word> {
         let mut word = self.word(Mode::Plain)?;
         if self.peek() == Some(b'(')
-            && matches!(
-                program.bare(),
-                Some(
-                    "declare"
-                        | "typeset"
-                        | "local"
-                        | "export"
-                        | "readonly"
-                        | "alias"
-                        | "eval"
-                        | "let"
-                )
-            )
+            && program
+                .bare()
+                .is_some_and(|name| declares(name) || matches!(name, "alias" | "eval" | "let"))
             && matches!(word.parts.last(), Some(Part::Text(text)) if text.ends_with('='))
         {
             let array = self.array();

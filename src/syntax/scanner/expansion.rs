@@ -6,9 +6,7 @@ use super::Scanner;
 use super::statement::Closer;
 use super::word::{Mode, Parts};
 use crate::syntax::escapes::{Dialect, decode};
-use crate::syntax::{
-    Arithmetic, List, Operator, Parameter, Part, Substitution, SubstitutionKind, Word,
-};
+use crate::syntax::{List, Operator, Parameter, Part, Substitution, SubstitutionKind, Word};
 
 const OPERATORS: [(&str, Operator); 22] = [
     (":-", Operator::Default { or_empty: true }),
@@ -45,10 +43,7 @@ impl<'a> Scanner<'a> {
             Some(b'\'') if allows_quotes => self.ansi_quotes(parts, start),
             Some(b'"') if allows_quotes => self.double_quotes(parts),
             Some(b'(') => match self.arithmetic() {
-                Some(expression) => parts.part(Part::Arithmetic(Box::new(Arithmetic {
-                    span: self.span_from(start),
-                    expression,
-                }))),
+                Some(expression) => parts.arithmetic(self.span_from(start), expression),
                 None => {
                     self.eat("(");
                     self.substitution(parts, start, SubstitutionKind::Command, quoted);
@@ -57,10 +52,7 @@ impl<'a> Scanner<'a> {
             Some(b'[') => {
                 self.at += 1;
                 let expression = self.nested(|scanner| scanner.subscript(start));
-                parts.part(Part::Arithmetic(Box::new(Arithmetic {
-                    span: self.span_from(start),
-                    expression,
-                })));
+                parts.arithmetic(self.span_from(start), expression);
             }
             Some(b'{') => {
                 self.at += 1;

@@ -206,15 +206,8 @@ impl<'a> Scanner<'a> {
         } else {
             (code, 0, self.origin.or(Some(Span::new(start, end))))
         };
-        let result = scan(&mut Scanner {
-            text,
-            at,
-            origin,
-            deferred: true,
-            in_parentheses: false,
-            heredocs: Vec::new(),
-            shared: self.shared,
-        });
+        let result =
+            scan(&mut Scanner { at, origin, deferred: true, ..Scanner::new(text, self.shared) });
         if self.shared.stopped {
             self.at = self.text.len();
         }

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Scanner;
 use crate::span::Span;
-use crate::syntax::{Part, SubstitutionKind, Word};
+use crate::syntax::{Arithmetic, Part, SubstitutionKind, Word};
 
 /// Where unquoted or quoted text stands, which decides what ends it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +77,10 @@ impl<'a> Parts<'a> {
     pub fn part(&mut self, part: Part) {
         self.end_run();
         self.parts.push(part);
+    }
+
+    pub fn arithmetic(&mut self, span: Span, expression: Word) {
+        self.part(Part::Arithmetic(Box::new(Arithmetic { span, expression })));
     }
 
     fn end_run(&mut self) {
