@@ -1,5 +1,7 @@
 //! Ways out of a command other than its end: `exit`, `return`, `break`, `continue` and errors.
 
+use std::rc::Rc;
+
 use super::Evaluator;
 use super::state::{Flow, Shell, State};
 
@@ -14,29 +16,80 @@ pub(super) enum Jump {
     NextLine,
 }
 
-/// The jumps that have not landed yet, each with the states that it was made in.
+/// The jumps that have not landed yet.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Jumps(pub Vec<(Jump, Flow)>);
+pub(super) struct Jumps(Vec<Pending>);
 
-impl Jumps {
-    pub fn add(&mut self, jump: Jump, flow: Flow) {
-        match self.0.iter_mut().find(|(other, _)| *other == jump) {
-            Some((_, earlier)) => earlier.join(flow),
-            None => self.0.push((jump, flow)),
-        }
+#[derive(Clone, Debug)]
+struct Pending {
+    jump: Jump,
+    ok: Gathered,
+    failed: Gathered,
+}
+
+/// The join of many states. Under `set -e` every command adds one, so adding must not compare every variable.
+#[derive(Clone, Debug)]
+struct Gathered {
+    all: State,
+    newest: Rc<Shell>,
+}
+
+impl Gathered {
+    fn new(state: State) -> Gathered {
+        Gathered { newest: state.shell.clone(), all: state }
     }
 
-    fn take(&mut self, jump: Jump) -> Option<Flow> {
-        let at = self.0.iter().position(|(other, _)| *other == jump)?;
-        Some(self.0.swap_remove(at).1)
+    /// Joins in what differs from the newest state, and says how many variables that is.
+    fn add(&mut self, mut state: State) -> usize {
+        if state.detours != self.all.detours {
+            if state.detours < self.all.detours {
+                *self = Gathered::new(state);
+            }
+            return 0;
+        }
+        let previous = std::mem::replace(&mut self.newest, state.shell.clone());
+        let shell = state.shell_mut();
+        shell.env = self.all.shell.env.clone();
+        shell.env.set_inheritance(self.newest.env.inheritance());
+        let changed: Vec<_> = self.newest.env.differences(&previous.env).collect();
+        changed.iter().for_each(|name| shell.restore(name, &self.newest.variable(name)));
+        self.all.join(state);
+        changed.len()
+    }
+}
+
+impl Pending {
+    fn into_flow(self) -> Flow {
+        Flow { ok: self.ok.all, failed: self.failed.all }
+    }
+}
+
+impl Jumps {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Each jump, with the states that it was made in.
+    pub fn drain(&mut self) -> impl Iterator<Item = (Jump, Flow)> {
+        self.0.drain(..).map(|pending| (pending.jump, pending.into_flow()))
+    }
+
+    fn take(&mut self, jump: Jump) -> Option<Pending> {
+        let at = self.0.iter().position(|pending| pending.jump == jump)?;
+        Some(self.0.swap_remove(at))
     }
 }
 
 impl Evaluator<'_> {
-    pub(super) fn jump(&mut self, jump: Jump, flow: Flow) {
-        // Joining it to the earlier ones compares their variables.
-        self.spend(flow.ok.shell.env.variables().len() / 16);
-        self.process.jumps.add(jump, flow);
+    pub(super) fn jump(&mut self, jump: Jump, Flow { ok, failed }: Flow) {
+        let pending = match self.process.jumps.take(jump) {
+            Some(mut earlier) => {
+                self.spend(earlier.ok.add(ok) + earlier.failed.add(failed));
+                earlier
+            }
+            None => Pending { jump, ok: Gathered::new(ok), failed: Gathered::new(failed) },
+        };
+        self.process.jumps.0.push(pending);
     }
 
     /// Notes an error that may end the shell here.
@@ -54,8 +107,8 @@ impl Evaluator<'_> {
     pub(super) fn landing(&mut self, jump: Jump, walk: impl FnOnce(&mut Self) -> Flow) -> Flow {
         let outer = self.process.jumps.take(jump);
         let mut flow = walk(self);
-        flow.join_any(self.process.jumps.take(jump));
-        self.process.jumps.0.extend(outer.map(|outer| (jump, outer)));
+        flow.join_any(self.process.jumps.take(jump).map(Pending::into_flow));
+        self.process.jumps.0.extend(outer);
         flow
     }
 
@@ -67,7 +120,7 @@ impl Evaluator<'_> {
     ) -> Flow {
         let outer = std::mem::take(&mut self.process.jumps);
         let flow = walk(self);
-        for (jump, flow) in std::mem::replace(&mut self.process.jumps, outer).0 {
+        for (jump, flow) in std::mem::replace(&mut self.process.jumps, outer).drain() {
             let flow = finish(self, Some(jump), flow);
             self.jump(jump, flow);
         }

@@ -62,13 +62,13 @@ impl Evaluator<'_> {
             flow
         });
         let is_unchanged = |state: &State| Rc::ptr_eq(&state.shell, &before);
-        if jumps.0.is_empty() && is_unchanged(&flow.ok) && is_unchanged(&flow.failed) {
+        if jumps.is_empty() && is_unchanged(&flow.ok) && is_unchanged(&flow.failed) {
             return flow;
         }
         let place = self.place_of_last_stage(&before);
         let keep = |flow: Flow| flow.each(|state| state.shell = place.kept(&before, &state.shell));
         if place != LastStage::Subshell {
-            jumps.0.into_iter().for_each(|(jump, flow)| self.jump(jump, keep(flow)));
+            jumps.drain().for_each(|(jump, flow)| self.jump(jump, keep(flow)));
         }
         keep(flow)
     }

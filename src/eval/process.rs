@@ -48,7 +48,7 @@ impl Evaluator<'_> {
     ) -> Flow {
         let outer = std::mem::take(&mut self.process);
         let mut flow = walk(self, state);
-        self.process.jumps.0.drain(..).for_each(|(_, left)| flow.join(left));
+        self.process.jumps.drain().for_each(|(_, left)| flow.join(left));
         let mut done = Vec::new();
         while let Some(trap) = self.process.traps.pop() {
             if !done.contains(&trap) {
