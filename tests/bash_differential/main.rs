@@ -10,7 +10,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use cmdscan::{Context, Piece, Shape, System, Word};
+use cmdscan::{Context, Piece, Query, Shape, System, Word};
 
 const STUBS: [(&str, u8); 3] = [("p", 0), ("q", 0), ("fail", 1)];
 const BETWEEN_WORDS: char = '\x1f';
@@ -164,4 +164,13 @@ fn whatever_bash_runs_is_reported() {
         misses.iter().take(8).map(|(_, miss)| miss.as_str()).collect::<Vec<_>>().join("\n\n")
     );
     assert!(exact * 100 >= total * 65 && total as u64 >= count, "too little was reported exactly");
+}
+
+#[test]
+fn the_users_shell_decides_whether_a_last_stage_may_change_the_current_one() {
+    for (shell, expected) in [("/bin/bash", "no"), ("/bin/zsh", "unknown")] {
+        let context = Context::new(System::with_variables([("SHELL", shell)]));
+        let scan = cmdscan::scan("s=status; echo push | read s; git $s", &context);
+        assert_eq!(scan.find(&Query::git_push()).answer().to_string(), expected, "{shell}");
+    }
 }
