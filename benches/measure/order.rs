@@ -1,23 +1,13 @@
 //! Writes `build/hook-functions.txt`: the functions that typical hook calls run, for the linker.
 
-use std::collections::{BTreeSet, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use crate::gate::callgrind;
 use crate::support::{self, Fixture};
 
-/// The commonest kinds first, so that they touch the fewest pages.
-const COMMANDS: [&str; 9] = [
-    "git status --short",
-    "sed -n 1,20p src/main.rs | head",
-    "grep -rn \"a b\" src/ 2>&1 | head -5",
-    "cd src && go test ./... 2>&1 | tail -3; echo done",
-    "gh pr view 1 --json title",
-    "git add README.md && git commit -m \"$(cat <<'EOF'\ntext\nEOF\n)\"",
-    "cat > notes.py <<'EOF'\nprint(1)\nEOF",
-    "ls *.md",
-    support::HARD_PUSH,
-];
+const SAMPLES: usize = 200;
 
 /// `symbol` with a wildcard for each hash, so that it outlasts changes to the code and the compiler.
 fn pattern(symbol: &str) -> Option<String> {
@@ -32,25 +22,24 @@ fn pattern(symbol: &str) -> Option<String> {
 }
 
 pub fn write() -> bool {
-    let fixture = Fixture::with_repositories();
-    let (mut lines, mut seen) = (String::from("main\n"), HashSet::new());
-    for command in COMMANDS {
-        let profile = callgrind(
-            support::BINARY.as_ref(),
-            &["hook"],
-            &support::payload(command, &fixture.app()),
-            &fixture,
-        );
+    let (fixture, commands) = (Fixture::with_repositories(), support::commands());
+    let sample = fastrand::Rng::with_seed(1).choose_multiple(commands.iter(), SAMPLES);
+    // Pushes are rare, and are what a guard is for.
+    let pushes = [support::HARD_PUSH; SAMPLES / 50];
+    let mut calls = BTreeMap::<String, usize>::new();
+    for command in sample.into_iter().map(String::as_str).chain(pushes) {
+        let payload = support::payload(command, &fixture.app());
+        let profile = callgrind(support::BINARY.as_ref(), &["hook"], &payload, &fixture);
         let symbols =
             profile.lines().filter_map(|line| line.strip_prefix("fn=")?.split('\'').next());
-        let patterns: BTreeSet<_> = symbols.filter_map(pattern).collect();
-        lines.extend(
-            patterns
-                .into_iter()
-                .filter(|pattern| seen.insert(pattern.clone()))
-                .map(|pattern| pattern + "\n"),
-        );
+        for pattern in symbols.filter_map(pattern).collect::<BTreeSet<_>>() {
+            *calls.entry(pattern).or_default() += 1;
+        }
     }
-    std::fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join("build/hook-functions.txt"), lines)
-        .is_ok()
+    // The commonest come first, so that most calls touch the fewest pages.
+    let mut patterns: Vec<_> = calls.into_iter().filter(|(_, count)| *count > 1).collect();
+    patterns.sort_by_key(|(_, count)| Reverse(*count));
+    let lines: String = patterns.into_iter().map(|(pattern, _)| pattern + "\n").collect();
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("build/hook-functions.txt");
+    std::fs::write(file, format!("main\n{lines}")).is_ok()
 }

@@ -25,6 +25,11 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use cmdscan::Context;
 
+/// musl's own allocator maps and unmaps memory a page at a time.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+
 /// What a subcommand comes to. An error is printed, and exits with [`USAGE`].
 type Outcome = Result<ExitCode, Box<dyn Error>>;
 
