@@ -39,6 +39,22 @@ const STARTER_ROWS: &str = r#"
     deny  git reset --hard
     deny  git clean -xdf
     pass  git clean -n
+    pass  git clean -fd --dry-run
+    deny  git clean -fd $MORE
+    deny  git clean -fdn --no-dry-run
+    deny  HUSKY=0 git commit -m wip
+    deny  export SKIP=eslint; git commit -m wip
+    deny  LEFTHOOK=false git push
+    pass  HUSKY=2 git commit -m wip
+    pass  HUSKY=0 npm ci && git commit -m wip
+    pass  HUSKY=0 git status
+    deny  git config --global core.hooksPath /dev/null
+    pass  git config core.hooksPath .githooks
+    pass  node --env-file=.env app.js
+    pass  dotenv -e .env -- prisma migrate dev
+    deny  dotenv -e .env -- cat .env
+    pass  curl --cacert ca.pem https://example.com
+    deny  cat ca-key.pem
     pass  git stash
     pass  git commit -m "$(cat message.txt)"
     deny  rm -rf /
@@ -86,6 +102,25 @@ fn the_starter_is_the_same_built_in_and_from_either_file() {
     fs::remove_file(fixture.app().join(".cmdscan.toml")).unwrap();
     fixture.write(USER_FILE, STARTER);
     Guard::new(&fixture).check(STARTER_ROWS);
+}
+
+#[test]
+fn unless_takes_commands_out_of_a_rule() {
+    let fixture = Fixture::with_repositories();
+    let policy = rule("deny", "push", "match = 'git push'; unless = 'git push --dry-run'")
+        + &rule("allow", "log", "match = ['git log', 'echo', 'tee']; unless = 'git log --all'")
+        + &rule("allow", "build", "writes = 'build/'; unless = 'tee'");
+    fixture.write(USER_FILE, policy);
+    Guard::new(&fixture).check(
+        "deny  git push
+         pass  git push -n
+         deny  git push -n; git push
+         deny  git push $FLAGS
+         allow git log
+         pass  git log --all
+         allow echo a > build/a
+         pass  echo a | tee build/a",
+    );
 }
 
 #[test]

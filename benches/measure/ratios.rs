@@ -147,6 +147,13 @@ fn processes(commands: &[String], fixture: &Fixture) {
         }),
     );
 
+    // How a file was written decides how it lies in the page cache, so all are copied alike.
+    for (number, (_, program, ..)) in runs.iter_mut().enumerate() {
+        let copy = fixture.root().join(format!("program-{number}"));
+        std::fs::copy(&program, &copy).unwrap();
+        *program = copy;
+    }
+
     let mut times = vec![Vec::new(); runs.len()];
     let mut order: Vec<_> = (0..runs.len()).collect();
     let mut random = fastrand::Rng::with_seed(0);

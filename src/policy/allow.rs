@@ -28,7 +28,7 @@ pub(super) fn verdict(judge: Judge, deed: Deed) -> Option<Verdict> {
         (Some(rule), Deed::Files(_)) => record(rule, None),
         (None, Deed::Files(targets)) => {
             for target in targets {
-                record(judge.allow_target(target)?, None);
+                record(judge.allow_target(target, None)?, None);
             }
         }
     }
@@ -66,6 +66,7 @@ impl<'a> Judge<'a> {
             let mut own = None;
             if !command.argv().is_empty() && command.role != Role::Function {
                 let mut rules = self.allows(self.layer.index.candidates(command));
+                let on_tool = on_tool.filter(|rule| !rule.leaves_out(command));
                 own = rules.find(|rule| self.covers(rule, command, targets)).or(on_tool);
                 // A rule on paths is a candidate only for a command that has such effects.
                 own = own.or_else(|| {
@@ -79,7 +80,7 @@ impl<'a> Judge<'a> {
                 if target.effect.path.known().is_none() {
                     return None;
                 } else if !is_read && !own.is_some_and(|rule| self.holds(rule, target)) {
-                    record(self.allow_target(target)?, None);
+                    record(self.allow_target(target, Some(command))?, None);
                 }
             }
         }
@@ -87,8 +88,9 @@ impl<'a> Judge<'a> {
     }
 
     /// The rule that allows this effect, whatever has it.
-    fn allow_target(self, target: &Target) -> Option<&'a Rule> {
-        let mut rules = self.allows(0..self.layer.rules.len());
+    fn allow_target(self, target: &Target, by: Option<&Command>) -> Option<&'a Rule> {
+        let rules = self.allows(0..self.layer.rules.len());
+        let mut rules = rules.filter(|rule| !by.is_some_and(|command| rule.leaves_out(command)));
         rules.find(|rule| !rule.needs_command() && self.holds(rule, target) && self.is_on(rule))
     }
 
@@ -99,6 +101,9 @@ impl<'a> Judge<'a> {
     }
 
     fn covers(self, rule: &Rule, command: &Command, targets: &[Target]) -> bool {
+        if rule.leaves_out(command) {
+            return false;
+        }
         let is_named = if rule.names_commands() {
             rule.patterns.iter().any(|pattern| is_plainly(pattern, command))
                 || typed(command, self.request.text()).is_some_and(|text| {

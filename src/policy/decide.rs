@@ -233,7 +233,10 @@ impl<'a> Judge<'a> {
                 )
             });
             let counts = truth == Truth::Yes || truth != Truth::No && is_exact;
-            if counts && !rule.excepts(&command.via(), self.layer, self.context) {
+            if counts
+                && !rule.leaves_out(command)
+                && !rule.excepts(&command.via(), self.layer, self.context)
+            {
                 self.raise(rule, truth, Part::Command(command, effect), objections);
             }
         }

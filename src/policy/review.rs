@@ -210,6 +210,7 @@ fn shadows((layer, wide): (&Layer, &Rule), (own, allow): (&Layer, &Rule)) -> boo
         && !wide.has(&FILTERS);
     wide.decision != Decision::Allow
         && !wide.has(&[Key::ExceptVia])
+        && wide.unless.is_empty()
         && wide.caller.is_none_or(|caller| allow.caller == Some(caller))
         && [Key::Tool, Key::AgentType, Key::WhenFile].into_iter().all(includes)
         && (wide.is_on_tool_alone() || !allow.is_on_tool_alone())

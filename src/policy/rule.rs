@@ -17,7 +17,7 @@ use crate::scan::Command;
 use crate::word::Word;
 use crate::world::Context;
 
-const KEYS: &str = "name match text tool caller agent_type repo branch tag reads writes deletes \
+const KEYS: &str = "name match text unless tool caller agent_type repo branch tag reads writes deletes \
                     except_via when_file decision on_unknown reason instead notice matches skips";
 
 #[derive(Clone, Debug)]
@@ -30,6 +30,7 @@ pub(super) struct Rule {
     pub caller: Option<Caller>,
     /// Empty when `match` is not given.
     pub patterns: Vec<Pattern>,
+    pub unless: Vec<Pattern>,
     pub reason: SmolStr,
     pub instead: SmolStr,
     /// Whether a path of its own starts with `$PROJECT`.
@@ -114,6 +115,7 @@ impl Rule {
             on_unknown: None,
             caller: None,
             patterns: Vec::new(),
+            unless: Vec::new(),
             reason: SmolStr::default(),
             instead: SmolStr::default(),
             uses_project: false,
@@ -134,16 +136,8 @@ impl Rule {
                     let meanings = [None, Some(Caller::Main), Some(Caller::Subagent)];
                     rule.caller = field.choice("any main subagent", &meanings)?;
                 }
-                "match" => {
-                    rule.patterns.reserve_exact(field.values.len());
-                    for value in field.several()? {
-                        if !value.text.is_ascii() && value.text.contains(is_odd_blank) {
-                            return Err(value.fault("this has a blank that is not a plain space, so it would never match"));
-                        }
-                        let pattern = Pattern::parse(&value.text);
-                        rule.patterns.push(pattern.map_err(|error| value.fault(error))?);
-                    }
-                }
+                "match" => rule.patterns = patterns(field)?,
+                "unless" => rule.unless = patterns(field)?,
                 _ => {
                     rule.uses_project |=
                         field.values.iter().any(|value| value.text.starts_with("$PROJECT"));
@@ -205,6 +199,14 @@ impl Rule {
             entry.map_or(self.decision != Decision::Allow, |entry| entry.is_some())
         };
         !self.has(&[Key::WhenFile]) || self.get(Key::WhenFile).iter().any(is_there)
+    }
+
+    /// Whether `unless` takes `command` out of the rule. A doubt goes the stricter way.
+    pub fn leaves_out(&self, command: &Command) -> bool {
+        match Truth::any(self.unless.iter().map(|pattern| pattern.test(command))) {
+            Truth::Unknown(_) => self.decision == Decision::Allow,
+            truth => truth == Truth::Yes,
+        }
     }
 
     /// Whether `via` leads through one of its `except_via` scripts.
@@ -269,6 +271,18 @@ pub(super) fn matches_any(globs: &[SmolStr], text: &Word) -> Truth {
 /// `command` as it was typed, if it is a command of `source` itself.
 pub(super) fn typed(command: &Command, source: &str) -> Option<Word> {
     source.get(command.span().range()).filter(|_| command.via().is_empty()).map(Word::from)
+}
+
+fn patterns(field: &Field) -> Checked<Vec<Pattern>> {
+    let mut patterns = Vec::with_capacity(field.values.len());
+    for value in field.several()? {
+        if !value.text.is_ascii() && value.text.contains(is_odd_blank) {
+            let problem = "this has a blank that is not a plain space, so it would never match";
+            return Err(value.fault(problem));
+        }
+        patterns.push(Pattern::parse(&value.text).map_err(|error| value.fault(error))?);
+    }
+    Ok(patterns)
 }
 
 fn list(field: &Field, project: &Path) -> Checked<(Key, SmallVec<[SmolStr; 2]>)> {

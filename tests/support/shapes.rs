@@ -41,6 +41,8 @@ pub const SHAPES: &[Shape] = shapes! {
     "arguments": repeated("git add", " src/some/file.rs", ""),
     "substitutions": repeated("echo", " $(basename a/b)", ""),
     "variables": numbered("", "v#=value; ", "echo $v#"),
+    "variables under set -e": numbered("set -e\n", "v#=a\n", ""),
+    "arithmetic": numbered("", "v#=$((X)); ", ""),
     "branches": numbered("", "if test -f x; then v#=a; else v#=b; fi\n", ""),
     "branches in a function": numbered("f() {\n", "if test -f x; then v#=a; fi\n", "}; f"),
     "case arms": numbered("case $x in\n", "a#) echo #;;\n", "esac"),

@@ -13,6 +13,18 @@ use crate::word::Word;
 
 const HOOKS_PATH: &str = "core.hookspath";
 
+/// The variables by which hook managers skip hooks, each with a glob for the values that do it.
+const HOOK_SWITCHES: [(&str, &str); 7] = [
+    ("HUSKY", "0"),
+    ("HUSKY_SKIP_HOOKS", "[1t]*"),
+    ("LEFTHOOK", "[0f]*"),
+    ("LEFTHOOK_EXCLUDE", "?*"),
+    ("OVERCOMMIT_DISABLE", "1"),
+    ("SKIP_SIMPLE_GIT_HOOKS", "1"),
+    // pre-commit's list of hooks
+    ("SKIP", "?*"),
+];
+
 /// The first word of [`read`]'s subcommand, without the cost of parsing what follows it.
 pub(crate) fn main_subcommand(call: &Call) -> Option<Word> {
     let git = Invocation::of(call);
@@ -128,10 +140,14 @@ pub(crate) fn has_effect_of(wanted: &Given, call: &Call) -> Option<Truth> {
     })
 }
 
-/// Whether `--no-verify` is given, or the text points git at other hooks.
+/// Whether `--no-verify` is given, or the text switches the hooks off or points git at others.
 pub(super) fn skips_hooks(git: &Invocation, action: &Action) -> Truth {
     let runs_none = matches!(action.name, "send-pack" | "http-push");
-    Truth::from(runs_none).or(|| action.args.truth("--no-verify")).or(|| {
+    let is_switched_off = |(name, off): &(&str, &str)| {
+        git.call.env.set_by_text(name).map_or(Truth::No, |value| value.matches(off))
+    };
+    let switches = || Truth::any(HOOK_SWITCHES.iter().map(is_switched_off));
+    Truth::from(runs_none).or(|| action.args.truth("--no-verify")).or(switches).or(|| {
         let config = set_by_text(git);
         let sets_path = |config: &Config| {
             Truth::any(config.all(HOOKS_PATH).map(|value| value.map(|_| true).into()))
