@@ -4,10 +4,10 @@
 //! has changed since. Nothing is worked out until then, so recording a call costs one pointer.
 
 use std::collections::BTreeMap;
-
-use foldhash::HashSet;
 use std::fmt;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::Call;
 use crate::answer::Known;

@@ -3,9 +3,10 @@
 mod plan;
 mod refspecs;
 
-use foldhash::HashSet;
 use std::fmt;
 use std::hash::Hash;
+
+use foldhash::HashSet;
 
 pub(super) use plan::plan;
 
