@@ -39,13 +39,13 @@ fn main() {
     }
 }
 
-/// Puts the hook's functions side by side.
+/// Puts the C library and the hook's functions side by side.
 fn neighbouring_pages(out: &Path) -> Vec<String> {
     let functions = fs::read_to_string(HOOK_FUNCTIONS).unwrap();
     let sections: String =
         functions.lines().map(|function| format!("*(.text*.{function})\n")).collect();
     let script = out.join("hook.ld");
-    let layout = format!(".text.hook : {{\n*crt*.o(.text)\n{sections}}}");
+    let layout = format!(".text.hook : {{\n*crt*.o(.text*) *libc.a:*(.text*)\n{sections}}}");
     fs::write(&script, format!("SECTIONS {{ {layout} }} INSERT BEFORE .text;\n")).unwrap();
     vec![format!("-Wl,-T,{}", script.display())]
 }
