@@ -124,6 +124,45 @@ fn unless_takes_commands_out_of_a_rule() {
 }
 
 #[test]
+fn the_starter_tells_emptying_from_tidying() {
+    let fixture = Fixture::with_repositories();
+    fixture.write("wipe.sh", "rm -rf ~/*\n");
+    fixture.write("Makefile", "wipe:\n\trm -rf *\nclean:\n\trm -rf $(OUTDIR)/*\n");
+    fixture.write(".claude/settings.json", "{}");
+    fixture.write("../../home/notes/a.txt", "");
+    fixture.write(".cmdscan.toml", STARTER);
+    let guard = Guard::new(&fixture);
+    guard.check(
+        r#"deny bash wipe.sh
+           deny make wipe
+           deny for f in *; do rm -rf "$f"; done
+           deny rm -rf ~/.*
+           deny find ~ -type f -delete
+           deny find .git -type f -delete
+           deny rsync -a --delete build/ .
+           deny grep -rn NAME --include=.env .
+           deny find . -name '.env*' | while read f; do cat "$f"; done
+           pass rm -rf ~/notes
+           pass cp ~/notes/* /tmp && rm -rf ~/notes
+           pass find src -type d -empty -delete
+           pass find ~ -mtime +30 -name '*.log' -delete
+           pass rsync -a --delete src/ build/
+           pass find . -type d -name 'test_*' -exec rm -rf {} +
+           pass rm -rf dist; find . -name '*cache*' -exec rm -rf {} +
+           pass find . -name '*.py[co]' -exec rm -rf {} +
+           pass npx eslint --fix . && npm test
+           pass prettier --write . && npm test
+           pass grep -rl old --include='*.rs' . | xargs sed -i s/a/b/
+           pass for f in $(find . -name '*.js'); do mv "$f" "${f%.js}.ts"; done
+           pass find . -name target -type d | while read d; do rm -rf "$d"; done
+           pass ls -dt build/* | tail -n +4 | xargs rm -rf
+           ask  python3 - <<E⏎open('README.md').read()⏎change('.cmdscan.toml')⏎E"#,
+    );
+    let message = guard.ask("make clean").1;
+    assert!(message.contains("it depends on the unset"), "{message}");
+}
+
+#[test]
 fn init_never_overwrites() {
     let fixture = Fixture::empty();
     let file = fixture.write(".cmdscan.toml", "# mine\n");
@@ -431,7 +470,7 @@ fn the_guard_protects_itself() {
            deny  cmdscan install --policy /dev/null
            deny  cmdscan init
            deny  cargo uninstall cmdscan
-           ask   rsync -a --delete build/ .claude/
+           deny  rsync -a --delete build/ .claude/
            deny  cmdscan scope new . --read /
            ask   new-runner cmdscan uninstall
            ask   echo > "$DIR/.cmdscan.toml"

@@ -122,6 +122,8 @@ const PRINTING_COMMANDS: &str = r#"
     basename .c .c
     realpath link/x
     readlink -f link/../a
+    ls b a d/x
+    ls -d d/*
     seq 3
     seq 2 3 9
     date +plain

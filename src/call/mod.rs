@@ -8,6 +8,8 @@ pub(crate) use environment::{Environment, Inheritance};
 pub(crate) use past::{Earlier, Outcome, Past};
 pub(crate) use variable::{Attribute, Choices, Export, Value, Variable};
 
+use std::sync::Arc;
+
 use crate::word::Word;
 use crate::world::{Context, with_home};
 
@@ -23,6 +25,10 @@ pub(crate) struct Call {
     pub redirections: Vec<Redirection>,
     /// Standard input, when the text gives it outright: a heredoc, a here-string or an `echo`.
     pub input: Option<Word>,
+    /// The text gives it some standard input: also from a pipe or a file.
+    pub is_fed: bool,
+    /// The matches of each glob before it, such as `*` or `~/.*`, that takes a directory as a whole.
+    pub whole_globs: Option<Arc<Vec<Arc<[Word]>>>>,
     /// The state-changing calls that come before it in the text.
     pub past: Past,
     /// It runs on another machine or in a container, so our disk says nothing about it.
@@ -68,6 +74,8 @@ impl Call {
             env,
             redirections: Vec::new(),
             input: None,
+            is_fed: false,
+            whole_globs: None,
             past: Past::default(),
             elsewhere: false,
         }

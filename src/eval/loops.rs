@@ -5,8 +5,9 @@ use std::rc::Rc;
 use super::Evaluator;
 use super::jump::Jump;
 use super::state::{Flow, State};
-use super::stream::Stream;
+use super::stream::{Source, Stream};
 use crate::call::Value;
+use crate::programs::paths::{is_all_found, some_of_listing};
 use crate::syntax::{self, Branch, List};
 use crate::word::{Shape, Word};
 
@@ -25,7 +26,15 @@ struct Turn<'a> {
 
 impl Evaluator<'_> {
     #[inline(never)]
-    pub(super) fn conditional_loop(&mut self, branch: &Branch, until: bool, state: State) -> Flow {
+    pub(super) fn conditional_loop(
+        &mut self,
+        branch: &Branch,
+        until: bool,
+        mut state: State,
+    ) -> Flow {
+        if let Some(listing) = some_of_listing(&self.text_of(&state.stdin, "$(cat)")) {
+            state.stdin = Stream::new(Source::Listing(listing));
+        }
         self.looping(|this| {
             this.repeat(state, |this, state| {
                 let again = Jump::Continue(this.process.targets.loops - 1);
@@ -127,7 +136,7 @@ impl Evaluator<'_> {
     }
 
     fn turn(&mut self, turn: Turn, item: &Word, mut state: State) -> State {
-        let value = if item.may_split() {
+        let value = if item.may_split() && !is_all_found(item) {
             Word::unknown(&format!("${}", turn.name))
         } else {
             item.with_open_holes(Shape::Text)

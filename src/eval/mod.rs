@@ -102,6 +102,8 @@ struct Evaluator<'a> {
     /// The outputs of process substitutions, by the number in their `/dev/fd` path.
     pipes: Vec<Stream>,
     changes: Changes,
+    /// See [`Call::whole_globs`].
+    whole_globs: Option<Arc<Vec<Arc<[Word]>>>>,
     /// Some program has run, and may have made files that the disk does not show yet.
     program_ran: bool,
     /// Some command may have made a file with the name of a listed program.
@@ -136,6 +138,7 @@ impl<'a> Evaluator<'a> {
             odometer: Odometer::default(),
             pipes: Vec::new(),
             changes: Changes::default(),
+            whole_globs: None,
             program_ran: false,
             program_name_written: false,
             calls_in_past: 0,

@@ -196,6 +196,8 @@ impl Evaluator<'_> {
             env,
             redirections,
             input: state.stdin.given(),
+            is_fed: state.stdin != Stream::Unfed,
+            whole_globs: self.whole_globs.clone(),
             past: state.past.clone(),
             elsewhere: self.elsewhere,
         })

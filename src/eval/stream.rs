@@ -29,6 +29,8 @@ pub(super) enum Stream {
 #[derive(Debug)]
 pub(super) enum Source {
     Text(Word),
+    /// Lines that each stand for any number of found paths, so that reading some leaves the same.
+    Listing(Word),
     /// What a program prints, given its input.
     Program(Arc<Call>, Stream),
     /// A file, as this call finds it.
@@ -51,7 +53,7 @@ impl Stream {
         const MOST_SOURCES: u16 = 200;
         let size = |stream: &Stream| if let Stream::From(_, size) = stream { *size } else { 0 };
         let size = 1 + match &source {
-            Source::Text(_) | Source::File(..) => 0,
+            Source::Text(_) | Source::Listing(_) | Source::File(..) => 0,
             // Reading through a program takes much more of the stack than the others do.
             Source::Program(_, input) => size(input) + if size(input) > 0 { 20 } else { 0 },
             Source::Sequence(one, another) | Source::Either(one, another) => {
@@ -67,7 +69,13 @@ impl Stream {
 
     /// What is left after a program has read some or all of it.
     pub fn used(&self) -> Stream {
-        if matches!(self, Stream::Unfed | Stream::Empty) { self.clone() } else { Stream::Unknown }
+        let stays = matches!(self, Stream::Unfed | Stream::Empty) || self.listing().is_some();
+        if stays { self.clone() } else { Stream::Unknown }
+    }
+
+    pub fn listing(&self) -> Option<&Word> {
+        let Stream::From(source, _) = self else { return None };
+        if let Source::Listing(text) = &**source { Some(text) } else { None }
     }
 
     /// The text, if it takes no working out.
@@ -109,7 +117,7 @@ impl Evaluator<'_> {
             Stream::From(source, _) => source,
         };
         let mut texts = match &**source {
-            Source::Text(text) => vec![text.clone()],
+            Source::Text(text) | Source::Listing(text) => vec![text.clone()],
             Source::File(call, path) => {
                 vec![self.disk(call).read(path).ok().flatten().unwrap_or_else(unknown)]
             }

@@ -8,7 +8,8 @@ use super::changes::{Change, Kind, Log};
 use crate::answer::{Answer, Cause, Known, Reason};
 use crate::call::{Outcome, Past};
 use crate::programs::git::{Index, Repository};
-use crate::word::Word;
+use crate::programs::paths::{inside, is_all_found};
+use crate::word::{Shape, Word};
 use crate::world::{Entry, Limits};
 
 /// What a path leads to, after the changes.
@@ -183,6 +184,13 @@ impl Evaluator<'_> {
     /// Whether a change that does not name `path` exactly may replace the file there.
     fn may_cover(&self, change: &Change, path: &Word) -> bool {
         let target = change.real(self);
+        // What a search finds is below its start, whatever blanks the names hold.
+        let start = target.prefix().rfind('/').filter(|_| is_all_found(target));
+        let found = start.map(|slash| {
+            let rest = target.slice(slash + 1..).with_open_holes(Shape::Text);
+            inside(&self.real(&target.slice(..=slash)), &rest)
+        });
+        let target = found.as_ref().unwrap_or(target);
         let Some(known) = path.known() else {
             return path.has_open_hole() || target.has_open_hole() || target.known().is_some();
         };

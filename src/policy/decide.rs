@@ -222,13 +222,7 @@ impl<'a> Judge<'a> {
                     |targets| {
                         let truth;
                         (truth, effect) = self.test_paths(rule, targets);
-                        let may_empty = rule.has(&[Key::Deletes])
-                            && source
-                                .get(command.span().range())
-                                .is_none_or(|text| text.contains('*'));
-                        truth.or(|| {
-                            (may_empty && rule.is_emptied(targets, self.layer, self.context)).into()
-                        })
+                        truth
                     },
                 )
             });

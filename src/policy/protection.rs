@@ -15,7 +15,7 @@ use crate::answer::{Cause, Truth};
 use crate::call::program_name;
 use crate::options::Spec;
 use crate::programs;
-use crate::programs::effect::Access;
+use crate::programs::effect::{Access, Effect};
 use crate::scan::{Command, Gap, Role, Target};
 use crate::word::Word;
 
@@ -136,7 +136,10 @@ impl Guarded<'_> {
             (text.contains(".toml") || text.contains(".json")) && self.is_any_named_in(text)
         };
         let args = command.call.args();
-        let reads_code = || args.iter().all(|word| word.is("-")) && command.effects().is_empty();
+        let reads_code = || {
+            let mut redirected = command.call.redirections.iter().flat_map(Effect::of_redirection);
+            args.iter().all(|word| word.is("-")) && redirected.all(|effect| effect.is_on_stream())
+        };
         let Some(name) = command.program().filter(|_| command.role == Role::Program) else {
             return Truth::No;
         };

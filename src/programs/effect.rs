@@ -1,9 +1,11 @@
 //! What a command does to a file.
 
 use std::fmt;
+use std::path::Path;
 
 use smol_str::SmolStr;
 
+use crate::answer::Truth;
 use crate::call::{Mode, Redirection};
 use crate::word::Word;
 
@@ -14,7 +16,8 @@ pub struct Effect {
     /// Joined to the command's directory, but not yet resolved through links or `..`.
     pub(crate) path: Word,
     pub(crate) recursive: bool,
-    /// Of what is below the path, only names that match this glob are touched.
+    /// Of what is below the path, only names that match this glob are touched. A search has one
+    /// without being recursive, and then reads only the files that the glob is aimed at.
     pub(crate) named: Option<SmolStr>,
     /// Names below the path that match one of these globs are left out, with all below them.
     pub(crate) skipped: Vec<SmolStr>,
@@ -43,7 +46,7 @@ pub(crate) enum Makes {
     Directory,
     /// A symbolic or hard link to the effect's origin.
     Link,
-    /// What was there, with another mode, owner or time; `touch` also makes an empty file.
+    /// What was there, with another mode, owner, time or layout; `touch` also makes an empty file.
     SameContents,
 }
 
@@ -94,6 +97,19 @@ impl Effect {
     /// Whether it reaches everything that is or may come to be below the path.
     pub(crate) fn is_sweeping(&self) -> bool {
         self.recursive && self.origin.is_none() && self.named.is_none() && self.skipped.is_empty()
+    }
+
+    /// Whether it leaves out `file`, which has this `name` and is below `top`.
+    pub(crate) fn skips(&self, file: &Path, name: &Word, top: &Path) -> bool {
+        self.skipped.iter().any(|glob| {
+            let glob = glob.trim_end_matches('/').trim_end_matches("/*");
+            match glob.strip_prefix("./").or(glob.strip_prefix('/')) {
+                Some(glob) => file
+                    .strip_prefix(top)
+                    .is_ok_and(|path| Word::from(path).matches(glob) == Truth::Yes),
+                None => name.matches(glob) == Truth::Yes,
+            }
+        })
     }
 
     /// Whether the path is a device such as `/dev/null`, which stands for no file.

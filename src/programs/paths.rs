@@ -1,23 +1,84 @@
 //! Paths with holes, as several kinds of program make them.
 
-use crate::word::{Hole, Word};
+use crate::word::{HOLE, Hole, Shape, Word};
 
 const FOUND: &str = "a path that is found";
+/// As [`FOUND`], where no test leaves a file out.
+const EACH: &str = "each path that is found";
+/// Nothing, or directories with their last slash.
+const ON_THE_WAY: &str = "the directories on the way";
+/// Text without a slash.
+const IN_NAME: &str = "a part of a name that is found";
 
 /// The unknown part of a path that a search comes upon.
 pub(super) fn found() -> Word {
     Word::unknown(FOUND)
 }
 
+/// As [`found`], for a search that comes upon every file.
+pub(super) fn each_found() -> Word {
+    Word::hole(EACH, Shape::Wildcard)
+}
+
+/// As [`found`], for a search for the names that match `glob`.
+pub(super) fn found_by_name(glob: &str) -> Word {
+    let outline = |text: &str| Word::from(text).replace("*", &Word::unknown(IN_NAME));
+    // Sets and escapes are not spelt out: what lies between the first and the last may be anything.
+    match (glob.split_once(['?', '[', '\\']), glob.strip_prefix('*')) {
+        (Some((head, rest)), _) => {
+            let head = head.rsplit('*').next().filter(|text| !text.is_empty());
+            let start = head.map_or_else(found, |text| found().then(text).then(found()));
+            start.then(rest.rsplit(['*', '?', ']', '\\']).next().unwrap_or(""))
+        }
+        (_, Some(rest)) => found().then(outline(rest)),
+        _ => Word::unknown(ON_THE_WAY).then(outline(glob)),
+    }
+}
+
 /// Whether `hole` is a part of an existing path, which a search or a wildcard comes upon.
 pub(crate) fn is_found(hole: &Hole) -> bool {
-    matches!(hole.source(), FOUND | "*")
+    matches!(hole.source(), FOUND | EACH | ON_THE_WAY | IN_NAME | "*")
+}
+
+/// Whether `path` has holes, and stands only for paths that exist.
+pub(crate) fn is_all_found(path: &Word) -> bool {
+    path.known().is_none() && path.holes().iter().all(is_found)
+}
+
+/// Whether `segment` stands for all the files below a directory at once.
+pub(crate) fn is_every_file(segment: &Word) -> bool {
+    let is_each = |hole: &Hole| hole.source() == EACH;
+    segment.marked() == "\0" && !segment.is_single() && segment.holes().iter().all(is_each)
+}
+
+/// What is left of `input` once some lines are dropped or moved, if each stands for found paths.
+pub(crate) fn some_of_listing(input: &Word) -> Option<Word> {
+    let is_listing = input.holes().iter().any(is_found)
+        && input.marked().lines().all(|line| line.contains(HOLE));
+    let some = |line: Word| match line.holes() {
+        [hole] if hole.source() == EACH => {
+            Word::from(line.prefix()).then(found()).then(line.suffix())
+        }
+        _ => line,
+    };
+    is_listing
+        .then(|| Word::join(&input.split('\n').into_iter().map(some).collect::<Vec<_>>(), "\n"))
+}
+
+/// The name that `segment` ends in, if its holes hold slashes.
+pub(crate) fn name_after_slash(segment: &Word) -> Word {
+    let mut holes = segment.marked().rmatch_indices(HOLE).zip(segment.holes().iter().rev());
+    match holes.find(|(_, hole)| hole.source() != IN_NAME) {
+        Some(((at, _), hole)) if hole.source() == ON_THE_WAY => segment.slice(at + 1..),
+        Some(((at, _), _)) => Word::unknown("").then(segment.slice(at + 1..)),
+        None => segment.clone(),
+    }
 }
 
 /// The start of `path`, if it stands for that start or anything below it.
 pub(super) fn start_of(path: &Word) -> Option<Word> {
-    let is_open =
-        matches!(path.holes(), [hole] if hole.source() == FOUND) && path.suffix().is_empty();
+    let is_open = matches!(path.holes(), [hole] if matches!(hole.source(), FOUND | EACH))
+        && path.suffix().is_empty();
     Some(path.prefix())
         .filter(|start| is_open && !start.is_empty() && !start.ends_with('/'))
         .map(Word::from)
@@ -35,6 +96,6 @@ pub(super) fn last_segment(path: &Word) -> Word {
 }
 
 /// The path `name` inside `directory`.
-pub(super) fn inside(directory: &Word, name: &Word) -> Word {
+pub(crate) fn inside(directory: &Word, name: &Word) -> Word {
     Word::join([directory, name], if directory.suffix().ends_with('/') { "" } else { "/" })
 }

@@ -7,6 +7,7 @@ use gix_glob::wildmatch;
 use smallvec::{SmallVec, smallvec};
 
 use crate::answer::Truth;
+use crate::programs::paths::name_after_slash;
 use crate::scan::segments;
 use crate::word::{HOLE, Hole, Shape, Word};
 use crate::world::{Context, Entry, below_home, is_missing};
@@ -242,9 +243,9 @@ impl<'a> Glob<'a> {
             if ends_in_hole && let Some(from) = self.first_after_slash(&at, &segment) {
                 is_inside |= names_directories();
                 let inside = self.closed(from..=self.parts.len());
-                let tail = Word::unknown("").then(segment.suffix());
-                next.extend(match segment.suffix() {
-                    "" | "." | ".." if !is_outline => inside,
+                let tail = name_after_slash(&segment);
+                next.extend(match tail.marked() {
+                    "\0" | "\0." | "\0.." | ".." if !is_outline => inside,
                     _ => self.step(&inside, |part| fits(part, &tail)),
                 });
             }
@@ -285,6 +286,17 @@ impl<'a> Glob<'a> {
         let is_name = |part: &Part| matches!(part, Part::Name(_));
         (reach.open.iter())
             .any(|&at| self.parts[..at].iter().all(is_name) && self.parts[at] != Part::Deep)
+    }
+
+    /// Whether `names`, a glob of a search, spells this glob's last name or is spelt by it.
+    pub fn is_aim_of(&self, names: &str) -> bool {
+        let spells = |glob, text| Word::from(text).matches(glob) == Truth::Yes;
+        match self.parts.last() {
+            _ if names.chars().all(|c| c == '*') => false,
+            Some(Part::Name(name)) => spells(names, name.marked()),
+            Some(Part::Wild(own)) => *own != "*" && (spells(names, own) || spells(own, names)),
+            _ => false,
+        }
     }
 
     /// Whether the glob matches everything in the directory of `reach`.

@@ -154,8 +154,8 @@ impl Query {
         self.with(Filter::Writes, glob.as_ref())
     }
 
-    /// Only commands that remove or move away a matching path itself, and not just something that
-    /// is inside it. See [`Query::reads`].
+    /// Only commands that remove, move away or empty a matching path itself, and not just remove
+    /// something that is inside it. See [`Query::reads`].
     #[must_use]
     pub fn deletes(self, glob: impl AsRef<str>) -> Query {
         self.with(Filter::Deletes, glob.as_ref())

@@ -6,9 +6,9 @@ use std::path::Path;
 use smol_str::SmolStr;
 
 use super::glob::{Glob, Reach, Roots};
-use crate::answer::{Cause, Truth};
+use crate::answer::{Cause, Reason, Truth};
 use crate::programs::effect::{Access, Makes};
-use crate::programs::paths::is_found;
+use crate::programs::paths::{is_every_file, is_found};
 use crate::scan::{Disk, Target};
 use crate::word::{Shape, Word};
 use crate::world::{Context, Entry};
@@ -58,8 +58,16 @@ impl<'a> Paths<'a> {
     }
 
     /// Whether the effect reaches a matching path itself, and not just something inside it.
+    /// To empty a directory counts as removing it.
     pub fn hit_by(&self, target: &Target) -> Truth {
-        self.test(target, Extent::Itself)
+        let empties = |path: &Vec<Word>| {
+            let Some((name, directory)) = path.split_last() else { return false };
+            let is_star = name.is("*") || name.marked() == "\0" && name.holes()[0].source() == "*";
+            (target.ends_whole_glob || is_star && target.effect.recursive || is_every_file(name))
+                && self
+                    .decide(|glob| glob.reach(directory, &self.roots, &|| true).whole.then_some(0))
+        };
+        Truth::from(target.spellings.iter().any(empties)).or(|| self.test(target, Extent::Itself))
     }
 
     /// Whether all that the effect reaches, by each of its names, is certain to be in the set.
@@ -81,8 +89,9 @@ impl<'a> Paths<'a> {
         Truth::any(target.spellings.iter().map(|path| {
             Truth::from(reaches_path && self.matches(path, target, extent))
                 .or(|| self.below(path, target, extent))
-                .or(|| {
-                    self.by_holes(path, target, extent).and(|| self.may_be_found(target, extent))
+                .or(|| match self.by_holes(path, target, extent) {
+                    Truth::No => Truth::No,
+                    unknown => self.is_found(target, extent).map_or(unknown, Truth::from),
                 })
         }))
     }
@@ -157,7 +166,7 @@ impl<'a> Paths<'a> {
                     || is_searched(glob, &reach, target)
                 {
                     let word = if target.real.known().is_none() { &target.real } else { unknown };
-                    return Truth::Unknown(word.reason());
+                    return Truth::Unknown(why_unknown(word));
                 }
             }
         }
@@ -167,7 +176,8 @@ impl<'a> Paths<'a> {
     /// Whether a recursive effect reaches a match below `path`.
     fn below(&self, path: &[Word], target: &Target, extent: Extent) -> Truth {
         let effect = &target.effect;
-        if !effect.recursive {
+        let is_aimed = |glob: &str| target.disk != Disk::Foreign && self.is_aim_of(glob);
+        if !effect.recursive && !effect.named.as_deref().is_some_and(is_aimed) {
             return Truth::No;
         }
         let (mut goes_on, mut is_named) = (false, false);
@@ -185,7 +195,7 @@ impl<'a> Paths<'a> {
         match source.known() {
             _ if !goes_on => Truth::No,
             _ if target.disk == Disk::Foreign => Truth::Unknown(unseen("there")),
-            None if source.has_open_hole() || is_named => Truth::Unknown(source.reason()),
+            None if source.has_open_hole() || is_named => Truth::Unknown(why_unknown(source)),
             None => Truth::No,
             Some(source) => {
                 Truth::from(self.has_match_below(source.as_ref(), path, effect, extent)).or(|| {
@@ -196,6 +206,12 @@ impl<'a> Paths<'a> {
             }
         }
     }
+}
+
+/// In `$OUT/*`, the cause is the variable and not the wildcard.
+fn why_unknown(path: &Word) -> Reason {
+    let cause = path.holes().iter().find(|hole| hole.shape() >= Shape::Text && !is_found(hole));
+    cause.map_or_else(|| path.reason(), |hole| Word::unknown(hole.source()).reason())
 }
 
 /// To search the directory `secrets` is to read `secrets/**`.

@@ -8,9 +8,10 @@ use super::glob::SPECIAL;
 use super::paths::{Doubt, Extent, Paths};
 use crate::answer::{Cause, Known, Truth};
 use crate::programs::effect::{Access, Effect};
-use crate::programs::paths::is_found;
+use crate::programs::paths::{is_all_found, name_after_slash};
 use crate::scan::{Disk, Target, segments};
 use crate::word::{HOLE, Word};
+use crate::world::Entry;
 
 /// How many names are looked at before the answer is unknown.
 const MOST_NAMES: usize = 50_000;
@@ -37,36 +38,52 @@ impl Paths<'_> {
         extent: Extent,
     ) -> Known<bool> {
         self.search(source, path, extent, |file, name| match &effect.named {
-            _ if is_skipped(effect, file, name, source) => Visit::Skips,
+            _ if effect.skips(file, name, source) => Visit::Skips,
             Some(glob) if name.matches(glob) != Truth::Yes => Visit::Passes,
             _ => Visit::Touches,
         })
     }
 
-    /// No, if the holes of `target` stand for paths that exist and none of those matches.
-    pub(super) fn may_be_found(&self, target: &Target, extent: Extent) -> Truth {
+    /// Whether a search for the names that match `glob` is meant for a path of the set.
+    pub(super) fn is_aim_of(&self, glob: &str) -> bool {
+        self.globs.iter().any(|own| !own.negated && own.is_aim_of(glob))
+    }
+
+    /// Whether `target` matches, if its holes stand for paths that exist and the disk can tell.
+    pub(super) fn is_found(&self, target: &Target, extent: Extent) -> Option<bool> {
         let (path, effect) = (&target.real, &target.effect);
-        let is_existing = self.doubt == Doubt::Matters
-            && target.disk == Disk::Current
-            && effect.access != Access::Write
-            && path.known().is_none()
-            && path.holes().iter().all(is_found)
+        let is_existing = target.disk != Disk::Foreign
+            && is_all_found(path)
             && !path.marked().contains(SPECIAL)
             && !path.marked().contains("/..");
-        let Some((top, _)) = path.prefix().rsplit_once('/').filter(|_| is_existing) else {
-            return Truth::Yes;
-        };
+        let (top, _) = path.prefix().rsplit_once('/').filter(|_| is_existing)?;
+        let names = name_after_slash(&path.split('/').pop()?).marked().replace(HOLE, "*");
         // A hole that is a whole segment may be no directory at all.
         let (top, outline) =
             (Word::from(top).then("/"), path.marked().replace("/\0/", "/\0").replace(HOLE, "*"));
-        let visit = |file: &Path, _: &Word| match Word::from(file) {
-            file if !file.marked().starts_with(path.prefix()) => Visit::Skips,
-            file if file.matches(&outline) != Truth::Yes => Visit::Passes,
-            _ if effect.recursive => Visit::Sweeps,
+        let source = Path::new(top.marked());
+        let search = |touch: &dyn Fn(&Path) -> Visit| {
+            self.search(source, &segments(&top), extent, |file, name| match Word::from(file) {
+                text if !text.marked().starts_with(path.prefix()) => Visit::Skips,
+                _ if effect.skips(file, name, source) => Visit::Skips,
+                text if text.matches(&outline) != Truth::Yes => Visit::Passes,
+                _ if name.matches(&names) != Truth::Yes => Visit::Passes,
+                _ => touch(file),
+            })
+        };
+        // Tests such as `-mindepth 2` or `-type f` often keep a search from a directory of its name.
+        let if_file = |file: &Path| match self.roots.context.entry(file) {
+            Ok(Some(Entry::Directory)) => Visit::Passes,
             _ => Visit::Touches,
         };
-        let found = self.search(Path::new(top.marked()), &segments(&top), extent, visit);
-        (found != Ok(false)).into()
+        if self.is_aim_of(&names) && search(&if_file) == Ok(true) {
+            return Some(true);
+        }
+        let shows_all = self.doubt == Doubt::Matters
+            && target.disk == Disk::Current
+            && effect.access != Access::Write;
+        let touch = |_: &Path| if effect.recursive { Visit::Sweeps } else { Visit::Touches };
+        (shows_all && search(&touch) == Ok(false)).then_some(false)
     }
 
     /// Whether a path below `source` is touched, and would match if `source` were at `path`.
@@ -112,17 +129,4 @@ impl Paths<'_> {
         }
         Ok(false)
     }
-}
-
-/// Whether `effect` leaves out `file`, which has this `name` and is below `top`.
-fn is_skipped(effect: &Effect, file: &Path, name: &Word, top: &Path) -> bool {
-    effect.skipped.iter().any(|glob| {
-        let glob = glob.trim_end_matches('/').trim_end_matches("/*");
-        match glob.strip_prefix("./").or(glob.strip_prefix('/')) {
-            Some(glob) => file
-                .strip_prefix(top)
-                .is_ok_and(|path| Word::from(path).matches(glob) == Truth::Yes),
-            None => name.matches(glob) == Truth::Yes,
-        }
-    })
 }

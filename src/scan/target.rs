@@ -1,14 +1,16 @@
 //! Where an effect lands, once `..` and links are followed.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::path::Path;
 
 use smallvec::SmallVec;
 
 use crate::answer::{Cause, Known};
-use crate::call::Call;
+use crate::call::{Call, Earlier};
 use crate::programs;
 use crate::programs::effect::{Access, Effect, Makes};
-use crate::programs::tools::main_name;
+use crate::programs::tools::{is_move, main_name};
 use crate::word::Word;
 use crate::world::{Context, Limits};
 
@@ -24,6 +26,8 @@ pub(crate) struct Target {
     /// The segments of the path as it was written, and of each path that links make of it.
     pub spellings: SmallVec<[Vec<Word>; 2]>,
     pub disk: Disk,
+    /// It is removed, and so is all else that a glob such as `*` matched beside it.
+    pub ends_whole_glob: bool,
 }
 
 /// How far our disk shows what a command will find.
@@ -46,12 +50,13 @@ impl Target {
 
     /// Where the `effects` of `call` land, after the links and moves that come before it.
     pub fn all(effects: &[Effect], call: &Call) -> Known<Vec<Target>> {
-        let effects = effects.iter().cloned();
+        let (all, effects) = (effects, effects.iter().cloned());
         if call.elsewhere || effects.len() == 0 {
             return Ok(effects.map(|effect| Target::as_written(effect, Disk::Foreign)).collect());
         }
         let mut past = call.past.calls(call.context().limits())?;
         let disk = if past.is_empty() { Disk::Current } else { Disk::Changed };
+        let last_matches = last_of_removed_globs(all, call, &past);
         past.retain(|earlier| !earlier.call.elsewhere && may_link_or_move(earlier.call));
         let (limits, words) =
             (call.context().limits(), past.iter().map(|earlier| earlier.call.argv.len()));
@@ -60,6 +65,7 @@ impl Target {
         }
         let resolve = |effect| {
             let mut target = Target { disk, ..Target::new(effect, call.context()) };
+            target.ends_whole_glob = last_matches.contains(&target.spellings[0]);
             let mut followed = 0;
             for earlier in past.iter().rev() {
                 followed += usize::from(target.follow_earlier(earlier.call));
@@ -75,7 +81,13 @@ impl Target {
     fn as_written(effect: Effect, disk: Disk) -> Target {
         let segments = segments(&effect.path);
         let real = join(&effect.path, &segments);
-        Target { effect, real, spellings: SmallVec::from_iter([segments]), disk }
+        Target {
+            effect,
+            real,
+            spellings: SmallVec::from_iter([segments]),
+            disk,
+            ends_whole_glob: false,
+        }
     }
 
     /// Removing a link, or replacing it with another, leaves what it points to alone.
@@ -110,7 +122,7 @@ impl Target {
             let name = word.marked().trim_end_matches('/').rsplit('/').next().unwrap_or("");
             self.spellings.iter().flatten().any(|segment| segment.is(name))
         };
-        let moves = earlier.program().map(main_name) == Some("mv");
+        let moves = is_move(earlier);
         if moves && self.effect.access != Access::Read || !earlier.args().iter().any(is_on_the_way)
         {
             return false;
@@ -133,12 +145,33 @@ impl Target {
     }
 }
 
+/// The last match of each whole glob of which `effects`, with the same program's calls in the
+/// `past`, remove every match.
+fn last_of_removed_globs(effects: &[Effect], call: &Call, past: &[Earlier]) -> Vec<Vec<Word>> {
+    let Some(globs) = &call.whole_globs else { return Vec::new() };
+    let removed = |effects: &[Effect]| -> HashSet<_> {
+        let trees = effects.iter().filter(|one| one.access == Access::Delete && one.is_sweeping());
+        trees.map(|effect| segments(&effect.path)).collect()
+    };
+    let now = removed(effects);
+    let before = LazyCell::new(|| {
+        let same = past.iter().filter(|earlier| earlier.call.program() == call.program());
+        removed(&same.flat_map(|earlier| programs::effects(earlier.call)).collect::<Vec<_>>())
+    });
+    let is_removed = |path: Vec<Word>| now.contains(&path) || before.contains(&path);
+    let last_match = |paths: &[Word]| {
+        let last = Some(segments(paths.last()?)).filter(|last| now.contains(last))?;
+        paths.iter().map(segments).all(is_removed).then_some(last)
+    };
+    globs.iter().filter(|_| !now.is_empty()).filter_map(|paths| last_match(paths)).collect()
+}
+
 fn may_link_or_move(call: &Call) -> bool {
     let may_link =
         |word: &Word| word.prefix().starts_with('-') && word.prefix().contains(['l', 's']);
     match call.program().map(main_name) {
         Some("cp") => call.args().iter().any(may_link),
-        name => matches!(name, Some("ln" | "link" | "mv")),
+        name => matches!(name, Some("ln" | "link")) || is_move(call),
     }
 }
 

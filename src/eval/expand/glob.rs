@@ -1,5 +1,7 @@
 //! Pathname expansion, against the disk as earlier commands have left it.
 
+use std::sync::Arc;
+
 use super::fields::Segment;
 use super::pattern::{Pattern, has_group};
 use crate::answer::Answer;
@@ -82,6 +84,14 @@ impl Evaluator<'_> {
             }
             paths = matches;
         }
+        let last = pattern.0.trim_end_matches('/').rsplit('/').next();
+        if matches!(last, Some("*" | ".*" | ".[!.]*" | ".[^.]*" | ".??*")) {
+            const MOST_KEPT: usize = 64;
+            let globs = Arc::make_mut(self.whole_globs.get_or_insert_default());
+            globs.truncate(MOST_KEPT);
+            globs.push(paths.iter().map(|path| call.path(&path.as_str().into())).collect());
+        }
+        let disk = self.disk(&call);
         if is_listed {
             return Some(paths);
         }

@@ -34,6 +34,7 @@ fn runner(name: &str) -> Option<Runner> {
         "bun" => |plan| packages::plan(Manager::Bun, plan),
         "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => packages::run_all,
         "node" => packages::node_run,
+        "deno" => packages::deno_task,
         "make" | "gmake" | "gnumake" => make::plan,
         "just" => just::plan,
         "mise" => mise::plan,
@@ -42,7 +43,7 @@ fn runner(name: &str) -> Option<Runner> {
 }
 
 pub(crate) fn is_listed(name: &str) -> bool {
-    name != "node" && runner(name).is_some()
+    !matches!(name, "node" | "deno") && runner(name).is_some()
 }
 
 /// The options of the runner `name`.

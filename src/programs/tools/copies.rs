@@ -6,8 +6,8 @@ use super::files::{Files, skipped};
 use super::tool::Operands;
 use crate::call::{Call, Outcome};
 use crate::options::Parsed;
-use crate::programs::effect::{Access, Makes};
-use crate::programs::paths::{inside, last_segment};
+use crate::programs::effect::{Access, Effect, Makes};
+use crate::programs::paths::{each_found, found, inside, last_segment};
 use crate::word::Word;
 use crate::world::Entry;
 
@@ -74,12 +74,52 @@ impl Files<'_> {
                 effect.origin =
                     Some(origin).filter(|_| !is_remote(source) && !args.has_role("mirror"));
                 effect.skipped = skipped(args);
+                if is_tree && args.has_role("mirror") {
+                    let is_alone = sources.len() == 1 && !is_remote(source);
+                    self.mirror(Some(source).filter(|_| is_alone), place, args);
+                }
             }
             // This comes second, so that a move's origin is still there when it is written.
             if !is_remote(source) {
                 self.take(source, kind, recursive && !self.is_file(source), args);
             }
         }
+    }
+
+    /// Adds the removal of what `place` has and its only `source` lacks.
+    fn mirror(&mut self, source: Option<&Word>, place: &Word, args: &Parsed) {
+        let (call, top) = (self.call, self.call.path(place));
+        let names = |path: &Word| {
+            call.context()
+                .list(Path::new(call.path(path).known().filter(|_| !call.elsewhere)?))
+                .ok()
+        };
+        let skipped = if args.has("--delete-excluded") { Vec::new() } else { skipped(args) };
+        let whole = Effect { skipped, ..Effect::new(Access::Delete, top.clone()).recursively() };
+        let removal = |rest: &Word| Effect { path: inside(&top, rest), ..whole.clone() };
+        let may_protect = args.has_role("keep") || args.has("--exclude-from");
+        let source = source.filter(|_| !may_protect).and_then(names);
+        let mut effects = Vec::new();
+        match (source, names(place)) {
+            (Some(Some(kept)), Some(Some(present))) => {
+                let (top, mut is_emptied) = (Path::new(top.marked()), true);
+                for text in &present {
+                    let (file, name) = (top.join(text), Word::from(&**text));
+                    let (is_skipped, is_kept) =
+                        (whole.skips(&file, &name, top), kept.binary_search(text).is_ok());
+                    is_emptied &= !is_skipped && !is_kept;
+                    if !is_skipped {
+                        let rest = if is_kept { inside(&name, &found()) } else { name };
+                        effects.push(removal(&rest));
+                    }
+                }
+                effects.extend(is_emptied.then(|| removal(&each_found())));
+            }
+            // A source that an earlier command makes may well be empty.
+            (Some(None), _) if whole.skipped.is_empty() => effects.push(removal(&each_found())),
+            _ => effects.push(removal(&found())),
+        }
+        self.extend(effects);
     }
 
     /// Adds what happens to a source.

@@ -1,14 +1,12 @@
 //! From a tool's row and arguments to the files that it touches.
 
-use std::sync::Arc;
-
 use smol_str::SmolStr;
 
 use super::tool::{Language, Operands, Tool};
-use crate::call::{Call, Mode};
+use crate::call::Call;
 use crate::options::Parsed;
 use crate::programs::effect::{Access, Effect, Makes};
-use crate::programs::paths::{found, inside, start_of};
+use crate::programs::paths::{inside, start_of};
 use crate::word::{Shape, Word};
 
 /// Collects the effects of one call.
@@ -26,7 +24,7 @@ impl<'a> Files<'a> {
     pub fn add(&mut self, access: Access, path: &Word) -> &mut Effect {
         // What `find logs` comes upon is certainly in `logs`, if that is a directory.
         if let Some(start) = start_of(path).filter(|start| self.is_directory(start) == Some(true)) {
-            self.add(access, &inside(&start, &found()));
+            self.add(access, &inside(&start, &path.slice(start.marked().len()..)));
         }
         // A wildcard at the start of a word matches in the directory, and is never an absolute path.
         let is_wild = path.prefix().is_empty()
@@ -71,15 +69,13 @@ impl<'a> Files<'a> {
             return;
         }
         let past = self.call.past.calls(self.call.context().limits()).unwrap_or_default();
-        let is_move = |call: &&Arc<Call>| call.program().map(super::main_name) == Some("mv");
-        for (count, earlier) in past.iter().map(|earlier| earlier.call).filter(is_move).enumerate()
-        {
+        let moves = past.iter().map(|earlier| earlier.call).filter(|call| super::is_move(call));
+        for (count, earlier) in moves.enumerate() {
             if count == MOST_MOVES {
                 return self
                     .each(Access::Read, [&Word::unknown("what many moves have brought there")]);
             }
-            let mut moves = Vec::new();
-            super::effects("mv", earlier, &mut moves);
+            let mut moves = crate::programs::effects(earlier);
             moves.retain(|moved| trees.iter().any(|tree| segments(&moved.path).starts_with(tree)));
             for moved in moves {
                 let read = |origin| Effect {
@@ -195,14 +191,18 @@ impl<'a> Files<'a> {
             }
             Operands::Search | Operands::SearchHere => {
                 let here = Word::from(".");
-                let is_fed = self.call.input.is_some()
-                    || self.call.redirections.iter().any(|file| file.mode == Mode::Read);
                 let searches_here = after_first.is_empty()
-                    && (recursive || kind == Operands::SearchHere && !is_fed);
-                self.each(
-                    Access::Read,
-                    after_first.iter().copied().chain(searches_here.then_some(&here)),
-                );
+                    && (recursive || kind == Operands::SearchHere && !self.call.is_fed);
+                for path in after_first.iter().copied().chain(searches_here.then_some(&here)) {
+                    let Some(globs) = searched_names(args).filter(|_| !path.is("-")) else {
+                        self.each(Access::Read, [path]);
+                        continue;
+                    };
+                    for glob in globs {
+                        let effect = self.add(Access::Read, path);
+                        (effect.named, effect.skipped) = (Some(glob), skipped(args));
+                    }
+                }
             }
             Operands::Filter(language) => self.filter(language, args),
             Operands::Interpret
@@ -299,10 +299,14 @@ impl<'a> Files<'a> {
         let paths = args.operands.iter().copied().chain(starts_here.then_some(&here));
         for path in paths.filter(|path| rewrites && !path.is("-")) {
             let (path, names) = below_glob(path).unwrap_or((path.clone(), names));
-            let may_be_directory = self.is_directory(&path) != Some(false);
-            let effect = self.add(Access::Write, &path);
-            if may_be_directory {
-                (effect.recursive, effect.named) = (true, Some(names.into()));
+            if self.is_directory(&path) == Some(false) {
+                self.add(Access::Write, &path);
+                continue;
+            }
+            for glob in names.split(' ') {
+                let effect = self.add(Access::Write, &path);
+                (effect.recursive, effect.named) = (true, Some(glob.into()));
+                effect.makes = Makes::SameContents;
             }
         }
     }
@@ -324,4 +328,26 @@ fn below_glob(glob: &Word) -> Option<(Word, &str)> {
 pub(super) fn skipped(args: &Parsed) -> Vec<SmolStr> {
     let globs = args.with_role("skip").filter_map(|given| given.value.as_ref()?.known());
     globs.filter(|_| !args.has_role("keep")).map(SmolStr::new).collect()
+}
+
+/// The globs of the only names that a search looks in, if `args` give such globs.
+pub(super) fn searched_names(args: &Parsed) -> Option<Vec<SmolStr>> {
+    const MOST_GLOBS: usize = 16;
+    let first = args.with_role("only").next()?;
+    // With an `--exclude` first, grep also searches what no glob matches.
+    if args.get("--exclude").is_some_and(|exclude| exclude.index < first.index) {
+        return None;
+    }
+    let mut globs = Vec::new();
+    for given in args.with_role("only") {
+        let glob = given.value.as_ref()?.known()?;
+        let name = glob.rsplit('/').next().filter(|name| !name.is_empty())?;
+        let braces =
+            name.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
+        let (head, (choices, tail)) = braces.unwrap_or((name, ("", "")));
+        let choices = choices.split(',').filter(|_| !glob.starts_with('!')).take(MOST_GLOBS + 1);
+        globs.extend(choices.map(|choice| SmolStr::from([head, choice, tail].concat())));
+    }
+    let is_plain = |glob: &SmolStr| !glob.contains(['{', '}']);
+    ((1..=MOST_GLOBS).contains(&globs.len()) && globs.iter().all(is_plain)).then_some(globs)
 }

@@ -1,13 +1,14 @@
-//! What `find` deletes and writes by itself. What it runs is a command of its own.
+//! What `find` selects, deletes and writes. What it runs is a command of its own.
 
 use std::borrow::Cow;
 
 use smol_str::SmolStr;
 
 use super::files::Files;
+use crate::answer::Truth;
 use crate::options::Spec;
 use crate::programs::effect::Access;
-use crate::programs::paths::{found, inside};
+use crate::programs::paths::{each_found, found, found_by_name, inside, last_segment};
 use crate::word::Word;
 
 /// The tests and actions that take a value, which may look like anything.
@@ -36,13 +37,15 @@ pub(super) fn may_change_files(args: &[Word]) -> bool {
     args.iter().any(|word| word.is("-delete") || writes_next(word))
 }
 
-/// Which of the files below a starting point an expression selects.
+/// Which of the files below a starting point are selected.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Selection {
+pub(crate) enum Selection {
     All,
+    /// Every file, but not every directory.
+    Contents,
+    Unknown,
     /// At most those whose name matches one of these globs.
     Named(Vec<SmolStr>),
-    Unknown,
 }
 
 /// The starting points, and the expression after them.
@@ -73,71 +76,151 @@ impl Files<'_> {
             Access::Write,
             expression.windows(2).filter(|pair| writes_next(&pair[0])).map(|pair| &pair[1]),
         );
-        let Some(end) = expression.iter().rposition(|word| word.is("-delete")) else { return };
-        let selection = selection(&expression[..end]);
+        let Some(selection) = Selection::of_actions(expression, &["-delete"]) else { return };
         for start in starts.iter() {
-            match &selection {
-                Selection::All => self.add(Access::Delete, start).recursive = true,
-                Selection::Named(globs) => globs.iter().for_each(|glob| {
-                    let effect = self.add(Access::Delete, start);
-                    (effect.recursive, effect.named) = (true, Some(glob.clone()));
-                }),
+            let globs = match &selection {
+                Selection::All => {
+                    self.add(Access::Delete, start).recursive = true;
+                    continue;
+                }
                 Selection::Unknown => {
                     self.add(Access::Delete, &inside(start, &found()));
+                    continue;
                 }
+                Selection::Contents => {
+                    self.add(Access::Delete, &inside(start, &each_found()));
+                    &["*".into()][..]
+                }
+                Selection::Named(globs) => globs,
+            };
+            for glob in globs {
+                let effect = self.add(Access::Delete, start);
+                (effect.recursive, effect.named) = (true, Some(glob.clone()));
             }
         }
     }
 }
 
-pub(super) fn selection(tests: &[Word]) -> Selection {
-    const MOST_NAMES: usize = 16;
-    let mut names = Vec::new();
-    let (mut narrows, mut has_other_tests, mut alternatives) = (false, false, 0);
-    let mut words = tests.iter();
-    while let Some(word) = words.next() {
-        match word.marked() {
-            "(" | ")" | "-a" | "-and" | "-depth" | "-xdev" | "-mount" | "-print" | "-print0" => {}
-            "-o" | "-or" | "," | "-delete" => alternatives += 1,
-            "-mindepth" | "-maxdepth" | "-type" => {
-                // Only an empty directory can be deleted.
-                has_other_tests |= words.next().is_none_or(|value| value.is("d"));
-                narrows = true;
+impl Selection {
+    /// What reaches an action that follows `tests`.
+    pub(crate) fn before_action(tests: &[Word]) -> Selection {
+        const MOST_WORDS: usize = 256;
+        if tests.len() > MOST_WORDS {
+            return Selection::Unknown;
+        }
+        let mut reader = Tests { all: tests, rest: tests.iter(), has_hole: false };
+        let selection = reader.group();
+        if reader.has_hole { Selection::Unknown } else { selection }
+    }
+
+    /// What reaches any of these `actions`, if `expression` has one.
+    pub(super) fn of_actions(expression: &[Word], actions: &[&str]) -> Option<Selection> {
+        let places = (0..expression.len()).filter(|&at| actions.contains(&expression[at].marked()));
+        places.map(|at| Selection::before_action(&expression[..at])).reduce(Selection::or)
+    }
+
+    /// Words that stand for the selected paths. `start` is one itself, unless `is_below`.
+    pub(crate) fn paths(&self, start: &Word, is_below: bool) -> Vec<Word> {
+        let name = last_segment(start);
+        // `.` followed by anything would include `..`.
+        let is_below = is_below || name.is(".");
+        let rest = match self {
+            Selection::Named(globs)
+                if is_below || globs.iter().all(|glob| name.matches(glob) == Truth::No) =>
+            {
+                return globs.iter().map(|glob| inside(start, &found_by_name(glob))).collect();
             }
-            test @ ("-name" | "-iname") => match words.next().and_then(Word::known) {
-                Some(glob) if test == "-iname" => names.push(in_any_case(glob)),
-                Some(glob) => names.push(glob.into()),
-                None => return Selection::Unknown,
-            },
-            text => {
-                let test =
-                    if matches!(text, "!" | "-not") { words.next().unwrap_or(word) } else { word };
-                // A hole may be `-o`, and a group that is negated selects the other names.
-                if test.is("(") || test.has_open_hole() {
-                    return Selection::Unknown;
-                } else if is_action(test) {
-                    words.find(|word| word.is(";") || word.is("+"));
-                } else if takes_value(test) {
-                    words.next();
-                }
-                has_other_tests = true;
-            }
+            Selection::All | Selection::Contents => each_found(),
+            _ => found(),
+        };
+        vec![if is_below { inside(start, &rest) } else { start.then(rest) }]
+    }
+
+    fn and(self, other: Selection) -> Selection {
+        match (self, other) {
+            (named @ Selection::Named(_), _) | (_, named @ Selection::Named(_)) => named,
+            (Selection::All, one) | (one, Selection::All) => one,
+            (Selection::Contents, one) | (one, _) => one,
         }
     }
-    match (names.len(), alternatives) {
-        (MOST_NAMES.., _) => Selection::Unknown,
-        (0, _) if has_other_tests => Selection::Unknown,
-        (0, _) if narrows => Selection::Named(vec!["*".into()]),
-        (0, _) => Selection::All,
-        (count, 1..) if has_other_tests || count <= alternatives => Selection::Unknown,
-        _ => Selection::Named(names),
+
+    fn or(self, other: Selection) -> Selection {
+        const MOST_NAMES: usize = 16;
+        match (self, other) {
+            (Selection::Named(one), Selection::Named(more)) if one.len() < MOST_NAMES => {
+                Selection::Named([one, more].concat())
+            }
+            _ => Selection::Unknown,
+        }
     }
 }
 
-fn in_any_case(glob: &str) -> SmolStr {
+/// Whether `expression` leaves out the starting points.
+pub(crate) fn is_below_starts(expression: &[Word]) -> bool {
+    let is_deep = |depth: &str| depth != "0";
+    expression
+        .windows(2)
+        .any(|pair| pair[0].is("-mindepth") && pair[1].known().is_some_and(is_deep))
+}
+
+/// A reader of the words before an action.
+struct Tests<'a> {
+    all: &'a [Word],
+    rest: std::slice::Iter<'a, Word>,
+    /// A hole stands where a test does, and may be `-o` or `!`.
+    has_hole: bool,
+}
+
+impl Tests<'_> {
+    /// Reads up to a `)`. Without one, only the last alternative leads to the action.
+    fn group(&mut self) -> Selection {
+        let (mut earlier, mut last) = (Vec::new(), Selection::All);
+        while let Some(word) = self.rest.next() {
+            match word.marked() {
+                ")" => return earlier.into_iter().fold(last, Selection::or),
+                "-o" | "-or" | "," => {
+                    earlier.push(std::mem::replace(&mut last, Selection::Unknown))
+                }
+                _ => last = last.and(self.test(word)),
+            }
+        }
+        last
+    }
+
+    fn test(&mut self, word: &Word) -> Selection {
+        let value = takes_value(word).then(|| self.rest.next()?.known()).flatten();
+        match (word.marked(), value) {
+            ("(", _) => self.group(),
+            ("-a" | "-and" | "-depth" | "-xdev" | "-mount" | "-print" | "-print0", _)
+            | ("-name" | "-iname", Some("*"))
+            | ("-mindepth", Some("0")) => Selection::All,
+            ("-maxdepth", _) if self.all.iter().any(|word| word.is("-type")) => Selection::Unknown,
+            ("-maxdepth" | "-mindepth", _) | ("-type", Some("f")) => Selection::Contents,
+            ("-name", Some(glob)) => Selection::Named(vec![glob.into()]),
+            ("-iname", Some(glob)) => in_any_case(glob),
+            ("!" | "-not", _) => {
+                self.rest.next().map(|negated| self.test(negated));
+                Selection::Unknown
+            }
+            _ => {
+                self.has_hole |= word.has_open_hole();
+                if is_action(word) {
+                    self.rest.find(|word| word.is(";") || word.is("+"));
+                }
+                Selection::Unknown
+            }
+        }
+    }
+}
+
+/// The glob as it is written comes too, since it tells what the search is aimed at.
+fn in_any_case(glob: &str) -> Selection {
     let either = |c: char| match c.is_ascii_alphabetic() {
         true => format!("[{}{}]", c.to_ascii_lowercase(), c.to_ascii_uppercase()),
         false => c.to_string(),
     };
-    if glob.contains(['[', '\\']) { "*".into() } else { glob.chars().map(either).collect() }
+    match glob.contains(['[', '\\']) {
+        true => Selection::Unknown,
+        false => Selection::Named(vec![glob.into(), glob.chars().map(either).collect()]),
+    }
 }

@@ -1,23 +1,15 @@
 //! Output that is a list of existing paths, as in `find . -name '*.py' | xargs grep x`.
 
+use std::slice;
+
+use super::files::searched_names;
 use super::find::{self, Selection};
-use crate::answer::Truth;
+use crate::call::Call;
 use crate::options::Parsed;
-use crate::programs::paths::{found, inside, is_found, last_segment};
+use crate::programs::Surroundings;
+use crate::programs::paths::found;
 use crate::word::Word;
-
-/// Any path that starts with `start`. After `.`, that would include `..`.
-fn at_or_below(start: &Word) -> Word {
-    if start.is(".") { inside(start, &found()) } else { start.then(found()) }
-}
-
-/// Any relative path whose last name matches `glob`.
-fn named(glob: &str) -> Word {
-    match glob.rsplit_once(['*', '?', ']', '\\']) {
-        Some((_, ending)) => found().then(ending),
-        None => inside(&found(), &glob.into()),
-    }
-}
+use crate::world::Entry;
 
 /// One line for each kind of path. A line stands for any number of paths.
 fn listing(paths: &[Word]) -> Word {
@@ -36,40 +28,66 @@ pub(super) fn of_find(args: &[Word]) -> Option<Word> {
     if expression.iter().any(prints_more) {
         return None;
     }
-    // A test after the last `-print` has no say in what is printed.
-    let end = expression.iter().rposition(|word| word.is("-print") || word.is("-print0"));
-    let selection = find::selection(&expression[..end.unwrap_or(expression.len())]);
-    let mut paths = Vec::new();
-    for start in starts.iter() {
-        let may_be_start = |glob: &str| last_segment(start).matches(glob) != Truth::No;
-        match &selection {
-            Selection::Named(globs) if !globs.iter().any(|glob| may_be_start(glob)) => {
-                paths.extend(globs.iter().map(|glob| inside(start, &named(glob))));
-            }
-            _ => paths.push(at_or_below(start)),
-        }
-    }
-    match &paths[..] {
+    let selection =
+        Selection::of_actions(expression, &["-print", "-print0"]).unwrap_or_else(|| {
+            Selection::before_action(&[&["(".into()], expression, &[")".into()]].concat())
+        });
+    let is_below = find::is_below_starts(expression);
+    let paths: Vec<_> = starts.iter().flat_map(|start| selection.paths(start, is_below)).collect();
+    match (&paths[..], &starts[..]) {
         _ if !expression.iter().any(|word| word.is("-print0")) => Some(listing(&paths)),
-        [only] => Some(only.clone()),
+        ([only], _) => Some(only.clone()),
+        (_, [start]) => Selection::Unknown.paths(start, is_below).pop(),
         _ => None,
     }
 }
 
 /// The names that `grep -l` or `rg -l` print. `flags` are the unlisted options.
-pub(super) fn of_search(args: &Parsed, flags: &[&str]) -> Option<Word> {
+pub(super) fn of_search(args: &Parsed, flags: &[&str], call: &Call) -> Option<Word> {
     let has_pattern = !["given", "file", "dry"].iter().any(|role| args.has_role(role));
-    let starts =
-        args.operands.get(usize::from(has_pattern)..).filter(|starts| !starts.is_empty())?;
+    let here = &Word::from(".");
+    let starts = match args.operands.get(usize::from(has_pattern)..)? {
+        [] if call.is_fed => return None,
+        [] => slice::from_ref(&here),
+        starts => starts,
+    };
     let lists = args.has("-l") || args.has("--files-without-match") || args.has("--files");
     let is_plain = flags.is_empty() && !args.has("--null") && args.open.is_none();
-    (lists && is_plain)
-        .then(|| listing(&starts.iter().map(|start| at_or_below(start)).collect::<Vec<_>>()))
+    let selection = searched_names(args).map_or(Selection::Unknown, Selection::Named);
+    let paths = starts.iter().flat_map(|start| selection.paths(start, false));
+    (lists && is_plain).then(|| listing(&paths.collect::<Vec<_>>()))
 }
 
-/// `input` if it is a listing, since some of its lines in any order are the same listing.
-pub(super) fn some_of(input: Word) -> Option<Word> {
-    let has_hole = |line: &str| line.contains('\0');
-    let is_listing = input.holes().iter().any(is_found) && input.marked().lines().all(has_hole);
-    is_listing.then_some(input)
+/// What `ls` prints when it is given the paths themselves.
+pub(super) fn of_ls(
+    operands: &[&Word],
+    flags: &[&str],
+    call: &Call,
+    surroundings: &dyn Surroundings,
+) -> Option<Word> {
+    const REORDERING: [char; 6] = ['t', 'S', 'r', 'c', 'u', 'U'];
+    let letters = flags.concat().replace(['-', '1', 'a', 'A'], "");
+    if !letters.chars().all(|letter| letter == 'd' || REORDERING.contains(&letter)) {
+        return None;
+    }
+    let mut paths = Vec::new();
+    for path in operands {
+        // An earlier program may make what is missing now.
+        let entry = surroundings.entry(&call.path(path)).ok()??;
+        paths.push(path.known().filter(|_| entry != Entry::Directory || letters.contains('d'))?);
+    }
+    paths.sort_unstable();
+    let (first, last) = (paths.first()?, paths.last()?);
+    if paths.len() == 1 || !letters.contains(REORDERING) {
+        return Some((paths.join("\n") + "\n").into());
+    }
+    // In an order that is not known, each line is any path with their directory and extension.
+    let mut directories = first.rmatch_indices('/').map(|(at, _)| &first[..=at]);
+    let directory = directories.find(|directory| last.starts_with(directory));
+    let is_local = || paths.iter().all(|path| !path.contains('/'));
+    let directory = directory.or_else(|| is_local().then_some("./"))?;
+    let extension = first.rfind('.').map(|at| &first[at..]).filter(|extension| {
+        !extension.contains('/') && paths.iter().all(|path| path.ends_with(extension))
+    });
+    Some(listing(&[Word::from(directory).then(found()).then(extension.unwrap_or(""))]))
 }

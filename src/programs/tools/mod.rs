@@ -54,6 +54,14 @@ pub(crate) fn main_name(program: &str) -> &str {
     }
 }
 
+/// Whether `call` is a `mv` or a `git mv`.
+pub(crate) fn is_move(call: &Call) -> bool {
+    match call.program().map(main_name) {
+        Some("git") => call.args().iter().any(|word| word.is("mv")),
+        name => name == Some("mv"),
+    }
+}
+
 fn is_version_of(program: &str, name: &str) -> bool {
     let is_version = |rest: &str| rest.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit());
     program.strip_prefix(name).is_some_and(is_version)

@@ -7,7 +7,7 @@ use crate::answer::Truth;
 use crate::call::Call;
 use crate::options::{Given, Parsed};
 use crate::programs::Surroundings;
-use crate::programs::paths::{inside, last_segment};
+use crate::programs::paths::{inside, last_segment, some_of_listing};
 use crate::word::{Shape, Word, WordBuilder};
 
 /// All that `call` prints when it succeeds, if anything is known about it.
@@ -53,18 +53,18 @@ pub(crate) fn output(name: &str, call: &Call, surroundings: &dyn Surroundings) -
         ("tee", _) => Some(surroundings.stdin()),
         ("head" | "tail", _) if flags.is_empty() && !args.has("--bytes") => {
             let input = input()?;
-            input.known().map_or_else(
-                || listings::some_of(input.clone()),
-                |text| some_lines(name, &args, text),
-            )
+            input
+                .known()
+                .map_or_else(|| some_of_listing(&input), |text| some_lines(name, &args, text))
         }
         ("sort" | "uniq", []) if flags.is_empty() && !args.has_role("write") => {
-            listings::some_of(input()?)
+            some_of_listing(&input()?)
         }
         ("grep", [_]) if flags.is_empty() && args.options.iter().all(keeps_whole_lines) => {
-            listings::some_of(surroundings.stdin())
+            some_of_listing(&surroundings.stdin())
         }
-        ("grep" | "rg", _) => listings::of_search(&args, &flags),
+        ("grep" | "rg", _) => listings::of_search(&args, &flags, call),
+        ("ls", _) => listings::of_ls(operands, &flags, call, surroundings),
         ("rev", _) if is_plain => {
             let reverse = |line: &str| line.chars().rev().collect::<String>();
             Some(input()?.known()?.split('\n').map(reverse).collect::<Vec<_>>().join("\n").into())

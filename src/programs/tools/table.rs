@@ -105,13 +105,13 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
             -m,--max-count= -b,--byte-offset -n,--line-number --line-buffered -H,--with-filename \
             -h,--no-filename --label= -o,--only-matching -q,--silent,--quiet --binary-files= -a,--text -I \
             -d,--directories= -D,--devices= -r,--recursive@recursive \
-            -R,--dereference-recursive@recursive>--recursive --include= --exclude= --exclude-from=@read \
-            --exclude-dir= --include-dir= -L,--files-without-match -l,--files-with-matches -c,--count \
+            -R,--dereference-recursive@recursive>--recursive --include=@only --exclude=@skip --exclude-from=@read \
+            --exclude-dir=@skip --include-dir= -L,--files-without-match -l,--files-with-matches -c,--count \
             -T,--initial-tab -Z,--null -B,--before-context= -A,--after-context= -C,--context= -NUM \
             --group-separator= --no-group-separator --colour,--color=? -U,--binary -J -O -p -S -u"),
         "rg" => SearchHere.plain("-e,--regexp=@given -f,--file=@file --files@dry -l,--files-with-matches \
-            -i,--ignore-case -F,--fixed-strings -w,--word-regexp -0,--null --hidden --type-list@dry -g,--glob= \
-            --iglob= -t,--type= -T,--type-not= --type-add= --type-clear= -A,--after-context= \
+            -i,--ignore-case -F,--fixed-strings -w,--word-regexp -0,--null --hidden --type-list@dry -g,--glob=@only \
+            --iglob=@only -t,--type= -T,--type-not= --type-add= --type-clear= -A,--after-context= \
             -B,--before-context= -C,--context= -m,--max-count= -M,--max-columns= -d,--maxdepth,--max-depth= \
             --max-filesize= -j,--threads= -r,--replace= -E,--encoding= --color= --colors= --sort= --sortr= \
             --ignore-file=@read --pre= --pre-glob= --engine= --context-separator= --path-separator= \
@@ -225,10 +225,10 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
             -fallback-style= -assume-filename= -files=@list -lines= -offset= -length=")).sometimes_writes(),
         "shfmt" => Format("*sh").with(Spec::single_dash("-w,-write@edit -i,-indent= \
             -ln,-language-dialect= -filename=")).sometimes_writes(),
-        "prettier" => Format("*.[cghjlmstvy]*").plain("-w,--write@edit --config=@read --ignore-path=@read --parser= \
+        "prettier" => Format("*.[cghjlmsvy]* *.ts*").plain("-w,--write@edit --config=@read --ignore-path=@read --parser= \
             --plugin= --log-level= --stdin-filepath= --print-width= --tab-width= --trailing-comma= \
             --end-of-line= --prose-wrap= --cache-location= --cache-strategy=").sometimes_writes(),
-        "eslint" => Format("*.[cmjt]*").plain("--fix@edit -c,--config=@read --ext= -f,--format= \
+        "eslint" => Format("*.[jt]s *.[cm][jt]s *.[jt]sx *.vue").plain("--fix@edit -c,--config=@read --ext= -f,--format= \
             -o,--output-file=@write --rule= --max-warnings= --ignore-pattern= --fix-type= --parser= \
             --plugin= --global= --cache-location= --cache-strategy= --concurrency= --stdin-filename=").sometimes_writes(),
         "black" => Reformat("*.*py*").plain("--check@check --diff@check -c,--code=@dry -l,--line-length= \

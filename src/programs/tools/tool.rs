@@ -18,6 +18,7 @@ use crate::word::Word;
 /// | `edit` | The files are changed in place. The value is the suffix of a backup. |
 /// | `recursive` | Directories are entered. |
 /// | `skip` | The value is a glob of names that are left out. |
+/// | `only` | The value is a glob of the names that are searched. |
 /// | `dry` | The operands are left alone. |
 /// | `help` | It only prints its help or its version. |
 #[derive(Clone, Copy, Debug)]
@@ -61,7 +62,7 @@ pub(super) enum Operands {
     Filter(Language),
     /// The first is a file of code. With the role `loop`, the others are its input.
     Interpret,
-    /// They are read, and with the role `edit` rewritten. In a directory, names with this glob are.
+    /// They are read, and with the role `edit` rewritten. In a directory, names with these globs are.
     Format(&'static str),
     /// As [`Operands::Format`], but they are rewritten unless an option has the role `check`.
     Reformat(&'static str),

@@ -3,7 +3,7 @@
 use super::invocation::end_of;
 use crate::options::Spec;
 use crate::programs::paths::found;
-use crate::programs::tools::find::{self, is_action, takes_value};
+use crate::programs::tools::find::{self, Selection, is_action, takes_value};
 use crate::programs::{Code, Launch, Route, Via};
 use crate::word::{Shape, Word};
 
@@ -26,16 +26,14 @@ pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
         launches.extend(hole.map(|word| Launch::new(Code::Hidden(word.reason()), via("-exec"))));
         return;
     }
-    let (starts, mut rest) = starts(args);
-    let mut tests = Tests::of(rest);
+    let (starts, expression) = starts(args);
+    let is_below = find::is_below_starts(expression);
+    let only_starts = expression.windows(2).any(|pair| pair[0].is("-maxdepth") && pair[1].is("0"));
+    let mut rest = expression;
     while let [word, after @ ..] = rest {
         rest = after;
         if takes_value(word) {
-            tests.note(word, after.first());
             rest = after.get(1..).unwrap_or_default();
-        } else if word.has_open_hole() {
-            // It may be `-o` or `!`.
-            (tests.all_hold, tests.ending) = (false, "");
         } else if is_action(word) {
             let ends = |at: &usize| {
                 after[*at].is(";")
@@ -49,15 +47,22 @@ pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
             if command.is_empty() || end.is_none() && hole.is_none() {
                 return;
             }
-            for start in &starts {
-                let (directory, path) = if word.marked().ends_with("dir") {
-                    // GNU's find puts `./` before the name, but BSD's does not.
-                    (Some(found()), tests.below(&Word::default()))
-                } else {
-                    (None, tests.path(start))
-                };
-                let is_batch = end.is_some_and(|end| after[end].is("+"));
+            let selection =
+                Selection::before_action(&expression[..expression.len() - after.len() - 1]);
+            let directory = word.marked().ends_with("dir").then(found);
+            let paths = starts.iter().flat_map(|start| match &directory {
+                // GNU's find puts `./` before the name, but BSD's does not.
+                Some(_) => {
+                    selection.paths(&".".into(), true).iter().map(|it| it.slice(2..)).collect()
+                }
+                None if only_starts => vec![start.clone()],
+                None => selection.paths(start, is_below),
+            });
+            // One `rm` for each path comes to the same as one for them all.
+            let is_batch = end.is_some_and(|end| after[end].is("+")) || command[0].is("rm");
+            for path in paths {
                 let path = in_batch(super::affordable(&path, command), is_batch);
+                let directory = directory.clone();
                 let argv = command.iter().map(|word| word.replace("{}", &path)).collect();
                 let launch = Launch::new(Code::Argv(argv), via(word.marked()));
                 let launch = Launch { directory, doubt: hole.map(Word::reason), ..launch };
@@ -71,7 +76,7 @@ pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
 
 /// Where one run gets many paths, `path` stands for each of them.
 fn in_batch(path: Word, is_batch: bool) -> Word {
-    if is_batch { path.with_open_holes(Shape::Wildcard) } else { path }
+    path.with_open_holes(if is_batch { Shape::Wildcard } else { Shape::Text })
 }
 
 /// The starting points, and the expression after them.
@@ -82,51 +87,6 @@ fn starts(args: &[Word]) -> (Vec<Word>, &[Word]) {
         _ => vec![found()],
     };
     (starts, expression)
-}
-
-/// What the tests so far say about every path that reaches an action.
-#[derive(Default)]
-struct Tests<'a> {
-    /// All the tests have to hold: there is no `-o`, `!` or `,`.
-    all_hold: bool,
-    only_starts: bool,
-    below_starts: bool,
-    /// The known end of the name.
-    ending: &'a str,
-}
-
-impl<'a> Tests<'a> {
-    fn of(expression: &[Word]) -> Self {
-        let branches = |word: &Word| matches!(word.marked(), "-o" | "-or" | "!" | "-not" | ",");
-        Tests { all_hold: !expression.iter().any(branches), ..Tests::default() }
-    }
-
-    fn note(&mut self, test: &Word, value: Option<&'a Word>) {
-        match (test.marked(), value.and_then(Word::known)) {
-            ("-maxdepth", Some("0")) => self.only_starts = true,
-            ("-mindepth", Some(depth)) => self.below_starts = depth != "0",
-            ("-name", Some(glob)) if self.all_hold => {
-                self.ending = glob.rsplit(['*', '?', ']', '\\']).next().unwrap_or("");
-            }
-            _ => {}
-        }
-    }
-
-    fn path(&self, start: &Word) -> Word {
-        let name = start.known().map(|start| start.trim_end_matches('/'));
-        let may_match = !self.below_starts && name.is_none_or(|name| name.ends_with(self.ending));
-        match () {
-            () if self.only_starts => start.clone(),
-            // The start itself is one of the paths, and `.` followed by anything would include `..`.
-            () if may_match && !start.is(".") => start.then(found()),
-            () if start.marked().ends_with('/') => self.below(start),
-            () => self.below(&start.then("/")),
-        }
-    }
-
-    fn below(&self, directory: &Word) -> Word {
-        directory.then(found()).then(self.ending)
-    }
 }
 
 pub(super) fn fd(args: &[Word], launches: &mut Vec<Launch>) {

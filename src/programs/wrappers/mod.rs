@@ -68,6 +68,11 @@ pub(crate) fn launches(
         Some(Special::Parallel) => parallel::launches(name, call, surroundings, launches),
         Some(Special::Shell) => shells::launches(name, args, launches),
         None if name == "tmux" => tmux::launches(call, launches),
+        None if name == "cargo"
+            && let Some(args) = quirks::cargo_watch(args) =>
+        {
+            interpreter::launches("cargo-watch", &args, call, launches);
+        }
         None => {
             match name {
                 "gdb" | "rust-gdb" | "lldb" | "rust-lldb" => {

@@ -53,6 +53,17 @@ pub(super) fn spell_out<'a>(name: &str, args: &'a [Word]) -> Cow<'a, [Word]> {
     args.iter().map(rewrite).collect()
 }
 
+/// The arguments of `cargo watch`, whose `-x` takes a command without its `cargo`.
+pub(super) fn cargo_watch(args: &[Word]) -> Option<Vec<Word>> {
+    let args = &args[usize::from(args.first()?.prefix().starts_with('+'))..];
+    let own = args.iter().take_while(|word| !word.is("--")).count();
+    let spelt = args.windows(2).enumerate().map(|(at, pair)| match pair[0].marked() {
+        "-x" | "--exec" if at < own => Word::from("cargo ").then(&pair[1]),
+        _ => pair[1].clone(),
+    });
+    args.first()?.is("watch").then(|| spelt.collect())
+}
+
 /// `args` without the optional value of a leading option that ends in one of `letters`.
 fn without_value<'a>(
     args: &'a [Word],

@@ -257,6 +257,14 @@ table! {
         --config= --cwd=@dir -q,--quiet -V,--verbose -L,--legacy-watch -I,--no-stdin -P,--polling-interval= \
         -C,--on-change-only --exitcrash --spawn -h@norun -v@norun")
         .runs(Nothing).with(Permutes).with(Detached),
+    "cargo-watch" => row("-s,--shell=@code -x,--exec=@code -w,--watch= -i,--ignore= -d,--delay= -B= -L= \
+        -C,--workdir=@dir -E,--env=@env --env-file=@reads --features= --use-shell= -c,--clear -q,--quiet \
+        -N,--notify --debug --why --poll --postpone --no-restart --ignore-nothing --no-vcs-ignores \
+        --no-gitignore --no-dot-ignores --no-ignore --no-process-group --skip-local-deps \
+        --watch-when-idle -h@norun -V@norun").after("[watch]").with(Interleaves).with(Detached),
+    "chokidar" | "chokidar-cli" => row("-c,--command=@code -d,--debounce= -t,--throttle= -i,--ignore= \
+        -s,--follow-symlinks --initial -p,--polling --poll-interval= --poll-interval-binary= --verbose \
+        --silent -h@norun -v@norun").runs(Nothing).with(Permutes).with(Detached),
     "chronic" => row("-e -v").with(Detached),
     "ifne" => row("-n").with(Detached),
     "pee" | "mispipe" => row("--ignore-sigpipe --no-ignore-sigpipe --ignore-write-errors \

@@ -1,10 +1,12 @@
 //! The scripts of `package.json`, as npm, pnpm, yarn and bun run them.
 
+mod deno;
 mod helpers;
 mod manifest;
 mod selection;
 mod table;
 
+pub(super) use deno::deno_task;
 pub(super) use helpers::{node_run, run_all};
 pub(super) use table::Manager;
 pub(crate) use table::main_name;
