@@ -102,7 +102,8 @@ fn compare(
     let all_updates = || pushes.iter().flat_map(|push| push.updates());
     let destinations = || pushes.iter().flat_map(|push| push.destinations());
     let updates: Vec<_> = all_updates().flatten().collect();
-    let certain: Vec<_> = updates.iter().filter(|update| update.doubt().is_none()).collect();
+    let is_certain = |update: &Update| update.doubt().is_none() && update.name().known().is_some();
+    let certain: Vec<_> = updates.iter().filter(|update| is_certain(update)).collect();
     if REFUSALS.iter().any(|text| run.stderr.contains(text)) {
         tally.refused += 1;
         return if certain.is_empty() || case.has_other_paths {

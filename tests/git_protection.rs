@@ -48,6 +48,7 @@ fn another_committed_version_needs_the_users_word() {
         ask  git switch theirs
         ask  git checkout HEAD~1
         ask  git checkout SHORT
+        ask  git checkout v2
         ask  git switch --orphan empty
         ask  git reset --keep bare
         ask  git pull

@@ -23,6 +23,8 @@ pub struct Objects {
     theirs: String,
     /// An annotated tag of `root`.
     tag: String,
+    /// An annotated tag of `ours`, which not every push reaches.
+    tip_tag: String,
 }
 
 impl Objects {
@@ -30,17 +32,19 @@ impl Objects {
         let fixture = Fixture::empty();
         let script = "git init -q; git config user.name a; git config user.email a@example.com
             tree=$(git write-tree); root=$(git commit-tree -m root $tree); git tag -m tag tag $root
-            echo $root; for m in a b; do git commit-tree -m $m -p $root $tree; done; git rev-parse tag";
+            ours=$(git commit-tree -m a -p $root $tree); git tag -m tip tip $ours
+            echo $root; echo $ours; git commit-tree -m b -p $root $tree; git rev-parse tag tip";
         let ids = run(fixture.command("bash").args(["-ec", script]), "").stdout;
-        let [root, ours, theirs, tag] =
+        let [root, ours, theirs, tag, tip_tag] =
             ids.lines().map(str::to_owned).collect::<Vec<_>>().try_into().unwrap();
-        Objects { fixture, root, ours, theirs, tag }
+        Objects { fixture, root, ours, theirs, tag, tip_tag }
     }
 }
 
 pub struct Case {
     pub text: String,
-    /// An earlier command is followed by `;`, so the push may start from more than one state.
+    /// The push may start from more than one state: an earlier command is followed by `;`, or
+    /// writes to a path that is not known.
     pub has_other_paths: bool,
     pub may_follow_tags: bool,
     pub remote_refs: Vec<String>,
@@ -80,9 +84,9 @@ impl Case {
         let mut has_other_paths = false;
         for _ in 0..builder.rng.usize(..6).saturating_sub(2) {
             let goes_on = builder.chance(25);
-            has_other_paths |= goes_on;
-            write!(text, "{} >&2 {} ", builder.earlier_command(), if goes_on { ";" } else { "&&" })
-                .unwrap();
+            let command = builder.earlier_command();
+            has_other_paths |= goes_on || command.contains("$(expr");
+            write!(text, "{command} >&2 {} ", if goes_on { ";" } else { "&&" }).unwrap();
         }
         write!(text, "echo {MARK} && {}", builder.push()).unwrap();
         let description = builder.description + &format!("remote: {remote_refs:?}");
@@ -161,7 +165,7 @@ impl Builder<'_> {
         for name in self.tags.clone() {
             refs.push((
                 format!("refs/tags/{name}"),
-                if self.chance(60) { &objects.tag } else { &objects.ours },
+                [&objects.tag, &objects.tip_tag, &objects.ours][self.rng.usize(..3)],
             ));
         }
         for remote in self.remotes.clone() {
@@ -192,6 +196,8 @@ impl Builder<'_> {
                 self.write(&format!("{directory}/{name}"), &format!("{id}\n"));
             } else if **id == self.objects.tag {
                 writeln!(packed, "{id} {name}\n^{}", self.objects.root).unwrap();
+            } else if **id == self.objects.tip_tag {
+                writeln!(packed, "{id} {name}\n^{}", self.objects.ours).unwrap();
             } else {
                 writeln!(packed, "{id} {name}").unwrap();
             }
@@ -277,7 +283,10 @@ impl Builder<'_> {
             | git remote rename %R up | git remote remove %R | git config --unset branch.%B.remote | git config --remove-section branch.%B \
             | git fetch %R | git push -u --no-follow-tags %R HEAD | git symbolic-ref HEAD refs/heads/%B | git update-ref refs/heads/%N HEAD \
             | git worktree add ../linked %A && cd ../linked | git worktree add -b %N ../linked && cd ../linked | git worktree add ../topic && cd ../topic \
-            | git clone --no-local -b main %U ../copy && cd ../copy \
+            | git clone --no-local -b main %U ../copy && cd ../copy | git clone --no-local -b v1 %U ../copy && cd ../copy \
+            | git tag -m note v5 | git tag -m note v6 %R/%A | git worktree add ../gone %A && git worktree remove ../gone \
+            | ln -s app ../alias && cd ../alias | ln -s ../remotes/c.git ../near && git remote set-url %R ../near \
+            | { echo '[remote \"%R\"] push = %S' >>\"$(expr .git/config)\"; } \
             | git init -b %A ../new && cd ../new && git commit --allow-empty -m new && git remote add %R %U",
         )
     }
@@ -296,7 +305,7 @@ impl Builder<'_> {
         }
         words.push(self.pick("push | push | push | p | sh") + " --porcelain");
         while self.chance(30) {
-            words.push(self.pick("-f | --force-with-lease | --no-force | -u | -n | --follow-tags | --no-follow-tags | --prune | --tags | --repo=%R | --no-verify"));
+            words.push(self.pick("-f | --force-with-lease | --no-force | -u | -n | --follow-tags | --follow-tags | --no-follow-tags | --prune | --tags | --repo=%R | --no-verify"));
         }
         let refspec = |builder: &mut Self| {
             builder.pick(

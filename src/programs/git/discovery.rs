@@ -40,7 +40,7 @@ impl View<'_> {
                 false => format!("the directory {directory} is not known"),
             })
         })?;
-        Ok(self.context().real_path(Path::new(path)))
+        Ok(self.real_path(Path::new(path)))
     }
 
     pub fn search(&self, start: &Path) -> Known<Option<Repository>> {
@@ -50,8 +50,7 @@ impl View<'_> {
         }
         let ceilings = self.git.call.env.get("GIT_CEILING_DIRECTORIES").unwrap_or_default();
         let ceilings = ceilings.require()?.split(':').filter(|path| path.starts_with('/'));
-        let ceilings: Vec<_> =
-            ceilings.map(|path| self.context().real_path(Path::new(path))).collect();
+        let ceilings: Vec<_> = ceilings.map(|path| self.real_path(Path::new(path))).collect();
         let is_below_ceiling = |directory: &&Path| {
             *directory == start || !ceilings.iter().any(|ceiling| ceiling == directory)
         };
@@ -80,12 +79,12 @@ impl View<'_> {
         }
         match self.entry(path)? {
             None | Some(Entry::Special) => Ok(None),
-            Some(Entry::Directory) => self.open_directory(&self.context().real_path(path)),
+            Some(Entry::Directory) => self.open_directory(&self.real_path(path)),
             Some(_) => {
                 match self.line(path)?.as_deref().and_then(|line| line.strip_prefix("gitdir: ")) {
-                    Some(target) => self.open_directory(
-                        &self.context().real_path(&path.with_file_name("").join(target)),
-                    ),
+                    Some(target) => {
+                        self.open_directory(&self.real_path(&path.with_file_name("").join(target)))
+                    }
                     None => Ok(None),
                 }
             }
@@ -101,7 +100,7 @@ impl View<'_> {
             return Ok(None);
         }
         let common_dir = match self.line(&git_dir.join("commondir"))? {
-            Some(relative) => self.context().real_path(&git_dir.join(relative)),
+            Some(relative) => self.real_path(&git_dir.join(relative)),
             None => git_dir.to_owned(),
         };
         let is_complete = self.context().entry(&common_dir.join("refs"))? == Some(Entry::Directory);

@@ -19,8 +19,8 @@ pub(super) enum Target {
     Object(SmolStr),
     /// The id of an object that is known to be a commit.
     Commit(SmolStr),
-    /// A tag object.
-    Annotation,
+    /// A tag object, and what that points to.
+    Annotation(Box<Target>),
     /// Another ref.
     Ref(SmolStr),
     /// A commit whose id is not known.
@@ -28,9 +28,11 @@ pub(super) enum Target {
 }
 
 impl Target {
+    /// The id of the object, or of the one that a tag points to.
     pub fn id(&self) -> Option<&str> {
         match self {
             Target::Object(id) | Target::Commit(id) => Some(id),
+            Target::Annotation(tagged) => tagged.id(),
             _ => None,
         }
     }
@@ -82,7 +84,9 @@ impl<'a> Disk<'a> {
             Some(Entry::Directory) | None => self.packed(store, name, |mut refs| {
                 let found = refs.next().transpose().ok()?.filter(|it| it.name.as_bstr() == name);
                 Some(found.map(|found| match found.object {
-                    Some(_) => Target::Annotation,
+                    Some(id) => {
+                        Target::Annotation(Box::new(Target::Commit(id.to_str_lossy().into())))
+                    }
                     None => Target::Commit(found.target.to_str_lossy().into()),
                 }))
             }),
@@ -142,16 +146,6 @@ impl<'a> Disk<'a> {
         let hash = first.and_then(|line| gix_hash::Kind::from_hex_len(line.find_byte(b' ')?));
         packed::Buffer::from_bytes(&bytes, hash.unwrap_or(gix_hash::Kind::Sha1))
             .map_err(|_| unreadable(store))
-    }
-
-    /// Whether the object `id` is a tag. Only a loose object can be read.
-    pub fn is_tag_object(&self, store: &Path, id: &str) -> Option<bool> {
-        let (fan, rest) = id.split_at_checked(2)?;
-        let start =
-            self.context.world().read(&store.join("objects").join(fan).join(rest), 512).ok()?;
-        let header = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&start, 64);
-        let header = header.unwrap_or_else(|cut_short| cut_short.output);
-        header.contains(&b' ').then(|| header.starts_with(b"tag "))
     }
 }
 

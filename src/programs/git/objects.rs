@@ -38,6 +38,11 @@ impl<'a> Objects<'a> {
         Objects { directory, context, id_bytes, packs: OnceCell::new() }
     }
 
+    /// Leaves the packs out, which are slow to open. Recent work is seldom in them.
+    pub fn only_loose(self) -> Objects<'a> {
+        Objects { packs: Vec::new().into(), ..self }
+    }
+
     /// The ids under the header `name` of a commit or a tag: `parent`, `tree` or `object`.
     pub fn header(&self, id: &str, name: &str) -> Option<Vec<String>> {
         let object = self.read(id)?;

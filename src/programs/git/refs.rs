@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::disk::{self, Target};
 use super::history::RefChange;
+use super::objects::Objects;
 use super::view::{Head, View};
 use super::words::{HEADS, REMOTES, TAGS, prefixed, same, unknown};
 use super::{Index, Repository};
@@ -155,7 +156,10 @@ impl View<'_> {
             self.find_ref(&self.follow(&name)).ok()?
         };
         let found = (!self.state.has_moved_refs()).then(find).flatten();
-        found.filter(|target| target.id().is_some()).unwrap_or(Target::SomeCommit)
+        match found.filter(|target| target.id().is_some()) {
+            Some(Target::Annotation(tagged)) => *tagged,
+            found => found.unwrap_or(Target::SomeCommit),
+        }
     }
 
     /// Whether `revision` is known to be the commit that is checked out.
@@ -180,16 +184,33 @@ impl View<'_> {
         self.repository()?.map_or(Ok(false), |here| Index::tracks(here, file, self.context()))
     }
 
-    /// Whether the tag whose full name is `name` is annotated.
-    pub fn is_annotated(&self, name: &Word) -> Known<bool> {
-        let store = self.repository()?.map(|repository| &repository.common_dir);
-        match (self.find_ref(name)?, store) {
-            (Some(Target::Object(id)), Some(store)) => self
-                .disk
-                .is_tag_object(store, &id)
-                .ok_or_else(|| unknown(format!("it is not known whether {name} is annotated"))),
-            (target, _) => Ok(target == Some(Target::Annotation)),
+    /// What the tag whose full name is `name` points to, if it is annotated.
+    pub fn annotated(&self, name: &Word) -> Known<Option<Target>> {
+        let unreadable = || unknown(format!("it is not known whether {name} is annotated"));
+        match self.find_ref(name)? {
+            Some(Target::Annotation(tagged)) => Ok(Some(*tagged)),
+            Some(Target::Object(id)) => {
+                let tagged =
+                    self.loose_objects(&id).and_then(|objects| objects.header(&id, "object"));
+                Ok(tagged.ok_or_else(unreadable)?.pop().map(|id| Target::Object(id.into())))
+            }
+            _ => Ok(None),
         }
+    }
+
+    /// The nearest of the commits that `revisions` reach.
+    pub fn recent_commits(&self, revisions: &[Word]) -> Vec<String> {
+        const MOST_COMMITS: usize = 20;
+        let tips =
+            revisions.iter().filter_map(|revision| Some(self.commit_of(revision).id()?.to_owned()));
+        let tips: Vec<_> = tips.collect();
+        let objects = tips.first().and_then(|id| self.loose_objects(id));
+        objects.map_or_else(Vec::new, |objects| objects.ancestors(tips, MOST_COMMITS, |_| false))
+    }
+
+    fn loose_objects(&self, some_id: &str) -> Option<Objects<'_>> {
+        let store = self.repository().ok()??.common_dir();
+        Some(Objects::new(store, some_id, self.context()).only_loose())
     }
 
     /// Whether another worktree has `branch` checked out, which makes git refuse it here.

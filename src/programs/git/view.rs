@@ -94,9 +94,13 @@ impl<'a> View<'a> {
         self.config.get_or_init(|| config::load(self))
     }
 
+    pub fn real_path(&self, path: &Path) -> PathBuf {
+        self.state.real_path(path, self.context())
+    }
+
     /// The real path that `word` names from git's directory.
     pub fn path(&self, word: &Word) -> Known<PathBuf> {
-        Ok(self.context().real_path(Path::new(word.path_from(&self.git.directory()).require()?)))
+        Ok(self.real_path(Path::new(word.path_from(&self.git.directory()).require()?)))
     }
 
     /// Where git runs other commands: the top of the worktree, or else its own directory.
@@ -119,11 +123,13 @@ impl<'a> View<'a> {
 
     /// The settings of one file, after the text's edits.
     pub fn settings_in(&self, path: &Path) -> Vec<Setting> {
-        let mut settings =
-            if self.git.call.elsewhere { Vec::new() } else { self.disk.settings(path) };
-        if !self.state.is_empty() {
-            self.state.edit_settings(&self.context().real_path(path), &mut settings);
+        if self.state.is_empty() {
+            return self.disk.settings(path);
         }
+        let path = self.real_path(path);
+        let mut settings =
+            if self.git.call.elsewhere { Vec::new() } else { self.disk.settings(&path) };
+        self.state.edit_settings(&path, &mut settings);
         settings
     }
 

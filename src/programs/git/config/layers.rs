@@ -139,12 +139,12 @@ impl<'a> Loader<'a> {
     }
 
     fn expand(&self, path: &str, directory: Option<&Path>) -> Known<PathBuf> {
-        match (path.strip_prefix("~/"), self.view.git.call.env.get("HOME")) {
-            (Some(rest), Some(home)) => Ok(Path::new(home.require()?).join(rest)),
-            _ if path.starts_with(['~', '%']) => {
+        let path = self.view.git.call.expand_home(path);
+        match path.require()? {
+            path if path.starts_with(['~', '%']) => {
                 Err(unknown(format!("it is not known where {path} is")))
             }
-            _ => Ok(directory.unwrap_or(Path::new("/")).join(path)),
+            path => Ok(directory.unwrap_or(Path::new("/")).join(path)),
         }
     }
 

@@ -4,50 +4,55 @@ use std::path::{Path, PathBuf};
 
 use super::super::config::{self, Edit};
 use super::super::words::anything_after;
-use super::Change;
+use super::{Change, State};
 use crate::answer::{Cause, Reason, Truth};
 use crate::call::{Call, Outcome};
 use crate::programs::contents::contents;
 use crate::programs::effect::{Access, Effect, Makes};
 use crate::word::{HOLE, Word};
 
-pub fn changes(call: &Call, outcome: Outcome) -> Vec<Change> {
+/// The effects of `call` that change what is in a file or a directory.
+pub fn effects(call: &Call) -> Vec<Effect> {
     // What git does to its own files is followed in more detail.
-    let effects = match call.program() {
+    let mut effects: Vec<_> = match call.program() {
         Some(name) if super::super::is_listed(name) => {
             call.redirections.iter().flat_map(Effect::of_redirection).collect()
         }
         _ => crate::programs::effects(call),
     };
-    let counts = |effect: &&Effect| {
+    effects.retain(|effect| {
         effect.access != Access::Read
             && effect.makes != Makes::SameContents
             && !effect.is_on_stream()
-    };
-    let changes = |effect: &Effect| match effect.path.known().filter(|_| effect.named.is_none()) {
-        Some(path) => vec![at_path(Path::new(path), effect, call, outcome)],
-        None => at_unknown_path(effect, call),
-    };
-    effects.iter().filter(counts).flat_map(changes).collect()
+    });
+    effects
 }
 
-fn at_path(path: &Path, effect: &Effect, call: &Call, outcome: Outcome) -> Change {
+pub fn apply(effect: &Effect, call: &Call, outcome: Outcome, state: &mut State) {
+    match effect.path.known().filter(|_| effect.named.is_none()) {
+        Some(path) => state.push(at_path(Path::new(path), effect, call, outcome, state)),
+        None => at_unknown_path(effect, call).into_iter().for_each(|change| state.push(change)),
+    }
+}
+
+fn at_path(path: &Path, effect: &Effect, call: &Call, outcome: Outcome, state: &State) -> Change {
     let context = call.context();
+    let is_link = effect.makes == Makes::Link && !effect.recursive;
     // Removing or replacing a link leaves its target alone.
     let path = match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) if effect.access == Access::Delete => {
-            context.real_path(parent).join(name)
+        (Some(parent), Some(name)) if effect.access == Access::Delete || is_link => {
+            state.real_path(parent, context).join(name)
         }
-        _ => context.real_path(path),
+        _ => state.real_path(path, context),
     };
     let is_inside = path.iter().any(|part| part == ".git");
     let is_new = || !matches!(context.entry(&path), Ok(Some(_)));
     let copies_git = || {
-        let entry = |path: &Word| context.entry(Path::new(path.require()?));
-        let lacks_git = |origin: &Word| {
-            matches!(entry(origin), Ok(Some(_))) && entry(&origin.then("/.git")) == Ok(None)
+        let lacks_git = |origin: &str| {
+            let git_dir = state.real_path(Path::new(origin), context).join(".git");
+            state.keeps(&git_dir) == Ok(true) && context.entry(&git_dir) == Ok(None)
         };
-        effect.origin.as_ref().is_some_and(|origin| !lacks_git(origin))
+        effect.origin.as_ref().is_some_and(|origin| !origin.known().is_some_and(lacks_git))
             && !effect.skipped.iter().any(|name| name.trim_matches('/') == ".git")
     };
     match (effect.access, effect.makes) {
@@ -64,6 +69,12 @@ fn at_path(path: &Path, effect: &Effect, call: &Call, outcome: Outcome) -> Chang
             Change::Filled(path)
         }
         _ if holds_refs(&path) => Change::Replaced(refs_directory(path)),
+        _ if is_link => {
+            let is_free = || state.keeps(&path).is_ok_and(|kept| !kept || is_new());
+            let has_worked = outcome == Outcome::Succeeded || outcome == Outcome::Ran && is_free();
+            let target = effect.origin.as_ref().and_then(Word::known).filter(|_| has_worked);
+            Change::Linked { target: target.map(PathBuf::from), path }
+        }
         _ => Change::Replaced(path),
     }
 }

@@ -59,8 +59,10 @@ fn follow(call: &Call, disk: &Disk) -> Known<Vec<State>> {
     for (&Earlier { call, outcome }, git) in calls.iter().zip(gits) {
         let moves = git.as_ref().is_some_and(only_moves_refs).then_some(Change::Moved);
         let git = git.filter(|_| moves.is_none());
-        for change in files::changes(call, outcome).into_iter().chain(moves) {
-            states.iter_mut().for_each(|state| state.push(change.clone()));
+        let effects = files::effects(call);
+        for state in &mut states {
+            effects.iter().for_each(|effect| files::apply(effect, call, outcome, state));
+            moves.iter().for_each(|change| state.push(change.clone()));
         }
         if states.iter().any(|state| state.changes().len() > MOST_CHANGES) {
             return Err(too_much());

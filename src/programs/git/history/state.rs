@@ -10,6 +10,7 @@ use super::super::words::unknown;
 use crate::answer::{Cause, Known, Reason};
 use crate::call::Call;
 use crate::word::Word;
+use crate::world::Context;
 
 /// Changes over the disk, oldest first. All paths are real paths.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -42,6 +43,11 @@ pub enum Change {
     Removed(PathBuf),
     /// It is not as the disk shows, nor is anything below it.
     Replaced(PathBuf),
+    /// It is replaced by a link to `target`. Without one it is not known whether that has worked.
+    Linked {
+        path: PathBuf,
+        target: Option<PathBuf>,
+    },
     /// New directories may have appeared below it.
     Filled(PathBuf),
     /// Nothing on disk can be relied on.
@@ -84,7 +90,11 @@ impl Change {
     fn keeps(&self, path: &Path) -> Option<Known<bool>> {
         match self {
             Change::Lost(reason) => Some(Err(reason.clone())),
-            Change::Replaced(above) if path.starts_with(above) => Some(Err(changed(above))),
+            Change::Replaced(above) | Change::Linked { path: above, .. }
+                if path.starts_with(above) =>
+            {
+                Some(Err(changed(above)))
+            }
             Change::Removed(above) | Change::Made(Repository { git_dir: above, .. })
                 if path.starts_with(above) =>
             {
@@ -148,6 +158,31 @@ impl State {
         self.0.iter().rev().find_map(|change| change.keeps(path)).unwrap_or(Ok(true))
     }
 
+    /// As [`Context::real_path`], through the links that the text makes too.
+    pub fn real_path(&self, path: &Path, context: &Context) -> PathBuf {
+        const MOST_LINKS: usize = 8;
+        match self.0.iter().any(|change| matches!(change, Change::Linked { .. })) {
+            true => self.through_links(path, context, &mut { MOST_LINKS }),
+            false => context.real_path(path),
+        }
+    }
+
+    fn through_links(&self, path: &Path, context: &Context, links_left: &mut usize) -> PathBuf {
+        path.components().fold(PathBuf::new(), |above, part| {
+            let here = above.join(part);
+            match self.0.iter().rev().find(|change| change.keeps(&here).is_some()) {
+                Some(Change::Linked { path, target: Some(target) })
+                    if *path == here && *links_left > 0 =>
+                {
+                    *links_left -= 1;
+                    self.through_links(target, context, links_left)
+                }
+                Some(Change::Linked { .. }) => here,
+                _ => context.real_path(&here),
+            }
+        })
+    }
+
     /// Whether the text makes `directory`.
     pub fn makes(&self, directory: &Path) -> bool {
         self.0.iter().any(|change| match change {
@@ -164,7 +199,11 @@ impl State {
     pub fn may_fill(&self, directory: &Path) -> Option<Reason> {
         self.0.iter().find_map(|change| match change {
             Change::Filled(above) if directory.starts_with(above) => Some(changed(above)),
-            Change::Replaced(below) if below.starts_with(directory) => Some(changed(below)),
+            Change::Replaced(below) | Change::Linked { path: below, .. }
+                if below.starts_with(directory) =>
+            {
+                Some(changed(below))
+            }
             _ => None,
         })
     }
@@ -220,6 +259,15 @@ impl State {
             Change::Ref { name, change: RefChange::Deleted, .. } => name == wanted,
             _ => false,
         })
+    }
+
+    /// Whether the ref `name` is certain to be where it was when the text last set the ref `since`.
+    pub fn stays(&self, name: &Word, since: &Word) -> bool {
+        let last = self.0.iter().rev().find(|change| match change {
+            Change::Ref { name: own, .. } => own == name || own == since,
+            other => **other == Change::Moved,
+        });
+        matches!(last, Some(Change::Ref { name, .. }) if name == since)
     }
 
     pub fn has_moved_refs(&self) -> bool {

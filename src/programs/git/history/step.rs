@@ -251,10 +251,26 @@ impl<'a> Step<'a> {
         let annotates =
             signs || ["--annotate", "--message", "--file"].iter().any(|option| args.has(option));
         self.fails_if(if args.has("--force") { Ok(false) } else { self.view.has_ref(&name) });
-        self.change_ref(
-            name,
-            RefChange::Set(if annotates { Target::Annotation } else { Target::SomeCommit }),
-        );
+        let target = match annotates {
+            true => Target::Annotation(Box::new(
+                self.tagged(action.operand(1).unwrap_or(&"HEAD".into())),
+            )),
+            false => Target::SomeCommit,
+        };
+        self.change_ref(name, RefChange::Set(target));
+    }
+
+    /// The commit of `revision`, or where its id is not known, the branch whose tip it is for now.
+    fn tagged(&self, revision: &Word) -> Target {
+        let view = self.view;
+        let full = match revision.marked() {
+            "HEAD" | "@" => view.head().ok().and_then(|head| Some(prefixed(HEADS, head.branch()?))),
+            _ => view.expand_ref(revision).ok().flatten(),
+        };
+        match (view.commit_of(revision), full.as_ref().and_then(Word::known)) {
+            (Target::SomeCommit, Some(branch)) => Target::Ref(branch.into()),
+            (commit, _) => commit,
+        }
     }
 
     fn fetch(&mut self, action: &Action, reason: &Reason) {

@@ -1,7 +1,10 @@
 //! Matches refspecs against the local refs, and against what is known of the remote's.
 
+use std::cell::LazyCell;
+
 use foldhash::HashSet;
 
+use super::super::disk::Target;
 use super::super::view::{Head, View};
 use super::super::words::{
     HEADS, Refspec, TAGS, anything_after, looks_like_version, prefixed, unknown,
@@ -234,14 +237,29 @@ impl<'a> Matcher<'a> {
                 || view.repository().ok().flatten().is_some_and(is_new))
     }
 
-    /// Adds the annotated tags. Git leaves out those that the pushed commits do not reach.
+    /// Adds the annotated tags. Git sends those that a pushed commit, or any ref of the remote, reaches.
     pub fn follow_tags(&mut self) {
-        for name in self.view.ref_names(TAGS) {
-            match name.map(|name| (self.view.is_annotated(&name), name)) {
-                Ok((Ok(false), _)) => {}
-                Ok((annotated, name)) => self.add(Some(name.clone()), name, false, annotated.err()),
-                Err(reason) => self.updates.push(Err(reason)),
+        let view = self.view;
+        let certain = self.updates.iter().flatten().filter(|update| update.doubt.is_none());
+        let sources: Vec<_> = certain.filter_map(|update| update.source.clone()).collect();
+        let commits = LazyCell::new(|| view.recent_commits(&sources));
+        let is_reached = |tag: &Word, tagged: &Target| match tagged {
+            Target::Ref(branch) => {
+                sources.iter().any(|source| source.is(branch) && view.state.stays(source, tag))
             }
+            _ => tagged.id().is_some_and(|id| commits.iter().any(|commit| commit == id)),
+        };
+        for name in view.ref_names(TAGS) {
+            let Ok(name) = name.map_err(|reason| self.updates.push(Err(reason))) else { continue };
+            let doubt = match view.annotated(&name) {
+                Ok(None) => continue,
+                Ok(Some(tagged)) if is_reached(&name, &tagged) => None,
+                Ok(Some(_)) => {
+                    Some(unknown(format!("it is not known whether the push reaches {name}")))
+                }
+                Err(reason) => Some(reason),
+            };
+            self.add(Some(name.clone()), name, false, doubt);
         }
     }
 
