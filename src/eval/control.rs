@@ -31,8 +31,10 @@ impl Evaluator<'_> {
         if !statement.background {
             return self.and_or(&statement.pipelines, state);
         }
+        let first_script = self.scripts_run.len();
         let job =
             self.subshell(state.clone(), |this, state| this.and_or(&statement.pipelines, state));
+        self.background_scripts.extend(self.scripts_run.drain(first_script..));
         // What follows may start before the job has done anything.
         state.join(job.merged());
         Flow::succeeds(state)
@@ -187,6 +189,12 @@ impl Evaluator<'_> {
 
     #[inline(never)]
     fn test(&mut self, words: &[syntax::Word], mut state: State) -> Flow {
+        if let [flag, path] = words
+            && matches!(flag.bare(), Some("-L" | "-h"))
+        {
+            let path = self.without_choices(|this| this.expand_text(path, &mut state));
+            return self.test_link(&path, state);
+        }
         let is_arithmetic = |word: &syntax::Word| {
             matches!(word.bare(), Some("-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge" | "-v"))
         };

@@ -3,6 +3,8 @@
 use smol_str::SmolStr;
 
 use crate::call::Call;
+use crate::options::Spec;
+use crate::programs::wrappers::shells::shebang_options;
 use crate::word::{Shape, Word};
 
 /// Commands that print shell code which only sets up the environment, the prompt or completions.
@@ -15,9 +17,22 @@ const SETUP_COMMANDS: &str = "\
     zoxide init, starship init, atuin init, fzf --bash, fzf --zsh, minikube docker-env, docker-machine env, \
     dbus-launch, go env, aws configure export-credentials, op signin, register-python-argcomplete, ";
 
-/// What one of the [`SETUP_COMMANDS`] or `TOOL completion` prints: code that runs nothing.
+/// The source of a hole that holds only quoted words.
+const QUOTED_WORDS: &str = "$(getopt …)";
+
+/// Whether `code` is `set -- $(getopt …)`, which sets the parameters and runs nothing.
+pub(super) fn only_sets_parameters(code: &Word) -> bool {
+    code.marked() == "set -- \0" && code.holes()[0].source() == QUOTED_WORDS
+}
+
+/// What `getopt`, one of the [`SETUP_COMMANDS`] or `TOOL completion` prints: code that runs nothing.
 pub(super) fn output(call: &Call) -> Option<Word> {
     let program = call.program()?;
+    if program == "getopt" {
+        let parsed = Spec::gnu("-o,--options= -l,--longoptions= -n,--name= -u,--unquoted")
+            .parse(call.args());
+        return (parsed.has("-o") && !parsed.has("-u")).then(|| Word::unknown(QUOTED_WORDS));
+    }
     let is_this = |at: usize| {
         let mut words = SETUP_COMMANDS[at..].split(',').next().unwrap_or("").split(' ');
         (at == 0 || SETUP_COMMANDS[..at].ends_with(", "))
@@ -76,6 +91,11 @@ pub(super) fn makes_only_named_files(name: &str) -> bool {
     PROGRAMS.split(' ').any(|program| program == name)
 }
 
+/// Whether `call` is `mktemp -d`, which changes nothing that was there, but lets a later `cd` work.
+pub(super) fn makes_temporary_directory(call: &Call) -> bool {
+    call.program() == Some("mktemp") && Spec::gnu("-d,--directory").parse(call.args()).has("-d")
+}
+
 pub(super) fn is_shell_script(name: &str) -> bool {
     name.rsplit_once('.')
         .is_some_and(|(_, extension)| matches!(extension, "sh" | "bash" | "zsh" | "ksh"))
@@ -113,13 +133,7 @@ pub(super) fn shell_options(first_line: &str) -> Option<Vec<SmolStr>> {
     let shell = words.next().filter(|name| {
         matches!(*name, "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" | "mksh" | "nix-shell")
     })?;
-    let exits_on_error = words.next().is_some_and(|flags| {
-        flags.starts_with('-') && !flags.starts_with("--") && flags.contains('e')
-    });
-    let options = [
-        ("errexit", exits_on_error),
-        ("expand_aliases", shell != "bash"),
-        ("zsh", is_like_zsh(shell)),
-    ];
-    Some(options.into_iter().filter(|(_, on)| *on).map(|(name, _)| name.into()).collect())
+    let mut options = shebang_options(shell, &words.map(Word::from).collect::<Vec<_>>());
+    options.extend(is_like_zsh(shell).then(|| "zsh".into()));
+    Some(options)
 }

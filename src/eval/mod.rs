@@ -97,6 +97,9 @@ struct Evaluator<'a> {
     running: Vec<Running>,
     aliases: Vec<SmolStr>,
     scripts: Vec<Word>,
+    /// The path and place of each script that has been run, by a background job or otherwise.
+    background_scripts: Vec<(Word, Span)>,
+    scripts_run: Vec<(Word, Span)>,
     recursion: Recursion,
     odometer: Odometer,
     /// The outputs of process substitutions, by the number in their `/dev/fd` path.
@@ -134,6 +137,8 @@ impl<'a> Evaluator<'a> {
             running: Vec::new(),
             aliases: Vec::new(),
             scripts: Vec::new(),
+            background_scripts: Vec::new(),
+            scripts_run: Vec::new(),
             recursion: Recursion::default(),
             odometer: Odometer::default(),
             pipes: Vec::new(),

@@ -74,16 +74,11 @@ impl Evaluator<'_> {
     }
 
     fn place_of_last_stage(&self, shell: &Shell) -> LastStage {
-        // A host gives the scanned text to bash or to the user's own shell.
-        let may_be_zsh = || {
-            let users = self.context.world().variable("SHELL");
-            self.shell_name.is_none() && !users.is_some_and(|path| path.ends_with("bash"))
-        };
-        match shell.options.get("zsh") {
+        match self.is_like_zsh(shell) {
             Answer::Yes => LastStage::CurrentShell,
             _ if shell.options.get("lastpipe") != Answer::No => LastStage::Either,
-            Answer::No if !may_be_zsh() => LastStage::Subshell,
-            _ => LastStage::Unknown,
+            Answer::No => LastStage::Subshell,
+            Answer::Unknown => LastStage::Unknown,
         }
     }
 }

@@ -9,6 +9,7 @@ use super::idioms;
 use super::jump::Jumps;
 use super::program::Running;
 use super::state::{Flow, Shell, State, list};
+use crate::answer::Answer;
 use crate::call::{Attribute, Environment, Export, Value, Variable};
 use crate::programs::{self, Route, Via};
 use crate::span::Span;
@@ -90,6 +91,16 @@ impl Evaluator<'_> {
             state = self.run_trap(&trap, state);
         }
         state
+    }
+
+    /// Whether `shell` is zsh or ksh. A host gives the scanned text to bash or to the user's shell.
+    pub(super) fn is_like_zsh(&self, shell: &Shell) -> Answer {
+        let users_is_bash =
+            || self.context.world().variable("SHELL").is_some_and(|path| path.ends_with("bash"));
+        match shell.options.get("zsh") {
+            Answer::No if self.shell_name.is_none() && !users_is_bash() => Answer::Unknown,
+            answer => answer,
+        }
     }
 
     /// The shell that a program with the environment `env` starts. `parameters` are `$1` and on.

@@ -71,7 +71,8 @@ impl Evaluator<'_> {
         // What an alias changes is done by its expansion, which joins the past itself.
         let is_alias =
             matches!(&launches[..], [only] if only.via.route() == Route::Alias && only.transparent);
-        let changes_state = !is_alias && programs::may_change_state(&call);
+        let changes_state = !is_alias
+            && (programs::may_change_state(&call) || idioms::makes_temporary_directory(&call));
         if changes_state {
             state.past = self.past_with(&call);
         }
@@ -149,7 +150,12 @@ impl Evaluator<'_> {
             self.running.iter().filter(|earlier| earlier.has_input_of(again)).collect();
         let is_changing =
             match rounds.iter().filter(|earlier| earlier.has_environment_of(again)).nth(1) {
-                Some(same) => !same.call.past.is_same(&again.call.past),
+                // As in a loop, two rounds show what the first changed, unless the code itself is new.
+                Some(same) => {
+                    let disk = self.disk(&again.call);
+                    !same.call.past.is_same(&again.call.past)
+                        && self.scripts_run.iter().any(|(path, _)| disk.is_written(path))
+                }
                 None if rounds.len() < MOST_ROUNDS => return false,
                 None => true,
             };

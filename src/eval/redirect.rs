@@ -5,10 +5,12 @@ use std::rc::Rc;
 use super::Evaluator;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
-use crate::answer::Answer;
+use super::version::parent;
+use crate::answer::{Answer, Cause};
 use crate::call::{Mode, Redirection, Value};
 use crate::programs::Surroundings;
 use crate::scan::Role;
+use crate::span::Span;
 use crate::syntax::{Command, Redirect, RedirectOperator as Operator};
 use crate::word::{Shape, Word};
 use crate::world::Entry;
@@ -178,10 +180,12 @@ impl Evaluator<'_> {
             outer
         });
         let writes = opened.files.iter().any(|file| file.mode != Mode::Read);
+        let first_script = self.scripts_run.len();
         let mut flow = self.finally(
             |this| walk(this, state),
             |this, _, flow| {
                 let flow = if writes {
+                    this.check_overlap(&opened.files, first_script);
                     this.note_writes(&opened.files, opened.stdout, flow)
                 } else {
                     flow
@@ -205,13 +209,29 @@ impl Evaluator<'_> {
     fn opens(&mut self, files: &[Redirection], state: &mut State) -> bool {
         let call = self.without_choices(|this| this.here(state));
         let disk = self.disk(&call);
-        files.iter().all(|Redirection { path, mode, .. }| {
-            let directory = || path.slice(..path.marked().rfind('/').unwrap_or(0));
-            match mode {
-                Mode::Read => matches!(disk.entry(path), Ok(Some(_))),
-                _ => matches!(disk.entry(&directory()), Ok(Some(Entry::Directory))),
-            }
+        files.iter().all(|Redirection { path, mode, .. }| match mode {
+            Mode::Read => matches!(disk.entry(path), Ok(Some(_))),
+            _ => matches!(disk.entry(&parent(path)), Ok(Some(Entry::Directory))),
         })
+    }
+
+    /// Notes a gap if one of `files` is a script that may run while it is written: one from
+    /// `first_script` on, or a background job's.
+    fn check_overlap(&mut self, files: &[Redirection], first_script: usize) {
+        let scripts = self.scripts_run[first_script..].iter().chain(&self.background_scripts);
+        self.spend(scripts.clone().count() / 4);
+        let is_written = |(path, _): &&(Word, Span)| {
+            let is_it = |other: &Word| {
+                other.file_name() == path.file_name() && self.real(other) == self.real(path)
+            };
+            files.iter().any(|file| file.mode != Mode::Read && is_it(&file.path))
+        };
+        if let Some((path, span)) = scripts.clone().find(is_written).cloned() {
+            self.gap(
+                span,
+                Cause::File.because(format!("{path} is written while it may be running")),
+            );
+        }
     }
 
     /// Adds the written ones of `files` to the past, with their new text where that is known.

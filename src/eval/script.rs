@@ -1,5 +1,7 @@
 //! Running a script file in the current shell.
 
+use std::path::Path;
+
 use super::Evaluator;
 use super::disk::Disk;
 use super::idioms;
@@ -43,6 +45,7 @@ impl Evaluator<'_> {
         span: Span,
         mut state: State,
     ) -> Flow {
+        self.scripts_run.push((path.clone(), self.origin.locate(span)));
         let disk = Disk::new(self, call, &state.stdin);
         let (text, unchanged) = (disk.read(path), disk.unchanged(path));
         let is_quiet =
@@ -83,6 +86,22 @@ impl Evaluator<'_> {
         let flow = if is_quiet { self.quietly(state, run) } else { run(self, state) };
         self.scripts.pop();
         flow
+    }
+
+    /// `test -L PATH`, by which a script looks for its own directory. The disk decides it for the
+    /// script's own file, so that what `readlink` prints is not taken for its place.
+    pub(super) fn test_link(&mut self, path: &Word, mut state: State) -> Flow {
+        let mut scripts = self.origin.script().into_iter().chain(&self.shell_name);
+        if scripts.any(|script| script.file_name() == path.file_name()) {
+            let call = self.without_choices(|this| this.here(&mut state));
+            let path = call.path(path);
+            if self.disk(&call).unchanged(&path).is_some_and(|real| self.exists(&real))
+                && self.context.link(Path::new(path.marked())).is_none()
+            {
+                return Flow::fails(state);
+            }
+        }
+        Flow::either(state)
     }
 
     /// Walks a launcher or an activation script on a small budget, and reports only what is plain in it.

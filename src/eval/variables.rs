@@ -142,6 +142,31 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Whether this round reads the array `name` as zsh does. `None` means that it may go either way.
+    pub(super) fn reads_as_zsh(&mut self, name: &str, state: &State) -> Option<bool> {
+        let shell = &state.shell;
+        let is_array = shell.env.variable(name).is_some_and(|variable| {
+            variable.values.all().iter().any(|value| matches!(value, Value::List(_)))
+        });
+        // Even zsh has bash's arrays after `setopt ksh_arrays`.
+        let ways = if is_array && self.is_like_zsh(shell) != Answer::No { 2 } else { 1 };
+        self.odometer.choose(ways).map(|way| way == 1)
+    }
+
+    /// The place that `name[index]` stands for in this round. zsh counts from 1, and has nothing at 0.
+    pub(super) fn subscript(
+        &mut self,
+        name: &str,
+        index: &syntax::Word,
+        state: &mut State,
+    ) -> Option<i64> {
+        Some(match self.arithmetic(index, state)? {
+            index if index < 0 || !self.reads_as_zsh(name, state)? => index,
+            0 => i64::MAX,
+            index => index - 1,
+        })
+    }
+
     /// `$name` as one word, which is empty if the variable is unset.
     pub(super) fn text(&mut self, name: &str, state: &mut State) -> Word {
         match self.value(name, state) {
@@ -264,7 +289,8 @@ impl Evaluator<'_> {
             _ => Value::Text(self.expand_value(&assignment.value, state)),
         };
         if let Some(index) = &assignment.index {
-            let index = self.arithmetic(index, state).and_then(|index| usize::try_from(index).ok());
+            let index = self.subscript(&assignment.name, index, state);
+            let index = index.and_then(|index| usize::try_from(index).ok());
             // The subscript may lie before the first element.
             if index.is_none() {
                 self.may_drop_line(state);

@@ -4,13 +4,16 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Evaluator;
-use super::changes::{Change, Kind, Log};
+use super::changes::{Change, Kind, Log, Needs};
 use crate::answer::{Answer, Cause, Known, Reason};
 use crate::call::{Outcome, Past};
 use crate::programs::git::{Index, Repository};
 use crate::programs::paths::{inside, is_all_found};
 use crate::word::{Shape, Word};
 use crate::world::{Entry, Limits};
+
+/// How long a chain of copies, appends or new directories is followed.
+const MOST_DEPTH: usize = 32;
 
 /// What a path leads to, after the changes.
 #[derive(Clone, Debug)]
@@ -31,19 +34,52 @@ impl Evaluator<'_> {
         self.version_after(path, &if past.is_empty() { Vec::new() } else { self.changes_in(past)? })
     }
 
-    /// Whether a directory that [`Evaluator::version`] shows may have been removed since it was made.
-    pub(super) fn may_be_removed(&self, directory: &Word, past: &Past) -> bool {
-        if past.is_empty() {
+    /// Whether a directory that [`Evaluator::version`] shows may have been removed, or never made.
+    pub(super) fn may_be_missing(&self, directory: &Word, past: &Past) -> bool {
+        !past.is_empty()
+            && !self.changes_in(past).is_ok_and(|log| self.has_directory(directory, &log, 0))
+    }
+
+    /// Whether `path` is a directory after `log`, whichever of its commands may have failed.
+    fn has_directory(&self, path: &Word, log: &Log, depth: usize) -> bool {
+        self.spend(log.len() / 2);
+        if depth > MOST_DEPTH || self.steps.get() == 0 {
             return false;
         }
-        let Ok(log) = self.changes_in(past) else { return true };
-        let real = self.real(directory);
-        let decides = |(change, _): &(Rc<Change>, Outcome)| match change.kind {
-            Kind::Removes => below(&real, change.real(self)).map(|_| true),
-            Kind::MakesDirectory => below(change.real(self), &real).map(|_| false),
-            _ => None,
+        let real = self.real(path);
+        let decides = |(at, (change, outcome)): (usize, &(Rc<Change>, Outcome))| {
+            let target = change.real(self);
+            let had = |path: &Word| self.has_directory(path, &log[..at], depth + 1);
+            let has_worked = |needs: &Needs| match (outcome, needs) {
+                (Outcome::Succeeded, _) => true,
+                (Outcome::MaybeRan, _) | (_, Needs::More) => false,
+                (_, Needs::Parent) => had(&parent(target)),
+                (_, Needs::Nothing) => !self.is_below_file(target),
+                (_, Needs::Source(source)) => had(source) && !self.is_below_file(target),
+            };
+            match &change.kind {
+                Kind::Removes => below(&real, target).map(|_| false),
+                Kind::MakesDirectory(needs) => {
+                    (below(target, &real).is_some() && has_worked(needs)).then_some(true)
+                }
+                Kind::Mirrors(origin) => {
+                    let origin = origin.then(below(&real, target)?);
+                    (has_worked(&Needs::Parent) && had(&origin)).then_some(true)
+                }
+                _ => None,
+            }
         };
-        log.iter().rev().find_map(decides).unwrap_or(false)
+        let on_disk = || real.known().is_some_and(|path| self.is_directory(Path::new(path)));
+        log.iter().enumerate().rev().find_map(decides).unwrap_or_else(on_disk)
+    }
+
+    fn is_below_file(&self, path: &Word) -> bool {
+        let nearest = Path::new(path.prefix()).ancestors().skip(1).find(|above| self.exists(above));
+        nearest.is_some_and(|above| !self.is_directory(above))
+    }
+
+    fn is_directory(&self, path: &Path) -> bool {
+        matches!(self.context.entry(path), Ok(Some(Entry::Directory)))
     }
 
     /// Looks from the newest change back, for the first that decides what is at `path`.
@@ -94,8 +130,8 @@ impl Evaluator<'_> {
         Ok(Some(match (&change.kind, below.is("")) {
             // A removal that may have failed leaves the old file, which is the safe guess.
             (Kind::Removes, _) if *outcome == Outcome::Succeeded && is_known => Version::Missing,
-            (Kind::MakesDirectory, true) if is_sure => self.directory_after(path, before)?,
-            (Kind::MakesDirectory, true) if !self.exists(Path::new(path.marked())) => {
+            (Kind::MakesDirectory(_), true) if is_sure => self.directory_after(path, before)?,
+            (Kind::MakesDirectory(_), true) if !self.exists(Path::new(path.marked())) => {
                 return Err(changed(path));
             }
             (Kind::Writes(Some(text)), true) if is_sure => Version::Text(text.clone()),
@@ -133,22 +169,23 @@ impl Evaluator<'_> {
         let target = change.real(self);
         match change.kind {
             // `mkdir -p` makes the parents too.
-            Kind::MakesDirectory if *outcome >= Outcome::Ran && below(target, path).is_some() => {
+            Kind::MakesDirectory(_)
+                if *outcome >= Outcome::Ran && below(target, path).is_some() =>
+            {
                 self.directory_after(path, &log[..at]).map(Some)
             }
-            Kind::Removes | Kind::MakesDirectory | Kind::ChangesMode => Ok(None),
+            Kind::Removes | Kind::MakesDirectory(_) | Kind::ChangesMode => Ok(None),
             _ => Ok((target.known().is_none() && self.may_cover(change, path))
                 .then(|| Version::UnknownText(changed(path)))),
         }
     }
 
-    fn exists(&self, path: &Path) -> bool {
+    pub(super) fn exists(&self, path: &Path) -> bool {
         matches!(self.context.entry(path), Ok(Some(_)))
     }
 
     /// As [`Evaluator::version_after`], with a bound on chains of copies and appends.
     fn deep_version(&self, path: &Word, log: &Log) -> Known<Version> {
-        const MOST_DEPTH: usize = 32;
         let depth = self.changes.depth.replace(self.changes.depth.get() + 1);
         self.spend(log.len() / 2);
         let version = if depth < MOST_DEPTH && self.steps.get() > 0 {
@@ -202,15 +239,13 @@ impl Evaluator<'_> {
                 .ancestors()
                 .any(|above| target.equals(&above.to_string_lossy()).answer() != Answer::No)
         };
-        let is_directory =
-            || matches!(self.context.entry(Path::new(known)), Ok(Some(Entry::Directory)));
         let covers = match &change.kind {
             Kind::WritesBelow(glob) => glob.as_deref().is_none_or(is_named) && is_at_or_below(),
             Kind::ChecksOut => is_at_or_below() && self.may_be_tracked(Path::new(known)),
             Kind::Mirrors(_) => is_at_or_below(),
             _ => target.equals(known).answer() != Answer::No,
         };
-        covers && !is_directory()
+        covers && !self.is_directory(Path::new(known))
     }
 
     fn may_be_tracked(&self, file: &Path) -> bool {
@@ -226,6 +261,10 @@ fn below(path: &Word, directory: &Word) -> Option<Word> {
     let is_whole_name = rest.is("") || rest.prefix().starts_with('/') || directory.is("/");
     (is_whole_name && path.holes().starts_with(directory.holes()) && !directory.has_open_hole())
         .then_some(rest)
+}
+
+pub(super) fn parent(path: &Word) -> Word {
+    path.slice(..path.marked().trim_end_matches('/').rfind('/').map_or(0, |slash| slash.max(1)))
 }
 
 fn changed(path: &Word) -> Reason {

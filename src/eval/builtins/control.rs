@@ -4,6 +4,7 @@ use super::{Invocation, find, prints_something};
 use crate::answer::Cause;
 use crate::call::{Choices, Inheritance, Value, program_name};
 use crate::eval::Evaluator;
+use crate::eval::idioms;
 use crate::eval::jump::Jump;
 use crate::eval::simple::Expanded;
 use crate::eval::state::{Flow, State, list};
@@ -17,8 +18,12 @@ fn after_double_dash(args: &[Word]) -> &[Word] {
     if args.first().is_some_and(|first| first.is("--")) { &args[1..] } else { args }
 }
 
-pub(super) fn eval(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
+pub(super) fn eval(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
     let text = this.concat(after_double_dash(invocation.args), " ");
+    if idioms::only_sets_parameters(&text) {
+        state.shell_mut().parameters = Choices::one(Value::Unknown);
+        return Flow::succeeds(state);
+    }
     let flow = this.run_text(&text, Via::new(Route::Shell, "eval"), invocation.span, state);
     if text.has_open_hole() { flow.each(|state| this.forget_own_variables(state)) } else { flow }
 }
@@ -98,6 +103,17 @@ pub(super) fn run_arguments(
     }
     this.jump(Jump::Exit, flow.clone());
     Flow::either(flow.merged().impossible())
+}
+
+/// `type`, which with `-p` or `-P` prints what `which` does.
+pub(super) fn locate(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+    state.stdout.push(|| match invocation.args {
+        [flag, name] if flag.is("-p") || flag.is("-P") => this
+            .location(name, invocation.call)
+            .map_or(Stream::Unknown, |path| Stream::text(path.then("\n"))),
+        _ => Stream::Unknown,
+    });
+    Flow::either(state)
 }
 
 /// What `command -v` prints, if anything reads it.

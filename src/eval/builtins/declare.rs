@@ -261,5 +261,10 @@ pub(super) fn test(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
     for pair in invocation.args.windows(2).filter(subscripted) {
         this.evaluate_arithmetic(&pair[1], invocation.span, &mut state);
     }
-    Flow::either(state)
+    match invocation.args {
+        [flag, path] | [flag, path, _] if flag.is("-L") || flag.is("-h") => {
+            this.test_link(path, state)
+        }
+        _ => Flow::either(state),
+    }
 }

@@ -69,7 +69,7 @@ fn change(
         entry = Err(directory.reason());
     }
     let is_there = matches!(entry, Ok(Some(Entry::Directory)));
-    let may_be_gone = is_there && this.may_be_removed(&directory, &call.past);
+    let may_be_gone = is_there && this.may_be_missing(&directory, &call.past);
     let mut ok = state.clone();
     let shell = ok.shell_mut();
     (shell.cwd, shell.previous_cwd) =

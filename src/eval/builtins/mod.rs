@@ -66,9 +66,8 @@ pub(super) fn find(name: &str) -> Option<Builtin> {
         ":" | "true" | "false" | "disown" | "bg" | "fg" | "complete" | "setopt" | "unsetopt" => {
             |_, _, state| Flow::either(state)
         }
-        "type" | "help" | "kill" | "times" | "umask" | "ulimit" | "history" | "caller" => {
-            prints_something
-        }
+        "type" => control::locate,
+        "help" | "kill" | "times" | "umask" | "ulimit" | "history" | "caller" => prints_something,
         _ => return None,
     })
 }

@@ -9,6 +9,7 @@ use crate::call::Value;
 use crate::eval::Evaluator;
 use crate::eval::state::{State, unknown_words};
 use crate::eval::variables::{elements, hides_command};
+use crate::span::Span;
 use crate::syntax::{self, Operator, Parameter};
 use crate::word::{Shape, Word};
 
@@ -34,7 +35,15 @@ impl Evaluator<'_> {
         segments: &mut Vec<Segment>,
         state: &mut State,
     ) {
+        let end = parameter.span.end();
         let found = match parameter.operator {
+            // zsh's `$name[1]`
+            None if !parameter.braced
+                && self.written(Span::new(end, end + 1)) == "["
+                && self.reads_as_zsh(&parameter.name, state) != Some(false) =>
+            {
+                Some(self.unknown_list(parameter, false))
+            }
             None if parameter.index.is_none() && !parameter.indirect => {
                 Some(self.named_parameter(&parameter.name, state))
             }
@@ -127,7 +136,14 @@ impl Evaluator<'_> {
                 .map_or_else(number, |count| Found::One(count.to_string().into())),
             "?" | "$" | "!" => number(),
             "0" => self.shell_name.clone().map_or(Found::Unknown, Found::One),
-            _ if syntax::is_name(name) => element(&self.elements(name, state), Some(0)),
+            _ if syntax::is_name(name) => {
+                let words = self.elements(name, state);
+                match if words.len() > 1 { self.reads_as_zsh(name, state) } else { Some(false) } {
+                    Some(false) => element(&words, Some(0)),
+                    Some(true) => Found::Many { words, joined: true },
+                    None => Found::Many { words: elements(&Value::Unknown, name), joined: true },
+                }
+            }
             _ => element(
                 &self.parameters(state),
                 name.parse::<i64>().ok().filter(|&place| place > 0).map(|place| place - 1),
@@ -143,7 +159,7 @@ impl Evaluator<'_> {
         let words = self.elements(&parameter.name, state);
         match index.bare() {
             Some(all @ ("@" | "*")) => Found::Many { words, joined: all == "*" },
-            _ => element(&words, self.arithmetic(index, state)),
+            _ => element(&words, self.subscript(&parameter.name, index, state)),
         }
     }
 

@@ -12,7 +12,7 @@ mod interpreter;
 mod invocation;
 mod parallel;
 mod quirks;
-mod shells;
+pub(crate) mod shells;
 mod splitting;
 mod table;
 mod terraform;

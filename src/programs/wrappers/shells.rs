@@ -9,7 +9,7 @@ use crate::word::Word;
 
 /// Any other letter is a flag. bash also takes its long options with one dash.
 const BOURNE: Spec = Spec::new(
-    "-c,+c -s -i -n +n -e +e -a +a -f +f -o= +o= -O= +O= -rcfile,--init-file,--rcfile= --emulate= \
+    "-c,+c -s -i -n +n -e +e -a +a -f +f -u +u -C +C -P +P -o= +o= -O= +O= -rcfile,--init-file,--rcfile= --emulate= \
      -posix,--posix -norc -noprofile -noediting -login -restricted -verbose -debugger \
      -D,--dump-strings,--dump-po-strings,--pretty-print,-help,--help,-version,--version@norun",
 )
@@ -99,6 +99,11 @@ fn has_bundled_value(parsed: &Parsed, args: &[Word]) -> bool {
     })
 }
 
+/// The options that the shell `name` starts with when a shebang gives it `args`.
+pub(crate) fn shebang_options(name: &str, args: &[Word]) -> Vec<SmolStr> {
+    options(name, &BOURNE.parse(args))
+}
+
 /// The names of the `set -o` and `shopt` options that are on.
 fn options(name: &str, parsed: &Parsed) -> Vec<SmolStr> {
     let mut options: Vec<SmolStr> = Vec::new();
@@ -112,6 +117,9 @@ fn options(name: &str, parsed: &Parsed) -> Vec<SmolStr> {
             ("o" | "O", Some(option)) => option,
             ("e", _) => "errexit",
             ("a", _) => "allexport",
+            ("u", _) => "nounset",
+            ("C", _) => "noclobber",
+            ("P", _) => "physical",
             ("n", _) => "noexec",
             ("f", _) if !matches!(name, "zsh" | "csh" | "tcsh") => "noglob",
             _ => continue,
