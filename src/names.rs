@@ -2,8 +2,14 @@
 
 /// Whether `name` is one of the blank-separated `names`.
 pub(crate) fn is_among(name: &str, names: &str) -> bool {
-    // Most names are not, and one search says so sooner than a comparison with each.
-    names.contains(name) && names.split_ascii_whitespace().any(|own| own == name)
+    let (Some(&first), bytes) = (name.as_bytes().first(), names.as_bytes()) else { return false };
+    let is_edge = |at: usize| bytes.get(at).is_none_or(u8::is_ascii_whitespace);
+    let is_at = |at: usize| {
+        is_edge(at.wrapping_sub(1))
+            && is_edge(at + name.len())
+            && bytes[at..].starts_with(name.as_bytes())
+    };
+    memchr::memchr_iter(first, bytes).any(is_at) && !name.contains(' ')
 }
 
 /// FNV-1a of the start of `name`.
@@ -39,5 +45,15 @@ impl Sieve {
     const fn place(&self, name: &str) -> (usize, u64) {
         let hash = quick_hash(name) as usize;
         (hash / 64 % self.0.len(), 1 << (hash % 64))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_whole_names_are_among_others() {
+        let found = |name| super::is_among(name, "rm rmdir mkdir");
+        assert!(["rm", "rmdir", "mkdir"].into_iter().all(found));
+        assert!(!["", "r", "dir", "mkdirs", "rm rmdir", " "].into_iter().any(found));
     }
 }

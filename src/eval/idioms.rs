@@ -3,6 +3,7 @@
 use smol_str::SmolStr;
 
 use crate::call::Call;
+use crate::names::is_among;
 use crate::options::Spec;
 use crate::programs::wrappers::shells::shebang_options;
 use crate::word::{Shape, Word};
@@ -88,7 +89,7 @@ pub(super) fn makes_only_named_files(name: &str) -> bool {
     const PROGRAMS: &str = "\
         ls cat head tail wc nl grep rg sed diff tr cut jq seq sleep which date dirname basename realpath readlink \
         stat id whoami uname hostname uuidgen rm rmdir mkdir chmod cp mv ln touch tee bash sh env";
-    PROGRAMS.split(' ').any(|program| program == name)
+    is_among(name, PROGRAMS)
 }
 
 /// Whether `call` is `mktemp -d`, which changes nothing that was there, but lets a later `cd` work.

@@ -96,8 +96,17 @@ impl Lowering<'_> {
         self.tokens.peek().map_or(self.end, |token| token.span)
     }
 
+    /// A list of `first`, with room for a few more if it `goes_on`.
+    fn start_list<T>(&mut self, first: T, goes_on: fn(&TokenKind) -> bool) -> Vec<T> {
+        let goes_on = self.tokens.peek().is_some_and(|next| goes_on(&next.kind));
+        let mut list = Vec::with_capacity(if goes_on { 4 } else { 1 });
+        list.push(first);
+        list
+    }
+
     fn statement(&mut self) -> Statement {
-        let mut pipelines = vec![self.pipeline()];
+        let first = self.pipeline();
+        let mut pipelines = self.start_list(first, |next| matches!(next, TokenKind::Connector(_)));
         while let Some(TokenKind::Connector(connector)) =
             self.take_if(|kind| matches!(kind, TokenKind::Connector(_)))
         {
@@ -117,7 +126,8 @@ impl Lowering<'_> {
         {
             if matches!(prefix, TokenKind::Bang) { negated = !negated } else { timed = true }
         }
-        let mut stages = vec![self.command()];
+        let first = self.command();
+        let mut stages = self.start_list(first, |next| matches!(next, TokenKind::Pipe));
         while self.take_if(|kind| matches!(kind, TokenKind::Pipe)).is_some() {
             stages.push(self.command());
         }

@@ -94,9 +94,7 @@ pub(crate) fn output(call: &Call) -> Option<Word> {
 fn lists_files_below(name: &str, words: &[&str]) -> bool {
     const PLAIN: &str = "-- -c --cached -m --modified -o --others --exclude-standard --name-only --staged --relative";
     let is_plain = |word: &&str| match word.starts_with('-') {
-        true => {
-            PLAIN.split(' ').any(|option| option == *word) || word.starts_with("--diff-filter=")
-        }
+        true => crate::names::is_among(word, PLAIN) || word.starts_with("--diff-filter="),
         false => name == "diff" || !word.starts_with(['/', ':', HOLE]) && !word.contains(".."),
     };
     (name == "ls-files" || words.contains(&"--name-only")) && words.iter().all(is_plain)

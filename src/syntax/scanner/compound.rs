@@ -5,6 +5,7 @@ use smallvec::smallvec;
 use super::Scanner;
 use super::statement::{Opener, Pending};
 use super::word::Mode;
+use crate::names::is_among;
 use crate::syntax::token::{Mark, Token, TokenKind};
 use crate::syntax::{Command, Kind, Part, Word};
 
@@ -197,7 +198,7 @@ impl Scanner<'_> {
         let (after_name, next) = (self.at, self.skip_blanks());
         let opens = next == Some(b'(')
             || self.at > after_name && OPENERS.iter().any(|opener| self.eat_keyword(opener));
-        let is_named = opens && !name.is_empty() && !RESERVED.split(' ').any(|word| word == name);
+        let is_named = opens && !name.is_empty() && !is_among(&name, RESERVED);
         if next.is_none_or(|next| next == b'\n') && name.is_empty()
             || !opens
                 && RESERVED.split(' ').chain(["}", "!", "]]"]).any(|word| self.eat_keyword(word))
