@@ -1,5 +1,7 @@
 //! Everyday ways of setting up a shell, and the launchers of installed tools. They stay quiet.
 
+use std::path::Path;
+
 use smol_str::SmolStr;
 
 use crate::call::Call;
@@ -90,6 +92,14 @@ pub(super) fn makes_only_named_files(name: &str) -> bool {
         ls cat head tail wc nl grep rg sed diff tr cut jq seq sleep which date dirname basename realpath readlink \
         stat id whoami uname hostname uuidgen rm rmdir mkdir chmod cp mv ln touch tee bash sh env";
     is_among(name, PROGRAMS)
+}
+
+/// Whether, as systems are usually set up, only root can make something in `directory`.
+pub(super) fn needs_root(directory: &Path) -> bool {
+    const TOPS: &str =
+        "/ /home /Users /Volumes /opt /srv /mnt /var /var/lib /var/log /var/www /run";
+    directory.to_str().is_some_and(|path| is_among(path, TOPS))
+        || ["/usr", "/etc", "/Library"].iter().any(|tree| directory.starts_with(tree))
 }
 
 /// Whether `call` is `mktemp -d`, which changes nothing that was there, but lets a later `cd` work.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::Evaluator;
 use super::changes::{Change, Kind, Log, Needs};
+use super::idioms;
 use crate::answer::{Answer, Cause, Known, Reason};
 use crate::call::{Outcome, Past};
 use crate::programs::git::{Index, Repository};
@@ -53,9 +54,10 @@ impl Evaluator<'_> {
             let has_worked = |needs: &Needs| match (outcome, needs) {
                 (Outcome::Succeeded, _) => true,
                 (Outcome::MaybeRan, _) | (_, Needs::More) => false,
+                _ if self.may_be_blocked(target) => false,
                 (_, Needs::Parent) => had(&parent(target)),
-                (_, Needs::Nothing) => !self.is_below_file(target),
-                (_, Needs::Source(source)) => had(source) && !self.is_below_file(target),
+                (_, Needs::Nothing) => true,
+                (_, Needs::Source(source)) => had(source),
             };
             match &change.kind {
                 Kind::Removes => below(&real, target).map(|_| false),
@@ -73,9 +75,13 @@ impl Evaluator<'_> {
         log.iter().enumerate().rev().find_map(decides).unwrap_or_else(on_disk)
     }
 
-    fn is_below_file(&self, path: &Word) -> bool {
-        let nearest = Path::new(path.prefix()).ancestors().skip(1).find(|above| self.exists(above));
-        nearest.is_some_and(|above| !self.is_directory(above))
+    /// Whether a file, or a directory that needs root, stands in the way of making `path`.
+    fn may_be_blocked(&self, path: &Word) -> bool {
+        // With its holes, so that `/tmp/$$` has `/tmp` above it.
+        let mut above = Path::new(path.marked()).ancestors().skip(1);
+        let nearest = above
+            .find(|above| path.prefix().len() >= above.as_os_str().len() && self.exists(above));
+        nearest.is_some_and(|above| !self.is_directory(above) || idioms::needs_root(above))
     }
 
     fn is_directory(&self, path: &Path) -> bool {
