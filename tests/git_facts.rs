@@ -146,7 +146,7 @@ impl World for Watched {
         self.look()
     }
 
-    fn read(&self, _: &Path, _: usize) -> io::Result<Vec<u8>> {
+    fn read(&self, _: &Path, _: std::ops::Range<usize>) -> io::Result<Vec<u8>> {
         self.look()
     }
 
@@ -194,6 +194,8 @@ fn a_checkout_is_told_from_what_the_repository_tracks() {
         ("git checkout scripts/check.sh", Answer::Unknown),
         ("git switch main", Answer::Unknown),
         ("git pull", Answer::Unknown),
+        ("gh pr view 3", Answer::No),
+        ("(cd src && gh pr checkout 3)", Answer::Unknown),
     ] {
         assert_eq!(
             answer(&format!("{before} && sh scripts/check.sh"), Query::git_push()),

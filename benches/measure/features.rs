@@ -18,7 +18,7 @@ struct Feature {
 
 const SMALL: usize = 5;
 
-const FEATURES: [Feature; 16] = [
+const FEATURES: [Feature; 17] = [
     Feature {
         name: "lines of pipelines",
         large: 1000,
@@ -81,6 +81,14 @@ const FEATURES: [Feature; 16] = [
         large: 20_000,
         setup: "files; echo ls >run.sh; git add .; echo 'git pull && sh run.sh'",
     },
+    Feature {
+        name: "packed commits, for a switch beside a policy",
+        large: 20_000,
+        setup: r#""$cmdscan" init >&2; git add .; git commit -q -m policy
+            { printf 'reset refs/heads/next\nfrom topic\n'
+              each 'commit refs/heads/next\ncommitter a <a> @ +0000\ndata 0\nM 644 inline file\ndata <<E\n@\nE'
+            } | git fast-import --quiet; git gc -q; echo git switch next"#,
+    },
     Feature { name: "files, for grep -r", large: 20_000, setup: "files; echo grep -rn text src" },
     Feature { name: "files, for rm -r", large: 20_000, setup: "files; echo rm -rf src" },
     Feature { name: "files, for a glob", large: 20_000, setup: "files; echo 'wc -l src/*/*0.go'" },
@@ -108,7 +116,7 @@ pub fn report() -> bool {
             let project = fixture.root().join(format!("project-{number}-{size}"));
             std::fs::create_dir(&project).unwrap();
             let mut bash = fixture.command("bash");
-            bash.current_dir(&project).env("n", size.to_string());
+            bash.current_dir(&project).env("n", size.to_string()).env("cmdscan", BINARY);
             let made = support::tests::run(&mut bash, format!("{PRELUDE}{}", feature.setup));
             assert_eq!(made.code, Some(0), "{}: {}", feature.name, made.stderr);
             println!("| {size} {} | {} |", feature.name, cells(&made.stdout, &project, &fixture));

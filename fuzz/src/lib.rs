@@ -28,9 +28,9 @@ impl World for Files {
         })
     }
 
-    fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>> {
+    fn read(&self, path: &Path, range: std::ops::Range<usize>) -> io::Result<Vec<u8>> {
         let bytes = self.0.get(&self.canonicalize(path)?).ok_or(io::ErrorKind::IsADirectory)?;
-        Ok(bytes[..bytes.len().min(most)].to_vec())
+        Ok(bytes.iter().copied().take(range.end).skip(range.start).collect())
     }
 
     fn list(&self, directory: &Path) -> io::Result<Vec<cmdscan::Child>> {

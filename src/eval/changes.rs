@@ -139,12 +139,10 @@ impl Change {
             };
             add(effect.path, kind);
         }
-        if is_git {
-            git::rewritten_worktree(call).into_iter().for_each(|root| add(root, Kind::ChecksOut));
-            if let Some(directory) = git::made_directory(call) {
-                add(directory.clone(), Kind::WritesBelow(None));
-                add(directory, Kind::MakesDirectory(Needs::of(call)));
-            }
+        git::rewritten_worktree(call).into_iter().for_each(|root| add(root, Kind::ChecksOut));
+        if is_git && let Some(directory) = git::made_directory(call) {
+            add(directory.clone(), Kind::WritesBelow(None));
+            add(directory, Kind::MakesDirectory(Needs::of(call)));
         }
         changes
     }

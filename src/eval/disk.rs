@@ -77,7 +77,7 @@ impl<'a> Disk<'a> {
             return Ok(Program::Missing);
         }
         let real = Word::from(context.real_path(&file).as_path());
-        match context.world().read(&file, HEAD) {
+        match context.world().read(&file, 0..HEAD) {
             Ok(head) if !head.contains(&0) => Ok(Program::Text {
                 real,
                 first_line: first_line(&head.to_str_lossy()),

@@ -154,7 +154,7 @@ impl Log {
     pub fn entries(&self) -> io::Result<Vec<Option<LogEntry>>> {
         let mut entries = Vec::new();
         for file in [&self.previous(), &self.file] {
-            let bytes = match System::new().read(file, usize::MAX) {
+            let bytes = match System::new().read(file, 0..usize::MAX) {
                 Err(error) if is_missing(&error) => continue,
                 bytes => bytes?,
             };

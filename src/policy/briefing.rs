@@ -28,7 +28,7 @@ impl Policy {
         for (done, file) in files.iter().enumerate() {
             let used: usize = parts.iter().map(String::len).sum();
             let share = MOST_BYTES.saturating_sub(used) / (files.len() - done);
-            let Ok(bytes) = context.world().read(file, share + 1) else { continue };
+            let Ok(bytes) = context.world().read(file, 0..share + 1) else { continue };
             let text = String::from_utf8_lossy(&bytes[..bytes.len().min(share)]);
             let text = text.trim_start_matches('\u{feff}').trim_end().replace("\r\n", "\n");
             let extent = if bytes.len() > share { "The start of" } else { "The contents of" };

@@ -49,7 +49,7 @@ impl Layer {
         context: &Context,
     ) -> Result<Option<Layer>, PolicyError> {
         let broken = |message: String| PolicyError::new(file, None, message);
-        let bytes = match context.world().read(file, MOST_BYTES + 1) {
+        let bytes = match context.world().read(file, 0..MOST_BYTES + 1) {
             Ok(bytes) if bytes.len() > MOST_BYTES => Err(broken("it is larger than 1 MiB".into())),
             Err(error) if is_missing(&error) => {
                 return match context.world().read_link(file) {

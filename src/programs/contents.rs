@@ -50,5 +50,5 @@ fn may_change(call: &Call, file: &Path) -> bool {
     let mut changes = effects.iter().filter(|effect| {
         effect.access != Access::Read && matches!(effect.makes, Makes::Contents | Makes::Link)
     });
-    changes.any(reaches) || super::may_rewrite(call, file)
+    changes.any(reaches) || super::git::may_rewrite(call, file)
 }

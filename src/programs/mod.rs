@@ -20,8 +20,6 @@ pub(crate) use launch::{Code, EnvChange, Launch, Shell, Surroundings};
 pub use launch::{Route, Via};
 pub(crate) use reading::Reading;
 
-use std::path::Path;
-
 use self::effect::Effect;
 use crate::answer::Truth;
 use crate::call::Call;
@@ -73,11 +71,6 @@ pub(crate) fn may_change_state(call: &Call) -> bool {
 /// What `call`, which is not git, may change in the repository of its directory.
 pub(crate) fn unsettles(call: &Call) -> Option<git::Unsettled> {
     gh::Gh::of(call)?.unsettles()
-}
-
-/// Whether `call` may replace the file at the real path `file` without having it among its effects.
-fn may_rewrite(call: &Call, file: &Path) -> bool {
-    call.program().is_some_and(git::is_listed) && git::may_rewrite(call, file)
 }
 
 /// All that `call` prints when it succeeds, final newline included, if anything is known about it.

@@ -184,7 +184,7 @@ impl Context {
     /// The whole file at `path` now, within the limit on files.
     pub(crate) fn read(&self, path: &Path) -> Known<Option<Vec<u8>>> {
         let most = self.limits().file_bytes;
-        match present(self.world().read(path, most.saturating_add(1)), path)? {
+        match present(self.world().read(path, 0..most.saturating_add(1)), path)? {
             Some(bytes) if bytes.len() > most => Err(Limits::exceeded("file_bytes", most)),
             bytes => Ok(bytes),
         }

@@ -9,6 +9,7 @@ mod wrapper;
 
 use std::fmt::Debug;
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use context::Context;
@@ -35,8 +36,8 @@ pub trait World: Debug + Send + Sync {
         Err(io::ErrorKind::Unsupported.into())
     }
 
-    /// Up to `most` bytes from the start of a regular file. It must not block on anything else.
-    fn read(&self, _path: &Path, _most: usize) -> io::Result<Vec<u8>> {
+    /// Those bytes of `range` that a regular file has. It must not block on anything else.
+    fn read(&self, _path: &Path, _range: Range<usize>) -> io::Result<Vec<u8>> {
         Err(io::ErrorKind::Unsupported.into())
     }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
@@ -62,16 +63,19 @@ impl World for System {
         })
     }
 
-    fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>> {
+    fn read(&self, path: &Path, range: Range<usize>) -> io::Result<Vec<u8>> {
         // Opening a FIFO blocks and opening a device can act, so look first.
         let metadata = fs::metadata(path)?;
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
         // Files under /proc claim to be empty, and some of them block.
-        let length = metadata.len().min(most as u64);
-        let mut bytes = Vec::with_capacity(length as usize);
-        File::open(path)?.take(length).read_to_end(&mut bytes)?;
+        let length = metadata.len().min(range.end as u64).saturating_sub(range.start as u64);
+        let (mut file, mut bytes) = (File::open(path)?, Vec::with_capacity(length as usize));
+        if range.start > 0 {
+            file.seek(SeekFrom::Start(range.start as u64))?;
+        }
+        file.take(length).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 

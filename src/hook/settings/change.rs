@@ -65,7 +65,7 @@ impl Change {
 
 /// The text of the regular file at `path`, if there is anything there.
 pub(crate) fn read_text(path: &Path) -> io::Result<Option<String>> {
-    match System::new().read(path, usize::MAX) {
+    match System::new().read(path, 0..usize::MAX) {
         Ok(bytes) => {
             String::from_utf8(bytes).map(Some).map_err(|_| io::Error::other("it is not UTF-8"))
         }

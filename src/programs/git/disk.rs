@@ -137,7 +137,7 @@ impl<'a> Disk<'a> {
         if self.context.entry(&store.join("reftable"))?.is_some() {
             return Err(reftable());
         }
-        let bytes = match self.context.world().read(&store.join("packed-refs"), LONGEST_LIST) {
+        let bytes = match self.context.world().read(&store.join("packed-refs"), 0..LONGEST_LIST) {
             Ok(bytes) if bytes.len() < LONGEST_LIST => bytes,
             Err(error) if is_missing(&error) => Vec::new(),
             _ => return Err(unreadable(store)),

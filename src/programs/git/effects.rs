@@ -33,7 +33,10 @@ pub(crate) fn effects(call: &Call, effects: &mut Vec<Effect>) {
 
 /// The top of the worktree, if `call` may rewrite tracked files without naming them.
 pub(crate) fn rewritten_worktree(call: &Call) -> Option<Word> {
-    let git = Invocation::of(call);
+    let git = acting(call);
+    if crate::programs::unsettles(call) == Some(super::Unsettled::Branches) {
+        return Some(top(&git));
+    }
     let action = git
         .action()
         .filter(|action| action.row.has(REWRITES) && !git.only_helps() && action.may_change())?;
@@ -65,16 +68,24 @@ pub(crate) fn rewritten_worktree(call: &Call) -> Option<Word> {
         _ => false,
     };
     let may_keep = matches!(action.name, "checkout" | "switch");
-    (rewrites && !(may_keep && on_each_path(&git, keeps_files) == [true])).then(|| {
-        on_every_path(&git, |view| Ok(view.top()))
-            .unwrap_or_else(|_| Word::unknown("the top of the worktree"))
-    })
+    (rewrites && !(may_keep && on_each_path(&git, keeps_files) == [true])).then(|| top(&git))
+}
+
+fn top(git: &Invocation) -> Word {
+    on_every_path(git, |view| Ok(view.top()))
+        .unwrap_or_else(|_| Word::unknown("the top of the worktree"))
+}
+
+/// The repository that `call` acts on if it is git, and otherwise that of its directory.
+fn acting(call: &Call) -> Invocation<'_> {
+    let is_git = call.program().is_some_and(super::is_listed);
+    if is_git { Invocation::of(call) } else { Invocation::plain(call) }
 }
 
 /// Whether the real path `file` is one of the tracked files that `call` may rewrite.
 pub(crate) fn may_rewrite(call: &Call, file: &Path) -> bool {
     rewritten_worktree(call).is_some()
-        && on_disk(&Invocation::of(call), |view| view.tracks(file)) != Ok(false)
+        && on_disk(&acting(call), |view| view.tracks(file)) != Ok(false)
 }
 
 /// The directory that `call` makes: a clone, a new repository or a worktree.

@@ -26,7 +26,7 @@ impl Index {
     pub fn of(repository: &Repository, context: &Context) -> Known<Index> {
         let file = repository.git_dir().join("index");
         context.recall(&file, || {
-            let all = match context.world().read(&file, LONGEST_LIST) {
+            let all = match context.world().read(&file, 0..LONGEST_LIST) {
                 Ok(bytes) => entries(&bytes, Kind::Sha1).or_else(|| entries(&bytes, Kind::Sha256)),
                 Err(error) => is_missing(&error).then(Vec::new),
             };

@@ -2,20 +2,20 @@
 //!
 //! Ids are in hexadecimal, and may be abbreviated. `None` means that an object cannot be read.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit as inflate;
 
-use super::disk::LONGEST_LIST;
 use super::index::varint;
 use crate::world::Context;
 
 const LONGEST_OBJECT: usize = 1 << 20;
 /// Git's own default is 50.
 const MOST_DELTAS: usize = 64;
+const INDEX_HEADER_BYTES: usize = 8 + 4 * 256;
 
 pub(super) struct Objects<'a> {
     directory: PathBuf,
@@ -25,10 +25,9 @@ pub(super) struct Objects<'a> {
 }
 
 struct Pack {
-    index: Vec<u8>,
-    file: PathBuf,
-    /// How many bytes of the file were asked for, and those. Git puts commits and trees first.
-    start: RefCell<(usize, Vec<u8>)>,
+    index: PathBuf,
+    /// For each first byte of an id, how many ids start with that or a lower one.
+    counts: Vec<usize>,
 }
 
 impl<'a> Objects<'a> {
@@ -102,63 +101,75 @@ impl<'a> Objects<'a> {
             }
             false => rest.to_owned(),
         };
-        let bytes = self.context.world().read(&directory.join(name), LONGEST_OBJECT).ok()?;
+        let bytes = self.context.world().read(&directory.join(name), 0..LONGEST_OBJECT).ok()?;
         Some(inflate(&bytes, LONGEST_OBJECT).ok()?.split_once_str("\0")?.1.to_vec())
     }
 
     fn open_packs(&self) -> Option<Vec<Pack>> {
+        const MOST_PACKS: usize = 200;
         let directory = self.directory.join("pack");
         let names = self.context.list_where(&directory, &|name| name.ends_with(".idx")).ok()??;
-        let mut bytes_left = LONGEST_LIST;
         let open = |name| {
-            let path = directory.join(name);
-            let index = self.context.world().read(&path, bytes_left).ok()?;
-            bytes_left = bytes_left.saturating_sub(index.len());
-            Some(Pack { index, file: path.with_extension("pack"), start: RefCell::default() })
+            let index = directory.join(name);
+            let header = self.bytes(&index, 0, INDEX_HEADER_BYTES)?;
+            let counts = header.strip_prefix(b"\xfftOc\0\0\0\x02")?.chunks(4).map(number).collect();
+            Some(Pack { index, counts })
         };
-        Some(names.into_iter().filter_map(open).collect())
+        Some(names.into_iter().take(MOST_PACKS).filter_map(open).collect())
+    }
+
+    fn bytes(&self, file: &Path, start: usize, length: usize) -> Option<Vec<u8>> {
+        let range = start..start.checked_add(length.min(LONGEST_OBJECT * 4))?;
+        self.context.world().read(file, range).ok()
     }
 
     /// Where `id` starts in `pack`.
     fn offset(&self, pack: &Pack, id: &str) -> Option<usize> {
-        let number = |bytes: &[u8], at: usize| {
-            Some(u32::from_be_bytes(*bytes.get(4 * at..)?.first_chunk()?) as usize)
-        };
-        let (counts, rest) =
-            pack.index.strip_prefix(b"\xfftOc\0\0\0\x02")?.split_at_checked(1024)?;
-        let (fan, all) = (usize::from_str_radix(id.get(..2)?, 16).ok()?, number(counts, 255)?);
-        let first = if fan == 0 { 0 } else { number(counts, fan - 1)? };
-        let ids = rest.get(first * self.id_bytes..number(counts, fan)? * self.id_bytes)?;
+        const IS_LARGE: usize = 1 << 31;
+        let read = |start, length| self.bytes(&pack.index, INDEX_HEADER_BYTES + start, length);
+        let (fan, all) = (usize::from_str_radix(id.get(..2)?, 16).ok()?, *pack.counts.get(255)?);
+        let first = fan.checked_sub(1).map_or(0, |before| pack.counts[before]);
+        let count = pack.counts[fan].checked_sub(first)?;
+        let ids = read(first * self.id_bytes, count * self.id_bytes)?;
         let ids: Vec<_> = ids.chunks(self.id_bytes.max(1)).collect();
         let at = ids.partition_point(|own| hex(own).as_str() < id);
         hex(ids.get(at)?).starts_with(id).then_some(())?;
-        number(rest.get(all * (self.id_bytes + 4)..)?, first + at)
+        let offsets = all * (self.id_bytes + 4);
+        match number(&read(offsets + 4 * (first + at), 4)?) {
+            offset if offset < IS_LARGE => Some(offset),
+            place => Some(number(&read(offsets + 4 * all + 8 * (place - IS_LARGE), 8)?)),
+        }
     }
 
     fn unpack(&self, pack: &Pack, offset: usize, deltas_left: usize) -> Option<Vec<u8>> {
         const DELTA_AT_OFFSET: u8 = 6;
         const DELTA_OF_ID: u8 = 7;
-        let end = Some(offset + LONGEST_OBJECT / 4).filter(|end| *end <= LONGEST_LIST)?;
-        if pack.start.borrow().0 < end {
-            let more = end + end / 4;
-            pack.start.replace((more, self.context.world().read(&pack.file, more).ok()?));
-        }
-        let start = pack.start.borrow();
-        let mut rest = start.1.get(offset..end.min(start.1.len()))?;
-        let kind = rest.first()? >> 4 & 7;
-        skip_size(&mut rest)?;
-        let base = match kind {
-            DELTA_AT_OFFSET => Some(offset.checked_sub(varint(&mut rest)?)?),
-            DELTA_OF_ID => Some(self.offset(pack, &hex(rest.split_off(..self.id_bytes)?))?),
-            _ => None,
+        const USUAL_BYTES: usize = 2048;
+        // A pack does not say how long a compressed object is.
+        let within = |length| {
+            let bytes = self.bytes(&pack.index.with_extension("pack"), offset, length)?;
+            let mut rest = &bytes[..];
+            let kind = rest.first()? >> 4 & 7;
+            skip_size(&mut rest)?;
+            let base = match kind {
+                DELTA_AT_OFFSET => Some(offset.checked_sub(varint(&mut rest)?)?),
+                DELTA_OF_ID => Some(self.offset(pack, &hex(rest.split_off(..self.id_bytes)?))?),
+                _ => None,
+            };
+            Some((base, inflate(rest, LONGEST_OBJECT).ok()?))
         };
-        let bytes = inflate(rest, LONGEST_OBJECT).ok()?;
-        drop(start);
-        match base {
-            Some(base) => patched(&self.unpack(pack, base, deltas_left.checked_sub(1)?)?, &bytes),
-            None => Some(bytes),
+        match within(USUAL_BYTES).or_else(|| within(LONGEST_OBJECT / 4))? {
+            (Some(base), delta) => {
+                patched(&self.unpack(pack, base, deltas_left.checked_sub(1)?)?, &delta)
+            }
+            (None, object) => Some(object),
         }
     }
+}
+
+/// The big-endian number in `bytes`.
+fn number(bytes: &[u8]) -> usize {
+    bytes.iter().fold(0, |number, &byte| number << 8 | usize::from(byte))
 }
 
 fn hex(id: &[u8]) -> String {
