@@ -84,7 +84,7 @@ impl Cause {
             Cause::Code => "Write out the commands themselves instead of computing them.",
             Cause::File => "Create or change the file in one call, and run it in the next.",
             Cause::Directory => {
-                "Name the directory by its absolute path, as in `git -C /path/to/repo`."
+                "Write out the commands themselves, or name the directory by its absolute path."
             }
             Cause::Repository => {
                 "Name everything, as in `git -C <absolute path> push <remote> <branch>`."

@@ -127,10 +127,15 @@ impl Word {
 
     /// Why this word is not known.
     pub(crate) fn reason(&self) -> Reason {
-        let widest = self.holes().iter().rev().max_by_key(|hole| hole.shape);
+        // In `$OUT/*`, the cause is the variable and not the wildcard.
+        let is_value = |hole: &Hole| {
+            matches!(hole.shape, Shape::Text | Shape::Words) && !matches!(&*hole.source, "*" | "…")
+        };
+        let widest = self.holes().iter().rev().max_by_key(|hole| (is_value(hole), hole.shape));
         let source = redact(widest.map_or(&self.text, |hole| &hole.source));
         // A hole stands for an expansion as it was written, or else is described in words.
         Cause::Value.because(match source.contains(' ') && !source.starts_with(['$', '`']) {
+            _ if source == "…" => format!("a part of {self} is not known"),
             true => format!("it depends on {source}"),
             false => format!("the value of {source} is not known"),
         })
@@ -448,6 +453,13 @@ mod tests {
         assert_eq!(around("r", Shape::Text, "").matches("v*").answer(), No);
         assert_eq!(around("", Shape::Text, ".md").matches("*.rs").answer(), No);
         assert_eq!(around("", Shape::Text, "1").matches("v*").answer(), Unknown);
+    }
+
+    #[test]
+    fn a_reason_names_the_value_and_not_the_wildcard() {
+        let glob = around("", Shape::Text, "/").then(Word::hole("*", Shape::Wildcard));
+        assert_eq!(glob.reason().to_string(), "the value of $X is not known");
+        assert_eq!(Word::from("a\0").reason().to_string(), "a part of a‹…› is not known");
     }
 
     #[test]

@@ -205,6 +205,8 @@ fn a_checkout_is_told_from_what_the_repository_tracks() {
     }
     let to_feature = || Query::git_push().branch("feature");
     assert_eq!(answer("git fetch && git checkout Makefile && git push", to_feature()), Answer::Yes);
+    prepare(&fixture, "rm -r scripts");
+    assert_eq!(answer("git checkout scripts && git push origin HEAD", to_feature()), Answer::Yes);
     // Local changes can stop a switch to another commit, but not to the same one.
     assert_eq!(answer("git switch main; git push", to_feature()), Answer::Yes);
     assert_eq!(answer("git switch same; git push", to_feature()), Answer::No);

@@ -128,6 +128,7 @@ fn the_starter_tells_emptying_from_tidying() {
     let fixture = Fixture::with_repositories();
     fixture.write("wipe.sh", "rm -rf ~/*\n");
     fixture.write("Makefile", "wipe:\n\trm -rf *\nclean:\n\trm -rf $(OUTDIR)/*\n");
+    Guard::new(&fixture).check("pass git diff --name-only --diff-filter=U | xargs git rm");
     fixture.write(".claude/settings.json", "{}");
     fixture.write("../../home/notes/a.txt", "");
     fixture.write(".cmdscan.toml", STARTER);
@@ -144,7 +145,9 @@ fn the_starter_tells_emptying_from_tidying() {
            deny find . -name '.env*' | while read f; do cat "$f"; done
            pass rm -rf ~/notes
            pass cp ~/notes/* /tmp && rm -rf ~/notes
-           pass find src -type d -empty -delete
+           pass find . -type d -empty -delete
+           pass find . -type d -empty -exec rmdir {} +
+           ask  find . ! -type d -empty -delete
            pass find ~ -mtime +30 -name '*.log' -delete
            pass rsync -a --delete src/ build/
            pass find . -type d -name 'test_*' -exec rm -rf {} +
@@ -324,6 +327,16 @@ fn messages_name_the_rule_the_part_and_the_way_forward() {
     );
     let message = guard.ask("git reset \"$HOW\"").1;
     assert!(message.contains("the value of $HOW is not known. Work out the value"), "{message}");
+    for (text, part) in [
+        ("HUSKY=0 git commit -m x", "skipped by setting HUSKY."),
+        ("git config core.hooksPath h && git commit", "skipped by setting core.hooksPath."),
+        ("HUSKY=0 git reset --hard", "denies `git reset --hard`."),
+        ("git clone --bare . ../b && git -C ../b push --all ../o", "the refs of a new clone"),
+        ("docker compose exec web npm test", "Write out the commands themselves"),
+    ] {
+        let message = guard.ask(text).1;
+        assert!(message.contains(part), "{message}");
+    }
     let message = guard.ask("git push -f https://me:token@example.com/a $'\\e[2J'").1;
     assert!(!message.contains("token") && !message.contains('\x1b'), "{message}");
 }

@@ -171,6 +171,16 @@ impl<'a> Guarded<'a> {
     fn may_name(&self, target: &Target, file: &File, command: Option<&Command>) -> Truth {
         let (effect, word) = (&target.effect, target.real.with_open_holes(Shape::Text));
         let takes_tree = effect.recursive && effect.access == Access::Delete;
+        let names_directory = effect.path.suffix().ends_with('/')
+            || command.is_some_and(|command| command.program() == Some("rmdir"));
+        // Only an empty directory can go that way.
+        if effect.access == Access::Delete
+            && !takes_tree
+            && names_directory
+            && !effect.path.may_split()
+        {
+            return Truth::No;
+        }
         let fits = |path: &Path| word.equals(&path.to_string_lossy()) != Truth::No;
         let may_be = |path: &Path| {
             let mut above = path.ancestors().skip(1).filter(|_| takes_tree);

@@ -8,9 +8,9 @@ use crate::answer::{Reason, Truth};
 use crate::programs::{self, effect::Effect};
 use crate::scan::{Command, Gap};
 use crate::text::{printable, redact, shortened};
+use crate::word::Word;
 
 const LONGEST_QUOTE: usize = 240;
-use crate::word::Word;
 
 /// Stands for the rules that a gap may hide a match of. That is all of them, so it is none's own.
 const GAP_RULE: &str = "unknown-command";
@@ -173,7 +173,10 @@ impl<'a> Objections<'a> {
                     }
                     (None, None) => String::new(),
                 };
-                format!("`{words}`{trail}{detail}")
+                let switch = command.git().and_then(|_| programs::git::hook_switch(&command.call));
+                let hooks =
+                    switch.map(|name| format!(", whose hooks are skipped by setting {name}"));
+                format!("`{words}`{trail}{detail}{}", hooks.unwrap_or_default())
             }
         }
     }

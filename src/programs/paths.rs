@@ -6,9 +6,9 @@ const FOUND: &str = "a path that is found";
 /// As [`FOUND`], where no test leaves a file out.
 const EACH: &str = "each path that is found";
 /// Nothing, or directories with their last slash.
-const ON_THE_WAY: &str = "the directories on the way";
+const ON_THE_WAY: &str = "the directory";
 /// Text without a slash.
-const IN_NAME: &str = "a part of a name that is found";
+const IN_NAME: &str = "the name";
 
 /// The unknown part of a path that a search comes upon.
 pub(super) fn found() -> Word {

@@ -6,7 +6,7 @@ use std::path::Path;
 use smol_str::SmolStr;
 
 use super::glob::{Glob, Reach, Roots};
-use crate::answer::{Cause, Reason, Truth};
+use crate::answer::{Cause, Truth};
 use crate::programs::effect::{Access, Makes};
 use crate::programs::paths::{is_every_file, is_found};
 use crate::scan::{Disk, Target};
@@ -166,7 +166,7 @@ impl<'a> Paths<'a> {
                     || is_searched(glob, &reach, target)
                 {
                     let word = if target.real.known().is_none() { &target.real } else { unknown };
-                    return Truth::Unknown(why_unknown(word));
+                    return Truth::Unknown(word.reason());
                 }
             }
         }
@@ -195,7 +195,7 @@ impl<'a> Paths<'a> {
         match source.known() {
             _ if !goes_on => Truth::No,
             _ if target.disk == Disk::Foreign => Truth::Unknown(unseen("there")),
-            None if source.has_open_hole() || is_named => Truth::Unknown(why_unknown(source)),
+            None if source.has_open_hole() || is_named => Truth::Unknown(source.reason()),
             None => Truth::No,
             Some(source) => {
                 Truth::from(self.has_match_below(source.as_ref(), path, effect, extent)).or(|| {
@@ -206,12 +206,6 @@ impl<'a> Paths<'a> {
             }
         }
     }
-}
-
-/// In `$OUT/*`, the cause is the variable and not the wildcard.
-fn why_unknown(path: &Word) -> Reason {
-    let cause = path.holes().iter().find(|hole| hole.shape() >= Shape::Text && !is_found(hole));
-    cause.map_or_else(|| path.reason(), |hole| Word::unknown(hole.source()).reason())
 }
 
 /// To search the directory `secrets` is to read `secrets/**`.

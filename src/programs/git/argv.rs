@@ -139,7 +139,27 @@ impl<'a> Invocation<'a> {
     pub fn action(&self) -> Option<Action<'a>> {
         let written = || self.call.args().get(self.own_words().len())?.known();
         let name = self.name().and(dashed_name(self.call).or_else(written))?;
-        Some(Action::read(name, table::command(name)?, self.rest))
+        let mut action = Action::read(name, table::command(name)?, self.rest);
+        // A tag's name is no option, though a later word may be.
+        if let Some(word) = action.args.open.filter(|word| name == "push" && !word.may_split())
+            && let Some(at @ 1..) = self.rest.element_offset(word)
+            && (self.rest[at - 1].is("tag") || self.has_tagged(word))
+        {
+            action.args.open = action.spec().parse(&self.rest[at + 1..]).open;
+        }
+        Some(action)
+    }
+
+    /// Whether an earlier `git tag` takes `word` as the name of a tag to make or delete.
+    pub fn has_tagged(&self, word: &Word) -> bool {
+        let tags = |call: &Call| {
+            let git = Invocation::of(call);
+            let is_tag = call.program().is_some_and(super::is_listed) && git.name() == Some("tag");
+            let action = is_tag.then(|| git.action()).flatten();
+            action.is_some_and(|action| action.may_change() && action.operand(0) == Some(word))
+        };
+        let past = self.call.past.calls(self.call.context().limits());
+        past.is_ok_and(|calls| calls.iter().any(|earlier| tags(earlier.call)))
     }
 
     /// What a widely installed `git-NAME` does, if the subcommand is one.

@@ -11,7 +11,7 @@ use super::words::is_revision;
 use crate::call::Call;
 use crate::programs::contents::contents;
 use crate::programs::effect::{Access, Effect, Makes};
-use crate::programs::paths::{found, inside, last_segment};
+use crate::programs::paths::{found, inside, is_all_found, last_segment};
 use crate::programs::tools::{any_patched, diff_effects};
 use crate::word::{Shape, Word};
 use crate::world::Entry;
@@ -148,7 +148,9 @@ impl Files<'_, '_> {
             _ => path,
         };
         // A search or a diff of a directory reads the directory, not each file.
-        let recursive = access != Access::Read;
+        // Without `-r`, `git rm` takes only files and submodules.
+        let is_flat = self.action.name == "rm" && !self.action.args.has("-r");
+        let recursive = access != Access::Read && !(is_flat && is_all_found(&path));
         // `git restore .` touches the files that are there, and not every name that could be.
         let sweeps = recursive && matches!(word.marked(), "." | "./" | ":/");
         Some(Effect { recursive, named: sweeps.then(|| "*".into()), ..Effect::new(access, path) })

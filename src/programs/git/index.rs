@@ -35,10 +35,12 @@ impl Index {
         })
     }
 
-    /// Whether `repository` tracks the file at the real path `file`.
+    /// Whether `repository` tracks the file at the real path `file`, or one below it.
     pub fn tracks(repository: &Repository, file: &Path, context: &Context) -> Known<bool> {
         let name = repository.work_tree().and_then(|top| file.strip_prefix(top).ok());
-        name.map_or(Ok(false), |name| Ok(Index::of(repository, context)?.find(name).is_some()))
+        let Some(name) = name else { return Ok(false) };
+        Index::of(repository, context)
+            .map(|index| index.find(name).is_some() || index.has_below(name))
     }
 
     pub fn find(&self, name: &Path) -> Option<&Tracked> {

@@ -34,7 +34,7 @@ pub(crate) use index::Index;
 pub(crate) use launches::launches;
 pub(crate) use output::output;
 pub use push::{Destination, Force, Push, Update};
-pub(crate) use reading::{has_effect_of, main_subcommand, read};
+pub(crate) use reading::{has_effect_of, hook_switch, main_subcommand, read};
 pub use repository::{Remote, Repository};
 pub use url::Url;
 pub(crate) use versions::{Arrival, is_staged};

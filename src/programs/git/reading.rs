@@ -100,8 +100,12 @@ fn under_own_name<'a>(given: &Given<'a>) -> Given<'a> {
 
 pub(crate) fn has_effect_of(wanted: &Given, call: &Call) -> Option<Truth> {
     let git = Invocation::of(call);
-    let action = git.action().filter(|_| !wanted.negated)?;
+    let action = git.action()?;
     let (name, args) = (wanted.definition.name(), &action.args);
+    if wanted.negated {
+        // `git tag --verify` is a mode, which git does not let `--no-verify` take back.
+        return (name == "--verify").then_some(Truth::No);
+    }
     let by_push = |holds: fn(Push) -> Truth| Push::of(&git, &action).map_or(Truth::No, holds);
     Some(match (name, action.name) {
         ("--no-verify", _) => skips_hooks(&git, &action),
@@ -143,10 +147,7 @@ pub(crate) fn has_effect_of(wanted: &Given, call: &Call) -> Option<Truth> {
 /// Whether `--no-verify` is given, or the text switches the hooks off or points git at others.
 pub(super) fn skips_hooks(git: &Invocation, action: &Action) -> Truth {
     let runs_none = matches!(action.name, "send-pack" | "http-push");
-    let is_switched_off = |(name, off): &(&str, &str)| {
-        git.call.env.set_by_text(name).map_or(Truth::No, |value| value.matches(off))
-    };
-    let switches = || Truth::any(HOOK_SWITCHES.iter().map(is_switched_off));
+    let switches = || Truth::any(HOOK_SWITCHES.iter().map(|switch| is_switched_off(git, switch)));
     Truth::from(runs_none).or(|| action.args.truth("--no-verify")).or(switches).or(|| {
         let config = set_by_text(git);
         let sets_path = |config: &Config| {
@@ -164,6 +165,19 @@ pub(super) fn skips_hooks(git: &Invocation, action: &Action) -> Truth {
             }
         })
     })
+}
+
+fn is_switched_off(git: &Invocation, (name, off): &(&str, &str)) -> Truth {
+    git.call.env.set_by_text(name).map_or(Truth::No, |value| value.matches(off))
+}
+
+/// The variable or setting by which `call` skips its hooks without saying `--no-verify`.
+pub(crate) fn hook_switch(call: &Call) -> Option<&'static str> {
+    let git = Invocation::of(call);
+    let action = git.action().filter(|action| action.spec().find("--no-verify").is_some())?;
+    let variable = HOOK_SWITCHES.iter().find(|switch| is_switched_off(&git, switch) == Truth::Yes);
+    (!action.args.has("--no-verify") && skips_hooks(&git, &action) == Truth::Yes)
+        .then(|| variable.map_or("core.hooksPath", |(name, _)| name))
 }
 
 /// Whether a configuration file that the text names or writes gives other hooks than the usual ones.

@@ -21,6 +21,10 @@ impl View<'_> {
         for (changed, change) in self.state.refs(store).rev() {
             match (same(changed, name), change) {
                 (Truth::No, _) | (Truth::Unknown(_), RefChange::Deleted) => {}
+                // The change that gave a name its hole has the best reason.
+                (Truth::Yes, RefChange::Unsure(reason)) if name.known().is_none() => {
+                    doubt = Some(reason.clone())
+                }
                 (_, RefChange::Unsure(reason)) => doubt = doubt.or(Some(reason.clone())),
                 (Truth::Unknown(reason), _) => doubt = doubt.or(Some(reason)),
                 (Truth::Yes, RefChange::Set(target)) => found = Some(Some(target.clone())),
@@ -179,7 +183,7 @@ impl View<'_> {
             || !self.git.call.elsewhere && self.path(word).is_ok_and(is_there)
     }
 
-    /// Whether the index has the file at the real path `file`.
+    /// Whether the index has the file at the real path `file`, or one below it.
     pub fn tracks(&self, file: &Path) -> Known<bool> {
         self.repository()?.map_or(Ok(false), |here| Index::tracks(here, file, self.context()))
     }

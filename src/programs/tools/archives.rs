@@ -1,6 +1,7 @@
 //! Tools that pack and unpack files.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use super::files::{Files, skipped};
 use crate::options::{Parsed, Spec, Takes};
@@ -26,6 +27,13 @@ pub(super) fn with_dashes<'a>(words: &'a [Word], spec: &Spec) -> Cow<'a, [Word]>
 
 fn any_member() -> Word {
     Word::unknown("a name in the archive")
+}
+
+/// The directory, if it is known and `path` stands for whatever an archive puts there.
+pub(crate) fn unpacked_into(path: &Word) -> Option<&Path> {
+    let directory = path.prefix();
+    (directory.ends_with('/') && path.slice(directory.len()..) == any_member())
+        .then(|| Path::new(directory))
 }
 
 impl Files<'_> {

@@ -107,7 +107,8 @@ impl Files<'_> {
                     let (file, name) = (top.join(text), Word::from(&**text));
                     let (is_skipped, is_kept) =
                         (whole.skips(&file, &name, top), kept.binary_search(text).is_ok());
-                    is_emptied &= !is_skipped && !is_kept;
+                    // `rm -r *` leaves the hidden names too.
+                    is_emptied &= !is_skipped && !is_kept || text.starts_with('.');
                     if !is_skipped {
                         let rest = if is_kept { inside(&name, &found()) } else { name };
                         effects.push(removal(&rest));

@@ -44,6 +44,8 @@ pub(crate) enum Selection {
     /// Every file, but not every directory.
     Contents,
     Unknown,
+    /// At most the directories.
+    Directories,
     /// At most those whose name matches one of these globs.
     Named(Vec<SmolStr>),
 }
@@ -85,6 +87,10 @@ impl Files<'_> {
                 }
                 Selection::Unknown => {
                     self.add(Access::Delete, &inside(start, &found()));
+                    continue;
+                }
+                Selection::Directories => {
+                    self.add(Access::Delete, &inside(start, &found()).then("/"));
                     continue;
                 }
                 Selection::Contents => {
@@ -139,6 +145,7 @@ impl Selection {
     fn and(self, other: Selection) -> Selection {
         match (self, other) {
             (named @ Selection::Named(_), _) | (_, named @ Selection::Named(_)) => named,
+            (Selection::Directories, _) | (_, Selection::Directories) => Selection::Directories,
             (Selection::All, one) | (one, Selection::All) => one,
             (Selection::Contents, one) | (one, _) => one,
         }
@@ -196,6 +203,7 @@ impl Tests<'_> {
             | ("-mindepth", Some("0")) => Selection::All,
             ("-maxdepth", _) if self.all.iter().any(|word| word.is("-type")) => Selection::Unknown,
             ("-maxdepth" | "-mindepth", _) | ("-type", Some("f")) => Selection::Contents,
+            ("-type", Some("d")) => Selection::Directories,
             ("-name", Some(glob)) => Selection::Named(vec![glob.into()]),
             ("-iname", Some(glob)) => in_any_case(glob),
             ("!" | "-not", _) => {

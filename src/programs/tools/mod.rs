@@ -15,6 +15,7 @@ mod scripts;
 mod table;
 mod tool;
 
+pub(crate) use archives::unpacked_into;
 pub(crate) use globals::global_options;
 pub(crate) use output::output;
 pub(crate) use patches::{any_patched, diff_effects, patch_effects};

@@ -2,7 +2,7 @@
 
 use super::invocation::end_of;
 use crate::options::Spec;
-use crate::programs::paths::found;
+use crate::programs::paths::{found, inside};
 use crate::programs::tools::find::{self, Selection, is_action, takes_value};
 use crate::programs::{Code, Launch, Route, Via};
 use crate::word::{Shape, Word};
@@ -49,20 +49,25 @@ pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
             }
             let selection =
                 Selection::before_action(&expression[..expression.len() - after.len() - 1]);
-            let directory = word.marked().ends_with("dir").then(found);
-            let paths = starts.iter().flat_map(|start| match &directory {
-                // GNU's find puts `./` before the name, but BSD's does not.
-                Some(_) => {
-                    selection.paths(&".".into(), true).iter().map(|it| it.slice(2..)).collect()
-                }
-                None if only_starts => vec![start.clone()],
-                None => selection.paths(start, is_below),
+            // `rm {}` removes the same files wherever it runs.
+            let only_removes = command[0].is("rm")
+                && command[1..].iter().all(|word| word.is("{}") || word.prefix().starts_with('-'));
+            let moves = word.marked().ends_with("dir") && !only_removes;
+            let runs = starts.iter().flat_map(|start| {
+                let paths = match only_starts {
+                    true => vec![start.clone()],
+                    false => selection.paths(start, is_below),
+                };
+                let (directory, paths) = match moves {
+                    true => from_own_directory(start, &paths, &selection),
+                    false => (None, paths),
+                };
+                paths.into_iter().map(move |path| (directory.clone(), path))
             });
             // One `rm` for each path comes to the same as one for them all.
             let is_batch = end.is_some_and(|end| after[end].is("+")) || command[0].is("rm");
-            for path in paths {
+            for (directory, path) in runs {
                 let path = in_batch(super::affordable(&path, command), is_batch);
-                let directory = directory.clone();
                 let argv = command.iter().map(|word| word.replace("{}", &path)).collect();
                 let launch = Launch::new(Code::Argv(argv), via(word.marked()));
                 let launch = Launch { directory, doubt: hole.map(Word::reason), ..launch };
@@ -71,6 +76,22 @@ pub(super) fn find(args: &[Word], launches: &mut Vec<Launch>) {
                 }
             }
         }
+    }
+}
+
+/// Where `-execdir` runs for the selected `paths`, and what it calls them there.
+fn from_own_directory(
+    start: &Word,
+    paths: &[Word],
+    selection: &Selection,
+) -> (Option<Word>, Vec<Word>) {
+    let is_below = |path: &Word| path.marked().starts_with(inside(start, &"".into()).marked());
+    match selection {
+        Selection::Named(_) if paths.iter().all(is_below) => {
+            (Some(inside(start, &found())), selection.paths(&".".into(), true))
+        }
+        // BSD's find puts no `./` before the name.
+        _ => (Some(found()), vec![found()]),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::super::argv::Invocation;
 use super::super::config::{self, Edit};
 use super::super::words::anything_after;
 use super::{Change, State};
@@ -9,13 +10,16 @@ use crate::answer::{Cause, Reason, Truth};
 use crate::call::{Call, Outcome};
 use crate::programs::contents::contents;
 use crate::programs::effect::{Access, Effect, Makes};
+use crate::programs::tools::unpacked_into;
 use crate::word::{HOLE, Word};
 
 /// The effects of `call` that change what is in a file or a directory.
 pub fn effects(call: &Call) -> Vec<Effect> {
-    // What git does to its own files is followed in more detail.
+    // What git does to its own files is followed in more detail, but `git mv` moves submodules.
     let mut effects: Vec<_> = match call.program() {
-        Some(name) if super::super::is_listed(name) => {
+        Some(name)
+            if super::super::is_listed(name) && Invocation::of(call).name() != Some("mv") =>
+        {
             call.redirections.iter().flat_map(Effect::of_redirection).collect()
         }
         _ => crate::programs::effects(call),
@@ -29,6 +33,9 @@ pub fn effects(call: &Call) -> Vec<Effect> {
 }
 
 pub fn apply(effect: &Effect, call: &Call, outcome: Outcome, state: &mut State) {
+    if let Some(directory) = unpacked_into(&effect.path) {
+        return state.push(at_path(directory, &effect.clone().recursively(), call, outcome, state));
+    }
     match effect.path.known().filter(|_| effect.named.is_none()) {
         Some(path) => state.push(at_path(Path::new(path), effect, call, outcome, state)),
         None => at_unknown_path(effect, call).into_iter().for_each(|change| state.push(change)),

@@ -207,7 +207,7 @@ impl Update {
             Some(short) => short.matches(glob),
             None => self.name.matches(&format!("{namespace}{glob}")),
         };
-        matches.and(|| self.happens())
+        self.happens().and(|| matches)
     }
 }
 

@@ -250,10 +250,12 @@ impl Planner<'_, '_> {
             } else if tag.is_some() || spec.destination.is_some() {
                 spec
             } else if word.has_open_hole() {
-                // The hole may hold a colon, and any destination after it.
-                self.plan.updates.push(Err(word.reason()));
-                if word.prefix().is_empty() {
-                    continue;
+                // Unless it is in a tag's name, the hole may hold a colon and any destination.
+                if !spec.source.prefix().starts_with(TAGS) && !self.view.git.has_tagged(word) {
+                    self.plan.updates.push(Err(word.reason()));
+                    if word.prefix().is_empty() {
+                        continue;
+                    }
                 }
                 spec
             } else {

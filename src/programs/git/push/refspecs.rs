@@ -139,7 +139,7 @@ impl<'a> Matcher<'a> {
     fn broad(&mut self, source: Word) {
         let mut doubt = source.require().err().and_then(|_| self.view.has_ref(&source).err());
         let Some((spec, name)) = self.covering(&source, Refspec::forward) else {
-            return self.updates.extend(source.require().err().map(Err));
+            return self.updates.extend(doubt.or(source.require().err()).map(Err));
         };
         if spec.is_matching() && self.mode == Mode::Named && !self.remote_has(&name) {
             doubt = Some(depends_on_remote(&name));
