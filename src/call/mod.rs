@@ -31,6 +31,8 @@ pub(crate) struct Call {
     pub whole_globs: Option<Arc<Vec<Arc<[Word]>>>>,
     /// The state-changing calls that come before it in the text.
     pub past: Past,
+    /// A program other than git has run before it, and may have made directories that no table tells of.
+    pub follows_program: bool,
     /// It runs on another machine or in a container, so our disk says nothing about it.
     pub elsewhere: bool,
 }
@@ -75,6 +77,7 @@ impl Call {
             redirections: Vec::new(),
             input: None,
             is_fed: false,
+            follows_program: false,
             whole_globs: None,
             past: Past::default(),
             elsewhere: false,

@@ -168,7 +168,7 @@ impl Evaluator<'_> {
         /// After so many rounds, whatever still changes is made unknown.
         const EXACT_ROUNDS: usize = 2;
         // What a program makes in one round, an earlier command finds in the next.
-        self.program_ran = true;
+        (self.program_ran, self.other_than_git_ran) = (true, true);
         for count in 1.. {
             let Round { again, mut leaves } = round(self, state.clone());
             let before = state.clone();

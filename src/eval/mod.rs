@@ -109,6 +109,8 @@ struct Evaluator<'a> {
     whole_globs: Option<Arc<Vec<Arc<[Word]>>>>,
     /// Some program has run, and may have made files that the disk does not show yet.
     program_ran: bool,
+    /// As that, leaving out git, of which it is known which directories it makes.
+    other_than_git_ran: bool,
     /// Some command may have made a file with the name of a listed program.
     program_name_written: bool,
     calls_in_past: u32,
@@ -145,6 +147,7 @@ impl<'a> Evaluator<'a> {
             changes: Changes::default(),
             whole_globs: None,
             program_ran: false,
+            other_than_git_ran: false,
             program_name_written: false,
             calls_in_past: 0,
             depth: 0,

@@ -81,8 +81,12 @@ impl Evaluator<'_> {
         } else {
             self.launch_all(launches, &call, span, state)
         };
-        self.program_ran = self.program_ran
-            || !idioms::makes_only_named_files(name) && !self.is_missing_script(&call);
+        if !self.other_than_git_ran
+            && !idioms::makes_only_named_files(name)
+            && !self.is_missing_script(&call)
+        {
+            (self.program_ran, self.other_than_git_ran) = (true, name != "git");
+        }
         flow
     }
 

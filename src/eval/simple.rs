@@ -197,6 +197,7 @@ impl Evaluator<'_> {
             redirections,
             input: state.stdin.given(),
             is_fed: state.stdin != Stream::Unfed,
+            follows_program: self.other_than_git_ran && state.detours == 0,
             whole_globs: self.whole_globs.clone(),
             past: state.past.clone(),
             elsewhere: self.elsewhere,

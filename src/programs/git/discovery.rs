@@ -46,7 +46,14 @@ impl View<'_> {
     pub fn search(&self, start: &Path) -> Known<Option<Repository>> {
         // Git cannot start in a directory that is not there.
         if !self.state.makes(start) && self.entry(start)?.is_none() {
-            return self.state.may_fill(start).map_or(Ok(None), Err);
+            let by_program = self.git.call.follows_program.then(|| {
+                let text = format!(
+                    "{} does not exist yet, and an earlier command may make it",
+                    start.display()
+                );
+                Cause::Repository.because(text)
+            });
+            return self.state.may_fill(start).or(by_program).map_or(Ok(None), Err);
         }
         let ceilings = self.git.call.env.get("GIT_CEILING_DIRECTORIES").unwrap_or_default();
         let ceilings = ceilings.require()?.split(':').filter(|path| path.starts_with('/'));
