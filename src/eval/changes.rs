@@ -11,8 +11,7 @@ use smol_str::SmolStr;
 use super::Evaluator;
 use crate::answer::Known;
 use crate::call::{Call, Mode, Outcome, Past};
-use crate::options::Spec;
-use crate::programs::effect::{Access, Makes};
+use crate::programs::effect::{Access, Makes, Needs};
 use crate::programs::{self, git};
 use crate::word::Word;
 use crate::world::Limits;
@@ -39,41 +38,6 @@ pub(super) enum Kind {
     WritesBelow(Option<SmolStr>),
     /// The files that git tracks below it may be replaced.
     ChecksOut,
-}
-
-/// What it takes for a directory to be made.
-#[derive(Debug)]
-pub(super) enum Needs {
-    /// It makes its parents too.
-    Nothing,
-    Parent,
-    /// The repository that is cloned, as a directory on this machine.
-    Source(Word),
-    /// What the disk does not show, such as the network.
-    More,
-}
-
-impl Needs {
-    fn of(call: &Call) -> Needs {
-        let args = call.args();
-        let has_parents = || Spec::gnu("-m,--mode= -p,--parents").parse(args).has("-p");
-        match call.program().unwrap_or_default() {
-            "mkdir" | "gmkdir" if has_parents() => Needs::Nothing,
-            "mkdir" | "gmkdir" | "mktemp" | "gmktemp" => Needs::Parent,
-            "install" | "ginstall" => Needs::Nothing,
-            "git" => {
-                let parsed = Spec::new("-q,--quiet --bare -c=").parse(args);
-                match parsed.operands[..] {
-                    [verb, source, ..] if verb.is("clone") && parsed.unlisted.is_empty() => {
-                        let is_bare = source.suffix().ends_with(".git");
-                        Needs::Source(call.path(source).then(if is_bare { "" } else { "/.git" }))
-                    }
-                    _ => Needs::More,
-                }
-            }
-            _ => Needs::More,
-        }
-    }
 }
 
 /// The changes of each call that has been asked about.
@@ -116,15 +80,12 @@ impl Change {
             }
             return changes;
         }
-        let is_git = call.program().is_some_and(git::is_listed);
         for effect in programs::effects(&Call { redirections: Vec::new(), ..call.clone() }) {
             let kind = match (effect.access, effect.makes, effect.origin) {
                 (Access::Read, ..) => continue,
                 (Access::Delete, ..) if effect.named.is_some() => continue,
                 (Access::Delete, ..) => Kind::Removes,
-                // Of git's commands, only `init` has this effect.
-                (_, Makes::Directory, _) if is_git => Kind::MakesDirectory(Needs::Nothing),
-                (_, Makes::Directory, _) => Kind::MakesDirectory(Needs::of(call)),
+                (_, Makes::Directory, _) => Kind::MakesDirectory(programs::needs(call)),
                 (_, Makes::SameContents, _) => Kind::ChangesMode,
                 (_, _, Some(origin)) if effect.named.is_none() && effect.skipped.is_empty() => {
                     Kind::Mirrors(origin)
@@ -140,9 +101,11 @@ impl Change {
             add(effect.path, kind);
         }
         git::rewritten_worktree(call).into_iter().for_each(|root| add(root, Kind::ChecksOut));
-        if is_git && let Some(directory) = git::made_directory(call) {
+        if call.program().is_some_and(git::is_listed)
+            && let Some(directory) = git::made_directory(call)
+        {
             add(directory.clone(), Kind::WritesBelow(None));
-            add(directory, Kind::MakesDirectory(Needs::of(call)));
+            add(directory, Kind::MakesDirectory(programs::needs(call)));
         }
         changes
     }

@@ -2,12 +2,9 @@
 
 use std::path::Path;
 
-use smol_str::SmolStr;
-
 use crate::call::Call;
 use crate::names::is_among;
 use crate::options::Spec;
-use crate::programs::wrappers::shells::shebang_options;
 use crate::word::{Shape, Word};
 
 /// Commands that print shell code which only sets up the environment, the prompt or completions.
@@ -102,11 +99,6 @@ pub(super) fn needs_root(directory: &Path) -> bool {
         || ["/usr", "/etc", "/Library"].iter().any(|tree| directory.starts_with(tree))
 }
 
-/// Whether `call` is `mktemp -d`, which changes nothing that was there, but lets a later `cd` work.
-pub(super) fn makes_temporary_directory(call: &Call) -> bool {
-    call.program() == Some("mktemp") && Spec::gnu("-d,--directory").parse(call.args()).has("-d")
-}
-
 pub(super) fn is_shell_script(name: &str) -> bool {
     name.rsplit_once('.')
         .is_some_and(|(_, extension)| matches!(extension, "sh" | "bash" | "zsh" | "ksh"))
@@ -126,25 +118,4 @@ pub(super) fn is_not_shell(path: &Word) -> bool {
             && (is_installed(text)
                 || is_below_unknown_prefix
                 || BUILT.iter().any(|part| text.contains(part)))
-}
-
-/// Whether the shell `name` runs the last stage of a pipeline itself.
-pub(super) fn is_like_zsh(name: &str) -> bool {
-    matches!(name, "zsh" | "ksh" | "ksh93")
-}
-
-/// How the shell is started for a file with this first line. `None` means that it is not for a shell.
-pub(super) fn shell_options(first_line: &str) -> Option<Vec<SmolStr>> {
-    let Some(shebang) = first_line.strip_prefix("#!") else { return Some(Vec::new()) };
-    let names =
-        shebang.split_ascii_whitespace().map(|word| word.rsplit('/').next().unwrap_or(word));
-    let mut words = names.skip_while(|word| {
-        matches!(*word, "env" | "busybox") || word.starts_with('-') || word.contains('=')
-    });
-    let shell = words.next().filter(|name| {
-        matches!(*name, "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" | "mksh" | "nix-shell")
-    })?;
-    let mut options = shebang_options(shell, &words.map(Word::from).collect::<Vec<_>>());
-    options.extend(is_like_zsh(shell).then(|| "zsh".into()));
-    Some(options)
 }

@@ -3,6 +3,7 @@
 use super::Evaluator;
 use super::disk::Program;
 use super::idioms;
+use super::program::Ran;
 use super::state::State;
 use crate::answer::{Cause, Known, Reason};
 use crate::call::{Call, program_name};
@@ -79,11 +80,11 @@ impl Evaluator<'_> {
                 }
                 let shell = Shell {
                     args: call.args().to_vec(),
-                    options: idioms::shell_options(&first_line)?,
+                    options: programs::wrappers::shebang_options(&first_line)?,
                 };
                 Some(Launch::new(Code::File(if is_path { word.clone() } else { path }, shell), via))
             }
-            Ok(Program::Missing) if self.program_ran && idioms::is_shell_script(name) => {
+            Ok(Program::Missing) if self.ran != Ran::Nothing && idioms::is_shell_script(name) => {
                 hidden(missing(word))
             }
             Ok(Program::Missing) => None,

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Evaluator;
 use super::jump::Jump;
+use super::program::Ran;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
 use crate::call::Value;
@@ -168,7 +169,7 @@ impl Evaluator<'_> {
         /// After so many rounds, whatever still changes is made unknown.
         const EXACT_ROUNDS: usize = 2;
         // What a program makes in one round, an earlier command finds in the next.
-        (self.program_ran, self.other_than_git_ran) = (true, true);
+        self.ran = Ran::Anything;
         for count in 1.. {
             let Round { again, mut leaves } = round(self, state.clone());
             let before = state.clone();

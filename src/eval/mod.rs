@@ -37,7 +37,7 @@ use self::choice::Odometer;
 use self::code::Origin;
 use self::function::{Frame, Recursion};
 use self::process::Process;
-use self::program::Running;
+use self::program::{Ran, Running};
 use self::state::State;
 use self::stream::Stream;
 use crate::answer::{Cause, Reason};
@@ -107,10 +107,7 @@ struct Evaluator<'a> {
     changes: Changes,
     /// See [`Call::whole_globs`].
     whole_globs: Option<Arc<Vec<Arc<[Word]>>>>,
-    /// Some program has run, and may have made files that the disk does not show yet.
-    program_ran: bool,
-    /// As that, leaving out git, of which it is known which directories it makes.
-    other_than_git_ran: bool,
+    ran: Ran,
     /// Some command may have made a file with the name of a listed program.
     program_name_written: bool,
     calls_in_past: u32,
@@ -146,8 +143,7 @@ impl<'a> Evaluator<'a> {
             pipes: Vec::new(),
             changes: Changes::default(),
             whole_globs: None,
-            program_ran: false,
-            other_than_git_ran: false,
+            ran: Ran::Nothing,
             program_name_written: false,
             calls_in_past: 0,
             depth: 0,

@@ -5,9 +5,7 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::Evaluator;
-use super::idioms;
 use super::jump::Jumps;
-use super::program::Running;
 use super::state::{Flow, Shell, State, list};
 use crate::answer::Answer;
 use crate::call::{Attribute, Environment, Export, Value, Variable};
@@ -133,9 +131,6 @@ impl Evaluator<'_> {
             }
         }
         start.options.iter().for_each(|option| shell.options.set(option, true));
-        if self.running.last().and_then(Running::program).is_some_and(idioms::is_like_zsh) {
-            shell.options.set("zsh", true);
-        }
         Rc::new(shell)
     }
 }

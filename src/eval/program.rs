@@ -31,10 +31,6 @@ pub(super) struct Running {
 }
 
 impl Running {
-    pub fn program(&self) -> Option<&str> {
-        self.call.program()
-    }
-
     fn has_input_of(&self, other: &Running) -> bool {
         (&self.call.argv, &self.call.cwd, &self.state.stdin)
             == (&other.call.argv, &other.call.cwd, &other.state.stdin)
@@ -49,6 +45,15 @@ impl Running {
     fn exported(&self) -> impl Iterator<Item = &Function> {
         self.state.shell.functions.values().flatten().flatten().filter(|function| function.exported)
     }
+}
+
+/// What has run so far, of the programs that may make files which no effect names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ran {
+    Nothing,
+    /// Only git, of which it is known which directories it makes.
+    Git,
+    Anything,
 }
 
 impl Evaluator<'_> {
@@ -71,8 +76,7 @@ impl Evaluator<'_> {
         // What an alias changes is done by its expansion, which joins the past itself.
         let is_alias =
             matches!(&launches[..], [only] if only.via.route() == Route::Alias && only.transparent);
-        let changes_state = !is_alias
-            && (programs::may_change_state(&call) || idioms::makes_temporary_directory(&call));
+        let changes_state = !is_alias && programs::may_change_state(&call);
         if changes_state {
             state.past = self.past_with(&call);
         }
@@ -81,11 +85,11 @@ impl Evaluator<'_> {
         } else {
             self.launch_all(launches, &call, span, state)
         };
-        if !self.other_than_git_ran
+        if self.ran != Ran::Anything
             && !idioms::makes_only_named_files(name)
             && !self.is_missing_script(&call)
         {
-            (self.program_ran, self.other_than_git_ran) = (true, name != "git");
+            self.ran = if name == "git" { Ran::Git } else { Ran::Anything };
         }
         flow
     }

@@ -6,6 +6,7 @@ use super::Evaluator;
 use super::disk::Disk;
 use super::idioms;
 use super::locate::{Wanted, missing};
+use super::program::Ran;
 use super::state::{Flow, State};
 use crate::call::{Call, Choices, Value};
 use crate::programs::{Route, Surroundings, Via};
@@ -53,7 +54,7 @@ impl Evaluator<'_> {
                 && !disk.is_written(path);
         let text = match text {
             Ok(Some(text)) => text,
-            Ok(None) if !self.program_ran || state.detours > 0 || is_quiet => {
+            Ok(None) if self.ran == Ran::Nothing || state.detours > 0 || is_quiet => {
                 return Flow::fails(state);
             }
             other => {

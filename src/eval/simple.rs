@@ -6,6 +6,7 @@ use smol_str::SmolStr;
 
 use super::Evaluator;
 use super::builtins::{self, Invocation};
+use super::program::Ran;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
 use crate::call::{Call, Choices, Environment, Export, Mode, Past, Redirection, Value, Variable};
@@ -197,7 +198,7 @@ impl Evaluator<'_> {
             redirections,
             input: state.stdin.given(),
             is_fed: state.stdin != Stream::Unfed,
-            follows_program: self.other_than_git_ran && state.detours == 0,
+            follows_program: self.ran == Ran::Anything && state.detours == 0,
             whole_globs: self.whole_globs.clone(),
             past: state.past.clone(),
             elsewhere: self.elsewhere,

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Evaluator;
-use super::changes::{Change, Kind, Log, Needs};
+use super::changes::{Change, Kind, Log};
 use super::idioms;
 use crate::answer::{Answer, Cause, Known, Reason};
 use crate::call::{Outcome, Past};
+use crate::programs::effect::Needs;
 use crate::programs::git::{Index, Repository};
-use crate::programs::paths::{inside, is_all_found};
+use crate::programs::paths::{inside, is_all_found, parent};
 use crate::word::{Shape, Word};
 use crate::world::{Entry, Limits};
 
@@ -267,10 +268,6 @@ fn below(path: &Word, directory: &Word) -> Option<Word> {
     let is_whole_name = rest.is("") || rest.prefix().starts_with('/') || directory.is("/");
     (is_whole_name && path.holes().starts_with(directory.holes()) && !directory.has_open_hole())
         .then_some(rest)
-}
-
-pub(super) fn parent(path: &Word) -> Word {
-    path.slice(..path.marked().trim_end_matches('/').rfind('/').map_or(0, |slash| slash.max(1)))
 }
 
 fn changed(path: &Word) -> Reason {

@@ -24,7 +24,7 @@
 //! }
 //! ```
 //!
-//! [`Log`] holds what they decided.
+//! [`Log`] holds what a hook has decided.
 
 mod call;
 mod doctor;

@@ -11,8 +11,7 @@ use super::rule::is_odd_blank;
 use super::write::{line, lines};
 use super::{Decision, PolicyError};
 use crate::answer::Answer;
-use crate::query::Query;
-use crate::query::escape_glob;
+use crate::query::{Query, escape_glob};
 use crate::text::printable;
 use crate::world::Context;
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::repository_top;
 use super::status::{Status, Worktree};
 use crate::answer::{Known, Truth};
+use crate::names::is_among;
 use crate::options::Parsed;
 use crate::programs::git::{self, Arrival, Repository};
 use crate::programs::{self, Reading, effect::Access};
@@ -148,12 +149,12 @@ pub(super) fn first_replaced(
 }
 
 pub(super) fn is_commit(command: &Command) -> bool {
-    is_git(command, &["commit"])
+    is_git(command, "commit")
 }
 
-fn is_git(command: &Command, subcommands: &[&str]) -> bool {
+fn is_git(command: &Command, subcommands: &str) -> bool {
     command.git().is_some_and(|git| {
-        git.subcommand().is_some_and(|name| subcommands.contains(&name.marked()))
+        git.subcommand().is_some_and(|name| is_among(name.marked(), subcommands))
     })
 }
 
@@ -179,8 +180,7 @@ fn progress(
         let repository = other.git().and_then(|git| git.repository().ok()?);
         repository.is_some_and(|own| own.work_tree() == Some(top))
     };
-    let steps =
-        earlier.iter().filter(|other| is_git(other, &["add", "commit", "reset", "restore", "rm"]));
+    let steps = earlier.iter().filter(|other| is_git(other, "add commit reset restore rm"));
     steps.fold(start, |progress, other| {
         let Some(Reading { subcommand, args, .. }) = programs::read("git", &other.call) else {
             return progress;

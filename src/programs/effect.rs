@@ -50,6 +50,18 @@ pub(crate) enum Makes {
     SameContents,
 }
 
+/// What it takes for a directory to be made.
+#[derive(Debug)]
+pub(crate) enum Needs {
+    /// It makes its parents too.
+    Nothing,
+    Parent,
+    /// The repository that is cloned, as a directory on this machine.
+    Source(Word),
+    /// What the disk does not show, such as the network.
+    More,
+}
+
 impl Effect {
     /// An effect on the absolute `path` alone.
     pub fn new(access: Access, path: Word) -> Effect {

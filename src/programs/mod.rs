@@ -20,7 +20,7 @@ pub(crate) use launch::{Code, EnvChange, Launch, Shell, Surroundings};
 pub use launch::{Route, Via};
 pub(crate) use reading::Reading;
 
-use self::effect::Effect;
+use self::effect::{Effect, Needs};
 use crate::answer::Truth;
 use crate::call::Call;
 use crate::word::Word;
@@ -65,6 +65,14 @@ pub(crate) fn may_change_state(call: &Call) -> bool {
         Some(name) if gh::is_listed(name) => gh::may_change_state(call),
         Some(name) => tools::may_change_files(name, call),
         None => false,
+    }
+}
+
+/// What it takes for `call` to make the directories that it names.
+pub(crate) fn needs(call: &Call) -> Needs {
+    match call.program().unwrap_or_default() {
+        name if git::is_listed(name) => git::needs(call),
+        name => tools::needs(name, call),
     }
 }
 

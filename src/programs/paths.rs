@@ -99,3 +99,29 @@ pub(super) fn last_segment(path: &Word) -> Word {
 pub(crate) fn inside(directory: &Word, name: &Word) -> Word {
     Word::join([directory, name], if directory.suffix().ends_with('/') { "" } else { "/" })
 }
+
+/// The segments of `path`, without `.`, and without `..` unless it follows a hole.
+pub(crate) fn segments(path: &Word) -> Vec<Word> {
+    let mut segments = path.split('/');
+    let mut kept = 0;
+    for index in 0..segments.len() {
+        let is_fixed = |last: &Word| !last.has_open_hole() && !last.is("..");
+        match segments[index].marked() {
+            "" | "." => {}
+            ".." if segments[..kept].last().is_none_or(is_fixed) => kept = kept.saturating_sub(1),
+            _ => {
+                segments.swap(kept, index);
+                kept += 1;
+            }
+        }
+    }
+    segments.truncate(kept);
+    segments
+}
+
+/// The directory that holds the absolute `path`, by its spelling alone. That of `/` is `/`.
+pub(crate) fn parent(path: &Word) -> Word {
+    let text = path.marked();
+    let end = text.trim_end_matches('/').rfind('/').unwrap_or(0);
+    path.slice(..end.max(usize::from(text.starts_with('/'))))
+}

@@ -7,8 +7,7 @@ use gix_glob::wildmatch;
 use smallvec::{SmallVec, smallvec};
 
 use crate::answer::Truth;
-use crate::programs::paths::name_after_slash;
-use crate::scan::segments;
+use crate::programs::paths::{name_after_slash, segments};
 use crate::word::{HOLE, Hole, Shape, Word};
 use crate::world::{Context, Entry, below_home, is_missing};
 

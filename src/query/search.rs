@@ -8,8 +8,8 @@ use super::glob::SPECIAL;
 use super::paths::{Doubt, Extent, Paths};
 use crate::answer::{Cause, Known, Truth};
 use crate::programs::effect::{Access, Effect};
-use crate::programs::paths::{is_all_found, name_after_slash};
-use crate::scan::{Disk, Target, segments};
+use crate::programs::paths::{is_all_found, name_after_slash, segments};
+use crate::scan::{Disk, Target};
 use crate::word::{HOLE, Word};
 use crate::world::Entry;
 

@@ -8,7 +8,7 @@ mod trail;
 pub use command::Command;
 pub(crate) use command::Role;
 pub use gap::Gap;
-pub(crate) use target::{Disk, Target, segments};
+pub(crate) use target::{Disk, Target};
 pub(crate) use trail::Trail;
 
 use crate::programs::Route;

@@ -1,15 +1,16 @@
 //! Where an effect lands, once `..` and links are followed.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
 use std::path::Path;
 
+use foldhash::HashSet;
 use smallvec::SmallVec;
 
 use crate::answer::{Cause, Known};
 use crate::call::{Call, Earlier};
 use crate::programs;
 use crate::programs::effect::{Access, Effect, Makes};
+use crate::programs::paths::segments;
 use crate::programs::tools::{is_move, main_name};
 use crate::word::Word;
 use crate::world::{Context, Limits};
@@ -173,25 +174,6 @@ fn may_link_or_move(call: &Call) -> bool {
         Some("cp") => call.args().iter().any(may_link),
         name => matches!(name, Some("ln" | "link")) || is_move(call),
     }
-}
-
-/// The segments of `path`, without `.`, and without `..` unless it follows a hole.
-pub(crate) fn segments(path: &Word) -> Vec<Word> {
-    let mut segments = path.split('/');
-    let mut kept = 0;
-    for index in 0..segments.len() {
-        let is_fixed = |last: &Word| !last.has_open_hole() && !last.is("..");
-        match segments[index].marked() {
-            "" | "." => {}
-            ".." if segments[..kept].last().is_none_or(is_fixed) => kept = kept.saturating_sub(1),
-            _ => {
-                segments.swap(kept, index);
-                kept += 1;
-            }
-        }
-    }
-    segments.truncate(kept);
-    segments
 }
 
 /// `segments` as a path, absolute if `like` is.

@@ -135,7 +135,7 @@ pub struct Arithmetic {
 }
 
 impl Arithmetic {
-    /// An expression that gives some number, and does nothing else.
+    /// An expression that gives some number, and does nothing else. `SRANDOM` is such a variable.
     pub(crate) fn unknown(span: Span) -> Arithmetic {
         Arithmetic {
             span,

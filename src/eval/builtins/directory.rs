@@ -4,6 +4,7 @@ use super::{Invocation, prints_something};
 use crate::answer::{Answer, Truth};
 use crate::call::{Choices, Value};
 use crate::eval::Evaluator;
+use crate::eval::program::Ran;
 use crate::eval::state::{Flow, State, unknown_directory};
 use crate::eval::stream::Stream;
 use crate::options::Spec;
@@ -78,7 +79,7 @@ fn change(
     match entry {
         _ if may_be_gone => Flow { ok, failed: state },
         _ if is_there => Flow { ok, failed: state.impossible() },
-        Ok(_) if !this.program_ran => Flow { ok: ok.impossible(), failed: state },
+        Ok(_) if this.ran == Ran::Nothing => Flow { ok: ok.impossible(), failed: state },
         _ => Flow { ok, failed: state },
     }
 }

@@ -20,18 +20,16 @@ pub(super) fn read(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
     if let (Some(listing), [name]) = (state.stdin.listing().cloned(), &names[..])
         && parsed.options.iter().all(|given| given.definition.is("-r") || given.definition.is("-d"))
     {
-        let read = |line: Word| {
+        let mut read = |line: Word| {
             let mut state = state.clone();
             let value = Value::Text(line.with_open_holes(Shape::Text));
             this.assign_named(name, value, invocation.span, &mut state);
             // At the end of the input, the name is left empty.
             if line.is("") { Flow::fails(state) } else { Flow::succeeds(state) }
         };
-        let mut lines = listing.split('\n').into_iter().chain([Word::default()]).map(read);
-        if let Some(mut flow) = lines.next() {
-            lines.for_each(|other| flow.join(other));
-            return flow;
-        }
+        let mut flow = read(Word::default());
+        listing.split('\n').into_iter().for_each(|line| flow.join(read(line)));
+        return flow;
     }
     let is_plain = parsed.options.iter().all(|given| given.definition.role() == Some("plain"))
         // A read-only variable stops `read` before it has set the others.

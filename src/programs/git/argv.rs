@@ -159,7 +159,8 @@ impl<'a> Invocation<'a> {
             action.is_some_and(|action| action.may_change() && action.operand(0) == Some(word))
         };
         let past = self.call.past.calls(self.call.context().limits());
-        past.is_ok_and(|calls| calls.iter().any(|earlier| tags(earlier.call)))
+        let mut calls = past.iter().flatten().map(|earlier| earlier.call);
+        calls.any(|call| call.args().contains(word) && tags(call))
     }
 
     /// What a widely installed `git-NAME` does, if the subcommand is one.

@@ -9,8 +9,10 @@ use super::table::REWRITES;
 use super::view::{View, on_disk, on_each_path, on_every_path};
 use super::words::is_revision;
 use crate::call::Call;
+use crate::names::is_among;
+use crate::options::Given;
 use crate::programs::contents::contents;
-use crate::programs::effect::{Access, Effect, Makes};
+use crate::programs::effect::{Access, Effect, Makes, Needs};
 use crate::programs::paths::{found, inside, is_all_found, last_segment};
 use crate::programs::tools::{any_patched, diff_effects};
 use crate::word::{Shape, Word};
@@ -93,6 +95,23 @@ pub(crate) fn made_directory(call: &Call) -> Option<Word> {
     let git = Invocation::of(call);
     matches!(git.name()?, "init" | "init-db" | "clone" | "worktree" | "submodule").then_some(())?;
     new_directory(&git, &git.action()?)
+}
+
+/// What it takes for the [`made_directory`] of `call` to appear.
+pub(crate) fn needs(call: &Call) -> Needs {
+    let git = Invocation::of(call);
+    let Some(Action { name, args, .. }) = git.action() else { return Needs::More };
+    let is_plain = |given: &Given| is_among(given.definition.name(), "--quiet --bare --config");
+    match (name, args.operands.first()) {
+        ("init" | "init-db", _) => Needs::Nothing,
+        ("clone", Some(source))
+            if args.unlisted.is_empty() && args.options.iter().all(is_plain) =>
+        {
+            let git_dir = if source.suffix().ends_with(".git") { "" } else { "/.git" };
+            Needs::Source(source.path_from(&git.directory()).then(git_dir))
+        }
+        _ => Needs::More,
+    }
 }
 
 struct Files<'a, 'w> {

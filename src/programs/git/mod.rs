@@ -28,7 +28,7 @@ mod view;
 mod words;
 
 pub use command::{Class, Git};
-pub(crate) use effects::{effects, made_directory, may_rewrite, rewritten_worktree};
+pub(crate) use effects::{effects, made_directory, may_rewrite, needs, rewritten_worktree};
 pub(crate) use history::Unsettled;
 pub(crate) use index::Index;
 pub(crate) use launches::launches;

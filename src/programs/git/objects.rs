@@ -3,10 +3,10 @@
 //! Ids are in hexadecimal, and may be abbreviated. `None` means that an object cannot be read.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+use foldhash::HashSet;
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit as inflate;
 
 use super::index::varint;

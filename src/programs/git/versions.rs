@@ -2,8 +2,9 @@
 //!
 //! It goes by the commits that are on disk. What a fetch will bring cannot be told.
 
-use std::collections::HashSet;
 use std::path::Path;
+
+use foldhash::HashSet;
 
 use super::argv::{Action, Invocation};
 use super::disk::{Target, loose_target};
@@ -12,9 +13,11 @@ use super::view::{Head, View, on_disk, on_each_path};
 use super::words::{HEADS, TAGS, is_revision, prefixed};
 use super::{Index, Repository};
 use crate::call::Call;
+use crate::names::is_among;
 use crate::word::Word;
 use crate::world::Context;
 
+const BRINGERS: &str = "checkout switch reset restore merge rebase pull cherry-pick revert";
 /// How far back two histories are searched for where they meet.
 const MOST_COMMITS: usize = 500;
 
@@ -46,21 +49,7 @@ impl Arrival {
     /// What `call` brings in on each path through the text, as far as that is known.
     pub fn of(call: &Call) -> Vec<Arrival> {
         let git = Invocation::of(call);
-        let may_bring = matches!(
-            git.name(),
-            Some(
-                "checkout"
-                    | "switch"
-                    | "reset"
-                    | "restore"
-                    | "merge"
-                    | "rebase"
-                    | "pull"
-                    | "cherry-pick"
-                    | "revert"
-            )
-        );
-        let action = may_bring.then(|| git.action()).flatten();
+        let action = git.name().filter(|name| is_among(name, BRINGERS)).and_then(|_| git.action());
         let Some(action) = action.filter(|action| !git.only_helps() && action.may_change()) else {
             return Vec::new();
         };

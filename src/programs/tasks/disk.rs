@@ -92,10 +92,6 @@ pub(super) fn ancestors(directory: &Word) -> impl Iterator<Item = Word> {
     Path::new(directory.prefix()).ancestors().map(Word::from)
 }
 
-pub(super) fn parent(path: &Word) -> Word {
-    ancestors(path).nth(1).unwrap_or_else(|| path.clone())
-}
-
 /// `path` without `.` and `..`, by its spelling alone.
 pub(super) fn normalized(path: &str) -> String {
     let mut result = PathBuf::new();

@@ -6,7 +6,7 @@ use super::tool::{Language, Operands, Tool};
 use crate::call::Call;
 use crate::options::Parsed;
 use crate::programs::effect::{Access, Effect, Makes};
-use crate::programs::paths::{inside, start_of};
+use crate::programs::paths::{inside, segments, start_of};
 use crate::word::{Shape, Word};
 
 /// Collects the effects of one call.
@@ -310,10 +310,6 @@ impl<'a> Files<'a> {
             }
         }
     }
-}
-
-fn segments(path: &Word) -> Vec<Word> {
-    path.split('/').into_iter().filter(|segment| !segment.is("") && !segment.is(".")).collect()
 }
 
 /// The directory and the names of a glob that the tool expands itself, such as `src/**/*.ts`.

@@ -22,7 +22,7 @@ pub(crate) use patches::{any_patched, diff_effects, patch_effects};
 
 use self::files::Files;
 use self::tool::Operands;
-use super::effect::{Access, Effect};
+use super::effect::{Access, Effect, Needs};
 use super::{Reading, inline};
 use crate::call::Call;
 
@@ -88,6 +88,18 @@ pub(crate) fn may_change_files(name: &str, call: &Call) -> bool {
                 || args.open.is_some_and(|word| word.may_split())
                 || operands.may_write(&args)
         }
+    }
+}
+
+/// What it takes for `call` to make the directories that it names.
+pub(crate) fn needs(name: &str, call: &Call) -> Needs {
+    let Some(tool) = table::tool(main_name(name)) else { return Needs::More };
+    match tool.operands {
+        Operands::MakeDirectory if tool.spec.parse(call.args()).has("--parents") => Needs::Nothing,
+        Operands::MakeDirectory | Operands::MakeTemporary => Needs::Parent,
+        // `install -d`
+        Operands::Copy => Needs::Nothing,
+        _ => Needs::More,
     }
 }
 

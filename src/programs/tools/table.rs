@@ -172,7 +172,8 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
         "touch" => whole!(Touch, "-a -A= -c,--no-create -d,--date= -f -h,--no-dereference -m -r,--reference= \
             -t= --time="),
         "mkdir" => whole!(MakeDirectory, "-m,--mode= -p,--parents -v,--verbose -Z --context=?"),
-        "mktemp" => whole!(MakeTemporary, "-d,--directory -u,--dry-run@dry -q,--quiet --suffix= -p= --tmpdir=? -t"),
+        "mktemp" => whole!(MakeTemporary, "-d,--directory -u,--dry-run@dry -q,--quiet --suffix= -p= --tmpdir=? -t")
+            .sometimes_writes(),
         // A mode may look like options: `chmod -x file`.
         "chmod" => whole!(Attribute, "-c,--changes -f,--silent,--quiet -v,--verbose --no-preserve-root \
             --preserve-root --reference=@given -R,--recursive@recursive -h,--no-dereference --dereference \

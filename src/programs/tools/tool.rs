@@ -134,6 +134,8 @@ impl Operands {
     pub fn may_write(self, args: &Parsed) -> bool {
         match self {
             Operands::Convert => args.operands.len() > 1,
+            // It changes nothing that was there, but lets a later `cd` work.
+            Operands::MakeTemporary => args.has("--directory"),
             Operands::Filter(language) => scripts::may_write(language, args),
             _ => false,
         }

@@ -12,7 +12,7 @@ mod interpreter;
 mod invocation;
 mod parallel;
 mod quirks;
-pub(crate) mod shells;
+mod shells;
 mod splitting;
 mod table;
 mod terraform;
@@ -20,6 +20,8 @@ mod terraform;
 mod tests;
 mod tmux;
 mod xargs;
+
+pub(crate) use shells::shebang_options;
 
 use self::invocation::Invocation;
 use super::effect::{Access, Effect};

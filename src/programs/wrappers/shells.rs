@@ -99,16 +99,28 @@ fn has_bundled_value(parsed: &Parsed, args: &[Word]) -> bool {
     })
 }
 
-/// The options that the shell `name` starts with when a shebang gives it `args`.
-pub(crate) fn shebang_options(name: &str, args: &[Word]) -> Vec<SmolStr> {
-    options(name, &BOURNE.parse(args))
+/// How the shell is started for a file with this first line. `None` means that it is not for a shell.
+pub(crate) fn shebang_options(first_line: &str) -> Option<Vec<SmolStr>> {
+    let Some(shebang) = first_line.strip_prefix("#!") else { return Some(Vec::new()) };
+    let names =
+        shebang.split_ascii_whitespace().map(|word| word.rsplit('/').next().unwrap_or(word));
+    let mut words = names.skip_while(|word| {
+        matches!(*word, "env" | "busybox") || word.starts_with('-') || word.contains('=')
+    });
+    let shell = words.next().filter(|name| {
+        matches!(*name, "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" | "mksh" | "nix-shell")
+    })?;
+    Some(options(shell, &BOURNE.parse(&words.map(Word::from).collect::<Vec<_>>())))
 }
 
-/// The names of the `set -o` and `shopt` options that are on.
+/// The names of the `set -o` and `shopt` options that are on, and `zsh` for zsh and its kin.
 fn options(name: &str, parsed: &Parsed) -> Vec<SmolStr> {
     let mut options: Vec<SmolStr> = Vec::new();
     if !matches!(name, "bash" | "rbash") {
         options.push("expand_aliases".into());
+    }
+    if matches!(name, "zsh" | "ksh" | "ksh93") {
+        options.push("zsh".into());
     }
     for given in &parsed.options {
         let flag = given.definition.name();

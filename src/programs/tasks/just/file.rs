@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::lexer::{self, Token, bracketed, split};
 use crate::answer::{Cause, Known};
-use crate::programs::tasks::disk::{invalid, normalized, parent};
+use crate::programs::paths::parent;
+use crate::programs::tasks::disk::{invalid, normalized};
 use crate::programs::tasks::plan::{Plan, Planner};
 use crate::word::Word;
 

@@ -11,11 +11,12 @@ use self::evaluate::{Scope, Values};
 use self::file::{Dependency, Justfile, Recipe};
 use self::lexer::bracketed;
 
-use super::disk::{ancestors, join, parent};
+use super::disk::{ancestors, join};
 use super::plan::{Plan, Planner, Site};
 use crate::answer::Known;
 use crate::options::{Parsed, Spec};
 use crate::programs::Code;
+use crate::programs::paths::parent;
 use crate::word::Word;
 
 pub(super) const OPTIONS: Spec = Spec::pflag(

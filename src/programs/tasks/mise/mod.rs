@@ -9,13 +9,14 @@ use toml::Value;
 
 use self::config::{Level, Task, items};
 use self::template::{Template, scalar};
-use super::disk::{join, parent};
+use super::disk::join;
 use super::plan::{Plan, Planner, Site};
 use super::script::with_arguments;
 use crate::answer::{Cause, Known, Truth};
 use crate::names::is_among;
 use crate::options::Spec;
 use crate::programs::command_line::split_words;
+use crate::programs::paths::parent;
 use crate::programs::{Code, EnvChange, Shell};
 use crate::word::Word;
 
