@@ -57,9 +57,17 @@ pub(super) fn spell_out<'a>(name: &str, args: &'a [Word]) -> Cow<'a, [Word]> {
 pub(super) fn cargo_watch(args: &[Word]) -> Option<Vec<Word>> {
     let args = &args[usize::from(args.first()?.prefix().starts_with('+'))..];
     let own = args.iter().take_while(|word| !word.is("--")).count();
-    let spelt = args.windows(2).enumerate().map(|(at, pair)| match pair[0].marked() {
-        "-x" | "--exec" if at < own => Word::from("cargo ").then(&pair[1]),
-        _ => pair[1].clone(),
+    let is_exec = |word: &Word| match word.marked().strip_prefix('-') {
+        Some(letters) => letters == "-exec" || letters.trim_start_matches(['c', 'q', 'N']) == "x",
+        None => false,
+    };
+    let spelt = args.windows(2).enumerate().map(|(at, pair)| {
+        let joined = ["--exec=", "-x=", "-x"].iter().find_map(|name| pair[1].strip_prefix(name));
+        match joined.filter(|command| !command.is("")) {
+            _ if at < own && is_exec(&pair[0]) => Word::from("cargo ").then(&pair[1]),
+            Some(command) if at < own => Word::from("--exec=cargo ").then(command),
+            _ => pair[1].clone(),
+        }
     });
     args.first()?.is("watch").then(|| spelt.collect())
 }
