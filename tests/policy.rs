@@ -53,6 +53,9 @@ const STARTER_ROWS: &str = r#"
     pass  node --env-file=.env app.js
     pass  dotenv -e .env -- prisma migrate dev
     deny  dotenv -e .env -- cat .env
+    deny  dotenv get NAME
+    deny  dotenv -e .env -p NAME
+    pass  dotenv -e .env -- mkdir -p out
     pass  curl --cacert ca.pem https://example.com
     deny  cat ca-key.pem
     pass  git stash

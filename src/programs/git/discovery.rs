@@ -51,7 +51,7 @@ impl View<'_> {
                     "{} does not exist yet, and an earlier command may make it",
                     start.display()
                 );
-                Cause::Repository.because(text)
+                Cause::File.because(text)
             });
             return self.state.may_fill(start).or(by_program).map_or(Ok(None), Err);
         }

@@ -89,6 +89,7 @@ fn row(name: &str) -> Option<Row> {
         "mise" => anywhere(tasks::options(name)?).aliases("r=run x=exec i=install u=use"),
         "cargo" => anywhere(Spec::pflag("-v,--verbose -q,--quiet --color= -C= --locked --offline --frozen \
             --config= -Z= -h,--help")).aliases("b=build c=check d=doc r=run t=test rm=remove"),
+        "dotenv" => before(Spec::pflag("-e= -f,--file= -v= -c= -p= -o,--override --no-expand --debug")),
         "go" => before(Spec::single_dash("-C=")).groups("mod work tool"),
         "pip" => anywhere(Spec::gnu("-v,--verbose -q,--quiet --isolated --require-virtualenv --python= --log= \
             --no-input --proxy= --retries= --timeout= --exists-action= --trusted-host= --cert= --client-cert= \
