@@ -57,6 +57,14 @@ fn another_committed_version_needs_the_users_word() {
         ask  git rebase other
         ask  git cherry-pick other
         ask  git revert --no-edit HEAD
+        ask  git revert --no-edit HEAD~1..HEAD
+        ask  git cherry-pick side other
+        ask  git cherry-pick ..other
+        ask  git rebase bare side
+        ask  git rebase --onto HEAD~1 HEAD
+        pass git rebase side same
+        pass git rebase --onto side bare
+        pass git cherry-pick main..same
         ask  git checkout other -- .
         ask  git restore -s bare .
         pass git checkout bare -- .
@@ -98,6 +106,46 @@ fn a_policy_that_is_staged_is_not_swept_away() {
     );
     let staged = format!("{BRANCHES}; echo '# new' >.cmdscan.toml; git add .");
     check(&staged, "deny git stash\n pass git checkout .\n pass git commit -m x && git stash");
+}
+
+#[test]
+fn a_listing_counts_when_it_may_hold_the_policy() {
+    let setup = format!("{BRANCHES}; mkdir src; echo one | tee a.py >src/a.rs; git add .");
+    let table = "ask  git grep -l one | xargs sed -i.bak s/one/two/
+        ask  git grep -ilz one -- '*.toml' '*.py' | xargs -0 rm
+        ask  git ls-files -z | xargs -0 rm
+        ask  git ls-files ':!src' | xargs rm
+        ask  grep -rl --null '# one' . | xargs -0 rm
+        ask  find . -path './.cmd*' -delete
+        pass git grep -l one src | xargs sed -i.bak s/one/two/
+        pass git ls-files -z '*.py' | xargs -0 rm
+        pass git ls-files src | xargs rm
+        pass git diff --cached --name-only -- '*.py' | xargs rm
+        pass find . -path '*/src/*' -delete";
+    check(&setup, table);
+}
+
+#[test]
+fn formatters_and_searches_that_skip_hidden_files_pass() {
+    let fixture = Fixture::with_repositories();
+    fixture.write(".cmdscan.toml", "");
+    fixture.write(".claude/settings.json", "{}");
+    Guard::new(&fixture).check(
+        "pass black $(git diff --name-only)
+         pass git diff --cached --name-only | xargs npx eslint --fix
+         pass fd -e py -x black
+         pass fd -H -e pyc -X rm
+         pass fd old -X rm
+         pass rg -l old | xargs sed -i s/a/b/
+         pass rg -l old --type rust | xargs sed -i s/a/b/
+         ask  rg -l old --type toml | xargs sed -i s/a/b/
+         ask  rg -l. old | xargs sed -i s/a/b/
+         ask  rg -uul old | xargs sed -i s/a/b/
+         ask  rg -l old .claude | xargs sed -i s/a/b/
+         ask  fd -H -e toml -X rm
+         ask  fd . .claude -X rm
+         ask  find . -path '*/.claude/*' -delete",
+    );
 }
 
 #[test]

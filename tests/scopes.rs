@@ -247,3 +247,26 @@ fn odd_paths_stay_text() {
         "pass @Read ../a \"b\" [c]\\/file\n deny @Edit ../a \"b\" [c]\\/file\n deny rm -r .",
     );
 }
+
+#[test]
+fn found_paths_and_made_up_directories_have_the_access_of_their_place() {
+    workspace(&Fixture::with_repositories()).check(
+        r#"pass cd ../lib && find . -name '*.pyc' | xargs rm
+           deny cd ../docs && find . -name '*.pyc' | xargs rm
+           ask  cd ../lib && cat list | xargs rm
+           pass cd "$(mktemp -d)" && git init -q
+           ask  cd "$(mktemp -d)" && GIT_DIR=../x git commit -m x
+           deny cd "$(mktemp -d)" && git push"#,
+    );
+}
+
+#[test]
+fn a_search_from_above_reads_the_unlisted_repositories() {
+    workspace(&Fixture::with_repositories()).check(
+        "deny grep -r x ..
+         deny rg x ../..
+         deny @Grep ..
+         pass ls ..
+         pass rg x . ../docs",
+    );
+}

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::Policy;
 use crate::answer::{Cause, Truth};
 use crate::programs::effect::{Access, Effect, Makes};
+use crate::programs::paths::hides;
 use crate::query::may_climb;
 use crate::scan::{Command, Disk, Target};
 use crate::word::{Shape, Word};
@@ -181,6 +182,10 @@ impl<'a> Guarded<'a> {
         {
             return Truth::No;
         }
+        // A formatter changes no setting, and is seldom meant for one.
+        if effect.makes == Makes::SameContents && effect.named.is_some() && !self.is_named(file) {
+            return Truth::No;
+        }
         let fits = |path: &Path| word.equals(&path.to_string_lossy()) != Truth::No;
         let may_be = |path: &Path| {
             let mut above = path.ancestors().skip(1).filter(|_| takes_tree);
@@ -202,7 +207,11 @@ impl<'a> Guarded<'a> {
                 && (effect.access == Access::Delete || effect.path.holes().iter().any(is_argument))
         };
         let points_there = || match is_each_file() {
-            true => self.exists(&file.path),
+            true => {
+                self.exists(&file.path)
+                    && !hides(&word, &self.real(file).to_string_lossy())
+                    && !hides(&word, &file.text)
+            }
             false => !word.suffix().is_empty() || !self.is_outer(Path::new(word.prefix())),
         };
         let is_named = || {

@@ -17,6 +17,7 @@ use crate::programs::paths::is_found;
 use crate::query::{self, has_remote};
 use crate::scan::{Command, Disk, Role, Target};
 use crate::word::Word;
+use crate::world::Entry;
 
 /// Why something is not within the scopes.
 enum Trespass {
@@ -71,7 +72,7 @@ impl Territory<'_> {
             Deed::Files(targets) => {
                 return targets
                     .iter()
-                    .for_each(|target| raise(self.target(target), Part::File(&target.effect)));
+                    .for_each(|target| raise(self.effect(target), Part::File(&target.effect)));
             }
             Deed::Shell(scan) | Deed::PowerShell(scan) => scan,
         };
@@ -80,7 +81,7 @@ impl Territory<'_> {
             match command.targets() {
                 Err(why) => raise(Err(why.clone().into()), Part::Command(command, None)),
                 Ok(targets) => targets.iter().for_each(|target| {
-                    raise(self.target(target), Part::Command(command, Some(&target.effect)));
+                    raise(self.effect(target), Part::Command(command, Some(&target.effect)));
                 }),
             }
         }
@@ -93,6 +94,32 @@ impl Territory<'_> {
     fn permits(&self, path: &Path, needed: Level) -> Within {
         let standing = self.standing(path)?;
         if standing.level() >= Some(needed) { Ok(()) } else { Err(refusal(&standing, path)) }
+    }
+
+    /// As [`Territory::target`]. A search from outside the scopes also reads the repositories that
+    /// are directly in its directory, or beside the way from there to a scope.
+    fn effect(&self, target: &Target) -> Within {
+        self.target(target)?;
+        let is_search = |top: &&Path| {
+            target.effect.access == Access::Read
+                && target.disk != Disk::Foreign
+                && !self.scopes().iter().any(|(path, _)| top.starts_with(path))
+                && self.context.entry(top) == Ok(Some(Entry::Directory))
+                && self.repository_of(top) == Ok(None)
+        };
+        let Some(top) = target.real.known().map(Path::new).filter(is_search) else { return Ok(()) };
+        let ways = self.scopes().iter().flat_map(|(path, _)| path.ancestors().skip(1));
+        for directory in ways.filter(|way| way.starts_with(top)).chain([top]) {
+            for child in self.context.children(directory)?.unwrap_or_default().iter() {
+                let path = directory.join(&child.name);
+                if child.is_directory == Some(true)
+                    && matches!(self.context.entry(&path.join(".git")), Ok(Some(_)))
+                {
+                    self.permits(&path, Level::Read)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn target(&self, target: &Target) -> Within {
@@ -169,6 +196,11 @@ impl Territory<'_> {
     }
 
     fn git(&self, git: &Git) -> Within {
+        if let Some(directory) = git.made_up_directory()
+            && git.class() != Ok(Class::ChangeRemote)
+        {
+            return self.target(&Target::new(Effect::new(Access::Write, directory), self.context));
+        }
         let Some(repository) = git.repository()? else { return Ok(()) };
         self.repository(&repository, Level::Read)?;
         match git.class() {
@@ -317,10 +349,9 @@ fn may_climb(path: &Word) -> bool {
     path.split('/').iter().any(|segment| segment.has_open_hole() && query::may_climb(segment))
 }
 
-/// Whether the path may split into others. The names in `find | xargs grep` are taken as they are.
+/// Whether the path may split into others. The names in `find | xargs rm` are taken as they are.
 fn may_stray(effect: &Effect) -> bool {
-    let reads_found = effect.access == Access::Read && effect.path.holes().iter().all(is_found);
-    effect.path.may_split() && !reads_found
+    effect.path.may_split() && !effect.path.holes().iter().all(is_found)
 }
 
 /// Whether GitHub itself would move a branch: a merge, a sync, or their like through `gh api`.

@@ -5,10 +5,12 @@ use crate::word::{HOLE, Hole, Shape, Word};
 const FOUND: &str = "a path that is found";
 /// As [`FOUND`], where no test leaves a file out.
 const EACH: &str = "each path that is found";
+/// As [`FOUND`], where hidden names are left out.
+const VISIBLE: &str = "a visible path that is found";
 /// Nothing, or directories with their last slash.
-const ON_THE_WAY: &str = "the directory";
+const ON_THE_WAY: &str = "where it is found";
 /// Text without a slash.
-const IN_NAME: &str = "the name";
+const IN_NAME: &str = "the rest of the name";
 
 /// The unknown part of a path that a search comes upon.
 pub(super) fn found() -> Word {
@@ -18,6 +20,29 @@ pub(super) fn found() -> Word {
 /// As [`found`], for a search that comes upon every file.
 pub(super) fn each_found() -> Word {
     Word::hole(EACH, Shape::Wildcard)
+}
+
+/// As [`found`], for a search that may leave out hidden names.
+pub(super) fn found_among(hidden: bool) -> Word {
+    Word::unknown(if hidden { FOUND } else { VISIBLE })
+}
+
+/// Whether `path` comes from a search that leaves out hidden names, and `file` has one.
+pub(crate) fn hides(path: &Word, file: &str) -> bool {
+    let is_hidden = |rest: &str| rest.starts_with('.') || rest.contains("/.");
+    path.holes().first().is_some_and(|hole| hole.source() == VISIBLE)
+        && file.strip_prefix(path.prefix()).is_some_and(is_hidden)
+}
+
+/// One line for each kind of path, which stands for any number of them.
+///
+/// NULs cannot part words, so a listing that has them is one word for all its paths.
+pub(super) fn listing(paths: &[Word], has_nuls: bool) -> Option<Word> {
+    match paths {
+        _ if !has_nuls => Some(Word::join(paths, "\n").then("\n")),
+        [only] => Some(only.clone()),
+        _ => None,
+    }
 }
 
 /// As [`found`], for a search for the names that match `glob`.
@@ -37,7 +62,7 @@ pub(super) fn found_by_name(glob: &str) -> Word {
 
 /// Whether `hole` is a part of an existing path, which a search or a wildcard comes upon.
 pub(crate) fn is_found(hole: &Hole) -> bool {
-    matches!(hole.source(), FOUND | EACH | ON_THE_WAY | IN_NAME | "*")
+    matches!(hole.source(), FOUND | EACH | VISIBLE | ON_THE_WAY | IN_NAME | "*")
 }
 
 /// Whether `path` has holes, and stands only for paths that exist.
@@ -77,7 +102,7 @@ pub(crate) fn name_after_slash(segment: &Word) -> Word {
 
 /// The start of `path`, if it stands for that start or anything below it.
 pub(super) fn start_of(path: &Word) -> Option<Word> {
-    let is_open = matches!(path.holes(), [hole] if matches!(hole.source(), FOUND | EACH))
+    let is_open = matches!(path.holes(), [hole] if matches!(hole.source(), FOUND | EACH | VISIBLE))
         && path.suffix().is_empty();
     Some(path.prefix())
         .filter(|start| is_open && !start.is_empty() && !start.ends_with('/'))

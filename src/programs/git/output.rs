@@ -1,12 +1,13 @@
 //! What git prints, for the commands that are used in substitutions.
 
-use super::argv::Invocation;
+use super::argv::{Action, Invocation};
 use super::config::Setting;
 use super::view::{View, on_every_path};
 use super::words::{HEADS, REMOTES, prefixed};
 use crate::answer::Known;
 use crate::call::Call;
-use crate::programs::paths::found;
+use crate::names::is_among;
+use crate::programs::paths::{found, listing};
 use crate::word::{HOLE, Shape, Word};
 
 type Printer<'a> = &'a dyn Fn(&View) -> Known<Option<Word>>;
@@ -83,21 +84,48 @@ pub(crate) fn output(call: &Call) -> Option<Word> {
         ("log" | "show", words) if words.contains(&"-1") && words.iter().any(is_hash_format) => {
             made_up(Shape::Name)
         }
-        ("ls-files" | "diff", words) if lists_files_below(name, words) => {
-            Some(Word::from("./").then(found()).then("\n"))
-        }
+        ("ls-files" | "diff" | "grep", words) => listed_files(&git.action()?, words),
         _ => None,
     }
 }
 
-/// Whether the output is one path a line, and none of them leads out of the directory.
-fn lists_files_below(name: &str, words: &[&str]) -> bool {
-    const PLAIN: &str = "-- -c --cached -m --modified -o --others --exclude-standard --name-only --staged --relative";
-    let is_plain = |word: &&str| match word.starts_with('-') {
-        true => crate::names::is_among(word, PLAIN) || word.starts_with("--diff-filter="),
-        false => name == "diff" || !word.starts_with(['/', ':', HOLE]) && !word.contains(".."),
+/// The paths that `action` prints, if it prints nothing else and none leads out of the directory.
+fn listed_files(action: &Action, words: &[&str]) -> Option<Word> {
+    const PLAIN: &str = "-- -z -c --cached -m --modified -o --others --exclude-standard --name-only --staged --relative";
+    let args = &action.args;
+    let is_plain = words.iter().all(|word| {
+        !word.starts_with('-') || is_among(word, PLAIN) || word.starts_with("--diff-filter=")
+    });
+    let pathspecs = match action.name {
+        "ls-files" if is_plain => &args.operands[..],
+        "diff" if is_plain && words.contains(&"--name-only") => {
+            &args.operands[args.before_double_dash.unwrap_or(args.operands.len())..]
+        }
+        "grep" if ["-l", "-L", "--name-only"].iter().any(|name| args.has(name)) => {
+            args.operands.get(usize::from(!args.has("-e") && !args.has("-f"))..)?
+        }
+        _ => return None,
     };
-    (name == "ls-files" || words.contains(&"--name-only")) && words.iter().all(is_plain)
+    let any = Word::from("./").then(found());
+    let mut paths = Vec::new();
+    for pathspec in pathspecs.iter().map(|word| word.marked()) {
+        const SPECIAL: [char; 6] = ['*', '?', '[', ']', '\\', HOLE];
+        let head = pathspec.split(SPECIAL).next()?;
+        let tail = pathspec.rsplit_once(SPECIAL).map_or("", |(_, tail)| tail);
+        paths.push(match action.name {
+            _ if pathspec.starts_with(":!") || pathspec.starts_with(":^") => continue,
+            _ if pathspec.starts_with(':') && action.name != "ls-files" => any.clone(),
+            // Its paths start from the top of the worktree.
+            "diff" => any.then(tail),
+            _ if pathspec.starts_with(['/', ':', HOLE]) || pathspec.contains("..") => return None,
+            _ if matches!(head, "" | ".") => any.then(tail),
+            _ => Word::from(head).then(found()).then(tail),
+        });
+    }
+    if paths.is_empty() {
+        paths.push(any.clone());
+    }
+    listing(&paths, args.has("-z") || words.contains(&"-z")).or(Some(any))
 }
 
 fn is_hash_format(word: &&str) -> bool {

@@ -53,8 +53,15 @@ impl Arrival {
         let Some(action) = action.filter(|action| !git.only_helps() && action.may_change()) else {
             return Vec::new();
         };
-        let Some(operand) = revision(&action) else { return Vec::new() };
-        on_each_path(&git, |view| view.arrival(&action, &operand)).into_iter().flatten().collect()
+        let more = match action.name {
+            "rebase" | "revert" | "cherry-pick" => {
+                action.args.operands.get(1..).unwrap_or_default()
+            }
+            _ => &[],
+        };
+        let revisions = revision(&action).into_iter().chain(more.iter().copied().cloned());
+        let arrivals = |revision| on_each_path(&git, |view| view.arrival(&action, &revision));
+        revisions.flat_map(arrivals).flatten().collect()
     }
 
     /// Whether the file `name`, from the top of the worktree, is replaced or removed.
@@ -125,6 +132,7 @@ fn revision(action: &Action) -> Option<Word> {
             action.args.value("--onto").or(action.operand(0)).map_or("@{u}".into(), Word::clone),
         ),
         "pull" => Some("@{u}".into()),
+        "revert" | "cherry-pick" => action.operand(0).cloned(),
         _ => only,
     }
 }
@@ -135,19 +143,24 @@ impl View<'_> {
         let head = self.last_commit(self.head().ok()?)?;
         let objects = Objects::new(repository.common_dir(), &head, self.context());
         let commit = || self.resolve(revision.known()?, &objects);
-        let with_parent = || {
-            commit().and_then(|id| Some((objects.header(&id, "parent")?.into_iter().next()?, id)))
+        let end = |name: &str| self.resolve(if name.is_empty() { "HEAD" } else { name }, &objects);
+        let ends = || match revision.known()?.split_once("..") {
+            Some((first, last)) => end(first).zip(end(last)),
+            None => commit()
+                .and_then(|id| Some((objects.header(&id, "parent")?.into_iter().next()?, id))),
         };
         let brings = match (action.name, &action.args.operands[..]) {
             ("switch", _) if revision.is("") => Brings::Nothing,
             ("pull", [remote, branch]) => {
                 Brings::Merge(self.id_of(&self.tracking_ref(remote, &prefixed(HEADS, branch))?)?)
             }
-            ("pull" | "merge" | "rebase", _) => Brings::Merge(commit()?),
-            ("cherry-pick", _) => {
-                with_parent().map(|(from, to)| Brings::Difference { from, to })?
+            ("rebase", [_, branch]) if *branch == revision => Brings::Files(commit()?),
+            ("rebase", [upstream, ..]) if action.args.has("--onto") => {
+                Brings::Difference { from: end(upstream.known()?)?, to: commit()? }
             }
-            ("revert", _) => with_parent().map(|(to, from)| Brings::Difference { from, to })?,
+            ("pull" | "merge" | "rebase", _) => Brings::Merge(commit()?),
+            ("cherry-pick", _) => ends().map(|(from, to)| Brings::Difference { from, to })?,
+            ("revert", _) => ends().map(|(to, from)| Brings::Difference { from, to })?,
             _ if revision.is("HEAD") || self.head() == Ok(Head::Branch(revision.clone())) => {
                 return None;
             }

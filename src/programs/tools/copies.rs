@@ -81,9 +81,20 @@ impl Files<'_> {
             }
             // This comes second, so that a move's origin is still there when it is written.
             if !is_remote(source) {
-                self.take(source, kind, recursive && !self.is_file(source), args);
+                let is_whole = !self.is_file(source)
+                    || kind == Operands::Move && self.may_empty_directory(source, destination);
+                self.take(source, kind, recursive && is_whole, args);
             }
         }
+    }
+
+    /// Whether a glob such as `*` is moved, and `source` leaves its directory for `destination`.
+    fn may_empty_directory(&self, source: &Word, destination: &Word) -> bool {
+        let (source, destination) = (self.call.path(source), self.call.path(destination));
+        let below = Path::new(source.marked())
+            .parent()
+            .and_then(|above| Path::new(destination.marked()).strip_prefix(above).ok());
+        self.call.whole_globs.is_some() && below.is_none_or(|rest| rest.starts_with(".."))
     }
 
     /// Adds the removal of what `place` has and its only `source` lacks.

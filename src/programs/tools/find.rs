@@ -8,7 +8,7 @@ use super::files::Files;
 use crate::answer::Truth;
 use crate::options::Spec;
 use crate::programs::effect::Access;
-use crate::programs::paths::{each_found, found, found_by_name, inside, last_segment};
+use crate::programs::paths::{each_found, found, found_among, found_by_name, inside, last_segment};
 use crate::word::Word;
 
 /// The tests and actions that take a value, which may look like anything.
@@ -44,6 +44,10 @@ pub(crate) enum Selection {
     /// Every file, but not every directory.
     Contents,
     Unknown,
+    /// At most those without a hidden name.
+    Visible,
+    /// At most what is in the directories of this name.
+    Within(SmolStr),
     /// At most the directories.
     Directories,
     /// At most those whose name matches one of these globs.
@@ -85,8 +89,8 @@ impl Files<'_> {
                     self.add(Access::Delete, start).recursive = true;
                     continue;
                 }
-                Selection::Unknown => {
-                    self.add(Access::Delete, &inside(start, &found()));
+                Selection::Unknown | Selection::Visible | Selection::Within(_) => {
+                    self.each(Access::Delete, &selection.paths(start, true));
                     continue;
                 }
                 Selection::Directories => {
@@ -136,6 +140,10 @@ impl Selection {
             {
                 return globs.iter().map(|glob| inside(start, &found_by_name(glob))).collect();
             }
+            Selection::Within(name) if start.known().is_some_and(|it| !it.contains(&**name)) => {
+                return vec![inside(&inside(start, &found_by_name(name)), &found())];
+            }
+            Selection::Visible => found_among(false),
             Selection::All | Selection::Contents => each_found(),
             _ => found(),
         };
@@ -145,6 +153,7 @@ impl Selection {
     fn and(self, other: Selection) -> Selection {
         match (self, other) {
             (named @ Selection::Named(_), _) | (_, named @ Selection::Named(_)) => named,
+            (within @ Selection::Within(_), _) | (_, within @ Selection::Within(_)) => within,
             (Selection::Directories, _) | (_, Selection::Directories) => Selection::Directories,
             (Selection::All, one) | (one, Selection::All) => one,
             (Selection::Contents, one) | (one, _) => one,
@@ -205,6 +214,13 @@ impl Tests<'_> {
             ("-maxdepth" | "-mindepth", _) | ("-type", Some("f")) => Selection::Contents,
             ("-type", Some("d")) => Selection::Directories,
             ("-name", Some(glob)) => Selection::Named(vec![glob.into()]),
+            ("-path", Some(glob))
+                if let Some(name) =
+                    glob.strip_prefix("*/").and_then(|it| it.strip_suffix("/*"))
+                    && !name.contains(['*', '?', '[', '\\', '/']) =>
+            {
+                Selection::Within(name.into())
+            }
             ("-iname", Some(glob)) => in_any_case(glob),
             ("!" | "-not", _) => {
                 self.rest.next().map(|negated| self.test(negated));

@@ -5,16 +5,12 @@ use std::slice;
 use super::files::searched_names;
 use super::find::{self, Selection};
 use crate::call::Call;
+use crate::names::is_among;
 use crate::options::Parsed;
 use crate::programs::Surroundings;
-use crate::programs::paths::found;
+use crate::programs::paths::{found, listing};
 use crate::word::Word;
 use crate::world::Entry;
-
-/// One line for each kind of path. A line stands for any number of paths.
-fn listing(paths: &[Word]) -> Word {
-    Word::join(paths, "\n").then("\n")
-}
 
 pub(super) fn of_find(args: &[Word]) -> Option<Word> {
     let (starts, expression) = find::split(args);
@@ -34,12 +30,12 @@ pub(super) fn of_find(args: &[Word]) -> Option<Word> {
         });
     let is_below = find::is_below_starts(expression);
     let paths: Vec<_> = starts.iter().flat_map(|start| selection.paths(start, is_below)).collect();
-    match (&paths[..], &starts[..]) {
-        _ if !expression.iter().any(|word| word.is("-print0")) => Some(listing(&paths)),
-        ([only], _) => Some(only.clone()),
-        (_, [start]) => Selection::Unknown.paths(start, is_below).pop(),
-        _ => None,
-    }
+    listing(&paths, expression.iter().any(|word| word.is("-print0"))).or_else(
+        || match &starts[..] {
+            [start] => Selection::Unknown.paths(start, is_below).pop(),
+            _ => None,
+        },
+    )
 }
 
 /// The names that `grep -l` or `rg -l` print. `flags` are the unlisted options.
@@ -52,10 +48,22 @@ pub(super) fn of_search(args: &Parsed, flags: &[&str], call: &Call) -> Option<Wo
         starts => starts,
     };
     let lists = args.has("-l") || args.has("--files-without-match") || args.has("--files");
-    let is_plain = flags.is_empty() && !args.has("--null") && args.open.is_none();
-    let selection = searched_names(args).map_or(Selection::Unknown, Selection::Named);
-    let paths = starts.iter().flat_map(|start| selection.paths(start, false));
-    (lists && is_plain).then(|| listing(&paths.collect::<Vec<_>>()))
+    let unnamed = if skips_hidden(args, call) { Selection::Visible } else { Selection::Unknown };
+    let selection = searched_names(args).map_or(unnamed, Selection::Named);
+    let paths: Vec<_> = starts.iter().flat_map(|start| selection.paths(start, false)).collect();
+    listing(&paths, args.has("--null")).filter(|_| lists && flags.is_empty() && args.open.is_none())
+}
+
+/// Whether it is an `rg` that comes to no hidden settings. A glob or a type brings in what it matches.
+fn skips_hidden(args: &Parsed, call: &Call) -> bool {
+    let is_code = |kind: &Word| kind.known().is_some_and(|it| !is_among(it, "all json toml"));
+    call.program() == Some("rg")
+        && !args.has_role("hidden")
+        && args.values("--type").all(is_code)
+        && args
+            .values("--glob")
+            .chain(args.values("--iglob"))
+            .all(|it| it.prefix().starts_with('!'))
 }
 
 /// What `ls` prints when it is given the paths themselves.
@@ -89,5 +97,5 @@ pub(super) fn of_ls(
     let extension = first.rfind('.').map(|at| &first[at..]).filter(|extension| {
         !extension.contains('/') && paths.iter().all(|path| path.ends_with(extension))
     });
-    Some(listing(&[Word::from(directory).then(found()).then(extension.unwrap_or(""))]))
+    listing(&[Word::from(directory).then(found()).then(extension.unwrap_or(""))], false)
 }

@@ -110,7 +110,8 @@ pub(super) fn tool(name: &str) -> Option<Tool> {
             -T,--initial-tab -Z,--null -B,--before-context= -A,--after-context= -C,--context= -NUM \
             --group-separator= --no-group-separator --colour,--color=? -U,--binary -J -O -p -S -u"),
         "rg" => SearchHere.plain("-e,--regexp=@given -f,--file=@file --files@dry -l,--files-with-matches \
-            -i,--ignore-case -F,--fixed-strings -w,--word-regexp -0,--null --hidden --type-list@dry -g,--glob=@only \
+            -i,--ignore-case -F,--fixed-strings -w,--word-regexp -0,--null -S,--smart-case --no-ignore \
+            -.,--hidden@hidden -u,--unrestricted@hidden --type-list@dry -g,--glob=@only \
             --iglob=@only -t,--type= -T,--type-not= --type-add= --type-clear= -A,--after-context= \
             -B,--before-context= -C,--context= -m,--max-count= -M,--max-columns= -d,--maxdepth,--max-depth= \
             --max-filesize= -j,--threads= -r,--replace= -E,--encoding= --color= --colors= --sort= --sortr= \

@@ -2,7 +2,7 @@
 
 use super::invocation::end_of;
 use crate::options::Spec;
-use crate::programs::paths::{found, inside};
+use crate::programs::paths::{found, found_among, inside};
 use crate::programs::tools::find::{self, Selection, is_action, takes_value};
 use crate::programs::{Code, Launch, Route, Via};
 use crate::word::{Shape, Word};
@@ -14,6 +14,7 @@ const FD: Spec = Spec::pflag(
     "-x,--exec=@exec -X,--exec-batch=@exec -d,--max-depth= --min-depth= --exact-depth= -E,--exclude= \
      -t,--type= -e,--extension= -S,--size= --changed-within= --changed-before= -o,--owner= --and= \
      --batch-size= --ignore-file= -c,--color= -j,--threads= --max-results= --path-separator= --format= \
+     -H,--hidden@hidden -u,--unrestricted@hidden \
      -C,--base-directory= --search-path= --strip-cwd-prefix=? -h,--help,-V,--version@norun",
 );
 
@@ -128,11 +129,15 @@ pub(super) fn fd(args: &[Word], launches: &mut Vec<Launch>) {
     let parsed = FD.parse(&own);
     let starts: Vec<_> =
         parsed.operands.iter().copied().skip(1).chain(parsed.values("--search-path")).collect();
+    let mut rest = found_among(parsed.has_role("hidden") || parsed.open.is_some());
+    if let [extension] = parsed.values("--extension").collect::<Vec<_>>()[..] {
+        rest = rest.then(".").then(extension.strip_prefix(".").as_ref().unwrap_or(extension));
+    }
     let path = match starts.as_slice() {
-        [] if parsed.has("--strip-cwd-prefix") => found(),
-        [] => Word::from("./").then(found()),
+        [] if parsed.has("--strip-cwd-prefix") => rest,
+        [] => Word::from("./").then(rest),
         [start] if parsed.unlisted.iter().all(|&at| !own[at].prefix().starts_with("--")) => {
-            start.with_open_holes(Shape::Text).then("/").then(found())
+            start.with_open_holes(Shape::Text).then("/").then(rest)
         }
         _ => found(),
     };
