@@ -147,6 +147,9 @@ fn the_starter_tells_emptying_from_tidying() {
            deny grep -rn NAME --include=.env .
            deny find . -name '.env*' | while read f; do cat "$f"; done
            pass rm -rf ~/notes
+           pass mkdir -p build && cd build⏎rm -rf *⏎cmake ..
+           deny mkdir build && cd build⏎rm -rf *
+           pass cd ../nope || exit 1; rm -rf *
            pass cp ~/notes/* /tmp && rm -rf ~/notes
            pass find . -type d -empty -delete
            pass find . -type d -empty -exec rmdir {} +
@@ -166,6 +169,20 @@ fn the_starter_tells_emptying_from_tidying() {
     );
     let message = guard.ask("make clean").1;
     assert!(message.contains("it depends on the unset"), "{message}");
+}
+
+#[test]
+fn a_denial_names_the_cd_that_may_fail() {
+    let fixture = Fixture::with_repositories();
+    let guard = Guard::new(&fixture);
+    let names_cd = |rest: &str| {
+        let (answer, message) = guard.ask(&format!("git clone gh:acme/lib new⏎cd new⏎{rest}"));
+        assert_eq!(answer, "deny");
+        message.contains("only if `cd new` fails")
+    };
+    assert!(names_cd("rm -rf .git"));
+    assert!(!names_cd("rm -rf ~"));
+    assert!(!names_cd("git reset --hard"));
 }
 
 #[test]

@@ -26,7 +26,7 @@ pub(super) struct Change {
 
 #[derive(Debug)]
 pub(super) enum Kind {
-    Removes,
+    Removes(Needs),
     MakesDirectory(Needs),
     ChangesMode,
     /// `None` is unknown text.
@@ -36,6 +36,8 @@ pub(super) enum Kind {
     Mirrors(Word),
     /// Anything below it may be written, or only what has a name that matches the glob.
     WritesBelow(Option<SmolStr>),
+    /// Any file may be written whose name, or whose directory's, one of these texts spells.
+    WritesSpelled(Vec<String>),
     /// The files that git tracks below it may be replaced.
     ChecksOut,
 }
@@ -84,11 +86,14 @@ impl Change {
             let kind = match (effect.access, effect.makes, effect.origin) {
                 (Access::Read, ..) => continue,
                 (Access::Delete, ..) if effect.named.is_some() => continue,
-                (Access::Delete, ..) => Kind::Removes,
+                (Access::Delete, ..) => Kind::Removes(programs::needs(call)),
                 (_, Makes::Directory, _) => Kind::MakesDirectory(programs::needs(call)),
                 (_, Makes::SameContents, _) => Kind::ChangesMode,
                 (_, _, Some(origin)) if effect.named.is_none() && effect.skipped.is_empty() => {
                     Kind::Mirrors(origin)
+                }
+                _ if let Some(texts) = programs::inline::spellings(call, &effect.path) => {
+                    Kind::WritesSpelled(texts)
                 }
                 _ if effect.recursive => Kind::WritesBelow(effect.named),
                 _ if call.program() == Some("tee")
@@ -131,6 +136,11 @@ impl Evaluator<'_> {
         }
     }
 
+    /// How many changes `call` makes, once a past that has it has been read.
+    pub(super) fn count_changes(&self, call: &Call) -> usize {
+        self.changes.by_call.borrow().get(&std::ptr::from_ref(call)).map_or(0, Vec::len)
+    }
+
     /// `path` without links, if it is known.
     pub(super) fn real(&self, path: &Word) -> Word {
         self.spend(8);
@@ -146,7 +156,7 @@ impl Evaluator<'_> {
         let log = self.changes_in(past)?;
         let made = log
             .iter()
-            .filter(|(change, _)| !matches!(change.kind, Kind::Removes | Kind::ChecksOut));
+            .filter(|(change, _)| !matches!(change.kind, Kind::Removes(_) | Kind::ChecksOut));
         let name = |(change, _): &(Rc<Change>, Outcome)| {
             let below = change.real(self).strip_prefix(inside.marked())?;
             Some(below.split('/').first()?.known()?.to_owned())

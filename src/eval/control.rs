@@ -83,7 +83,7 @@ impl Evaluator<'_> {
         {
             self.may_exit(&flow.failed);
             if exits == Answer::Yes {
-                flow.failed = flow.failed.impossible();
+                flow.failed = flow.failed.left_behind();
             }
         }
         flow

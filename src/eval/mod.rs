@@ -24,6 +24,7 @@ mod script;
 mod simple;
 mod state;
 mod stream;
+mod success;
 mod variables;
 mod version;
 
@@ -88,6 +89,8 @@ struct Evaluator<'a> {
     in_condition: bool,
     /// Another descriptor leads to standard output.
     stdout_is_copied: bool,
+    /// A command substitution in the assignments being made may fail.
+    substitution_may_fail: bool,
     /// `$0`, unless it is the scanned text's.
     shell_name: Option<Word>,
     /// The shell process being walked.
@@ -130,6 +133,7 @@ impl<'a> Evaluator<'a> {
             elsewhere: false,
             in_condition: false,
             stdout_is_copied: false,
+            substitution_may_fail: false,
             shell_name: None,
             process: Process::default(),
             frames: Vec::new(),

@@ -81,7 +81,9 @@ impl Evaluator<'_> {
             state.past = self.past_with(&call);
         }
         let flow = if launches.is_empty() {
-            self.leaf(&call, changes_state, state)
+            let works = changes_state && self.in_condition && self.will_work(&call, &state.past);
+            let Flow { ok, failed } = self.leaf(&call, changes_state, state);
+            Flow { ok, failed: if works { failed.impossible() } else { failed } }
         } else {
             self.launch_all(launches, &call, span, state)
         };

@@ -53,9 +53,13 @@ impl Evaluator<'_> {
         mut state: State,
     ) -> Flow {
         if expanded.argv.is_empty() {
+            self.substitution_may_fail = false;
             for assignment in assignments {
                 self.assignment(assignment, &mut state);
                 self.check_writable(&assignment.name, &state);
+            }
+            if words.is_empty() && command.redirects.is_empty() && !self.substitution_may_fail {
+                return Flow::succeeds(state);
             }
         }
         let mut opened = self.open(&command.redirects, &mut state);

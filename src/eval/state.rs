@@ -25,7 +25,7 @@ pub(super) struct State {
     pub stdout: Stream,
     /// How many impossible turns lead here, such as going on after `exit`. The code here is still
     /// reported, but at a join the state with fewer of them wins.
-    pub detours: u32,
+    pub detours: u64,
 }
 
 /// What a subshell copies and cannot change for its parent.
@@ -191,6 +191,13 @@ impl State {
     /// The same state, on a path that cannot be taken.
     pub fn impossible(mut self) -> State {
         self.detours += 1;
+        self
+    }
+
+    /// The same state, past an `exit` or another jump. That outweighs any number of other detours,
+    /// which may rest on a disk that has changed.
+    pub fn left_behind(mut self) -> State {
+        self.detours += 1 << 32;
         self
     }
 

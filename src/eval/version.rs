@@ -1,21 +1,18 @@
 //! Which version of a file a command finds, after what earlier ones have changed.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use super::Evaluator;
 use super::changes::{Change, Kind, Log};
-use super::idioms;
 use crate::answer::{Answer, Cause, Known, Reason};
 use crate::call::{Outcome, Past};
-use crate::programs::effect::Needs;
 use crate::programs::git::{Index, Repository};
-use crate::programs::paths::{inside, is_all_found, parent};
-use crate::word::{Shape, Word};
+use crate::programs::paths::{inside, is_all_found};
+use crate::word::{HOLE, Shape, Word};
 use crate::world::{Entry, Limits};
 
 /// How long a chain of copies, appends or new directories is followed.
-const MOST_DEPTH: usize = 32;
+pub(super) const MOST_DEPTH: usize = 32;
 
 /// What a path leads to, after the changes.
 #[derive(Clone, Debug)]
@@ -36,56 +33,7 @@ impl Evaluator<'_> {
         self.version_after(path, &if past.is_empty() { Vec::new() } else { self.changes_in(past)? })
     }
 
-    /// Whether a directory that [`Evaluator::version`] shows may have been removed, or never made.
-    pub(super) fn may_be_missing(&self, directory: &Word, past: &Past) -> bool {
-        !past.is_empty()
-            && !self.changes_in(past).is_ok_and(|log| self.has_directory(directory, &log, 0))
-    }
-
-    /// Whether `path` is a directory after `log`, whichever of its commands may have failed.
-    fn has_directory(&self, path: &Word, log: &Log, depth: usize) -> bool {
-        self.spend(log.len() / 2);
-        if depth > MOST_DEPTH || self.steps.get() == 0 {
-            return false;
-        }
-        let real = self.real(path);
-        let decides = |(at, (change, outcome)): (usize, &(Rc<Change>, Outcome))| {
-            let target = change.real(self);
-            let had = |path: &Word| self.has_directory(path, &log[..at], depth + 1);
-            let has_worked = |needs: &Needs| match (outcome, needs) {
-                (Outcome::Succeeded, _) => true,
-                (Outcome::MaybeRan, _) | (_, Needs::More) => false,
-                _ if self.may_be_blocked(target) => false,
-                (_, Needs::Parent) => had(&parent(target)),
-                (_, Needs::Nothing) => true,
-                (_, Needs::Source(source)) => had(source),
-            };
-            match &change.kind {
-                Kind::Removes => below(&real, target).map(|_| false),
-                Kind::MakesDirectory(needs) => {
-                    (below(target, &real).is_some() && has_worked(needs)).then_some(true)
-                }
-                Kind::Mirrors(origin) => {
-                    let origin = origin.then(below(&real, target)?);
-                    (has_worked(&Needs::Parent) && had(&origin)).then_some(true)
-                }
-                _ => None,
-            }
-        };
-        let on_disk = || real.known().is_some_and(|path| self.is_directory(Path::new(path)));
-        log.iter().enumerate().rev().find_map(decides).unwrap_or_else(on_disk)
-    }
-
-    /// Whether a file, or a directory that needs root, stands in the way of making `path`.
-    fn may_be_blocked(&self, path: &Word) -> bool {
-        // With its holes, so that `/tmp/$$` has `/tmp` above it.
-        let mut above = Path::new(path.marked()).ancestors().skip(1);
-        let nearest = above
-            .find(|above| path.prefix().len() >= above.as_os_str().len() && self.exists(above));
-        nearest.is_some_and(|above| !self.is_directory(above) || idioms::needs_root(above))
-    }
-
-    fn is_directory(&self, path: &Path) -> bool {
+    pub(super) fn is_directory(&self, path: &Path) -> bool {
         matches!(self.context.entry(path), Ok(Some(Entry::Directory)))
     }
 
@@ -136,7 +84,7 @@ impl Evaluator<'_> {
         let is_sure = has_run && (is_known || !has_twin());
         Ok(Some(match (&change.kind, below.is("")) {
             // A removal that may have failed leaves the old file, which is the safe guess.
-            (Kind::Removes, _) if *outcome == Outcome::Succeeded && is_known => Version::Missing,
+            (Kind::Removes(_), _) if *outcome == Outcome::Succeeded && is_known => Version::Missing,
             (Kind::MakesDirectory(_), true) if is_sure => self.directory_after(path, before)?,
             (Kind::MakesDirectory(_), true) if !self.exists(Path::new(path.marked())) => {
                 return Err(changed(path));
@@ -181,7 +129,7 @@ impl Evaluator<'_> {
             {
                 self.directory_after(path, &log[..at]).map(Some)
             }
-            Kind::Removes | Kind::MakesDirectory(_) | Kind::ChangesMode => Ok(None),
+            Kind::Removes(_) | Kind::MakesDirectory(_) | Kind::ChangesMode => Ok(None),
             _ => Ok((target.known().is_none() && self.may_cover(change, path))
                 .then(|| Version::UnknownText(changed(path)))),
         }
@@ -248,6 +196,7 @@ impl Evaluator<'_> {
         };
         let covers = match &change.kind {
             Kind::WritesBelow(glob) => glob.as_deref().is_none_or(is_named) && is_at_or_below(),
+            Kind::WritesSpelled(texts) => texts.iter().any(|text| spells(text, known)),
             Kind::ChecksOut => is_at_or_below() && self.may_be_tracked(Path::new(known)),
             Kind::Mirrors(_) => is_at_or_below(),
             _ => target.equals(known).answer() != Answer::No,
@@ -262,8 +211,18 @@ impl Evaluator<'_> {
     }
 }
 
+/// Whether `text` ends in the name of `file`, a glob for it, its extension or a directory above it.
+fn spells(text: &str, file: &str) -> bool {
+    let last = text.trim_end_matches('/').rsplit('/').next().unwrap_or("").replace(HOLE, "*");
+    let (directories, name) = file.rsplit_once('/').unwrap_or(("", file));
+    !last.is_empty()
+        && (Word::from(name).matches(&last).answer() != Answer::No
+            || last.starts_with('.') && name.ends_with(&last)
+            || directories.split('/').any(|directory| directory == last))
+}
+
 /// The rest of `path` after `directory`, if it is certain to be there or below.
-fn below(path: &Word, directory: &Word) -> Option<Word> {
+pub(super) fn below(path: &Word, directory: &Word) -> Option<Word> {
     let rest = path.strip_prefix(directory.marked())?;
     let is_whole_name = rest.is("") || rest.prefix().starts_with('/') || directory.is("/");
     (is_whole_name && path.holes().starts_with(directory.holes()) && !directory.has_open_hole())

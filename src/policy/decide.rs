@@ -166,6 +166,7 @@ impl<'a> Judge<'a> {
                 }
             }
             Deed::Shell(scan) => {
+                objections.commands = scan.commands();
                 scan.commands()
                     .iter()
                     .for_each(|command| self.check_command(command, true, objections));

@@ -43,6 +43,8 @@ pub(super) enum Part<'a> {
 pub(super) struct Objections<'a> {
     /// The shell text, which the spans of gaps refer to.
     pub source: &'a str,
+    /// All that the text runs.
+    pub commands: &'a [Command],
     tool: &'a str,
     all: Vec<Objection<'a>>,
 }
@@ -69,7 +71,7 @@ impl<'a> From<&'a Rule> for Ground<'a> {
 
 impl<'a> Objections<'a> {
     pub fn new(tool: &'a str, source: &'a str) -> Objections<'a> {
-        Objections { source, tool, all: Vec::new() }
+        Objections { source, commands: &[], tool, all: Vec::new() }
     }
 
     /// Records that `ground` applies to `part`, as far as `truth` says.
@@ -133,6 +135,7 @@ impl<'a> Objections<'a> {
     }
 
     fn message(&self, Objection { ground, part, doubt }: &Objection) -> String {
+        let stray = self.after_failed_cd(part).filter(|_| doubt.is_none());
         let (name, part) = (printable(ground.name), self.describe(part));
         let mut message = match (doubt, ground.decision) {
             (None, Decision::Deny) => format!("cmdscan: rule `{name}` denies {part}."),
@@ -142,6 +145,7 @@ impl<'a> Objections<'a> {
                 ground.advice.unwrap_or(why.cause().advice())
             ),
         };
+        message.extend(stray);
         let reason = if doubt.is_some() { "If it does:" } else { "Reason:" };
         for (label, text) in [(reason, &*ground.reason), ("Instead:", ground.instead)] {
             if !text.is_empty() {
@@ -149,6 +153,25 @@ impl<'a> Objections<'a> {
             }
         }
         message
+    }
+
+    /// What to say if `part` touches its path only when an earlier `cd` has not worked.
+    fn after_failed_cd(&self, part: &Part) -> Option<String> {
+        let &Part::Command(command, Some(effect)) = part else { return None };
+        let at = self.commands.iter().position(|own| std::ptr::eq(own, command))?;
+        let is_twin = |other: &&Command| {
+            (other.span, other.program()) == (command.span, command.program())
+                && other.cwd() != command.cwd()
+                && other.effects().iter().all(|own| own.path != effect.path)
+        };
+        self.commands[at.saturating_sub(1)..].iter().take(3).find(is_twin)?;
+        let cd = self.commands[..at].iter().rfind(|other| {
+            matches!(other.program(), Some("cd" | "pushd")) && other.cwd() == command.cwd()
+        })?;
+        Some(format!(
+            " It runs there only if `{}` fails or is skipped: join the commands from there on with `&&`.",
+            shortened(&cd.to_string(), LONGEST_QUOTE)
+        ))
     }
 
     fn describe(&self, part: &Part) -> String {

@@ -50,12 +50,14 @@ pub(crate) enum Makes {
     SameContents,
 }
 
-/// What it takes for a directory to be made.
+/// What it takes for a directory to be made, or a path to be removed.
 #[derive(Debug)]
 pub(crate) enum Needs {
-    /// It makes its parents too.
+    /// It makes its parents too, or removes whatever is there.
     Nothing,
     Parent,
+    /// That the path is not a directory.
+    NoDirectory,
     /// The repository that is cloned, as a directory on this machine.
     Source(Word),
     /// What the disk does not show, such as the network.

@@ -68,7 +68,7 @@ pub(crate) fn may_change_state(call: &Call) -> bool {
     }
 }
 
-/// What it takes for `call` to make the directories that it names.
+/// What it takes for `call` to make the directories, or remove the paths, that it names.
 pub(crate) fn needs(call: &Call) -> Needs {
     match call.program().unwrap_or_default() {
         name if git::is_listed(name) => git::needs(call),

@@ -102,7 +102,7 @@ pub(super) fn run_arguments(
         return flow;
     }
     this.jump(Jump::Exit, flow.clone());
-    Flow::either(flow.merged().impossible())
+    Flow::either(flow.merged().left_behind())
 }
 
 /// `type`, which with `-p` or `-P` prints what `which` does.
@@ -149,7 +149,7 @@ pub(super) fn leave(this: &mut Evaluator, invocation: &Invocation, state: State)
     if name == "logout" || name == "return" && !returns && this.frames.is_empty() {
         return Flow::either(state);
     }
-    Flow::either(state.impossible())
+    Flow::either(state.left_behind())
 }
 
 /// `break` and `continue`.
@@ -168,7 +168,7 @@ pub(super) fn jump(this: &mut Evaluator, invocation: &Invocation, state: State) 
     for depth in target.map_or(0..loops, |target| target..target + 1) {
         this.jump(jump(depth), Flow::either(state.clone()));
     }
-    Flow::either(state.impossible())
+    Flow::either(state.left_behind())
 }
 
 /// Builtins that, with some options, run code or change what a name stands for.

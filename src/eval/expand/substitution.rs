@@ -65,6 +65,7 @@ impl Evaluator<'_> {
             inner.stdin = Stream::Unknown;
         }
         let was_copied = std::mem::take(&mut self.stdout_is_copied);
+        let other_may_fail = self.substitution_may_fail;
         let flow = self.through(Via::new(Route::Substitution, name), *span, |this| match kind {
             // `set -e` is off in a substitution.
             Kind::CurrentShell | Kind::Reply => {
@@ -78,6 +79,8 @@ impl Evaluator<'_> {
             }),
         });
         self.stdout_is_copied = was_copied;
+        self.substitution_may_fail = other_may_fail
+            || flow.as_ref().is_none_or(|flow| flow.failed.detours <= flow.ok.detours);
         let Some(after) = flow.map(Flow::merged) else { return Stream::Unknown };
         state.shell = after.shell;
         match kind {

@@ -17,8 +17,11 @@ const MOST_CALLS: usize = 256;
 /// A function of any library whose name starts so is taken to read the files that it is given.
 pub(super) const READERS: [&str; 6] = ["read", "load", "parse", "open", "require", "config"];
 
-/// The effects of `code`, which `call` runs.
-pub(super) fn find(code: &str, language: &Language, call: &Call) -> Vec<Effect> {
+/// The source of the hole for a path that is made from the code's literals and arguments.
+pub(super) const WORKED_OUT: &str = "a path that the code works out";
+
+/// The effects of `code`, which `call` runs, and its literals and arguments.
+pub(super) fn find(code: &str, language: &Language, call: &Call) -> (Vec<Effect>, Vec<String>) {
     let (functions, effects, unnamed) =
         (language.file_functions().collect(), Vec::new(), Vec::new());
     let mut finder = Finder { language, functions, call, effects, unnamed, calls_left: MOST_CALLS };
@@ -29,7 +32,7 @@ pub(super) fn find(code: &str, language: &Language, call: &Call) -> Vec<Effect> 
             let lexed = lexer::lex(&code, language);
             let Some(lexed) = lexed.filter(|lexed| finder.read(&lexed.tokens).is_some()) else {
                 finder.effects.extend([Access::Read, Access::Write].map(on_any_path));
-                return finder.effects;
+                return (finder.effects, literals);
             };
             pending.extend(lexed.inner);
             literals.extend(lexed.tokens.into_iter().filter_map(|token| match token {
@@ -40,23 +43,24 @@ pub(super) fn find(code: &str, language: &Language, call: &Call) -> Vec<Effect> 
     }
     // A path that is worked out may come from any literal that no such effect accounts for.
     let Finder { mut effects, mut unnamed, .. } = finder;
-    literals.retain(|text| is_like_path(text));
     unnamed.retain(|&access| {
         let paths =
             || effects.iter().filter(|own| own.access == access).map(|own| own.path.marked());
         literals
             .iter()
+            .filter(|text| is_like_path(text))
             .any(|text| !paths().any(|path| path.contains(text.trim_start_matches("./"))))
     });
-    effects.extend(unnamed.into_iter().map(on_any_path));
     effects
+        .extend(unnamed.into_iter().map(|access| Effect::new(access, Word::unknown(WORKED_OUT))));
+    (effects, literals)
 }
 
 fn on_any_path(access: Access) -> Effect {
-    Effect::new(access, Word::unknown("a path that the code works out"))
+    Effect::new(access, Word::unknown("a path that the code chooses"))
 }
 
-fn is_like_path(text: &str) -> bool {
+pub(super) fn is_like_path(text: &str) -> bool {
     text == "\0"
         || text.contains(['.', '/'])
             && text.contains(char::is_alphabetic)

@@ -88,7 +88,25 @@ pub(crate) fn launches(
 /// The files that the code in the arguments or the input of `call` touches.
 pub(super) fn effects(name: &str, call: &Call) -> Vec<Effect> {
     let Some(language) = Language::of(name) else { return escapes::effects(name, call) };
-    let code = match source(name, &language, call.args()) {
+    files_of(name, &language, call).map_or_else(Vec::new, |(effects, _)| effects)
+}
+
+/// The texts that `path` may be made from, if the code of `call` works it out.
+pub(crate) fn spellings(call: &Call, path: &Word) -> Option<Vec<String>> {
+    path.holes().first().filter(|hole| hole.source() == files::WORKED_OUT)?;
+    let name = call.program()?;
+    let (_, literals) = files_of(name, &Language::of(name)?, call)?;
+    // A text that is mostly paths is a list to be split.
+    let items = |text: &String| {
+        let words: Vec<_> = text.split_whitespace().map(String::from).collect();
+        let paths = words.iter().filter(|word| *word != "\0" && files::is_like_path(word));
+        if 2 * paths.count() >= words.len() { words } else { vec![text.clone()] }
+    };
+    Some(literals.iter().flat_map(items).collect())
+}
+
+fn files_of(name: &str, language: &Language, call: &Call) -> Option<(Vec<Effect>, Vec<String>)> {
+    let code = match source(name, language, call.args()) {
         Source::Text(code) => Some(code),
         Source::Stdin => call.input.clone(),
         Source::File => None,
@@ -101,7 +119,7 @@ pub(super) fn effects(name: &str, call: &Call) -> Vec<Effect> {
         }
     };
     let code = code.as_ref().map(Word::marked).filter(may_name_file);
-    code.map_or_else(Vec::new, |code| files::find(code, &language, call))
+    code.map(|code| files::find(code, language, call))
 }
 
 /// `python -m pip install` is `pip install`, and likewise for other modules that are also commands.

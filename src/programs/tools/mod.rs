@@ -25,6 +25,8 @@ use self::tool::Operands;
 use super::effect::{Access, Effect, Needs};
 use super::{Reading, inline};
 use crate::call::Call;
+use crate::options::Spec;
+use crate::word::Word;
 
 pub(crate) fn is_listed(name: &str) -> bool {
     let name = main_name(name);
@@ -91,14 +93,28 @@ pub(crate) fn may_change_files(name: &str, call: &Call) -> bool {
     }
 }
 
-/// What it takes for `call` to make the directories that it names.
+/// What it takes for `call` to make the directories, or remove the paths, that it names.
 pub(crate) fn needs(name: &str, call: &Call) -> Needs {
     let Some(tool) = table::tool(main_name(name)) else { return Needs::More };
     match tool.operands {
         Operands::MakeDirectory if tool.spec.parse(call.args()).has("--parents") => Needs::Nothing,
         Operands::MakeDirectory | Operands::MakeTemporary => Needs::Parent,
-        // `install -d`
-        Operands::Copy => Needs::Nothing,
+        Operands::Copy if name.ends_with("install") => Needs::Nothing,
+        _ if name == "rm" => {
+            let args = Spec::gnu("-f,--force -r,-R,--recursive -v,--verbose").parse(call.args());
+            let is_refused = |path: &&Word| {
+                let name = path.marked().trim_end_matches('/').rsplit('/').next();
+                matches!(name, Some("" | "." | ".."))
+            };
+            match args.has("-f")
+                && args.unlisted.is_empty()
+                && !args.operands.iter().any(is_refused)
+            {
+                true if args.has("-r") => Needs::Nothing,
+                true => Needs::NoDirectory,
+                false => Needs::More,
+            }
+        }
         _ => Needs::More,
     }
 }
