@@ -181,6 +181,7 @@ fn a_denial_names_the_cd_that_may_fail() {
         message.contains("only if `cd new` fails")
     };
     assert!(names_cd("rm -rf .git"));
+    assert!(names_cd("rm -rf *"));
     assert!(!names_cd("rm -rf ~"));
     assert!(!names_cd("git reset --hard"));
 }

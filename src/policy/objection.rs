@@ -155,14 +155,17 @@ impl<'a> Objections<'a> {
         message
     }
 
-    /// What to say if `part` touches its path only when an earlier `cd` has not worked.
+    /// What to say if `part` touches its paths only when an earlier `cd` has not worked.
     fn after_failed_cd(&self, part: &Part) -> Option<String> {
-        let &Part::Command(command, Some(effect)) = part else { return None };
+        let &Part::Command(command, effect) = part else { return None };
         let at = self.commands.iter().position(|own| std::ptr::eq(own, command))?;
         let is_twin = |other: &&Command| {
             (other.span, other.program()) == (command.span, command.program())
                 && other.cwd() != command.cwd()
-                && other.effects().iter().all(|own| own.path != effect.path)
+                && match effect {
+                    Some(effect) => other.effects().iter().all(|own| own.path != effect.path),
+                    None => other.argv() != command.argv(),
+                }
         };
         self.commands[at.saturating_sub(1)..].iter().take(3).find(is_twin)?;
         let cd = self.commands[..at].iter().rfind(|other| {

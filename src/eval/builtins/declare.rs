@@ -68,7 +68,15 @@ pub(super) fn declare(this: &mut Evaluator, invocation: &Invocation, mut state: 
             None => this.assign_named(&target, Value::Unknown, invocation.span, &mut state),
         }
     }
-    Flow::either(state)
+    let is_writable = |operand: &Word| {
+        let name = operand.prefix().split_once('=').map(|(name, _)| name);
+        !operand.may_split()
+            && name.is_some_and(|name| is_name(name) && !state.shell.may_refuse(name))
+    };
+    let works = invocation.name() == "export"
+        && invocation.call.redirections.is_empty()
+        && invocation.args.iter().all(is_writable);
+    if works { Flow::succeeds(state) } else { Flow::either(state) }
 }
 
 /// How one operand of `declare` or its kin is treated.
