@@ -118,7 +118,9 @@ fn a_listing_counts_when_it_may_hold_the_policy() {
         ask  grep -rl --null '# one' . | xargs -0 rm
         ask  find . -path './.cmd*' -delete
         pass git grep -l one src | xargs sed -i.bak s/one/two/
-        pass git ls-files -z '*.py' | xargs -0 rm
+        pass git ls-files -z '*.py' '*.rs' | xargs -0 rm
+        ask  grep -rl --null '# one' src . | xargs -0 rm
+        pass git diff --cached --name-only -- src | xargs rm
         pass git ls-files src | xargs rm
         pass git diff --cached --name-only -- '*.py' | xargs rm
         pass find . -path '*/src/*' -delete";

@@ -34,15 +34,9 @@ pub(crate) fn hides(path: &Word, file: &str) -> bool {
         && file.strip_prefix(path.prefix()).is_some_and(is_hidden)
 }
 
-/// One line for each kind of path, which stands for any number of them.
-///
-/// NULs cannot part words, so a listing that has them is one word for all its paths.
-pub(super) fn listing(paths: &[Word], has_nuls: bool) -> Option<Word> {
-    match paths {
-        _ if !has_nuls => Some(Word::join(paths, "\n").then("\n")),
-        [only] => Some(only.clone()),
-        _ => None,
-    }
+/// One line for each kind of path. A line stands for any number of paths, and its end for a NUL too.
+pub(super) fn listing(paths: &[Word]) -> Word {
+    Word::join(paths, "\n").then("\n")
 }
 
 /// As [`found`], for a search for the names that match `glob`.

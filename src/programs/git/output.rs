@@ -116,16 +116,17 @@ fn listed_files(action: &Action, words: &[&str]) -> Option<Word> {
             _ if pathspec.starts_with(":!") || pathspec.starts_with(":^") => continue,
             _ if pathspec.starts_with(':') && action.name != "ls-files" => any.clone(),
             // Its paths start from the top of the worktree.
-            "diff" => any.then(tail),
+            "diff" if head.is_empty() || head.starts_with(['.', '/']) || head.contains("/.") => {
+                any.then(tail)
+            }
+            "diff" => any.then(head.trim_end_matches('/')).then(found()).then(tail),
             _ if pathspec.starts_with(['/', ':', HOLE]) || pathspec.contains("..") => return None,
             _ if matches!(head, "" | ".") => any.then(tail),
             _ => Word::from(head).then(found()).then(tail),
         });
     }
-    if paths.is_empty() {
-        paths.push(any.clone());
-    }
-    listing(&paths, args.has("-z") || words.contains(&"-z")).or(Some(any))
+    paths.extend(paths.is_empty().then_some(any));
+    Some(listing(&paths))
 }
 
 fn is_hash_format(word: &&str) -> bool {

@@ -2,6 +2,8 @@
 
 use std::slice;
 
+use smol_str::SmolStr;
+
 use super::files::searched_names;
 use super::find::{self, Selection};
 use crate::call::Call;
@@ -30,12 +32,7 @@ pub(super) fn of_find(args: &[Word]) -> Option<Word> {
         });
     let is_below = find::is_below_starts(expression);
     let paths: Vec<_> = starts.iter().flat_map(|start| selection.paths(start, is_below)).collect();
-    listing(&paths, expression.iter().any(|word| word.is("-print0"))).or_else(
-        || match &starts[..] {
-            [start] => Selection::Unknown.paths(start, is_below).pop(),
-            _ => None,
-        },
-    )
+    Some(listing(&paths))
 }
 
 /// The names that `grep -l` or `rg -l` print. `flags` are the unlisted options.
@@ -49,9 +46,25 @@ pub(super) fn of_search(args: &Parsed, flags: &[&str], call: &Call) -> Option<Wo
     };
     let lists = args.has("-l") || args.has("--files-without-match") || args.has("--files");
     let unnamed = if skips_hidden(args, call) { Selection::Visible } else { Selection::Unknown };
-    let selection = searched_names(args).map_or(unnamed, Selection::Named);
-    let paths: Vec<_> = starts.iter().flat_map(|start| selection.paths(start, false)).collect();
-    listing(&paths, args.has("--null")).filter(|_| lists && flags.is_empty() && args.open.is_none())
+    let names = searched_names(args).or_else(|| typed_names(args));
+    let selection = names.map_or(unnamed, Selection::Named);
+    let paths = starts.iter().flat_map(|start| selection.paths(start, false));
+    (lists && flags.is_empty() && args.open.is_none()).then(|| listing(&paths.collect::<Vec<_>>()))
+}
+
+/// The globs of the names that `rg --type` keeps, for the commonest types.
+fn typed_names(args: &Parsed) -> Option<Vec<SmolStr>> {
+    let globs = args.values("--type").map(|kind| match kind.known()? {
+        "go" => Some("*.go"),
+        "js" => Some("*.js *.jsx *.cjs *.mjs *.vue"),
+        "py" | "python" => Some("*.py *.pyi"),
+        "rust" => Some("*.rs"),
+        "ts" | "typescript" => Some("*.ts *.tsx *.cts *.mts"),
+        _ => None,
+    });
+    let globs: Vec<_> = globs.collect::<Option<_>>()?;
+    let is_alone = !globs.is_empty() && !args.has_role("only") && !args.has("--type-add");
+    is_alone.then(|| globs.iter().flat_map(|it| it.split(' ')).map(SmolStr::new).collect())
 }
 
 /// Whether it is an `rg` that comes to no hidden settings. A glob or a type brings in what it matches.
@@ -97,5 +110,5 @@ pub(super) fn of_ls(
     let extension = first.rfind('.').map(|at| &first[at..]).filter(|extension| {
         !extension.contains('/') && paths.iter().all(|path| path.ends_with(extension))
     });
-    listing(&[Word::from(directory).then(found()).then(extension.unwrap_or(""))], false)
+    Some(listing(&[Word::from(directory).then(found()).then(extension.unwrap_or(""))]))
 }

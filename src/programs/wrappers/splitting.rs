@@ -3,6 +3,7 @@
 use std::mem;
 
 use crate::call::Environment;
+use crate::programs::paths::some_of_listing;
 use crate::word::{HOLE, Hole, Shape, Word, WordBuilder};
 
 /// Collects words from left to right.
@@ -75,8 +76,12 @@ pub(super) fn xargs_lines(input: &Word, whole_lines: bool) -> Vec<Vec<Word>> {
 
 /// The items of `input`, each ended by `separator`.
 pub(super) fn items(input: &Word, separator: char) -> Vec<Word> {
-    // A NUL in the input has become a hole, which may as well be anything.
-    let mut items = if separator == HOLE { vec![input.clone()] } else { input.split(separator) };
+    let mut items = match separator {
+        HOLE if some_of_listing(input).is_some() => input.split('\n'),
+        // A NUL in the input has become a hole, which may as well be anything.
+        HOLE => vec![input.clone()],
+        _ => input.split(separator),
+    };
     items.pop_if(|last| last.is(""));
     items
 }
