@@ -137,6 +137,7 @@ impl Word {
         Cause::Value.because(match source.contains(' ') && !source.starts_with(['$', '`']) {
             _ if source == "…" => format!("a part of {self} is not known"),
             true => format!("it depends on {source}"),
+            false if source == "*" => "it depends on what a wildcard matches".into(),
             false => format!("the value of {source} is not known"),
         })
     }

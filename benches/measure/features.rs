@@ -18,7 +18,7 @@ struct Feature {
 
 const SMALL: usize = 5;
 
-const FEATURES: [Feature; 17] = [
+const FEATURES: [Feature; 18] = [
     Feature {
         name: "lines of pipelines",
         large: 1000,
@@ -88,6 +88,12 @@ const FEATURES: [Feature; 17] = [
             { printf 'reset refs/heads/next\nfrom topic\n'
               each 'commit refs/heads/next\ncommitter a <a> @ +0000\ndata 0\nM 644 inline file\ndata <<E\n@\nE'
             } | git fast-import --quiet; git gc -q; echo git switch next"#,
+    },
+    Feature {
+        name: "rounds of switch, commit and push",
+        large: 25,
+        setup: r#""$cmdscan" init >&2; git add .; git commit -q -m policy
+            each 'git switch -c b@; echo @ >file; git commit -am @; git push origin HEAD; git switch topic'"#,
     },
     Feature { name: "files, for grep -r", large: 20_000, setup: "files; echo grep -rn text src" },
     Feature { name: "files, for rm -r", large: 20_000, setup: "files; echo rm -rf src" },

@@ -1,10 +1,12 @@
 //! One start of a program, with everything that the program can see.
 
 mod environment;
+mod memo;
 mod past;
 mod variable;
 
 pub(crate) use environment::{Environment, Inheritance};
+pub(crate) use memo::Memo;
 pub(crate) use past::{Earlier, Outcome, Past};
 pub(crate) use variable::{Attribute, Choices, Export, Value, Variable};
 
@@ -35,6 +37,7 @@ pub(crate) struct Call {
     pub follows_program: bool,
     /// It runs on another machine or in a container, so our disk says nothing about it.
     pub elsewhere: bool,
+    pub memo: Memo,
 }
 
 /// A file that the shell opens for a command.
@@ -81,6 +84,7 @@ impl Call {
             whole_globs: None,
             past: Past::default(),
             elsewhere: false,
+            memo: Memo::default(),
         }
     }
 

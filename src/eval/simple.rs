@@ -206,6 +206,7 @@ impl Evaluator<'_> {
             whole_globs: self.whole_globs.clone(),
             past: state.past.clone(),
             elsewhere: self.elsewhere,
+            memo: Default::default(),
         })
     }
 

@@ -146,6 +146,7 @@ impl fmt::Display for Effect {
             Access::Delete => "deletes",
         };
         match &self.named {
+            Some(glob) if glob.contains('[') => write!(f, "{verb} some files below {}", self.path),
             Some(glob) => write!(f, "{verb} {} below {}", crate::printable(glob), self.path),
             None if self.recursive => write!(f, "{verb} {} and all below it", self.path),
             None => write!(f, "{verb} {}", self.path),

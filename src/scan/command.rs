@@ -31,7 +31,7 @@ pub struct Command {
 #[derive(Clone, Debug, Default)]
 struct Facts {
     subcommand: OnceLock<Option<Word>>,
-    push: OnceLock<Option<Box<Push>>>,
+    push: OnceLock<Option<Arc<Push>>>,
     effects: OnceLock<Vec<Effect>>,
     targets: OnceLock<Known<Vec<Target>>>,
 }
@@ -114,10 +114,10 @@ impl Command {
         self.program().and_then(|_| Git::of(&self.call))
     }
 
-    /// What it pushes, if it is a git push. Unlike [`Git::push`], it reads the disk only once.
+    /// What it pushes, if it is a git push.
     pub fn push(&self) -> Option<&Push> {
         let git = self.git()?;
-        self.facts().push.get_or_init(|| git.push().map(Box::new)).as_deref()
+        self.facts().push.get_or_init(|| git.push()).as_deref()
     }
 
     /// What it does as a gh command, if it is one.

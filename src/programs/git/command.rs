@@ -1,5 +1,7 @@
 //! The facts about one git command.
 
+use std::sync::Arc;
+
 use super::argv::Invocation;
 use super::config::Scope;
 use super::view::{on_each_path, on_every_path};
@@ -116,7 +118,7 @@ impl<'a> Git<'a> {
     }
 
     /// What it pushes, if it is a push.
-    pub fn push(&self) -> Option<Push> {
+    pub fn push(&self) -> Option<Arc<Push>> {
         Push::of(&self.git, &self.git.action()?)
     }
 

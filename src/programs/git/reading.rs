@@ -106,7 +106,8 @@ pub(crate) fn has_effect_of(wanted: &Given, call: &Call) -> Option<Truth> {
         // `git tag --verify` is a mode, which git does not let `--no-verify` take back.
         return (name == "--verify").then_some(Truth::No);
     }
-    let by_push = |holds: fn(Push) -> Truth| Push::of(&git, &action).map_or(Truth::No, holds);
+    let by_push =
+        |holds: fn(&Push) -> Truth| Push::of(&git, &action).as_deref().map_or(Truth::No, holds);
     Some(match (name, action.name) {
         ("--no-verify", _) => skips_hooks(&git, &action),
         ("--force", _) if action.is_push() => {

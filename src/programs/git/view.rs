@@ -43,8 +43,8 @@ pub(super) fn on_each_path<T: PartialEq>(
 ) -> Vec<T> {
     let disk = Disk::new(git.call.context());
     let mut found = Vec::new();
-    for state in history::replay(git.call, &disk) {
-        let result = look(&View::new(git, &disk, &state));
+    for state in history::replay(git.call, &disk).iter() {
+        let result = look(&View::new(git, &disk, state));
         if !found.contains(&result) {
             found.push(result);
         }
@@ -161,8 +161,7 @@ impl<'a> View<'a> {
         let mut heads = self.state.heads(&repository.git_dir);
         if let Some(latest) = heads.next() {
             // A rename changes HEAD too, but is not a checkout.
-            let renames =
-                self.state.changes().iter().any(|change| matches!(change, Change::Renamed));
+            let renames = self.state.changes().any(|change| matches!(change, Change::Renamed));
             latest?;
             return match heads.next() {
                 _ if renames => Err(unknown("the previous branch is not known")),

@@ -10,6 +10,8 @@ mod repositories;
 mod state;
 mod step;
 
+use std::sync::Arc;
+
 pub(super) use repositories::new_directory;
 pub(super) use state::{Change, RefChange, State};
 
@@ -26,7 +28,8 @@ use crate::programs;
 const MOST_STATES: usize = 16;
 /// Each git command that is followed reads the disk.
 const MOST_STEPS: usize = 100;
-const MOST_CHANGES: usize = 5000;
+/// In all states together.
+const MOST_CHANGES: usize = 10_000;
 
 /// What another program may change in a repository, in a way that is not followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,51 +42,74 @@ pub(crate) enum Unsettled {
     RemoteSetting(&'static str),
 }
 
-/// The states in which `call` may start. There is at least one.
-pub(super) fn replay(call: &Call, disk: &Disk) -> Vec<State> {
-    if call.elsewhere || call.past.is_empty() {
-        return vec![State::before(call)];
-    }
-    follow(call, disk).unwrap_or_else(|reason| vec![State::lost(reason)])
+/// Where a run of calls leads. Two are equal only if they are the same one.
+#[derive(Clone)]
+struct Point {
+    states: Arc<[State]>,
+    /// How many git commands were followed to get here.
+    steps: usize,
 }
 
-fn follow(call: &Call, disk: &Disk) -> Known<Vec<State>> {
+impl PartialEq for Point {
+    fn eq(&self, other: &Point) -> bool {
+        Arc::ptr_eq(&self.states, &other.states)
+    }
+}
+
+/// The states in which `call` may start. There is at least one.
+pub(super) fn replay(call: &Call, disk: &Disk) -> Arc<[State]> {
+    if call.elsewhere || call.past.is_empty() {
+        return [State::before(call)].into();
+    }
+    follow(call, disk).unwrap_or_else(|reason| [State::lost(reason)].into())
+}
+
+fn follow(call: &Call, disk: &Disk) -> Known<Arc<[State]>> {
+    let calls = call.past.calls(call.context().limits())?;
+    let mut point: Option<Point> = None;
+    for &earlier in calls.iter().filter(|earlier| !earlier.call.elsewhere) {
+        // Each later command has much the same past, so each step is taken once for all of them.
+        let key = (point.clone(), earlier.outcome);
+        point = Some(earlier.call.memo.recall(key, || advance(point.as_ref(), earlier, disk))?);
+    }
+    Ok(point.map_or_else(|| [State::default()].into(), |point| point.states))
+}
+
+fn advance(from: Option<&Point>, earlier: Earlier, disk: &Disk) -> Known<Point> {
     let too_much = || Cause::Limit.because("too many changes to repositories come before it");
-    let mut calls = call.past.calls(call.context().limits())?;
-    calls.retain(|earlier| !earlier.call.elsewhere);
-    let gits: Vec<_> = calls.iter().map(|earlier| as_git(earlier.call)).collect();
-    if gits.iter().flatten().filter(|git| !only_moves_refs(git)).count() > MOST_STEPS {
+    let Earlier { call, outcome } = earlier;
+    let (mut states, steps) =
+        from.map_or((vec![State::default()], 0), |from| (from.states.to_vec(), from.steps));
+    let git = as_git(call);
+    let moves = git.as_ref().is_some_and(only_moves_refs).then_some(Change::Moved);
+    let effects = files::effects(call);
+    for state in &mut states {
+        effects.iter().for_each(|effect| files::apply(effect, call, outcome, state));
+        moves.iter().for_each(|change| state.push(change.clone()));
+    }
+    if states.iter().map(|state| state.changes().len()).sum::<usize>() > MOST_CHANGES {
         return Err(too_much());
     }
-    let mut states = vec![State::default()];
-    for (&Earlier { call, outcome }, git) in calls.iter().zip(gits) {
-        let moves = git.as_ref().is_some_and(only_moves_refs).then_some(Change::Moved);
-        let git = git.filter(|_| moves.is_none());
-        let effects = files::effects(call);
-        for state in &mut states {
-            effects.iter().for_each(|effect| files::apply(effect, call, outcome, state));
-            moves.iter().for_each(|change| state.push(change.clone()));
-        }
-        if states.iter().any(|state| state.changes().len() > MOST_CHANGES) {
+    let Some(git) = git.filter(|_| moves.is_none()) else {
+        return Ok(Point { states: states.into(), steps });
+    };
+    if steps == MOST_STEPS {
+        return Err(too_much());
+    }
+    let may_fork = states.len() * 2 <= MOST_STATES;
+    let mut next = Vec::new();
+    for state in states {
+        let (changes, prospect) = Step::take(&View::new(&git, disk, &state));
+        if changes.len() > MOST_CHANGES {
             return Err(too_much());
         }
-        let Some(git) = git else { continue };
-        let may_fork = states.len() * 2 <= MOST_STATES;
-        let mut next = Vec::new();
-        for state in states {
-            let (changes, prospect) = Step::take(&View::new(&git, disk, &state));
-            if changes.len() > MOST_CHANGES {
-                return Err(too_much());
-            }
-            for state in successors(state, changes, prospect, outcome, may_fork) {
-                if !next.contains(&state) {
-                    next.push(state);
-                }
+        for state in successors(state, changes, prospect, outcome, may_fork) {
+            if !next.contains(&state) {
+                next.push(state);
             }
         }
-        states = next;
     }
-    Ok(states)
+    Ok(Point { states: next.into(), steps: steps + 1 })
 }
 
 /// Whether `git` leaves every ref's name, and `HEAD`'s branch, as they are.

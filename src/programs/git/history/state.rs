@@ -1,6 +1,7 @@
 //! What one path through the earlier text has changed.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::super::Repository;
 use super::super::config::{Edit, Setting};
@@ -14,7 +15,7 @@ use crate::world::Context;
 
 /// Changes over the disk, oldest first. All paths are real paths.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct State(Vec<Change>);
+pub struct State(Vec<Arc<Change>>);
 
 /// A place of `None` is that of a repository that is not known, and so may be any.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -129,7 +130,7 @@ impl State {
     }
 
     pub fn lost(reason: Reason) -> State {
-        State(vec![Change::Lost(reason)])
+        State(vec![Change::Lost(reason).into()])
     }
 
     pub fn push(&mut self, change: Change) {
@@ -138,10 +139,10 @@ impl State {
                 !earlier.place().is_some_and(|place| place.starts_with(&made.git_dir))
             });
         }
-        if self.0.last() != Some(&change)
+        if self.changes().next_back() != Some(&change)
             || matches!(change, Change::Config { .. } | Change::Head { .. })
         {
-            self.0.push(change);
+            self.0.push(change.into());
         }
     }
 
@@ -149,19 +150,19 @@ impl State {
         self.0.is_empty()
     }
 
-    pub fn changes(&self) -> &[Change] {
-        &self.0
+    pub fn changes(&self) -> impl DoubleEndedIterator<Item = &Change> + ExactSizeIterator {
+        self.0.iter().map(Arc::as_ref)
     }
 
     /// Whether what the disk has at `path` is still there. `false` means that nothing of it is.
     pub fn keeps(&self, path: &Path) -> Known<bool> {
-        self.0.iter().rev().find_map(|change| change.keeps(path)).unwrap_or(Ok(true))
+        self.changes().rev().find_map(|change| change.keeps(path)).unwrap_or(Ok(true))
     }
 
     /// As [`Context::real_path`], through the links that the text makes too.
     pub fn real_path(&self, path: &Path, context: &Context) -> PathBuf {
         const MOST_LINKS: usize = 8;
-        match self.0.iter().any(|change| matches!(change, Change::Linked { .. })) {
+        match self.changes().any(|change| matches!(change, Change::Linked { .. })) {
             true => self.through_links(path, context, &mut { MOST_LINKS }),
             false => context.real_path(path),
         }
@@ -170,7 +171,7 @@ impl State {
     fn through_links(&self, path: &Path, context: &Context, links_left: &mut usize) -> PathBuf {
         path.components().fold(PathBuf::new(), |above, part| {
             let here = above.join(part);
-            match self.0.iter().rev().find(|change| change.keeps(&here).is_some()) {
+            match self.changes().rev().find(|change| change.keeps(&here).is_some()) {
                 Some(Change::Linked { path, target: Some(target) })
                     if *path == here && *links_left > 0 =>
                 {
@@ -185,7 +186,7 @@ impl State {
 
     /// Whether the text makes `directory`.
     pub fn makes(&self, directory: &Path) -> bool {
-        self.0.iter().any(|change| match change {
+        self.changes().any(|change| match change {
             Change::Directory(made) => made.starts_with(directory),
             Change::Made(made) => {
                 let top = made.work_tree().unwrap_or(&made.git_dir);
@@ -197,7 +198,7 @@ impl State {
 
     /// Why `directory` may exist although the disk lacks it.
     pub fn may_fill(&self, directory: &Path) -> Option<Reason> {
-        self.0.iter().find_map(|change| match change {
+        self.changes().find_map(|change| match change {
             Change::Filled(above) if directory.starts_with(above) => Some(changed(above)),
             Change::Replaced(below) | Change::Linked { path: below, .. }
                 if below.starts_with(directory) =>
@@ -209,14 +210,13 @@ impl State {
     }
 
     pub fn made(&self) -> impl Iterator<Item = &Repository> {
-        self.0
-            .iter()
+        self.changes()
             .filter_map(|change| if let Change::Made(made) = change { Some(made) } else { None })
     }
 
     /// The new repository whose own directory, or whose `.git` file, is `path`.
     pub fn made_at(&self, path: &Path) -> Option<&Repository> {
-        self.0.iter().rev().find_map(|change| match change {
+        self.changes().rev().find_map(|change| match change {
             Change::Made(made)
                 if made.git_dir == path
                     || made.work_tree().is_some_and(|top| top.join(".git") == path) =>
@@ -230,7 +230,7 @@ impl State {
     /// The values that the text gave to a `HEAD`, newest first.
     pub fn heads<'a>(&'a self, wanted: &'a Path) -> impl Iterator<Item = Known<Head>> + 'a {
         let file = wanted.join("HEAD");
-        self.0.iter().rev().filter_map(move |change| match change {
+        self.changes().rev().filter_map(move |change| match change {
             Change::Head { git_dir, head } => {
                 git_dir.as_ref().is_none_or(|own| own == wanted).then(|| head.clone())
             }
@@ -243,7 +243,7 @@ impl State {
         &'a self,
         wanted: &'a Path,
     ) -> impl DoubleEndedIterator<Item = (&'a Word, &'a RefChange)> {
-        self.0.iter().filter_map(move |change| match change {
+        self.changes().filter_map(move |change| match change {
             Change::Ref { store, name, change }
                 if store.as_ref().is_none_or(|own| own == wanted) =>
             {
@@ -255,7 +255,7 @@ impl State {
 
     /// Whether the text deletes a ref with the full name `wanted`.
     pub fn deletes(&self, wanted: &Word) -> bool {
-        self.0.iter().any(|change| match change {
+        self.changes().any(|change| match change {
             Change::Ref { name, change: RefChange::Deleted, .. } => name == wanted,
             _ => false,
         })
@@ -263,7 +263,7 @@ impl State {
 
     /// Whether the ref `name` is certain to be where it was when the text last set the ref `since`.
     pub fn stays(&self, name: &Word, since: &Word) -> bool {
-        let last = self.0.iter().rev().find(|change| match change {
+        let last = self.changes().rev().find(|change| match change {
             Change::Ref { name: own, .. } => own == name || own == since,
             other => **other == Change::Moved,
         });
@@ -271,12 +271,12 @@ impl State {
     }
 
     pub fn has_moved_refs(&self) -> bool {
-        self.0.contains(&Change::Moved)
+        self.changes().any(|change| *change == Change::Moved)
     }
 
     /// Turns the `settings` that the disk has in the file `path` into those that it will have.
     pub fn edit_settings(&self, path: &Path, settings: &mut Vec<Setting>) {
-        for change in &self.0 {
+        for change in self.changes() {
             match (change, change.keeps(path)) {
                 (Change::Config { file: Some(file), edit }, _) if file == path => {
                     edit.apply(settings)
@@ -291,7 +291,7 @@ impl State {
 
     /// What was written to configuration files that are not known.
     pub fn stray_settings(&self) -> impl Iterator<Item = Setting> {
-        self.0.iter().filter_map(|change| match change {
+        self.changes().filter_map(|change| match change {
             Change::Config { file: None, edit } => edit.setting().cloned(),
             _ => None,
         })

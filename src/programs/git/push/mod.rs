@@ -5,6 +5,7 @@ mod refspecs;
 
 use std::fmt;
 use std::hash::Hash;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
@@ -60,10 +61,12 @@ pub enum Force {
 }
 
 impl Push {
-    pub(super) fn of(git: &Invocation, action: &Action) -> Option<Push> {
-        if !action.is_push() || git.only_helps() || action.only_helps() {
-            return None;
-        }
+    pub(super) fn of(git: &Invocation, action: &Action) -> Option<Arc<Push>> {
+        let pushes = action.is_push() && !git.only_helps() && !action.only_helps();
+        pushes.then(|| git.call.memo.recall((), || Push::work_out(git, action).map(Arc::new)))?
+    }
+
+    fn work_out(git: &Invocation, action: &Action) -> Option<Push> {
         let paths = on_each_path(git, |view| {
             (view.repository().map(|here| here.cloned()), plan(view, action))
         });
