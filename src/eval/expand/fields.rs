@@ -16,6 +16,8 @@ pub(super) enum Segment {
     Expanded(Word),
     /// Between two elements of `"$@"`.
     Boundary,
+    /// Between two elements of a bare `$@`: this separator if the word is split, or else a blank.
+    Separator(Word),
 }
 
 impl Segment {
@@ -26,7 +28,7 @@ impl Segment {
     pub fn word(&self) -> Option<&Word> {
         match self {
             Segment::Quoted(word) | Segment::Literal(word) | Segment::Expanded(word) => Some(word),
-            Segment::Boundary => None,
+            Segment::Boundary | Segment::Separator(_) => None,
         }
     }
 }
@@ -54,7 +56,7 @@ impl Evaluator<'_> {
         let mut after_blanks = false;
         for segment in without_doubtful_boundaries(segments) {
             let word = match segment {
-                Segment::Expanded(word) => word,
+                Segment::Expanded(word) | Segment::Separator(word) => word,
                 Segment::Literal(word) if word.is("") => continue,
                 Segment::Boundary => {
                     self.finish_field(&mut field, fields, state);

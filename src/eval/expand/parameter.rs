@@ -85,23 +85,18 @@ impl Evaluator<'_> {
                 ),
                 None => self.unknown(parameter),
             },
-            Found::Many { words, .. } => {
+            Found::Many { words, joined } => {
                 // With a separator that is no blank, bash joins the words by it, and empty ones stay.
                 let separators = if parameter.quoted { None } else { self.separators(state) };
-                if let Some(first) = separators
-                    .and_then(|all| all.marked().chars().next())
-                    .filter(|first| !" \t\n".contains(*first))
-                {
-                    return segments
-                        .push(Segment::Expanded(self.concat_fields(&words, &first.to_string())));
-                }
+                let first = separators.and_then(|all| all.marked().chars().next());
+                let between = match first.filter(|first| !" \t\n".contains(*first)) {
+                    Some(first) if joined => Segment::Expanded(first.to_string().into()),
+                    Some(first) => Segment::Separator(first.to_string().into()),
+                    None => Segment::Boundary,
+                };
                 for (at, word) in words.into_iter().enumerate() {
-                    segments.extend(
-                        (at > 0)
-                            .then_some(Segment::Boundary)
-                            .into_iter()
-                            .chain([Segment::result(word, parameter.quoted)]),
-                    );
+                    segments.extend((at > 0).then(|| between.clone()));
+                    segments.push(Segment::result(word, parameter.quoted));
                 }
                 return;
             }
@@ -210,7 +205,13 @@ impl Evaluator<'_> {
         }
         match parameter.operator {
             None => Some(found),
-            Some(Length) => Some(self.length(parameter, &found)),
+            Some(Length) => {
+                // Under `set -u`, counting the elements of what is no array is an error.
+                if parameter.index.is_some() && state.shell.options.get("nounset") != Answer::No {
+                    self.may_drop_line(state);
+                }
+                Some(self.length(parameter, &found))
+            }
             Some(
                 Default { or_empty }
                 | Assign { or_empty }
