@@ -1,22 +1,17 @@
 //! A pattern: a command, written as the thing to look for.
 
 use std::fmt;
-use std::sync::LazyLock;
 
 use smol_str::SmolStr;
 
 use super::PatternError;
 use super::glob::SPECIAL;
-use super::reading::Form;
+use super::reading::{Form, NOWHERE};
 use crate::answer::{Cause, Truth};
 use crate::call::{Call, program_name};
 use crate::programs::{self, gh, git, tools};
 use crate::scan::{Command, Role};
 use crate::word::Word;
-use crate::world::Context;
-
-/// Patterns mean the same everywhere, so they are read without a disk or an environment.
-static NOWHERE: LazyLock<Context> = LazyLock::new(Context::text_only);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Pattern {
@@ -93,7 +88,7 @@ impl Pattern {
     }
 
     pub fn git_push() -> Pattern {
-        let form = Form::of_subcommand(Call::new(vec!["git".into(), "push".into()], &NOWHERE));
+        let form = Form::of_subcommand(&["git".into(), "push".into()]);
         Pattern::new("git push", "git".into(), Arguments::Like(vec![form]))
     }
 

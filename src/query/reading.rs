@@ -1,5 +1,7 @@
 //! Comparing the arguments of a pattern with those of a command, both read by the same table.
 
+use std::sync::LazyLock;
+
 use smallvec::SmallVec;
 
 use super::glob::SPECIAL;
@@ -9,12 +11,16 @@ use crate::call::Call;
 use crate::options::{Given, Parsed};
 use crate::programs::{self, Reading};
 use crate::word::Word;
+use crate::world::Context;
+
+/// Patterns mean the same everywhere, so they are read without a disk or an environment.
+pub(super) static NOWHERE: LazyLock<Context> = LazyLock::new(Context::text_only);
 
 /// One way to read a pattern's arguments.
 #[derive(Clone, Debug)]
 pub(super) struct Form {
     /// The pattern without the words in `values`. A [`Reading`] borrows, so it is read when needed.
-    call: Call,
+    argv: Box<[Word]>,
     pub subcommand: SmallVec<[Word; 2]>,
     /// Whether there is anything to match besides the subcommand.
     has_details: bool,
@@ -47,7 +53,12 @@ impl Form {
         let ambiguous: Vec<_> = before_plain_words(&call, &reading).take(MOST_AMBIGUOUS).collect();
         if ambiguous.is_empty() {
             let (subcommand, has_details) = outline(reading);
-            return Ok(vec![Form { call, subcommand, has_details, values: Vec::new() }]);
+            return Ok(vec![Form {
+                argv: call.argv.into(),
+                subcommand,
+                has_details,
+                values: Vec::new(),
+            }]);
         }
         let form = |choice: usize| {
             let (mut call, mut values) = (call.clone(), Vec::new());
@@ -57,14 +68,23 @@ impl Form {
                 values.push((call.argv[at].clone(), call.argv.remove(at + 1)));
             }
             let (subcommand, has_details) = outline(read_pattern(&call));
-            Form { call, subcommand, has_details, values }
+            Form { argv: call.argv.into(), subcommand, has_details, values }
         };
         Ok((0..1 << ambiguous.len()).map(form).collect())
     }
 
     /// A pattern whose arguments are the main names of a subcommand and nothing else.
-    pub fn of_subcommand(call: Call) -> Form {
-        Form { subcommand: call.args().into(), call, has_details: false, values: Vec::new() }
+    pub fn of_subcommand(argv: &[Word]) -> Form {
+        Form {
+            subcommand: argv[1..].into(),
+            argv: argv.into(),
+            has_details: false,
+            values: Vec::new(),
+        }
+    }
+
+    fn call(&self) -> Call {
+        Call::new(self.argv.to_vec(), &NOWHERE)
     }
 
     /// Whether the arguments of `call` match.
@@ -78,7 +98,7 @@ impl Form {
     pub fn covers(&self, other: &Form) -> bool {
         self.subcommand.len() <= other.subcommand.len()
             && (self.values.is_empty() || self.values == other.values)
-            && self.test(&other.call) == Truth::Yes
+            && self.test(&other.call()) == Truth::Yes
     }
 
     /// An unlisted option before the subcommand may take that word as its value. The answer is
@@ -129,7 +149,9 @@ impl Form {
             return (!found.only_helps).into();
         }
         let particular = self.for_command(call, found);
-        let wanted = read_pattern(particular.as_ref().unwrap_or(&self.call));
+        let is_particular = particular.is_some();
+        let pattern = particular.unwrap_or_else(|| self.call());
+        let wanted = read_pattern(&pattern);
         let options =
             wanted.args.options.iter().map(|given| has_option(given, &wanted.args, call, found));
         Truth::from(wanted.only_helps || !found.only_helps)
@@ -137,9 +159,7 @@ impl Form {
             .and(|| has_operands(&wanted.args.operands, &found.args.operands, call))
             .and(|| match spelling::has_unlisted(&wanted, &self.values, whole) {
                 // `git * --no-verify` is about the subcommands that have that option.
-                Truth::Unknown(_) if particular.is_some() && call.program() == Some("git") => {
-                    Truth::No
-                }
+                Truth::Unknown(_) if is_particular && call.program() == Some("git") => Truth::No,
                 truth => truth,
             })
             .or(|| match found.subcommand.last() {
@@ -152,13 +172,13 @@ impl Form {
     /// options of `git * --no-verify` are read by the right table.
     fn for_command(&self, call: &Call, found: &Reading) -> Option<Call> {
         let is_glob = |word: &Word| word.marked().contains(SPECIAL);
-        if !self.subcommand.iter().chain(self.call.argv.first()).any(is_glob) {
+        if !self.subcommand.iter().chain(self.argv.first()).any(is_glob) {
             return None;
         }
         let mut own = self.subcommand.iter().peekable();
-        let rest = self.call.args().iter().filter(|word| own.next_if_eq(word).is_none());
+        let rest = self.argv[1..].iter().filter(|word| own.next_if_eq(word).is_none());
         let start = call.argv.iter().take(1).chain(found.written_subcommand());
-        Some(Call { argv: start.chain(rest).cloned().collect(), ..self.call.clone() })
+        Some(Call::new(start.chain(rest).cloned().collect(), &NOWHERE))
     }
 }
 

@@ -74,9 +74,10 @@ impl Language {
     }
 
     pub fn file_functions(&self) -> impl Iterator<Item = FileFunction> {
-        let entries = self.files.split_ascii_whitespace().filter_map(|entry| entry.split_once('='));
+        let entries =
+            self.files.split_ascii_whitespace().filter_map(|entry| entry.split_once(['=']));
         entries.flat_map(|(names, uses)| {
-            names.split(',').map(move |name| match name.split_once('.') {
+            names.split([',']).map(move |name| match name.split_once(['.']) {
                 Some((owner, name)) => FileFunction { owner: Some(owner), name, uses },
                 None => FileFunction { owner: None, name, uses },
             })

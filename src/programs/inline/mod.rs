@@ -19,7 +19,7 @@ use memchr::memmem;
 
 use self::languages::{Family, Language};
 use self::processes::Processes;
-use super::effect::Effect;
+use super::effect::{Access, Effect};
 use super::{Code, Launch, Route, Surroundings, Via};
 use crate::answer::Cause;
 use crate::call::Call;
@@ -105,12 +105,30 @@ pub(crate) fn spellings(call: &Call, path: &Word) -> Option<Vec<String>> {
     Some(literals.iter().flat_map(items).collect())
 }
 
-fn files_of(name: &str, language: &Language, call: &Call) -> Option<(Vec<Effect>, Vec<String>)> {
-    let code = match source(name, language, call.args()) {
+/// Whether the code of `call` may write or delete a file. It errs toward `true`.
+pub(super) fn may_change_files(name: &str, call: &Call) -> bool {
+    let changes = |effects: Vec<Effect>| effects.iter().any(|effect| effect.access != Access::Read);
+    match Language::of(name) {
+        None => changes(escapes::effects(name, call)),
+        Some(language) if language.family == Family::Awk => changes(effects(name, call)),
+        // Every scan asks this, and few go on to need the code read.
+        Some(language) => code_of(name, &language, call).is_some_and(|code| {
+            let mut writers = language.file_functions().filter(|function| function.uses != "r");
+            writers.any(|function| code.marked().contains(function.name))
+        }),
+    }
+}
+
+fn code_of(name: &str, language: &Language, call: &Call) -> Option<Word> {
+    match source(name, language, call.args()) {
         Source::Text(code) => Some(code),
         Source::Stdin => call.input.clone(),
         Source::File => None,
-    };
+    }
+}
+
+fn files_of(name: &str, language: &Language, call: &Call) -> Option<(Vec<Effect>, Vec<String>)> {
+    let code = code_of(name, language, call);
     let may_name_file = |code: &&str| match language.family {
         Family::Awk => code.contains(['<', '>']),
         _ => {

@@ -72,7 +72,7 @@ fn is_version_of(program: &str, name: &str) -> bool {
 
 /// Whether `call` may write or delete a file, apart from its redirections.
 pub(crate) fn may_change_files(name: &str, call: &Call) -> bool {
-    if inline::effects(name, call).iter().any(|effect| effect.access != Access::Read) {
+    if inline::may_change_files(name, call) {
         return true;
     }
     let Some(tool) = table::tool(main_name(name)) else {

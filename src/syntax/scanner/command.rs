@@ -81,6 +81,10 @@ impl Scanner<'_> {
 
     fn leading(&mut self) -> Option<Leading> {
         let start = self.at;
+        let after_name = self.rest().iter().find(|byte| !byte.is_ascii_alphanumeric());
+        if matches!(after_name, None | Some(b' ')) {
+            return self.word(Mode::Plain).map(Leading::Word);
+        }
         let name = self.eat_name();
         let mut index = None;
         if !name.is_empty() && self.eat("[") {
