@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use cmdscan::policy::STARTER;
+
 use crate::gate::callgrind;
 use crate::support::{self, Fixture};
 
@@ -25,11 +27,18 @@ pub fn write() -> bool {
     let (fixture, commands) = (Fixture::with_repositories(), support::commands());
     let sample = fastrand::Rng::with_seed(1).choose_multiple(commands.iter(), SAMPLES);
     // Pushes are rare, and are what a guard is for.
-    let pushes = [support::HARD_PUSH; SAMPLES / 50];
+    let pushes = [support::HARD_PUSH; SAMPLES / 20];
     let mut calls = BTreeMap::<String, usize>::new();
-    for command in sample.into_iter().map(String::as_str).chain(pushes) {
+    let file = |name, text: &str| fixture.write(name, text).display().to_string();
+    let (starter, large) =
+        (file("../starter.toml", STARTER), file("../large.toml", &support::policy_text(200)));
+    let ways: [&[&str]; 3] =
+        [&["hook"], &["hook", "--policy", &starter], &["hook", "--policy", &large]];
+    for (command, args) in
+        sample.into_iter().map(String::as_str).chain(pushes).zip(ways.iter().cycle())
+    {
         let payload = support::payload(command, &fixture.app());
-        let profile = callgrind(support::BINARY.as_ref(), &["hook"], &payload, &fixture);
+        let profile = callgrind(support::BINARY.as_ref(), args, &payload, &fixture);
         let symbols =
             profile.lines().filter_map(|line| line.strip_prefix("fn=")?.split('\'').next());
         for pattern in symbols.filter_map(pattern).collect::<BTreeSet<_>>() {

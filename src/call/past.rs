@@ -16,10 +16,10 @@ use crate::world::Limits;
 #[derive(Clone, Default)]
 pub(crate) struct Past {
     last: Option<Last>,
-    /// The number of links recorded on the way here, which never falls along a path.
-    length: u32,
 }
 
+/// `length` counts the links on the way here as far as it can, and never falls along a path. It is
+/// small so that the evaluator's states stay cheap to move.
 #[derive(Clone)]
 enum Last {
     /// `order` is when the call was evaluated, and is the same for every link to it.
@@ -27,8 +27,12 @@ enum Last {
         call: Arc<Call>,
         order: u32,
         succeeded: bool,
+        length: u16,
     },
-    Either(Arc<[Past; 2]>),
+    Either {
+        both: Arc<[Past; 2]>,
+        length: u16,
+    },
 }
 
 /// A call that comes before another.
@@ -52,10 +56,8 @@ pub(crate) enum Outcome {
 impl Past {
     /// The past once `call` has run, whether or not it succeeded. `order` must grow from call to call.
     pub fn after(call: &Arc<Call>, order: u32) -> Past {
-        Past {
-            last: Some(Last::Call { call: call.clone(), order, succeeded: false }),
-            length: call.past.length + 1,
-        }
+        let length = call.past.length().saturating_add(1);
+        Past { last: Some(Last::Call { call: call.clone(), order, succeeded: false, length }) }
     }
 
     /// The same past, on the path where its last call succeeded.
@@ -68,7 +70,14 @@ impl Past {
 
     /// About how many calls it has, which is what replaying it costs.
     pub fn len(&self) -> usize {
-        self.length as usize
+        self.length().into()
+    }
+
+    fn length(&self) -> u16 {
+        match self.last {
+            Some(Last::Call { length, .. } | Last::Either { length, .. }) => length,
+            None => 0,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -82,7 +91,9 @@ impl Past {
             (Some(Last::Call { order: one, .. }), Some(Last::Call { order: another, .. })) => {
                 one == another
             }
-            (Some(Last::Either(one)), Some(Last::Either(another))) => Arc::ptr_eq(one, another),
+            (Some(Last::Either { both: one, .. }), Some(Last::Either { both: another, .. })) => {
+                Arc::ptr_eq(one, another)
+            }
             _ => false,
         }
     }
@@ -90,11 +101,9 @@ impl Past {
     /// Takes in the past of another path through the text.
     pub fn join(&mut self, other: &Past) {
         if !self.is_same(other) {
-            let length = self.length.max(other.length);
-            *self = Past {
-                last: Some(Last::Either(Arc::new([std::mem::take(self), other.clone()]))),
-                length,
-            };
+            let length = self.length().max(other.length());
+            let both = Arc::new([std::mem::take(self), other.clone()]);
+            self.last = Some(Last::Either { both, length });
         } else if let Some(Last::Call { succeeded, .. }) = &mut self.last {
             *succeeded &= matches!(other.last, Some(Last::Call { succeeded: true, .. }));
         }
@@ -103,7 +112,7 @@ impl Past {
     /// The earlier calls, oldest first.
     pub fn calls(&self, limits: &Limits) -> Known<Vec<Earlier<'_>>> {
         let too_long = || Limits::exceeded("history", limits.history);
-        if self.length as usize > limits.history {
+        if self.len() > limits.history {
             return Err(too_long());
         }
         // Sweeps from the newest call back. One that is alone on the frontier lies on every path.
@@ -116,11 +125,11 @@ impl Past {
             while let Some(past) = pending.pop() {
                 match &past.last {
                     None => reaches_start = true,
-                    Some(Last::Either(both)) if seen.insert(Arc::as_ptr(both)) => {
+                    Some(Last::Either { both, .. }) if seen.insert(Arc::as_ptr(both)) => {
                         pending.extend(both.iter())
                     }
-                    Some(Last::Either(_)) => {}
-                    Some(Last::Call { call, order, succeeded }) => {
+                    Some(Last::Either { .. }) => {}
+                    Some(Last::Call { call, order, succeeded, .. }) => {
                         frontier.entry(*order).or_insert((call, true)).1 &= succeeded
                     }
                 }
@@ -161,7 +170,7 @@ impl Past {
                 Last::Call { call, .. } => {
                     next = Arc::into_inner(call).and_then(|mut call| call.past.last.take())
                 }
-                Last::Either(both) => others.extend(
+                Last::Either { both, .. } => others.extend(
                     Arc::into_inner(both)
                         .into_iter()
                         .flatten()
@@ -174,6 +183,6 @@ impl Past {
 
 impl fmt::Debug for Past {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Past").field("length", &self.length).finish_non_exhaustive()
+        f.debug_struct("Past").field("length", &self.len()).finish_non_exhaustive()
     }
 }

@@ -217,6 +217,9 @@ impl State {
     }
 }
 
+/// Past this size, each move of a flow is a call to `memcpy`.
+const _: () = assert!(size_of::<Flow>() <= 128);
+
 impl Flow {
     /// After a command whose status says nothing about the state.
     pub fn either(state: State) -> Flow {

@@ -261,14 +261,15 @@ impl EventReceiver for Reader<'_, '_> {
         let mut value = Text { text: Cow::Borrowed(""), at: span.start() };
         let raw = self.raw(span, encoding);
         let plain = raw.as_str().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        let kind =
-            match plain.filter(|text| memchr::memchr2(b'\\', b'"', text.as_bytes()).is_none()) {
-                Some(text) => {
-                    value.text = text.into();
-                    ScalarKind::String
-                }
-                None => raw.decode_scalar(&mut value.text, errors),
-            };
+        let kind = match plain
+            .filter(|text| encoding == Some(Encoding::BasicString) && !text.contains('\\'))
+        {
+            Some(text) => {
+                value.text = text.into();
+                ScalarKind::String
+            }
+            None => raw.decode_scalar(&mut value.text, errors),
+        };
         if let Some(field) = self.table.fields.last_mut() {
             field.is_unquoted |= kind != ScalarKind::String;
             field.values.push(value);
