@@ -1,4 +1,4 @@
-//! Finding a name in a table that needs no setting up.
+//! Finding a name or a byte in a table that needs no setting up.
 
 /// Whether `name` is one of the blank-separated `names`.
 pub(crate) fn is_among(name: &str, names: &str) -> bool {
@@ -10,6 +10,16 @@ pub(crate) fn is_among(name: &str, names: &str) -> bool {
             && bytes[at..].starts_with(name.as_bytes())
     };
     memchr::memchr_iter(first, bytes).any(is_at) && !name.contains(' ')
+}
+
+/// For each byte, whether it is one of `bytes`.
+pub(crate) const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
+    while let [byte, rest @ ..] = bytes {
+        set[*byte as usize] = true;
+        bytes = rest;
+    }
+    set
 }
 
 /// FNV-1a of the start of `name`.

@@ -89,6 +89,7 @@ impl Call {
     }
 
     /// The program's name, without its directory or `.exe`.
+    #[inline]
     pub fn program(&self) -> Option<&str> {
         program_name(self.argv.first()?)
     }

@@ -84,11 +84,12 @@ pub(super) fn is_installed(path: &str) -> bool {
 }
 
 /// Whether every file that the program `name` can make is among its effects.
+#[rustfmt::skip]
 pub(super) fn makes_only_named_files(name: &str) -> bool {
-    const PROGRAMS: &str = "\
-        ls cat head tail wc nl grep rg sed diff tr cut jq seq sleep which date dirname basename realpath readlink \
-        stat id whoami uname hostname uuidgen rm rmdir mkdir chmod cp mv ln touch tee bash sh env";
-    is_among(name, PROGRAMS)
+    matches!(name, "ls" | "cat" | "head" | "tail" | "wc" | "nl" | "grep" | "rg" | "sed" | "diff" | "tr"
+        | "cut" | "jq" | "seq" | "sleep" | "which" | "date" | "dirname" | "basename" | "realpath"
+        | "readlink" | "stat" | "id" | "whoami" | "uname" | "hostname" | "uuidgen" | "rm" | "rmdir"
+        | "mkdir" | "chmod" | "cp" | "mv" | "ln" | "touch" | "tee" | "bash" | "sh" | "env")
 }
 
 /// Whether, as systems are usually set up, only root can make something in `directory`.
@@ -100,8 +101,7 @@ pub(super) fn needs_root(directory: &Path) -> bool {
 }
 
 pub(super) fn is_shell_script(name: &str) -> bool {
-    name.rsplit_once('.')
-        .is_some_and(|(_, extension)| matches!(extension, "sh" | "bash" | "zsh" | "ksh"))
+    [".sh", ".bash", ".zsh", ".ksh"].iter().any(|extension| name.ends_with(extension))
 }
 
 /// Whether a program that cannot be read is, by its name or place, something else than a script of the project's.

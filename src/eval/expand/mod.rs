@@ -15,9 +15,13 @@ use super::Evaluator;
 use super::simple::Expanded;
 use super::state::{State, list, unknown_words};
 use crate::call::Value;
+use crate::names::byte_set;
 use crate::syntax::{self, Part};
 use crate::word::{Shape, Word};
 use crate::world::Limits;
+
+/// The bytes by which unquoted text may expand.
+const EXPANDS: [bool; 256] = byte_set(b"*?[{~(");
 
 /// Where a word stands, which decides what a tilde in it means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,11 +85,7 @@ impl Evaluator<'_> {
         self.spend(1);
         match word.parts() {
             [Part::Quoted(text)] => fields.push(self.origin.literal(text)),
-            [Part::Text(text)]
-                if !text
-                    .bytes()
-                    .any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'~' | b'(')) =>
-            {
+            [Part::Text(text)] if !text.bytes().any(|byte| EXPANDS[usize::from(byte)]) => {
                 fields.push(self.origin.literal(text));
             }
             _ => self.expand_fully(word, fields, state),

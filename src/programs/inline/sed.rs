@@ -32,7 +32,7 @@ pub(super) fn started(args: &[Word]) -> Vec<Code> {
 
 /// sed is in every fifth command, so most must be dismissed without parsing: an `e` inside a word is text.
 fn may_have_e(word: &[u8]) -> bool {
-    memchr::memchr_iter(b'e', word).any(|at| {
+    (0..word.len()).filter(|&at| word[at] == b'e').any(|at| {
         let before = word[..at].iter().rev().take(8).find(|byte| !b"gpiImM".contains(byte));
         // In `-ne'e date'`, the script is attached to its option.
         before.is_none_or(|&byte| !byte.is_ascii_alphabetic() || byte == b'e' && word[0] == b'-')

@@ -115,7 +115,10 @@ fn go_programs(call: &Call) -> Vec<Launch> {
     );
     let inherited =
         call.env.set_by_text("GOFLAGS").map(|flags| split_words(&flags)).unwrap_or_default();
-    let may_run = |word: &Word| word.prefix().contains("exec") || word.prefix().contains("vettool");
+    let may_run = |word: &Word| {
+        let text = word.prefix();
+        text.starts_with('-') && (text.contains("exec") || text.contains("vettool"))
+    };
     if !call.args().iter().chain(&inherited).any(may_run) {
         return Vec::new();
     }

@@ -145,7 +145,11 @@ impl<'a> Scanner<'a> {
             self.at += 1;
         }
         let taken = &self.text[start..self.at];
-        if taken.contains('\\') { taken.replace("\\\n", "").into() } else { taken.into() }
+        if taken.bytes().any(|byte| byte == b'\\') {
+            taken.replace("\\\n", "").into()
+        } else {
+            taken.into()
+        }
     }
 
     fn eat_name(&mut self) -> SmolStr {

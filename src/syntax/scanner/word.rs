@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use smallvec::{SmallVec, smallvec};
 
 use super::Scanner;
+use crate::names::byte_set;
 use crate::span::Span;
 use crate::syntax::{Arithmetic, Part, SubstitutionKind, Word};
 
@@ -30,18 +31,8 @@ pub(super) enum Mode {
 }
 
 /// The bytes at which a run of unquoted text must be looked at.
-const SPECIAL: [bool; 256] = table(b" \t\n;&|()<>\\'\"$`");
-const SPECIAL_IN_BRACKETS: [bool; 256] = table(b"()<>[]}/:\\'\"$`");
-
-const fn table(bytes: &[u8]) -> [bool; 256] {
-    let mut table = [false; 256];
-    let mut at = 0;
-    while at < bytes.len() {
-        table[bytes[at] as usize] = true;
-        at += 1;
-    }
-    table
-}
+const SPECIAL: [bool; 256] = byte_set(b" \t\n;&|()<>\\'\"$`");
+const SPECIAL_IN_BRACKETS: [bool; 256] = byte_set(b"()<>[]}/:\\'\"$`");
 
 pub(super) fn is_metacharacter(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>')

@@ -56,7 +56,8 @@ impl Level {
         let may_matter = |name: &str| {
             !place.is_empty()
                 || name == ".config"
-                || name.strip_prefix('.').unwrap_or(name).starts_with("mise")
+                || name.starts_with("mise")
+                || name.starts_with(".mise")
         };
         let mut names = plan.disk.list_where(folder, &may_matter)?.unwrap_or_default();
         // A listing cannot show what an earlier clone or unpacking has made.
