@@ -9,6 +9,8 @@ use crate::support::tests::shapes::SHAPES;
 
 const LARGE: usize = 1 << 20;
 const MOST_GROWTH: f64 = 12.0;
+/// Below this, a time is mostly the allocator asking for pages.
+const NOISE_SECONDS: f64 = 0.002;
 const MOST_SECONDS: f64 = 1.0;
 const MOST_MEBIBYTES: f64 = 256.0;
 
@@ -63,7 +65,8 @@ pub fn report() -> bool {
     let row = |name| {
         let (small, large) = (cost(name, LARGE / 10, &fixture), cost(name, LARGE, &fixture));
         let (time, memory) = (large.seconds / small.seconds, large.mebibytes / small.mebibytes);
-        let holds = time.max(memory) <= MOST_GROWTH
+        let holds = (time <= MOST_GROWTH || large.seconds < NOISE_SECONDS)
+            && memory <= MOST_GROWTH
             && large.seconds < MOST_SECONDS
             && large.mebibytes < MOST_MEBIBYTES;
         let mark = if holds { "" } else { " MISSED" };

@@ -94,6 +94,8 @@ impl Evaluator<'_> {
 
     /// Notes an error that may end the shell here.
     pub(super) fn may_exit(&mut self, state: &State) {
+        const STEPS_PER_JOIN: usize = 20;
+        self.spend(STEPS_PER_JOIN);
         self.jump(Jump::Exit, Flow::fails(state.clone()));
     }
 
