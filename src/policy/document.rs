@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 use toml_parser::decoder::{Encoding, ScalarKind};
-use toml_parser::lexer::{Token, TokenKind};
+use toml_parser::lexer::TokenKind;
 use toml_parser::parser::{EventReceiver, parse_document};
 use toml_parser::{ErrorSink, Expected, ParseError, Raw, Source, Span};
 
@@ -118,12 +118,6 @@ pub(super) fn read<'a>(text: &'a str, accept: &mut dyn FnMut(&Table<'a>) -> Chec
     const BATCH: usize = 96;
     let (mut tokens, mut depth) = (Vec::with_capacity(BATCH * 3 / 2), 0);
     for token in Source::new(text).lex() {
-        // The blanks around `=` are a quarter of all tokens, and mean nothing.
-        match (tokens.last().map(Token::kind), token.kind()) {
-            (Some(TokenKind::Equals), TokenKind::Whitespace) => continue,
-            (Some(TokenKind::Whitespace), TokenKind::Equals) => _ = tokens.pop(),
-            _ => {}
-        }
         tokens.push(token);
         match token.kind() {
             TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => depth += 1,
