@@ -1,11 +1,10 @@
 //! The measurements behind `docs/performance.md` and `docs/limits.md`, and the regression gate.
 //!
-//! `cargo bench --bench measure -- MODE`, where MODE is `ratios`, `features`, `growth`, `gate`, `accept` or `order`.
+//! `cargo bench --bench measure -- MODE`, where MODE is `ratios`, `features`, `growth`, `gate` or `accept`.
 
 mod features;
 mod gate;
 mod growth;
-mod order;
 mod ratios;
 #[path = "../support/mod.rs"]
 mod support;
@@ -20,13 +19,12 @@ fn main() -> ExitCode {
         ["growth"] => growth::report(),
         ["gate"] => gate::check(),
         ["accept"] => gate::accept(),
-        ["order"] => order::write(),
         // The modes above start this program again for what needs a process of its own.
         ["shape", name, bytes] => growth::one(name, bytes.parse().unwrap()),
         ["workload", name, rounds] => gate::work(name, rounds.parse().unwrap()),
         _ => {
             eprintln!(
-                "usage: cargo bench --bench measure -- ratios|features|growth|gate|accept|order"
+                "usage: cargo bench --bench measure -- ratios|features|growth|gate|accept"
             );
             false
         }
