@@ -33,17 +33,17 @@ pub(crate) const fn quick_hash(name: &str) -> u32 {
 }
 
 /// Turns away at once most names that a table lacks. It has one bit for each hash.
-pub(crate) struct Sieve([u64; 128]);
+pub(crate) struct NameFilter([u64; 128]);
 
-impl Sieve {
-    pub const fn of(mut names: &[&str]) -> Sieve {
-        let mut sieve = Sieve([0; _]);
+impl NameFilter {
+    pub const fn of(mut names: &[&str]) -> NameFilter {
+        let mut filter = NameFilter([0; _]);
         while let [name, rest @ ..] = names {
-            let (word, bit) = sieve.place(name);
-            sieve.0[word] |= bit;
+            let (word, bit) = filter.place(name);
+            filter.0[word] |= bit;
             names = rest;
         }
-        sieve
+        filter
     }
 
     /// Always true for a name that it was made of.

@@ -97,10 +97,10 @@ impl Word {
 
     /// A word that is one hole. `source` says what it stands for.
     pub(crate) fn hole(source: &str, shape: Shape) -> Word {
-        const LONGEST_SOURCE: usize = 60;
-        let source = if source.len() > LONGEST_SOURCE {
+        const MAX_SOURCE_LENGTH: usize = 60;
+        let source = if source.len() > MAX_SOURCE_LENGTH {
             // Cutting first could leave half a URL, in which credentials are not recognised.
-            shortened(&redact(&shortened(source, 1024)), LONGEST_SOURCE).into()
+            shortened(&redact(&shortened(source, 1024)), MAX_SOURCE_LENGTH).into()
         } else {
             source.into()
         };

@@ -450,20 +450,20 @@ fn a_projects_context_files_stay_inside_it() {
     fixture.write("long.md", "é".repeat(20_000));
     let names = "['notes.md', 'link.md', '~/diary.md', '../../home/diary.md', '.env', '.git/config', 'long.md']";
     fixture.write(".cmdscan.toml", format!("context_files = {names}"));
-    let briefing = Guard::new(&fixture).briefing();
+    let session_context = Guard::new(&fixture).session_context();
     assert!(
-        briefing.contains(":\n\nNext: ship.\n")
-            && briefing.contains("éé")
-            && briefing.len() < 10_000
+        session_context.contains(":\n\nNext: ship.\n")
+            && session_context.contains("éé")
+            && session_context.len() < 10_000
     );
     assert!(
-        !["outside", "NAME=", "[core]"].iter().any(|text| briefing.contains(text)),
-        "{briefing}"
+        !["outside", "NAME=", "[core]"].iter().any(|text| session_context.contains(text)),
+        "{session_context}"
     );
     assert_eq!(fixture.cmdscan(&["test"], "").stdout.matches("is left out").count(), 5);
 
     fixture.write(USER_FILE, "context_files = '~/diary.md'");
-    assert!(Guard::new(&fixture).briefing().contains("outside"));
+    assert!(Guard::new(&fixture).session_context().contains("outside"));
 }
 
 #[test]

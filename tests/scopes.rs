@@ -208,11 +208,11 @@ fn a_new_workspace_is_ready_for_an_agent() {
     );
 
     fs::write(guard.project.join("SNAPSHOT.md"), "Next: bump the version.").unwrap();
-    let briefing = guard.briefing();
+    let session_context = guard.session_context();
     assert!(
-        briefing.contains(&format!("{} (read)", repository("docs")))
-            && briefing.contains("Next: bump"),
-        "{briefing}"
+        session_context.contains(&format!("{} (read)", repository("docs")))
+            && session_context.contains("Next: bump"),
+        "{session_context}"
     );
     let run = fixture.cmdscan(&["test", "--cwd", "../work"], "");
     assert!(run.code == Some(0) && !run.stdout.contains("warning"), "{run:?}");

@@ -12,7 +12,7 @@ use cmdscan::{Context, Limits, Query, syntax};
 use crate::support::tests::corpus::{Entry, entries, files, named_commands};
 use crate::support::{self, Fixture};
 
-const MOST_GROWTH: f64 = 1.05;
+const MAX_GROWTH: f64 = 1.05;
 const IN_PROCESS: [&str; 6] =
     ["parse", "scan-and-query", "push-resolution", "matching-200-rules", "heredoc", "long-chain"];
 
@@ -151,9 +151,9 @@ pub fn check() -> bool {
         println!(
             "{name:<20} {count:>12} instructions {:+6.1}%{}",
             (ratio - 1.0) * 100.0,
-            if ratio > MOST_GROWTH { "  SLOWER" } else { "" }
+            if ratio > MAX_GROWTH { "  SLOWER" } else { "" }
         );
-        ratio > MOST_GROWTH
+        ratio > MAX_GROWTH
     };
     let slower = counts().iter().filter(|count| is_slower(count)).count();
     if slower > 0 {

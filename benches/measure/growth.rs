@@ -8,11 +8,11 @@ use crate::support::Fixture;
 use crate::support::tests::shapes::SHAPES;
 
 const LARGE: usize = 1 << 20;
-const MOST_GROWTH: f64 = 12.0;
+const MAX_GROWTH: f64 = 12.0;
 /// Below this, a time is mostly the allocator asking for pages.
 const NOISE_SECONDS: f64 = 0.002;
-const MOST_SECONDS: f64 = 1.0;
-const MOST_MEBIBYTES: f64 = 256.0;
+const MAX_SECONDS: f64 = 1.0;
+const MAX_MEBIBYTES: f64 = 256.0;
 
 /// Scans one input, and prints the seconds, the process's peak memory in MiB, and the answer.
 pub fn one(name: &str, bytes: usize) -> bool {
@@ -65,10 +65,10 @@ pub fn report() -> bool {
     let row = |name| {
         let (small, large) = (cost(name, LARGE / 10, &fixture), cost(name, LARGE, &fixture));
         let (time, memory) = (large.seconds / small.seconds, large.mebibytes / small.mebibytes);
-        let holds = (time <= MOST_GROWTH || large.seconds < NOISE_SECONDS)
-            && memory <= MOST_GROWTH
-            && large.seconds < MOST_SECONDS
-            && large.mebibytes < MOST_MEBIBYTES;
+        let holds = (time <= MAX_GROWTH || large.seconds < NOISE_SECONDS)
+            && memory <= MAX_GROWTH
+            && large.seconds < MAX_SECONDS
+            && large.mebibytes < MAX_MEBIBYTES;
         let mark = if holds { "" } else { " MISSED" };
         println!(
             "| {name} | {} | {:.1} | {time:.1}x | {:.0} | {memory:.1}x |{mark}",

@@ -23,9 +23,7 @@ fn main() -> ExitCode {
         ["shape", name, bytes] => growth::one(name, bytes.parse().unwrap()),
         ["workload", name, rounds] => gate::work(name, rounds.parse().unwrap()),
         _ => {
-            eprintln!(
-                "usage: cargo bench --bench measure -- ratios|features|growth|gate|accept"
-            );
+            eprintln!("usage: cargo bench --bench measure -- ratios|features|growth|gate|accept");
             false
         }
     };

@@ -10,12 +10,12 @@ pub(crate) struct Memo(Mutex<Vec<Box<dyn Any + Send>>>);
 
 impl Memo {
     /// The value that was worked out for `key` before, or else the one that `work_out` gives now.
-    pub fn recall<K, T>(&self, key: K, work_out: impl FnOnce() -> T) -> T
+    pub fn cached<K, T>(&self, key: K, work_out: impl FnOnce() -> T) -> T
     where
         K: Any + Send + PartialEq,
         T: Any + Send + Clone,
     {
-        const MOST_VALUES: usize = 6;
+        const MAX_VALUES: usize = 6;
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let of_key = |pair: &(dyn Any + Send)| {
             pair.downcast_ref::<(K, T)>().filter(|pair| pair.0 == key).map(|pair| pair.1.clone())
@@ -26,7 +26,7 @@ impl Memo {
         let value = work_out();
         let mut pairs = lock();
         pairs.insert(0, Box::new((key, value.clone())));
-        pairs.truncate(MOST_VALUES);
+        pairs.truncate(MAX_VALUES);
         value
     }
 }

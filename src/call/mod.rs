@@ -2,12 +2,12 @@
 
 mod environment;
 mod memo;
-mod past;
+mod history;
 mod variable;
 
 pub(crate) use environment::{Environment, Inheritance};
 pub(crate) use memo::Memo;
-pub(crate) use past::{Earlier, Outcome, Past};
+pub(crate) use history::{Earlier, Outcome, History};
 pub(crate) use variable::{Attribute, Choices, Export, Value, Variable};
 
 use std::sync::Arc;
@@ -32,7 +32,7 @@ pub(crate) struct Call {
     /// The matches of each glob before it, such as `*` or `~/.*`, that takes a directory as a whole.
     pub whole_globs: Option<Arc<Vec<Arc<[Word]>>>>,
     /// The state-changing calls that come before it in the text.
-    pub past: Past,
+    pub history: History,
     /// A program other than git has run before it, and may have made directories that no table tells of.
     pub follows_program: bool,
     /// It runs on another machine or in a container, so our disk says nothing about it.
@@ -82,7 +82,7 @@ impl Call {
             is_fed: false,
             follows_program: false,
             whole_globs: None,
-            past: Past::default(),
+            history: History::default(),
             elsewhere: false,
             memo: Memo::default(),
         }

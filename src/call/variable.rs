@@ -12,7 +12,7 @@ use crate::word::{Shape, Word};
 pub(crate) struct Choices<T>(SmallVec<[T; 1]>);
 
 impl<T: Clone + PartialEq> Choices<T> {
-    const MOST: usize = 8;
+    const MAX: usize = 8;
 
     pub fn one(value: T) -> Self {
         Choices(smallvec![value])
@@ -39,7 +39,7 @@ impl<T: Clone + PartialEq> Choices<T> {
                 self.0.push(value.clone());
             }
         }
-        if self.0.len() > Self::MOST {
+        if self.0.len() > Self::MAX {
             *self = Choices::one(unknown());
         }
     }

@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 
 use super::Evaluator;
 use crate::answer::Known;
-use crate::call::{Call, Mode, Outcome, Past};
+use crate::call::{Call, Mode, Outcome, History};
 use crate::programs::effect::{Access, Makes, Needs};
 use crate::programs::{self, git};
 use crate::word::Word;
@@ -68,7 +68,7 @@ impl Change {
         let mut changes = Vec::new();
         let mut add =
             |path: Word, kind| changes.push(Rc::new(Change { path, real: OnceCell::new(), kind }));
-        // A command's redirections follow it in the past as a call of their own, which has the text.
+        // A command's redirections follow it in the history as a call of their own, which has the text.
         if call.argv.is_empty() {
             for file in &call.redirections {
                 add(
@@ -117,10 +117,10 @@ impl Change {
 }
 
 impl Evaluator<'_> {
-    /// Every change in `past`, oldest first.
-    pub(super) fn changes_in(&self, past: &Past) -> Known<Vec<(Rc<Change>, Outcome)>> {
+    /// Every change in `history`, oldest first.
+    pub(super) fn changes_in(&self, history: &History) -> Known<Vec<(Rc<Change>, Outcome)>> {
         let mut log = Vec::new();
-        for earlier in past.calls(self.context.limits())? {
+        for earlier in history.calls(self.context.limits())? {
             let mut known = self.changes.by_call.borrow_mut();
             let changes = known.entry(Arc::as_ptr(earlier.call)).or_insert_with(|| {
                 self.changes.calls.borrow_mut().push(earlier.call.clone());
@@ -136,7 +136,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// How many changes `call` makes, once a past that has it has been read.
+    /// How many changes `call` makes, once a history that has it has been read.
     pub(super) fn count_changes(&self, call: &Call) -> usize {
         self.changes.by_call.borrow().get(&std::ptr::from_ref(call)).map_or(0, Vec::len)
     }
@@ -151,9 +151,9 @@ impl Evaluator<'_> {
     }
 
     /// The names that earlier commands have made directly in `directory`.
-    pub(super) fn names_made_in(&self, directory: &Word, past: &Past) -> Known<Vec<String>> {
+    pub(super) fn names_made_in(&self, directory: &Word, history: &History) -> Known<Vec<String>> {
         let inside = self.real(directory).then("/");
-        let log = self.changes_in(past)?;
+        let log = self.changes_in(history)?;
         let made = log
             .iter()
             .filter(|(change, _)| !matches!(change.kind, Kind::Removes(_) | Kind::ChecksOut));

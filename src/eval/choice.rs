@@ -22,12 +22,12 @@ struct Wheel {
 impl Odometer {
     /// Picks one of `size` for this round. `None` means too many combinations: take it as unknown.
     pub fn choose(&mut self, size: usize) -> Option<usize> {
-        const MOST_ROUNDS: usize = 32;
+        const MAX_ROUNDS: usize = 32;
         if size == 1 {
             return Some(0);
         }
         let rounds: usize = self.wheels[..self.met].iter().map(|wheel| wheel.size).product();
-        if self.locked || size == 0 || rounds * size > MOST_ROUNDS {
+        if self.locked || size == 0 || rounds * size > MAX_ROUNDS {
             return None;
         }
         if self.met == self.wheels.len() {

@@ -215,7 +215,7 @@ impl Evaluator<'_> {
     fn coprocess(&mut self, name: Option<&str>, body: &Command, mut state: State) -> Flow {
         let piped = State { stdin: Stream::Unknown, stdout: Stream::Ignored, ..state.clone() };
         let job = self.subshell(piped, |this, state| this.command(body, state)).merged();
-        state.past.join(&job.past);
+        state.history.join(&job.history);
         self.assign(name.unwrap_or("COPROC"), Value::unknown_list(), &mut state);
         Flow::succeeds(state)
     }

@@ -48,7 +48,7 @@ impl<'a> Disk<'a> {
             )));
         }
         self.evaluator.spend(4);
-        self.evaluator.version(path, &self.call.past)
+        self.evaluator.version(path, &self.call.history)
     }
 
     pub fn program(&self, path: &Word) -> Known<Program> {
@@ -102,7 +102,7 @@ impl<'a> Disk<'a> {
     /// Whether an earlier command wrote a file of this name, in any directory.
     pub fn has_written(&self, name: &str) -> bool {
         self.evaluator
-            .changes_in(&self.call.past)
+            .changes_in(&self.call.history)
             .is_ok_and(|changes| changes.iter().any(|(change, _)| change.writes_name(name)))
     }
 }
@@ -164,10 +164,10 @@ impl Surroundings for Disk<'_> {
             Version::Directory => Some(Vec::new()),
             _ => return Ok(None),
         };
-        if let Some(names) = names.as_mut().filter(|_| !self.call.past.is_empty()) {
+        if let Some(names) = names.as_mut().filter(|_| !self.call.history.is_empty()) {
             names.extend(
                 self.evaluator
-                    .names_made_in(directory, &self.call.past)?
+                    .names_made_in(directory, &self.call.history)?
                     .into_iter()
                     .filter(|name| wanted(name)),
             );

@@ -169,7 +169,7 @@ impl Evaluator<'_> {
         /// How often a function is entered within itself before what changes is made unknown.
         const EXACT_DEPTH: usize = 2;
         /// Functions that call each other in several places would multiply beyond any budget.
-        const MOST_RECURSIVE_CALLS: usize = 24;
+        const MAX_RECURSIVE_CALLS: usize = 24;
         self.spend(self.frames.len() / 4);
         let is_it = |body: &Arc<Command>| Arc::ptr_eq(body, &function.body);
         let entries: Vec<_> = self
@@ -190,7 +190,7 @@ impl Evaluator<'_> {
         let uses_up_arguments =
             count(&state.shell).zip(count(last)).is_some_and(|(now, before)| now < before);
         self.recursion.calls += 1;
-        if self.recursion.calls > MOST_RECURSIVE_CALLS {
+        if self.recursion.calls > MAX_RECURSIVE_CALLS {
             if self.recursion.walked_blind.iter().any(is_it) {
                 return true;
             }

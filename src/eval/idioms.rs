@@ -57,7 +57,7 @@ const SETUP_FILES: &str = "\
     /.bashrc /.bash_profile /.profile /.zshrc /.zprofile /.zshenv /gradlew /mvnw /configure";
 
 /// A setup file that defines more functions than this is a tool of its own, as nvm is.
-pub(super) const MOST_OWN_FUNCTIONS: usize = 16;
+pub(super) const MAX_OWN_FUNCTIONS: usize = 16;
 
 /// Whether the file at `path`, called `name`, is a known setup file or a large launcher on `PATH`.
 pub(super) fn is_boilerplate(name: &Word, path: &Word, text: Option<&Word>, call: &Call) -> bool {

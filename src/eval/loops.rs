@@ -75,7 +75,7 @@ impl Evaluator<'_> {
         state: State,
     ) -> Flow {
         /// A longer list is taken as a list of unknown words.
-        const MOST_UNROLLED: usize = 512;
+        const MAX_UNROLLED: usize = 512;
         let name = name.bare().unwrap_or_default();
         // bash skips a loop whose variable is read-only.
         let skipped = state.shell.may_refuse(name).then(|| Flow::fails(state.clone()));
@@ -84,7 +84,7 @@ impl Evaluator<'_> {
                 Some(words) => this.expand_words(words, &mut state),
                 None => this.parameters(&mut state),
             };
-            if items.len() > MOST_UNROLLED {
+            if items.len() > MAX_UNROLLED {
                 items = vec![common_form(&items, name)];
             }
             let turn = Turn { name, body };
@@ -183,7 +183,7 @@ impl Evaluator<'_> {
             let is_settled =
                 Rc::ptr_eq(&state.shell, &before.shell) || state.shell.is_same(&before.shell);
             // One more round shows each command what the others changed in the round before.
-            let has_seen_past = count > 1 || state.past.is_same(&before.past);
+            let has_seen_past = count > 1 || state.history.is_same(&before.history);
             if is_settled && has_seen_past && state.stdin == before.stdin || self.out_of_steps {
                 return leaves;
             }

@@ -44,7 +44,7 @@ use self::stream::Stream;
 use crate::answer::{Cause, Reason};
 use crate::call::Call;
 use crate::programs::Via;
-use crate::scan::{Command, Gap, Role, Scan, Trail};
+use crate::scan::{Command, Gap, Role, Scan, CallChain};
 use crate::span::Span;
 use crate::word::{HOLE, Word};
 use crate::world::{Context, Limits};
@@ -80,7 +80,7 @@ struct Evaluator<'a> {
     /// The text being walked.
     origin: Origin,
     /// How the walk got here.
-    trail: Trail,
+    chain: CallChain,
     /// Why the code being walked may not run at all.
     doubt: Option<Reason>,
     /// It runs on another machine or in a container.
@@ -113,7 +113,7 @@ struct Evaluator<'a> {
     ran: Ran,
     /// Some command may have made a file with the name of a listed program.
     program_name_written: bool,
-    calls_in_past: u32,
+    calls_in_history: u32,
 
     depth: usize,
     steps: Cell<usize>,
@@ -128,7 +128,7 @@ impl<'a> Evaluator<'a> {
             commands: Vec::new(),
             gaps: Vec::new(),
             origin: Origin::default(),
-            trail: Trail::default(),
+            chain: CallChain::default(),
             doubt: None,
             elsewhere: false,
             in_condition: false,
@@ -149,7 +149,7 @@ impl<'a> Evaluator<'a> {
             whole_globs: None,
             ran: Ran::Nothing,
             program_name_written: false,
-            calls_in_past: 0,
+            calls_in_history: 0,
             depth: 0,
             steps: Cell::new(context.limits().steps),
             out_of_steps: false,
@@ -160,7 +160,7 @@ impl<'a> Evaluator<'a> {
         self.commands.push(Command::new(
             call,
             self.origin.locate(span),
-            self.trail.clone(),
+            self.chain.clone(),
             role,
             self.doubt.clone(),
         ));
@@ -169,9 +169,9 @@ impl<'a> Evaluator<'a> {
     /// Notes that anything may run at `span` of the text being walked.
     #[cold]
     fn gap(&mut self, span: Span, reason: Reason) {
-        const MOST_GAPS: usize = 100;
-        let gap = Gap { span: self.origin.locate(span), reason, trail: self.trail.clone() };
-        if (self.gaps.len() < MOST_GAPS || self.out_of_steps) && !self.gaps.contains(&gap) {
+        const MAX_GAPS: usize = 100;
+        let gap = Gap { span: self.origin.locate(span), reason, chain: self.chain.clone() };
+        if (self.gaps.len() < MAX_GAPS || self.out_of_steps) && !self.gaps.contains(&gap) {
             self.gaps.push(gap);
         }
     }
@@ -212,10 +212,10 @@ impl<'a> Evaluator<'a> {
 
     /// Runs `walk` one level deeper and one step further along the trail.
     fn through<T>(&mut self, via: Via, span: Span, walk: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        let longer = self.trail.then(via);
-        let outer = std::mem::replace(&mut self.trail, longer);
+        let longer = self.chain.then(via);
+        let outer = std::mem::replace(&mut self.chain, longer);
         let result = self.deeper(span, walk);
-        self.trail = outer;
+        self.chain = outer;
         result
     }
 }

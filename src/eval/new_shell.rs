@@ -53,9 +53,9 @@ impl Evaluator<'_> {
             this.run_file(path, &found, &call, span, state)
         });
         // A shell reads its script as it goes, so it also runs what the script adds to itself.
-        let past = flow.clone().merged().past;
-        if !past.is_same(&call.past) {
-            let after = Call { past, ..Call::clone(&call) };
+        let history = flow.clone().merged().history;
+        if !history.is_same(&call.history) {
+            let after = Call { history, ..Call::clone(&call) };
             let (before, after) = (self.disk(&call), self.disk(&after));
             if after.is_written(&found) && after.read(&found) != before.read(&found) {
                 self.gap(span, Cause::File.because(format!("{path} changes itself while it runs")));
@@ -112,7 +112,7 @@ impl Evaluator<'_> {
         let mut files = Vec::from_iter(
             env.set_by_text("ENV").filter(|file| file.marked().contains(['/', '.'])),
         );
-        if !state.past.is_empty() {
+        if !state.history.is_empty() {
             let call = self.without_choices(|this| this.here(&mut state));
             let (disk, home) = (self.disk(&call), env.get("HOME").unwrap_or_default());
             files.extend(

@@ -73,15 +73,15 @@ impl Evaluator<'_> {
                 launches = self.argument_launches(&call);
             }
         }
-        // What an alias changes is done by its expansion, which joins the past itself.
+        // What an alias changes is done by its expansion, which joins the history itself.
         let is_alias =
             matches!(&launches[..], [only] if only.via.route() == Route::Alias && only.transparent);
         let changes_state = !is_alias && programs::may_change_state(&call);
         if changes_state {
-            state.past = self.past_with(&call);
+            state.history = self.past_with(&call);
         }
         let flow = if launches.is_empty() {
-            let works = changes_state && self.in_condition && self.will_work(&call, &state.past);
+            let works = changes_state && self.in_condition && self.will_work(&call, &state.history);
             let Flow { ok, failed } = self.leaf(&call, changes_state, state);
             Flow { ok, failed: if works { failed.impossible() } else { failed } }
         } else {
@@ -96,10 +96,10 @@ impl Evaluator<'_> {
         flow
     }
 
-    /// Pays for reading the repository of a git command, and replaying the past on it.
+    /// Pays for reading the repository of a git command, and replaying the history on it.
     pub(super) fn spend_on_repository(&self, call: &Call) {
         if call.program().is_some_and(programs::git::is_listed) {
-            self.spend(100 + 20 * call.past.len().min(self.context.limits().history));
+            self.spend(100 + 20 * call.history.len().min(self.context.limits().history));
         }
     }
 
@@ -109,7 +109,7 @@ impl Evaluator<'_> {
         state.stdout.push(|| Stream::new(Source::Program(call.clone(), stdin)));
         let mut flow = Flow::either(state);
         if is_in_past {
-            flow.ok.past = std::mem::take(&mut flow.ok.past).succeeded();
+            flow.ok.history = std::mem::take(&mut flow.ok.history).succeeded();
         }
         flow
     }
@@ -135,7 +135,7 @@ impl Evaluator<'_> {
             }
             last => {
                 let is_in_past = programs::may_change_state(call);
-                let before = state.past.clone();
+                let before = state.history.clone();
                 for launch in launches.into_iter().chain(last) {
                     let after = self.launch(
                         launch,
@@ -143,9 +143,9 @@ impl Evaluator<'_> {
                         span,
                         State { stdout: Stream::Ignored, ..state.clone() },
                     );
-                    state.past.join(&after.merged().past);
+                    state.history.join(&after.merged().history);
                 }
-                let is_last_in_past = is_in_past && state.past.is_same(&before);
+                let is_last_in_past = is_in_past && state.history.is_same(&before);
                 self.leaf(call, is_last_in_past, state)
             }
         };
@@ -155,7 +155,7 @@ impl Evaluator<'_> {
 
     /// Whether a program has started itself often enough. What may then be missed is a gap.
     fn ends_repetition(&mut self, again: &Running, span: Span) -> bool {
-        const MOST_ROUNDS: usize = 6;
+        const MAX_ROUNDS: usize = 6;
         let rounds: Vec<_> =
             self.running.iter().filter(|earlier| earlier.has_input_of(again)).collect();
         let is_changing =
@@ -163,10 +163,10 @@ impl Evaluator<'_> {
                 // As in a loop, two rounds show what the first changed, unless the code itself is new.
                 Some(same) => {
                     let disk = self.disk(&again.call);
-                    !same.call.past.is_same(&again.call.past)
+                    !same.call.history.is_same(&again.call.history)
                         && self.scripts_run.iter().any(|(path, _)| disk.is_written(path))
                 }
-                None if rounds.len() < MOST_ROUNDS => return false,
+                None if rounds.len() < MAX_ROUNDS => return false,
                 None => true,
             };
         if is_changing {
@@ -198,7 +198,7 @@ impl Evaluator<'_> {
         flow.each(|state| {
             (state.shell, state.stdin) = (outer.shell.clone(), outer.stdin.used());
             if launch.elsewhere {
-                state.past = outer.past.clone();
+                state.history = outer.history.clone();
             }
         })
     }
@@ -229,7 +229,7 @@ impl Evaluator<'_> {
 
     /// A program without a table may be a wrapper: its arguments, from each known program on.
     pub(super) fn argument_launches(&self, call: &Call) -> Vec<Launch> {
-        const MOST_GUESSES: usize = 4;
+        const MAX_GUESSES: usize = 4;
         let is_program = |word: &Word| {
             let is_path =
                 word.known().is_none_or(|text| text.contains('/') && !text.contains("bin/"));
@@ -247,9 +247,9 @@ impl Evaluator<'_> {
         let starts = (0..args.len()).filter(|&at| is_program(&args[at]));
         starts
             .enumerate()
-            .filter(|&(count, at)| count < MOST_GUESSES || args[at].is("git"))
+            .filter(|&(count, at)| count < MAX_GUESSES || args[at].is("git"))
             .map(|(_, at)| launch(at))
-            .take(2 * MOST_GUESSES)
+            .take(2 * MAX_GUESSES)
             .collect()
     }
 }

@@ -199,7 +199,7 @@ impl Evaluator<'_> {
         self.stdout_is_copied = was_copied;
         // A file that cannot be opened keeps the command from changing the shell.
         if !Rc::ptr_eq(&skipped.shell, &flow.ok.shell) && !self.opens(&opened.files, &mut skipped) {
-            flow.failed.join(State { past: flow.failed.past.clone(), ..skipped });
+            flow.failed.join(State { history: flow.failed.history.clone(), ..skipped });
         }
         flow
     }
@@ -234,7 +234,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Adds the written ones of `files` to the past, with their new text where that is known.
+    /// Adds the written ones of `files` to the history, with their new text where that is known.
     #[inline(never)]
     fn note_writes(&mut self, files: &[Redirection], sink: Option<Sink>, flow: Flow) -> Flow {
         let (mut state, mut written) = (flow.clone().merged(), files.to_vec());
@@ -245,8 +245,8 @@ impl Evaluator<'_> {
         }
         written.retain(|file| file.mode != Mode::Read);
         let call = self.without_choices(|this| this.call(Vec::new(), written, &mut state));
-        let past = self.past_with(&call);
-        flow.each(|state| state.past = past.clone())
+        let history = self.past_with(&call);
+        flow.each(|state| state.history = history.clone())
     }
 
     pub(super) fn redirected_compound(&mut self, command: &Command, mut state: State) -> Flow {

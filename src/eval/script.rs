@@ -65,8 +65,8 @@ impl Evaluator<'_> {
                 return Flow::either(state);
             }
         };
-        self.trail =
-            self.trail.in_script(name.known().or(name.file_name()).unwrap_or("…"), unchanged);
+        self.chain =
+            self.chain.in_script(name.known().or(name.file_name()).unwrap_or("…"), unchanged);
         // With CRLF line ends bash would see `push\r`, but Git Bash and a repaired file would not.
         let text =
             if text.marked().contains("\r\n") { text.replace("\r\n", &"\n".into()) } else { text };
@@ -133,7 +133,7 @@ impl Evaluator<'_> {
             && after.shell.env.inheritance() == state.shell.env.inheritance()
             && after.shell.cwd == state.shell.cwd
         {
-            let small = after.shell.functions.len() <= functions.len() + idioms::MOST_OWN_FUNCTIONS;
+            let small = after.shell.functions.len() <= functions.len() + idioms::MAX_OWN_FUNCTIONS;
             state.shell = after.shell;
             if !small {
                 state.shell_mut().functions = functions;

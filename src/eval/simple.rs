@@ -9,7 +9,7 @@ use super::builtins::{self, Invocation};
 use super::program::Ran;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
-use crate::call::{Call, Choices, Environment, Export, Mode, Past, Redirection, Value, Variable};
+use crate::call::{Call, Choices, Environment, Export, Mode, History, Redirection, Value, Variable};
 use crate::programs;
 use crate::scan::Role;
 use crate::span::Span;
@@ -204,21 +204,21 @@ impl Evaluator<'_> {
             is_fed: state.stdin != Stream::Unfed,
             follows_program: self.ran == Ran::Anything && state.detours == 0,
             whole_globs: self.whole_globs.clone(),
-            past: state.past.clone(),
+            history: state.history.clone(),
             elsewhere: self.elsewhere,
             memo: Default::default(),
         })
     }
 
-    /// The past once `call` has run.
-    pub(super) fn past_with(&mut self, call: &Arc<Call>) -> Past {
+    /// The history once `call` has run.
+    pub(super) fn past_with(&mut self, call: &Arc<Call>) -> History {
         if call.program() != Some("git") {
             let paths = call.args().iter().chain(call.redirections.iter().map(|file| &file.path));
             self.program_name_written |= paths
                 .filter_map(Word::file_name)
                 .any(|name| programs::is_listed(name, self.context));
         }
-        self.calls_in_past += 1;
-        Past::after(call, self.calls_in_past)
+        self.calls_in_history += 1;
+        History::after(call, self.calls_in_history)
     }
 }

@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use super::function::{Alias, Function};
 use super::stream::Stream;
 use crate::answer::Answer;
-use crate::call::{Choices, Environment, Past, Value, Variable};
+use crate::call::{Choices, Environment, History, Value, Variable};
 use crate::word::{Shape, Word};
 use crate::world::Context;
 
@@ -18,7 +18,7 @@ use crate::world::Context;
 #[derive(Clone, Debug)]
 pub(super) struct State {
     pub shell: Rc<Shell>,
-    pub past: Past,
+    pub history: History,
     /// What is left to read.
     pub stdin: Stream,
     /// What has been printed, when somebody may read it.
@@ -177,7 +177,7 @@ impl State {
             Rc::new(Shell::new(Environment::new(context), context.start().clone(), Value::Unknown));
         State {
             shell,
-            past: Past::default(),
+            history: History::default(),
             stdin: Stream::Unfed,
             stdout: Stream::Ignored,
             detours: 0,
@@ -208,7 +208,7 @@ impl State {
             if !Rc::ptr_eq(&self.shell, &other.shell) {
                 self.shell_mut().join(&other.shell);
             }
-            self.past.join(&other.past);
+            self.history.join(&other.history);
             if self.stdin != other.stdin {
                 self.stdin = Stream::Unknown;
             }

@@ -50,7 +50,7 @@ impl PartialEq for Stream {
 
 impl Stream {
     pub fn new(source: Source) -> Stream {
-        const MOST_SOURCES: u16 = 200;
+        const MAX_SOURCES: u16 = 200;
         let size = |stream: &Stream| if let Stream::From(_, size) = stream { *size } else { 0 };
         let size = 1 + match &source {
             Source::Text(_) | Source::Listing(_) | Source::File(..) => 0,
@@ -60,7 +60,7 @@ impl Stream {
                 size(one) + size(another)
             }
         };
-        if size > MOST_SOURCES { Stream::Unknown } else { Stream::From(Rc::new(source), size) }
+        if size > MAX_SOURCES { Stream::Unknown } else { Stream::From(Rc::new(source), size) }
     }
 
     pub fn text(text: Word) -> Stream {
@@ -108,7 +108,7 @@ impl Stream {
 impl Evaluator<'_> {
     /// The texts that `stream` may hold. A hole in them stands for `name`.
     pub(super) fn texts(&self, stream: &Stream, name: &str) -> Vec<Word> {
-        const MOST_TEXTS: usize = 8;
+        const MAX_TEXTS: usize = 8;
         self.spend(1);
         let unknown = || Word::unknown(name);
         let source = match stream {
@@ -141,7 +141,7 @@ impl Evaluator<'_> {
             }
         };
         texts.dedup();
-        if texts.len() > MOST_TEXTS { vec![unknown()] } else { texts }
+        if texts.len() > MAX_TEXTS { vec![unknown()] } else { texts }
     }
 
     /// The text of `stream`, or a hole for `name` if it may hold several.

@@ -5,16 +5,16 @@ use std::rc::Rc;
 
 use super::changes::{Change, Kind, Log};
 use super::program::Ran;
-use super::version::{MOST_DEPTH, below};
+use super::version::{MAX_DEPTH, below};
 use super::{Evaluator, idioms};
-use crate::call::{Call, Outcome, Past};
+use crate::call::{Call, Outcome, History};
 use crate::programs::effect::Needs;
 use crate::programs::paths::parent;
 use crate::word::Word;
 
 impl Evaluator<'_> {
-    /// Whether `call`, which is the last of `past`, cannot fail.
-    pub(super) fn will_work(&self, call: &Call, past: &Past) -> bool {
+    /// Whether `call`, which is the last of `history`, cannot fail.
+    pub(super) fn will_work(&self, call: &Call, history: &History) -> bool {
         let has = |words: &[&str]| call.args().iter().any(|arg| words.contains(&arg.marked()));
         let is_simple = match call.program() {
             Some("mkdir" | "mktemp" | "rm") => true,
@@ -26,7 +26,7 @@ impl Evaluator<'_> {
         if !is_simple || call.elsewhere || !call.redirections.is_empty() || !is_plain() {
             return false;
         }
-        let Ok(log) = self.changes_in(past) else { return false };
+        let Ok(log) = self.changes_in(history) else { return false };
         let first = log.len().saturating_sub(self.count_changes(call));
         let works = |at: usize| {
             let (change, before) = (&log[at].0, &log[..at]);
@@ -94,15 +94,15 @@ impl Evaluator<'_> {
     }
 
     /// Whether a directory that [`Evaluator::version`] shows may have been removed, or never made.
-    pub(super) fn may_be_missing(&self, directory: &Word, past: &Past) -> bool {
-        !past.is_empty()
-            && !self.changes_in(past).is_ok_and(|log| self.has_directory(directory, &log, 0))
+    pub(super) fn may_be_missing(&self, directory: &Word, history: &History) -> bool {
+        !history.is_empty()
+            && !self.changes_in(history).is_ok_and(|log| self.has_directory(directory, &log, 0))
     }
 
     /// Whether `path` is a directory after `log`, whichever of its commands may have failed.
     fn has_directory(&self, path: &Word, log: &Log, depth: usize) -> bool {
         self.spend(log.len() / 2);
-        if depth > MOST_DEPTH || self.steps.get() == 0 {
+        if depth > MAX_DEPTH || self.steps.get() == 0 {
             return false;
         }
         let real = self.real(path);

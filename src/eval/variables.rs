@@ -40,9 +40,9 @@ fn is_volatile(name: &str) -> bool {
 impl Shell {
     /// The variable that `name` leads to through references. `None` means that it may be any.
     pub fn referent(&self, name: &str) -> Option<SmolStr> {
-        const MOST_REFERENCES: usize = 8;
+        const MAX_REFERENCES: usize = 8;
         let mut name = SmolStr::new(name);
-        for _ in 0..MOST_REFERENCES {
+        for _ in 0..MAX_REFERENCES {
             match self.env.variable(&name).map(|variable| &variable.attribute) {
                 Some(Attribute::Reference(target)) => name = target.clone()?,
                 _ => return Some(name),

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use super::Evaluator;
 use super::changes::{Change, Kind, Log};
 use crate::answer::{Answer, Cause, Known, Reason};
-use crate::call::{Outcome, Past};
+use crate::call::{Outcome, History};
 use crate::programs::git::{Index, Repository};
 use crate::programs::paths::{inside, is_all_found};
 use crate::word::{HOLE, Shape, Word};
 use crate::world::{Entry, Limits};
 
 /// How long a chain of copies, appends or new directories is followed.
-pub(super) const MOST_DEPTH: usize = 32;
+pub(super) const MAX_DEPTH: usize = 32;
 
 /// What a path leads to, after the changes.
 #[derive(Clone, Debug)]
@@ -29,8 +29,8 @@ pub(super) enum Version {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn version(&self, path: &Word, past: &Past) -> Known<Version> {
-        self.version_after(path, &if past.is_empty() { Vec::new() } else { self.changes_in(past)? })
+    pub(super) fn version(&self, path: &Word, history: &History) -> Known<Version> {
+        self.version_after(path, &if history.is_empty() { Vec::new() } else { self.changes_in(history)? })
     }
 
     pub(super) fn is_directory(&self, path: &Path) -> bool {
@@ -143,10 +143,10 @@ impl Evaluator<'_> {
     fn deep_version(&self, path: &Word, log: &Log) -> Known<Version> {
         let depth = self.changes.depth.replace(self.changes.depth.get() + 1);
         self.spend(log.len() / 2);
-        let version = if depth < MOST_DEPTH && self.steps.get() > 0 {
+        let version = if depth < MAX_DEPTH && self.steps.get() > 0 {
             self.version_after(path, log)
         } else {
-            Err(Limits::exceeded("history", MOST_DEPTH))
+            Err(Limits::exceeded("history", MAX_DEPTH))
         };
         self.changes.depth.set(depth);
         version

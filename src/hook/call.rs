@@ -108,7 +108,7 @@ impl ToolCall {
         for push in merged.commands.iter_mut().filter(|command| is_push(command)) {
             let call = Arc::new(Call { cwd: nowhere.start().clone(), ..Call::clone(&push.call) });
             *push =
-                Command::new(call, push.span, push.trail.clone(), push.role, push.doubt.clone());
+                Command::new(call, push.span, push.chain.clone(), push.role, push.doubt.clone());
         }
         merged.commands.extend(pushes);
         Some(merged)

@@ -11,7 +11,7 @@ use super::failure::{self, Failure};
 use super::hosts::Event;
 use super::log::{Log, Logging, Record};
 use super::payload::{Payload, parse_object};
-use super::reply::{Reply, Ruling};
+use super::reply::{Reply, Response};
 use super::{Host, ToolCall};
 use crate::policy::{Decision, Policy, PolicyError, Verdict, repository_top};
 use crate::world::{Context, System};
@@ -30,7 +30,7 @@ pub struct Hook {
 type Check<'a> = &'a dyn Fn(&ToolCall) -> Option<Verdict>;
 
 /// One payload, and what is known about its sender.
-struct Occasion<'a> {
+struct HookCall<'a> {
     /// Whose format the reply has.
     host: Host,
     /// Whose format the payload has.
@@ -130,21 +130,21 @@ impl Hook {
         let text = payload.to_str_lossy();
         let parsed = parse_object(&text);
         let unreadable = Payload::default();
-        let occasion = self.occasion(parsed.as_ref().unwrap_or(&unreadable), context);
+        let hook_call = self.hook_call(parsed.as_ref().unwrap_or(&unreadable), context);
         let failure = match (&self.usage_error, &parsed) {
             (Some(cause), _) => Failure::Usage(cause.clone()),
             (None, Err(cause)) => Failure::Payload(cause.clone()),
-            (None, Ok(_)) => match panic::catch_unwind(AssertUnwindSafe(|| occasion.answer(check)))
+            (None, Ok(_)) => match panic::catch_unwind(AssertUnwindSafe(|| hook_call.answer(check)))
             {
                 Ok(Ok(reply)) => return reply,
                 Ok(Err(failure)) => failure,
                 Err(panic) => Failure::of_panic(&*panic),
             },
         };
-        occasion.fail(&failure, None)
+        hook_call.fail(&failure, None)
     }
 
-    fn occasion<'a>(&self, payload: &'a Payload, process: &Context) -> Occasion<'a> {
+    fn hook_call<'a>(&self, payload: &'a Payload, process: &Context) -> HookCall<'a> {
         let evident = Host::of(payload);
         let host = self.host.unwrap_or(evident);
         // A wrong name must not make every call look like an event of no concern.
@@ -156,18 +156,18 @@ impl Hook {
         let base = named.as_deref().or(process.directory()).unwrap_or(Path::new(""));
         let policy_file = self.policy_file.as_ref().map(|file| base.join(file));
         let project = named.or_else(|| context.directory().map(PathBuf::from)).unwrap_or_default();
-        Occasion { host, sender, payload, context, project, policy_file, logging: self.logging }
+        HookCall { host, sender, payload, context, project, policy_file, logging: self.logging }
     }
 }
 
-impl Occasion<'_> {
+impl HookCall<'_> {
     fn answer(&self, check: Option<Check>) -> Result<Reply, Failure> {
         let protocol = self.host.protocol();
         match self.sender.protocol().event(self.payload) {
             Event::ToolCall => self.judge(check),
             Event::Start if check.is_none() => {
-                let briefing = self.policy().map_err(Failure::Policy)?.briefing(&self.context);
-                Ok(briefing
+                let session_context = self.policy().map_err(Failure::Policy)?.session_context(&self.context);
+                Ok(session_context
                     .map_or_else(Reply::default, |text| protocol.brief(self.payload, &text, None)))
             }
             Event::Start => Ok(Reply::default()),
@@ -177,7 +177,7 @@ impl Occasion<'_> {
                 {
                     Err(Failure::Payload(format!("`{name}` is not a known event")))
                 }
-                _ => Ok(protocol.reply(Ruling::default())),
+                _ => Ok(protocol.reply(Response::default())),
             },
         }
     }
@@ -194,7 +194,7 @@ impl Occasion<'_> {
             },
         };
         let Some(verdict) = verdict else {
-            return Ok(self.host.protocol().reply(Ruling::default()));
+            return Ok(self.host.protocol().reply(Response::default()));
         };
         let decision = self.enforceable(verdict.decision);
         self.log(Some(decision), Some(&call), Ok(&verdict));
@@ -203,7 +203,7 @@ impl Occasion<'_> {
             message += "\nThis needs the user's consent, and they cannot be asked from here, so it is denied.";
         }
         let notice = verdict.notice.as_deref();
-        Ok(self.host.protocol().reply(Ruling {
+        Ok(self.host.protocol().reply(Response {
             decision: Some(decision),
             message: &message,
             notice,
@@ -242,7 +242,7 @@ impl Occasion<'_> {
             return protocol.brief(self.payload, &message, Some(&message));
         }
         let notice = (decision != Some(Decision::Ask)).then_some(message.as_str());
-        protocol.reply(Ruling { decision, message: &message, notice })
+        protocol.reply(Response { decision, message: &message, notice })
     }
 
     /// Where a question would reach nobody, it is a denial.
@@ -266,7 +266,7 @@ impl Occasion<'_> {
         call: Option<&ToolCall>,
         about: Result<&Verdict, &Failure>,
     ) {
-        let Occasion { host, project, logging, .. } = self;
+        let HookCall { host, project, logging, .. } = self;
         if let Some(log) = Log::of_user(&self.context).filter(|_| logging.is_on(&self.context)) {
             // A failure to log never changes a decision.
             let _ =

@@ -21,7 +21,7 @@ pub struct Reply {
 
 /// What the hook has to say about a tool call, before a host's format is chosen.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Ruling<'a> {
+pub(super) struct Response<'a> {
     /// `None` leaves the call to the host. It is `Ask` only where the host can.
     pub decision: Option<Decision>,
     /// For the agent.
@@ -57,7 +57,7 @@ impl Reply {
     }
 }
 
-impl Ruling<'_> {
+impl Response<'_> {
     /// The notice and the message together, for a prompt that shows one text.
     pub fn prompt(&self) -> String {
         self.notice

@@ -3,7 +3,7 @@
 //! A deny looks for any way in which a command may be the thing. An allow is the other way round:
 //! whatever makes the command more than the rule's author meant takes it out of the rule.
 
-use super::decide::{Deed, Judge};
+use super::decide::{ScannedAction, Judge};
 use super::rule::{Key, Rule, is_any, matches_any, typed};
 use super::{Decision, RuleHit, Verdict};
 use crate::answer::Truth;
@@ -14,7 +14,7 @@ use crate::scan::{Command, Role, Scan, Target};
 use crate::text::printable;
 use crate::word::Word;
 
-pub(super) fn verdict(judge: Judge, deed: Deed) -> Option<Verdict> {
+pub(super) fn verdict(judge: Judge, action: ScannedAction) -> Option<Verdict> {
     let mut hits = Vec::new();
     let mut record = |rule: &Rule, command: Option<&Command>| {
         if hits.iter().all(|hit: &RuleHit| hit.rule != rule.name) {
@@ -22,11 +22,11 @@ pub(super) fn verdict(judge: Judge, deed: Deed) -> Option<Verdict> {
         }
     };
     let mut on_tool = judge.allows(judge.layer.index.on_tool.iter().copied());
-    match (on_tool.find(|rule| judge.is_on(rule)), deed) {
-        (_, Deed::PowerShell(_)) => {}
-        (on_tool, Deed::Shell(scan)) => judge.allow_scan(scan, on_tool, &mut record)?,
-        (Some(rule), Deed::Files(_)) => record(rule, None),
-        (None, Deed::Files(targets)) => {
+    match (on_tool.find(|rule| judge.is_on(rule)), action) {
+        (_, ScannedAction::PowerShell(_)) => {}
+        (on_tool, ScannedAction::Shell(scan)) => judge.allow_scan(scan, on_tool, &mut record)?,
+        (Some(rule), ScannedAction::Files(_)) => record(rule, None),
+        (None, ScannedAction::Files(targets)) => {
             for target in targets {
                 record(judge.allow_target(target, None)?, None);
             }

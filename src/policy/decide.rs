@@ -2,9 +2,9 @@
 
 use super::guarded::Guarded;
 use super::layer::Layer;
-use super::objection::{Objections, Part};
+use super::violation::{Violations, Part};
 use super::rule::{Key, OnUnknown, Rule};
-use super::scope::Territory;
+use super::scope::ScopeSet;
 use super::{Action, Decision, Policy, Request, Verdict, allow, powershell};
 use crate::answer::{Cause, Truth};
 use crate::programs::effect::Effect;
@@ -14,7 +14,7 @@ use crate::world::Context;
 
 /// What a request does, as far as it can be seen.
 #[derive(Clone, Copy)]
-pub(super) enum Deed<'a> {
+pub(super) enum ScannedAction<'a> {
     Shell(&'a Scan),
     /// The scan of what is plain to see in it.
     PowerShell(&'a Scan),
@@ -33,11 +33,11 @@ pub(super) struct Judge<'a> {
 impl Policy {
     /// The policy's opinion of `request`, if it has one. `context` is where the call starts.
     pub fn decide(&self, request: &Request, context: &Context) -> Option<Verdict> {
-        with_deed(
+        with_scanned_action(
             request,
             context,
             |text| self.scan(text, context),
-            |deed| self.judge(request, deed, context),
+            |action| self.judge(request, action, context),
         )
     }
 
@@ -49,7 +49,7 @@ impl Policy {
     /// As [`Policy::decide`], given the [scan](Policy::scan) of the request's shell text.
     pub fn decide_scan(&self, request: &Request, scan: &Scan) -> Option<Verdict> {
         match request.action {
-            Action::Shell(_) => self.judge(request, Deed::Shell(scan), scan.context()),
+            Action::Shell(_) => self.judge(request, ScannedAction::Shell(scan), scan.context()),
             _ => self.decide(request, scan.context()),
         }
     }
@@ -63,28 +63,28 @@ impl Policy {
         crate::scan(text, &context.clone().with_wrappers(wrappers))
     }
 
-    fn judge(&self, request: &Request, deed: Deed, context: &Context) -> Option<Verdict> {
+    fn judge(&self, request: &Request, action: ScannedAction, context: &Context) -> Option<Verdict> {
         // A project's wrapper may claim to run nothing, so the user's rules also see the text
         // without it.
         let doubts = |layer: &Layer| !layer.is_trusted() && !layer.wrappers.is_empty();
         if self.layers.iter().any(doubts) {
             let scan = |text: &str| self.scan_with(text, context, Layer::is_trusted);
-            with_deed(request, context, scan, |plain| {
-                self.weigh(request, deed, Some(plain), context)
+            with_scanned_action(request, context, scan, |plain| {
+                self.weigh(request, action, Some(plain), context)
             })
         } else {
-            self.weigh(request, deed, None, context)
+            self.weigh(request, action, None, context)
         }
     }
 
     fn weigh(
         &self,
         request: &Request,
-        deed: Deed,
-        plain: Option<Deed>,
+        action: ScannedAction,
+        plain: Option<ScannedAction>,
         context: &Context,
     ) -> Option<Verdict> {
-        let mut objections = Objections::new(&request.tool, request.text());
+        let mut violations = Violations::new(&request.tool, request.text());
         let judge = |layer| Judge {
             layer,
             request,
@@ -92,25 +92,25 @@ impl Policy {
             on_unknown: self.on_unknown(layer.is_trusted()),
         };
         for judge in self.layers.iter().map(&judge) {
-            for deed in plain.filter(|_| judge.layer.is_trusted()).into_iter().chain([deed]) {
-                judge.check(deed, &mut objections);
+            for action in plain.filter(|_| judge.layer.is_trusted()).into_iter().chain([action]) {
+                judge.check(action, &mut violations);
                 if !judge.layer.scopes.is_empty() {
-                    Territory::new(judge.layer, context).check(
-                        deed,
+                    ScopeSet::new(judge.layer, context).check(
+                        action,
                         judge.on_unknown,
-                        &mut objections,
+                        &mut violations,
                     );
                 }
             }
         }
         let guarded = Guarded::new(self, request.text(), context);
-        for deed in plain.into_iter().chain([deed]) {
-            guarded.check(deed, self.on_unknown(true), &mut objections);
+        for action in plain.into_iter().chain([action]) {
+            guarded.check(action, self.on_unknown(true), &mut violations);
         }
-        objections.into_verdict().or_else(|| {
+        violations.into_verdict().or_else(|| {
             let layer =
                 self.layers.iter().find(|layer| layer.is_trusted() && layer.index.allows)?;
-            allow::verdict(judge(layer), plain.unwrap_or(deed))
+            allow::verdict(judge(layer), plain.unwrap_or(action))
         })
     }
 
@@ -124,22 +124,22 @@ impl Policy {
 }
 
 /// Hands `then` what `request` does.
-pub(super) fn with_deed<T>(
+pub(super) fn with_scanned_action<T>(
     request: &Request,
     context: &Context,
     scan: impl FnOnce(&str) -> Scan,
-    then: impl FnOnce(Deed) -> T,
+    then: impl FnOnce(ScannedAction) -> T,
 ) -> T {
     match &request.action {
-        Action::Shell(text) => then(Deed::Shell(&scan(text))),
-        Action::PowerShell(text) => then(Deed::PowerShell(&scan(&powershell::as_bash(text)))),
+        Action::Shell(text) => then(ScannedAction::Shell(&scan(text))),
+        Action::PowerShell(text) => then(ScannedAction::PowerShell(&scan(&powershell::as_bash(text)))),
         Action::Files(effects) => {
             let files = effects.iter().filter(|effect| !effect.is_on_stream());
             let targets: Vec<_> =
                 files.map(|effect| Target::new(effect.clone(), context)).collect();
-            then(Deed::Files(&targets))
+            then(ScannedAction::Files(&targets))
         }
-        Action::Other => then(Deed::Files(&[])),
+        Action::Other => then(ScannedAction::Files(&[])),
     }
 }
 
@@ -149,27 +149,27 @@ pub(super) fn is_run(command: &Command) -> Truth {
 }
 
 impl<'a> Judge<'a> {
-    /// Raises each deny and ask that `deed` runs into.
-    pub fn check(self, deed: Deed<'a>, objections: &mut Objections<'a>) {
+    /// Raises each deny and ask that `action` runs into.
+    pub fn check(self, action: ScannedAction<'a>, violations: &mut Violations<'a>) {
         let (layer, context) = (self.layer, self.context);
         for rule in self.stoppers(layer.index.on_tool.iter().copied()) {
-            self.raise(rule, Truth::Yes, Part::Tool, objections);
+            self.raise(rule, Truth::Yes, Part::Tool, violations);
         }
         let others = || self.stoppers(0..layer.rules.len()).filter(|rule| !rule.is_on_tool_alone());
-        match deed {
-            Deed::Files([]) => {}
-            Deed::Files(targets) => {
+        match action {
+            ScannedAction::Files([]) => {}
+            ScannedAction::Files(targets) => {
                 for rule in others().filter(|rule| !rule.needs_command()) {
                     if let (truth, Some(effect)) = self.test_paths(rule, targets) {
-                        self.raise(rule, truth, Part::File(effect), objections);
+                        self.raise(rule, truth, Part::File(effect), violations);
                     }
                 }
             }
-            Deed::Shell(scan) => {
-                objections.commands = scan.commands();
+            ScannedAction::Shell(scan) => {
+                violations.commands = scan.commands();
                 scan.commands()
                     .iter()
-                    .for_each(|command| self.check_command(command, true, objections));
+                    .for_each(|command| self.check_command(command, true, violations));
                 for rule in others().take_while(|_| !scan.gaps().is_empty()) {
                     let mut gaps = scan.gaps().iter();
                     if let Some(gap) = gaps.find(|gap| !rule.excepts(&gap.via(), layer, context)) {
@@ -177,15 +177,15 @@ impl<'a> Judge<'a> {
                             rule,
                             Truth::Unknown(gap.reason().clone()),
                             Part::Gap(gap),
-                            objections,
+                            violations,
                         );
                     }
                 }
             }
-            Deed::PowerShell(scan) => {
+            ScannedAction::PowerShell(scan) => {
                 scan.commands()
                     .iter()
-                    .for_each(|command| self.check_command(command, false, objections));
+                    .for_each(|command| self.check_command(command, false, violations));
                 let why =
                     Cause::InlineCode.because("PowerShell is judged only by what is plain to see");
                 for rule in others() {
@@ -193,14 +193,14 @@ impl<'a> Judge<'a> {
                         rule.get(Key::Text).iter().filter_map(|glob| glob.split([' ', '*']).next());
                     let programs = rule.patterns.iter().filter_map(|pattern| pattern.program());
                     let is_mentioned = |name: &&str| {
-                        !name.is_empty() && powershell::mentions(objections.source, name)
+                        !name.is_empty() && powershell::mentions(violations.source, name)
                     };
                     if let Some(name) = programs.chain(texts).find(is_mentioned) {
                         self.raise(
                             rule,
                             Truth::Unknown(why.clone()),
                             Part::Mention(name),
-                            objections,
+                            violations,
                         );
                     }
                 }
@@ -210,8 +210,8 @@ impl<'a> Judge<'a> {
 
     /// `is_exact` says that the command was read from the request's own text, so that its span is
     /// right and what is unknown about it counts.
-    fn check_command(self, command: &'a Command, is_exact: bool, objections: &mut Objections<'a>) {
-        let source = if is_exact { objections.source } else { "" };
+    fn check_command(self, command: &'a Command, is_exact: bool, violations: &mut Violations<'a>) {
+        let source = if is_exact { violations.source } else { "" };
         for rule in self.stoppers(self.layer.index.candidates(command)) {
             let mut effect = None;
             let truth = rule.test_command(command, source, self.layer).and(|| {
@@ -232,7 +232,7 @@ impl<'a> Judge<'a> {
                 && !rule.leaves_out(command)
                 && !rule.excepts(&command.via(), self.layer, self.context)
             {
-                self.raise(rule, truth, Part::Command(command, effect), objections);
+                self.raise(rule, truth, Part::Command(command, effect), violations);
             }
         }
     }
@@ -261,9 +261,9 @@ impl<'a> Judge<'a> {
         rule.on_unknown.unwrap_or(self.on_unknown.min(most))
     }
 
-    fn raise(self, rule: &'a Rule, truth: Truth, part: Part<'a>, objections: &mut Objections<'a>) {
+    fn raise(self, rule: &'a Rule, truth: Truth, part: Part<'a>, violations: &mut Violations<'a>) {
         if rule.is_switched_on(self.layer, self.context) {
-            objections.raise(truth, rule.into(), part, self.on_unknown_for(rule));
+            violations.raise(truth, rule.into(), part, self.on_unknown_for(rule));
         }
     }
 }

@@ -12,12 +12,12 @@ use toml_parser::{ErrorSink, Expected, ParseError, Raw, Source, Span};
 
 /// What is wrong, and at which byte.
 #[derive(Debug)]
-pub(super) struct Fault {
+pub(super) struct Invalid {
     pub at: usize,
     pub message: String,
 }
 
-pub(super) type Checked<T = ()> = Result<T, Fault>;
+pub(super) type Checked<T = ()> = Result<T, Invalid>;
 
 /// One `[[name]]`, or the settings at the top, whose name is empty.
 #[derive(Debug, Default)]
@@ -44,12 +44,12 @@ pub(super) struct Text<'a> {
 }
 
 impl Text<'_> {
-    pub fn fault(&self, message: impl ToString) -> Fault {
-        Fault { at: self.at, message: message.to_string() }
+    pub fn error(&self, message: impl ToString) -> Invalid {
+        Invalid { at: self.at, message: message.to_string() }
     }
 
     /// This text is not one of the blank-separated `choices`.
-    pub fn unknown(&self, kind: &str, choices: &str) -> Fault {
+    pub fn unknown(&self, kind: &str, choices: &str) -> Invalid {
         let text = self.text.to_lowercase();
         let likeness = |choice: &str| strsim::jaro_winkler(&text, choice);
         let closest = choices.split(' ').max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
@@ -57,7 +57,7 @@ impl Text<'_> {
             Some(choice) => format!("did you mean `{choice}`?"),
             None => format!("expected one of: {}", choices.replace(' ', ", ")),
         };
-        self.fault(format!("unknown {kind} `{}`; {hint}", self.text))
+        self.error(format!("unknown {kind} `{}`; {hint}", self.text))
     }
 }
 
@@ -65,10 +65,10 @@ impl<'a> Field<'a> {
     /// Its strings, of which there may be none.
     pub fn list(&self) -> Checked<&[Text<'a>]> {
         if self.is_unquoted {
-            return Err(self.key.fault(format!("`{}` takes text in quotes", self.key.text)));
+            return Err(self.key.error(format!("`{}` takes text in quotes", self.key.text)));
         }
         match self.values.iter().find(|value| value.text.trim_ascii().is_empty()) {
-            Some(blank) => Err(blank.fault(format!("`{}` is empty", self.key.text))),
+            Some(blank) => Err(blank.error(format!("`{}` is empty", self.key.text))),
             None => Ok(&self.values),
         }
     }
@@ -76,7 +76,7 @@ impl<'a> Field<'a> {
     /// Its strings. An empty list would quietly switch a rule off, or on for everything.
     pub fn several(&self) -> Checked<&[Text<'a>]> {
         match self.list()? {
-            [] => Err(self.key.fault(format!("`{}` is an empty list", self.key.text))),
+            [] => Err(self.key.error(format!("`{}` is an empty list", self.key.text))),
             values => Ok(values),
         }
     }
@@ -84,7 +84,7 @@ impl<'a> Field<'a> {
     pub fn one(&self) -> Checked<&Text<'a>> {
         match self.list()? {
             [value] if !self.is_list => Ok(value),
-            _ => Err(self.key.fault(format!("`{}` takes one value, not a list", self.key.text))),
+            _ => Err(self.key.error(format!("`{}` takes one value, not a list", self.key.text))),
         }
     }
 
@@ -98,8 +98,8 @@ impl<'a> Field<'a> {
 }
 
 impl Table<'_> {
-    pub fn lacks(&self, key: &str, example: &str) -> Fault {
-        self.name.fault(format!("this {} needs a line such as {key} = {example}", self.name.text))
+    pub fn lacks(&self, key: &str, example: &str) -> Invalid {
+        self.name.error(format!("this {} needs a line such as {key} = {example}", self.name.text))
     }
 }
 
@@ -111,7 +111,7 @@ pub(super) fn read<'a>(text: &'a str, accept: &mut dyn FnMut(&Table<'a>) -> Chec
         table: Table::default(),
         outer: None,
         place: Place::Line,
-        fault: None,
+        error: None,
     };
     let mut invalid: Option<ParseError> = None;
     // A few lines at a time, since each page of tokens would be a page fault.
@@ -132,10 +132,10 @@ pub(super) fn read<'a>(text: &'a str, accept: &mut dyn FnMut(&Table<'a>) -> Chec
     }
     reader.finish_table();
     // What follows a syntax error may have been misread, so that error comes first.
-    invalid.map(|error| syntax_fault(&error)).or(reader.fault).map_or(Ok(()), Err)
+    invalid.map(|error| syntax_error(&error)).or(reader.error).map_or(Ok(()), Err)
 }
 
-fn syntax_fault(error: &ParseError) -> Fault {
+fn syntax_error(error: &ParseError) -> Invalid {
     let expected = error.expected().unwrap_or_default().iter().filter_map(|item| match item {
         Expected::Literal("\n") => Some("a new line".into()),
         Expected::Literal(text) => Some(format!("`{text}`")),
@@ -147,7 +147,7 @@ fn syntax_fault(error: &ParseError) -> Fault {
         message += if index == 0 { "; expected " } else { " or " };
         message += &item;
     }
-    Fault { at: error.unexpected().or(error.context()).map_or(0, |span| span.start()), message }
+    Invalid { at: error.unexpected().or(error.context()).map_or(0, |span| span.start()), message }
 }
 
 struct Reader<'a, 'b> {
@@ -157,7 +157,7 @@ struct Reader<'a, 'b> {
     /// The settings, while a table of `rule = [{ … }]` is being read.
     outer: Option<Table<'a>>,
     place: Place,
-    fault: Option<Fault>,
+    error: Option<Invalid>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -171,13 +171,13 @@ enum Place {
 
 impl<'a> Reader<'a, '_> {
     fn refuse(&mut self, span: Span, message: impl Into<String>) -> bool {
-        self.fault.get_or_insert_with(|| Fault { at: span.start(), message: message.into() });
+        self.error.get_or_insert_with(|| Invalid { at: span.start(), message: message.into() });
         false
     }
 
     fn finish_table(&mut self) {
-        if self.fault.is_none() {
-            self.fault = (self.accept)(&self.table).err();
+        if self.error.is_none() {
+            self.error = (self.accept)(&self.table).err();
         }
         self.table.fields.clear();
     }

@@ -13,7 +13,7 @@ use super::scope::Scope;
 use crate::world::{Context, Wrapper, is_missing};
 
 /// Far more than any policy, and little enough that a stranger's file cannot run out the hook's time.
-const MOST_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Debug)]
 pub(super) struct Layer {
@@ -49,8 +49,8 @@ impl Layer {
         context: &Context,
     ) -> Result<Option<Layer>, PolicyError> {
         let broken = |message: String| PolicyError::new(file, None, message);
-        let bytes = match context.world().read(file, 0..MOST_BYTES + 1) {
-            Ok(bytes) if bytes.len() > MOST_BYTES => Err(broken("it is larger than 1 MiB".into())),
+        let bytes = match context.world().read(file, 0..MAX_BYTES + 1) {
+            Ok(bytes) if bytes.len() > MAX_BYTES => Err(broken("it is larger than 1 MiB".into())),
             Err(error) if is_missing(&error) => {
                 return match context.world().read_link(file) {
                     Ok(_) => Err(broken("it is a link to a file that does not exist".into())),
@@ -87,7 +87,7 @@ impl Layer {
         };
         match document::read(&text, &mut |table| layer.add(table, project)) {
             Ok(()) => Ok(Layer { index: Index::of(&layer.rules), ..layer }),
-            Err(fault) => Err(PolicyError::new(file, Some(layer.line(fault.at)), fault.message)),
+            Err(error) => Err(PolicyError::new(file, Some(layer.line(error.at)), error.message)),
         }
     }
 
@@ -112,7 +112,7 @@ impl Layer {
                 }
                 "rule" | "scope" | "wrapper" if field.values.is_empty() => {}
                 "name" | "match" | "decision" | "rule" => {
-                    return Err(field.key.fault("a rule starts with the line `[[rule]]`"));
+                    return Err(field.key.error("a rule starts with the line `[[rule]]`"));
                 }
                 _ => return Err(field.key.unknown("setting", "on_unknown context_files")),
             }
@@ -152,11 +152,11 @@ fn wrapper(table: &Table) -> Checked<Wrapper> {
             return Err(field.key.unknown("key", &Wrapper::KEYS.join(" ")));
         }
         let values: Vec<_> = field.values.iter().map(|value| &*value.text).collect();
-        wrapper.set(&field.key.text, &values).map_err(|problem| field.key.fault(problem))?;
+        wrapper.set(&field.key.text, &values).map_err(|problem| field.key.error(problem))?;
     }
     if wrapper.name.is_empty() {
         return Err(table.lacks("name", "\"with-secrets\""));
     }
-    wrapper.validate().map_err(|error| table.name.fault(error))?;
+    wrapper.validate().map_err(|error| table.name.error(error))?;
     Ok(wrapper)
 }

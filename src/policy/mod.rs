@@ -12,7 +12,7 @@
 //! ```
 
 mod allow;
-mod briefing;
+mod session_context;
 mod decide;
 mod document;
 mod error;
@@ -20,7 +20,7 @@ mod guarded;
 mod import;
 mod index;
 mod layer;
-mod objection;
+mod violation;
 mod paths;
 mod powershell;
 mod protection;
@@ -30,7 +30,7 @@ mod rule;
 mod scope;
 mod status;
 mod sweep;
-mod trespass;
+mod scope_check;
 mod verdict;
 mod workspace;
 mod write;

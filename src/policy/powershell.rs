@@ -7,7 +7,7 @@ use std::iter::Peekable;
 use std::str::Chars;
 
 use crate::answer::Cause;
-use crate::scan::{Gap, Scan, Trail};
+use crate::scan::{Gap, Scan, CallChain};
 use crate::span::Span;
 use crate::world::Context;
 
@@ -18,7 +18,7 @@ const UNKNOWN: &str = "\"$powershell_value\"";
 pub(super) fn scan(text: &str, context: &Context) -> Scan {
     let bash = as_bash(text);
     let reason = Cause::InlineCode.because("PowerShell is judged only by what is plain to see");
-    let gap = Gap { span: Span::new(0, bash.len()), reason, trail: Trail::default() };
+    let gap = Gap { span: Span::new(0, bash.len()), reason, chain: CallChain::default() };
     Scan { gaps: vec![gap], ..crate::scan(&bash, context) }
 }
 

@@ -5,9 +5,9 @@
 
 use std::path::Path;
 
-use super::decide::{Deed, is_run};
+use super::decide::{ScannedAction, is_run};
 use super::guarded::Guarded;
-use super::objection::{Ground, Objections, Part};
+use super::violation::{RuleText, Violations, Part};
 use super::rule::OnUnknown;
 use super::sweep::{Sweep, first_replaced, is_commit};
 use super::{Decision, PROJECT_FILE};
@@ -20,38 +20,38 @@ use crate::scan::{Command, Gap, Role, Target};
 use crate::word::Word;
 
 /// How many commands before a sweep are searched for a `git add` or a `git commit`.
-const MOST_EARLIER: usize = 50;
+const MAX_EARLIER: usize = 50;
 const NAME_THEM: &str = "Name each file that you mean.";
 const ONLY_READ: &str = "To look at the file, use `cat` or the tool for reading.";
 
 impl Guarded<'_> {
     pub fn check<'b>(
         &self,
-        deed: Deed<'b>,
+        action: ScannedAction<'b>,
         on_unknown: OnUnknown,
-        objections: &mut Objections<'b>,
+        violations: &mut Violations<'b>,
     ) {
-        let text = objections.source;
-        let mut raise = |truth, ground, part| {
+        let text = violations.source;
+        let mut raise = |truth, rule_text, part| {
             if truth != Truth::No {
-                objections.raise(truth, ground, part, on_unknown);
+                violations.raise(truth, rule_text, part, on_unknown);
             }
         };
-        let scan = match deed {
-            Deed::Files(targets) => {
+        let scan = match action {
+            ScannedAction::Files(targets) => {
                 return targets.iter().for_each(|target| {
-                    raise(self.changed_by(target, None), ground(), Part::File(&target.effect))
+                    raise(self.changed_by(target, None), rule_text(), Part::File(&target.effect))
                 });
             }
-            Deed::Shell(scan) | Deed::PowerShell(scan) => scan,
+            ScannedAction::Shell(scan) | ScannedAction::PowerShell(scan) => scan,
         };
         for (at, command) in scan.commands().iter().enumerate().filter(|(_, it)| !it.is_elsewhere())
         {
-            let earlier = &scan.commands()[at.saturating_sub(MOST_EARLIER)..at];
+            let earlier = &scan.commands()[at.saturating_sub(MAX_EARLIER)..at];
             let certain = || is_run(command);
             let whole = Part::Command(command, None);
-            raise(self.runs_cmdscan(command).and(certain), ground(), whole);
-            let by_reading = Ground { advice: Some(ONLY_READ), ..ground() };
+            raise(self.runs_cmdscan(command).and(certain), rule_text(), whole);
+            let by_reading = RuleText { advice: Some(ONLY_READ), ..rule_text() };
             raise(self.is_handed_a_file(command), by_reading, whole);
             let sweep = Sweep::of(command);
             if let Some(sweep) = &sweep {
@@ -62,7 +62,7 @@ impl Guarded<'_> {
                         raise(truth, uncommitted(&file), whole);
                     }
                     Err(why) => {
-                        let by_name = Ground { advice: Some(NAME_THEM), ..ground() };
+                        let by_name = RuleText { advice: Some(NAME_THEM), ..rule_text() };
                         raise(Truth::Unknown(why), by_name, whole);
                     }
                 }
@@ -76,12 +76,12 @@ impl Guarded<'_> {
             let is_open =
                 |target: &&Target| sweep.as_ref().is_none_or(|it| !it.accounts_for(target));
             match command.targets() {
-                Err(why) => raise(Truth::Unknown(why.clone()), ground(), whole),
+                Err(why) => raise(Truth::Unknown(why.clone()), rule_text(), whole),
                 Ok(targets) => targets.iter().filter(is_open).for_each(|target| {
                     let truth = self.changed_by(target, Some(command)).and(certain);
                     let advice = target.real.known().map(|_| NAME_THEM);
                     let part = Part::Command(command, Some(&target.effect));
-                    raise(truth, Ground { advice, ..ground() }, part);
+                    raise(truth, RuleText { advice, ..rule_text() }, part);
                 }),
             }
         }
@@ -89,8 +89,8 @@ impl Guarded<'_> {
         if let Some(gap) = scan.gaps().iter().find(is_typed)
             && (text.contains("cmdscan") && text.contains("install") || self.is_any_named())
         {
-            let part = if let Deed::Shell(_) = deed { Part::Gap(gap) } else { Part::Tool };
-            raise(Truth::Unknown(gap.reason().clone()), ground(), part);
+            let part = if let ScannedAction::Shell(_) = action { Part::Gap(gap) } else { Part::Tool };
+            raise(Truth::Unknown(gap.reason().clone()), rule_text(), part);
         }
     }
 
@@ -160,8 +160,8 @@ impl Guarded<'_> {
     }
 }
 
-fn ground() -> Ground<'static> {
-    Ground {
+fn rule_text() -> RuleText<'static> {
+    RuleText {
         name: "self-protection",
         decision: Decision::Deny,
         reason: "The guard depends on this, so an agent cannot change it.".into(),
@@ -171,24 +171,24 @@ fn ground() -> Ground<'static> {
     }
 }
 
-fn uncommitted(file: &Path) -> Ground<'static> {
+fn uncommitted(file: &Path) -> RuleText<'static> {
     let file = file.display();
-    Ground {
+    RuleText {
         reason: format!("It would remove or revert {file}, which the guard depends on.").into(),
         instead: "Name the files that you mean, or leave that one out: `-- . ':!PATH'`.",
         advice: Some("Commit in a call of its own."),
-        ..ground()
+        ..rule_text()
     }
 }
 
 /// The user may well want the other version, so this asks.
-fn other_version(file: &Path) -> Ground<'static> {
+fn other_version(file: &Path) -> RuleText<'static> {
     let file = file.display();
-    Ground {
+    RuleText {
         decision: Decision::Ask,
         reason: format!("It would remove or replace {file}, which the guard depends on.").into(),
         instead: "Check the other commit out beside this one, with `git worktree add`.",
-        ..ground()
+        ..rule_text()
     }
 }
 

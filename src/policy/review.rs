@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use smol_str::SmolStr;
 
-use super::decide::{Judge, with_deed};
+use super::decide::{Judge, with_scanned_action};
 use super::layer::Layer;
-use super::objection::Objections;
+use super::violation::Violations;
 use super::rule::{Key, OnUnknown, Rule, matches_any};
-use super::scope::{Standing, Territory};
+use super::scope::{Standing, ScopeSet};
 use super::{Action, Decision, Policy, Request, allow};
 use crate::answer::Truth;
 use crate::query::Query;
@@ -95,14 +95,14 @@ impl Policy {
         };
         let request = &request.by(rule.caller.unwrap_or_default());
         let judge = Judge { layer, request, context, on_unknown: OnUnknown::Ask };
-        let verdict = with_deed(
+        let verdict = with_scanned_action(
             request,
             context,
             |text| self.scan(text, context),
-            |deed| {
-                let mut objections = Objections::new(&request.tool, request.text());
-                judge.check(deed, &mut objections);
-                objections.into_verdict().or_else(|| allow::verdict(judge, deed))
+            |action| {
+                let mut violations = Violations::new(&request.tool, request.text());
+                judge.check(action, &mut violations);
+                violations.into_verdict().or_else(|| allow::verdict(judge, action))
             },
         );
         let verb = if should_match { "match" } else { "skip" };
@@ -172,15 +172,15 @@ impl Policy {
             };
             flaws.extend(why.map(|why| (0, format!("the context file {name} is left out: {why}"))));
         }
-        let territory = Territory::new(layer, context);
-        for (path, scope) in territory.scopes().iter().filter(|(path, _)| is_absent(path, context))
+        let scope_set = ScopeSet::new(layer, context);
+        for (path, scope) in scope_set.scopes().iter().filter(|(path, _)| is_absent(path, context))
         {
             flaws.push((scope.at, format!("the scope {} does not exist", path.display())));
         }
         let project = context.real_path(&self.project);
         if let Some(first) = layer.scopes.first()
-            && territory.scopes().iter().all(|(path, _)| !path.starts_with(&project))
-            && !matches!(territory.standing(&project), Ok(Standing::Listed(_)))
+            && scope_set.scopes().iter().all(|(path, _)| !path.starts_with(&project))
+            && !matches!(scope_set.standing(&project), Ok(Standing::Listed(_)))
         {
             flaws.push((
                 first.at,

@@ -278,9 +278,9 @@ fn patterns(field: &Field) -> Checked<Vec<Pattern>> {
     for value in field.several()? {
         if !value.text.is_ascii() && value.text.contains(is_odd_blank) {
             let problem = "this has a blank that is not a plain space, so it would never match";
-            return Err(value.fault(problem));
+            return Err(value.error(problem));
         }
-        patterns.push(Pattern::parse(&value.text).map_err(|error| value.fault(error))?);
+        patterns.push(Pattern::parse(&value.text).map_err(|error| value.error(error))?);
     }
     Ok(patterns)
 }
@@ -302,7 +302,7 @@ fn list(field: &Field, project: &Path) -> Checked<(Key, SmallVec<[SmolStr; 2]>)>
         "matches" => Key::Matches,
         "skips" => Key::Skips,
         "context_files" => {
-            return Err(field.key.fault("`context_files` goes above the first table"));
+            return Err(field.key.error("`context_files` goes above the first table"));
         }
         _ => return Err(field.key.unknown("key", KEYS)),
     };
@@ -319,7 +319,7 @@ fn list(field: &Field, project: &Path) -> Checked<(Key, SmallVec<[SmolStr; 2]>)>
     let texts: SmallVec<[SmolStr; 2]> = values.iter().map(text).collect();
     if !matches!(key, Key::ExceptVia | Key::WhenFile | Key::Notice | Key::Matches | Key::Skips) {
         check_filter(&field.key.text, Key::PATHS.contains(&key), &texts)
-            .map_err(|error| field.key.fault(error))?;
+            .map_err(|error| field.key.error(error))?;
     }
     Ok((key, texts))
 }

@@ -70,7 +70,7 @@ impl Scope {
 pub(super) type Placed<'a> = (PathBuf, &'a Scope);
 
 /// One file's scopes, placed on the disk.
-pub(super) struct Territory<'a> {
+pub(super) struct ScopeSet<'a> {
     layer: &'a Layer,
     pub context: &'a Context,
     scopes: OnceCell<Vec<Placed<'a>>>,
@@ -85,9 +85,9 @@ pub(super) enum Standing<'t> {
     Other,
 }
 
-impl<'a> Territory<'a> {
-    pub fn new(layer: &'a Layer, context: &'a Context) -> Territory<'a> {
-        Territory { layer, context, scopes: OnceCell::new() }
+impl<'a> ScopeSet<'a> {
+    pub fn new(layer: &'a Layer, context: &'a Context) -> ScopeSet<'a> {
+        ScopeSet { layer, context, scopes: OnceCell::new() }
     }
 
     pub fn scopes(&self) -> &[Placed<'a>] {

@@ -8,7 +8,7 @@ use crate::answer::{Known, Truth};
 use crate::names::is_among;
 use crate::options::Parsed;
 use crate::programs::git::{self, Arrival, Repository};
-use crate::programs::{self, Reading, effect::Access};
+use crate::programs::{self, ParsedArguments, effect::Access};
 use crate::scan::{Command, Target};
 use crate::word::Word;
 use crate::world::Context;
@@ -16,7 +16,7 @@ use crate::world::Context;
 /// One `git stash`, `clean`, `restore`, `checkout`, `switch` or `reset`.
 pub(super) struct Sweep<'a> {
     command: &'a Command,
-    reading: Reading<'a>,
+    reading: ParsedArguments<'a>,
     repository: Repository,
     takes: &'static [Status],
     takes_staged: bool,
@@ -182,7 +182,7 @@ fn progress(
     };
     let steps = earlier.iter().filter(|other| is_git(other, "add commit reset restore rm"));
     steps.fold(start, |progress, other| {
-        let Some(Reading { subcommand, args, .. }) = programs::read("git", &other.call) else {
+        let Some(ParsedArguments { subcommand, args, .. }) = programs::read("git", &other.call) else {
             return progress;
         };
         let is_addable = match status {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::scope::{Level, Standing, Territory};
+use super::scope::{Level, Standing, ScopeSet};
 use super::write::{line, lines};
 use super::{PROJECT_FILE, Policy, STARTER};
 use crate::query::literal_glob;
@@ -59,8 +59,8 @@ impl Workspace {
         let text = policy_text(&scopes);
         let policy = Policy::parse(&text, &directory.join(PROJECT_FILE), &directory, context);
         let policy = policy.map_err(|error| WorkspaceError(error.to_string()))?;
-        let territory = Territory::new(&policy.layers[0], context);
-        if let Ok(Standing::Listed((tree, scope))) = territory.standing(&directory)
+        let scope_set = ScopeSet::new(&policy.layers[0], context);
+        if let Ok(Standing::Listed((tree, scope))) = scope_set.standing(&directory)
             && scope.level == Level::Read
         {
             return Err(WorkspaceError(format!(
@@ -76,7 +76,7 @@ impl Workspace {
         let statement = format!(
             "# Scope\n\n{}\nOverwrite {SNAPSHOT} whenever the state of the work changes: it is shown again \
              at each start.\nAppend to {LOG} what was done and decided. Only the user can change the scope.\n",
-            territory.statement()
+            scope_set.statement()
         );
         let snapshot = "# Snapshot\n\n## Task\n\n## Branches\n\n## Files touched\n\n## Next step\n\n## Open decisions\n";
         let files = vec![

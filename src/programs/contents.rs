@@ -6,11 +6,11 @@ use bstr::ByteSlice;
 
 use super::effect::{Access, Effect, Makes};
 use crate::answer::Truth;
-use crate::call::{Call, Mode, Outcome, Past};
+use crate::call::{Call, Mode, Outcome, History};
 use crate::word::Word;
 
 /// The effects of each are worked out again for every file.
-const MOST_EARLIER: usize = 100;
+const MAX_EARLIER: usize = 100;
 
 /// The text of the absolute path `file`, or without one of standard input, if that is known.
 pub(super) fn contents(call: &Call, file: Option<&Word>) -> Option<Word> {
@@ -20,16 +20,16 @@ pub(super) fn contents(call: &Call, file: Option<&Word>) -> Option<Word> {
     };
     let context = call.context();
     let real = context.real_path(Path::new(file.known().filter(|_| !call.elsewhere)?));
-    let mut past = call.past.calls(context.limits()).ok()?;
-    past.retain(|earlier| !earlier.call.elsewhere);
-    for (count, earlier) in past.iter().rev().enumerate() {
+    let mut history = call.history.calls(context.limits()).ok()?;
+    history.retain(|earlier| !earlier.call.elsewhere);
+    for (count, earlier) in history.iter().rev().enumerate() {
         if let Some(written) = earlier.call.redirections.last()
             && written.path == *file
             && written.mode == Mode::Replace
         {
             return written.written.clone().filter(|_| earlier.outcome >= Outcome::Ran);
         }
-        if count == MOST_EARLIER || may_change(earlier.call, &real) {
+        if count == MAX_EARLIER || may_change(earlier.call, &real) {
             return None;
         }
     }
@@ -45,8 +45,8 @@ fn may_change(call: &Call, file: &Path) -> bool {
             .take(if effect.recursive { usize::MAX } else { 1 })
             .any(|path| effect.path.equals(&path.to_string_lossy()) != Truth::No),
     };
-    // Without its own past, since the effects of a patch come back here.
-    let effects = super::effects(&Call { past: Past::default(), ..call.clone() });
+    // Without its own history, since the effects of a patch come back here.
+    let effects = super::effects(&Call { history: History::default(), ..call.clone() });
     let mut changes = effects.iter().filter(|effect| {
         effect.access != Access::Read && matches!(effect.makes, Makes::Contents | Makes::Link)
     });

@@ -8,7 +8,7 @@ pub mod git;
 pub(crate) mod inline;
 mod launch;
 pub(crate) mod paths;
-mod reading;
+mod arguments;
 mod tasks;
 #[cfg(test)]
 pub(crate) mod testing;
@@ -18,7 +18,7 @@ mod yaml;
 
 pub(crate) use launch::{Code, EnvChange, Launch, Shell, Surroundings};
 pub use launch::{Route, Via};
-pub(crate) use reading::Reading;
+pub(crate) use arguments::ParsedArguments;
 
 use self::effect::{Effect, Needs};
 use crate::answer::Truth;
@@ -57,7 +57,7 @@ pub(crate) fn launches(call: &Call, surroundings: &dyn Surroundings) -> Vec<Laun
 
 /// Whether `call`, apart from its redirections, may change files or a repository.
 ///
-/// Such calls join the past of later ones. It is asked of every call, so it must be quick, and may
+/// Such calls join the history of later ones. It is asked of every call, so it must be quick, and may
 /// err toward `true`.
 pub(crate) fn may_change_state(call: &Call) -> bool {
     match call.program() {
@@ -108,7 +108,7 @@ pub(crate) fn effects(call: &Call) -> Vec<Effect> {
 }
 
 /// The subcommand, options and operands of `call`, whose program is `name`.
-pub(crate) fn read<'a>(name: &str, call: &'a Call) -> Option<Reading<'a>> {
+pub(crate) fn read<'a>(name: &str, call: &'a Call) -> Option<ParsedArguments<'a>> {
     match name {
         _ if git::is_listed(name) => Some(git::read(call)),
         _ if gh::is_listed(name) => Some(gh::read(call)),
@@ -121,7 +121,7 @@ pub(crate) fn read<'a>(name: &str, call: &'a Call) -> Option<Reading<'a>> {
 pub(crate) fn has_effect_of(
     wanted: &crate::options::Given,
     call: &Call,
-    reading: &Reading,
+    reading: &ParsedArguments,
 ) -> Option<Truth> {
     match call.program()? {
         name if git::is_listed(name) => git::has_effect_of(wanted, call),

@@ -162,7 +162,7 @@ impl Pattern {
 
     /// Whether the program `name`, if no table describes it, may run a match: `runner -- tool x`.
     fn test_among_arguments(&self, name: &str, call: &Call) -> Truth {
-        const MOST_STARTS: usize = 16;
+        const MAX_STARTS: usize = 16;
         let is_start = |(_, word): &(usize, &Word)| {
             program_name(word).is_some_and(|program| self.program != "*" && self.names(program))
         };
@@ -172,7 +172,7 @@ impl Pattern {
         }
         let may_match = starts.enumerate().any(|(count, (at, _))| {
             let inner = Call { argv: call.argv[at..].to_vec(), ..call.clone() };
-            count == MOST_STARTS || self.test_arguments(&inner) != Truth::No
+            count == MAX_STARTS || self.test_arguments(&inner) != Truth::No
         });
         let text = || format!("no table says whether {name} runs its arguments");
         if may_match { Truth::Unknown(Cause::Unlisted.because(text())) } else { Truth::No }

@@ -9,7 +9,7 @@ use super::{PatternError, spelling};
 use crate::answer::{Cause, Truth};
 use crate::call::Call;
 use crate::options::{Given, Parsed};
-use crate::programs::{self, Reading};
+use crate::programs::{self, ParsedArguments};
 use crate::word::Word;
 use crate::world::Context;
 
@@ -19,7 +19,7 @@ pub(super) static NOWHERE: LazyLock<Context> = LazyLock::new(Context::text_only)
 /// One way to read a pattern's arguments.
 #[derive(Clone, Debug)]
 pub(super) struct Form {
-    /// The pattern without the words in `values`. A [`Reading`] borrows, so it is read when needed.
+    /// The pattern without the words in `values`. A [`ParsedArguments`] borrows, so it is read when needed.
     argv: Box<[Word]>,
     pub subcommand: SmallVec<[Word; 2]>,
     /// Whether there is anything to match besides the subcommand.
@@ -29,13 +29,13 @@ pub(super) struct Form {
 }
 
 /// Reads any call. A program without a table has a subcommand only if the caller expects one.
-pub(super) fn read(call: &Call, expects_subcommand: bool) -> Reading<'_> {
+pub(super) fn read(call: &Call, expects_subcommand: bool) -> ParsedArguments<'_> {
     let listed = call.program().and_then(|name| programs::read(name, call));
-    listed.unwrap_or_else(|| Reading::without_table(call.args(), expects_subcommand))
+    listed.unwrap_or_else(|| ParsedArguments::without_table(call.args(), expects_subcommand))
 }
 
 /// Reads a pattern. Without a table, a first operand that is a plain name is a subcommand.
-fn read_pattern(call: &Call) -> Reading<'_> {
+fn read_pattern(call: &Call) -> ParsedArguments<'_> {
     let is_name =
         |word: &Word| word.marked().chars().all(|c| c.is_alphanumeric() || "-_:".contains(c));
     read(call, call.args().iter().find(|word| !word.prefix().starts_with('-')).is_some_and(is_name))
@@ -44,13 +44,13 @@ fn read_pattern(call: &Call) -> Reading<'_> {
 impl Form {
     /// Each way to read the pattern `call`.
     pub fn all(call: Call) -> Result<Vec<Form>, PatternError> {
-        const MOST_AMBIGUOUS: usize = 4;
+        const MAX_AMBIGUOUS: usize = 4;
         let reading = read_pattern(&call);
         if reading.has_spec {
             reject_unlisted(&call, &reading)?;
         }
         reject_misspelt_git_command(&call, &reading)?;
-        let ambiguous: Vec<_> = before_plain_words(&call, &reading).take(MOST_AMBIGUOUS).collect();
+        let ambiguous: Vec<_> = before_plain_words(&call, &reading).take(MAX_AMBIGUOUS).collect();
         if ambiguous.is_empty() {
             let (subcommand, has_details) = outline(reading);
             return Ok(vec![Form {
@@ -89,9 +89,9 @@ impl Form {
 
     /// Whether the arguments of `call` match.
     pub fn test(&self, call: &Call) -> Truth {
-        const MOST_TRIES: usize = 32;
+        const MAX_TRIES: usize = 32;
         let found = read(call, !self.subcommand.is_empty());
-        self.test_each_way(call, &found, &found, &mut { MOST_TRIES })
+        self.test_each_way(call, &found, &found, &mut { MAX_TRIES })
     }
 
     /// Whether this matches the pattern `other`, and so all that `other` matches.
@@ -106,8 +106,8 @@ impl Form {
     fn test_each_way(
         &self,
         call: &Call,
-        found: &Reading,
-        whole: &Reading,
+        found: &ParsedArguments,
+        whole: &ParsedArguments,
         tries_left: &mut usize,
     ) -> Truth {
         let truth = self.test_reading(call, found, whole);
@@ -136,7 +136,7 @@ impl Form {
     }
 
     /// `found` is a reading of `call`, and `whole` one that has all of the command's words.
-    fn test_reading(&self, call: &Call, found: &Reading, whole: &Reading) -> Truth {
+    fn test_reading(&self, call: &Call, found: &ParsedArguments, whole: &ParsedArguments) -> Truth {
         for (index, wanted) in self.subcommand.iter().enumerate() {
             let Some(word) = found.subcommand.get(index) else { return Truth::No };
             match word.matches(wanted.marked()) {
@@ -170,7 +170,7 @@ impl Form {
 
     /// The pattern with the command's own program and subcommand in place of globs, so that the
     /// options of `git * --no-verify` are read by the right table.
-    fn for_command(&self, call: &Call, found: &Reading) -> Option<Call> {
+    fn for_command(&self, call: &Call, found: &ParsedArguments) -> Option<Call> {
         let is_glob = |word: &Word| word.marked().contains(SPECIAL);
         if !self.subcommand.iter().chain(self.argv.first()).any(is_glob) {
             return None;
@@ -183,14 +183,14 @@ impl Form {
 }
 
 /// A pattern's subcommand, and whether it has anything else.
-fn outline(reading: Reading) -> (SmallVec<[Word; 2]>, bool) {
+fn outline(reading: ParsedArguments) -> (SmallVec<[Word; 2]>, bool) {
     let Parsed { options, operands, unlisted, .. } = &reading.args;
     let has_details = reading.only_helps || options.len() + operands.len() + unlisted.len() > 0;
     (reading.written_subcommand().into(), has_details)
 }
 
 /// The places in `call.argv` of the unlisted options that may take the next word as their value.
-fn before_plain_words(call: &Call, reading: &Reading) -> impl Iterator<Item = usize> {
+fn before_plain_words(call: &Call, reading: &ParsedArguments) -> impl Iterator<Item = usize> {
     let offset = reading.words.first().and_then(|first| call.argv.element_offset(first));
     reading.args.unlisted.iter().filter_map(move |&index| {
         let at = offset? + index;
@@ -199,7 +199,7 @@ fn before_plain_words(call: &Call, reading: &Reading) -> impl Iterator<Item = us
     })
 }
 
-fn reject_unlisted(call: &Call, reading: &Reading) -> Result<(), PatternError> {
+fn reject_unlisted(call: &Call, reading: &ParsedArguments) -> Result<(), PatternError> {
     let unlisted = reading.args.unlisted.iter().filter_map(|&index| reading.words.get(index));
     let Some(word) = unlisted.map(Word::marked).find(|word| !word.contains(SPECIAL)) else {
         return Ok(());
@@ -212,7 +212,7 @@ fn reject_unlisted(call: &Call, reading: &Reading) -> Result<(), PatternError> {
 }
 
 /// Whether the command has the effect of the option `wanted`, one of the pattern's `all`.
-fn has_option(wanted: &Given, all: &Parsed, call: &Call, found: &Reading) -> Truth {
+fn has_option(wanted: &Given, all: &Parsed, call: &Call, found: &ParsedArguments) -> Truth {
     let (definition, args) = (wanted.definition, &found.args);
     let name = definition.name();
     let is_last = all.options.iter().rfind(|other| other.definition == definition) == Some(wanted);
@@ -270,7 +270,7 @@ fn matches(word: &Word, glob: &Word, call: &Call) -> Truth {
 
 /// Any other word may be an alias or an extension, but one slip away from these it is a mistake,
 /// and the rule that has it would never match.
-fn reject_misspelt_git_command(call: &Call, reading: &Reading) -> Result<(), PatternError> {
+fn reject_misspelt_git_command(call: &Call, reading: &ParsedArguments) -> Result<(), PatternError> {
     const GUARDED: &str = "push commit merge rebase reset clean checkout switch restore branch stash config remote worktree";
     let (Some("git"), false, Some(name)) =
         (call.program(), reading.has_spec, reading.subcommand.first())

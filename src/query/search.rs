@@ -14,7 +14,7 @@ use crate::word::{HOLE, Word};
 use crate::world::Entry;
 
 /// How many names are looked at before the answer is unknown.
-const MOST_NAMES: usize = 50_000;
+const MAX_NAMES: usize = 50_000;
 
 /// What an effect does with a path that a search comes to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -100,7 +100,7 @@ impl Paths<'_> {
         while let Some((directory, mut path, above)) = pending.pop_front() {
             for child in context.children(&directory)?.unwrap_or_default().iter() {
                 self.seen.update(|seen| seen + 1);
-                if self.seen.get() > MOST_NAMES {
+                if self.seen.get() > MAX_NAMES {
                     let text = format!("{} holds too many files to look through", source.display());
                     return Err(Cause::Limit.because(text));
                 }

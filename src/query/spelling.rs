@@ -1,7 +1,7 @@
 //! Matching the options that no table lists, by how they are spelt.
 
 use crate::answer::{Cause, Truth};
-use crate::programs::Reading;
+use crate::programs::ParsedArguments;
 use crate::word::Word;
 
 /// An option as it is written.
@@ -51,7 +51,7 @@ impl<'a> Spelt<'a> {
 /// Whether the command `found` has each unlisted option of the pattern `wanted`.
 ///
 /// `values` holds those of them that are to have the given value.
-pub(super) fn has_unlisted(wanted: &Reading, values: &[(Word, Word)], found: &Reading) -> Truth {
+pub(super) fn has_unlisted(wanted: &ParsedArguments, values: &[(Word, Word)], found: &ParsedArguments) -> Truth {
     let words = wanted.args.unlisted.iter().filter_map(|&index| wanted.words.get(index));
     Truth::all(words.map(|word| {
         let mut option = Spelt::new(word);
@@ -62,7 +62,7 @@ pub(super) fn has_unlisted(wanted: &Reading, values: &[(Word, Word)], found: &Re
     }))
 }
 
-fn has(wanted: &Spelt, found: &Reading) -> Truth {
+fn has(wanted: &Spelt, found: &ParsedArguments) -> Truth {
     let words = found.words.iter().enumerate().take_while(|(_, word)| !word.is("--"));
     let options = words.filter(|(_, word)| word.prefix().starts_with('-'));
     let options = options.map(|(index, word)| (index, Spelt::new(word)));

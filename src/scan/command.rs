@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::{Gap, Target, Trail};
+use super::{Gap, Target, CallChain};
 use crate::answer::{Known, Reason};
 use crate::call::Call;
 use crate::programs::effect::Effect;
@@ -21,7 +21,7 @@ use crate::world::Context;
 pub struct Command {
     pub(crate) call: Arc<Call>,
     pub(crate) span: Span,
-    pub(crate) trail: Trail,
+    pub(crate) chain: CallChain,
     pub(crate) role: Role,
     pub(crate) doubt: Option<Reason>,
     facts: OnceLock<Box<Facts>>,
@@ -51,18 +51,18 @@ impl Command {
     pub(crate) fn new(
         call: Arc<Call>,
         span: Span,
-        trail: Trail,
+        chain: CallChain,
         role: Role,
         doubt: Option<Reason>,
     ) -> Command {
-        Command { call, span, trail, role, doubt, facts: OnceLock::new() }
+        Command { call, span, chain, role, doubt, facts: OnceLock::new() }
     }
 
     /// A call of a host's file tool. As with a function, its name is no program's.
     pub(crate) fn of_file_tool(name: &str, effects: Vec<Effect>, context: &Context) -> Command {
         let call = Arc::new(Call::new(vec![name.into()], context));
         let facts = Box::new(Facts { effects: effects.into(), ..Facts::default() }).into();
-        let command = Command::new(call, Span::new(0, 0), Trail::default(), Role::Function, None);
+        let command = Command::new(call, Span::new(0, 0), CallChain::default(), Role::Function, None);
         Command { facts, ..command }
     }
 
@@ -96,7 +96,7 @@ impl Command {
 
     /// How it was reached, outermost step first.
     pub fn via(&self) -> Vec<&Via> {
-        self.trail.steps()
+        self.chain.steps()
     }
 
     /// Whether it runs on another machine or in a container.
@@ -159,7 +159,7 @@ impl Command {
 
     /// A gap that stands at this command.
     pub(crate) fn gap(&self, reason: Reason) -> Gap {
-        Gap { span: self.span, reason, trail: self.trail.clone() }
+        Gap { span: self.span, reason, chain: self.chain.clone() }
     }
 }
 
@@ -170,6 +170,6 @@ impl fmt::Display for Command {
         let shown: Vec<_> = words
             .chain(files.map(|file| format!("{} {}", file.mode.operator(), file.path)))
             .collect();
-        write!(f, "{}{}", shown.join(" "), self.trail)
+        write!(f, "{}{}", shown.join(" "), self.chain)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Trail;
+use super::CallChain;
 use crate::answer::Reason;
 use crate::programs::Via;
 use crate::span::Span;
@@ -12,7 +12,7 @@ use crate::span::Span;
 pub struct Gap {
     pub(crate) span: Span,
     pub(crate) reason: Reason,
-    pub(crate) trail: Trail,
+    pub(crate) chain: CallChain,
 }
 
 impl Gap {
@@ -34,12 +34,12 @@ impl Gap {
 
     /// How it was reached, outermost step first.
     pub fn via(&self) -> Vec<&Via> {
-        self.trail.steps()
+        self.chain.steps()
     }
 }
 
 impl fmt::Display for Gap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.reason, self.trail)
+        write!(f, "{}{}", self.reason, self.chain)
     }
 }

@@ -3,13 +3,13 @@
 mod command;
 mod gap;
 mod target;
-mod trail;
+mod chain;
 
 pub use command::Command;
 pub(crate) use command::Role;
 pub use gap::Gap;
 pub(crate) use target::{Disk, Target};
-pub(crate) use trail::Trail;
+pub(crate) use chain::CallChain;
 
 use crate::programs::Route;
 use crate::span::Span;

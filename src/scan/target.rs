@@ -16,7 +16,7 @@ use crate::word::Word;
 use crate::world::{Context, Limits};
 
 /// How many links and moves of the text's own are followed for one path.
-const MOST_LINKS: usize = 64;
+const MAX_LINKS: usize = 64;
 
 /// An [`Effect`] with every name that its path goes by.
 #[derive(Clone, Debug)]
@@ -55,12 +55,12 @@ impl Target {
         if call.elsewhere || effects.len() == 0 {
             return Ok(effects.map(|effect| Target::as_written(effect, Disk::Foreign)).collect());
         }
-        let mut past = call.past.calls(call.context().limits())?;
-        let disk = if past.is_empty() { Disk::Current } else { Disk::Changed };
-        let last_matches = last_of_removed_globs(all, call, &past);
-        past.retain(|earlier| !earlier.call.elsewhere && may_link_or_move(earlier.call));
+        let mut history = call.history.calls(call.context().limits())?;
+        let disk = if history.is_empty() { Disk::Current } else { Disk::Changed };
+        let last_matches = last_of_removed_globs(all, call, &history);
+        history.retain(|earlier| !earlier.call.elsewhere && may_link_or_move(earlier.call));
         let (limits, words) =
-            (call.context().limits(), past.iter().map(|earlier| earlier.call.argv.len()));
+            (call.context().limits(), history.iter().map(|earlier| earlier.call.argv.len()));
         if effects.len().saturating_mul(words.sum()) > limits.steps {
             return Err(Limits::exceeded("steps", limits.steps));
         }
@@ -68,9 +68,9 @@ impl Target {
             let mut target = Target { disk, ..Target::new(effect, call.context()) };
             target.ends_whole_glob = last_matches.contains(&target.spellings[0]);
             let mut followed = 0;
-            for earlier in past.iter().rev() {
+            for earlier in history.iter().rev() {
                 followed += usize::from(target.follow_earlier(earlier.call));
-                if followed.max(target.spellings.len()) > MOST_LINKS {
+                if followed.max(target.spellings.len()) > MAX_LINKS {
                     return Err(Cause::Limit.because("too many links and moves come before it"));
                 }
             }
@@ -133,7 +133,7 @@ impl Target {
                 continue;
             };
             let link = segments(&made.path);
-            for index in 0..self.spellings.len().min(MOST_LINKS) {
+            for index in 0..self.spellings.len().min(MAX_LINKS) {
                 if let Some(rest) = self.spellings[index].strip_prefix(&link[..])
                     && (!rest.is_empty() || self.follows_last_link())
                 {
@@ -147,8 +147,8 @@ impl Target {
 }
 
 /// The last match of each whole glob of which `effects`, with the same program's calls in the
-/// `past`, remove every match.
-fn last_of_removed_globs(effects: &[Effect], call: &Call, past: &[Earlier]) -> Vec<Vec<Word>> {
+/// `history`, remove every match.
+fn last_of_removed_globs(effects: &[Effect], call: &Call, history: &[Earlier]) -> Vec<Vec<Word>> {
     let Some(globs) = &call.whole_globs else { return Vec::new() };
     let removed = |effects: &[Effect]| -> HashSet<_> {
         let trees = effects.iter().filter(|one| one.access == Access::Delete && one.is_sweeping());
@@ -156,7 +156,7 @@ fn last_of_removed_globs(effects: &[Effect], call: &Call, past: &[Earlier]) -> V
     };
     let now = removed(effects);
     let before = LazyCell::new(|| {
-        let same = past.iter().filter(|earlier| earlier.call.program() == call.program());
+        let same = history.iter().filter(|earlier| earlier.call.program() == call.program());
         removed(&same.flat_map(|earlier| programs::effects(earlier.call)).collect::<Vec<_>>())
     });
     let is_removed = |path: Vec<Word>| now.contains(&path) || before.contains(&path);

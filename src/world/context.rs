@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::memory::Memory;
+use super::memory::Cache;
 use super::{Child, Entry, Limits, Nothing, System, World, Wrapper, with_home};
 use crate::answer::{Cause, Known, Reason};
 use crate::platform;
@@ -17,7 +17,7 @@ use crate::word::Word;
 #[derive(Clone, Debug)]
 pub struct Context {
     inner: Arc<Inner>,
-    memory: Option<Arc<Memory>>,
+    memory: Option<Arc<Cache>>,
 }
 
 #[derive(Clone, Debug)]
@@ -131,25 +131,25 @@ impl Context {
 
     /// What is at `path` now, before the command runs.
     pub(crate) fn entry(&self, path: &Path) -> Known<Option<Entry>> {
-        self.recall(path, || present(self.world().entry(path), path))
+        self.cached(path, || present(self.world().entry(path), path))
     }
 
     /// What `work_out` gives, which must depend on nothing but the disk at `path`. The type tells
     /// the questions about one path apart.
-    pub(crate) fn recall<T: Any + Clone + Send>(
+    pub(crate) fn cached<T: Any + Clone + Send>(
         &self,
         path: &Path,
         work_out: impl FnOnce() -> T,
     ) -> T {
         match &self.memory {
-            Some(memory) => memory.recall(path, work_out),
+            Some(memory) => memory.cached(path, work_out),
             None => work_out(),
         }
     }
 
     /// Where the link at `path` points, if it is one.
     pub(crate) fn link(&self, path: &Path) -> Option<PathBuf> {
-        self.recall(path, || self.world().read_link(path).ok())
+        self.cached(path, || self.world().read_link(path).ok())
     }
 
     /// The names in `directory` now, sorted.
@@ -173,7 +173,7 @@ impl Context {
 
     /// What is in `directory` now, in any order.
     pub(crate) fn children(&self, directory: &Path) -> Known<Option<Arc<Vec<Child>>>> {
-        self.recall(directory, || present(self.world().list(directory).map(Arc::new), directory))
+        self.cached(directory, || present(self.world().list(directory).map(Arc::new), directory))
     }
 
     /// Whether `child`, which is at `path`, is a directory or a link to one.
@@ -192,14 +192,14 @@ impl Context {
 
     /// The absolute `path` without links, `.` or `..`. The part that does not exist yet is kept.
     pub(crate) fn real_path(&self, path: &Path) -> PathBuf {
-        const MOST_LINKS: usize = 40;
+        const MAX_LINKS: usize = 40;
         let spelt_as_on_disk =
             platform::FOLDS_CASE.then(|| self.world().canonicalize(path).ok()).flatten();
-        spelt_as_on_disk.unwrap_or_else(|| self.resolve(path, &mut { MOST_LINKS }))
+        spelt_as_on_disk.unwrap_or_else(|| self.resolve(path, &mut { MAX_LINKS }))
     }
 
     fn resolve(&self, path: &Path, links_left: &mut usize) -> PathBuf {
-        const LONGEST_PATH: usize = 4096;
+        const MAX_PATH_LENGTH: usize = 4096;
         let mut real = PathBuf::with_capacity(path.as_os_str().len());
         for part in path.components() {
             if part == Component::ParentDir {
@@ -209,7 +209,7 @@ impl Context {
             real.push(part);
             // Writing through a dangling link creates its target, so those are followed too.
             if *links_left > 0
-                && path.as_os_str().len() <= LONGEST_PATH
+                && path.as_os_str().len() <= MAX_PATH_LENGTH
                 && part != Component::RootDir
                 && let Some(target) = self.link(&real)
             {

@@ -3,7 +3,8 @@
 mod context;
 mod home;
 mod limits;
-mod memory;
+mod cache;
+mod inputs;
 mod system;
 mod wrapper;
 

@@ -83,7 +83,7 @@ impl<'a> Guard<'a> {
     }
 
     /// What the agent is told when it resumes.
-    pub fn briefing(&self) -> String {
+    pub fn session_context(&self) -> String {
         let reply = self.send(json!({"hook_event_name": "SessionStart", "source": "resume"}));
         reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or("").into()
     }

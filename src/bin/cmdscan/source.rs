@@ -30,7 +30,7 @@ pub fn shown(text: &str) -> String {
 
 /// The gap's reason, the line of `source` with its span underlined, and what to do about it.
 pub fn underline(gap: &Gap, source: &str) -> String {
-    const LONGEST_SHOWN: usize = 2000;
+    const MAX_SHOWN_LENGTH: usize = 2000;
     let span = gap.span().range();
     let start = source[..span.start].rfind('\n').map_or(0, |newline| newline + 1);
     let end = source[span.start..].find('\n').map_or(source.len(), |length| span.start + length);
@@ -45,8 +45,8 @@ pub fn underline(gap: &Gap, source: &str) -> String {
     };
     let (from, to) = (place(span.start), place(span.end));
     let (first, last) = (
-        text.floor_char_boundary(from.saturating_sub(LONGEST_SHOWN)),
-        text.floor_char_boundary(from + LONGEST_SHOWN),
+        text.floor_char_boundary(from.saturating_sub(MAX_SHOWN_LENGTH)),
+        text.floor_char_boundary(from + MAX_SHOWN_LENGTH),
     );
     let snippet = Snippet::source(&text[first..last])
         .line_start(1 + source[..start].matches('\n').count())

@@ -47,12 +47,12 @@ fn change(
     is_physical: bool,
     mut state: State,
 ) -> Flow {
-    const LONGEST_PATH: usize = 4096;
+    const MAX_PATH_LENGTH: usize = 4096;
     let call = invocation.call;
     let target = target.with_open_holes(Shape::Text);
     let path =
         searched_path(this, invocation, &target, &mut state).unwrap_or_else(|| call.path(&target));
-    let path = if path.marked().len() > LONGEST_PATH { unknown_directory() } else { path };
+    let path = if path.marked().len() > MAX_PATH_LENGTH { unknown_directory() } else { path };
     let follows_links =
         (is_physical || state.shell.options.get("physical") != Answer::No) && !call.elsewhere;
     let disk = this.disk(call);
@@ -70,7 +70,7 @@ fn change(
         entry = Err(directory.reason());
     }
     let is_there = matches!(entry, Ok(Some(Entry::Directory)));
-    let may_be_gone = is_there && this.may_be_missing(&directory, &call.past);
+    let may_be_gone = is_there && this.may_be_missing(&directory, &call.history);
     let mut ok = state.clone();
     let shell = ok.shell_mut();
     (shell.cwd, shell.previous_cwd) =

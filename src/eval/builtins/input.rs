@@ -104,10 +104,10 @@ impl<'a> Iterator for Fields<'a> {
 
 /// An array of `elements`, or any array if they are many.
 fn words<'a>(this: &Evaluator, elements: impl Iterator<Item = &'a str>) -> Value {
-    const MOST_ELEMENTS: usize = 512;
-    let words: Vec<_> = elements.take(MOST_ELEMENTS + 1).map(Word::from).collect();
+    const MAX_ELEMENTS: usize = 512;
+    let words: Vec<_> = elements.take(MAX_ELEMENTS + 1).map(Word::from).collect();
     this.spend(words.len());
-    if words.len() > MOST_ELEMENTS { Value::unknown_list() } else { list(words) }
+    if words.len() > MAX_ELEMENTS { Value::unknown_list() } else { list(words) }
 }
 
 pub(super) fn mapfile(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {

@@ -61,11 +61,11 @@ impl Evaluator<'_> {
         evaluation: &mut Evaluation,
         state: &mut State,
     ) -> Option<i64> {
-        const MOST_READING: usize = 16;
+        const MAX_READING: usize = 16;
         let text = expression.marked();
         self.spend(1 + text.len() / 8);
         if text.contains('[') && hides_command(expression)
-            || evaluation.reading.len() > MOST_READING
+            || evaluation.reading.len() > MAX_READING
         {
             self.gap(
                 span,

@@ -58,7 +58,7 @@ pub(super) fn expand(word: &syntax::Word, steps: &mut usize) -> Option<Vec<synta
 }
 
 fn first_group<'a>(atoms: &[Atom<'a>], steps: &mut usize) -> Option<Group<'a>> {
-    const LONGEST_SEQUENCE: usize = 64;
+    const MAX_SEQUENCE_LENGTH: usize = 64;
     for open in (0..atoms.len()).filter(|&at| matches!(atoms[at], Atom::Char('{'))) {
         let (mut depth, mut start, mut members) = (0, open + 1, Vec::new());
         for (close, atom) in atoms.iter().enumerate().skip(open + 1) {
@@ -75,7 +75,7 @@ fn first_group<'a>(atoms: &[Atom<'a>], steps: &mut usize) -> Option<Group<'a>> {
                 }
                 Atom::Char('}') if close == start => break,
                 // A pair that does not expand is text, and the search for a comma goes on past it.
-                Atom::Char('}') if close - start < LONGEST_SEQUENCE => {
+                Atom::Char('}') if close - start < MAX_SEQUENCE_LENGTH => {
                     if let Some(members) = sequence(&atoms[start..close]) {
                         return Some(Group { open, close, members });
                     }
@@ -93,7 +93,7 @@ fn text_of(atoms: &[Atom]) -> Option<String> {
 
 /// The members of `1..5`, `01..10..2` or `a..e`.
 fn sequence<'a>(atoms: &[Atom]) -> Option<Vec<Vec<Atom<'a>>>> {
-    const MOST_MEMBERS: u64 = 1000;
+    const MAX_MEMBERS: u64 = 1000;
     let text = text_of(atoms)?;
     let (first, last, step) = match text.split("..").collect::<Vec<_>>()[..] {
         [first, last] => (first, last, 1),
@@ -109,7 +109,7 @@ fn sequence<'a>(atoms: &[Atom]) -> Option<Vec<Vec<Atom<'a>>>> {
     let letters = letter(first).zip(letter(last));
     let (from, to) = letters.or_else(|| first.parse().ok().zip(last.parse().ok()))?;
     let count = from.abs_diff(to) / step;
-    if count >= MOST_MEMBERS {
+    if count >= MAX_MEMBERS {
         return Some(vec![vec![Atom::AnyNumber]; 2]);
     }
     let is_padded = |text: &str| matches!(text.trim_start_matches('-').as_bytes(), [b'0', _, ..]);

@@ -39,9 +39,9 @@ impl Edit {
 
     fn is_worked_out(&self, text: &str) -> bool {
         /// Trying a pattern on every part of a text takes cubic time.
-        const LONGEST_SEARCHED: usize = 512;
+        const MAX_SEARCHED_LENGTH: usize = 512;
         // Since bash 5.2, `&` in a replacement is the match.
-        (self.literal.is_some() || text.len() <= LONGEST_SEARCHED)
+        (self.literal.is_some() || text.len() <= MAX_SEARCHED_LENGTH)
             && !self.replacement.marked().contains('&')
     }
 

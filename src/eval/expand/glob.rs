@@ -49,7 +49,7 @@ impl Evaluator<'_> {
     /// `None` if the disk cannot tell.
     fn matching_paths(&mut self, pattern: &Pattern, state: &mut State) -> Option<Vec<String>> {
         /// More than this many directories would take longer than a hook may.
-        const MOST_LISTINGS: usize = 500;
+        const MAX_LISTINGS: usize = 500;
         const STEPS_PER_LISTING: usize = 100;
         let call = self.here(state);
         let disk = self.disk(&call);
@@ -66,7 +66,7 @@ impl Evaluator<'_> {
                 continue;
             }
             // `**` crosses directories in zsh, and not in bash.
-            if component.0 == "**" || paths.len() > MOST_LISTINGS {
+            if component.0 == "**" || paths.len() > MAX_LISTINGS {
                 return None;
             }
             let mut matches = Vec::new();
@@ -86,9 +86,9 @@ impl Evaluator<'_> {
         }
         let last = pattern.0.trim_end_matches('/').rsplit('/').next();
         if matches!(last, Some("*" | ".*" | ".[!.]*" | ".[^.]*" | ".??*")) {
-            const MOST_KEPT: usize = 64;
+            const MAX_KEPT: usize = 64;
             let globs = Arc::make_mut(self.whole_globs.get_or_insert_default());
-            globs.truncate(MOST_KEPT);
+            globs.truncate(MAX_KEPT);
             globs.push(paths.iter().map(|path| call.path(&path.as_str().into())).collect());
         }
         let disk = self.disk(&call);

@@ -52,10 +52,10 @@ impl Pattern {
     ///
     /// `None` if that depends on the locale, as with `?` and `é`, or could take long to find out.
     pub fn matches(&self, text: &str) -> Option<bool> {
-        const MOST_STARS: usize = 8;
+        const MAX_STARS: usize = 8;
         let counts_characters = !text.is_ascii() && self.0.contains(['?', '[']);
         let is_simple =
-            !counts_characters && self.0.len() < 1024 && self.0.matches('*').count() <= MOST_STARS;
+            !counts_characters && self.0.len() < 1024 && self.0.matches('*').count() <= MAX_STARS;
         is_simple.then(|| wildmatch(self.0.as_str().into(), text.into(), wildmatch::Mode::empty()))
     }
 }

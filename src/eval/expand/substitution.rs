@@ -84,8 +84,8 @@ impl Evaluator<'_> {
         let Some(after) = flow.map(Flow::merged) else { return Stream::Unknown };
         state.shell = after.shell;
         match kind {
-            Kind::ProcessInput | Kind::ProcessOutput => state.past.join(&after.past),
-            _ => (state.past, state.stdin) = (after.past, after.stdin),
+            Kind::ProcessInput | Kind::ProcessOutput => state.history.join(&after.history),
+            _ => (state.history, state.stdin) = (after.history, after.stdin),
         }
         after.stdout
     }

@@ -56,12 +56,12 @@ impl Doctor<'_> {
     }
 
     fn agents_with_the_hook(&self) -> Vec<PathBuf> {
-        const MOST_FILES: usize = 10_000;
+        const MAX_FILES: usize = 10_000;
         let user = self.host.protocol().user_directory(self.context);
         let roots = user.into_iter().chain([self.project.join(".claude")]);
         let mut pending: Vec<_> = roots.map(|root| root.join("agents")).collect();
         let mut found = Vec::new();
-        for _ in 0..MOST_FILES {
+        for _ in 0..MAX_FILES {
             let Some(path) = pending.pop() else { break };
             if let Ok(Some(names)) = self.context.list(&path) {
                 pending.extend(names.iter().map(|name| path.join(name)));

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Profile, Protocol, TIMEOUT_SECONDS};
 use crate::hook::payload::Payload;
-use crate::hook::reply::{Reply, Ruling};
+use crate::hook::reply::{Reply, Response};
 use crate::hook::settings::Registration;
 use crate::hook::tool::Tool;
 use crate::platform;
@@ -95,15 +95,15 @@ impl Protocol for Claude {
         !matches!(payload.permission_mode.get(), Some("dontAsk" | "bypassPermissions"))
     }
 
-    fn reply(&self, ruling: Ruling) -> Reply {
-        let output = ruling.decision.map(|decision| {
+    fn reply(&self, response: Response) -> Reply {
+        let output = response.decision.map(|decision| {
             json!({
                 "hookEventName": "PreToolUse",
                 "permissionDecision": decision.code(),
-                "permissionDecisionReason": ruling.message,
+                "permissionDecisionReason": response.message,
             })
         });
-        Reply::json([json!({"hookSpecificOutput": output, "systemMessage": ruling.notice})])
+        Reply::json([json!({"hookSpecificOutput": output, "systemMessage": response.notice})])
     }
 
     fn sample(&self, command: &str, cwd: &str) -> Value {
@@ -118,7 +118,7 @@ impl Protocol for Claude {
     }
 }
 
-pub fn briefing(payload: &Payload, text: &str, notice: Option<&str>) -> Reply {
+pub fn session_context(payload: &Payload, text: &str, notice: Option<&str>) -> Reply {
     let output = json!({"hookEventName": payload.hook_event_name.get(), "additionalContext": text});
     Reply::json([json!({"hookSpecificOutput": output, "systemMessage": notice})])
 }

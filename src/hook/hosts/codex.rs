@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::claude::{self, Claude};
 use super::{Profile, Protocol, TIMEOUT_SECONDS, strongest};
 use crate::hook::payload::Payload;
-use crate::hook::reply::{Reply, Ruling};
+use crate::hook::reply::{Reply, Response};
 use crate::hook::settings::Registration;
 use crate::hook::tool::Tool;
 use crate::policy::Decision;
@@ -65,9 +65,9 @@ impl Protocol for Codex {
         true
     }
 
-    fn reply(&self, ruling: Ruling) -> Reply {
-        let decision = ruling.decision.filter(|&decision| decision == Decision::Deny);
-        Claude.reply(Ruling { decision, ..ruling })
+    fn reply(&self, response: Response) -> Reply {
+        let decision = response.decision.filter(|&decision| decision == Decision::Deny);
+        Claude.reply(Response { decision, ..response })
     }
 
     fn sample(&self, command: &str, cwd: &str) -> Value {

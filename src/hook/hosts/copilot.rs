@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::claude::Claude;
 use super::{Event, Profile, Protocol, TIMEOUT_SECONDS, read_call};
 use crate::hook::payload::Payload;
-use crate::hook::reply::{Reply, Ruling};
+use crate::hook::reply::{Reply, Response};
 use crate::hook::settings::Registration;
 use crate::hook::tool::Tool;
 use crate::platform::SHELL_IS_POWERSHELL;
@@ -85,11 +85,11 @@ impl Protocol for Copilot {
         read_call(tools, name, input, context)
     }
 
-    fn reply(&self, ruling: Ruling) -> Reply {
-        let progress = ruling.notice.map(|text| json!({"type": "progress", "message": text}));
+    fn reply(&self, response: Response) -> Reply {
+        let progress = response.notice.map(|text| json!({"type": "progress", "message": text}));
         let answer = json!({
-            "permissionDecision": ruling.decision.map(Decision::code),
-            "permissionDecisionReason": ruling.decision.map(|_| ruling.message),
+            "permissionDecision": response.decision.map(Decision::code),
+            "permissionDecisionReason": response.decision.map(|_| response.message),
         });
         Reply::json(progress.into_iter().chain([answer]))
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Profile, Protocol, TIMEOUT_SECONDS, directory_in, read_call};
 use crate::hook::payload::{Arguments, Input, Payload, Text};
-use crate::hook::reply::{Reply, Ruling};
+use crate::hook::reply::{Reply, Response};
 use crate::hook::settings::Registration;
 use crate::hook::tool::Tool;
 use crate::platform;
@@ -121,20 +121,20 @@ impl Protocol for Cursor {
         payload.hook_event_name.get().is_none_or(is_own_event)
     }
 
-    fn reply(&self, ruling: Ruling) -> Reply {
+    fn reply(&self, response: Response) -> Reply {
         // Cursor takes a reply without a permission for a failure. Its `allow` still leaves the
         // call to its own approval step.
-        let Some(decision @ (Decision::Ask | Decision::Deny)) = ruling.decision else {
-            return Reply::json([json!({"permission": "allow", "user_message": ruling.notice})]);
+        let Some(decision @ (Decision::Ask | Decision::Deny)) = response.decision else {
+            return Reply::json([json!({"permission": "allow", "user_message": response.notice})]);
         };
         let reply = Reply::json([json!({
             "permission": decision.code(),
-            "user_message": ruling.prompt(),
-            "agent_message": ruling.message,
+            "user_message": response.prompt(),
+            "agent_message": response.message,
         })]);
         match decision {
             // The output of a very fast hook is sometimes lost, and this status blocks by itself.
-            Decision::Deny => Reply { status: 2, stderr: format!("{}\n", ruling.message), ..reply },
+            Decision::Deny => Reply { status: 2, stderr: format!("{}\n", response.message), ..reply },
             _ => reply,
         }
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{Profile, Protocol, TIMEOUT_SECONDS, directory_in, strongest};
-use crate::hook::reply::{Reply, Ruling};
+use crate::hook::reply::{Reply, Response};
 use crate::hook::settings::Registration;
 use crate::hook::tool::Tool;
 use crate::platform;
@@ -84,15 +84,15 @@ impl Protocol for Gemini {
         ]
     }
 
-    fn reply(&self, ruling: Ruling) -> Reply {
-        let Ruling { decision, message, notice } = ruling;
+    fn reply(&self, response: Response) -> Reply {
+        let Response { decision, message, notice } = response;
         Reply::json([match decision {
             Some(Decision::Deny) => {
                 json!({"decision": "deny", "reason": message, "systemMessage": notice})
             }
             // The prompt shows only the `systemMessage`.
             Some(Decision::Ask) => {
-                json!({"decision": "ask", "reason": message, "systemMessage": ruling.prompt()})
+                json!({"decision": "ask", "reason": message, "systemMessage": response.prompt()})
             }
             _ => json!({"decision": decision.map(Decision::code), "systemMessage": notice}),
         }])

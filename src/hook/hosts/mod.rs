@@ -15,7 +15,7 @@ use serde_json::Value;
 pub(super) use cursor::SHELL_EVENT;
 
 use super::payload::{Input, Payload};
-use super::reply::{Reply, Ruling};
+use super::reply::{Reply, Response};
 use super::settings::Registration;
 use super::tool::Tool;
 use crate::policy::{Action, repository_top};
@@ -145,11 +145,11 @@ pub(super) trait Protocol {
         false
     }
 
-    fn reply(&self, ruling: Ruling) -> Reply;
+    fn reply(&self, response: Response) -> Reply;
 
     /// Gives `text` to an agent that starts, and `notice` to the person.
     fn brief(&self, payload: &Payload, text: &str, notice: Option<&str>) -> Reply {
-        claude::briefing(payload, text, notice)
+        claude::session_context(payload, text, notice)
     }
 
     /// The payload that the host would send before it runs `command` in `cwd`.

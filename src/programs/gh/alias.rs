@@ -59,13 +59,13 @@ fn expand(expansion: &Word, args: &[Word]) -> Code {
         return Code::Hidden(expansion.reason());
     }
     // Arguments fill `$1`, `$2` and so on, and those left once no `$` remains are appended.
-    const LONGEST: usize = 1 << 16;
+    const MAX_LENGTH: usize = 1 << 16;
     let (mut text, mut used) = (expansion.clone(), 0);
     while let Some(arg) = args.get(used).filter(|_| text.marked().contains('$')) {
         used += 1;
         let place = format!("${used}");
         if text.marked().len() + text.marked().matches(&place).count() * arg.marked().len()
-            > LONGEST
+            > MAX_LENGTH
         {
             return Code::Hidden(Cause::Limit.because("the alias expands to too much text"));
         }
@@ -102,7 +102,7 @@ fn aliases(call: &Call, surroundings: &dyn Surroundings) -> Known<Vec<Alias>> {
         Some(text) => parse(text.require()?)?,
         None => vec![Alias { name: "co".into(), expansion: "pr checkout".into() }],
     };
-    for earlier in call.past.calls(call.context().limits())? {
+    for earlier in call.history.calls(call.context().limits())? {
         let Some(gh) = Gh::of(earlier.call).filter(|gh| !gh.reading.only_helps) else { continue };
         let mut forget = |name: &Word| {
             if earlier.outcome == Outcome::Succeeded && name.known().is_some() {

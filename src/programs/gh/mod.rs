@@ -10,7 +10,7 @@ use std::fmt;
 
 use self::table::{Action, Row, Target};
 use super::git::Url;
-use super::{Code, Launch, Reading, Route, Surroundings, Via};
+use super::{Code, Launch, ParsedArguments, Route, Surroundings, Via};
 use crate::answer::{Answer, Cause, Known, Truth};
 use crate::call::Call;
 use crate::options::{Given, Parsed};
@@ -25,7 +25,7 @@ pub(crate) use files::{effects, may_change_state};
 #[derive(Clone, Debug)]
 pub struct Gh<'a> {
     call: &'a Call,
-    reading: Reading<'a>,
+    reading: ParsedArguments<'a>,
     kind: Kind,
 }
 
@@ -46,7 +46,7 @@ impl<'a> Gh<'a> {
 
     fn new(call: &'a Call) -> Gh<'a> {
         let words = call.args();
-        let mut reading = Reading { words, ..Reading::default() };
+        let mut reading = ParsedArguments { words, ..ParsedArguments::default() };
         let kind = descend(words, |name| reading.subcommand.push(name));
         reading.has_spec = !matches!(kind, Kind::Other);
         reading.spec = if let Kind::Listed(row) = kind { Some(row.options) } else { None };
@@ -233,11 +233,11 @@ pub(crate) fn launches(call: &Call, surroundings: &dyn Surroundings, launches: &
     }
 }
 
-pub(crate) fn read(call: &Call) -> Reading<'_> {
+pub(crate) fn read(call: &Call) -> ParsedArguments<'_> {
     Gh::new(call).reading
 }
 
-pub(crate) fn has_effect_of(wanted: &Given, call: &Call, reading: &Reading) -> Option<Truth> {
+pub(crate) fn has_effect_of(wanted: &Given, call: &Call, reading: &ParsedArguments) -> Option<Truth> {
     let value = wanted.value.as_ref()?.known()?;
     match wanted.definition.name() {
         "--method" => Some(match api::method(&reading.args) {

@@ -16,7 +16,7 @@ use crate::word::Word;
 use crate::world::Entry;
 
 /// Real chains have two or three links.
-const LONGEST_CHAIN: usize = 100;
+const MAX_CHAIN_LENGTH: usize = 100;
 
 pub(super) fn launches(git: &Invocation, subcommand: &Word, launches: &mut Vec<Launch>) {
     let found = on_each_path(git, |view| match subcommand.known() {
@@ -121,7 +121,7 @@ fn expand(view: &View, first: &str) -> Vec<Launch> {
         }
         words.splice(..1, expansion);
         seen.push(name);
-        if seen.len() == LONGEST_CHAIN {
+        if seen.len() == MAX_CHAIN_LENGTH {
             break;
         }
     }

@@ -158,8 +158,8 @@ impl<'a> Invocation<'a> {
             let action = is_tag.then(|| git.action()).flatten();
             action.is_some_and(|action| action.may_change() && action.operand(0) == Some(word))
         };
-        let past = self.call.past.calls(self.call.context().limits());
-        let mut calls = past.iter().flatten().map(|earlier| earlier.call);
+        let history = self.call.history.calls(self.call.context().limits());
+        let mut calls = history.iter().flatten().map(|earlier| earlier.call);
         calls.any(|call| call.args().contains(word) && tags(call))
     }
 

@@ -39,7 +39,7 @@ impl Target {
 }
 
 /// The bytes that are read of `packed-refs` and the index, which outgrow the limit on scripts with ease.
-pub(super) const LONGEST_LIST: usize = 32 << 20;
+pub(super) const MAX_LIST_LENGTH: usize = 32 << 20;
 
 pub(super) struct Disk<'a> {
     pub context: &'a Context,
@@ -52,7 +52,7 @@ impl<'a> Disk<'a> {
 
     /// The text of a small file such as `HEAD`, without its line end.
     pub fn line(&self, path: &Path) -> Known<Option<String>> {
-        self.context.recall(path, || {
+        self.context.cached(path, || {
             Ok(self
                 .context
                 .read(path)?
@@ -71,7 +71,7 @@ impl<'a> Disk<'a> {
             })
         };
         self.context
-            .recall(path, || read().unwrap_or_else(|reason| vec![Setting::anything(reason)]))
+            .cached(path, || read().unwrap_or_else(|reason| vec![Setting::anything(reason)]))
     }
 
     /// The ref with the full name `name`, in the repository whose common directory is `store`.
@@ -96,7 +96,7 @@ impl<'a> Disk<'a> {
 
     /// The full names of the refs that start with `prefix`, which ends in a slash.
     pub fn ref_names(&self, store: &Path, prefix: &str) -> Known<Vec<String>> {
-        const MOST_LOOSE: usize = 20_000;
+        const MAX_LOOSE: usize = 20_000;
         let mut names: Vec<_> = self.packed(store, prefix, |refs| {
             refs.map(|found| Some(found.ok()?.name.as_bstr().to_str_lossy().into_owned())).collect()
         })?;
@@ -107,7 +107,7 @@ impl<'a> Disk<'a> {
             {
                 let name = format!("{directory}{}", child.name);
                 seen += 1;
-                if seen > MOST_LOOSE {
+                if seen > MAX_LOOSE {
                     return Err(unknown("the repository has too many loose refs"));
                 }
                 if self.context.is_directory(&store.join(&name), child) {
@@ -129,7 +129,7 @@ impl<'a> Disk<'a> {
         prefix: &str,
         read: impl FnOnce(packed::Iter) -> Option<T>,
     ) -> Known<T> {
-        let buffer = self.context.recall(store, || self.read_packed(store).map(Arc::new))?;
+        let buffer = self.context.cached(store, || self.read_packed(store).map(Arc::new))?;
         buffer.iter_prefixed(prefix.into()).ok().and_then(read).ok_or_else(|| unreadable(store))
     }
 
@@ -137,8 +137,8 @@ impl<'a> Disk<'a> {
         if self.context.entry(&store.join("reftable"))?.is_some() {
             return Err(reftable());
         }
-        let bytes = match self.context.world().read(&store.join("packed-refs"), 0..LONGEST_LIST) {
-            Ok(bytes) if bytes.len() < LONGEST_LIST => bytes,
+        let bytes = match self.context.world().read(&store.join("packed-refs"), 0..MAX_LIST_LENGTH) {
+            Ok(bytes) if bytes.len() < MAX_LIST_LENGTH => bytes,
             Err(error) if is_missing(&error) => Vec::new(),
             _ => return Err(unreadable(store)),
         };

@@ -53,7 +53,7 @@ pub(super) fn launches(git: &Invocation, launches: &mut Vec<Launch>) {
             || matches!(name.as_str(), "EDITOR" | "VISUAL" | "PAGER" | "SSH_ASKPASS")
     });
     let has_settings = !git.globals.options.is_empty() || git.name() == Some("clone");
-    if !sets_variable && !has_settings && git.call.past.is_empty() {
+    if !sets_variable && !has_settings && git.call.history.is_empty() {
         return;
     }
     let config = set_by_text(git);

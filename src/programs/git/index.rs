@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use gix_hash::Kind;
 
 use super::Repository;
-use super::disk::LONGEST_LIST;
+use super::disk::MAX_LIST_LENGTH;
 use crate::answer::{Cause, Known};
 use crate::world::{Context, is_missing};
 
@@ -25,8 +25,8 @@ pub(crate) struct Tracked {
 impl Index {
     pub fn of(repository: &Repository, context: &Context) -> Known<Index> {
         let file = repository.git_dir().join("index");
-        context.recall(&file, || {
-            let all = match context.world().read(&file, 0..LONGEST_LIST) {
+        context.cached(&file, || {
+            let all = match context.world().read(&file, 0..MAX_LIST_LENGTH) {
                 Ok(bytes) => entries(&bytes, Kind::Sha1).or_else(|| entries(&bytes, Kind::Sha256)),
                 Err(error) => is_missing(&error).then(Vec::new),
             };

@@ -12,9 +12,9 @@ use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit as inflate;
 use super::index::varint;
 use crate::world::Context;
 
-const LONGEST_OBJECT: usize = 1 << 20;
+const MAX_OBJECT_LENGTH: usize = 1 << 20;
 /// Git's own default is 50.
-const MOST_DELTAS: usize = 64;
+const MAX_DELTAS: usize = 64;
 const INDEX_HEADER_BYTES: usize = 8 + 4 * 256;
 
 pub(super) struct Objects<'a> {
@@ -88,7 +88,7 @@ impl<'a> Objects<'a> {
     fn read(&self, id: &str) -> Option<Vec<u8>> {
         id.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(())?;
         let packs = || self.packs.get_or_init(|| self.open_packs().unwrap_or_default());
-        let packed = |pack| self.unpack(pack, self.offset(pack, id)?, MOST_DELTAS);
+        let packed = |pack| self.unpack(pack, self.offset(pack, id)?, MAX_DELTAS);
         self.loose(id).or_else(|| packs().iter().find_map(packed))
     }
 
@@ -101,12 +101,12 @@ impl<'a> Objects<'a> {
             }
             false => rest.to_owned(),
         };
-        let bytes = self.context.world().read(&directory.join(name), 0..LONGEST_OBJECT).ok()?;
-        Some(inflate(&bytes, LONGEST_OBJECT).ok()?.split_once_str("\0")?.1.to_vec())
+        let bytes = self.context.world().read(&directory.join(name), 0..MAX_OBJECT_LENGTH).ok()?;
+        Some(inflate(&bytes, MAX_OBJECT_LENGTH).ok()?.split_once_str("\0")?.1.to_vec())
     }
 
     fn open_packs(&self) -> Option<Vec<Pack>> {
-        const MOST_PACKS: usize = 200;
+        const MAX_PACKS: usize = 200;
         let directory = self.directory.join("pack");
         let names = self.context.list_where(&directory, &|name| name.ends_with(".idx")).ok()??;
         let open = |name| {
@@ -115,11 +115,11 @@ impl<'a> Objects<'a> {
             let counts = header.strip_prefix(b"\xfftOc\0\0\0\x02")?.chunks(4).map(number).collect();
             Some(Pack { index, counts })
         };
-        Some(names.into_iter().take(MOST_PACKS).filter_map(open).collect())
+        Some(names.into_iter().take(MAX_PACKS).filter_map(open).collect())
     }
 
     fn bytes(&self, file: &Path, start: usize, length: usize) -> Option<Vec<u8>> {
-        let range = start..start.checked_add(length.min(LONGEST_OBJECT * 4))?;
+        let range = start..start.checked_add(length.min(MAX_OBJECT_LENGTH * 4))?;
         self.context.world().read(file, range).ok()
     }
 
@@ -156,9 +156,9 @@ impl<'a> Objects<'a> {
                 DELTA_OF_ID => Some(self.offset(pack, &hex(rest.split_off(..self.id_bytes)?))?),
                 _ => None,
             };
-            Some((base, inflate(rest, LONGEST_OBJECT).ok()?))
+            Some((base, inflate(rest, MAX_OBJECT_LENGTH).ok()?))
         };
-        match within(USUAL_BYTES).or_else(|| within(LONGEST_OBJECT / 4))? {
+        match within(USUAL_BYTES).or_else(|| within(MAX_OBJECT_LENGTH / 4))? {
             (Some(base), delta) => {
                 patched(&self.unpack(pack, base, deltas_left.checked_sub(1)?)?, &delta)
             }
@@ -199,7 +199,7 @@ fn patched(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
             base.get(both as u32 as usize..)?.get(..length)?
         };
         object.extend_from_slice(part);
-        (object.len() <= LONGEST_OBJECT).then_some(())?;
+        (object.len() <= MAX_OBJECT_LENGTH).then_some(())?;
     }
     Some(object)
 }

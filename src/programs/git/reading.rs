@@ -8,7 +8,7 @@ use super::{Force, Push};
 use crate::answer::{Cause, Truth};
 use crate::call::Call;
 use crate::options::{Given, Spec};
-use crate::programs::Reading;
+use crate::programs::ParsedArguments;
 use crate::word::Word;
 
 const HOOKS_PATH: &str = "core.hookspath";
@@ -50,7 +50,7 @@ fn main_name(name: &str) -> &str {
     }
 }
 
-pub(crate) fn read(call: &Call) -> Reading<'_> {
+pub(crate) fn read(call: &Call) -> ParsedArguments<'_> {
     let git = Invocation::of(call);
     let mut reading = match git.action() {
         Some(action) => {
@@ -61,7 +61,7 @@ pub(crate) fn read(call: &Call) -> Reading<'_> {
                 _ => action.verb.clone(),
             };
             let name = main_subcommand(call);
-            Reading {
+            ParsedArguments {
                 subcommand: name
                     .iter()
                     .cloned()
@@ -79,7 +79,7 @@ pub(crate) fn read(call: &Call) -> Reading<'_> {
         }
         None => {
             let subcommand = main_subcommand(call).into_iter().collect();
-            Reading { subcommand, ..Reading::without_table(git.rest, false) }
+            ParsedArguments { subcommand, ..ParsedArguments::without_table(git.rest, false) }
         }
     };
     reading.only_helps |= git.only_helps();
@@ -160,7 +160,7 @@ pub(super) fn skips_hooks(git: &Invocation, action: &Action) -> Truth {
                 .iter()
                 .any(|name| git.call.env.set_by_text(name).is_some());
         sets_path(&set_by_call(git)).or(|| hidden).or(|| {
-            match names_file || !git.call.past.is_empty() {
+            match names_file || !git.call.history.is_empty() {
                 true => moves_hooks_by_file(git, &sets_path(&config)),
                 false => Truth::No,
             }

@@ -204,12 +204,12 @@ impl View<'_> {
 
     /// The nearest of the commits that `revisions` reach.
     pub fn recent_commits(&self, revisions: &[Word]) -> Vec<String> {
-        const MOST_COMMITS: usize = 20;
+        const MAX_COMMITS: usize = 20;
         let tips =
             revisions.iter().filter_map(|revision| Some(self.commit_of(revision).id()?.to_owned()));
         let tips: Vec<_> = tips.collect();
         let objects = tips.first().and_then(|id| self.loose_objects(id));
-        objects.map_or_else(Vec::new, |objects| objects.ancestors(tips, MOST_COMMITS, |_| false))
+        objects.map_or_else(Vec::new, |objects| objects.ancestors(tips, MAX_COMMITS, |_| false))
     }
 
     fn loose_objects(&self, some_id: &str) -> Option<Objects<'_>> {

@@ -19,7 +19,7 @@ use crate::world::Context;
 
 const BRINGERS: &str = "checkout switch reset restore merge rebase pull cherry-pick revert";
 /// How far back two histories are searched for where they meet.
-const MOST_COMMITS: usize = 500;
+const MAX_COMMITS: usize = 500;
 
 /// A commit whose files, or whose changes, a command brings in.
 #[derive(Debug, PartialEq, Eq)]
@@ -100,16 +100,16 @@ pub(crate) fn is_staged(call: &Call, name: &Path) -> bool {
         let staged = Index::of(here, context).ok()?.find(name)?.id.to_string();
         let head = view.last_commit(view.head().ok()?)?;
         let read = || Committed(Objects::new(here.common_dir(), &head, context).file(&head, name));
-        Some(context.recall(&here.git_dir().join(name), read).0? != Some(staged))
+        Some(context.cached(&here.git_dir().join(name), read).0? != Some(staged))
     };
     on_disk(&Invocation::of(call), look) == Some(true)
 }
 
 /// The commits at which the history of `theirs` joins that of `ours`.
 fn shared_commits(objects: &Objects, ours: &str, theirs: &str) -> Vec<String> {
-    let own = objects.ancestors(vec![ours.into()], MOST_COMMITS, |id| id == theirs);
+    let own = objects.ancestors(vec![ours.into()], MAX_COMMITS, |id| id == theirs);
     let own: HashSet<_> = own.into_iter().collect();
-    let mut met = objects.ancestors(vec![theirs.into()], MOST_COMMITS, |id| own.contains(id));
+    let mut met = objects.ancestors(vec![theirs.into()], MAX_COMMITS, |id| own.contains(id));
     met.retain(|id| own.contains(id));
     met
 }
@@ -186,7 +186,7 @@ impl View<'_> {
             Some(count) if let Ok(count) = count.parse() => count,
             _ => steps.bytes().all(|byte| b"~^".contains(&byte)).then_some(steps.len())?,
         };
-        (back <= MOST_COMMITS).then_some(())?;
+        (back <= MAX_COMMITS).then_some(())?;
         (0..back).try_fold(id, |id, _| objects.header(&id, "parent")?.into_iter().next())
     }
 

@@ -7,7 +7,7 @@ use crate::programs::{Code, Shell};
 use crate::word::{HOLE, Shape, Word};
 
 /// A call with more tokens than this is not read, which keeps nested calls linear.
-const LONGEST_CALL: usize = 400;
+const MAX_CALL_LENGTH: usize = 400;
 
 /// Each token that is outside brackets, with its index. An opening bracket stands for its group.
 pub(super) fn outermost(tokens: &[Token]) -> impl Iterator<Item = (usize, &Token)> {
@@ -25,7 +25,7 @@ pub(super) fn outermost(tokens: &[Token]) -> impl Iterator<Item = (usize, &Token
 
 /// The tokens before the first of `ends`, or before a bracket that closes. `None` if too many.
 pub(super) fn until<'t>(tokens: &'t [Token], ends: &str) -> Option<&'t [Token]> {
-    let near = &tokens[..tokens.len().min(LONGEST_CALL)];
+    let near = &tokens[..tokens.len().min(MAX_CALL_LENGTH)];
     let is_end = |token: &Token| token.is_in(")]}") || token.is_in(ends);
     match outermost(near).find(|(_, token)| is_end(token)) {
         Some((at, _)) => Some(&near[..at]),
@@ -36,18 +36,18 @@ pub(super) fn until<'t>(tokens: &'t [Token], ends: &str) -> Option<&'t [Token]> 
 /// The expression that `tokens` end with, back to the start of its statement or condition.
 pub(super) fn last_expression(tokens: &[Token]) -> &[Token] {
     let mut depth = 0_usize;
-    let length = tokens.iter().rev().take(LONGEST_CALL).position(|token| {
+    let length = tokens.iter().rev().take(MAX_CALL_LENGTH).position(|token| {
         let is_start = depth == 0 && token.is_in("({};\n&|");
         depth =
             (depth + usize::from(token.is_in(")"))).saturating_sub(usize::from(token.is_in("(")));
         is_start
     });
-    &tokens[tokens.len() - length.unwrap_or(tokens.len().min(LONGEST_CALL))..]
+    &tokens[tokens.len() - length.unwrap_or(tokens.len().min(MAX_CALL_LENGTH))..]
 }
 
 /// The operand that `tokens` end with: a name with its members and calls, or a bracket.
 pub(super) fn last_operand(tokens: &[Token]) -> &[Token] {
-    let near = &tokens[tokens.len().saturating_sub(LONGEST_CALL)..];
+    let near = &tokens[tokens.len().saturating_sub(MAX_CALL_LENGTH)..];
     let mut depth = 0_usize;
     let starts = |&at: &usize| {
         depth = (depth + usize::from(near[at].is_in(")]")))

@@ -12,7 +12,7 @@ use crate::word::{HOLE, Word};
 use crate::world::Entry;
 
 /// Past this many calls of file functions, any file may be touched.
-const MOST_CALLS: usize = 256;
+const MAX_CALLS: usize = 256;
 
 /// A function of any library whose name starts so is taken to read the files that it is given.
 pub(super) const READERS: [&str; 6] = ["read", "load", "parse", "open", "require", "config"];
@@ -24,7 +24,7 @@ pub(super) const WORKED_OUT: &str = "a path that the code works out";
 pub(super) fn find(code: &str, language: &Language, call: &Call) -> (Vec<Effect>, Vec<String>) {
     let (functions, effects, unnamed) =
         (language.file_functions().collect(), Vec::new(), Vec::new());
-    let mut finder = Finder { language, functions, call, effects, unnamed, calls_left: MOST_CALLS };
+    let mut finder = Finder { language, functions, call, effects, unnamed, calls_left: MAX_CALLS };
     let mut literals: Vec<_> = call.args().iter().map(|word| word.marked().to_owned()).collect();
     let mut pending = vec![code.to_owned()];
     for _ in 0..super::DEEPEST {

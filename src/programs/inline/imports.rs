@@ -217,8 +217,8 @@ impl Imports {
 
 /// Where the binding that `tokens` end with starts. It is looked for nearby, so the time stays linear.
 fn binding_start(tokens: &[Token], starts: impl Fn(&Token) -> bool) -> Option<usize> {
-    const LONGEST_BINDING: usize = 100;
-    let near = tokens.iter().rev().take(LONGEST_BINDING);
+    const MAX_BINDING_LENGTH: usize = 100;
+    let near = tokens.iter().rev().take(MAX_BINDING_LENGTH);
     let back = near.take_while(|token| !token.is_in(";(")).position(starts)?;
     Some(tokens.len() - 1 - back)
 }

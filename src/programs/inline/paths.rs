@@ -9,7 +9,7 @@ use crate::call::Call;
 use crate::word::{HOLE, Word};
 
 /// How many expressions are looked into for one path.
-const MOST_PARTS: usize = 16;
+const MAX_PARTS: usize = 16;
 
 /// Functions that join their arguments into a path, or give their one argument or receiver back.
 const PATH_MAKERS: &str = "Path PurePath Pathname join resolve absolute abspath realpath normpath \
@@ -66,7 +66,7 @@ impl<'a> Paths<'a> {
     /// The path that `argument` gives to the call at `at`.
     pub fn path(&self, argument: &[Token], at: usize) -> Named {
         let mut has_alternatives = false;
-        let text = self.value(argument, at, &mut { MOST_PARTS }, &mut has_alternatives);
+        let text = self.value(argument, at, &mut { MAX_PARTS }, &mut has_alternatives);
         Named { text, has_alternatives }
     }
 

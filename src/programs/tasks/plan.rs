@@ -213,13 +213,13 @@ impl<'a> Plan<'a> {
 
     /// Makes each choice that `next` finds in every way, as long as that gives only a few texts.
     fn choose(&mut self, text: &str, next: fn(&str, &Marks) -> Option<char>) -> Known<Vec<String>> {
-        const MOST: usize = 16;
+        const MAX: usize = 16;
         let (mut done, mut pending) = (Vec::new(), VecDeque::from([text.to_owned()]));
         while let Some(text) = pending.pop_front() {
             self.spend(text.len())?;
             let choice =
                 next(&text, &self.marks).and_then(|c| Some((c, self.marks.choices(c)?.to_vec())));
-            match choice.filter(|(_, texts)| done.len() + pending.len() + texts.len() <= MOST) {
+            match choice.filter(|(_, texts)| done.len() + pending.len() + texts.len() <= MAX) {
                 Some((mark, texts)) => {
                     for choice in texts {
                         self.spend(text.matches(mark).count().saturating_mul(choice.len()))?;

@@ -4,7 +4,7 @@ use super::tool::Operands;
 use super::{global_options, kubectl};
 use crate::names::is_among;
 use crate::options::{Given, Parsed, Spec};
-use crate::programs::{Reading, tasks};
+use crate::programs::{ParsedArguments, tasks};
 use crate::word::Word;
 
 /// A subcommand is written with its words joined by dots: `system.prune`.
@@ -174,7 +174,7 @@ pub(super) fn is_listed(name: &str) -> bool {
 }
 
 /// What the subcommand in `words` does with its operands, for the programs whose files are followed.
-pub(super) fn files<'a>(name: &str, words: &'a [Word]) -> Option<(Operands, Reading<'a>)> {
+pub(super) fn files<'a>(name: &str, words: &'a [Word]) -> Option<(Operands, ParsedArguments<'a>)> {
     let is_followed =
         matches!(name, "kubectl" | "oc" | "helm" | "pip" | "ruff") || may_copy(name, words);
     let reading = is_followed.then(|| read(name, words))?.filter(|reading| !reading.only_helps)?;
@@ -201,9 +201,9 @@ pub(super) fn takes_env_file(name: &str) -> bool {
 }
 
 /// Reads the arguments of the program `name`, if it has subcommands or is a task runner.
-pub(super) fn read<'a>(name: &str, words: &'a [Word]) -> Option<Reading<'a>> {
-    const MOST_LEVELS: usize = 4;
-    let mut reading = Reading { words, ..Reading::default() };
+pub(super) fn read<'a>(name: &str, words: &'a [Word]) -> Option<ParsedArguments<'a>> {
+    const MAX_LEVELS: usize = 4;
+    let mut reading = ParsedArguments { words, ..ParsedArguments::default() };
     let Some(row) = row(name) else {
         reading.args = tasks::options(name)?.parse(words);
         reading.only_helps = reading.args.has("--help") || reading.has_unlisted_help();
@@ -214,7 +214,7 @@ pub(super) fn read<'a>(name: &str, words: &'a [Word]) -> Option<Reading<'a>> {
         name == "cargo" && words.first().is_some_and(|word| word.prefix().starts_with('+')),
     );
     let mut path = String::new();
-    for _ in 0..MOST_LEVELS {
+    for _ in 0..MAX_LEVELS {
         if !row.is_group(&path) {
             break;
         }

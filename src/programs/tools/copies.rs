@@ -165,9 +165,9 @@ impl Files<'_> {
         if name.is(".") || name.is("..") {
             return Some(true);
         }
-        // Going through the past for each of very many operands would take too long.
-        const MOST_WORDS: usize = 256;
-        let can_tell = !call.elsewhere && (call.past.is_empty() || call.argv.len() <= MOST_WORDS);
+        // Going through the history for each of very many operands would take too long.
+        const MAX_WORDS: usize = 256;
+        let can_tell = !call.elsewhere && (call.history.is_empty() || call.argv.len() <= MAX_WORDS);
         let path = call.path(path);
         let path = Path::new(path.known().filter(|_| can_tell)?);
         let on_disk = call.context().entry(path).ok()? == Some(Entry::Directory);
@@ -175,7 +175,7 @@ impl Files<'_> {
             let is_below = |word: &Word| Path::new(earlier.path(word).marked()).starts_with(path);
             earlier.program() == Some("mkdir") && earlier.args().iter().any(is_below)
         };
-        for earlier in call.past.calls(call.context().limits()).ok()?.iter().rev() {
+        for earlier in call.history.calls(call.context().limits()).ok()?.iter().rev() {
             let mut words = earlier.call.args().iter();
             if on_disk {
                 let removes = matches!(earlier.call.program(), Some("rm" | "rmdir" | "mv"));

@@ -61,17 +61,17 @@ impl<'a> Files<'a> {
 
     /// Reading a directory also reads what the text has moved into it, under its old name.
     pub fn follow_moves(&mut self) {
-        const MOST_MOVES: usize = 16;
+        const MAX_MOVES: usize = 16;
         let is_tree = |effect: &&Effect| effect.access == Access::Read && effect.recursive;
         let trees: Vec<_> =
             self.effects.iter().filter(is_tree).map(|tree| segments(&tree.path)).collect();
         if trees.is_empty() {
             return;
         }
-        let past = self.call.past.calls(self.call.context().limits()).unwrap_or_default();
-        let moves = past.iter().map(|earlier| earlier.call).filter(|call| super::is_move(call));
+        let history = self.call.history.calls(self.call.context().limits()).unwrap_or_default();
+        let moves = history.iter().map(|earlier| earlier.call).filter(|call| super::is_move(call));
         for (count, earlier) in moves.enumerate() {
-            if count == MOST_MOVES {
+            if count == MAX_MOVES {
                 return self
                     .each(Access::Read, [&Word::unknown("what many moves have brought there")]);
             }
@@ -94,14 +94,14 @@ impl<'a> Files<'a> {
             Operands::Tar => super::archives::with_dashes(self.call.args(), &tool.spec),
             _ => self.call.args().into(),
         };
-        const MOST_OPTIONS: usize = 256;
+        const MAX_OPTIONS: usize = 256;
         let named;
         let mut args = tool.spec.parse(&words);
         if tool.only_helps(&args, &words) {
             return;
         }
 
-        if args.options.len() > MOST_OPTIONS {
+        if args.options.len() > MAX_OPTIONS {
             let any = Word::unknown("$(a file among too many options)");
             return [Access::Read, Access::Write, Access::Delete]
                 .into_iter()
@@ -328,7 +328,7 @@ pub(super) fn skipped(args: &Parsed) -> Vec<SmolStr> {
 
 /// The globs of the only names that a search looks in, if `args` give such globs.
 pub(super) fn searched_names(args: &Parsed) -> Option<Vec<SmolStr>> {
-    const MOST_GLOBS: usize = 16;
+    const MAX_GLOBS: usize = 16;
     let first = args.with_role("only").next()?;
     // With an `--exclude` first, grep also searches what no glob matches.
     if args.get("--exclude").is_some_and(|exclude| exclude.index < first.index) {
@@ -341,9 +341,9 @@ pub(super) fn searched_names(args: &Parsed) -> Option<Vec<SmolStr>> {
         let braces =
             name.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
         let (head, (choices, tail)) = braces.unwrap_or((name, ("", "")));
-        let choices = choices.split(',').filter(|_| !glob.starts_with('!')).take(MOST_GLOBS + 1);
+        let choices = choices.split(',').filter(|_| !glob.starts_with('!')).take(MAX_GLOBS + 1);
         globs.extend(choices.map(|choice| SmolStr::from([head, choice, tail].concat())));
     }
     let is_plain = |glob: &SmolStr| !glob.contains(['{', '}']);
-    ((1..=MOST_GLOBS).contains(&globs.len()) && globs.iter().all(is_plain)).then_some(globs)
+    ((1..=MAX_GLOBS).contains(&globs.len()) && globs.iter().all(is_plain)).then_some(globs)
 }

@@ -114,8 +114,8 @@ impl Files<'_> {
 impl Selection {
     /// What reaches an action that follows `tests`.
     pub(crate) fn before_action(tests: &[Word]) -> Selection {
-        const MOST_WORDS: usize = 256;
-        if tests.len() > MOST_WORDS {
+        const MAX_WORDS: usize = 256;
+        if tests.len() > MAX_WORDS {
             return Selection::Unknown;
         }
         let mut reader = Tests { all: tests, rest: tests.iter(), has_hole: false };
@@ -161,9 +161,9 @@ impl Selection {
     }
 
     fn or(self, other: Selection) -> Selection {
-        const MOST_NAMES: usize = 16;
+        const MAX_NAMES: usize = 16;
         match (self, other) {
-            (Selection::Named(one), Selection::Named(more)) if one.len() < MOST_NAMES => {
+            (Selection::Named(one), Selection::Named(more)) if one.len() < MAX_NAMES => {
                 Selection::Named([one, more].concat())
             }
             _ => Selection::Unknown,

@@ -2,7 +2,7 @@
 
 use crate::names::is_among;
 use crate::options::{Given, Spec};
-use crate::programs::Reading;
+use crate::programs::ParsedArguments;
 use crate::word::Word;
 
 /// The names of each built-in kind.
@@ -26,13 +26,13 @@ const VERBS: &str =
     "delete get describe edit patch scale autoscale label annotate expose taint wait rollout set";
 
 /// Past this many pairs of a kind and a name, one unknown resource stands for the rest.
-const MOST_RESOURCES: usize = 64;
+const MAX_RESOURCES: usize = 64;
 
 /// Puts values of a made-up option in the place of the operands that name resources.
 ///
 /// `ns a` and `namespace/a` both give each name of the kind, `a`, and each `kind/a`. So they compare
 /// equal, and a pattern's glob such as `ns*` or `ns/prod-*` finds the spelling that it is about.
-pub(super) fn spell_out_resources(reading: &mut Reading) {
+pub(super) fn spell_out_resources(reading: &mut ParsedArguments) {
     let is_verb = |verb: &Word| is_among(verb.marked(), VERBS);
     let (true, Some(definition)) = (
         reading.subcommand.first().is_some_and(is_verb),
@@ -51,7 +51,7 @@ pub(super) fn spell_out_resources(reading: &mut Reading) {
         args.operands[start..].iter().take_while(|word| !word.marked().contains('=')).count();
     let words: Vec<_> = args.operands.drain(start..start + count).collect();
     let mut resources = pairs(&words);
-    let mut values: Vec<_> = resources.by_ref().take(MOST_RESOURCES).flat_map(spellings).collect();
+    let mut values: Vec<_> = resources.by_ref().take(MAX_RESOURCES).flat_map(spellings).collect();
     values.extend(resources.next().map(|_| Word::unknown("one of very many resources")));
     let index = words.first().and_then(|first| reading.words.element_offset(first)).unwrap_or(0);
     let given = |value| Given { definition, negated: false, value: Some(value), index };

@@ -23,7 +23,7 @@ pub(crate) use patches::{any_patched, diff_effects, patch_effects};
 use self::files::Files;
 use self::tool::Operands;
 use super::effect::{Access, Effect, Needs};
-use super::{Reading, inline};
+use super::{ParsedArguments, inline};
 use crate::call::Call;
 use crate::options::Spec;
 use crate::word::Word;
@@ -139,11 +139,11 @@ pub(crate) fn effects(name: &str, call: &Call, effects: &mut Vec<Effect>) {
 }
 
 /// The subcommand, options and operands of `call`, if a table describes its program.
-pub(crate) fn read<'a>(name: &str, call: &'a Call) -> Option<Reading<'a>> {
+pub(crate) fn read<'a>(name: &str, call: &'a Call) -> Option<ParsedArguments<'a>> {
     let (name, words) = (main_name(name), call.args());
     let Some(tool) = table::tool(name) else { return commands::read(name, words) };
     let (args, spec) = (tool.spec.parse(words), Some(tool.spec));
-    let mut reading = Reading { args, words, spec, has_spec: tool.is_whole, ..Reading::default() };
+    let mut reading = ParsedArguments { args, words, spec, has_spec: tool.is_whole, ..ParsedArguments::default() };
     reading.only_helps = tool.only_helps(&reading.args, words);
     Some(reading)
 }

@@ -188,8 +188,8 @@ fn directory_of(path: &Word) -> Option<Word> {
 
 /// `path` without links. The disk cannot tell once the text has made or moved any.
 fn real(path: &Word, call: &Call) -> Option<Word> {
-    let past = call.past.calls(call.context().limits()).ok()?;
-    let is_stale = past.iter().any(|earlier| matches!(earlier.call.program(), Some("ln" | "mv")));
+    let history = call.history.calls(call.context().limits()).ok()?;
+    let is_stale = history.iter().any(|earlier| matches!(earlier.call.program(), Some("ln" | "mv")));
     let path = call.path(path);
     let path = Path::new(path.known().filter(|_| !call.elsewhere && !is_stale)?);
     Some(Word::from(&*call.context().real_path(path)))
@@ -230,7 +230,7 @@ fn date(format: &str) -> Word {
 
 /// The output of `seq` for a short, rising run of whole numbers.
 fn sequence(operands: &[&Word]) -> Option<Word> {
-    const LONGEST: u32 = 20;
+    const MAX_LENGTH: u32 = 20;
     let numbers: Option<Vec<u32>> =
         operands.iter().map(|word| word.known()?.parse().ok()).collect();
     let (first, step, last) = match numbers?[..] {
@@ -240,5 +240,5 @@ fn sequence(operands: &[&Word]) -> Option<Word> {
         _ => return None,
     };
     let lines = (first..=last).step_by(step as usize).map(|number| format!("{number}\n"));
-    (last.saturating_sub(first) / step < LONGEST).then(|| lines.collect::<String>().into())
+    (last.saturating_sub(first) / step < MAX_LENGTH).then(|| lines.collect::<String>().into())
 }

@@ -8,7 +8,7 @@ use crate::programs::{Code, Launch, Route, Via};
 use crate::word::{Shape, Word};
 
 /// Past this many starting points, one unknown path stands for them all.
-const MOST_STARTS: usize = 8;
+const MAX_STARTS: usize = 8;
 
 const FD: Spec = Spec::pflag(
     "-x,--exec=@exec -X,--exec-batch=@exec -d,--max-depth= --min-depth= --exact-depth= -E,--exclude= \
@@ -105,7 +105,7 @@ fn in_batch(path: Word, is_batch: bool) -> Word {
 fn starts(args: &[Word]) -> (Vec<Word>, &[Word]) {
     let (starts, expression) = find::split(args);
     let starts = match starts.len() {
-        1..=MOST_STARTS => starts.iter().map(|start| start.with_open_holes(Shape::Text)).collect(),
+        1..=MAX_STARTS => starts.iter().map(|start| start.with_open_holes(Shape::Text)).collect(),
         _ => vec![found()],
     };
     (starts, expression)

@@ -11,17 +11,17 @@ use crate::word::{Word, WordBuilder};
 use crate::world::{Context, Role, Runs, Trait};
 
 /// Each unsure word doubles the readings, so only so many are followed.
-const MOST_READINGS: usize = 32;
+const MAX_READINGS: usize = 32;
 
 /// A long command gets fewer readings, so that they hold about this many words in all.
-const MOST_WORDS: usize = 1 << 15;
+const MAX_WORDS: usize = 1 << 15;
 
 /// Adds what the wrapper `name` runs when it is given `args`.
 pub(super) fn launches(name: &str, args: &[Word], call: &Call, launches: &mut Vec<Launch>) {
     if find_row(name, call.context()).is_none() {
         return;
     }
-    let readings_left = (MOST_WORDS / args.len().max(1)).clamp(3, MOST_READINGS);
+    let readings_left = (MAX_WORDS / args.len().max(1)).clamp(3, MAX_READINGS);
     Interpreter { name, call, launches, readings_left }.follow(args, 0, None);
 }
 
@@ -47,7 +47,7 @@ impl<'c> Interpreter<'c> {
             .iter()
             .filter(|unsure| unsure.index() >= settled)
             .flat_map(|&unsure| unsure.lengths(args).map(move |length| (unsure, length)))
-            .take(MOST_READINGS)
+            .take(MAX_READINGS)
             .collect();
         let doubt = guess.map(|guess| guess.reason.clone()).or_else(|| {
             let (unlisted, _) =

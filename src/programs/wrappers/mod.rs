@@ -31,7 +31,7 @@ use crate::word::Word;
 use crate::world::{Context, Role};
 
 /// How many runs of one command are followed with their own arguments. One more stands for the rest.
-const MOST_RUNS: usize = 64;
+const MAX_RUNS: usize = 64;
 
 /// The programs that are not rows.
 enum Special {
@@ -113,9 +113,9 @@ pub(crate) fn effects(name: &str, call: &Call, effects: &mut Vec<Effect>) {
 
 /// `item`, unless putting it at every place in `command` could take too much memory.
 fn affordable(item: &Word, command: &[Word]) -> Word {
-    const MOST_BYTES: usize = 1 << 20;
+    const MAX_BYTES: usize = 1 << 20;
     let places: usize = command.iter().map(|word| word.marked().len()).sum();
-    let fits = item.marked().len() < 16 || places.saturating_mul(item.marked().len()) <= MOST_BYTES;
+    let fits = item.marked().len() < 16 || places.saturating_mul(item.marked().len()) <= MAX_BYTES;
     if fits { item.clone() } else { Word::unknown("a long argument") }
 }
 

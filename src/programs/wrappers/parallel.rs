@@ -1,6 +1,6 @@
 //! GNU `parallel`: a shell command for each combination of its inputs.
 
-use super::{MOST_RUNS, splitting};
+use super::{MAX_RUNS, splitting};
 use crate::answer::Cause;
 use crate::call::Call;
 use crate::options::{Parsed, Spec};
@@ -10,7 +10,7 @@ use crate::text::quote;
 use crate::word::{Shape, Word, WordBuilder};
 
 /// Past this many input sources, one unknown source stands for them all.
-const MOST_SOURCES: usize = 8;
+const MAX_SOURCES: usize = 8;
 
 /// `@many`: a run may get several items, or parts of one. `@custom`: other placeholders or separators.
 const SPEC: Spec = Spec::gnu(
@@ -69,7 +69,7 @@ pub(super) fn launches(
     let groups = parsed.with_role("many").any(|given| {
         given.definition.is("-C") || !given.value.as_ref().is_some_and(|count| count.is("1"))
     });
-    if groups || inputs.len() > MOST_SOURCES {
+    if groups || inputs.len() > MAX_SOURCES {
         inputs = vec![vec![anything.with_open_holes(Shape::Words)]];
     }
     let is_linked =
@@ -78,9 +78,9 @@ pub(super) fn launches(
     let count =
         if is_linked { lengths.max().unwrap_or(0) } else { lengths.fold(1, usize::saturating_mul) };
     let mut runs: Vec<_> =
-        (0..count.min(MOST_RUNS)).map(|n| combination(&inputs, n, is_linked)).collect();
+        (0..count.min(MAX_RUNS)).map(|n| combination(&inputs, n, is_linked)).collect();
     // Where only some sources are linked, other combinations run too.
-    if count > MOST_RUNS || is_linked && inputs.len() > 2 {
+    if count > MAX_RUNS || is_linked && inputs.len() > 2 {
         runs.push(vec![anything; inputs.len()]);
     }
     let placeholder = parsed.role_value("replace").and_then(Word::known).unwrap_or("{}");

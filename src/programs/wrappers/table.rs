@@ -3,7 +3,7 @@
 //! A row joins the options of the GNU, BSD and macOS programs of that name. An option that it lacks
 //! is read both with and without a value, so a missing one costs an `unknown` at worst.
 
-use crate::names::Sieve;
+use crate::names::NameFilter;
 use crate::programs::tools::global_options;
 use crate::world::Row;
 use crate::world::Runs::{Each, Either, Joined, Keys, Nothing};
@@ -18,8 +18,8 @@ macro_rules! table {
         /// The row for a program, or for a program and subcommands, with the first of its names.
         /// Rows for subcommands are listed under that name.
         pub(super) fn find(name: &str) -> Option<(&'static str, Row<'static>)> {
-            static SIEVE: Sieve = Sieve::of(&[$($name, $($alias,)*)*]);
-            match Some(name).filter(|name| SIEVE.passes(name))? {
+            static FILTER: NameFilter = NameFilter::of(&[$($name, $($alias,)*)*]);
+            match Some(name).filter(|name| FILTER.passes(name))? {
                 $($name $(| $alias)* => Some(($name, $row)),)*
                 _ => None,
             }

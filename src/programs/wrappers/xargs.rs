@@ -1,6 +1,6 @@
 //! `xargs`: a command with arguments from its input.
 
-use super::{MOST_RUNS, splitting};
+use super::{MAX_RUNS, splitting};
 use crate::answer::Cause;
 use crate::call::Call;
 use crate::options::{Parsed, Spec};
@@ -88,8 +88,8 @@ fn batches(parsed: &Parsed, input: &Word, replaces: bool) -> Vec<Vec<Word>> {
             None => vec![anything()],
         },
     };
-    if batches.len() > MOST_RUNS {
-        batches.truncate(MOST_RUNS);
+    if batches.len() > MAX_RUNS {
+        batches.truncate(MAX_RUNS);
         batches.push(anything());
     }
     batches

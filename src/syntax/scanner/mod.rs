@@ -252,8 +252,8 @@ impl<'a> Scanner<'a> {
 
     #[cold]
     fn error(&mut self, span: Span, problem: &str) {
-        const MOST_ERRORS: usize = 100;
-        if !self.shared.stopped && self.shared.errors.len() < MOST_ERRORS {
+        const MAX_ERRORS: usize = 100;
+        if !self.shared.stopped && self.shared.errors.len() < MAX_ERRORS {
             let cause = if self.deferred { Cause::Code } else { Cause::Syntax };
             self.shared.errors.push(SyntaxError { span, reason: cause.because(problem) });
         }

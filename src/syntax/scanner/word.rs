@@ -200,9 +200,9 @@ impl<'a> Scanner<'a> {
 
     /// After `@`, `!`, `+`, `?` or `*` it is an extended glob; after any other glob, zsh's qualifier.
     fn opens_glob_group(&mut self, before: &str) -> bool {
-        const LONGEST_LOOK_BACK: usize = 256;
+        const MAX_LOOK_BACK_LENGTH: usize = 256;
         let is_glob =
-            before.bytes().rev().take(LONGEST_LOOK_BACK).any(|byte| byte == b'*' || byte == b'?');
+            before.bytes().rev().take(MAX_LOOK_BACK_LENGTH).any(|byte| byte == b'*' || byte == b'?');
         (before.ends_with(['@', '!', '+']) || is_glob) && !self.sees("()")
     }
 

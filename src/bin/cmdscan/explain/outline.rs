@@ -11,8 +11,8 @@ use crate::output::counted;
 use crate::source::shown;
 
 /// More of a word or of a list of files would not be read.
-const LONGEST_TEXT: usize = 100;
-const MOST_FILES: usize = 6;
+const MAX_TEXT_LENGTH: usize = 100;
+const MAX_FILES: usize = 6;
 
 pub fn of(scan: &Scan, source: &str) -> Vec<Row> {
     let mut commands: BTreeMap<Span, Vec<&Command>> = BTreeMap::new();
@@ -43,7 +43,7 @@ fn heading(text: impl std::fmt::Display, children: Vec<Row>) -> Row {
 
 impl Outline<'_> {
     fn written(&self, span: Span) -> String {
-        shortened(&shown(&self.source[span.range()]), LONGEST_TEXT)
+        shortened(&shown(&self.source[span.range()]), MAX_TEXT_LENGTH)
     }
 
     fn list(&mut self, list: &List) -> Vec<Row> {
@@ -203,8 +203,11 @@ impl Outline<'_> {
 
     /// One command, whose first `shown_steps` steps the rows above it already show.
     fn run(&self, command: &Command, shown_steps: usize) -> Row {
-        let words: Vec<_> =
-            command.argv().iter().map(|word| shortened(&word.to_string(), LONGEST_TEXT)).collect();
+        let words: Vec<_> = command
+            .argv()
+            .iter()
+            .map(|word| shortened(&word.to_string(), MAX_TEXT_LENGTH))
+            .collect();
         let mut text =
             paint(COMMAND, if words.is_empty() { "redirection".into() } else { words.join(" ") });
         let steps = command
@@ -225,10 +228,10 @@ impl Outline<'_> {
             .into_iter()
             .chain(command.gh().map(|gh| gh.to_string()));
         let effects = command.effects();
-        let more = (effects.len() > MOST_FILES)
-            .then(|| format!("and {} more paths", effects.len() - MOST_FILES));
+        let more = (effects.len() > MAX_FILES)
+            .then(|| format!("and {} more paths", effects.len() - MAX_FILES));
         let facts =
-            facts.chain(effects.iter().take(MOST_FILES).map(ToString::to_string)).chain(more);
+            facts.chain(effects.iter().take(MAX_FILES).map(ToString::to_string)).chain(more);
         let mut notes: Vec<_> = facts.map(|fact| paint(FACT, fact)).collect();
         notes.extend(
             command.doubt().map(|doubt| paint(DOUBT, format_args!("may not run: {doubt}"))),

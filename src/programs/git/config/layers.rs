@@ -15,7 +15,7 @@ const SYSTEM_FILES: [&str; 3] =
     ["/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig"];
 /// Git gives up at this depth too.
 const DEEPEST_INCLUDE: usize = 10;
-const MOST_INCLUDES: usize = 200;
+const MAX_INCLUDES: usize = 200;
 
 pub fn load(view: &View) -> Config {
     let first = Loader::run(view, None);
@@ -123,7 +123,7 @@ impl<'a> Loader<'a> {
                 continue;
             }
             self.includes += 1;
-            let path = if depth < DEEPEST_INCLUDE && self.includes <= MOST_INCLUDES {
+            let path = if depth < DEEPEST_INCLUDE && self.includes <= MAX_INCLUDES {
                 setting.value.and_then(|path| self.expand(path.require()?, directory))
             } else {
                 Err(unknown("git's configuration includes too many files"))

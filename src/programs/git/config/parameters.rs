@@ -25,12 +25,12 @@ pub fn of_call(git: &Invocation, variables: Variables) -> Vec<Setting> {
         if let Err(reason) = count.require() {
             settings.push(Setting::anything(reason));
         }
-        const MOST: usize = 1000;
+        const MAX: usize = 1000;
         let count = count.known().and_then(|count| count.trim().parse().ok()).unwrap_or(0);
-        if count > MOST {
+        if count > MAX {
             settings.push(Setting::anything(Cause::Limit.because("GIT_CONFIG_COUNT is too large")));
         }
-        settings.extend((0..count.min(MOST)).map_while(|index| {
+        settings.extend((0..count.min(MAX)).map_while(|index| {
             let key = env.get(&format!("GIT_CONFIG_KEY_{index}"))?;
             Some(Setting::new(&key, env.get(&format!("GIT_CONFIG_VALUE_{index}"))?))
         }));
@@ -60,7 +60,7 @@ pub fn from_command_line<'a>(git: &'a Invocation) -> impl Iterator<Item = Settin
 /// Everything that the text itself configures for `git`, by an earlier `git config` too.
 pub fn set_by_text(git: &Invocation) -> Config {
     let mut settings = Vec::new();
-    match git.call.past.calls(git.call.context().limits()) {
+    match git.call.history.calls(git.call.context().limits()) {
         Err(reason) => settings.push(Setting::anything(reason)),
         Ok(calls) => {
             for earlier in calls

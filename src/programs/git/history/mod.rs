@@ -25,11 +25,11 @@ use crate::answer::{Cause, Known};
 use crate::call::{Call, Earlier, Outcome};
 use crate::programs;
 
-const MOST_STATES: usize = 16;
+const MAX_STATES: usize = 16;
 /// Each git command that is followed reads the disk.
-const MOST_STEPS: usize = 100;
+const MAX_STEPS: usize = 100;
 /// In all states together.
-const MOST_CHANGES: usize = 10_000;
+const MAX_CHANGES: usize = 10_000;
 
 /// What another program may change in a repository, in a way that is not followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,19 +58,19 @@ impl PartialEq for Point {
 
 /// The states in which `call` may start. There is at least one.
 pub(super) fn replay(call: &Call, disk: &Disk) -> Arc<[State]> {
-    if call.elsewhere || call.past.is_empty() {
+    if call.elsewhere || call.history.is_empty() {
         return [State::before(call)].into();
     }
     follow(call, disk).unwrap_or_else(|reason| [State::lost(reason)].into())
 }
 
 fn follow(call: &Call, disk: &Disk) -> Known<Arc<[State]>> {
-    let calls = call.past.calls(call.context().limits())?;
+    let calls = call.history.calls(call.context().limits())?;
     let mut point: Option<Point> = None;
     for &earlier in calls.iter().filter(|earlier| !earlier.call.elsewhere) {
-        // Each later command has much the same past, so each step is taken once for all of them.
+        // Each later command has much the same history, so each step is taken once for all of them.
         let key = (point.clone(), earlier.outcome);
-        point = Some(earlier.call.memo.recall(key, || advance(point.as_ref(), earlier, disk))?);
+        point = Some(earlier.call.memo.cached(key, || advance(point.as_ref(), earlier, disk))?);
     }
     Ok(point.map_or_else(|| [State::default()].into(), |point| point.states))
 }
@@ -87,20 +87,20 @@ fn advance(from: Option<&Point>, earlier: Earlier, disk: &Disk) -> Known<Point> 
         effects.iter().for_each(|effect| files::apply(effect, call, outcome, state));
         moves.iter().for_each(|change| state.push(change.clone()));
     }
-    if states.iter().map(|state| state.changes().len()).sum::<usize>() > MOST_CHANGES {
+    if states.iter().map(|state| state.changes().len()).sum::<usize>() > MAX_CHANGES {
         return Err(too_much());
     }
     let Some(git) = git.filter(|_| moves.is_none()) else {
         return Ok(Point { states: states.into(), steps });
     };
-    if steps == MOST_STEPS {
+    if steps == MAX_STEPS {
         return Err(too_much());
     }
-    let may_fork = states.len() * 2 <= MOST_STATES;
+    let may_fork = states.len() * 2 <= MAX_STATES;
     let mut next = Vec::new();
     for state in states {
         let (changes, prospect) = Step::take(&View::new(&git, disk, &state));
-        if changes.len() > MOST_CHANGES {
+        if changes.len() > MAX_CHANGES {
             return Err(too_much());
         }
         for state in successors(state, changes, prospect, outcome, may_fork) {

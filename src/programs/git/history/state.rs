@@ -161,9 +161,9 @@ impl State {
 
     /// As [`Context::real_path`], through the links that the text makes too.
     pub fn real_path(&self, path: &Path, context: &Context) -> PathBuf {
-        const MOST_LINKS: usize = 8;
+        const MAX_LINKS: usize = 8;
         match self.changes().any(|change| matches!(change, Change::Linked { .. })) {
-            true => self.through_links(path, context, &mut { MOST_LINKS }),
+            true => self.through_links(path, context, &mut { MAX_LINKS }),
             false => context.real_path(path),
         }
     }

@@ -63,7 +63,7 @@ pub enum Force {
 impl Push {
     pub(super) fn of(git: &Invocation, action: &Action) -> Option<Arc<Push>> {
         let pushes = action.is_push() && !git.only_helps() && !action.only_helps();
-        pushes.then(|| git.call.memo.recall((), || Push::work_out(git, action).map(Arc::new)))?
+        pushes.then(|| git.call.memo.cached((), || Push::work_out(git, action).map(Arc::new)))?
     }
 
     fn work_out(git: &Invocation, action: &Action) -> Option<Push> {
@@ -265,10 +265,10 @@ fn short(name: &Word) -> String {
 
 /// The first few items, without repeats.
 fn list(items: impl IntoIterator<Item = String>) -> String {
-    const MOST: usize = 6;
+    const MAX: usize = 6;
     let mut seen = HashSet::default();
     let items: Vec<_> = items.into_iter().filter(|item| seen.insert(item.clone())).collect();
-    match items.split_at_checked(MOST) {
+    match items.split_at_checked(MAX) {
         Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
         _ => items.join(", "),
     }

@@ -81,9 +81,9 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn match_refs(&mut self) {
-        const MOST_REFSPECS: usize = 1000;
-        if self.specs.len() > MOST_REFSPECS {
-            self.specs.truncate(MOST_REFSPECS);
+        const MAX_REFSPECS: usize = 1000;
+        if self.specs.len() > MAX_REFSPECS {
+            self.specs.truncate(MAX_REFSPECS);
             self.updates.push(Err(Cause::Limit.because("the push has too many refspecs")));
         }
 

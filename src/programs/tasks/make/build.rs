@@ -142,7 +142,7 @@ impl Make<'_, '_> {
 
     /// The pattern rule that make picks for `name`, and those that may be there in its place.
     fn implicit_rules(&mut self, name: &str, depth: usize) -> Known<Vec<Rule>> {
-        const LONGEST_CHAIN: usize = 3;
+        const MAX_CHAIN_LENGTH: usize = 3;
         self.plan.spend(self.rules.patterns.len())?;
         let (directory, file) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
         let patterns = self
@@ -174,7 +174,7 @@ impl Make<'_, '_> {
                     || self.rules.phony.contains(needed)
                     || needed.contains(['$', ')'])
                     || self.may_exist(needed)?
-                    || depth < LONGEST_CHAIN && !self.implicit_rules(needed, depth + 1)?.is_empty();
+                    || depth < MAX_CHAIN_LENGTH && !self.implicit_rules(needed, depth + 1)?.is_empty();
                 if !can_be_had {
                     continue 'rules;
                 }

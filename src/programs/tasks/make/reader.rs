@@ -21,7 +21,7 @@ struct Conditional {
 
 /// The state of reading one text.
 #[derive(Default)]
-struct Reading {
+struct ParsedArguments {
     conditionals: Vec<Conditional>,
     /// The recipe that lines with a tab belong to.
     recipe: Option<RecipeId>,
@@ -30,7 +30,7 @@ struct Reading {
 impl Make<'_, '_> {
     pub fn read(&mut self, text: &str) -> Known<()> {
         self.nested(|make| {
-            let (mut lines, mut reading) = (syntax::lines(text), Reading::default());
+            let (mut lines, mut reading) = (syntax::lines(text), ParsedArguments::default());
             while let Some(line) = lines.next() {
                 let result = make.line(line, &mut lines, &mut reading);
                 if let Err(reason) = result {
@@ -45,7 +45,7 @@ impl Make<'_, '_> {
         &mut self,
         line: &str,
         rest: &mut impl Iterator<Item = &'t str>,
-        reading: &mut Reading,
+        reading: &mut ParsedArguments,
     ) -> Known<()> {
         self.plan.spend(0)?;
         let is_active = reading.conditionals.last().is_none_or(|innermost| innermost.is_active);
@@ -154,7 +154,7 @@ impl Make<'_, '_> {
     }
 
     /// Starts an arm. An empty `condition` is a plain `else`.
-    fn next_arm(&mut self, condition: &str, reading: &mut Reading) -> Known<()> {
+    fn next_arm(&mut self, condition: &str, reading: &mut ParsedArguments) -> Known<()> {
         let Some(open) = reading.conditionals.last_mut() else { return Ok(()) };
         if let Some(base) = open.base.clone().filter(|_| open.is_active) {
             open.ends.push(std::mem::replace(&mut self.variables, base));
@@ -176,7 +176,7 @@ impl Make<'_, '_> {
         Ok(())
     }
 
-    fn end_conditional(&mut self, reading: &mut Reading) -> Known<()> {
+    fn end_conditional(&mut self, reading: &mut ParsedArguments) -> Known<()> {
         // Where no arm is certain, an empty `else` stands for taking none.
         self.next_arm("", reading)?;
         let Some(Conditional { base: Some(base), mut ends, is_active, .. }) =

@@ -62,7 +62,7 @@ impl Level {
         let mut names = plan.disk.list_where(folder, &may_matter)?.unwrap_or_default();
         // A listing cannot show what an earlier clone or unpacking has made.
         if place.is_empty()
-            && !plan.call.past.is_empty()
+            && !plan.call.history.is_empty()
             && !names.iter().any(|name| name == "mise.toml")
         {
             names.push("mise.toml".into());

@@ -9,13 +9,13 @@ use foldhash::HashMap;
 
 /// Values by path and type, in bounded memory.
 #[derive(Debug, Default)]
-pub(super) struct Memory(Mutex<HashMap<OsString, Vec<Box<dyn Any + Send>>>>);
+pub(super) struct Cache(Mutex<HashMap<OsString, Vec<Box<dyn Any + Send>>>>);
 
-impl Memory {
+impl Cache {
     /// The `T` that was worked out for `path` before, or else the one that `work_out` gives now.
-    pub fn recall<T: Any + Clone + Send>(&self, path: &Path, work_out: impl FnOnce() -> T) -> T {
-        const MOST_PATHS: usize = 4096;
-        const LONGEST_PATH: usize = 512;
+    pub fn cached<T: Any + Clone + Send>(&self, path: &Path, work_out: impl FnOnce() -> T) -> T {
+        const MAX_PATHS: usize = 4096;
+        const MAX_PATH_LENGTH: usize = 512;
         let path = path.as_os_str();
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(value) = lock()
@@ -26,9 +26,9 @@ impl Memory {
         }
         // The lock is not held here, because working it out may recall something else.
         let value = work_out();
-        if path.len() <= LONGEST_PATH {
+        if path.len() <= MAX_PATH_LENGTH {
             let mut known = lock();
-            if known.len() >= MOST_PATHS {
+            if known.len() >= MAX_PATHS {
                 known.clear();
             }
             known.entry(path.into()).or_default().push(Box::new(value.clone()));

@@ -10,14 +10,14 @@ use crate::scan::{Command, Gap};
 use crate::text::{printable, redact, shortened};
 use crate::word::Word;
 
-const LONGEST_QUOTE: usize = 240;
+const MAX_QUOTE_LENGTH: usize = 240;
 
 /// Stands for the rules that a gap may hide a match of. That is all of them, so it is none's own.
 const GAP_RULE: &str = "unknown-command";
 
 /// The words of whatever objects: a rule, a scope or self-protection.
 #[derive(Clone, Debug)]
-pub(super) struct Ground<'a> {
+pub(super) struct RuleText<'a> {
     pub name: &'a str,
     pub decision: Decision,
     pub reason: std::borrow::Cow<'a, str>,
@@ -40,25 +40,25 @@ pub(super) enum Part<'a> {
 
 /// The objections to one request: for each rule, its strongest.
 #[derive(Debug)]
-pub(super) struct Objections<'a> {
+pub(super) struct Violations<'a> {
     /// The shell text, which the spans of gaps refer to.
     pub source: &'a str,
     /// All that the text runs.
     pub commands: &'a [Command],
     tool: &'a str,
-    all: Vec<Objection<'a>>,
+    all: Vec<Violation<'a>>,
 }
 
 #[derive(Debug)]
-struct Objection<'a> {
-    ground: Ground<'a>,
+struct Violation<'a> {
+    rule_text: RuleText<'a>,
     part: Part<'a>,
     doubt: Option<Reason>,
 }
 
-impl<'a> From<&'a Rule> for Ground<'a> {
-    fn from(rule: &'a Rule) -> Ground<'a> {
-        Ground {
+impl<'a> From<&'a Rule> for RuleText<'a> {
+    fn from(rule: &'a Rule) -> RuleText<'a> {
+        RuleText {
             name: &rule.name,
             decision: rule.decision,
             reason: rule.reason.as_str().into(),
@@ -69,30 +69,30 @@ impl<'a> From<&'a Rule> for Ground<'a> {
     }
 }
 
-impl<'a> Objections<'a> {
-    pub fn new(tool: &'a str, source: &'a str) -> Objections<'a> {
-        Objections { source, commands: &[], tool, all: Vec::new() }
+impl<'a> Violations<'a> {
+    pub fn new(tool: &'a str, source: &'a str) -> Violations<'a> {
+        Violations { source, commands: &[], tool, all: Vec::new() }
     }
 
-    /// Records that `ground` applies to `part`, as far as `truth` says.
+    /// Records that `rule_text` applies to `part`, as far as `truth` says.
     pub fn raise(
         &mut self,
         truth: Truth,
-        mut ground: Ground<'a>,
+        mut rule_text: RuleText<'a>,
         part: Part<'a>,
         on_unknown: OnUnknown,
     ) {
         let doubt = match (truth, on_unknown.decision()) {
             (Truth::Yes, _) => None,
             (Truth::Unknown(reason), Some(decision)) => {
-                ground.decision = decision;
+                rule_text.decision = decision;
                 Some(reason)
             }
             _ => return,
         };
-        let new = Objection { ground, part, doubt };
+        let new = Violation { rule_text, part, doubt };
         // Rules of the same name in two files are one rule to whoever reads the message.
-        match self.all.iter_mut().find(|old| old.ground.name == new.ground.name) {
+        match self.all.iter_mut().find(|old| old.rule_text.name == new.rule_text.name) {
             Some(old) if old.strength() < new.strength() => *old = new,
             Some(_) => {}
             None => self.all.push(new),
@@ -100,13 +100,13 @@ impl<'a> Objections<'a> {
     }
 
     pub fn into_verdict(mut self) -> Option<Verdict> {
-        const MOST_SHOWN: usize = 3;
-        self.all.sort_by_key(|objection| std::cmp::Reverse(objection.strength()));
+        const MAX_SHOWN: usize = 3;
+        self.all.sort_by_key(|violation| std::cmp::Reverse(violation.strength()));
         let first = self.all.first()?;
-        let decision = first.ground.decision;
+        let decision = first.rule_text.decision;
         let deciding = self.all.iter().take_while(|other| other.strength() == first.strength());
         // What is unknown to one rule is mostly unknown to all, and one way to rewrite it is enough.
-        let shown = deciding.clone().take(if first.doubt.is_some() { 1 } else { MOST_SHOWN });
+        let shown = deciding.clone().take(if first.doubt.is_some() { 1 } else { MAX_SHOWN });
         let messages: Vec<_> = match (&first.part, &first.doubt) {
             // Every rule may apply to a gap, so the reason of the first would only mislead.
             (Part::Gap(_), Some(why)) if deciding.clone().count() > 1 => vec![format!(
@@ -114,14 +114,14 @@ impl<'a> Objections<'a> {
                 self.describe(&first.part),
                 why.cause().advice()
             )],
-            _ => shown.map(|objection| self.message(objection)).collect(),
+            _ => shown.map(|violation| self.message(violation)).collect(),
         };
-        let mut notices: Vec<_> = deciding.filter_map(|other| other.ground.notice).collect();
+        let mut notices: Vec<_> = deciding.filter_map(|other| other.rule_text.notice).collect();
         notices.dedup();
         let mut hits: Vec<RuleHit> = Vec::new();
-        for objection in &self.all {
-            if hits.iter().all(|hit| hit.rule != objection.name()) {
-                hits.push(objection.hit());
+        for violation in &self.all {
+            if hits.iter().all(|hit| hit.rule != violation.name()) {
+                hits.push(violation.hit());
             }
         }
         Some(Verdict {
@@ -134,20 +134,20 @@ impl<'a> Objections<'a> {
         })
     }
 
-    fn message(&self, Objection { ground, part, doubt }: &Objection) -> String {
+    fn message(&self, Violation { rule_text, part, doubt }: &Violation) -> String {
         let stray = self.after_failed_cd(part).filter(|_| doubt.is_none());
-        let (name, part) = (printable(ground.name), self.describe(part));
-        let mut message = match (doubt, ground.decision) {
+        let (name, part) = (printable(rule_text.name), self.describe(part));
+        let mut message = match (doubt, rule_text.decision) {
             (None, Decision::Deny) => format!("cmdscan: rule `{name}` denies {part}."),
             (None, _) => format!("cmdscan: rule `{name}` asks before {part}."),
             (Some(why), _) => format!(
                 "cmdscan cannot tell whether rule `{name}` applies to {part}, because {why}. {}",
-                ground.advice.unwrap_or(why.cause().advice())
+                rule_text.advice.unwrap_or(why.cause().advice())
             ),
         };
         message.extend(stray);
         let reason = if doubt.is_some() { "If it does:" } else { "Reason:" };
-        for (label, text) in [(reason, &*ground.reason), ("Instead:", ground.instead)] {
+        for (label, text) in [(reason, &*rule_text.reason), ("Instead:", rule_text.instead)] {
             if !text.is_empty() {
                 _ = write!(message, "\n{label} {}", paragraph(text));
             }
@@ -173,7 +173,7 @@ impl<'a> Objections<'a> {
         })?;
         Some(format!(
             " It runs there only if `{}` fails or is skipped: join the commands from there on with `&&`.",
-            shortened(&cd.to_string(), LONGEST_QUOTE)
+            shortened(&cd.to_string(), MAX_QUOTE_LENGTH)
         ))
     }
 
@@ -184,44 +184,44 @@ impl<'a> Objections<'a> {
             Part::Mention(program) => format!("the use of {}", printable(program)),
             Part::Gap(gap) => {
                 let text = self.source.get(gap.span().range()).unwrap_or(self.source);
-                format!("`{}`{}", shortened(&printable(&redact(text)), LONGEST_QUOTE), gap.trail)
+                format!("`{}`{}", shortened(&printable(&redact(text)), MAX_QUOTE_LENGTH), gap.chain)
             }
             Part::Command(command, effect) => {
                 let shown = command.to_string();
-                let trail = command.trail.to_string();
-                let words = shortened(shown.strip_suffix(&trail).unwrap_or(&shown), LONGEST_QUOTE);
+                let chain = command.chain.to_string();
+                let words = shortened(shown.strip_suffix(&chain).unwrap_or(&shown), MAX_QUOTE_LENGTH);
                 let detail = match (effect, command.push()) {
                     (Some(effect), _) => {
-                        format!(", which {}", shortened(&effect.to_string(), LONGEST_QUOTE))
+                        format!(", which {}", shortened(&effect.to_string(), MAX_QUOTE_LENGTH))
                     }
                     (None, Some(push)) => {
-                        format!(" [{}]", shortened(&push.to_string(), LONGEST_QUOTE))
+                        format!(" [{}]", shortened(&push.to_string(), MAX_QUOTE_LENGTH))
                     }
                     (None, None) => String::new(),
                 };
                 let switch = command.git().and_then(|_| programs::git::hook_switch(&command.call));
                 let hooks =
                     switch.map(|name| format!(", whose hooks are skipped by setting {name}"));
-                format!("`{words}`{trail}{detail}{}", hooks.unwrap_or_default())
+                format!("`{words}`{chain}{detail}{}", hooks.unwrap_or_default())
             }
         }
     }
 }
 
-impl Objection<'_> {
+impl Violation<'_> {
     fn strength(&self) -> (Decision, bool) {
-        (self.ground.decision, self.doubt.is_none())
+        (self.rule_text.decision, self.doubt.is_none())
     }
 
     fn name(&self) -> &str {
-        if let Part::Gap(_) = self.part { GAP_RULE } else { self.ground.name }
+        if let Part::Gap(_) = self.part { GAP_RULE } else { self.rule_text.name }
     }
 
     fn hit(&self) -> RuleHit {
         let command = if let Part::Command(command, _) = self.part { Some(command) } else { None };
         RuleHit {
             unknown: self.doubt.is_some(),
-            ..RuleHit::new(self.name(), self.ground.decision, command)
+            ..RuleHit::new(self.name(), self.rule_text.decision, command)
         }
     }
 }

@@ -7,15 +7,15 @@ use crate::programs::{Route, Via};
 
 /// Commands that were reached in the same way share one trail.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Trail(Option<Arc<(Trail, Via)>>);
+pub(crate) struct CallChain(Option<Arc<(CallChain, Via)>>);
 
-impl Trail {
-    pub fn then(&self, via: Via) -> Trail {
-        Trail(Some(Arc::new((self.clone(), via))))
+impl CallChain {
+    pub fn then(&self, via: Via) -> CallChain {
+        CallChain(Some(Arc::new((self.clone(), via))))
     }
 
     /// The same trail, ending in the script `name`, which may be the unchanged `file`.
-    pub fn in_script(&self, name: &str, file: Option<PathBuf>) -> Trail {
+    pub fn in_script(&self, name: &str, file: Option<PathBuf>) -> CallChain {
         let (before, via) = match self.0.as_deref() {
             Some((before, last)) if last.route() == Route::Script => (before, last.clone()),
             _ => (self, Via::new(Route::Script, name)),
@@ -33,7 +33,7 @@ impl Trail {
 }
 
 /// Shows ` (via a > b)`, or nothing when there are no steps.
-impl std::fmt::Display for Trail {
+impl std::fmt::Display for CallChain {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let steps: Vec<_> = self.steps().iter().map(ToString::to_string).collect();
         if steps.is_empty() { Ok(()) } else { write!(f, " (via {})", steps.join(" > ")) }

@@ -3,21 +3,21 @@
 use std::path::PathBuf;
 
 use super::layer::Layer;
-use super::scope::Territory;
+use super::scope::ScopeSet;
 use super::{Action, Decision, Policy, Request};
 use crate::programs::effect::{Access, Effect};
 use crate::text::printable;
 use crate::world::Context;
 
 /// Claude Code shows only a preview of anything over 10,000 characters.
-const MOST_BYTES: usize = 9_000;
+const MAX_BYTES: usize = 9_000;
 
 impl Policy {
     /// What to tell an agent when it starts or resumes: its scope, and the `context_files`.
-    pub fn briefing(&self, context: &Context) -> Option<String> {
+    pub fn session_context(&self, context: &Context) -> Option<String> {
         let scoped = self.layers.iter().filter(|layer| !layer.scopes.is_empty());
         let mut parts: Vec<_> =
-            scoped.map(|layer| Territory::new(layer, context).statement()).collect();
+            scoped.map(|layer| ScopeSet::new(layer, context).statement()).collect();
         let names = self
             .layers
             .iter()
@@ -27,7 +27,7 @@ impl Policy {
             .collect();
         for (done, file) in files.iter().enumerate() {
             let used: usize = parts.iter().map(String::len).sum();
-            let share = MOST_BYTES.saturating_sub(used) / (files.len() - done);
+            let share = MAX_BYTES.saturating_sub(used) / (files.len() - done);
             let Ok(bytes) = context.world().read(file, 0..share + 1) else { continue };
             let text = String::from_utf8_lossy(&bytes[..bytes.len().min(share)]);
             let text = text.trim_start_matches('\u{feff}').trim_end().replace("\r\n", "\n");

@@ -1,6 +1,6 @@
 //! The state-changing calls that lead up to a point in the text.
 //!
-//! The disk shows the world before the text runs. Whatever consults it first asks the past what
+//! The disk shows the world before the text runs. Whatever consults it first asks the history what
 //! has changed since. Nothing is worked out until then, so recording a call costs one pointer.
 
 use std::collections::BTreeMap;
@@ -14,7 +14,7 @@ use crate::answer::Known;
 use crate::world::Limits;
 
 #[derive(Clone, Default)]
-pub(crate) struct Past {
+pub(crate) struct History {
     last: Option<Last>,
 }
 
@@ -30,7 +30,7 @@ enum Last {
         length: u16,
     },
     Either {
-        both: Arc<[Past; 2]>,
+        both: Arc<[History; 2]>,
         length: u16,
     },
 }
@@ -53,15 +53,15 @@ pub(crate) enum Outcome {
     Succeeded,
 }
 
-impl Past {
-    /// The past once `call` has run, whether or not it succeeded. `order` must grow from call to call.
-    pub fn after(call: &Arc<Call>, order: u32) -> Past {
-        let length = call.past.length().saturating_add(1);
-        Past { last: Some(Last::Call { call: call.clone(), order, succeeded: false, length }) }
+impl History {
+    /// The history once `call` has run, whether or not it succeeded. `order` must grow from call to call.
+    pub fn after(call: &Arc<Call>, order: u32) -> History {
+        let length = call.history.length().saturating_add(1);
+        History { last: Some(Last::Call { call: call.clone(), order, succeeded: false, length }) }
     }
 
-    /// The same past, on the path where its last call succeeded.
-    pub fn succeeded(mut self) -> Past {
+    /// The same history, on the path where its last call succeeded.
+    pub fn succeeded(mut self) -> History {
         if let Some(Last::Call { succeeded, .. }) = &mut self.last {
             *succeeded = true;
         }
@@ -85,7 +85,7 @@ impl Past {
     }
 
     /// Whether both end in the same call or meeting of paths.
-    pub fn is_same(&self, other: &Past) -> bool {
+    pub fn is_same(&self, other: &History) -> bool {
         match (&self.last, &other.last) {
             (None, None) => true,
             (Some(Last::Call { order: one, .. }), Some(Last::Call { order: another, .. })) => {
@@ -98,8 +98,8 @@ impl Past {
         }
     }
 
-    /// Takes in the past of another path through the text.
-    pub fn join(&mut self, other: &Past) {
+    /// Takes in the history of another path through the text.
+    pub fn join(&mut self, other: &History) {
         if !self.is_same(other) {
             let length = self.length().max(other.length());
             let both = Arc::new([std::mem::take(self), other.clone()]);
@@ -122,8 +122,8 @@ impl Past {
         let mut pending = vec![self];
         let mut calls = Vec::new();
         loop {
-            while let Some(past) = pending.pop() {
-                match &past.last {
+            while let Some(history) = pending.pop() {
+                match &history.last {
                     None => reaches_start = true,
                     Some(Last::Either { both, .. }) if seen.insert(Arc::as_ptr(both)) => {
                         pending.extend(both.iter())
@@ -144,7 +144,7 @@ impl Past {
             if calls.len() > limits.history {
                 return Err(too_long());
             }
-            pending.push(&call.past);
+            pending.push(&call.history);
         }
         calls.reverse();
         Ok(calls)
@@ -152,7 +152,7 @@ impl Past {
 }
 
 /// Unlinks in a loop, because a chain of 100,000 commands would overflow the stack.
-impl Drop for Past {
+impl Drop for History {
     #[inline]
     fn drop(&mut self) {
         if self.last.is_some() {
@@ -161,28 +161,28 @@ impl Drop for Past {
     }
 }
 
-impl Past {
+impl History {
     fn unlink(&mut self) {
         let mut next = self.last.take();
         let mut others = Vec::new();
         while let Some(last) = next.take().or_else(|| others.pop()) {
             match last {
                 Last::Call { call, .. } => {
-                    next = Arc::into_inner(call).and_then(|mut call| call.past.last.take())
+                    next = Arc::into_inner(call).and_then(|mut call| call.history.last.take())
                 }
                 Last::Either { both, .. } => others.extend(
                     Arc::into_inner(both)
                         .into_iter()
                         .flatten()
-                        .filter_map(|mut past| past.last.take()),
+                        .filter_map(|mut history| history.last.take()),
                 ),
             }
         }
     }
 }
 
-impl fmt::Debug for Past {
+impl fmt::Debug for History {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Past").field("length", &self.len()).finish_non_exhaustive()
+        f.debug_struct("History").field("length", &self.len()).finish_non_exhaustive()
     }
 }

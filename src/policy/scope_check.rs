@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::Decision;
-use super::decide::{Deed, is_run};
-use super::objection::{Ground, Objections, Part};
+use super::decide::{ScannedAction, is_run};
+use super::violation::{RuleText, Violations, Part};
 use super::rule::OnUnknown;
-use super::scope::{Level, Standing, Territory, top_of};
+use super::scope::{Level, Standing, ScopeSet, top_of};
 use crate::answer::{Cause, Reason, Truth};
 use crate::programs;
 use crate::programs::effect::{Access, Effect};
@@ -20,7 +20,7 @@ use crate::word::Word;
 use crate::world::Entry;
 
 /// Why something is not within the scopes.
-enum Trespass {
+enum ScopeViolation {
     /// It is certain, and this sentence says why.
     Seen(String),
     Unknown(Reason),
@@ -28,53 +28,53 @@ enum Trespass {
     Unplaced(Reason),
 }
 
-type Within = Result<(), Trespass>;
+type Within = Result<(), ScopeViolation>;
 
-impl From<Reason> for Trespass {
-    fn from(reason: Reason) -> Trespass {
-        Trespass::Unknown(reason)
+impl From<Reason> for ScopeViolation {
+    fn from(reason: Reason) -> ScopeViolation {
+        ScopeViolation::Unknown(reason)
     }
 }
 
-impl Trespass {
-    fn of_push(self) -> Trespass {
-        if let Trespass::Unknown(reason) = self { Trespass::Unplaced(reason) } else { self }
+impl ScopeViolation {
+    fn of_push(self) -> ScopeViolation {
+        if let ScopeViolation::Unknown(reason) = self { ScopeViolation::Unplaced(reason) } else { self }
     }
 }
 
-impl Territory<'_> {
+impl ScopeSet<'_> {
     pub fn check<'a>(
         &self,
-        deed: Deed<'a>,
+        action: ScannedAction<'a>,
         on_unknown: OnUnknown,
-        objections: &mut Objections<'a>,
+        violations: &mut Violations<'a>,
     ) {
         let mut raise = |within: Within, part: Part<'a>| {
-            let (mut truth, ground, on_unknown) = match within {
+            let (mut truth, rule_text, on_unknown) = match within {
                 Ok(()) => return,
-                Err(Trespass::Seen(reason)) => {
-                    let ground = Ground { reason: reason.into(), instead: STAY, ..SCOPE };
-                    (Truth::Yes, ground, on_unknown)
+                Err(ScopeViolation::Seen(reason)) => {
+                    let rule_text = RuleText { reason: reason.into(), instead: STAY, ..SCOPE };
+                    (Truth::Yes, rule_text, on_unknown)
                 }
-                Err(Trespass::Unknown(_)) if matches!(deed, Deed::PowerShell(_)) => return,
-                Err(Trespass::Unknown(why)) => (Truth::Unknown(why), SCOPE, on_unknown),
-                Err(Trespass::Unplaced(why)) => {
-                    let ground = Ground { advice: Some(SPELL_OUT), ..SCOPE };
-                    (Truth::Unknown(why), ground, OnUnknown::Deny)
+                Err(ScopeViolation::Unknown(_)) if matches!(action, ScannedAction::PowerShell(_)) => return,
+                Err(ScopeViolation::Unknown(why)) => (Truth::Unknown(why), SCOPE, on_unknown),
+                Err(ScopeViolation::Unplaced(why)) => {
+                    let rule_text = RuleText { advice: Some(SPELL_OUT), ..SCOPE };
+                    (Truth::Unknown(why), rule_text, OnUnknown::Deny)
                 }
             };
             if let Part::Command(command, _) = part {
                 truth = truth.and(|| is_run(command));
             }
-            objections.raise(truth, ground, part, on_unknown);
+            violations.raise(truth, rule_text, part, on_unknown);
         };
-        let scan = match deed {
-            Deed::Files(targets) => {
+        let scan = match action {
+            ScannedAction::Files(targets) => {
                 return targets
                     .iter()
                     .for_each(|target| raise(self.effect(target), Part::File(&target.effect)));
             }
-            Deed::Shell(scan) | Deed::PowerShell(scan) => scan,
+            ScannedAction::Shell(scan) | ScannedAction::PowerShell(scan) => scan,
         };
         for command in scan.commands() {
             raise(self.command(command), Part::Command(command, None));
@@ -96,7 +96,7 @@ impl Territory<'_> {
         if standing.level() >= Some(needed) { Ok(()) } else { Err(refusal(&standing, path)) }
     }
 
-    /// As [`Territory::target`]. A search from outside the scopes also reads the repositories that
+    /// As [`ScopeSet::target`]. A search from outside the scopes also reads the repositories that
     /// are directly in its directory, or beside the way from there to a scope.
     fn effect(&self, target: &Target) -> Within {
         self.target(target)?;
@@ -154,7 +154,7 @@ impl Territory<'_> {
     fn command(&self, command: &Command) -> Within {
         if let Some(git) = command.git() {
             return match command.push() {
-                Some(push) => self.push(push).map_err(Trespass::of_push),
+                Some(push) => self.push(push).map_err(ScopeViolation::of_push),
                 None if command.is_elsewhere()
                     && git.subcommand().is_none_or(|word| word.known().is_some()) =>
                 {
@@ -164,7 +164,7 @@ impl Territory<'_> {
             };
         }
         if let Some(gh) = command.gh().filter(|gh| gh.changes_remote() != Truth::No) {
-            self.gh(command, &gh).map_err(Trespass::of_push)?;
+            self.gh(command, &gh).map_err(ScopeViolation::of_push)?;
         }
         if command.role != Role::Program || command.is_elsewhere() || command.argv().is_empty() {
             return Ok(());
@@ -181,8 +181,8 @@ impl Territory<'_> {
 
     /// Whether each argument that is the path of something may be read.
     fn arguments(&self, command: &Command) -> Within {
-        const MOST_ARGUMENTS: usize = 256;
-        for word in command.argv().iter().take(MOST_ARGUMENTS) {
+        const MAX_ARGUMENTS: usize = 256;
+        for word in command.argv().iter().take(MAX_ARGUMENTS) {
             let value = word.split_once('=').map_or(word.clone(), |(_, value)| value);
             let path = command.call.path(&value);
             if path
@@ -244,7 +244,7 @@ impl Territory<'_> {
                 .repository()
                 .filter(|other| *other != repository && other.work_tree().is_some())
             {
-                return Err(Trespass::Seen(format!(
+                return Err(ScopeViolation::Seen(format!(
                     "{} is another repository.",
                     top_of(other).display()
                 )));
@@ -271,7 +271,7 @@ impl Territory<'_> {
 
     /// Whether a `gh` command that changes something on GitHub does so for a `write-push` scope.
     fn gh(&self, command: &Command, gh: &Gh) -> Within {
-        let no_scope = |what: String| Trespass::Seen(format!("No write-push scope has {what}."));
+        let no_scope = |what: String| ScopeViolation::Seen(format!("No write-push scope has {what}."));
         let url = gh.repository()?.ok_or_else(|| no_scope("what this changes on GitHub".into()))?;
         let directory = command.cwd().known().filter(|_| !command.is_elsewhere());
         let here =
@@ -301,7 +301,7 @@ impl Territory<'_> {
             Standing::Listed((path, scope))
                 if !scope.protected.is_empty() && may_move_branch(command, gh) =>
             {
-                Err(Trespass::Seen(format!(
+                Err(ScopeViolation::Seen(format!(
                     "It can change a protected branch of {}.",
                     path.display()
                 )))
@@ -311,7 +311,7 @@ impl Territory<'_> {
     }
 }
 
-const SCOPE: Ground = Ground {
+const SCOPE: RuleText = RuleText {
     name: "scope",
     decision: Decision::Deny,
     reason: Cow::Borrowed(""),
@@ -326,12 +326,12 @@ fn refuse_if(truth: Truth, reason: impl FnOnce() -> String) -> Within {
     match truth {
         Truth::No => Ok(()),
         Truth::Unknown(why) => Err(why.into()),
-        Truth::Yes => Err(Trespass::Seen(reason())),
+        Truth::Yes => Err(ScopeViolation::Seen(reason())),
     }
 }
 
-fn refusal(standing: &Standing, path: &Path) -> Trespass {
-    Trespass::Seen(match standing {
+fn refusal(standing: &Standing, path: &Path) -> ScopeViolation {
+    ScopeViolation::Seen(match standing {
         Standing::Listed((path, scope)) => {
             let limit = match scope.level {
                 Level::Read => "which allows no change",

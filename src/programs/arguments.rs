@@ -6,7 +6,7 @@ use crate::options::{Parsed, Spec};
 use crate::word::Word;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Reading<'a> {
+pub(crate) struct ParsedArguments<'a> {
     /// Under their main names: `gh pr new` gives `pr create`, and `git send-pack` gives `push`.
     /// A word with holes ends the list, since what follows it cannot be read.
     pub subcommand: SmallVec<[Word; 2]>,
@@ -24,11 +24,11 @@ pub(crate) struct Reading<'a> {
     pub only_helps: bool,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> ParsedArguments<'a> {
     /// The arguments of a program that no table describes, each option read as taking no value.
-    pub fn without_table(words: &'a [Word], has_subcommand: bool) -> Reading<'a> {
+    pub fn without_table(words: &'a [Word], has_subcommand: bool) -> ParsedArguments<'a> {
         let args = Spec::new("").parse(words);
-        let mut reading = Reading { args, words, ..Reading::default() };
+        let mut reading = ParsedArguments { args, words, ..ParsedArguments::default() };
         reading.only_helps = reading.has_unlisted_help();
         if has_subcommand {
             reading.take_subcommand();
