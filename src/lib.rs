@@ -22,6 +22,7 @@
 mod answer;
 mod call;
 mod eval;
+mod fs;
 pub mod hook;
 mod json;
 mod names;

@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use super::{Choices, Export, Value, Variable};
 use crate::word::Word;
-use crate::world::Context;
+use crate::world::{Context, Input};
 
 /// Variables that the text set, over those that the process inherited. Clones share their storage.
 #[derive(Clone, Debug)]
@@ -79,7 +79,11 @@ impl Environment {
 
     pub fn inherited(&self, name: &str) -> Option<Word> {
         match self.inheritance {
-            Inheritance::Context => self.context.world().variable(name).map(Word::from),
+            Inheritance::Context => {
+                let value = self.context.world().variable(name)?;
+                self.context.note_input(Input::Variable(name.into()));
+                Some(value.into())
+            }
             Inheritance::Nothing => None,
             Inheritance::Unknown => Some(Word::unknown(&format!("${name}"))),
         }

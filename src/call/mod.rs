@@ -1,13 +1,13 @@
 //! One start of a program, with everything that the program can see.
 
 mod environment;
-mod memo;
 mod history;
+mod memo;
 mod variable;
 
 pub(crate) use environment::{Environment, Inheritance};
+pub(crate) use history::{Earlier, History, Outcome};
 pub(crate) use memo::Memo;
-pub(crate) use history::{Earlier, Outcome, History};
 pub(crate) use variable::{Attribute, Choices, Export, Value, Variable};
 
 use std::sync::Arc;

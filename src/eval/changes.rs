@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 
 use super::Evaluator;
 use crate::answer::Known;
-use crate::call::{Call, Mode, Outcome, History};
+use crate::call::{Call, History, Mode, Outcome};
 use crate::programs::effect::{Access, Makes, Needs};
 use crate::programs::{self, git};
 use crate::word::Word;

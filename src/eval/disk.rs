@@ -12,7 +12,7 @@ use crate::answer::{Cause, Known};
 use crate::call::Call;
 use crate::programs::Surroundings;
 use crate::word::Word;
-use crate::world::Entry;
+use crate::world::{Entry, Input};
 
 /// What a call finds when it starts.
 pub(super) struct Disk<'a> {
@@ -186,6 +186,7 @@ impl Evaluator<'_> {
 
     pub(super) fn read_file(&self, path: &Path) -> Known<Option<Word>> {
         let Some(bytes) = self.context.read(path)? else { return Ok(None) };
+        self.context.note_input(Input::File(path.into()));
         self.spend(20 + bytes.len() / 64);
         Ok(Some(bytes.to_str_lossy().trim_start_matches('\u{feff}').into()))
     }

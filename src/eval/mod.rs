@@ -44,7 +44,7 @@ use self::stream::Stream;
 use crate::answer::{Cause, Reason};
 use crate::call::Call;
 use crate::programs::Via;
-use crate::scan::{Command, Gap, Role, Scan, CallChain};
+use crate::scan::{CallChain, Command, Gap, Role, Scan};
 use crate::span::Span;
 use crate::word::{HOLE, Word};
 use crate::world::{Context, Limits};
@@ -60,7 +60,7 @@ use crate::{stack, syntax};
 /// ```
 pub fn scan(source: &str, context: &Context) -> Scan {
     let tree = syntax::parse(source, context.limits());
-    let remembering = context.clone().remembering();
+    let remembering = context.for_scan();
     let mut evaluator = Evaluator::new(source, &remembering);
     if let Some(at) = memchr::memchr(HOLE as u8, source.as_bytes()) {
         evaluator.origin = Origin::scanned_text_with_nul();

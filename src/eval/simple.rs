@@ -9,7 +9,9 @@ use super::builtins::{self, Invocation};
 use super::program::Ran;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
-use crate::call::{Call, Choices, Environment, Export, Mode, History, Redirection, Value, Variable};
+use crate::call::{
+    Call, Choices, Environment, Export, History, Mode, Redirection, Value, Variable,
+};
 use crate::programs;
 use crate::scan::Role;
 use crate::span::Span;

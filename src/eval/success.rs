@@ -7,7 +7,7 @@ use super::changes::{Change, Kind, Log};
 use super::program::Ran;
 use super::version::{MAX_DEPTH, below};
 use super::{Evaluator, idioms};
-use crate::call::{Call, Outcome, History};
+use crate::call::{Call, History, Outcome};
 use crate::programs::effect::Needs;
 use crate::programs::paths::parent;
 use crate::word::Word;

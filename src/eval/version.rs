@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Evaluator;
 use super::changes::{Change, Kind, Log};
 use crate::answer::{Answer, Cause, Known, Reason};
-use crate::call::{Outcome, History};
+use crate::call::{History, Outcome};
 use crate::programs::git::{Index, Repository};
 use crate::programs::paths::{inside, is_all_found};
 use crate::word::{HOLE, Shape, Word};
@@ -30,7 +30,10 @@ pub(super) enum Version {
 
 impl Evaluator<'_> {
     pub(super) fn version(&self, path: &Word, history: &History) -> Known<Version> {
-        self.version_after(path, &if history.is_empty() { Vec::new() } else { self.changes_in(history)? })
+        self.version_after(
+            path,
+            &if history.is_empty() { Vec::new() } else { self.changes_in(history)? },
+        )
     }
 
     pub(super) fn is_directory(&self, path: &Path) -> bool {

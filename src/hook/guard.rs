@@ -134,12 +134,13 @@ impl Hook {
         let failure = match (&self.usage_error, &parsed) {
             (Some(cause), _) => Failure::Usage(cause.clone()),
             (None, Err(cause)) => Failure::Payload(cause.clone()),
-            (None, Ok(_)) => match panic::catch_unwind(AssertUnwindSafe(|| hook_call.answer(check)))
-            {
-                Ok(Ok(reply)) => return reply,
-                Ok(Err(failure)) => failure,
-                Err(panic) => Failure::of_panic(&*panic),
-            },
+            (None, Ok(_)) => {
+                match panic::catch_unwind(AssertUnwindSafe(|| hook_call.answer(check))) {
+                    Ok(Ok(reply)) => return reply,
+                    Ok(Err(failure)) => failure,
+                    Err(panic) => Failure::of_panic(&*panic),
+                }
+            }
         };
         hook_call.fail(&failure, None)
     }
@@ -166,7 +167,8 @@ impl HookCall<'_> {
         match self.sender.protocol().event(self.payload) {
             Event::ToolCall => self.judge(check),
             Event::Start if check.is_none() => {
-                let session_context = self.policy().map_err(Failure::Policy)?.session_context(&self.context);
+                let session_context =
+                    self.policy().map_err(Failure::Policy)?.session_context(&self.context);
                 Ok(session_context
                     .map_or_else(Reply::default, |text| protocol.brief(self.payload, &text, None)))
             }

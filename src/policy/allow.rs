@@ -3,7 +3,7 @@
 //! A deny looks for any way in which a command may be the thing. An allow is the other way round:
 //! whatever makes the command more than the rule's author meant takes it out of the rule.
 
-use super::decide::{ScannedAction, Judge};
+use super::decide::{Judge, ScannedAction};
 use super::rule::{Key, Rule, is_any, matches_any, typed};
 use super::{Decision, RuleHit, Verdict};
 use crate::answer::Truth;

@@ -2,9 +2,9 @@
 
 use super::guarded::Guarded;
 use super::layer::Layer;
-use super::violation::{Violations, Part};
 use super::rule::{Key, OnUnknown, Rule};
 use super::scope::ScopeSet;
+use super::violation::{Part, Violations};
 use super::{Action, Decision, Policy, Request, Verdict, allow, powershell};
 use crate::answer::{Cause, Truth};
 use crate::programs::effect::Effect;
@@ -63,7 +63,12 @@ impl Policy {
         crate::scan(text, &context.clone().with_wrappers(wrappers))
     }
 
-    fn judge(&self, request: &Request, action: ScannedAction, context: &Context) -> Option<Verdict> {
+    fn judge(
+        &self,
+        request: &Request,
+        action: ScannedAction,
+        context: &Context,
+    ) -> Option<Verdict> {
         // A project's wrapper may claim to run nothing, so the user's rules also see the text
         // without it.
         let doubts = |layer: &Layer| !layer.is_trusted() && !layer.wrappers.is_empty();
@@ -132,7 +137,9 @@ pub(super) fn with_scanned_action<T>(
 ) -> T {
     match &request.action {
         Action::Shell(text) => then(ScannedAction::Shell(&scan(text))),
-        Action::PowerShell(text) => then(ScannedAction::PowerShell(&scan(&powershell::as_bash(text)))),
+        Action::PowerShell(text) => {
+            then(ScannedAction::PowerShell(&scan(&powershell::as_bash(text))))
+        }
         Action::Files(effects) => {
             let files = effects.iter().filter(|effect| !effect.is_on_stream());
             let targets: Vec<_> =

@@ -12,7 +12,6 @@
 //! ```
 
 mod allow;
-mod session_context;
 mod decide;
 mod document;
 mod error;
@@ -20,7 +19,6 @@ mod guarded;
 mod import;
 mod index;
 mod layer;
-mod violation;
 mod paths;
 mod powershell;
 mod protection;
@@ -28,10 +26,12 @@ mod request;
 mod review;
 mod rule;
 mod scope;
+mod scope_check;
+mod session_context;
 mod status;
 mod sweep;
-mod scope_check;
 mod verdict;
+mod violation;
 mod workspace;
 mod write;
 

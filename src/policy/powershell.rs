@@ -7,7 +7,7 @@ use std::iter::Peekable;
 use std::str::Chars;
 
 use crate::answer::Cause;
-use crate::scan::{Gap, Scan, CallChain};
+use crate::scan::{CallChain, Gap, Scan};
 use crate::span::Span;
 use crate::world::Context;
 

@@ -7,9 +7,9 @@ use std::path::Path;
 
 use super::decide::{ScannedAction, is_run};
 use super::guarded::Guarded;
-use super::violation::{RuleText, Violations, Part};
 use super::rule::OnUnknown;
 use super::sweep::{Sweep, first_replaced, is_commit};
+use super::violation::{Part, RuleText, Violations};
 use super::{Decision, PROJECT_FILE};
 use crate::answer::{Cause, Truth};
 use crate::call::program_name;
@@ -89,7 +89,8 @@ impl Guarded<'_> {
         if let Some(gap) = scan.gaps().iter().find(is_typed)
             && (text.contains("cmdscan") && text.contains("install") || self.is_any_named())
         {
-            let part = if let ScannedAction::Shell(_) = action { Part::Gap(gap) } else { Part::Tool };
+            let part =
+                if let ScannedAction::Shell(_) = action { Part::Gap(gap) } else { Part::Tool };
             raise(Truth::Unknown(gap.reason().clone()), rule_text(), part);
         }
     }

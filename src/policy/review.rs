@@ -7,9 +7,9 @@ use smol_str::SmolStr;
 
 use super::decide::{Judge, with_scanned_action};
 use super::layer::Layer;
-use super::violation::Violations;
 use super::rule::{Key, OnUnknown, Rule, matches_any};
-use super::scope::{Standing, ScopeSet};
+use super::scope::{ScopeSet, Standing};
+use super::violation::Violations;
 use super::{Action, Decision, Policy, Request, allow};
 use crate::answer::Truth;
 use crate::query::Query;

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::Decision;
 use super::decide::{ScannedAction, is_run};
-use super::violation::{RuleText, Violations, Part};
 use super::rule::OnUnknown;
-use super::scope::{Level, Standing, ScopeSet, top_of};
+use super::scope::{Level, ScopeSet, Standing, top_of};
+use super::violation::{Part, RuleText, Violations};
 use crate::answer::{Cause, Reason, Truth};
 use crate::programs;
 use crate::programs::effect::{Access, Effect};
@@ -38,7 +38,11 @@ impl From<Reason> for ScopeViolation {
 
 impl ScopeViolation {
     fn of_push(self) -> ScopeViolation {
-        if let ScopeViolation::Unknown(reason) = self { ScopeViolation::Unplaced(reason) } else { self }
+        if let ScopeViolation::Unknown(reason) = self {
+            ScopeViolation::Unplaced(reason)
+        } else {
+            self
+        }
     }
 }
 
@@ -56,7 +60,11 @@ impl ScopeSet<'_> {
                     let rule_text = RuleText { reason: reason.into(), instead: STAY, ..SCOPE };
                     (Truth::Yes, rule_text, on_unknown)
                 }
-                Err(ScopeViolation::Unknown(_)) if matches!(action, ScannedAction::PowerShell(_)) => return,
+                Err(ScopeViolation::Unknown(_))
+                    if matches!(action, ScannedAction::PowerShell(_)) =>
+                {
+                    return;
+                }
                 Err(ScopeViolation::Unknown(why)) => (Truth::Unknown(why), SCOPE, on_unknown),
                 Err(ScopeViolation::Unplaced(why)) => {
                     let rule_text = RuleText { advice: Some(SPELL_OUT), ..SCOPE };
@@ -271,7 +279,8 @@ impl ScopeSet<'_> {
 
     /// Whether a `gh` command that changes something on GitHub does so for a `write-push` scope.
     fn gh(&self, command: &Command, gh: &Gh) -> Within {
-        let no_scope = |what: String| ScopeViolation::Seen(format!("No write-push scope has {what}."));
+        let no_scope =
+            |what: String| ScopeViolation::Seen(format!("No write-push scope has {what}."));
         let url = gh.repository()?.ok_or_else(|| no_scope("what this changes on GitHub".into()))?;
         let directory = command.cwd().known().filter(|_| !command.is_elsewhere());
         let here =

@@ -182,7 +182,8 @@ fn progress(
     };
     let steps = earlier.iter().filter(|other| is_git(other, "add commit reset restore rm"));
     steps.fold(start, |progress, other| {
-        let Some(ParsedArguments { subcommand, args, .. }) = programs::read("git", &other.call) else {
+        let Some(ParsedArguments { subcommand, args, .. }) = programs::read("git", &other.call)
+        else {
             return progress;
         };
         let is_addable = match status {

@@ -189,7 +189,8 @@ impl<'a> Violations<'a> {
             Part::Command(command, effect) => {
                 let shown = command.to_string();
                 let chain = command.chain.to_string();
-                let words = shortened(shown.strip_suffix(&chain).unwrap_or(&shown), MAX_QUOTE_LENGTH);
+                let words =
+                    shortened(shown.strip_suffix(&chain).unwrap_or(&shown), MAX_QUOTE_LENGTH);
                 let detail = match (effect, command.push()) {
                     (Some(effect), _) => {
                         format!(", which {}", shortened(&effect.to_string(), MAX_QUOTE_LENGTH))

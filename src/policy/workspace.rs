@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::scope::{Level, Standing, ScopeSet};
+use super::scope::{Level, ScopeSet, Standing};
 use super::write::{line, lines};
 use super::{PROJECT_FILE, Policy, STARTER};
 use crate::query::literal_glob;

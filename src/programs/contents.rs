@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::effect::{Access, Effect, Makes};
 use crate::answer::Truth;
-use crate::call::{Call, Mode, Outcome, History};
+use crate::call::{Call, History, Mode, Outcome};
 use crate::word::Word;
 
 /// The effects of each are worked out again for every file.

@@ -1,5 +1,6 @@
 //! What an argv means. Everything here reads a [`Call`] and describes it; nothing here evaluates.
 
+mod arguments;
 mod command_line;
 mod contents;
 pub(crate) mod effect;
@@ -8,7 +9,6 @@ pub mod git;
 pub(crate) mod inline;
 mod launch;
 pub(crate) mod paths;
-mod arguments;
 mod tasks;
 #[cfg(test)]
 pub(crate) mod testing;
@@ -16,9 +16,9 @@ pub(crate) mod tools;
 pub(crate) mod wrappers;
 mod yaml;
 
+pub(crate) use arguments::ParsedArguments;
 pub(crate) use launch::{Code, EnvChange, Launch, Shell, Surroundings};
 pub use launch::{Route, Via};
-pub(crate) use arguments::ParsedArguments;
 
 use self::effect::{Effect, Needs};
 use crate::answer::Truth;

@@ -51,7 +51,11 @@ impl<'a> Spelt<'a> {
 /// Whether the command `found` has each unlisted option of the pattern `wanted`.
 ///
 /// `values` holds those of them that are to have the given value.
-pub(super) fn has_unlisted(wanted: &ParsedArguments, values: &[(Word, Word)], found: &ParsedArguments) -> Truth {
+pub(super) fn has_unlisted(
+    wanted: &ParsedArguments,
+    values: &[(Word, Word)],
+    found: &ParsedArguments,
+) -> Truth {
     let words = wanted.args.unlisted.iter().filter_map(|&index| wanted.words.get(index));
     Truth::all(words.map(|word| {
         let mut option = Spelt::new(word);

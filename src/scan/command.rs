@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::{Gap, Target, CallChain};
+use super::{CallChain, Gap, Target};
 use crate::answer::{Known, Reason};
 use crate::call::Call;
 use crate::programs::effect::Effect;
@@ -62,7 +62,8 @@ impl Command {
     pub(crate) fn of_file_tool(name: &str, effects: Vec<Effect>, context: &Context) -> Command {
         let call = Arc::new(Call::new(vec![name.into()], context));
         let facts = Box::new(Facts { effects: effects.into(), ..Facts::default() }).into();
-        let command = Command::new(call, Span::new(0, 0), CallChain::default(), Role::Function, None);
+        let command =
+            Command::new(call, Span::new(0, 0), CallChain::default(), Role::Function, None);
         Command { facts, ..command }
     }
 

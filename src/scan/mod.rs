@@ -1,15 +1,15 @@
 //! The result of a scan: every command that may run, and what could not be followed.
 
+mod chain;
 mod command;
 mod gap;
 mod target;
-mod chain;
 
+pub(crate) use chain::CallChain;
 pub use command::Command;
 pub(crate) use command::Role;
 pub use gap::Gap;
 pub(crate) use target::{Disk, Target};
-pub(crate) use chain::CallChain;
 
 use crate::programs::Route;
 use crate::span::Span;

@@ -5,7 +5,8 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::memory::Cache;
+use super::cache::Cache;
+use super::inputs::{Input, Inputs};
 use super::{Child, Entry, Limits, Nothing, System, World, Wrapper, with_home};
 use crate::answer::{Cause, Known, Reason};
 use crate::platform;
@@ -17,7 +18,15 @@ use crate::word::Word;
 #[derive(Clone, Debug)]
 pub struct Context {
     inner: Arc<Inner>,
-    memory: Option<Arc<Cache>>,
+    memory: Option<Arc<Memory>>,
+}
+
+/// What a context keeps as it is used.
+#[derive(Debug, Default)]
+struct Memory {
+    /// Several scans may share it.
+    cache: Arc<Cache>,
+    inputs: Inputs,
 }
 
 #[derive(Clone, Debug)]
@@ -109,6 +118,25 @@ impl Context {
         &*self.inner.world
     }
 
+    /// The context for one scan: it caches what the disk answers, and has no inputs yet.
+    pub(crate) fn for_scan(&self) -> Context {
+        let cache = self.memory.as_ref().map(|memory| memory.cache.clone()).unwrap_or_default();
+        let memory = Memory { cache, inputs: Inputs::default() };
+        Context { inner: self.inner.clone(), memory: Some(Arc::new(memory)) }
+    }
+
+    /// Notes that text from `input` may end up in a word, so that messages can hide it.
+    pub(crate) fn note_input(&self, input: Input) {
+        if let Some(memory) = &self.memory {
+            memory.inputs.add(input);
+        }
+    }
+
+    /// All that [`Context::note_input`] was given in this scan.
+    pub(crate) fn inputs(&self) -> Vec<Input> {
+        self.memory.as_ref().map(|memory| memory.inputs.all()).unwrap_or_default()
+    }
+
     pub(crate) fn wrappers(&self) -> &[Wrapper] {
         &self.inner.wrappers
     }
@@ -142,7 +170,7 @@ impl Context {
         work_out: impl FnOnce() -> T,
     ) -> T {
         match &self.memory {
-            Some(memory) => memory.cached(path, work_out),
+            Some(memory) => memory.cache.cached(path, work_out),
             None => work_out(),
         }
     }

@@ -1,10 +1,10 @@
 //! The outside world: everything that a scan may consult besides the text.
 
+mod cache;
 mod context;
 mod home;
-mod limits;
-mod cache;
 mod inputs;
+mod limits;
 mod system;
 mod wrapper;
 
@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 pub use context::Context;
 pub(crate) use context::is_missing;
 pub(crate) use home::{below_home, with_home};
+pub(crate) use inputs::Input;
 pub use limits::Limits;
 pub use system::System;
 pub(crate) use wrapper::{Role, Row};

@@ -64,8 +64,7 @@ impl Evaluator<'_> {
         const MAX_READING: usize = 16;
         let text = expression.marked();
         self.spend(1 + text.len() / 8);
-        if text.contains('[') && hides_command(expression)
-            || evaluation.reading.len() > MAX_READING
+        if text.contains('[') && hides_command(expression) || evaluation.reading.len() > MAX_READING
         {
             self.gap(
                 span,

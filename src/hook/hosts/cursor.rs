@@ -134,7 +134,9 @@ impl Protocol for Cursor {
         })]);
         match decision {
             // The output of a very fast hook is sometimes lost, and this status blocks by itself.
-            Decision::Deny => Reply { status: 2, stderr: format!("{}\n", response.message), ..reply },
+            Decision::Deny => {
+                Reply { status: 2, stderr: format!("{}\n", response.message), ..reply }
+            }
             _ => reply,
         }
     }

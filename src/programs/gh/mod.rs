@@ -237,7 +237,11 @@ pub(crate) fn read(call: &Call) -> ParsedArguments<'_> {
     Gh::new(call).reading
 }
 
-pub(crate) fn has_effect_of(wanted: &Given, call: &Call, reading: &ParsedArguments) -> Option<Truth> {
+pub(crate) fn has_effect_of(
+    wanted: &Given,
+    call: &Call,
+    reading: &ParsedArguments,
+) -> Option<Truth> {
     let value = wanted.value.as_ref()?.known()?;
     match wanted.definition.name() {
         "--method" => Some(match api::method(&reading.args) {

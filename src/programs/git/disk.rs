@@ -137,7 +137,8 @@ impl<'a> Disk<'a> {
         if self.context.entry(&store.join("reftable"))?.is_some() {
             return Err(reftable());
         }
-        let bytes = match self.context.world().read(&store.join("packed-refs"), 0..MAX_LIST_LENGTH) {
+        let bytes = match self.context.world().read(&store.join("packed-refs"), 0..MAX_LIST_LENGTH)
+        {
             Ok(bytes) if bytes.len() < MAX_LIST_LENGTH => bytes,
             Err(error) if is_missing(&error) => Vec::new(),
             _ => return Err(unreadable(store)),

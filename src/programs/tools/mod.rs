@@ -143,7 +143,13 @@ pub(crate) fn read<'a>(name: &str, call: &'a Call) -> Option<ParsedArguments<'a>
     let (name, words) = (main_name(name), call.args());
     let Some(tool) = table::tool(name) else { return commands::read(name, words) };
     let (args, spec) = (tool.spec.parse(words), Some(tool.spec));
-    let mut reading = ParsedArguments { args, words, spec, has_spec: tool.is_whole, ..ParsedArguments::default() };
+    let mut reading = ParsedArguments {
+        args,
+        words,
+        spec,
+        has_spec: tool.is_whole,
+        ..ParsedArguments::default()
+    };
     reading.only_helps = tool.only_helps(&reading.args, words);
     Some(reading)
 }

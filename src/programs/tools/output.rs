@@ -189,7 +189,8 @@ fn directory_of(path: &Word) -> Option<Word> {
 /// `path` without links. The disk cannot tell once the text has made or moved any.
 fn real(path: &Word, call: &Call) -> Option<Word> {
     let history = call.history.calls(call.context().limits()).ok()?;
-    let is_stale = history.iter().any(|earlier| matches!(earlier.call.program(), Some("ln" | "mv")));
+    let is_stale =
+        history.iter().any(|earlier| matches!(earlier.call.program(), Some("ln" | "mv")));
     let path = call.path(path);
     let path = Path::new(path.known().filter(|_| !call.elsewhere && !is_stale)?);
     Some(Word::from(&*call.context().real_path(path)))

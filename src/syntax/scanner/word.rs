@@ -201,8 +201,11 @@ impl<'a> Scanner<'a> {
     /// After `@`, `!`, `+`, `?` or `*` it is an extended glob; after any other glob, zsh's qualifier.
     fn opens_glob_group(&mut self, before: &str) -> bool {
         const MAX_LOOK_BACK_LENGTH: usize = 256;
-        let is_glob =
-            before.bytes().rev().take(MAX_LOOK_BACK_LENGTH).any(|byte| byte == b'*' || byte == b'?');
+        let is_glob = before
+            .bytes()
+            .rev()
+            .take(MAX_LOOK_BACK_LENGTH)
+            .any(|byte| byte == b'*' || byte == b'?');
         (before.ends_with(['@', '!', '+']) || is_glob) && !self.sees("()")
     }
 

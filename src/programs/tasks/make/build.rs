@@ -174,7 +174,8 @@ impl Make<'_, '_> {
                     || self.rules.phony.contains(needed)
                     || needed.contains(['$', ')'])
                     || self.may_exist(needed)?
-                    || depth < MAX_CHAIN_LENGTH && !self.implicit_rules(needed, depth + 1)?.is_empty();
+                    || depth < MAX_CHAIN_LENGTH
+                        && !self.implicit_rules(needed, depth + 1)?.is_empty();
                 if !can_be_had {
                     continue 'rules;
                 }

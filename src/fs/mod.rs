@@ -1,0 +1,1 @@
+//! The file system as a command finds it.
