@@ -30,6 +30,49 @@ pub struct Word {
 pub struct Hole {
     source: SmolStr,
     shape: Shape,
+    kind: HoleKind,
+}
+
+/// Where the text of a [`Hole`] comes from. Code decides by this, and never by [`Hole::source`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum HoleKind {
+    /// A variable, a substitution, a line of input, or anything else of which nothing is known.
+    Value,
+    /// A value whose description was lost, as when text with holes is parsed again as code.
+    Unnamed,
+    /// What a wildcard of a shell glob matches.
+    Wildcard,
+    /// A part of an existing path that a search such as `find` prints.
+    Found(Found),
+    /// A relative path that stays inside the directory before it, such as an archive's member.
+    Member,
+    /// A name that no file has yet: `$(mktemp)` or `$$`.
+    Unique,
+    /// Digits that may start with a zero, which arithmetic then reads as octal: `$(date +%m)`.
+    Padded,
+    /// Words that are quoted for the shell, as `getopt` prints them.
+    QuotedWords,
+    /// A path that inline code computes, probably from its own string literals.
+    Computed,
+    /// Names or values in a task file, such as a program's output, taken to hold no shell syntax.
+    TaskData,
+    /// A task file's variable that nothing sets: empty, unless the real environment has it.
+    Unset,
+}
+
+/// Which part of which paths a [`HoleKind::Found`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Found {
+    /// The rest of some paths: `find . -newer x`.
+    Some,
+    /// The rest of every path: `find .`.
+    Every,
+    /// The rest of some paths that have no hidden name: `rg -l x`.
+    Visible,
+    /// Nothing, or directories with their last slash: what precedes `x` for `find . -name x`.
+    Directories,
+    /// Text without a slash: the `*` of `find . -name 'x*'`.
+    InName,
 }
 
 /// What a [`Hole`] can hold, from least to most.
@@ -68,6 +111,26 @@ impl Hole {
     pub fn shape(&self) -> Shape {
         self.shape
     }
+
+    pub(crate) fn kind(&self) -> HoleKind {
+        self.kind
+    }
+
+    /// The same hole with another shape.
+    pub(crate) fn with_shape(&self, shape: Shape) -> Hole {
+        Hole { shape, ..self.clone() }
+    }
+
+    /// Whether it is a part of an existing path, which a search or a wildcard comes upon.
+    pub(crate) fn is_found(&self) -> bool {
+        matches!(self.kind, HoleKind::Found(_) | HoleKind::Wildcard)
+    }
+}
+
+impl From<Hole> for Word {
+    fn from(hole: Hole) -> Word {
+        Word { text: SmolStr::new_inline("\0"), holes: Some(Arc::new(vec![hole])) }
+    }
 }
 
 impl Word {
@@ -95,8 +158,31 @@ impl Word {
         pairs.flatten().flatten()
     }
 
-    /// A word that is one hole. `source` says what it stands for.
+    /// A word that is one [`HoleKind::Value`]. `source` says what it stands for.
     pub(crate) fn hole(source: &str, shape: Shape) -> Word {
+        // Until every caller names its kind.
+        let kind = match source {
+            "…" => HoleKind::Unnamed,
+            "*" => HoleKind::Wildcard,
+            "a path that the code works out" => HoleKind::Computed,
+            "$(mktemp)" => HoleKind::Unique,
+            "$(date)" if shape == Shape::Number => HoleKind::Padded,
+            "a name in the archive"
+            | "a name in the patch"
+            | "a name that the server gives"
+            | "a downloaded file"
+            | "untracked files"
+            | "a pathspec"
+            | "the name of the clone" => HoleKind::Member,
+            _ if source.starts_with("the task's ") => HoleKind::TaskData,
+            _ if source.starts_with("the unset ") => HoleKind::Unset,
+            _ => HoleKind::Value,
+        };
+        Word::hole_of(kind, source, shape)
+    }
+
+    /// A word that is one hole of this `kind`. `source` is only a label for messages.
+    pub(crate) fn hole_of(kind: HoleKind, source: &str, shape: Shape) -> Word {
         const MAX_SOURCE_LENGTH: usize = 60;
         let source = if source.len() > MAX_SOURCE_LENGTH {
             // Cutting first could leave half a URL, in which credentials are not recognised.
@@ -104,10 +190,22 @@ impl Word {
         } else {
             source.into()
         };
-        Word {
-            text: SmolStr::new_inline("\0"),
-            holes: Some(Arc::new(vec![Hole { source, shape }])),
-        }
+        Hole { source, shape, kind }.into()
+    }
+
+    /// A word that is one [`HoleKind::Member`] of any text.
+    pub(crate) fn member(source: &str) -> Word {
+        Word::hole_of(HoleKind::Member, source, Shape::Text)
+    }
+
+    /// Whether the word starts with a hole of this `kind`.
+    pub(crate) fn starts_with_hole(&self, kind: HoleKind) -> bool {
+        self.text.starts_with(HOLE) && self.holes()[0].kind == kind
+    }
+
+    /// Whether the word is one hole of this `kind`, and nothing else.
+    pub(crate) fn is_hole(&self, kind: HoleKind) -> bool {
+        self.text.len() == 1 && self.starts_with_hole(kind)
     }
 
     /// A word that is one hole of any text.
@@ -129,16 +227,18 @@ impl Word {
     pub(crate) fn reason(&self) -> Reason {
         // In `$OUT/*`, the cause is the variable and not the wildcard.
         let is_value = |hole: &Hole| {
-            matches!(hole.shape, Shape::Text | Shape::Words) && !matches!(&*hole.source, "*" | "…")
+            matches!(hole.shape, Shape::Text | Shape::Words)
+                && !matches!(hole.kind, HoleKind::Wildcard | HoleKind::Unnamed)
         };
         let widest = self.holes().iter().rev().max_by_key(|hole| (is_value(hole), hole.shape));
         let source = redact(widest.map_or(&self.text, |hole| &hole.source));
-        // A hole stands for an expansion as it was written, or else is described in words.
-        Cause::Value.because(match source.contains(' ') && !source.starts_with(['$', '`']) {
-            _ if source == "…" => format!("a part of {self} is not known"),
-            true => format!("it depends on {source}"),
-            false if source == "*" => "it depends on what a wildcard matches".into(),
-            false => format!("the value of {source} is not known"),
+        // The label is an expansion as it was written, or else a description in words.
+        let is_prose = source.contains(' ') && !source.starts_with(['$', '`']);
+        Cause::Value.because(match widest.map(Hole::kind) {
+            Some(HoleKind::Unnamed) => format!("a part of {self} is not known"),
+            Some(HoleKind::Wildcard) => "it depends on what a wildcard matches".into(),
+            _ if is_prose => format!("it depends on {source}"),
+            _ => format!("the value of {source} is not known"),
         })
     }
 
@@ -247,9 +347,8 @@ impl Word {
         if self.holes.is_none() {
             return self.clone();
         }
-        let reshape = |hole: &Hole| Hole {
-            source: hole.source.clone(),
-            shape: if hole.shape >= Shape::Text { shape } else { hole.shape },
+        let reshape = |hole: &Hole| {
+            hole.with_shape(if hole.shape >= Shape::Text { shape } else { hole.shape })
         };
         let holes = self.holes.as_ref().map(|holes| Arc::new(holes.iter().map(reshape).collect()));
         Word { text: self.text.clone(), holes }
@@ -356,7 +455,11 @@ impl Word {
 impl From<SmolStr> for Word {
     fn from(text: SmolStr) -> Word {
         let count = memchr::memchr_iter(0, text.as_bytes()).count();
-        let hole = || Hole { source: SmolStr::new_inline("…"), shape: Shape::Text };
+        let hole = || Hole {
+            source: SmolStr::new_inline("…"),
+            shape: Shape::Text,
+            kind: HoleKind::Unnamed,
+        };
         Word { text, holes: (count > 0).then(|| Arc::new(vec![hole(); count])) }
     }
 }
@@ -458,7 +561,11 @@ mod tests {
 
     #[test]
     fn a_reason_names_the_value_and_not_the_wildcard() {
-        let glob = around("", Shape::Text, "/").then(Word::hole("*", Shape::Wildcard));
+        let glob = around("", Shape::Text, "/").then(Word::hole_of(
+            HoleKind::Wildcard,
+            "*",
+            Shape::Wildcard,
+        ));
         assert_eq!(glob.reason().to_string(), "the value of $X is not known");
         assert_eq!(Word::from("a\0").reason().to_string(), "a part of a‹…› is not known");
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::call::Call;
 use crate::names::is_among;
 use crate::options::Spec;
-use crate::word::{Shape, Word};
+use crate::word::{HoleKind, Shape, Word};
 
 /// Commands that print shell code which only sets up the environment, the prompt or completions.
 const SETUP_COMMANDS: &str = "\
@@ -17,12 +17,9 @@ const SETUP_COMMANDS: &str = "\
     zoxide init, starship init, atuin init, fzf --bash, fzf --zsh, minikube docker-env, docker-machine env, \
     dbus-launch, go env, aws configure export-credentials, op signin, register-python-argcomplete, ";
 
-/// The source of a hole that holds only quoted words.
-const QUOTED_WORDS: &str = "$(getopt …)";
-
 /// Whether `code` is `set -- $(getopt …)`, which sets the parameters and runs nothing.
 pub(super) fn only_sets_parameters(code: &Word) -> bool {
-    code.marked() == "set -- \0" && code.holes()[0].source() == QUOTED_WORDS
+    code.marked() == "set -- \0" && code.holes()[0].kind() == HoleKind::QuotedWords
 }
 
 /// What `getopt`, one of the [`SETUP_COMMANDS`] or `TOOL completion` prints: code that runs nothing.
@@ -31,7 +28,8 @@ pub(super) fn output(call: &Call) -> Option<Word> {
     if program == "getopt" {
         let parsed = Spec::gnu("-o,--options= -l,--longoptions= -n,--name= -u,--unquoted")
             .parse(call.args());
-        return (parsed.has("-o") && !parsed.has("-u")).then(|| Word::unknown(QUOTED_WORDS));
+        return (parsed.has("-o") && !parsed.has("-u"))
+            .then(|| Word::hole_of(HoleKind::QuotedWords, "$(getopt …)", Shape::Text));
     }
     let is_this = |at: usize| {
         let mut words = SETUP_COMMANDS[at..].split(',').next().unwrap_or("").split(' ');

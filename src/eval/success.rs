@@ -10,7 +10,7 @@ use super::{Evaluator, idioms};
 use crate::call::{Call, History, Outcome};
 use crate::programs::effect::Needs;
 use crate::programs::paths::parent;
-use crate::word::Word;
+use crate::word::{HoleKind, Word};
 
 impl Evaluator<'_> {
     /// Whether `call`, which is the last of `history`, cannot fail.
@@ -74,7 +74,7 @@ impl Evaluator<'_> {
         };
         log.iter().enumerate().rev().find_map(decides).unwrap_or_else(|| match path.known() {
             Some(path) => self.ran != Ran::Anything && !self.exists(Path::new(path)),
-            None => path.holes().iter().any(|hole| matches!(hole.source(), "$(mktemp)" | "$$")),
+            None => path.holes().iter().any(|hole| hole.kind() == HoleKind::Unique),
         })
     }
 

@@ -1,36 +1,37 @@
 //! Paths with holes, as several kinds of program make them.
 
-use crate::word::{HOLE, Hole, Shape, Word};
+use crate::word::{Found, HOLE, Hole, HoleKind, Shape, Word};
 
-const FOUND: &str = "a path that is found";
-/// As [`FOUND`], where no test leaves a file out.
-const EACH: &str = "each path that is found";
-/// As [`FOUND`], where hidden names are left out.
-const VISIBLE: &str = "a visible path that is found";
-/// Nothing, or directories with their last slash.
-const ON_THE_WAY: &str = "where it is found";
-/// Text without a slash.
-const IN_NAME: &str = "the rest of the name";
+fn found_part(part: Found) -> Word {
+    let (label, shape) = match part {
+        Found::Some => ("a path that is found", Shape::Text),
+        Found::Every => ("each path that is found", Shape::Wildcard),
+        Found::Visible => ("a visible path that is found", Shape::Text),
+        Found::Directories => ("where it is found", Shape::Text),
+        Found::InName => ("the rest of the name", Shape::Text),
+    };
+    Word::hole_of(HoleKind::Found(part), label, shape)
+}
 
 /// The unknown part of a path that a search comes upon.
 pub(super) fn found() -> Word {
-    Word::unknown(FOUND)
+    found_part(Found::Some)
 }
 
 /// As [`found`], for a search that comes upon every file.
 pub(super) fn each_found() -> Word {
-    Word::hole(EACH, Shape::Wildcard)
+    found_part(Found::Every)
 }
 
 /// As [`found`], for a search that may leave out hidden names.
 pub(super) fn found_among(hidden: bool) -> Word {
-    Word::unknown(if hidden { FOUND } else { VISIBLE })
+    found_part(if hidden { Found::Some } else { Found::Visible })
 }
 
 /// Whether `path` comes from a search that leaves out hidden names, and `file` has one.
 pub(crate) fn hides(path: &Word, file: &str) -> bool {
     let is_hidden = |rest: &str| rest.starts_with('.') || rest.contains("/.");
-    path.holes().first().is_some_and(|hole| hole.source() == VISIBLE)
+    path.holes().first().is_some_and(|hole| hole.kind() == HoleKind::Found(Found::Visible))
         && file.strip_prefix(path.prefix()).is_some_and(is_hidden)
 }
 
@@ -41,7 +42,7 @@ pub(super) fn listing(paths: &[Word]) -> Word {
 
 /// As [`found`], for a search for the names that match `glob`.
 pub(super) fn found_by_name(glob: &str) -> Word {
-    let outline = |text: &str| Word::from(text).replace("*", &Word::unknown(IN_NAME));
+    let outline = |text: &str| Word::from(text).replace("*", &found_part(Found::InName));
     // Sets and escapes are not spelt out: what lies between the first and the last may be anything.
     match (glob.split_once(['?', '[', '\\']), glob.strip_prefix('*')) {
         (Some((head, rest)), _) => {
@@ -50,13 +51,13 @@ pub(super) fn found_by_name(glob: &str) -> Word {
             start.then(rest.rsplit(['*', '?', ']', '\\']).next().unwrap_or(""))
         }
         (_, Some(rest)) => found().then(outline(rest)),
-        _ => Word::unknown(ON_THE_WAY).then(outline(glob)),
+        _ => found_part(Found::Directories).then(outline(glob)),
     }
 }
 
 /// Whether `hole` is a part of an existing path, which a search or a wildcard comes upon.
 pub(crate) fn is_found(hole: &Hole) -> bool {
-    matches!(hole.source(), FOUND | EACH | VISIBLE | ON_THE_WAY | IN_NAME | "*")
+    hole.is_found()
 }
 
 /// Whether `path` has holes, and stands only for paths that exist.
@@ -66,7 +67,7 @@ pub(crate) fn is_all_found(path: &Word) -> bool {
 
 /// Whether `segment` stands for all the files below a directory at once.
 pub(crate) fn is_every_file(segment: &Word) -> bool {
-    let is_each = |hole: &Hole| hole.source() == EACH;
+    let is_each = |hole: &Hole| hole.kind() == HoleKind::Found(Found::Every);
     segment.marked() == "\0" && !segment.is_single() && segment.holes().iter().all(is_each)
 }
 
@@ -75,7 +76,7 @@ pub(crate) fn some_of_listing(input: &Word) -> Option<Word> {
     let is_listing = input.holes().iter().any(is_found)
         && input.marked().lines().all(|line| line.contains(HOLE));
     let some = |line: Word| match line.holes() {
-        [hole] if hole.source() == EACH => {
+        [hole] if hole.kind() == HoleKind::Found(Found::Every) => {
             Word::from(line.prefix()).then(found()).then(line.suffix())
         }
         _ => line,
@@ -87,16 +88,18 @@ pub(crate) fn some_of_listing(input: &Word) -> Option<Word> {
 /// The name that `segment` ends in, if its holes hold slashes.
 pub(crate) fn name_after_slash(segment: &Word) -> Word {
     let mut holes = segment.marked().rmatch_indices(HOLE).zip(segment.holes().iter().rev());
-    match holes.find(|(_, hole)| hole.source() != IN_NAME) {
-        Some(((at, _), hole)) if hole.source() == ON_THE_WAY => segment.slice(at + 1..),
-        Some(((at, _), _)) => Word::unknown("").then(segment.slice(at + 1..)),
+    match holes.find(|(_, hole)| hole.kind() != HoleKind::Found(Found::InName)) {
+        Some(((at, _), hole)) if hole.kind() == HoleKind::Found(Found::Directories) => {
+            segment.slice(at + 1..)
+        }
+        Some(((at, _), _)) => Word::member("").then(segment.slice(at + 1..)),
         None => segment.clone(),
     }
 }
 
 /// The start of `path`, if it stands for that start or anything below it.
 pub(super) fn start_of(path: &Word) -> Option<Word> {
-    let is_open = matches!(path.holes(), [hole] if matches!(hole.source(), FOUND | EACH | VISIBLE))
+    let is_open = matches!(path.holes(), [hole] if matches!(hole.kind(), HoleKind::Found(Found::Some | Found::Every | Found::Visible)))
         && path.suffix().is_empty();
     Some(path.prefix())
         .filter(|start| is_open && !start.is_empty() && !start.ends_with('/'))
@@ -108,7 +111,7 @@ pub(super) fn last_segment(path: &Word) -> Word {
     let end = path.marked().trim_end_matches('/').len();
     let name = path.slice(path.marked()[..end].rfind('/').map_or(0, |slash| slash + 1)..end);
     if name.has_open_hole() {
-        Word::unknown(&format!("the last part of {}", name.holes()[0].source())).then(name.suffix())
+        Word::member(&format!("the last part of {}", name.holes()[0].source())).then(name.suffix())
     } else {
         name
     }

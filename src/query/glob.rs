@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::answer::Truth;
 use crate::programs::paths::{name_after_slash, segments};
-use crate::word::{HOLE, Hole, Shape, Word};
+use crate::word::{HOLE, Hole, HoleKind, Shape, Word};
 use crate::world::{Context, Entry, below_home, is_missing};
 
 /// The characters that mean something in a glob.
@@ -33,7 +33,9 @@ pub(crate) fn escape_glob(text: &str) -> String {
 /// A value of the shell's may be `../x`, but a name that a program finds is inside its directory.
 pub(crate) fn may_climb(segment: &Word) -> bool {
     matches!(segment.prefix(), "" | "." | "..")
-        && segment.holes().first().is_none_or(|hole| hole.source().starts_with(['$', '`']))
+        && segment.holes().first().is_none_or(|hole| {
+            matches!(hole.kind(), HoleKind::Value | HoleKind::Unnamed | HoleKind::Computed)
+        })
 }
 
 /// The directories that globs start from, each resolved at most once.
@@ -206,7 +208,7 @@ impl<'a> Glob<'a> {
 
     /// How far `path` can get, with the most fitting text in its holes.
     pub fn best_reach(&self, path: &[Word], roots: &Roots) -> Reach {
-        let is_other_hole = |hole: &Hole| hole.source() != "*";
+        let is_other_hole = |hole: &Hole| hole.kind() != HoleKind::Wildcard;
         let is_off_disk = path.iter().flat_map(Word::holes).any(is_other_hole);
         if let Some(Part::Name(root)) = self.parts.first().filter(|part| part.is_unknown()) {
             let mut rest = self.clone();
@@ -229,7 +231,7 @@ impl<'a> Glob<'a> {
             let segment = segment.with_open_holes(Shape::Text);
             // Where the disk cannot tell, the wildcard of `*.go` is taken to match no hidden name.
             let is_outline = is_off_disk
-                && segment.holes().last().is_some_and(|hole| hole.source() == "*")
+                && segment.holes().last().is_some_and(|hole| hole.kind() == HoleKind::Wildcard)
                 && segment.marked().contains(|c| c != HOLE);
             let fits = |part: &Part, name: &Word| {
                 part.may_be(name) && !(is_outline && part.is_hidden() && name.prefix().is_empty())

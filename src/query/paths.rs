@@ -10,7 +10,7 @@ use crate::answer::{Cause, Truth};
 use crate::programs::effect::{Access, Makes};
 use crate::programs::paths::{is_every_file, is_found};
 use crate::scan::{Disk, Target};
-use crate::word::{Shape, Word};
+use crate::word::{HoleKind, Shape, Word};
 use crate::world::{Context, Entry};
 
 /// Lines of gitignore syntax, joined to the directories that they start from.
@@ -62,7 +62,7 @@ impl<'a> Paths<'a> {
     pub fn hit_by(&self, target: &Target) -> Truth {
         let empties = |path: &Vec<Word>| {
             let Some((name, directory)) = path.split_last() else { return false };
-            let is_star = name.is("*") || name.marked() == "\0" && name.holes()[0].source() == "*";
+            let is_star = name.is("*") || name.is_hole(HoleKind::Wildcard);
             (target.ends_whole_glob || is_star && target.effect.recursive || is_every_file(name))
                 && self
                     .decide(|glob| glob.reach(directory, &self.roots, &|| true).whole.then_some(0))

@@ -33,6 +33,14 @@ pub trait World: Debug + Send + Sync {
         None
     }
 
+    /// Whether the paths that this world answers about are those of the real disk.
+    ///
+    /// Only then are git's objects and index read, by a library that opens the files itself. In any
+    /// other world, the answers that need them are unknown.
+    fn is_real_disk(&self) -> bool {
+        false
+    }
+
     /// What is at `path`, following symbolic links.
     fn entry(&self, _path: &Path) -> io::Result<Entry> {
         Err(io::ErrorKind::Unsupported.into())

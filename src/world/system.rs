@@ -50,6 +50,10 @@ impl World for System {
         }
     }
 
+    fn is_real_disk(&self) -> bool {
+        true
+    }
+
     fn entry(&self, path: &Path) -> io::Result<Entry> {
         let metadata = fs::metadata(path)?;
         Ok(if metadata.is_dir() {

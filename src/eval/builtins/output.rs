@@ -33,7 +33,7 @@ pub(super) fn echo(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
         if let count @ 1.. = words.iter().take_while(may_be_flags).count() {
             let (rest, unknown) = (
                 this.concat_fields(&words[count..], " "),
-                Word::unknown(words[0].holes()[0].source()),
+                Word::from(words[0].holes()[0].with_shape(Shape::Text)),
             );
             let is_plain = count < words.len() && !rest.marked().contains('\\');
             return Stream::text(if is_plain {

@@ -7,7 +7,7 @@ use crate::eval::state::State;
 use crate::eval::variables::hides_command;
 use crate::span::Span;
 use crate::syntax;
-use crate::word::{HOLE, Hole, Piece, Shape, Word};
+use crate::word::{HOLE, Hole, HoleKind, Piece, Shape, Word};
 
 #[derive(Debug, Default)]
 struct Evaluation {
@@ -74,7 +74,7 @@ impl Evaluator<'_> {
         }
         // `date +%m` pads its number with zeros.
         let is_decimal =
-            |hole: &Hole| hole.shape() == Shape::Number && !hole.source().starts_with("$(date");
+            |hole: &Hole| hole.shape() == Shape::Number && hole.kind() != HoleKind::Padded;
         evaluation.may_fail |= !expression.holes().iter().all(is_decimal) || !is_safe(text);
         let (mut sum, mut rest) = (expression.known().map(|_| 0i64), text);
         while let Some(start) = rest.find(is_operand).filter(|_| self.steps.get() > 0) {

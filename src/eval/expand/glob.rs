@@ -8,7 +8,7 @@ use crate::answer::Answer;
 use crate::eval::Evaluator;
 use crate::eval::state::State;
 use crate::programs::Surroundings;
-use crate::word::{Piece, Shape, Word, WordBuilder};
+use crate::word::{HoleKind, Piece, Shape, Word, WordBuilder};
 use crate::world::Entry;
 
 impl Evaluator<'_> {
@@ -111,7 +111,7 @@ impl Evaluator<'_> {
 /// One word that stands for each match of `field`: its text, with a hole for each wildcard.
 fn outline(field: &[Segment]) -> Word {
     let mut word = WordBuilder::default();
-    let wildcard = Word::hole("*", Shape::Wildcard);
+    let wildcard = Word::hole_of(HoleKind::Wildcard, "*", Shape::Wildcard);
     // After a bracket or a group, nothing more is certain.
     let mut is_open = false;
     for segment in field {

@@ -11,7 +11,7 @@ use crate::eval::state::{State, unknown_words};
 use crate::eval::variables::{elements, hides_command};
 use crate::span::Span;
 use crate::syntax::{self, Operator, Parameter};
-use crate::word::{Shape, Word};
+use crate::word::{HoleKind, Shape, Word};
 
 /// What a parameter stands for, before or after its operator.
 #[derive(Clone, Debug)]
@@ -129,7 +129,8 @@ impl Evaluator<'_> {
             "@" | "*" => Found::Many { words: self.parameters(state), joined: name == "*" },
             "#" => count(&self.parameters(state))
                 .map_or_else(number, |count| Found::One(count.to_string().into())),
-            "?" | "$" | "!" => number(),
+            "$" => Found::One(Word::hole_of(HoleKind::Unique, "$$", Shape::Number)),
+            "?" | "!" => number(),
             "0" => self.shell_name.clone().map_or(Found::Unknown, Found::One),
             _ if syntax::is_name(name) => {
                 let words = self.elements(name, state);
