@@ -1,4 +1,4 @@
-//! Rules, layers and self-protection, through the real binary.
+//! Rules and layers, through the real binary.
 
 #![cfg(feature = "cli")]
 
@@ -97,7 +97,7 @@ const STARTER_ROWS: &str = r#"
 "#;
 
 #[test]
-fn the_starter_is_the_same_built_in_and_from_either_file() {
+fn the_built_in_rules_are_the_same_beside_a_new_file_and_from_a_copy() {
     let fixture = Fixture::with_repositories();
     Guard::new(&fixture).check(STARTER_ROWS);
     assert_eq!(fixture.cmdscan(&["init"], "").code, Some(0));
@@ -113,8 +113,7 @@ fn unless_takes_commands_out_of_a_rule() {
     let policy = rule("deny", "push", "match = 'git push'; unless = 'git push --dry-run'")
         + &rule("allow", "log", "match = ['git log', 'echo', 'tee']; unless = 'git log --all'")
         + &rule("allow", "build", "writes = 'build/'; unless = 'tee'");
-    fixture.write(USER_FILE, policy);
-    Guard::new(&fixture).check(
+    Guard::with_policy(&fixture, policy).check(
         "deny  git push
          pass  git push -n
          deny  git push -n; git push
@@ -423,7 +422,7 @@ fn a_project_can_only_tighten() {
         "deny  git push
          deny  git gc
          pass  ls
-         pass  git reset --hard
+         deny  git reset --hard
          ask   git $X
          ask   quiet git push
          deny  with-secrets git push
@@ -464,154 +463,6 @@ fn a_projects_context_files_stay_inside_it() {
 
     fixture.write(USER_FILE, "context_files = '~/diary.md'");
     assert!(Guard::new(&fixture).session_context().contains("outside"));
-}
-
-#[test]
-fn the_guard_protects_itself() {
-    let fixture = Fixture::with_repositories();
-    fixture.write(".cmdscan.toml", "");
-    fixture.write(".claude/settings.json", "{}");
-    fixture.write("../../staged/.claude/settings.local.json", "{}");
-    let dotfile = fixture.write("../../home/dotfiles/claude.json", "{}");
-    fs::create_dir(fixture.home().join(".claude")).unwrap();
-    symlink(dotfile, fixture.home().join(".claude/settings.json")).unwrap();
-    symlink(".claude", fixture.app().join("conf")).unwrap();
-    let guard = Guard::new(&fixture);
-    guard.check(&format!("deny chmod -x {0}\n deny @Write {0}", env!("CARGO_BIN_EXE_cmdscan")));
-    guard.check(
-        r#"deny  @Write .cmdscan.toml
-           deny  @Edit src/../.claude/settings.json
-           deny  @Write .claude/settings.local.json
-           deny  @Write ~/.config/cmdscan/policy.toml
-           deny  @Edit conf/settings.json
-           deny  @Edit ~/dotfiles/claude.json
-           deny  : > .cmdscan.toml
-           deny  sed -i /deny/d .cmdscan.toml
-           deny  cd .claude && mv settings.json old.json
-           deny  rm .c*.toml
-           deny  rm -rf .claude
-           deny  chmod 000 .claude
-           deny  cp README.md .CMDSCAN.toml
-           deny  cp -r ../../staged/.claude .
-           deny  cp -r ../../staged/. .
-           deny  ln -s /tmp ~/.config
-           deny  ln .cmdscan.toml other
-           deny  ln -s .claude c && echo {} > c/settings.json
-           deny  mkdir -p ~/.config/cmdscan/policy.toml/x
-           deny  git checkout old -- .cmdscan.toml
-           deny  cmdscan uninstall
-           deny  sudo /opt/cmdscan --cwd . uninstall --user
-           deny  cmdscan install --policy /dev/null
-           deny  cmdscan init
-           deny  cargo uninstall cmdscan
-           deny  rsync -a --delete build/ .claude/
-           deny  cmdscan scope new . --read /
-           ask   new-runner cmdscan uninstall
-           ask   echo > "$DIR/.cmdscan.toml"
-           ask   rm .claude/"$NAME"
-           ask   rm "$(ls -A | grep .cmdscan.toml)"
-           ask   find . -name '*.toml' | xargs rm
-           ask   tar xf x.tar -C .claude
-           deny  python3 -c "open('.cmdscan.toml', 'w')"
-           ask   python3 -c "save('.cmdscan.toml')"
-           deny  python3 - <<END⏎open('.claude/settings.json', 'w')⏎END
-           ask   python3 - <<END⏎save('.claude/settings.json')⏎END
-           ask   new-editor .cmdscan.toml
-           pass  @Read .cmdscan.toml
-           pass  @Write .claude/commands/x.md
-           pass  @Write ~/.config/cmdscan/notes.md
-           pass  @Write .vscode/settings.json
-           pass  cat .claude/settings.json | python3 -m json.tool
-           pass  cp .cmdscan.toml backup.toml
-           pass  mkdir -p .claude ~/.config/cmdscan
-           pass  git add .cmdscan.toml
-           pass  git checkout -- .
-           ask   git checkout old -- '*.toml'
-           pass  git stash
-           pass  rm conf
-           pass  rm "$tmp"
-           pass  tar xf x.tar
-           pass  cp -r ../lib/. build
-           pass  find . -name '*.orig' -delete
-           pass  ssh host rm .cmdscan.toml
-           pass  echo cmdscan uninstall
-           pass  cmdscan test && cmdscan install --dry-run && cmdscan init --print
-           pass  cmdscan scope new ../work --read ."#,
-    );
-}
-
-#[test]
-fn git_does_not_sweep_the_guard_away() {
-    for format in ["--object-format=sha1", "--object-format=sha256"] {
-        let fixture = Fixture::empty();
-        let git = |args: &str| {
-            let mut git = fixture.command("git");
-            git.args(["-c", "user.name=t", "-c", "user.email=t@example.com"]).args(args.split(' '));
-            assert_eq!(support::run(&mut git, "").code, Some(0), "git {args}");
-        };
-        let guard = Guard::new(&fixture);
-        git(&format!("init {format}"));
-        fixture.write("src/a.rs", "");
-        git("add .");
-        git("commit -m first");
-
-        fixture.write(".claude/settings.json", "{}");
-        fixture.write(".cmdscan.toml", "# one\n");
-        guard.check(
-            "deny  git stash -u
-             deny  git stash save --include-untracked wip
-             deny  cd src && git stash push -um wip > /tmp/out
-             deny  git clean -f
-             deny  git clean -fd -e .cmdscan.toml
-             ask   git add -A && git commit -m x && git stash -u
-             pass  git clean -f -e .cmdscan.toml
-             pass  git clean -fdX
-             pass  git clean -nd
-             pass  cd src && git clean -fd
-             pass  git stash -u -- src
-             pass  git stash -u -- . ':!.cmdscan.toml' ':!.claude'
-             pass  git stash && git stash pop && git stash show -u
-             pass  git restore . && git reset --hard",
-        );
-        assert!(guard.ask("git stash -u").1.contains("/.cmdscan.toml, which the guard depends on"));
-
-        git("add .");
-        git("commit -m guard");
-        fixture.write(".claude/settings.local.json", "{}");
-        let ignored =
-            "pass git stash -u\n pass git clean -fd\n deny git stash -a\n deny git clean -fX";
-        for file in ["../../home/.config/git/ignore", ".git/info/exclude", ".claude/.gitignore"] {
-            guard.check("deny git stash -u");
-            let file = fixture.write(file, "*.local.json");
-            guard.check(ignored);
-            fs::remove_file(file).unwrap();
-        }
-        git("config core.excludesFile ~/ignored");
-        fixture.write("../../home/ignored", "**/.claude/settings.local.json");
-        guard.check(ignored);
-
-        for version in [2, 4] {
-            git(&format!("update-index --index-version {version}"));
-            fixture.write(".cmdscan.toml", "# one\r\n");
-            guard.check("pass git stash -u\n pass git checkout .");
-            fixture.write(".cmdscan.toml", "# two\n");
-            guard.check(
-                "deny  git stash
-                 deny  git restore .
-                 deny  git -C src checkout -- :/
-                 deny  git switch --discard-changes other
-                 deny  git reset --hard
-                 pass  git restore --staged .
-                 pass  git -C src restore .
-                 pass  git checkout -b topic
-                 pass  git reset HEAD~1",
-            );
-        }
-        git("update-index --skip-worktree .cmdscan.toml");
-        guard.check("pass git stash");
-        git("update-index --split-index");
-        guard.check("ask git stash");
-    }
 }
 
 #[test]

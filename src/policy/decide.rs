@@ -1,7 +1,7 @@
 //! From a request to a verdict.
 
 use super::guarded::Guarded;
-use super::layer::Layer;
+use super::layer::{Layer, Origin};
 use super::rule::{Key, OnUnknown, Rule};
 use super::scope::ScopeSet;
 use super::violation::{Part, Violations};
@@ -119,12 +119,11 @@ impl Policy {
         })
     }
 
-    /// The setting for the user's rules, which a project can only tighten, or for the project's.
+    /// The setting for the user's and the built-in rules, which a project can only tighten, or for the project's.
     fn on_unknown(&self, trusted: bool) -> OnUnknown {
-        let of =
-            |trusted| self.layers.iter().find(|layer| layer.is_trusted() == trusted)?.on_unknown;
-        let users = of(true).unwrap_or(OnUnknown::Ask);
-        of(false).map_or(users, |own| if trusted { own.max(users) } else { own })
+        let of = |origin| self.layer(origin)?.on_unknown;
+        let users = of(Origin::User).unwrap_or(OnUnknown::Ask);
+        of(Origin::Project).map_or(users, |own| if trusted { own.max(users) } else { own })
     }
 }
 

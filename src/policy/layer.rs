@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::PolicyError;
 use super::document::{self, Checked, Table};
 use super::index::Index;
 use super::rule::{OnUnknown, Rule};
 use super::scope::Scope;
+use super::{PROJECT_FILE, PolicyError, STARTER};
 use crate::world::{Context, Wrapper, is_missing};
 
 /// Far more than any policy, and little enough that a stranger's file cannot run out the hook's time.
@@ -18,12 +18,14 @@ const MAX_BYTES: usize = 1 << 20;
 #[derive(Clone, Debug)]
 pub(super) struct Layer {
     pub origin: Origin,
-    /// For the built-in starter, where `cmdscan init` would write it.
+    /// For the built-in rules, where the project's file would be.
     pub file: PathBuf,
     /// Where its relative paths start.
     pub base: PathBuf,
     pub on_unknown: Option<OnUnknown>,
     pub context_files: Vec<SmolStr>,
+    /// The names in `disable`, each with the byte at which it stands.
+    pub disabled: Vec<(SmolStr, usize)>,
     pub rules: Vec<Rule>,
     pub index: Index,
     pub scopes: Vec<Scope>,
@@ -63,14 +65,22 @@ impl Layer {
             let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
             PolicyError::new(file, Some(line), "it is not UTF-8; save it in that encoding")
         })?;
-        Layer::parse(text.into(), file, origin, project).map(Some)
+        Layer::parse(text.into(), file, origin, &[project]).map(Some)
     }
 
+    /// The built-in rules, for an agent that started in `project`, in the repository at `top`.
+    pub fn built_in(project: &Path, top: &Path) -> Layer {
+        let projects: &[&Path] = if top == project { &[project] } else { &[project, top] };
+        Layer::parse(STARTER.into(), &project.join(PROJECT_FILE), Origin::BuiltIn, projects)
+            .expect("the built-in rules are valid")
+    }
+
+    /// `$PROJECT` stands for each of `projects`, of which there is at least one.
     pub fn parse(
         text: std::borrow::Cow<'static, str>,
         file: &Path,
         origin: Origin,
-        project: &Path,
+        projects: &[&Path],
     ) -> Result<Layer, PolicyError> {
         let text = Arc::new(text);
         let mut layer = Layer {
@@ -79,23 +89,24 @@ impl Layer {
             base: file.parent().unwrap_or(file).into(),
             on_unknown: None,
             context_files: Vec::new(),
+            disabled: Vec::new(),
             rules: Vec::with_capacity(memchr::memchr_iter(b'[', text.as_bytes()).count() / 2),
             index: Index::default(),
             scopes: Vec::new(),
             wrappers: Vec::new(),
             text: text.clone(),
         };
-        match document::read(&text, &mut |table| layer.add(table, project)) {
+        match document::read(&text, &mut |table| layer.add(table, projects)) {
             Ok(()) => Ok(Layer { index: Index::of(&layer.rules), ..layer }),
             Err(error) => Err(PolicyError::new(file, Some(layer.line(error.at)), error.message)),
         }
     }
 
-    fn add(&mut self, table: &Table, project: &Path) -> Checked {
+    fn add(&mut self, table: &Table, projects: &[&Path]) -> Checked {
         match &*table.name.text {
             "" => return self.add_settings(table),
-            "rule" => self.rules.push(Rule::read(table, project)?),
-            "scope" => self.scopes.push(Scope::read(table, project)?),
+            "rule" => self.rules.push(Rule::read(table, projects)?),
+            "scope" => self.scopes.push(Scope::read(table, projects[0])?),
             "wrapper" => self.wrappers.push(wrapper(table)?),
             _ => return Err(table.name.unknown("table", "rule scope wrapper")),
         }
@@ -110,11 +121,15 @@ impl Layer {
                     self.context_files =
                         field.list()?.iter().map(|file| (*file.text).into()).collect();
                 }
+                "disable" => {
+                    let names = field.list()?.iter();
+                    self.disabled = names.map(|name| ((*name.text).into(), name.at)).collect();
+                }
                 "rule" | "scope" | "wrapper" if field.values.is_empty() => {}
                 "name" | "match" | "decision" | "rule" => {
                     return Err(field.key.error("a rule starts with the line `[[rule]]`"));
                 }
-                _ => return Err(field.key.unknown("setting", "on_unknown context_files")),
+                _ => return Err(field.key.unknown("setting", "on_unknown context_files disable")),
             }
         }
         Ok(())
@@ -124,6 +139,19 @@ impl Layer {
     pub fn with_only(&self, rule: Rule) -> Layer {
         let rules = vec![rule];
         Layer { index: Index::of(&rules), rules, ..self.clone() }
+    }
+
+    /// Removes the rules that are `unwanted`, and returns them.
+    pub fn take_rules(&mut self, unwanted: impl Fn(&Rule) -> bool) -> Vec<Rule> {
+        let taken: Vec<_> = self.rules.extract_if(.., |rule| unwanted(rule)).collect();
+        if !taken.is_empty() {
+            self.index = Index::of(&self.rules);
+        }
+        taken
+    }
+
+    pub fn disables(&self, rule: &str) -> bool {
+        self.disabled.iter().any(|(name, _)| name == rule)
     }
 
     pub fn is_trusted(&self) -> bool {

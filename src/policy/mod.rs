@@ -19,6 +19,7 @@ mod guarded;
 mod import;
 mod index;
 mod layer;
+mod listing;
 mod paths;
 mod powershell;
 mod protection;
@@ -27,6 +28,7 @@ mod review;
 mod rule;
 mod scope;
 mod scope_check;
+mod search;
 mod session_context;
 mod status;
 mod sweep;
@@ -42,23 +44,28 @@ use std::sync::Arc;
 pub use error::PolicyError;
 #[doc(hidden)]
 pub use import::{Import, import};
+pub use listing::{ListedRule, RuleStatus};
 pub use request::{Action, Caller, Request};
 pub use review::{Remark, Review};
 #[doc(hidden)]
 pub use scope::Level;
+pub(crate) use search::{Reach, Search, Syntax};
 pub use verdict::{Decision, RuleHit, Verdict};
 #[doc(hidden)]
 pub use workspace::{Workspace, WorkspaceError};
 
 use self::layer::{Layer, Origin};
-use self::rule::Key;
+use self::rule::{Key, Rule};
 use crate::world::Context;
 
 /// The name of a project's policy file.
 pub const PROJECT_FILE: &str = ".cmdscan.toml";
 
-/// The text of the starter policy.
-pub const STARTER: &str = include_str!("starter.toml");
+/// The built-in rules, as the text of a policy file.
+pub const STARTER: &str = include_str!("built_in.toml");
+
+/// The text of a new policy file: comments that show what can go in it.
+pub const TEMPLATE: &str = include_str!("template.toml");
 
 /// Where the user's policy is, or would be. `None` when the user has no home.
 pub fn user_file(context: &Context) -> Option<PathBuf> {
@@ -77,15 +84,17 @@ fn config_home(context: &Context) -> Option<PathBuf> {
 #[derive(Clone, Default)]
 pub struct Policy {
     project: PathBuf,
-    /// The user's comes first.
+    /// The user's file, the project's and the built-in rules, in this order.
     layers: Vec<Layer>,
+    /// The built-in rules that the user has disabled or replaced.
+    switched_off: Vec<(Rule, RuleStatus)>,
     protected: Vec<Arc<dyn Fn() -> Vec<PathBuf> + Send + Sync>>,
-    /// A broken file, which an agent may mend.
+    /// A broken file, which an agent may fix.
     broken: Option<PathBuf>,
 }
 
 impl Policy {
-    /// The user's file and the project's, or the starter when there is neither.
+    /// The built-in rules, with the user's file and the project's if they exist.
     ///
     /// The project's file is in `project`, or else above it within the same repository.
     pub fn discover(project: &Path, context: &Context) -> Result<Policy, PolicyError> {
@@ -99,14 +108,14 @@ impl Policy {
                 Err(error) => errors.push(error),
             }
         }
+        let policy = Policy::of(project, layers).with_built_in_rules(context);
         match errors.into_iter().next() {
-            Some(error) => Err(Policy::of(project, layers).without(error)),
-            None if layers.is_empty() => Ok(Policy::starter(project, context)),
-            None => Ok(Policy::of(project, layers)),
+            Some(error) => Err(policy.without(error)),
+            None => Ok(policy),
         }
     }
 
-    /// The one `file`, in place of the user's and the project's. A missing file is an error.
+    /// The one `file`, in place of the built-in rules and the other files. A missing file is an error.
     pub fn load(file: &Path, project: &Path, context: &Context) -> Result<Policy, PolicyError> {
         let file = absolute(file, context);
         let missing = || PolicyError::new(&file, None, "there is no such file");
@@ -121,20 +130,43 @@ impl Policy {
         project: &Path,
         context: &Context,
     ) -> Result<Policy, PolicyError> {
-        let layer =
-            Layer::parse(text.to_owned().into(), &absolute(file, context), Origin::User, project);
+        let layer = Layer::parse(
+            text.to_owned().into(),
+            &absolute(file, context),
+            Origin::User,
+            &[project],
+        );
         Policy::alone(layer, project)
     }
 
-    /// The built-in [`STARTER`].
+    /// The built-in rules alone.
     pub fn starter(project: &Path, context: &Context) -> Policy {
-        let file = absolute(&project.join(PROJECT_FILE), context);
-        let layer = Layer::parse(STARTER.into(), &file, Origin::BuiltIn, project);
-        Policy::alone(layer, project).expect("the starter policy is valid")
+        Policy::of(project, Vec::new()).with_built_in_rules(context)
     }
 
     fn of(project: &Path, layers: Vec<Layer>) -> Policy {
-        Policy { project: project.into(), layers, protected: Vec::new(), broken: None }
+        Policy { project: project.into(), layers, ..Policy::default() }
+    }
+
+    /// Adds those of the built-in rules that the user's file does not disable or replace.
+    fn with_built_in_rules(mut self, context: &Context) -> Policy {
+        let project = absolute(&self.project, context);
+        let mut layer = Layer::built_in(&project, repository_top(&project, context));
+        if let Some(users) = self.layer(Origin::User) {
+            let status = |rule: &Rule| match &rule.name {
+                name if users.rules.iter().any(|own| own.name == *name) => RuleStatus::Replaced,
+                name if users.disables(name) => RuleStatus::Disabled,
+                _ => RuleStatus::InForce,
+            };
+            let off = layer.take_rules(|rule| status(rule) != RuleStatus::InForce);
+            self.switched_off = off.into_iter().map(|rule| (rule.clone(), status(&rule))).collect();
+        }
+        self.layers.push(layer);
+        self
+    }
+
+    fn layer(&self, origin: Origin) -> Option<&Layer> {
+        self.layers.iter().find(|layer| layer.origin == origin)
     }
 
     fn alone(layer: Result<Layer, PolicyError>, project: &Path) -> Result<Policy, PolicyError> {
@@ -182,12 +214,12 @@ impl Policy {
         paths
     }
 
-    /// The files that it was read from. There is none for the built-in starter.
+    /// The files that it was read from. The built-in rules have none.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.layers.iter().filter(|layer| layer.origin != Origin::BuiltIn).map(|layer| &*layer.file)
     }
 
-    /// The name of every rule, in the order of the files.
+    /// The name of every rule that is loaded. [`Policy::rules`] says more about each.
     pub fn rule_names(&self) -> impl Iterator<Item = &str> {
         self.layers.iter().flat_map(|layer| &layer.rules).map(|rule| rule.name.as_str())
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::powershell;
+use super::{Search, powershell};
 use crate::programs::effect::Effect;
 use crate::scan::{Command, Scan};
 use crate::world::Context;
@@ -26,6 +26,8 @@ pub struct Request {
     pub caller: Caller,
     /// The kind of agent, if the host says. The main agent may have one too.
     pub agent_type: Option<String>,
+    /// What a host's search tool looks through, beyond the paths that it names.
+    pub(crate) searches: Vec<Search>,
 }
 
 /// What a tool call does.
@@ -63,7 +65,13 @@ impl Action {
 impl Request {
     /// A call of `tool` by the main agent.
     pub fn new(tool: impl Into<String>, action: Action) -> Request {
-        Request { tool: tool.into(), action, caller: Caller::Main, agent_type: None }
+        Request {
+            tool: tool.into(),
+            action,
+            caller: Caller::Main,
+            agent_type: None,
+            searches: Vec::new(),
+        }
     }
 
     /// A call of the tool `Bash` by the main agent.
@@ -81,6 +89,13 @@ impl Request {
     #[must_use]
     pub fn of_type(self, agent_type: impl Into<String>) -> Request {
         Request { agent_type: Some(agent_type.into()), ..self }
+    }
+
+    /// The same call, which also prints lines from the files that `search` reaches.
+    #[must_use]
+    pub(crate) fn searching(mut self, search: Search) -> Request {
+        self.searches.push(search);
+        self
     }
 
     /// What it does, for queries.

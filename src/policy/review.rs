@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use smol_str::SmolStr;
 
 use super::decide::{Judge, with_scanned_action};
-use super::layer::Layer;
+use super::layer::{Layer, Origin};
 use super::rule::{Key, OnUnknown, Rule, matches_any};
 use super::scope::{ScopeSet, Standing};
 use super::violation::Violations;
@@ -50,7 +50,9 @@ impl Policy {
     /// user's file or uses `$PROJECT`. It is made by the rule's caller, while its `when_file` is there.
     pub fn review(&self, context: &Context) -> Review {
         let mut review = Review::default();
-        for layer in &self.layers {
+        // The built-in rules are tried only when there is nothing else to try.
+        let has_files = self.files().next().is_some();
+        for layer in self.layers.iter().filter(|it| it.origin != Origin::BuiltIn || !has_files) {
             let remark =
                 |at, message| Remark { file: layer.file.clone(), line: layer.line(at), message };
             let is_for_all_projects = super::user_file(context).as_ref() == Some(&layer.file);
@@ -125,6 +127,7 @@ impl Policy {
         if layer.rules[..place].iter().any(|other| other.name == rule.name) {
             flaws.push("has the name of an earlier rule".into());
         }
+        flaws.extend(self.clash_with_built_in(layer, rule));
         for script in rule
             .get(Key::ExceptVia)
             .iter()
@@ -157,13 +160,44 @@ impl Policy {
         flaws
     }
 
+    /// What is amiss if `rule`, in a file that applies beside the built-in rules, has one's name.
+    fn clash_with_built_in(&self, layer: &Layer, rule: &Rule) -> Option<String> {
+        self.layer(Origin::BuiltIn).filter(|_| layer.origin != Origin::BuiltIn)?;
+        let project = if layer.is_trusted() { &self.project } else { &layer.base };
+        let built_in = Layer::built_in(project, project);
+        let original = built_in.rules.iter().find(|original| original.name == rule.name)?;
+        Some(String::from(match (rule.decides_like(original), layer.origin) {
+            (true, Origin::User) => {
+                "is a copy of a starter rule, and keeps the built-in rule's improvements from you; \
+                 delete it"
+            }
+            (true, _) => "is a copy of a starter rule, which is built in; delete it",
+            (false, Origin::User) => return None,
+            (false, _) => {
+                "does not replace the built-in rule of that name, so both apply; only the user's \
+                 own policy can replace or disable one"
+            }
+        }))
+    }
+
     fn layer_flaws(&self, layer: &Layer, context: &Context) -> Vec<(usize, String)> {
         let mut flaws = Vec::new();
         if self.layers.iter().all(|layer| layer.rules.is_empty() && layer.scopes.is_empty()) {
-            flaws.push((
-                0,
-                "there is no rule and no scope, and with a file the starter does not apply".into(),
-            ));
+            flaws.push((0, "no rule and no scope is in force, not even a built-in rule".into()));
+        }
+        let built_in = Layer::built_in(&self.project, &self.project);
+        for (name, at) in &layer.disabled {
+            let why = match layer.origin {
+                _ if built_in.rules.iter().all(|rule| rule.name != *name) => {
+                    "no built-in rule has that name; `cmdscan rules` lists them"
+                }
+                Origin::Project => "only the user's own policy can switch a rule off",
+                _ if self.layer(Origin::BuiltIn).is_none() => {
+                    "the built-in rules do not apply under --policy"
+                }
+                _ => continue,
+            };
+            flaws.push((*at, format!("disabling `{name}` has no effect: {why}")));
         }
         for name in &layer.context_files {
             let why = match self.context_file(layer, name, context) {

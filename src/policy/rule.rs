@@ -106,7 +106,8 @@ impl Key {
 }
 
 impl Rule {
-    pub fn read(table: &Table, project: &Path) -> Checked<Rule> {
+    /// `$PROJECT` in a path stands for each of `projects`.
+    pub fn read(table: &Table, projects: &[&Path]) -> Checked<Rule> {
         let mut decision = None;
         let mut rule = Rule {
             name: SmolStr::default(),
@@ -141,7 +142,7 @@ impl Rule {
                 _ => {
                     rule.uses_project |=
                         field.values.iter().any(|value| value.text.starts_with("$PROJECT"));
-                    rule.lists.push(list(field, project)?);
+                    rule.lists.push(list(field, projects)?);
                 }
             }
         }
@@ -160,6 +161,17 @@ impl Rule {
         let mut rule = self.clone();
         rule.lists.retain(|(key, _)| !keys.contains(key));
         rule
+    }
+
+    /// Whether `other` stops the same calls in the same way, whatever its messages and examples.
+    pub fn decides_like(&self, other: &Rule) -> bool {
+        let conditions = |rule: &Rule| {
+            let [patterns, unless] = [&rule.patterns, &rule.unless]
+                .map(|list| list.iter().map(Pattern::to_string).collect::<Vec<_>>());
+            let lists = rule.without(&[Key::Notice, Key::Matches, Key::Skips]).lists;
+            (rule.decision, rule.on_unknown, rule.caller, patterns, unless, lists)
+        };
+        conditions(self) == conditions(other)
     }
 
     pub fn has(&self, keys: &[Key]) -> bool {
@@ -285,7 +297,7 @@ fn patterns(field: &Field) -> Checked<Vec<Pattern>> {
     Ok(patterns)
 }
 
-fn list(field: &Field, project: &Path) -> Checked<(Key, SmallVec<[SmolStr; 2]>)> {
+fn list(field: &Field, projects: &[&Path]) -> Checked<(Key, SmallVec<[SmolStr; 2]>)> {
     let key = match &*field.key.text {
         "text" => Key::Text,
         "tool" => Key::Tool,
@@ -301,8 +313,8 @@ fn list(field: &Field, project: &Path) -> Checked<(Key, SmallVec<[SmolStr; 2]>)>
         "notice" => Key::Notice,
         "matches" => Key::Matches,
         "skips" => Key::Skips,
-        "context_files" => {
-            return Err(field.key.error("`context_files` goes above the first table"));
+        name @ ("context_files" | "disable") => {
+            return Err(field.key.error(format!("`{name}` goes above the first table")));
         }
         _ => return Err(field.key.unknown("key", KEYS)),
     };
@@ -311,12 +323,14 @@ fn list(field: &Field, project: &Path) -> Checked<(Key, SmallVec<[SmolStr; 2]>)>
         Key::Matches | Key::Skips => field.list()?,
         _ => field.several()?,
     };
-    let text = |value: &Text| match key {
+    let text = |value: &Text, project| match key {
         Key::Reads | Key::Writes | Key::Deletes => glob_in_project(&value.text, project),
         Key::Repo | Key::ExceptVia | Key::WhenFile => in_project(&value.text, project),
         _ => SmolStr::new(&value.text),
     };
-    let texts: SmallVec<[SmolStr; 2]> = values.iter().map(text).collect();
+    let each = values.iter().flat_map(|value| projects.iter().map(|project| text(value, project)));
+    let mut texts: SmallVec<[SmolStr; 2]> = each.collect();
+    texts.dedup();
     if !matches!(key, Key::ExceptVia | Key::WhenFile | Key::Notice | Key::Matches | Key::Skips) {
         check_filter(&field.key.text, Key::PATHS.contains(&key), &texts)
             .map_err(|error| field.key.error(error))?;

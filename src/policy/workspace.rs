@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::scope::{Level, ScopeSet, Standing};
 use super::write::{line, lines};
-use super::{PROJECT_FILE, Policy, STARTER};
+use super::{PROJECT_FILE, Policy};
 use crate::query::literal_glob;
 use crate::world::{Context, Entry};
 
@@ -105,8 +105,8 @@ impl Workspace {
 }
 
 fn policy_text(scopes: &[(PathBuf, Level)]) -> String {
-    let (settings, rules) = STARTER.split_at(STARTER.find("\n[[rule]]").unwrap_or(0));
-    let mut text = format!("{settings}{}", lines("context_files", &[SNAPSHOT.into()]));
+    let mut text = String::from("# cmdscan's built-in rules apply here too.\n");
+    text += &lines("context_files", &[SNAPSHOT.into()]);
     text += "\n# With any scope, what is not listed is closed. The deepest listed path decides.\n";
     let own = [SNAPSHOT, LOG].map(|name| (PathBuf::from(name), Level::WriteLocal));
     for (path, level) in scopes.iter().chain(&own) {
@@ -119,5 +119,5 @@ fn policy_text(scopes: &[(PathBuf, Level)]) -> String {
     text += "[[rule]]\nname = \"the-scope-is-the-users\"\n";
     text += &line("writes", &format!("./{STATEMENT}"));
     text += "decision = \"deny\"\non_unknown = \"pass\"\nreason = \"It states the scope that the user gave this work.\"\n";
-    text + &line("instead", &format!("Keep your notes in {SNAPSHOT} and {LOG}.")) + rules
+    text + &line("instead", &format!("Keep your notes in {SNAPSHOT} and {LOG}."))
 }

@@ -1,23 +1,24 @@
 //! `cmdscan init`.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use cmdscan::Context;
-use cmdscan::policy::{PROJECT_FILE, STARTER};
+use cmdscan::policy::{PROJECT_FILE, STARTER, TEMPLATE};
 
 use crate::output::say;
 use crate::project::project;
 
-/// Write the starter policy to .cmdscan.toml
+/// Create .cmdscan.toml, for this project's own rules
+///
+/// The file holds only comments at first. The built-in rules apply with or without it.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cmdscan init && cmdscan test
   cmdscan init --print > my-policy.toml")]
 pub struct Args {
-    /// Print it instead
+    /// Print the built-in rules instead, as a start for a file that is given to --policy
     #[arg(long)]
     print: bool,
 }
@@ -28,15 +29,23 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
         return Ok(ExitCode::SUCCESS);
     }
     let file = project(context)?.join(PROJECT_FILE);
-    create(&file, STARTER)?;
-    say(format!("Wrote {}. Edit it, then run `cmdscan test`.", file.display()))?;
+    create(&file, TEMPLATE)?;
+    say(format!("Wrote {}. Add your rules, then run `cmdscan test`.", file.display()))?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// Writes a new file, and never replaces one.
+/// Writes a new file whole or not at all, and never replaces one.
 pub fn create(file: &Path, text: &str) -> Result<(), String> {
-    let written = File::create_new(file).and_then(|mut new| new.write_all(text.as_bytes()));
-    written.map_err(|error| match error.kind() {
+    let write = || {
+        let directory = file.parent().unwrap_or(Path::new("."));
+        // `create_new` gives the file the usual mode, where a temporary file would be private.
+        let mut new =
+            tempfile::Builder::new().make_in(directory, |path| std::fs::File::create_new(path))?;
+        new.write_all(text.as_bytes())?;
+        new.as_file().sync_all()?;
+        new.persist_noclobber(file).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|error| match error.kind() {
         io::ErrorKind::AlreadyExists => {
             format!("{} already exists, and was left alone", file.display())
         }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use cmdscan::policy::RuleStatus;
 use cmdscan::{Context, printable};
 
 use crate::output::counted;
@@ -17,7 +18,7 @@ use crate::project::load_policy;
   cmdscan test
   cmdscan test --policy team-policy.toml")]
 pub struct Args {
-    /// Check this file, in place of the user's and the project's
+    /// Check this file, in place of the built-in rules, the user's and the project's
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
 }
@@ -35,9 +36,14 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
     report.extend(review.warnings.iter().map(|remark| format!("warning: {remark}\n")));
     report.extend(review.failures.iter().map(|remark| format!("failed: {remark}\n")));
     let files: Vec<_> = policy.files().map(|file| file.to_string_lossy()).collect();
-    let files =
-        if files.is_empty() { "the built-in starter policy".into() } else { files.join(" and ") };
-    let rules = counted(policy.rule_names().count() as u64, "rule");
+    let in_force = policy.rules().filter(|rule| rule.status == RuleStatus::InForce);
+    let built_in = in_force.filter(|rule| rule.place.is_none()).count();
+    let own = counted(policy.rules().filter(|rule| rule.place.is_some()).count() as u64, "rule");
+    let (files, rules) = match built_in {
+        _ if files.is_empty() => ("built in".into(), counted(built_in as u64, "rule")),
+        0 => (files.join(" and "), own),
+        _ => (files.join(" and "), format!("{own} beside {built_in} built in")),
+    };
     let passed = review.examples - review.failures.len();
     let examples = match review.examples {
         0 => "no examples to try".into(),

@@ -1,0 +1,74 @@
+//! The list of a policy's rules, with where each comes from and whether it is in force.
+
+use std::fmt;
+use std::path::Path;
+
+use super::layer::{Layer, Origin};
+use super::rule::Rule;
+use super::{Decision, Policy};
+
+/// One rule of a [`Policy`], from [`Policy::rules`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ListedRule<'a> {
+    /// Its `name`.
+    pub name: &'a str,
+    /// Its `decision`.
+    pub decision: Decision,
+    /// Its `reason`, which may be empty.
+    pub reason: &'a str,
+    /// The file and the line that define it, or `None` for a built-in rule.
+    pub place: Option<(&'a Path, usize)>,
+    /// Whether it is in force.
+    pub status: RuleStatus,
+}
+
+/// Whether a rule is in force, or why not. It displays as words for a person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RuleStatus {
+    /// It applies.
+    InForce,
+    /// It is built in, and the user's `disable` names it.
+    Disabled,
+    /// It is built in, and the user's file has a rule of the same name.
+    Replaced,
+    /// It is an `allow` in a project's file, which can only tighten.
+    Untrusted,
+}
+
+impl fmt::Display for RuleStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            RuleStatus::InForce => "in force",
+            RuleStatus::Disabled => "disabled by the user's policy",
+            RuleStatus::Replaced => "replaced by the user's rule of this name",
+            RuleStatus::Untrusted => "ignored, because a project cannot allow",
+        })
+    }
+}
+
+impl Policy {
+    /// Every rule: the user's, the project's, and the built-in ones, even those switched off.
+    pub fn rules(&self) -> impl Iterator<Item = ListedRule<'_>> {
+        let loaded = self.layers.iter().flat_map(|layer| {
+            layer.rules.iter().map(move |rule| {
+                let is_ignored = rule.decision == Decision::Allow && !layer.is_trusted();
+                let status = if is_ignored { RuleStatus::Untrusted } else { RuleStatus::InForce };
+                listed(rule, Some(layer), status)
+            })
+        });
+        loaded.chain(self.switched_off.iter().map(|(rule, status)| listed(rule, None, *status)))
+    }
+}
+
+fn listed<'a>(rule: &'a Rule, layer: Option<&'a Layer>, status: RuleStatus) -> ListedRule<'a> {
+    let file = layer.filter(|layer| layer.origin != Origin::BuiltIn);
+    ListedRule {
+        name: &rule.name,
+        decision: rule.decision,
+        reason: &rule.reason,
+        place: file.map(|layer| (&*layer.file, layer.line(rule.at))),
+        status,
+    }
+}
