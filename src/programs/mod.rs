@@ -129,3 +129,14 @@ pub(crate) fn has_effect_of(
         _ => None,
     }
 }
+
+/// The arguments of `call` whose meaning no table gives. Any of them may name a file.
+pub(crate) fn unexplained_words(call: &Call) -> Vec<&Word> {
+    let Some(name) = call.program() else { return Vec::new() };
+    let is_explained = git::is_listed(name)
+        || gh::is_listed(name)
+        || tools::describes_files(name)
+        || tasks::is_listed(name)
+        || wrappers::is_listed(name, call.context()) && tools::read(name, call).is_none();
+    if is_explained { Vec::new() } else { call.args().iter().collect() }
+}
