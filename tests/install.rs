@@ -212,7 +212,7 @@ fn a_users_install_brings_the_starter_policy_once() {
     let fixture = Fixture::empty();
     let policy = fixture.home().join(".config/cmdscan/policy.toml");
     succeed(&fixture, &["install", "--user"]);
-    assert_eq!(fs::read_to_string(&policy).unwrap(), cmdscan::policy::STARTER);
+    assert_eq!(fs::read_to_string(&policy).unwrap(), cmdscan::policy::TEMPLATE);
     fs::write(&policy, "# mine").unwrap();
     for host in HOSTS {
         let file = settings_file(host).replace(".github", ".copilot");

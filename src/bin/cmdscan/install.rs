@@ -96,13 +96,13 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         policy => policy?,
     };
     let starter = policy::user_file(context).filter(|_| target.user);
-    let starter = starter.map(|file| Change::creating(&file, policy::STARTER)).transpose()?;
+    let starter = starter.map(|file| Change::creating(&file, policy::TEMPLATE)).transpose()?;
     let registration =
         named.into_iter().fold(registration.with_tools(policy.tools()), Registration::with_policy);
     let change = registration.install(&file)?;
 
     if let Some(starter) = starter.filter(|change| !change.is_empty()) {
-        target.carry_out(&starter, "Wrote the starter policy to")?;
+        target.carry_out(&starter, "Wrote a policy file for your own rules to")?;
     }
     if change.is_empty() {
         say(format!("The hook is already registered in {}", file.display()))?;

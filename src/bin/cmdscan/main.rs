@@ -13,6 +13,7 @@ mod progress;
 mod project;
 mod query;
 mod replay;
+mod rules;
 mod scope;
 mod source;
 mod test;
@@ -59,6 +60,7 @@ enum Action {
     Hook(hook::Args),
     Init(init::Args),
     Test(test::Args),
+    Rules(rules::Args),
     Install(install::Args),
     Uninstall(install::UninstallArgs),
     Doctor(doctor::Args),
@@ -113,6 +115,7 @@ fn run(cli: Cli) -> Outcome {
         Action::Hook(args) => hook::run(args, &context),
         Action::Init(args) => init::run(args, &context),
         Action::Test(args) => test::run(args, &context),
+        Action::Rules(args) => rules::run(args, &context),
         Action::Install(args) => install::run(args, &context),
         Action::Uninstall(args) => install::undo(args, &context),
         Action::Doctor(args) => doctor::run(args, &context),
