@@ -36,9 +36,9 @@ fn disagreement(text: &str) -> Option<String> {
 }
 
 fn assert_agreement(what: &str, texts: &[String]) {
-    let faults: Vec<_> = texts.iter().filter_map(|text| disagreement(text)).collect();
-    println!("{what}: {} texts, {} disagreements", texts.len(), faults.len());
-    assert!(!texts.is_empty() && faults.is_empty(), "{}", faults.join("\n\n"));
+    let failures: Vec<_> = texts.iter().filter_map(|text| disagreement(text)).collect();
+    println!("{what}: {} texts, {} disagreements", texts.len(), failures.len());
+    assert!(!texts.is_empty() && failures.is_empty(), "{}", failures.join("\n\n"));
 }
 
 #[test]

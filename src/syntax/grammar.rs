@@ -1,105 +1,164 @@
-//! Asks tree-sitter-bash which marks of a skeleton belong to one compound command.
+//! Parses a skeleton with tree-sitter-bash, and keeps the structure that it finds as *shapes*.
+//!
+//! A shape is a typed tree without words. It holds no tree-sitter node, so it is cheap to cache,
+//! and a thread parses each common skeleton once.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use tree_sitter::{ParseOptions, ParseState, Parser};
+use foldhash::HashMap;
+use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 
-use super::skeleton::Skeleton;
+use super::skeleton;
+use crate::stack;
 
-/// For each mark of a skeleton, the next mark of the same compound command. A closer has none.
-pub(super) type Links = Rc<[Option<usize>]>;
+/// Statements that run one after another.
+pub(super) type ListShape = Vec<StatementShape>;
+/// Pipelines joined by `&&` or `||`.
+pub(super) type StatementShape = Vec<PipelineShape>;
+/// Commands joined by `|`.
+pub(super) type PipelineShape = Vec<CommandShape>;
 
-/// The grammar, with the skeletons that one text has already shown it.
-#[derive(Debug, Default)]
-pub(super) struct Grammar {
-    seen: BTreeMap<String, Option<Links>>,
+#[derive(Debug)]
+pub(super) struct CommandShape {
+    pub construct: Construct,
+    /// The bodies of a simple command's substitutions, or the lists between the reserved words of
+    /// a compound command. `if a; then b; else c; fi` has three.
+    pub lists: Vec<ListShape>,
+    /// A heredoc, or the redirections of a compound command, follow it.
+    pub is_redirected: bool,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Construct {
+    Simple,
+    Subshell,
+    Group,
+    If,
+    While,
+    For,
+    Case,
+}
+
+const MAX_CACHED_SKELETONS: usize = 1024;
+const MAX_CACHED_BYTES: usize = 256;
 
 thread_local! {
-    /// Set up on first use, so that a text without compound commands never pays for it.
-    static PARSER: RefCell<Option<Parser>> = const { RefCell::new(None) };
+    static CACHE: RefCell<HashMap<String, Option<Rc<ListShape>>>> = RefCell::default();
+    /// Set up on first use, so that a text of lone commands never pays for it.
+    static PARSER: RefCell<Parser> = RefCell::new({
+        let mut parser = Parser::new();
+        parser
+            .set_language(&tree_sitter_bash::LANGUAGE.into())
+            .expect("Cargo.toml asks for a tree-sitter that reads this grammar");
+        parser
+    });
 }
 
-impl Grammar {
-    /// `None` means that the skeleton is not valid. `steps` is reduced by the work done.
-    pub fn links(&mut self, skeleton: Skeleton, steps: &mut usize) -> Option<Links> {
-        let marks = skeleton.marks;
-        let links = self
-            .seen
-            .entry(skeleton.text)
-            .or_insert_with_key(|text| link(&parse(text, steps)?, &marks));
-        links.clone()
+/// The structure of a skeleton. `None` means that it is not valid.
+pub(super) fn shape(skeleton: String) -> Option<Rc<ListShape>> {
+    if skeleton.len() > MAX_CACHED_BYTES {
+        return parse(&skeleton).map(Rc::new);
     }
-}
-
-fn parse(text: &str, steps: &mut usize) -> Option<tree_sitter::Tree> {
-    /// A byte of skeleton takes about as long as this many steps elsewhere.
-    const STEPS_PER_BYTE: usize = 3;
-    *steps = steps.saturating_sub(text.len() * STEPS_PER_BYTE);
-    if *steps == 0 {
-        return None;
-    }
-    PARSER.with_borrow_mut(|parser| {
-        let parser = parser.get_or_insert_with(|| {
-            let mut parser = Parser::new();
-            parser
-                .set_language(&tree_sitter_bash::LANGUAGE.into())
-                .expect("Cargo.toml asks for a tree-sitter that reads this grammar");
-            parser
-        });
-        // Error recovery takes more than linear time, and its result is of no use here.
-        let mut stop_at_error = |state: &ParseState| {
-            if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
-        let options = ParseOptions::new().progress_callback(&mut stop_at_error);
-        parser.reset();
-        let tree = parser.parse_with_options(
-            &mut |at, _| text.as_bytes().get(at..).unwrap_or_default(),
-            None,
-            Some(options),
-        );
-        tree.filter(|tree| !tree.root_node().has_error())
+    CACHE.with_borrow_mut(|cache| {
+        if cache.len() >= MAX_CACHED_SKELETONS {
+            cache.clear();
+        }
+        cache.entry(skeleton).or_insert_with_key(|text| parse(text).map(Rc::new)).clone()
     })
 }
 
-/// Gives each mark to the innermost compound command whose node holds it.
-fn link(tree: &tree_sitter::Tree, marks: &[usize]) -> Option<Links> {
-    struct Open {
-        end: usize,
-        last_mark: Option<usize>,
+fn parse(text: &str) -> Option<ListShape> {
+    if text == skeleton::COMMAND {
+        let command =
+            CommandShape { construct: Construct::Simple, lists: Vec::new(), is_redirected: false };
+        return Some(vec![vec![vec![command]]]);
     }
-    let mut links = vec![None; marks.len()];
-    let mut open: Vec<Open> = Vec::new();
-    let mut next_mark = 0;
-    let mut cursor = tree.walk();
-    loop {
-        let node = cursor.node();
-        while open.pop_if(|compound| compound.end <= node.start_byte()).is_some() {}
-        match node.kind() {
-            "subshell" | "compound_statement" | "if_statement" | "while_statement"
-            | "for_statement" | "case_statement" => {
-                open.push(Open { end: node.end_byte(), last_mark: None });
+    // Error recovery takes more than linear time, and its result is of no use here.
+    let mut stop_at_error = |state: &ParseState| {
+        if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut stop_at_error);
+    let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+    let tree = PARSER.with_borrow_mut(|parser| {
+        parser.reset();
+        parser.parse_with_options(&mut read, None, Some(options))
+    })?;
+    let root = Some(tree.root_node()).filter(|root| !root.has_error())?;
+    let mut lists = vec![ListShape::new()];
+    add_lists(root, &mut lists, 0)?;
+    lists.pop()
+}
+
+/// Adds the statements within `node` to `lists`, and starts a new list at each opening token.
+fn add_lists(node: Node, lists: &mut Vec<ListShape>, depth: usize) -> Option<()> {
+    let mut continues_pipeline = false;
+    for child in node.children(&mut node.walk()) {
+        match child.kind() {
+            "(" | "$(" | "{" | "if" | "then" | "elif" | "else" | "while" | "until" | "do" => {
+                lists.push(ListShape::new());
             }
-            // tree-sitter-bash takes a reserved word that is out of place for a command.
-            "command" if node.byte_range().len() > 1 => return None,
+            ")" if node.kind() == "case_item" => lists.push(ListShape::new()),
+            "command_substitution" | "do_group" | "elif_clause" | "else_clause" | "case_item" => {
+                add_lists(child, lists, depth)?;
+            }
+            // tree-sitter-bash takes a reserved word that is out of place for a command's name,
+            // and a command that follows another for its argument.
+            "command_name" if child.byte_range().len() == 1 => {}
+            _ if node.kind() == "command" => return None,
+            // The `x` of `for x`, `case x` and `x)`.
+            "variable_name" | "word" | "extglob_pattern" => {}
+            skeleton::FOLDED_PIPE => continues_pipeline = true,
+            _ if child.is_named() => {
+                let list = lists.last_mut()?;
+                if !std::mem::take(&mut continues_pipeline) {
+                    list.push(vec![PipelineShape::new()]);
+                }
+                add_commands(child, list.last_mut()?, depth + 1)?;
+            }
             _ => {}
         }
-        if cursor.goto_first_child() {
-            continue;
-        }
-        if marks.get(next_mark) == Some(&node.start_byte()) {
-            if let Some(previous) = open.last_mut()?.last_mark.replace(next_mark) {
-                links[previous] = Some(next_mark);
-            }
-            next_mark += 1;
-        }
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return (next_mark == marks.len()).then(|| links.into());
-            }
-        }
     }
+    Some(())
+}
+
+/// Adds the commands of `node` to the end of `statement`.
+///
+/// tree-sitter-bash may put a list inside a pipeline or a redirection, which bash never does: it
+/// reads `a | b | c && d` as `a | (b | c && d)`, and `a && b <<E` as `(a && b) <<E`. Adding to the
+/// last pipeline, and redirecting the last command, gives bash's grouping in either case.
+fn add_commands(node: Node, statement: &mut StatementShape, depth: usize) -> Option<()> {
+    let add = |child, statement: &mut StatementShape| {
+        stack::with_room(depth, || add_commands(child, statement, depth + 1))
+    };
+    let construct = match node.kind() {
+        "list" => {
+            add(node.named_child(0)?, statement)?;
+            statement.push(PipelineShape::new());
+            return add(node.named_child(1)?, statement);
+        }
+        "pipeline" => {
+            return node
+                .named_children(&mut node.walk())
+                .try_for_each(|stage| add(stage, statement));
+        }
+        "redirected_statement" => {
+            add(node.named_child(0)?, statement)?;
+            statement.last_mut()?.last_mut()?.is_redirected = true;
+            return Some(());
+        }
+        "command" => Construct::Simple,
+        "subshell" => Construct::Subshell,
+        "compound_statement" => Construct::Group,
+        "if_statement" => Construct::If,
+        "while_statement" => Construct::While,
+        "for_statement" => Construct::For,
+        "case_statement" => Construct::Case,
+        _ => return None,
+    };
+    let mut lists = Vec::new();
+    stack::with_room(depth, || add_lists(node, &mut lists, depth))?;
+    statement.last_mut()?.push(CommandShape { construct, lists, is_redirected: false });
+    Some(())
 }

@@ -1,253 +1,295 @@
-//! Joins a statement's tokens and tree-sitter-bash's nesting into the typed tree.
+//! Builds the typed tree of a statement: tree-sitter-bash's shape, filled with the scanner's tokens.
 //!
-//! Tokens are moved into the tree, so each is used at most once, and a statement that leaves one
-//! over is not valid. Nothing is dropped on the way: a fault is noted, and lowering goes on.
+//! The shape says what comes next, and the tokens are taken in order to fill it. Each token is
+//! moved into the tree, so no command can be lost silently: if the two disagree, or the grammar
+//! refused the skeleton, the statement is [`Kind::Invalid`] and holds every command found in it.
 
 use std::iter::Peekable;
 use std::sync::Arc;
 use std::vec::Drain;
 
-use super::token::{Mark, Token, TokenKind};
-use super::{Arm, ArmEnd, Branch, Command, Kind, List, Pipeline, Statement, Word};
+use super::grammar::{CommandShape, Construct, ListShape, PipelineShape, StatementShape};
+use super::token::{Token, TokenKind};
+use super::{Arm, ArmEnd, Branch, Command, Kind, List, Part, Pipeline, Statement, Word};
 use crate::span::Span;
 use crate::stack;
 
-/// Lowers one statement and empties `tokens`. `links` is the grammar's, or `None` if it refused.
-///
-/// The flag says whether the statement is valid.
+/// Lowers one statement and empties `tokens`. The flag says whether the statement is valid.
 pub(super) fn statement(
     tokens: &mut Vec<Token>,
-    links: Option<&[Option<usize>]>,
+    shape: Option<&StatementShape>,
 ) -> (Statement, bool) {
-    let span = tokens
-        .first()
-        .zip(tokens.last())
-        .map_or(Span::default(), |(first, last)| first.span.to(last.span));
-    let mut lowering = Lowering {
-        tokens: tokens.drain(..).peekable(),
-        links: links.unwrap_or_default(),
-        next_mark: 0,
-        end: span,
-        valid: true,
-    };
-    let mut found = Vec::new();
-    if links.is_some() {
-        let statement = lowering.statement();
-        if lowering.tokens.peek().is_none() {
-            return (statement, lowering.valid);
-        }
-        found.push(Command {
-            span: statement.span,
-            kind: Kind::Group(List { statements: vec![statement] }),
-            redirects: Vec::new(),
-        });
+    let mut lowering = Lowering::new(tokens, 0);
+    let statement = shape.map(|shape| lowering.statement(shape));
+    match statement {
+        Some(statement) if lowering.is_complete() => (statement, true),
+        partial => (lowering.invalid(partial.into_iter().collect()), false),
     }
-    found.extend(lowering.tokens.filter_map(salvage));
-    let stages = vec![Command { span, kind: Kind::Invalid(found), redirects: Vec::new() }];
-    let pipelines = vec![Pipeline { span, connector: None, negated: false, timed: false, stages }];
-    (Statement { span, pipelines, background: false }, false)
-}
-
-/// The part of a token that can run something, when its statement has no structure.
-fn salvage(Token { span, kind }: Token) -> Option<Command> {
-    let kind = match kind {
-        TokenKind::Command(command) => return Some(command),
-        TokenKind::Redirects(redirects) => return Some(Command { redirects, ..nothing(span) }),
-        TokenKind::Mark(Mark::For { name, words, select }) => {
-            Kind::For { name, words, body: List::default(), select }
-        }
-        TokenKind::Mark(Mark::ArithmeticFor(header)) => Kind::Arithmetic(header),
-        TokenKind::Mark(Mark::Case(subject)) => Kind::Test(vec![*subject]),
-        TokenKind::Mark(Mark::Patterns(words)) => Kind::Test(words),
-        _ => return None,
-    };
-    Some(Command { span, kind, redirects: Vec::new() })
 }
 
 /// The empty command, as after a lone `time`.
-pub(super) fn nothing(span: Span) -> Command {
-    Command {
-        span,
-        kind: Kind::Simple { assignments: Vec::new(), words: Vec::new() },
-        redirects: Vec::new(),
-    }
+pub(super) fn empty_command(span: Span) -> Command {
+    command(span, Kind::Simple { assignments: Vec::new(), words: Vec::new() })
+}
+
+fn command(span: Span, kind: Kind) -> Command {
+    Command { span, kind, redirects: Vec::new() }
 }
 
 struct Lowering<'a> {
     tokens: Peekable<Drain<'a, Token>>,
-    links: &'a [Option<usize>],
-    next_mark: usize,
+    /// The span of all the tokens.
+    whole: Span,
     /// The span of the last token taken.
-    end: Span,
-    valid: bool,
+    last: Span,
+    depth: usize,
+    /// Every token that the shape called for was there.
+    agrees: bool,
 }
 
-/// A mark of a compound command, and the statements between it and the next.
-type Section = (Mark, List);
+/// Takes the next token if it matches a pattern, and gives a value made from it.
+macro_rules! take {
+    ($lowering:expr, $pattern:pat => $value:expr) => {{
+        #[allow(unused_variables, reason = "the pattern is tested before it binds")]
+        match $lowering.take_if(|kind| matches!(kind, $pattern)) {
+            Some($pattern) => Some($value),
+            _ => None,
+        }
+    }};
+}
 
 impl Lowering<'_> {
+    fn new(tokens: &mut Vec<Token>, depth: usize) -> Lowering<'_> {
+        let ends = tokens.first().zip(tokens.last());
+        let whole = ends.map_or(Span::default(), |(first, last)| first.span.to(last.span));
+        Lowering { tokens: tokens.drain(..).peekable(), whole, last: whole, depth, agrees: true }
+    }
+
+    fn is_complete(&self) -> bool {
+        self.agrees && self.tokens.len() == 0
+    }
+
     fn take_if(&mut self, wanted: impl FnOnce(&TokenKind) -> bool) -> Option<TokenKind> {
         let token = self.tokens.next_if(|token| wanted(&token.kind))?;
-        self.end = token.span;
+        self.last = token.span;
         Some(token.kind)
     }
 
-    fn start(&mut self) -> Span {
-        self.tokens.peek().map_or(self.end, |token| token.span)
+    /// Notes a disagreement if the shape called for a token that was not `taken`.
+    fn require<T>(&mut self, taken: Option<T>) -> Option<T> {
+        self.agrees &= taken.is_some();
+        taken
     }
 
-    /// A list of `first`, with room for a few more if it `goes_on`.
-    fn start_list<T>(&mut self, first: T, goes_on: fn(&TokenKind) -> bool) -> Vec<T> {
-        let goes_on = self.tokens.peek().is_some_and(|next| goes_on(&next.kind));
-        let mut list = Vec::with_capacity(if goes_on { 4 } else { 1 });
-        list.push(first);
-        list
+    fn keyword(&mut self) -> Option<&'static str> {
+        let keyword = take!(self, TokenKind::Keyword(keyword) => keyword);
+        self.require(keyword)
     }
 
-    fn statement(&mut self) -> Statement {
-        let first = self.pipeline();
-        let mut pipelines = self.start_list(first, |next| matches!(next, TokenKind::Connector(_)));
-        while let Some(TokenKind::Connector(connector)) =
-            self.take_if(|kind| matches!(kind, TokenKind::Connector(_)))
-        {
-            pipelines.push(Pipeline { connector: Some(connector), ..self.pipeline() });
-        }
-        let span = pipelines[0].span.to(self.end);
-        let terminator =
-            self.take_if(|kind| matches!(kind, TokenKind::Semicolon | TokenKind::Ampersand));
+    fn next_span(&mut self) -> Span {
+        self.tokens.peek().map_or(self.last, |token| token.span)
+    }
+
+    fn list(&mut self, shape: &ListShape) -> List {
+        self.depth += 1;
+        let statements = stack::with_room(self.depth, || {
+            shape.iter().map(|statement| self.statement(statement)).collect()
+        });
+        self.depth -= 1;
+        List { statements }
+    }
+
+    fn statement(&mut self, shape: &StatementShape) -> Statement {
+        let start = self.next_span();
+        let pipelines = shape.iter().enumerate().map(|(index, pipeline)| {
+            let connector = take!(self, TokenKind::Connector(connector) => connector);
+            self.agrees &= connector.is_some() == (index > 0);
+            Pipeline { connector, ..self.pipeline(pipeline) }
+        });
+        let pipelines = pipelines.collect();
+        let span = start.to(self.last);
+        let terminator = self.take_if(TokenKind::ends_statement);
         Statement { span, pipelines, background: matches!(terminator, Some(TokenKind::Ampersand)) }
     }
 
-    fn pipeline(&mut self) -> Pipeline {
-        let start = self.start();
+    fn pipeline(&mut self, shape: &PipelineShape) -> Pipeline {
+        let start = self.next_span();
         let (mut negated, mut timed) = (false, false);
         while let Some(prefix) =
             self.take_if(|kind| matches!(kind, TokenKind::Bang | TokenKind::Time))
         {
             if matches!(prefix, TokenKind::Bang) { negated = !negated } else { timed = true }
         }
-        let first = self.command();
-        let mut stages = self.start_list(first, |next| matches!(next, TokenKind::Pipe));
-        while self.take_if(|kind| matches!(kind, TokenKind::Pipe)).is_some() {
-            stages.push(self.command());
-        }
-        Pipeline { span: start.to(self.end), connector: None, negated, timed, stages }
+        let stages = shape.iter().enumerate().map(|(index, stage)| {
+            self.agrees &= take!(self, TokenKind::Pipe => ()).is_some() == (index > 0);
+            self.stage(stage)
+        });
+        let stages = stages.collect();
+        Pipeline { span: start.to(self.last), connector: None, negated, timed, stages }
     }
 
-    fn command(&mut self) -> Command {
-        let start = self.start();
-        let kind = match self
-            .take_if(|kind| matches!(kind, TokenKind::Coproc(_) | TokenKind::Function(_)))
-        {
-            Some(TokenKind::Coproc(name)) => Kind::Coproc { name, body: Box::new(self.body()) },
-            Some(TokenKind::Function(name)) => {
-                let body = self.body();
-                self.valid &= !matches!(body.kind, Kind::Simple { .. });
-                Kind::Function { name, body: Arc::new(body) }
-            }
-            _ => return self.body(),
+    /// A command, with any `coproc` or `name()` before it.
+    fn stage(&mut self, shape: &CommandShape) -> Command {
+        let start = self.next_span();
+        let kind = if let Some(name) = take!(self, TokenKind::Coproc(name) => name) {
+            Kind::Coproc { name, body: Box::new(self.command(shape)) }
+        } else if let Some(name) = take!(self, TokenKind::Function(name) => name) {
+            Kind::Function { name, body: Arc::new(self.command(shape)) }
+        } else {
+            return self.command(shape);
         };
-        Command { span: start.to(self.end), kind, redirects: Vec::new() }
+        command(start.to(self.last), kind)
     }
 
     /// A simple or compound command, with its redirections.
-    fn body(&mut self) -> Command {
-        let start = self.start();
-        let opens = self.links.get(self.next_mark).is_some_and(Option::is_some);
-        let mut command = match self.take_if(|kind| {
-            matches!(kind, TokenKind::Command(_)) || opens && matches!(kind, TokenKind::Mark(_))
-        }) {
-            Some(TokenKind::Command(command)) => command,
-            Some(TokenKind::Mark(opener)) => Command {
-                kind: stack::with_room(self.next_mark, || self.compound(opener)),
-                ..nothing(start)
-            },
-            _ => {
-                self.valid = false;
-                return nothing(self.end);
-            }
+    fn command(&mut self, shape: &CommandShape) -> Command {
+        let start = self.next_span();
+        let found = match shape.construct {
+            Construct::Simple => self.simple(&shape.lists),
+            _ => self.compound(shape).map(|kind| command(start, kind)),
         };
-        if let Some(TokenKind::Redirects(redirects)) =
-            self.take_if(|kind| matches!(kind, TokenKind::Redirects(_)))
-        {
-            command.redirects = redirects;
+        let Some(mut command) = self.require(found) else { return empty_command(self.last) };
+        if shape.is_redirected {
+            let redirects = take!(self, TokenKind::Redirects(redirects) => redirects);
+            command.redirects = self.require(redirects).unwrap_or_default();
         }
-        command.span = start.to(self.end);
+        command.span = start.to(self.last);
         command
     }
 
-    fn compound(&mut self, opener: Mark) -> Kind {
-        let mut sections = Vec::new();
-        let mut mark = opener;
-        loop {
-            let link = self.links.get(self.next_mark).copied().flatten();
-            self.next_mark += 1;
-            let Some(next) = link else { break };
-            sections.push((mark, self.list_before(next)));
-            let Some(TokenKind::Mark(following)) = self.take_if(|_| true) else { break };
-            mark = following;
-        }
-        let may_be_empty = |mark: &Mark| !matches!(mark, Mark::Keyword(_));
-        self.valid &=
-            sections.iter().all(|(mark, list)| may_be_empty(mark) || !list.statements.is_empty());
-        assemble(sections)
+    fn simple(&mut self, shapes: &[ListShape]) -> Option<Command> {
+        let (mut command, substitutions) =
+            take!(self, TokenKind::Command(command, inner) => (command, inner))?;
+        self.fill_substitutions(&mut command, substitutions, shapes);
+        Some(command)
     }
 
-    /// The statements before the mark numbered `end`.
-    fn list_before(&mut self, end: usize) -> List {
-        let mut statements = Vec::new();
-        while let Some(token) = self.tokens.peek() {
-            if matches!(token.kind, TokenKind::Mark(_)) && self.next_mark >= end {
-                break;
+    /// Gives each substitution in the words of `command` its body. One without a shape is invalid.
+    fn fill_substitutions(
+        &mut self,
+        command: &mut Command,
+        substitutions: Vec<Vec<Token>>,
+        shapes: &[ListShape],
+    ) {
+        let Kind::Simple { assignments, words } = &mut command.kind else { return };
+        if substitutions.is_empty() {
+            return;
+        }
+        let assigned = assignments
+            .iter_mut()
+            .flat_map(|assignment| assignment.index.iter_mut().chain([&mut assignment.value]));
+        let mut bodies = Vec::new();
+        assigned.chain(words).for_each(|word| substitution_bodies(word, &mut bodies));
+        let mut shapes = shapes.iter();
+        for (body, mut tokens) in bodies.into_iter().zip(substitutions) {
+            if tokens.is_empty() {
+                continue;
             }
-            let left = self.tokens.len();
-            statements.push(self.statement());
-            if self.tokens.len() == left {
-                self.next_mark +=
-                    usize::from(matches!(self.take_if(|_| true), Some(TokenKind::Mark(_))));
+            let mut inner = Lowering::new(&mut tokens, self.depth + 1);
+            *body = shapes.next().map(|shape| inner.list(shape)).unwrap_or_default();
+            if !inner.is_complete() {
+                self.agrees = false;
+                let partial = std::mem::take(&mut body.statements);
+                body.statements = vec![stack::with_room(self.depth, || inner.invalid(partial))];
             }
         }
-        List { statements }
     }
-}
 
-/// The typed form of a compound command whose order of marks the grammar has accepted.
-fn assemble(sections: Vec<Section>) -> Kind {
-    let mut sections = sections.into_iter();
-    let Some((opener, first)) = sections.next() else { return Kind::Invalid(Vec::new()) };
-    let mut body = || sections.next().map(|(_, list)| list).unwrap_or_default();
-    match opener {
-        Mark::Keyword("(") => Kind::Subshell(first),
-        Mark::Keyword("while") => Kind::While(Branch { condition: first, body: body() }),
-        Mark::Keyword("until") => Kind::Until(Branch { condition: first, body: body() }),
-        Mark::Keyword("if") => {
-            let mut branches = vec![Branch { condition: first, body: body() }];
-            let mut otherwise = None;
-            while let Some((_, list)) = sections.next() {
-                match sections.next() {
-                    Some((_, body)) => branches.push(Branch { condition: list, body }),
-                    None => otherwise = Some(list),
+    fn compound(&mut self, shape: &CommandShape) -> Option<Kind> {
+        let mut lists = shape.lists.iter();
+        let mut kind = match shape.construct {
+            Construct::Subshell => Kind::Subshell(self.clause(lists.next())),
+            Construct::Group => Kind::Group(self.clause(lists.next())),
+            Construct::If => {
+                let (pairs, otherwise) = shape.lists.as_chunks();
+                let branches = pairs.iter().map(|[condition, body]| Branch {
+                    condition: self.clause(Some(condition)),
+                    body: self.clause(Some(body)),
+                });
+                let branches = branches.collect();
+                Kind::If {
+                    branches,
+                    otherwise: otherwise.first().map(|list| self.clause(Some(list))),
                 }
             }
-            Kind::If { branches, otherwise }
+            Construct::While => {
+                let is_until = self.keyword()? == "until";
+                let condition = self.list(lists.next()?);
+                let branch = Branch { condition, body: self.clause(lists.next()) };
+                if is_until { Kind::Until(branch) } else { Kind::While(branch) }
+            }
+            _ => take!(self, TokenKind::Header(header) => header)?,
+        };
+        match &mut kind {
+            Kind::For { body, .. } | Kind::ArithmeticFor { body, .. } => {
+                *body = self.clause(lists.next());
+            }
+            Kind::Case { arms, .. } => arms.extend(lists.map(|list| self.arm(list))),
+            _ => {}
         }
-        Mark::For { name, words, select } => Kind::For { name, words, body: body(), select },
-        Mark::ArithmeticFor(header) => Kind::ArithmeticFor { header, body: body() },
-        Mark::Case(subject) => case(subject, sections),
-        Mark::Keyword(_) | Mark::Patterns(_) | Mark::ArmEnd(_) | Mark::Misplaced => {
-            Kind::Group(first)
+        self.keyword();
+        Some(kind)
+    }
+
+    /// A reserved word or `(`, and the statements after it.
+    fn clause(&mut self, shape: Option<&ListShape>) -> List {
+        self.keyword();
+        self.require(shape).map(|shape| self.list(shape)).unwrap_or_default()
+    }
+
+    fn arm(&mut self, shape: &ListShape) -> Arm {
+        let patterns = take!(self, TokenKind::Patterns(patterns) => patterns);
+        let patterns = self.require(patterns).unwrap_or_default();
+        let body = self.list(shape);
+        let end = take!(self, TokenKind::ArmEnd(end) => end).unwrap_or(ArmEnd::Stop);
+        Arm { patterns, body, end }
+    }
+
+    /// An invalid statement with what was lowered so far, and whatever can run in the other tokens.
+    fn invalid(mut self, statements: Vec<Statement>) -> Statement {
+        let span = self.whole;
+        let mut found = Vec::new();
+        if !statements.is_empty() {
+            found.push(command(span, Kind::Group(List { statements })));
         }
+        while let Some(Token { span, kind }) = self.tokens.next() {
+            let salvaged = match kind {
+                TokenKind::Command(mut command, substitutions) => {
+                    self.fill_substitutions(&mut command, substitutions, &[]);
+                    command
+                }
+                TokenKind::Redirects(redirects) => {
+                    match found.pop_if(|last| last.span == span && last.redirects.is_empty()) {
+                        Some(with_heredoc) => Command { redirects, ..with_heredoc },
+                        None => Command { redirects, ..empty_command(span) },
+                    }
+                }
+                TokenKind::Header(header) => command(span, header),
+                TokenKind::Patterns(words) => command(span, Kind::Test(words)),
+                _ => continue,
+            };
+            found.push(salvaged);
+        }
+        let stages = vec![command(span, Kind::Invalid(found))];
+        let pipeline = Pipeline { span, connector: None, negated: false, timed: false, stages };
+        Statement { span, pipelines: vec![pipeline], background: false }
     }
 }
 
-fn case(subject: Box<Word>, sections: impl Iterator<Item = Section>) -> Kind {
-    let mut arms: Vec<Arm> = Vec::new();
-    for (mark, body) in sections {
-        match (mark, arms.last_mut()) {
-            (Mark::ArmEnd(end), Some(arm)) => arm.end = end,
-            (Mark::Patterns(patterns), _) => arms.push(Arm { patterns, body, end: ArmEnd::Stop }),
-            _ => {}
+/// Adds the body of each substitution in `word`, in the order written.
+fn substitution_bodies<'a>(word: &'a mut Word, bodies: &mut Vec<&'a mut List>) {
+    for part in &mut word.parts {
+        match part {
+            Part::Text(_) | Part::Quoted(_) => {}
+            Part::Substitution(substitution) => bodies.push(&mut substitution.body),
+            Part::Arithmetic(arithmetic) => substitution_bodies(&mut arithmetic.expression, bodies),
+            Part::Array(words) => {
+                words.iter_mut().for_each(|word| substitution_bodies(word, bodies))
+            }
+            Part::Parameter(parameter) => {
+                let words = parameter.index.iter_mut().chain(&mut parameter.operands);
+                words.for_each(|word| substitution_bodies(word, bodies));
+            }
         }
     }
-    Kind::Case { subject, arms }
 }

@@ -9,9 +9,13 @@
 //! assert_eq!(stages[1].span.range(), 19..26);
 //! ```
 //!
-//! A scanner recognises the tokens, because tree-sitter-bash misreads many of them without an
-//! error. tree-sitter-bash then parses a skeleton of the tokens into compound commands, and
-//! lowering joins the two.
+//! Parsing has four stages, because tree-sitter-bash misreads raw text, often without an error:
+//!
+//! 1. The scanner finds the tokens: words with their quotes and expansions, operators, heredocs.
+//! 2. Each statement's tokens are written as a skeleton, such as `c && c $( c ) | c`.
+//! 3. tree-sitter-bash parses the skeleton into lists, pipelines, subshells, substitutions,
+//!    heredoc redirections and compound commands.
+//! 4. Lowering fills that structure with the tokens.
 
 pub(crate) mod escapes;
 mod grammar;

@@ -1,66 +1,115 @@
-//! A statement's tokens, written so that tree-sitter-bash cannot misread them.
+//! Writes a statement's tokens as a *skeleton*: shell text with all its structure and no content.
 //!
-//! Each run of simple commands with one operator between each pair is one `c`: how such a run
-//! groups is only precedence, which tree-sitter-bash gets wrong and is slowest at. What is left is
-//! the nesting: `if c; then ( c ) && c; fi`.
+//! tree-sitter-bash misreads quotes, redirections and heredoc bodies in raw text, often without an
+//! error. A skeleton has none of them, and many statements have the same one:
+//!
+//! ```text
+//! cd app && git tag "v$(cat VERSION)" 2>&1 | tail -1      c && c $( c ) | c
+//! if [ -f x ]; then rm x; fi                              if c ; then c ; fi
+//! ```
 
-use super::token::{Mark, Token, TokenKind};
+use super::Kind;
+use super::token::{Token, TokenKind, has_heredoc};
 
-#[derive(Debug, Default)]
-pub(super) struct Skeleton {
-    pub text: String,
-    /// Where each [`Mark`] starts in `text`.
-    pub marks: Vec<usize>,
+/// The skeleton of a lone simple command.
+pub(super) const COMMAND: &str = "c ";
+
+/// Stands for `|` once a skeleton has [`MAX_PIPES`] of them. A real `&` is written as `;`.
+pub(super) const FOLDED_PIPE: &str = "&";
+
+/// tree-sitter-bash takes quadratic time on `c | c | c && c | c | c && ...`.
+const MAX_PIPES: usize = 32;
+
+/// `None` means that the statement is invalid in a way that tree-sitter-bash would not notice.
+pub(super) fn write(tokens: &[Token]) -> Option<String> {
+    let mut skeleton = Skeleton { text: String::with_capacity(64), pipes: 0 };
+    skeleton.tokens(tokens)?;
+    Some(skeleton.text)
+}
+
+struct Skeleton {
+    text: String,
+    pipes: usize,
 }
 
 impl Skeleton {
-    pub fn new(tokens: &[Token]) -> Skeleton {
-        let mut skeleton = Skeleton::default();
-        let mut after_command = false;
-        for token in tokens {
-            match &token.kind {
-                TokenKind::Command(_) => skeleton.command(),
-                TokenKind::Connector(_) | TokenKind::Pipe => skeleton.text.push_str("&& "),
-                TokenKind::Semicolon | TokenKind::Ampersand => skeleton.text.push_str("; "),
-                TokenKind::Mark(mark) => skeleton.mark(mark, after_command),
-                // These attach to a neighbour and leave the nesting as it is.
-                TokenKind::Bang
-                | TokenKind::Time
-                | TokenKind::Coproc(_)
-                | TokenKind::Function(_)
-                | TokenKind::Redirects(_) => {}
-            }
-            after_command = token.kind.ends_command();
-        }
-        skeleton
-    }
-
-    fn command(&mut self) {
-        match ["c && ", "c ; "].into_iter().find_map(|run| self.text.strip_suffix(run)) {
-            Some(before) => self.text.truncate(before.len() + "c ".len()),
-            None => self.text.push_str("c "),
-        }
-    }
-
-    fn mark(&mut self, mark: &Mark, after_command: bool) {
-        let text = match mark {
-            // The tab keeps the last letter from being taken for a command.
-            Mark::Keyword("esac") => "esac\t",
-            Mark::Keyword(keyword) => keyword,
-            Mark::For { .. } | Mark::ArithmeticFor(_) => "for x in x;",
-            Mark::Case(_) => "case x in",
-            Mark::Patterns(_) => "x)",
-            Mark::ArmEnd(_) => ";;",
-            Mark::Misplaced => "in",
-        };
-        // bash needs no separator between two closers, as in `fi done`; tree-sitter-bash does.
-        if after_command
-            && matches!(text, "then" | "elif" | "else" | "fi" | "do" | "done" | "}" | "esac\t")
-        {
-            self.text.push_str("; ");
-        }
-        self.marks.push(self.text.len());
-        self.text.push_str(text);
+    fn push(&mut self, word: &str) {
+        self.text.push_str(word);
         self.text.push(' ');
+    }
+
+    fn tokens(&mut self, tokens: &[Token]) -> Option<()> {
+        for (index, Token { kind, .. }) in tokens.iter().enumerate() {
+            let next = tokens.get(index + 1).map(|next| &next.kind);
+            if !may_precede(kind, next) {
+                return None;
+            }
+            // `a` and `a;` share a skeleton.
+            if next.is_some() || index == 0 || !kind.ends_statement() {
+                self.token(kind)?;
+            }
+            // bash needs no separator in `(a) fi` or `fi done`, but tree-sitter-bash does.
+            if kind.ends_command() && next.is_some_and(needs_separator) {
+                self.push(";");
+            }
+        }
+        Some(())
+    }
+
+    fn token(&mut self, token: &TokenKind) -> Option<()> {
+        match token {
+            TokenKind::Command(_, substitutions) => {
+                self.text.push_str(COMMAND);
+                for tokens in substitutions.iter().filter(|tokens| !tokens.is_empty()) {
+                    self.push("$(");
+                    self.tokens(tokens)?;
+                    self.push(")");
+                }
+            }
+            TokenKind::Connector(_) => self.push("&&"),
+            TokenKind::Pipe => {
+                self.pipes += 1;
+                self.push(if self.pipes > MAX_PIPES { FOLDED_PIPE } else { "|" });
+            }
+            TokenKind::Semicolon | TokenKind::Ampersand => self.push(";"),
+            TokenKind::Redirects(redirects) if has_heredoc(redirects) => self.push("<<E\nE"),
+            TokenKind::Redirects(_) => self.push(">f"),
+            TokenKind::Keyword(keyword) => self.push(keyword),
+            TokenKind::Header(Kind::Case { .. }) => self.push("case x in"),
+            TokenKind::Header(_) => self.push("for x;"),
+            TokenKind::Patterns(_) => self.push("x)"),
+            TokenKind::ArmEnd(_) => self.push(";;"),
+            // tree-sitter-bash lacks `time` and `coproc`, and allows `!` and `f()` only before
+            // some commands. These prefixes change no grouping, so lowering adds them.
+            TokenKind::Bang | TokenKind::Time | TokenKind::Coproc(_) | TokenKind::Function(_) => {}
+            TokenKind::Misplaced => return None,
+        }
+        Some(())
+    }
+}
+
+fn needs_separator(token: &TokenKind) -> bool {
+    matches!(
+        token,
+        TokenKind::Keyword("then" | "elif" | "else" | "fi" | "do" | "done" | "}" | "esac")
+    )
+}
+
+/// Checks what the skeleton cannot show or the grammar is lax about: a prefix needs the right kind
+/// of command after it, and a body such as `then fi` cannot be empty.
+fn may_precede(token: &TokenKind, next: Option<&TokenKind>) -> bool {
+    use TokenKind::*;
+    let is_compound = match next {
+        Some(Command(command, _)) => !matches!(command.kind, Kind::Simple { .. }),
+        _ => matches!(next, Some(Header(_) | Keyword("(" | "{" | "if" | "while" | "until"))),
+    };
+    let is_command = is_compound || matches!(next, Some(Command(..)));
+    match token {
+        Function(_) => is_compound,
+        Coproc(_) => is_command,
+        Bang | Time | Keyword("then" | "else" | "do" | "{") => {
+            is_command || matches!(next, Some(Coproc(_) | Function(_) | Bang | Time))
+        }
+        _ => true,
     }
 }

@@ -63,6 +63,16 @@ fn structure() {
         ("a \"${x:-'$(b)'}\" \"${x#'$(c)'}\" ${(f)$(d)}", "a ««$b»» «$(c)» ««$d»»"),
         ("[[ a =~ (b c|d) && $(e) < f ]]", "Test(a, =~, (b c|d), &&, «$e», <, f)"),
         ("ls *(.) !(a|b); i\\\nf a; then b &\\\n& c; fi", "ls *(.) !(a|b); If(a, b && c)"),
+        ("a | b | c && d | e | f || g", "[a | b | c] && [d | e | f] || g"),
+        ("a && b <<E | c && (d) >f | e\nx\nE", "a && [b <x\n> | c] && [Subshell(d, <f>) | e]"),
+        (
+            "x[$(a)]=$() `b` ${y:-$(c | d)} >$(e) $(f; g &)",
+            "«$a» «$» «$b» ««$[c | d]»» «$f; g &» <«$e»>",
+        ),
+        ("a $(b $(c) && case x in y) d;; esac)", "a «$b «$c» && Case(x, y, d)»"),
+        ("a $(b; fi) && c", "Invalid(a «$Invalid(b)», c) ERROR"),
+        ("a `fi` && b", "a «$Invalid()» && b"),
+        ("if a <<E\nx\nE", "Invalid(a <x\n>) ERROR"),
         ("until a;; b; do c; done", "Invalid(a, b, c) ERROR"),
         ("a; fi; b", "a; Invalid(); b ERROR"),
         ("if a; then b\nc", "Invalid(a, b, c) ERROR"),
@@ -70,6 +80,12 @@ fn structure() {
     ] {
         assert_eq!(outline(source), expected, "{source}");
     }
+}
+
+#[test]
+fn long_pipelines_are_folded_and_joined_again() {
+    let chain = |link: &str| vec![link; 50].join(" && ");
+    assert_eq!(outline(&chain("a | (b | c) | d")), chain("[a | Subshell([b | c]) | d]"));
 }
 
 #[test]

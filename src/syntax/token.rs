@@ -1,8 +1,8 @@
-//! What the scanner hands to the skeleton and to lowering.
+//! The tokens that the scanner hands to the skeleton and to lowering.
 
 use smol_str::SmolStr;
 
-use super::{ArmEnd, Command, Connector, Redirect, Word};
+use super::{ArmEnd, Command, Connector, Kind, Redirect, RedirectOperator, Word};
 use crate::span::Span;
 
 #[derive(Debug)]
@@ -13,8 +13,11 @@ pub(super) struct Token {
 
 #[derive(Debug)]
 pub(super) enum TokenKind {
-    /// A simple command, `[[ ]]` or `(( ))`.
-    Command(Command),
+    /// A simple command, `[[ ]]` or `(( ))`, with the tokens of each substitution in its words.
+    ///
+    /// Lowering fills in the bodies of those substitutions. One that is empty, or that was parsed
+    /// on its own as backticks are, has no tokens here.
+    Command(Command, Vec<Vec<Token>>),
     Connector(Connector),
     Pipe,
     /// `;`, or a newline that ends a statement.
@@ -25,28 +28,16 @@ pub(super) enum TokenKind {
     Coproc(Option<SmolStr>),
     /// `name()` or `function name`.
     Function(SmolStr),
-    /// The redirections after a compound command.
+    /// The redirections of a compound command, or of a simple command that has a heredoc.
     Redirects(Vec<Redirect>),
-    /// A token that opens, divides or closes a compound command.
-    Mark(Mark),
-}
-
-#[derive(Debug)]
-pub(super) enum Mark {
     /// A reserved word or a parenthesis, as the skeleton spells it.
     Keyword(&'static str),
-    /// From `for` or `select` up to `do`.
-    For {
-        name: Box<Word>,
-        words: Option<Vec<Word>>,
-        select: bool,
-    },
-    ArithmeticFor(Box<Word>),
-    /// From `case` to `in`.
-    Case(Box<Word>),
+    /// `for x in a b` or `case x in`, as a command whose body is still empty.
+    Header(Kind),
+    /// The `a|b)` that opens an arm of a `case`.
     Patterns(Vec<Word>),
     ArmEnd(ArmEnd),
-    /// A token that cannot stand here.
+    /// A token that cannot stand where it does.
     Misplaced,
 }
 
@@ -55,9 +46,18 @@ impl TokenKind {
     pub fn ends_command(&self) -> bool {
         matches!(
             self,
-            TokenKind::Command(_)
-                | TokenKind::Redirects(_)
-                | TokenKind::Mark(Mark::Keyword(")" | "}" | "fi" | "done" | "esac"))
+            Self::Command(..)
+                | Self::Redirects(_)
+                | Self::Keyword(")" | "}" | "fi" | "done" | "esac")
         )
     }
+
+    /// Whether it is `;` or `&`.
+    pub fn ends_statement(&self) -> bool {
+        matches!(self, Self::Semicolon | Self::Ampersand)
+    }
+}
+
+pub(super) fn has_heredoc(redirects: &[Redirect]) -> bool {
+    redirects.iter().any(|redirect| redirect.operator == RedirectOperator::Heredoc)
 }

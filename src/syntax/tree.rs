@@ -217,7 +217,7 @@ pub struct Redirect {
     pub descriptor: Option<SmolStr>,
     /// The operator.
     pub operator: RedirectOperator,
-    pub(super) target: Target,
+    pub(super) target: RedirectTarget,
 }
 
 /// The operator of a [`Redirect`].
@@ -247,7 +247,7 @@ pub enum RedirectOperator {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Target {
+pub(super) enum RedirectTarget {
     Word(Word),
     /// Filled in when the scanner reaches the next line, which may be after lowering.
     Heredoc(Arc<OnceLock<Word>>),
@@ -257,8 +257,8 @@ impl Redirect {
     /// The word after the operator, or the body of a heredoc.
     pub fn word(&self) -> &Word {
         match &self.target {
-            Target::Word(word) => word,
-            Target::Heredoc(body) => body.get_or_init(Word::default),
+            RedirectTarget::Word(word) => word,
+            RedirectTarget::Heredoc(body) => body.get_or_init(Word::default),
         }
     }
 }

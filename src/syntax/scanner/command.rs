@@ -4,7 +4,7 @@ use super::Scanner;
 use super::statement::Pending;
 use super::word::{Mode, Parts};
 use crate::span::Span;
-use crate::syntax::token::{Token, TokenKind};
+use crate::syntax::token::{Token, TokenKind, has_heredoc};
 use crate::syntax::{Assignment, Command, Kind, Part, Word, declares};
 
 /// What stands before a command's name, or is that name.
@@ -24,14 +24,16 @@ impl Scanner<'_> {
         }
         let (mut assignments, mut words, mut redirects) =
             (Vec::new(), Vec::<Word>::new(), Vec::new());
-        let mut end = start;
+        let (mut end, mut substitutions) = (start, Vec::new());
         while self.skip_blanks().is_some() {
             if self.redirect(&mut redirects) {
             } else if let Some(name) = words.first() {
-                let Some(word) = self.argument(name) else { break };
+                let word =
+                    self.collect_substitutions(&mut substitutions, |this| this.argument(name));
+                let Some(word) = word else { break };
                 words.push(word);
             } else {
-                match self.leading() {
+                match self.collect_substitutions(&mut substitutions, Self::leading) {
                     None => break,
                     Some(Leading::Assignment(assignment)) => assignments.push(assignment),
                     Some(Leading::Word(word))
@@ -48,9 +50,26 @@ impl Scanner<'_> {
             end = self.at;
         }
         let span = self.origin.unwrap_or(Span::new(start, end));
+        let with_heredoc = has_heredoc(&redirects).then(|| std::mem::take(&mut redirects));
         let command = Command { span, kind: Kind::Simple { assignments, words }, redirects };
-        pending.tokens.push(Token { span, kind: TokenKind::Command(command) });
+        pending.tokens.push(Token { span, kind: TokenKind::Command(command, substitutions) });
+        if let Some(redirects) = with_heredoc {
+            pending.tokens.push(Token { span, kind: TokenKind::Redirects(redirects) });
+        }
         self.spend(4);
+    }
+
+    /// Runs `scan`, and adds the tokens of each substitution that it meets to `found`.
+    #[inline]
+    fn collect_substitutions<T>(
+        &mut self,
+        found: &mut Vec<Vec<Token>>,
+        scan: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.substitutions = Some(std::mem::take(found));
+        let result = scan(self);
+        *found = self.substitutions.take().unwrap_or_default();
+        result
     }
 
     fn begins_compound(&mut self, pending: &mut Pending, start: usize, word: &Word) -> bool {

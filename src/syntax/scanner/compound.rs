@@ -6,8 +6,8 @@ use super::Scanner;
 use super::statement::{Opener, Pending};
 use super::word::Mode;
 use crate::names::is_among;
-use crate::syntax::token::{Mark, Token, TokenKind};
-use crate::syntax::{Command, Kind, Part, Word};
+use crate::syntax::token::{Token, TokenKind};
+use crate::syntax::{Command, Kind, List, Part, Word};
 
 impl Scanner<'_> {
     /// Acts on `word`, which began at `start` where a command may begin, if it is reserved.
@@ -19,7 +19,7 @@ impl Scanner<'_> {
     ) -> bool {
         let after_loop_header = matches!(
             pending.last(),
-            Some(TokenKind::Mark(Mark::For { .. } | Mark::ArithmeticFor(_)))
+            Some(TokenKind::Header(Kind::For { .. } | Kind::ArithmeticFor { .. }))
         );
         match word {
             "{" if after_loop_header => self.open_compound(pending, start, "do", Opener::LoopBrace),
@@ -32,7 +32,7 @@ impl Scanner<'_> {
             "elif" => self.keyword(pending, start, "elif"),
             "else" => self.keyword(pending, start, "else"),
             "do" => self.keyword(pending, start, "do"),
-            "in" | "]]" => self.push(pending, start, TokenKind::Mark(Mark::Misplaced)),
+            "in" | "]]" => self.push(pending, start, TokenKind::Misplaced),
             "}" if pending.open.last() == Some(&Opener::LoopBrace) => {
                 self.close_compound(pending, start, "done", Opener::LoopBrace)
             }
@@ -59,7 +59,7 @@ impl Scanner<'_> {
     }
 
     fn keyword(&mut self, pending: &mut Pending, start: usize, keyword: &'static str) {
-        self.push(pending, start, TokenKind::Mark(Mark::Keyword(keyword)));
+        self.push(pending, start, TokenKind::Keyword(keyword));
     }
 
     fn open_compound(
@@ -99,15 +99,8 @@ impl Scanner<'_> {
     }
 
     fn whole_command(&mut self, pending: &mut Pending, start: usize, kind: Kind) {
-        self.push(
-            pending,
-            start,
-            TokenKind::Command(Command {
-                span: self.span_from(start),
-                kind,
-                redirects: Vec::new(),
-            }),
-        );
+        let command = Command { span: self.span_from(start), kind, redirects: Vec::new() };
+        self.push(pending, start, TokenKind::Command(command, Vec::new()));
         self.trailing_redirects(pending);
     }
 
@@ -122,8 +115,9 @@ impl Scanner<'_> {
 
     fn loop_header(&mut self, pending: &mut Pending, start: usize, select: bool) {
         self.skip_blanks();
-        let mark = match self.arithmetic() {
-            Some(header) => Mark::ArithmeticFor(Box::new(header)),
+        let body = List::default();
+        let header = match self.arithmetic() {
+            Some(header) => Kind::ArithmeticFor { header: Box::new(header), body },
             None => {
                 let name = Box::new(self.required_word(start));
                 if self.skip_blanks() == Some(b'{') {
@@ -133,10 +127,10 @@ impl Scanner<'_> {
                     && self.skip_lines().is_some()
                     && self.eat_keyword("in");
                 let words = has_words.then(|| std::iter::from_fn(|| self.next_word()).collect());
-                Mark::For { name, words, select }
+                Kind::For { name, words, body, select }
             }
         };
-        self.push(pending, start, TokenKind::Mark(mark));
+        self.push(pending, start, TokenKind::Header(header));
         self.skip_blanks();
         self.eat(";");
     }
@@ -147,7 +141,7 @@ impl Scanner<'_> {
         if !self.eat_keyword("in") {
             self.error(self.span_from(start), "`case` needs `in`");
         }
-        self.push(pending, start, TokenKind::Mark(Mark::Case(subject)));
+        self.push(pending, start, TokenKind::Header(Kind::Case { subject, arms: Vec::new() }));
         pending.open.push(Opener::Case);
         self.descend();
         self.patterns(pending);
@@ -166,7 +160,7 @@ impl Scanner<'_> {
             patterns.push(self.required_word(start));
         }
         self.close(")", start);
-        self.push(pending, start, TokenKind::Mark(Mark::Patterns(patterns)));
+        self.push(pending, start, TokenKind::Patterns(patterns));
     }
 
     fn function_header(&mut self, pending: &mut Pending, start: usize) {

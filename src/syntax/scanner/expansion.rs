@@ -187,19 +187,20 @@ impl<'a> Scanner<'a> {
         // The outer command's heredocs start after its own line, not after a line in here.
         let outer = std::mem::take(&mut self.heredocs);
         let was_in_parentheses = std::mem::replace(&mut self.in_parentheses, !in_braces);
-        let body = self.nested(|scanner| {
-            scanner.list(if in_braces { Closer::Brace } else { Closer::Parenthesis })
-        });
+        let closer = if in_braces { Closer::Brace } else { Closer::Parenthesis };
+        let mut body = List::default();
+        match self.substitutions.take() {
+            Some(mut found) => {
+                found.push(self.nested(|scanner| scanner.tokens(closer)));
+                self.substitutions = Some(found);
+            }
+            None => body = self.nested(|scanner| scanner.list(closer)),
+        }
         self.in_parentheses = was_in_parentheses;
         let unread = std::mem::replace(&mut self.heredocs, outer);
         self.heredocs.extend(unread);
         self.close(if in_braces { "}" } else { ")" }, start);
-        parts.part(Part::Substitution(Box::new(Substitution {
-            span: self.span_from(start),
-            kind,
-            body,
-            quoted,
-        })));
+        parts.substitution(Substitution { span: self.span_from(start), kind, body, quoted });
     }
 
     pub(super) fn backticks(
@@ -212,18 +213,16 @@ impl<'a> Scanner<'a> {
         self.at += 1;
         let written = self.up_to_unescaped(b'`');
         let code = unescape_backticks(written, in_double_quotes);
-        let body: List = self.deferred(&code, start + 1, self.at, |inner| {
+        let body = self.deferred(&code, start + 1, self.at, |inner| {
             inner.nested(|inner| inner.list(Closer::EndOfText))
         });
+        if let Some(found) = &mut self.substitutions {
+            found.push(Vec::new());
+        }
         self.close("`", start);
         self.spend(2);
         let kind = SubstitutionKind::Command;
-        parts.part(Part::Substitution(Box::new(Substitution {
-            span: self.span_from(start),
-            kind,
-            body,
-            quoted,
-        })));
+        parts.substitution(Substitution { span: self.span_from(start), kind, body, quoted });
     }
 
     /// Takes `((expression))`, unless those parentheses open two subshells.

@@ -1,7 +1,9 @@
 //! Token recognition (POSIX 2.3 and bash's additions), in one pass over the text.
 //!
-//! This file is the cursor. The others add to it what they recognise, from `statement` down to
-//! `expansion`, and come back to `statement` for each substitution.
+//! What a character means in the shell depends on where it stands, so the scanner is recursive.
+//! This file has the cursor and the limits. Each of the others scans one level: `statement` calls
+//! `command` and `compound`, they call `redirect` and `word`, `word` calls `expansion`, and a
+//! substitution leads back to `statement`.
 
 mod command;
 mod compound;
@@ -14,7 +16,7 @@ use smol_str::SmolStr;
 
 use self::redirect::PendingHeredoc;
 use self::statement::Closer;
-use super::grammar::Grammar;
+use super::token::Token;
 use super::{SyntaxError, Tree, Word};
 use crate::answer::{Cause, Reason};
 use crate::span::Span;
@@ -43,19 +45,11 @@ struct Shared {
     /// A limit was reached, and the rest of the text is skipped.
     stopped: bool,
     errors: Vec<SyntaxError>,
-    grammar: Grammar,
 }
 
 impl Shared {
     fn new(limits: &Limits, depth: usize) -> Shared {
-        Shared {
-            limits: *limits,
-            depth,
-            steps: limits.steps,
-            stopped: false,
-            errors: Vec::new(),
-            grammar: Grammar::default(),
-        }
+        Shared { limits: *limits, depth, steps: limits.steps, stopped: false, errors: Vec::new() }
     }
 }
 
@@ -70,6 +64,9 @@ struct Scanner<'a> {
     /// Within `$( )`, where a line such as `EOF)` ends a heredoc too.
     in_parentheses: bool,
     heredocs: Vec<PendingHeredoc>,
+    /// While a word of a simple command is scanned, the tokens of each substitution in it, which
+    /// join the command's skeleton. Any other substitution is parsed as a text of its own.
+    substitutions: Option<Vec<Vec<Token>>>,
     shared: &'a mut Shared,
 }
 
@@ -82,6 +79,7 @@ impl<'a> Scanner<'a> {
             deferred: false,
             in_parentheses: false,
             heredocs: Vec::new(),
+            substitutions: None,
             shared,
         }
     }

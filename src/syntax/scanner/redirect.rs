@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::Scanner;
 use super::word::Mode;
 use crate::span::Span;
-use crate::syntax::tree::Target;
+use crate::syntax::tree::RedirectTarget;
 use crate::syntax::{Part, Redirect, RedirectOperator as Operator, Word};
 
 /// A heredoc whose body starts on the next line.
@@ -65,7 +65,7 @@ impl Scanner<'_> {
         let target = if operator == Operator::Heredoc {
             self.heredoc(start)
         } else {
-            Target::Word(self.required_word(start))
+            RedirectTarget::Word(self.required_word(start))
         };
         let descriptor = descriptor.filter(|descriptor: &SmolStr| !descriptor.is_empty());
         redirects.push(Redirect { span: self.span_from(start), descriptor, operator, target });
@@ -73,7 +73,7 @@ impl Scanner<'_> {
         Some(())
     }
 
-    fn heredoc(&mut self, start: usize) -> Target {
+    fn heredoc(&mut self, start: usize) -> RedirectTarget {
         let strips_tabs = self.eat("-");
         self.skip_blanks();
         let from = self.at;
@@ -86,7 +86,7 @@ impl Scanner<'_> {
         let body = Arc::new(OnceLock::new());
         let expands = expands && !written.contains('"');
         self.heredocs.push(PendingHeredoc { delimiter, expands, strips_tabs, body: body.clone() });
-        Target::Heredoc(body)
+        RedirectTarget::Heredoc(body)
     }
 
     /// Takes a newline, and the bodies of the heredocs that wait for it.

@@ -3,9 +3,8 @@
 use smallvec::SmallVec;
 
 use super::Scanner;
-use crate::syntax::skeleton::Skeleton;
-use crate::syntax::token::{Mark, Token, TokenKind};
-use crate::syntax::{ArmEnd, Connector, List, Statement, lower};
+use crate::syntax::token::{Token, TokenKind};
+use crate::syntax::{ArmEnd, Connector, List, Statement, grammar, lower, skeleton};
 
 /// What ends a list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +35,10 @@ pub(super) struct Pending {
 }
 
 impl Pending {
+    fn new(closer: Closer) -> Pending {
+        Pending { tokens: Vec::with_capacity(8), open: SmallVec::new(), closer }
+    }
+
     pub fn last(&self) -> Option<&TokenKind> {
         self.tokens.last().map(|token| &token.kind)
     }
@@ -44,22 +47,34 @@ impl Pending {
 impl Scanner<'_> {
     /// Scans statements up to `closer`, which it leaves.
     pub(super) fn list(&mut self, closer: Closer) -> List {
-        let mut pending = Pending { tokens: Vec::with_capacity(8), open: SmallVec::new(), closer };
+        let mut pending = Pending::new(closer);
         let mut statements = Vec::new();
         loop {
             let more = self.token(&mut pending);
             if !more {
                 self.fill_empty_command(&mut pending);
             }
-            let ended = pending.open.is_empty()
-                && matches!(pending.last(), Some(TokenKind::Semicolon | TokenKind::Ampersand));
+            let ended =
+                pending.open.is_empty() && pending.last().is_some_and(TokenKind::ends_statement);
             if ended || !more && !pending.tokens.is_empty() {
-                self.finish(&mut pending, &mut statements);
+                statements.push(self.finish(&mut pending));
             }
             if !more {
                 return List { statements };
             }
         }
+    }
+
+    /// Scans up to `closer` as [`Self::list`] does, but leaves the tokens to be parsed later.
+    pub(super) fn tokens(&mut self, closer: Closer) -> Vec<Token> {
+        let mut pending = Pending::new(closer);
+        while self.token(&mut pending) {}
+        self.fill_empty_command(&mut pending);
+        if !pending.open.is_empty() {
+            self.shared.depth -= pending.open.len();
+            self.push(&mut pending, self.at, TokenKind::Misplaced);
+        }
+        pending.tokens
     }
 
     /// Scans what comes next. `false` means that the list ends here.
@@ -75,28 +90,9 @@ impl Scanner<'_> {
                 self.newline();
             }
             b';' => self.semicolon(pending),
-            b'&' if !self.sees("&>") => {
-                // zsh's `&|` disowns the job.
-                let is_and =
-                    self.eat_one_of(&[("&&", true), ("&|", false), ("&", false)]) == Some(true);
-                self.push(
-                    pending,
-                    start,
-                    if is_and {
-                        TokenKind::Connector(Connector::And)
-                    } else {
-                        TokenKind::Ampersand
-                    },
-                );
-            }
-            b'|' => {
-                let is_or =
-                    self.eat_one_of(&[("||", true), ("|&", false), ("|", false)]) == Some(true);
-                self.push(
-                    pending,
-                    start,
-                    if is_or { TokenKind::Connector(Connector::Or) } else { TokenKind::Pipe },
-                );
+            b'&' | b'|' if !self.sees("&>") => {
+                let operator = self.operator();
+                self.push(pending, start, operator);
             }
             b'(' => self.parenthesis(pending),
             b')' if pending.closer == Closer::Parenthesis
@@ -114,6 +110,17 @@ impl Scanner<'_> {
         true
     }
 
+    /// Takes the operator that starts with `&` or `|`.
+    fn operator(&mut self) -> TokenKind {
+        // zsh's `&|` disowns the job.
+        match ["&&", "&|", "&", "||", "|&", "|"].into_iter().find(|operator| self.eat(operator)) {
+            Some("&&") => TokenKind::Connector(Connector::And),
+            Some("||") => TokenKind::Connector(Connector::Or),
+            Some("&|" | "&") => TokenKind::Ampersand,
+            _ => TokenKind::Pipe,
+        }
+    }
+
     fn semicolon(&mut self, pending: &mut Pending) {
         let start = self.at;
         self.fill_empty_command(pending);
@@ -123,11 +130,11 @@ impl Scanner<'_> {
             (";&", ArmEnd::FallThrough),
         ]) {
             Some(end) if pending.open.last() == Some(&Opener::Case) => {
-                self.push(pending, start, TokenKind::Mark(Mark::ArmEnd(end)));
+                self.push(pending, start, TokenKind::ArmEnd(end));
                 self.patterns(pending);
             }
             // tree-sitter-bash takes `;;` for a separator anywhere.
-            Some(_) => self.push(pending, start, TokenKind::Mark(Mark::Misplaced)),
+            Some(_) => self.push(pending, start, TokenKind::Misplaced),
             None => {
                 self.at += 1;
                 self.push(pending, start, TokenKind::Semicolon);
@@ -138,11 +145,8 @@ impl Scanner<'_> {
     /// `time` and `!` may stand before nothing.
     fn fill_empty_command(&mut self, pending: &mut Pending) {
         if matches!(pending.last(), Some(TokenKind::Bang | TokenKind::Time)) {
-            self.push(
-                pending,
-                self.at,
-                TokenKind::Command(lower::nothing(self.span_from(self.at))),
-            );
+            let empty = lower::empty_command(self.span_from(self.at));
+            self.push(pending, self.at, TokenKind::Command(empty, Vec::new()));
         }
     }
 
@@ -151,30 +155,24 @@ impl Scanner<'_> {
         self.spend(2);
     }
 
-    /// Turns the pending tokens into a statement.
+    /// Parses the pending tokens as one statement.
     #[inline(never)]
-    fn finish(&mut self, pending: &mut Pending, statements: &mut Vec<Statement>) {
+    fn finish(&mut self, pending: &mut Pending) -> Statement {
         let is_closed = pending.open.is_empty();
         self.shared.depth -= pending.open.drain(..).count();
-        let is_flat = !pending.tokens.iter().any(|token| matches!(token.kind, TokenKind::Mark(_)));
-        let nesting = (is_closed && !is_flat).then(|| {
-            self.shared.grammar.links(Skeleton::new(&pending.tokens), &mut self.shared.steps)
-        });
-        let links =
-            if is_flat { Some(&[][..]) } else { nesting.as_ref().and_then(Option::as_deref) };
-        let (statement, is_valid) = lower::statement(&mut pending.tokens, links);
-        self.spend(0);
-        // Every command of the statement is in the tree, and bash's own check passes over deferred code.
+        let skeleton = if is_closed { skeleton::write(&pending.tokens) } else { None };
+        let shape = skeleton.and_then(grammar::shape);
+        let (statement, is_valid) =
+            lower::statement(&mut pending.tokens, shape.as_ref().and_then(|list| list.first()));
+        // In backticks or a heredoc, bash does not refuse the whole text for an invalid statement.
+        // No command is hidden either, since an invalid statement keeps those found in it.
         if !is_valid && !self.deferred {
-            self.error(
-                statement.span,
-                if is_closed {
-                    "this is not valid bash"
-                } else {
-                    "a compound command is never closed"
-                },
-            );
+            let problem = match is_closed {
+                true => "this is not valid bash",
+                false => "a compound command is never closed",
+            };
+            self.error(statement.span, problem);
         }
-        statements.push(statement);
+        statement
     }
 }

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Scanner;
 use crate::names::byte_set;
 use crate::span::Span;
-use crate::syntax::{Arithmetic, Part, SubstitutionKind, Word};
+use crate::syntax::{Arithmetic, Part, Substitution, SubstitutionKind, Word};
 
 /// Where unquoted or quoted text stands, which decides what ends it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +72,10 @@ impl<'a> Parts<'a> {
 
     pub fn arithmetic(&mut self, span: Span, expression: Word) {
         self.part(Part::Arithmetic(Box::new(Arithmetic { span, expression })));
+    }
+
+    pub fn substitution(&mut self, substitution: Substitution) {
+        self.part(Part::Substitution(Box::new(substitution)));
     }
 
     fn end_run(&mut self) {
