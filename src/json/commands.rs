@@ -1,8 +1,8 @@
 //! Commands and their facts as JSON.
 
+use std::borrow::Cow;
 use std::path::Path;
 
-use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -11,22 +11,51 @@ use crate::answer::Known;
 use crate::programs::effect::{Access, Effect};
 use crate::programs::gh::Gh;
 use crate::programs::git::{Destination, Force, Git, Push, Repository, Update};
-use crate::scan::Command;
+use crate::scan::{Command, Mask};
+
+/// The commands of one scan, with its mask.
+pub(super) struct Commands<'a>(pub &'a [Command], pub Mask);
+
+impl Serialize for Commands<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(|it| command(it, &self.1)))
+    }
+}
 
 impl Serialize for Command {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("argv", self.argv())?;
-        map.serialize_entry("program", &self.program())?;
-        map.serialize_entry("cwd", self.cwd())?;
-        map.serialize_entry("via", &self.via())?;
-        map.serialize_entry("span", &self.span())?;
-        map.serialize_entry("elsewhere", &self.is_elsewhere())?;
-        map.serialize_entry("doubt", &self.doubt().map(ToString::to_string))?;
-        map.serialize_entry("git", &self.git().map(|facts| git(&facts, self.push())))?;
-        map.serialize_entry("gh", &self.gh().map(|facts| gh(&facts)))?;
-        map.serialize_entry("files", &self.effects().iter().map(effect).collect::<Vec<_>>())?;
-        map.end()
+        command(self, &self.mask()).serialize(serializer)
+    }
+}
+
+fn command(command: &Command, mask: &Mask) -> Value {
+    let words = |value| hidden(value, &|text| mask.hide(text));
+    let place = |value| hidden(value, &|text| mask.hide_secrets(text));
+    json!({
+        "argv": words(json!(command.argv())),
+        "program": words(json!(command.program())),
+        "cwd": words(json!(command.cwd())),
+        "via": command.chain.masked(mask).steps(),
+        "span": command.span(),
+        "elsewhere": command.is_elsewhere(),
+        "doubt": command.doubt().map(|doubt| mask.hide_in_reason(doubt).to_string()),
+        "git": place(json!(command.git().map(|facts| git(&facts, command.push())))),
+        "gh": place(json!(command.gh().map(|facts| gh(&facts)))),
+        "files": words(command.effects().iter().map(effect).collect()),
+    })
+}
+
+/// `value` with `hide` applied to each string, other than the fixed names that programs compare.
+fn hidden(value: Value, hide: &dyn Fn(&str) -> Cow<str>) -> Value {
+    let entry = |(key, value): (String, Value)| match &*key {
+        "access" | "class" | "force" | "publishes" if value.is_string() => (key, value),
+        _ => (key, hidden(value, hide)),
+    };
+    match value {
+        Value::String(text) => hide(&text).into(),
+        Value::Array(items) => items.into_iter().map(|item| hidden(item, hide)).collect(),
+        Value::Object(entries) => entries.into_iter().map(entry).collect(),
+        other => other,
     }
 }
 

@@ -26,7 +26,7 @@ impl Serialize for Scan {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("version", &VERSION)?;
         map.serialize_entry("tree", &tree::Nodes(self.tree().list.nodes().collect()))?;
-        map.serialize_entry("commands", self.commands())?;
+        map.serialize_entry("commands", &commands::Commands(self.commands(), self.mask()))?;
         map.serialize_entry("gaps", self.gaps())?;
         map.end()
     }

@@ -36,7 +36,15 @@ pub(super) fn verdict(judge: Judge, action: ScannedAction) -> Option<Verdict> {
     let message = format!("cmdscan: rule `{}` allows this.", printable(&rule));
     let named = judge.layer.rules.iter().find(|own| own.name == rule);
     let notice = named.and_then(|rule| Some(printable(rule.get(Key::Notice).first()?).into()));
-    Some(Verdict { decision: Decision::Allow, rule, unknown: false, message, notice, hits })
+    Some(Verdict {
+        decision: Decision::Allow,
+        rule,
+        unknown: false,
+        message,
+        notice,
+        instead: None,
+        hits,
+    })
 }
 
 impl<'a> Judge<'a> {

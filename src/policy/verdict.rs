@@ -53,6 +53,8 @@ pub struct Verdict {
     pub message: String,
     /// For the person: the `notice` of each rule that has this decision.
     pub notice: Option<String>,
+    /// For the agent: what the deciding rule says to do instead. The message has it too.
+    pub instead: Option<String>,
     /// Every rule that was hit, the deciding one first.
     pub hits: Vec<RuleHit>,
 }
@@ -66,7 +68,7 @@ impl Verdict {
             message = format!("Rule `{rule}` says: {decision}.");
         }
         let hits = vec![RuleHit::new(&rule, decision, None)];
-        Verdict { decision, rule, unknown: false, message, notice: None, hits }
+        Verdict { decision, rule, unknown: false, message, notice: None, instead: None, hits }
     }
 
     /// Denies a yes, asks about an unknown, and has no opinion of a no.

@@ -1,12 +1,13 @@
 //! What speaks against a request, and the words for it.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::rule::{Key, OnUnknown, Rule};
 use super::{Decision, RuleHit, Verdict};
 use crate::answer::{Reason, Truth};
-use crate::programs::{self, effect::Effect};
-use crate::scan::{Command, Gap};
+use crate::programs::{self, ParsedArguments, effect::Effect};
+use crate::scan::{Command, Gap, Mask};
 use crate::text::{printable, redact, shortened};
 use crate::word::Word;
 
@@ -20,7 +21,7 @@ const GAP_RULE: &str = "unknown-command";
 pub(super) struct RuleText<'a> {
     pub name: &'a str,
     pub decision: Decision,
-    pub reason: std::borrow::Cow<'a, str>,
+    pub reason: Cow<'a, str>,
     pub instead: &'a str,
     pub notice: Option<&'a str>,
     /// How to settle a doubt, where the usual advice for its cause would not help.
@@ -130,24 +131,31 @@ impl<'a> Violations<'a> {
             unknown: first.doubt.is_some(),
             message: messages.join("\n"),
             notice: (!notices.is_empty()).then(|| paragraph(&notices.join(" "))),
+            instead: Some(paragraph(first.rule_text.instead))
+                .filter(|text| !text.is_empty() && first.name() != GAP_RULE),
             hits,
         })
     }
 
     fn message(&self, Violation { rule_text, part, doubt }: &Violation) -> String {
         let stray = self.after_failed_cd(part).filter(|_| doubt.is_none());
+        let mask = part.mask();
         let (name, part) = (printable(rule_text.name), self.describe(part));
         let mut message = match (doubt, rule_text.decision) {
             (None, Decision::Deny) => format!("cmdscan: rule `{name}` denies {part}."),
             (None, _) => format!("cmdscan: rule `{name}` asks before {part}."),
             (Some(why), _) => format!(
-                "cmdscan cannot tell whether rule `{name}` applies to {part}, because {why}. {}",
+                "cmdscan cannot tell whether rule `{name}` applies to {part}, because {}. {}",
+                mask.hide_in_reason(why),
                 rule_text.advice.unwrap_or(why.cause().advice())
             ),
         };
         message.extend(stray);
         let reason = if doubt.is_some() { "If it does:" } else { "Reason:" };
-        for (label, text) in [(reason, &*rule_text.reason), ("Instead:", rule_text.instead)] {
+        // The reason of a scope or of self-protection names paths and remotes.
+        let why = mask.hide_secrets(&rule_text.reason);
+        let why = if let Cow::Owned(_) = rule_text.reason { &why } else { &rule_text.reason };
+        for (label, text) in [(reason, &**why), ("Instead:", rule_text.instead)] {
             if !text.is_empty() {
                 _ = write!(message, "\n{label} {}", paragraph(text));
             }
@@ -173,7 +181,7 @@ impl<'a> Violations<'a> {
         })?;
         Some(format!(
             " It runs there only if `{}` fails or is skipped: join the commands from there on with `&&`.",
-            shortened(&cd.to_string(), MAX_QUOTE_LENGTH)
+            quoted(cd, &cd.mask())
         ))
     }
 
@@ -187,16 +195,15 @@ impl<'a> Violations<'a> {
                 format!("`{}`{}", shortened(&printable(&redact(text)), MAX_QUOTE_LENGTH), gap.chain)
             }
             Part::Command(command, effect) => {
-                let shown = command.to_string();
-                let chain = command.chain.to_string();
-                let words =
-                    shortened(shown.strip_suffix(&chain).unwrap_or(&shown), MAX_QUOTE_LENGTH);
+                let mask = command.mask();
+                let (words, chain) = (quoted(command, &mask), command.chain.masked(&mask));
+                let short = |text: &str| shortened(text, MAX_QUOTE_LENGTH);
                 let detail = match (effect, command.push()) {
                     (Some(effect), _) => {
-                        format!(", which {}", shortened(&effect.to_string(), MAX_QUOTE_LENGTH))
+                        format!(", which {}", short(&mask.hide_in_sentence(&effect.to_string())))
                     }
                     (None, Some(push)) => {
-                        format!(" [{}]", shortened(&push.to_string(), MAX_QUOTE_LENGTH))
+                        format!(" [{}]", short(&mask.hide_secrets(&push.to_string())))
                     }
                     (None, None) => String::new(),
                 };
@@ -207,6 +214,57 @@ impl<'a> Violations<'a> {
             }
         }
     }
+}
+
+impl Part<'_> {
+    fn mask(&self) -> Mask {
+        if let Part::Command(command, _) = self { command.mask() } else { Mask::default() }
+    }
+}
+
+/// The words of `command`, without any text that the agent did not type, since a script or an alias
+/// may spell out a secret. What identifies the command stays: its program and subcommand, the names
+/// of its options, the files that it touches, and the remote and refs of a push.
+fn quoted(command: &Command, mask: &Mask) -> String {
+    let arguments = command.program().and_then(|name| programs::read(name, &command.call));
+    let identifies = |word: &Word| {
+        let path = command.call.path(word);
+        let is_in_push = |all: &ParsedArguments| all.args.operands.contains(&word);
+        arguments.iter().any(|all| all.subcommand.contains(word))
+            || command.push().is_some() && arguments.iter().any(is_in_push)
+            || command.effects().iter().any(|effect| effect.path == path)
+    };
+    let mut quoted = String::new();
+    for (index, shown) in command.shell_words().enumerate() {
+        let word = command.argv().get(index).filter(|_| index > 0);
+        let shown = match word.filter(|word| !mask.is_typed(word.marked()) && !identifies(word)) {
+            Some(word) => option_name(word.prefix()),
+            None => shown,
+        };
+        if shown != "…" || !quoted.ends_with(" …") {
+            quoted.extend([if index > 0 { " " } else { "" }, &mask.hide(&shown)]);
+        }
+        if quoted.len() > MAX_QUOTE_LENGTH {
+            break;
+        }
+    }
+    shortened(&quoted, MAX_QUOTE_LENGTH)
+}
+
+/// The option that `word` is, with `…` for its value or for a word that is no option.
+fn option_name(word: &str) -> String {
+    const MAX_BUNDLE_LENGTH: usize = "-fdx".len();
+    let is_in_name = |c: char| c.is_ascii_lowercase() || c == '-';
+    let length = match word.strip_prefix('-') {
+        Some(_) if word.len() <= MAX_BUNDLE_LENGTH => word.len(),
+        Some(rest) if rest.starts_with('-') => {
+            word.len() - word.trim_start_matches(is_in_name).len()
+        }
+        Some(_) => word.floor_char_boundary("-p".len()),
+        None => 0,
+    };
+    let cut = if length == 0 || length < word.len() { "…" } else { "" };
+    format!("{}{cut}", printable(&word[..length]))
 }
 
 impl Violation<'_> {
@@ -233,12 +291,15 @@ impl RuleHit {
         let reading = command.and_then(|command| programs::read(program?, &command.call));
         let words = reading.map(|reading| Word::join(&reading.subcommand, " "));
         let subcommand = words.and_then(|words| Some(words.known()?.to_owned()));
+        let mask = command.map(Command::mask).unwrap_or_default();
         RuleHit {
             rule: rule.into(),
             decision,
             unknown: false,
-            program: program.map(String::from),
-            subcommand: subcommand.filter(|words| !words.is_empty()),
+            program: program.map(|name| mask.hide(name).into()),
+            subcommand: subcommand
+                .filter(|words| !words.is_empty())
+                .map(|it| mask.hide(&it).into()),
         }
     }
 }

@@ -85,13 +85,13 @@ fn hit<'a>(command: &'a Command, query: &Query) -> Finding<'a> {
 impl fmt::Display for Hit<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.command.fmt(f)?;
+        let mask = self.command.mask();
         if let Some(effect) = self.effect {
-            write!(f, ": {effect}")
-        } else if let Some(push) = self.command.push() {
-            write!(f, ": {push}")
-        } else {
-            self.command.gh().map_or(Ok(()), |gh| write!(f, ": {gh}"))
+            return write!(f, ": {}", mask.hide_in_sentence(&effect.to_string()));
         }
+        let push = self.command.push().map(ToString::to_string);
+        let place = push.or_else(|| Some(self.command.gh()?.to_string()));
+        place.iter().try_for_each(|place| write!(f, ": {}", mask.hide_secrets(place)))
     }
 }
 

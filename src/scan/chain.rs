@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Mask;
 use crate::programs::{Route, Via};
 
 /// Commands that were reached in the same way share one trail.
@@ -21,6 +22,14 @@ impl CallChain {
             _ => (self, Via::new(Route::Script, name)),
         };
         before.then(via.in_file(file))
+    }
+
+    /// The same chain, without the values that its names quote.
+    pub fn masked(&self, mask: &Mask) -> CallChain {
+        self.steps().into_iter().fold(CallChain::default(), |chain, via| {
+            let name = mask.hide_in_sentence(via.name());
+            chain.then(Via::new(via.route(), name).in_file(via.file().map(PathBuf::from)))
+        })
     }
 
     /// Outermost first.

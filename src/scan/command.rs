@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::{CallChain, Gap, Target};
+use super::{CallChain, Gap, Mask, Target};
 use crate::answer::{Known, Reason};
 use crate::call::Call;
 use crate::programs::effect::Effect;
@@ -16,7 +16,7 @@ use crate::world::Context;
 
 /// One command that a text may run, with its words expanded.
 ///
-/// It displays as shell text that is safe on a terminal.
+/// It displays as shell text that is safe on a terminal, with [values hidden](super::Scan::mask).
 #[derive(Clone, Debug)]
 pub struct Command {
     pub(crate) call: Arc<Call>,
@@ -160,17 +160,27 @@ impl Command {
 
     /// A gap that stands at this command.
     pub(crate) fn gap(&self, reason: Reason) -> Gap {
-        Gap { span: self.span, reason, chain: self.chain.clone() }
+        let mut gap = Gap { span: self.span, reason, chain: self.chain.clone() };
+        gap.hide_values(&self.mask());
+        gap
+    }
+
+    /// The [mask](super::Scan::mask) of its scan.
+    pub(crate) fn mask(&self) -> Mask {
+        Mask::of(self.call.context())
+    }
+
+    /// Its words as shell text, or else its redirections. No value is hidden.
+    pub(crate) fn shell_words(&self) -> impl Iterator<Item = String> {
+        let files = self.call.redirections.iter().filter(|_| self.argv().is_empty());
+        let files = files.map(|file| format!("{} {}", file.mode.operator(), file.path));
+        self.argv().iter().map(ToString::to_string).chain(files)
     }
 }
 
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let words = self.argv().iter().map(ToString::to_string);
-        let files = self.call.redirections.iter().filter(|_| self.argv().is_empty());
-        let shown: Vec<_> = words
-            .chain(files.map(|file| format!("{} {}", file.mode.operator(), file.path)))
-            .collect();
-        write!(f, "{}{}", shown.join(" "), self.chain)
+        let (words, mask) = (self.shell_words().collect::<Vec<_>>().join(" "), self.mask());
+        write!(f, "{}{}", mask.hide(&words), self.chain.masked(&mask))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::CallChain;
+use super::{CallChain, Mask};
 use crate::answer::Reason;
 use crate::programs::Via;
 use crate::span::Span;
@@ -16,6 +16,12 @@ pub struct Gap {
 }
 
 impl Gap {
+    /// A gap outlives its scan, so the values that its texts quote are hidden when it is made.
+    pub(super) fn hide_values(&mut self, mask: &Mask) {
+        self.reason = mask.hide_in_reason(&self.reason);
+        self.chain = self.chain.masked(mask);
+    }
+
     /// Where it is in the scanned text. For a gap in a script or a nested shell, that is the
     /// command that leads there.
     pub fn span(&self) -> Span {

@@ -3,18 +3,20 @@
 mod chain;
 mod command;
 mod gap;
+mod mask;
 mod target;
 
 pub(crate) use chain::CallChain;
 pub use command::Command;
 pub(crate) use command::Role;
 pub use gap::Gap;
+pub use mask::Mask;
 pub(crate) use target::{Disk, Target};
 
 use crate::programs::Route;
 use crate::span::Span;
 use crate::syntax::Tree;
-use crate::world::Context;
+use crate::world::{Context, Input};
 
 /// Everything that a text may run. Made by [`scan`](crate::scan()).
 #[derive(Clone, Debug)]
@@ -26,6 +28,25 @@ pub struct Scan {
 }
 
 impl Scan {
+    /// Finishes the scan of `source`, which was made in the [context for it](Context::for_scan).
+    pub(crate) fn finish(mut self, source: &str, own: &Context) -> Scan {
+        own.note_input(Input::Text(source.into()));
+        if !self.gaps.is_empty() {
+            let mask = Mask::of(own);
+            self.gaps.iter_mut().for_each(|gap| gap.hide_values(&mask));
+        }
+        self
+    }
+
+    /// What hides the values that the scan took from the environment and from files.
+    ///
+    /// Commands, hits, gaps and verdicts hide them when they are displayed or serialized. A
+    /// [`Word`](crate::Word) or an [`Effect`](crate::Effect) does not, so pass its text through this
+    /// before you show it to an agent.
+    pub fn mask(&self) -> Mask {
+        self.commands.first().map(Command::mask).unwrap_or_default()
+    }
+
     /// The text as it was written.
     pub fn tree(&self) -> &Tree {
         &self.tree

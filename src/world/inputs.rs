@@ -5,9 +5,11 @@ use std::sync::{Mutex, PoisonError};
 
 use smol_str::SmolStr;
 
-/// Where some text came from. The text itself is fetched again if it has to be hidden.
+/// Where some text came from. A value is fetched again if it has to be hidden.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Input {
+    /// The scanned text itself. Whoever wrote it knows it, so it is never hidden.
+    Text(SmolStr),
     /// An environment variable, by name.
     Variable(SmolStr),
     /// A script, a task file, or a file whose contents became words.

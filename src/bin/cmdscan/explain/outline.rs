@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use cmdscan::syntax::{self, Connector, Kind, List, Node};
-use cmdscan::{Command, Route, Scan, Span, Word, shortened};
+use cmdscan::{Command, Mask, Route, Scan, Span, Word, shortened};
 
 use super::rows::{ASIDE, COMMAND, DOUBT, FACT, Row, STRUCTURE, paint};
 use crate::output::counted;
@@ -20,7 +20,7 @@ pub fn of(scan: &Scan, source: &str) -> Vec<Row> {
         .iter()
         .for_each(|command| commands.entry(command.span()).or_default().push(command));
     let start = scan.context().directory().and_then(|directory| directory.to_str());
-    let mut outline = Outline { source, start, commands };
+    let mut outline = Outline { source, start, commands, mask: scan.mask() };
     let mut rows = outline.list(&scan.tree().list);
     // Commands in rewritten text, such as escaped backticks, have the span of the whole of it.
     while let Some((&span, _)) = outline.commands.first_key_value() {
@@ -33,6 +33,7 @@ struct Outline<'a> {
     source: &'a str,
     /// The directory that goes without saying.
     start: Option<&'a str>,
+    mask: Mask,
     /// Those not shown yet.
     commands: BTreeMap<Span, Vec<&'a Command>>,
 }
@@ -44,6 +45,10 @@ fn heading(text: impl std::fmt::Display, children: Vec<Row>) -> Row {
 impl Outline<'_> {
     fn written(&self, span: Span) -> String {
         shortened(&shown(&self.source[span.range()]), MAX_TEXT_LENGTH)
+    }
+
+    fn hidden(&self, fact: impl std::fmt::Display) -> String {
+        self.mask.hide(&fact.to_string()).into_owned()
     }
 
     fn list(&mut self, list: &List) -> Vec<Row> {
@@ -179,7 +184,7 @@ impl Outline<'_> {
             let depth = command.via().len();
             close(&mut open, depth);
             let row = self.run(command, open.last().map_or(0, |(depth, _)| *depth));
-            if seen.insert((command.to_string(), row.text.clone(), row.notes.clone())) {
+            if seen.insert((command.argv(), command.via(), row.text.clone(), row.notes.clone())) {
                 open.push((depth, row));
             }
         }
@@ -206,7 +211,7 @@ impl Outline<'_> {
         let words: Vec<_> = command
             .argv()
             .iter()
-            .map(|word| shortened(&word.to_string(), MAX_TEXT_LENGTH))
+            .map(|word| shortened(&self.mask.hide(&word.to_string()), MAX_TEXT_LENGTH))
             .collect();
         let mut text =
             paint(COMMAND, if words.is_empty() { "redirection".into() } else { words.join(" ") });
@@ -217,24 +222,31 @@ impl Outline<'_> {
             .skip_while(|via| shown_steps == 0 && via.route() == Route::Substitution);
         let steps: Vec<_> = steps.map(ToString::to_string).collect();
         if !steps.is_empty() {
-            text += &paint(ASIDE, format_args!("  via {}", steps.join(" > ")));
+            text += &paint(ASIDE, format_args!("  via {}", self.mask.hide(&steps.join(" > "))));
         }
         if command.cwd().known() != self.start {
-            text += &paint(ASIDE, format_args!("  in {}", self.directory(command.cwd())));
+            text += &paint(
+                ASIDE,
+                format_args!("  in {}", self.mask.hide(&self.directory(command.cwd()))),
+            );
         }
         let facts = command
             .push()
             .map(ToString::to_string)
             .into_iter()
-            .chain(command.gh().map(|gh| gh.to_string()));
+            .chain(command.gh().map(|gh| gh.to_string()))
+            .map(|place| self.mask.hide_secrets(&place).into_owned());
         let effects = command.effects();
         let more = (effects.len() > MAX_FILES)
             .then(|| format!("and {} more paths", effects.len() - MAX_FILES));
-        let facts =
-            facts.chain(effects.iter().take(MAX_FILES).map(ToString::to_string)).chain(more);
+        let facts = facts
+            .chain(effects.iter().take(MAX_FILES).map(|effect| self.hidden(effect)))
+            .chain(more);
         let mut notes: Vec<_> = facts.map(|fact| paint(FACT, fact)).collect();
         notes.extend(
-            command.doubt().map(|doubt| paint(DOUBT, format_args!("may not run: {doubt}"))),
+            command
+                .doubt()
+                .map(|doubt| paint(DOUBT, format_args!("may not run: {}", self.hidden(doubt)))),
         );
         Row { text, notes, children: Vec::new() }
     }

@@ -1,0 +1,251 @@
+//! Keeping values from the environment and from files out of what is shown.
+//!
+//! A scan expands `$API_KEY` and `$(cat .env)`, because their values may decide what runs. Those
+//! values must not reach a message. They pass through slicing, make's functions and nested shells
+//! on their way into a word, so no flag on the word would survive. Instead the scan notes where it
+//! took text from, and a [`Mask`] looks for that text in whatever is about to be shown.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use smol_str::SmolStr;
+
+use crate::answer::Reason;
+use crate::secrets::{self, assignments, is_secret_name, looks_generated, names_place};
+use crate::text::printable;
+use crate::world::{Context, Input};
+
+/// A shorter run of letters and digits is hidden only where it is a whole word of a value.
+const MIN_FRAGMENT_LENGTH: usize = 4;
+
+/// Hides the values that one scan took from the environment and from files. See [`Scan::mask`].
+///
+/// What the scanned text or its scripts spell out is never hidden, nor is a path that exists.
+///
+/// ```
+/// use cmdscan::{Context, System};
+///
+/// let context = Context::new(System::with_variables([("API_KEY", "sk-live-1234")]));
+/// let scan = cmdscan::scan("curl -u me:$API_KEY", &context);
+/// let word = scan.commands()[0].argv()[2].to_string();
+/// assert_eq!((&*word, &*scan.mask().hide(&word)), ("me:sk-live-1234", "me:$API_KEY"));
+/// ```
+///
+/// [`Scan::mask`]: super::Scan::mask
+#[derive(Clone, Default)]
+pub struct Mask {
+    typed: SmolStr,
+    /// The starting directory and the home.
+    places: String,
+    sources: Vec<Arc<Source>>,
+}
+
+/// What one variable or file holds.
+#[derive(Default)]
+struct Source {
+    values: Vec<Value>,
+    /// The lines of a script or a task file that hold no secret.
+    code: String,
+}
+
+struct Value {
+    /// In lower case, so that `${KEY^^}` is found too.
+    text: String,
+    /// What is shown in its place.
+    label: String,
+    kind: Kind,
+}
+
+/// How likely a value is to be a secret, from least to most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    /// A file's text, which may be prose.
+    Contents,
+    Variable,
+    /// Its name, its file or its shape says so.
+    Secret,
+}
+
+impl Mask {
+    /// The mask for the scan that `context` belongs to.
+    pub(crate) fn of(context: &Context) -> Mask {
+        let home = context.home().unwrap_or_default();
+        let places = format!("{} {}", context.start().marked(), home.display());
+        let mut mask = Mask { places, ..Mask::default() };
+        for input in context.inputs() {
+            match input {
+                Input::Text(text) => mask.typed = text,
+                Input::Variable(name) => {
+                    let value = context.world().variable(&name).unwrap_or_default();
+                    let values = Value::named(&name, &value, false, context).into_iter().collect();
+                    mask.sources.push(Arc::new(Source { values, code: String::new() }));
+                }
+                Input::File(path) => {
+                    let read = || Arc::new(Source::of_file(&path, context));
+                    mask.sources.push(context.cached(&path, read));
+                }
+            }
+        }
+        mask
+    }
+
+    /// `text` with each value replaced by where it came from: `$API_KEY`, or `‹from .env›`.
+    pub fn hide<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.replace(text, Kind::Contents)
+    }
+
+    /// As [`Mask::hide`], but only for values that look like secrets. It is for where a push goes,
+    /// since a branch or a remote may well come from a variable.
+    pub fn hide_secrets<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.replace(text, Kind::Secret)
+    }
+
+    pub(crate) fn hide_in_reason(&self, reason: &Reason) -> Reason {
+        reason.cause().because(self.hide_in_sentence(&reason.to_string()))
+    }
+
+    /// As [`Mask::hide`], for a sentence of ours, whose words any document may have too.
+    pub(crate) fn hide_in_sentence<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.replace(text, Kind::Variable)
+    }
+
+    /// Whether all of `text` was typed, is a place, or is a value that [`Mask::hide`] replaces.
+    /// Any other text comes from a script, an alias or a task.
+    pub(crate) fn is_typed(&self, text: &str) -> bool {
+        runs(text).all(|(_, run)| {
+            self.typed.contains(run)
+                || self.places.contains(run)
+                || self.value_with(run, Kind::Contents).is_some()
+        })
+    }
+
+    fn replace<'a>(&self, text: &'a str, least: Kind) -> Cow<'a, str> {
+        let (mut shown, mut copied) = (String::new(), 0);
+        for (start, run) in runs(text) {
+            let end = start + run.len();
+            let Some((value, at)) = self.value_with(run, least).filter(|_| end > copied) else {
+                continue;
+            };
+            // What agrees with the value on either side of the run is a part of it too.
+            let is_same = |(own, other): &(char, char)| own.to_ascii_lowercase() == *other;
+            let length = |(own, _): (char, char)| own.len_utf8();
+            let before = text[copied.min(start)..start].chars().rev();
+            let before = before.zip(value.text[..at].chars().rev()).take_while(is_same);
+            let after = text[end..].chars().zip(value.text[at + run.len()..].chars());
+            let from = start - before.map(length).sum::<usize>();
+            let from = start - text[from..start].trim_start().len();
+            shown.push_str(&text[copied.min(from)..from]);
+            if !shown.ends_with(&value.label) {
+                shown.push_str(&value.label);
+            }
+            let to = end + after.take_while(is_same).map(length).sum::<usize>();
+            copied = text[..to].trim_end().len();
+        }
+        if copied == 0 { text.into() } else { (shown + &text[copied..]).into() }
+    }
+
+    /// The value that holds `run`, and where, unless `run` is safe to show.
+    fn value_with(&self, run: &str, least: Kind) -> Option<(&Value, usize)> {
+        let values = self.sources.iter().flat_map(|source| &source.values);
+        let mut values = values.filter(|value| value.kind >= least).peekable();
+        let wanted = values.peek().map(|_| run.to_ascii_lowercase())?;
+        let find = |text: &str| match wanted.len() {
+            MIN_FRAGMENT_LENGTH.. => text.find(&wanted),
+            _ => runs(text).find(|(_, own)| *own == wanted).map(|(at, _)| at),
+        };
+        let found = values.find_map(|value| Some((value, find(&value.text)?)))?;
+        let code = self.sources.iter().map(|source| source.code.as_str());
+        let mut public = [self.typed.as_str(), &self.places].into_iter().chain(code);
+        (!public.any(|text| text.contains(run))).then_some(found)
+    }
+}
+
+/// Leaves out the values.
+impl fmt::Debug for Mask {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mask").finish_non_exhaustive()
+    }
+}
+
+impl Value {
+    /// The value of the variable `name`, unless it is a path.
+    fn named(name: &str, text: &str, in_secret_file: bool, context: &Context) -> Option<Value> {
+        let is_secret =
+            is_secret_name(name) || (in_secret_file || looks_generated(text)) && !names_place(name);
+        let kind = if is_secret { Kind::Secret } else { Kind::Variable };
+        (!is_path(text, context)).then(|| Value::new(text, format!("${name}"), kind))
+    }
+
+    fn new(text: &str, label: String, kind: Kind) -> Value {
+        Value { text: text.to_ascii_lowercase(), label: printable(&label).into(), kind }
+    }
+}
+
+impl Source {
+    /// Of a script or a task file, only the secrets that it assigns are values. Of any other file,
+    /// everything is.
+    fn of_file(path: &Path, context: &Context) -> Source {
+        let bytes = context.read(path).ok().flatten().unwrap_or_default();
+        let text = bytes.to_str_lossy();
+        let (is_secret, is_code) = (secrets::is_credential_file(path), is_code(path, &text));
+        let (mut source, mut contents) = (Source::default(), String::new());
+        for line in text.lines() {
+            let mut rest = 0;
+            for (name, at) in assignments(line) {
+                let value = &line[at.clone()];
+                let is_literal_secret =
+                    || !value.starts_with('$') && (is_secret_name(name) || looks_generated(value));
+                if at.start >= rest && (is_secret || is_literal_secret()) {
+                    source.values.extend(Value::named(name, value, is_secret, context));
+                    let before = &line[rest..at.start];
+                    if is_code { &mut source.code } else { &mut contents }.extend([before, " "]);
+                    rest = at.end;
+                }
+            }
+            if is_code {
+                source.code.extend([&line[rest..], "\n"]);
+            } else if !is_path(line.trim(), context) {
+                contents.extend([&line[rest..], "\n"]);
+            }
+        }
+        let label = format!("‹from {}›", path.file_name().unwrap_or_default().display());
+        let kind = if is_secret { Kind::Secret } else { Kind::Contents };
+        source.values.extend((!is_code).then(|| Value::new(&contents, label, kind)));
+        source
+    }
+}
+
+/// Whether the file is a script or a task file, going by its name and its first line.
+fn is_code(path: &Path, text: &str) -> bool {
+    const ENDINGS: &str = "sh bash zsh mk make makefile gnumakefile just justfile toml \
+                           package.json deno.json deno.jsonc config gitconfig config.yml \
+                           py js mjs cjs ts rb pl php";
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let has_ending = |ending: &str| {
+        name.strip_suffix(ending).is_some_and(|stem| stem.is_empty() || stem.ends_with('.'))
+    };
+    text.starts_with("#!")
+        || name.starts_with("makefile.")
+        || ENDINGS.split_ascii_whitespace().any(has_ending)
+}
+
+/// Whether `text` names something that exists, or a new file in a directory that does. The first
+/// entry stands for a list such as `PATH`.
+fn is_path(text: &str, context: &Context) -> bool {
+    let path = Path::new(text.split(':').next().unwrap_or(text));
+    let exists = |path: &Path| {
+        let path = context.directory().unwrap_or(Path::new("")).join(path);
+        matches!(context.entry(&path), Ok(Some(_)))
+    };
+    path != ""
+        && (exists(path) || path.parent().is_some_and(|it| it.parent().is_some() && exists(it)))
+}
+
+/// Each run of letters and digits in `text`, with its offset.
+fn runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let runs = text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty());
+    runs.map(move |run| (run.as_ptr().addr() - text.as_ptr().addr(), run))
+}
