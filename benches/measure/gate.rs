@@ -1,4 +1,4 @@
-//! The regression gate: instruction counts from callgrind, against `baseline.txt`.
+//! The regression gate: instruction counts from cachegrind, against `baseline.txt`.
 //!
 //! Counts do not depend on what else the machine is doing, so the gate is stable where times are not.
 
@@ -84,24 +84,20 @@ pub fn work(name: &str, rounds: usize) -> bool {
     true
 }
 
-/// The profile of one run.
-pub fn callgrind(program: &Path, args: &[&str], stdin: &[u8], fixture: &Fixture) -> String {
+/// How many instructions one run takes.
+pub fn instructions(program: &Path, args: &[&str], stdin: &[u8], fixture: &Fixture) -> u64 {
     let found = Command::new("sh").args(["-c", "command -v valgrind"]).output().unwrap();
     assert!(found.status.success(), "the gate needs valgrind");
-    let counts = fixture.root().join("callgrind.out");
+    let counts = fixture.root().join("cachegrind.out");
     let mut valgrind = fixture.command(String::from_utf8(found.stdout).unwrap().trim());
     // The machine's own PATH would make the counts its own.
     valgrind
         .env("PATH", "/usr/bin:/bin")
-        .args(["--tool=callgrind", "--demangle=no", "--compress-strings=no"])
-        .arg(format!("--callgrind-out-file={}", counts.display()));
+        .args(["--tool=cachegrind", "--cache-sim=no"])
+        .arg(format!("--cachegrind-out-file={}", counts.display()));
     let run = support::tests::run(valgrind.arg(program).args(args), stdin);
     assert_eq!(run.code, Some(0), "{}", run.stderr);
-    std::fs::read_to_string(counts).unwrap()
-}
-
-fn instructions(program: &Path, args: &[&str], stdin: &[u8], fixture: &Fixture) -> u64 {
-    let counts = callgrind(program, args, stdin, fixture);
+    let counts = std::fs::read_to_string(counts).unwrap();
     counts.lines().find_map(|line| line.strip_prefix("summary: ")?.parse().ok()).unwrap()
 }
 

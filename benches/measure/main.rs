@@ -16,7 +16,8 @@ fn main() -> ExitCode {
     let holds = match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] | ["ratios"] => ratios::report(),
         ["features"] => features::report(),
-        ["growth"] => growth::report(),
+        ["growth"] => growth::report(""),
+        ["growth", shape] => growth::report(shape),
         ["gate"] => gate::check(),
         ["accept"] => gate::accept(),
         // The modes above start this program again for what needs a process of its own.
