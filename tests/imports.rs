@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// From the top down.
 const LAYERS: &str = "hook policy json query eval scan programs call syntax world options word \
-    answer platform text names span stack";
+    answer platform secrets text names span stack";
 const PROGRAMS: &str = "gh git wrappers tools tasks inline";
 
 fn sources(path: PathBuf) -> Vec<PathBuf> {

@@ -69,6 +69,7 @@ pub fn scan(source: &str, context: &Context) -> Scan {
     evaluator
         .process(State::new(&remembering), |evaluator, state| evaluator.tree(&tree, source, state));
     Scan { tree, commands: evaluator.commands, gaps: evaluator.gaps, context: context.clone() }
+        .finish(source, &remembering)
 }
 
 struct Evaluator<'a> {
