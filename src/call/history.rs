@@ -3,13 +3,14 @@
 //! The disk shows the world before the text runs. Whatever consults it first asks the history what
 //! has changed since. Nothing is worked out until then, so recording a call costs one pointer.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::Call;
+use super::{Call, Memo};
 use crate::answer::Known;
 use crate::world::Limits;
 
@@ -30,9 +31,15 @@ enum Last {
         length: u16,
     },
     Either {
-        both: Arc<[History; 2]>,
+        meeting: Arc<Meeting>,
         length: u16,
     },
+}
+
+/// Where two paths through the text come together.
+struct Meeting {
+    paths: [History; 2],
+    memo: Memo,
 }
 
 /// A call that comes before another.
@@ -91,9 +98,10 @@ impl History {
             (Some(Last::Call { order: one, .. }), Some(Last::Call { order: another, .. })) => {
                 one == another
             }
-            (Some(Last::Either { both: one, .. }), Some(Last::Either { both: another, .. })) => {
-                Arc::ptr_eq(one, another)
-            }
+            (
+                Some(Last::Either { meeting: one, .. }),
+                Some(Last::Either { meeting: another, .. }),
+            ) => Arc::ptr_eq(one, another),
             _ => false,
         }
     }
@@ -102,10 +110,22 @@ impl History {
     pub fn join(&mut self, other: &History) {
         if !self.is_same(other) {
             let length = self.length().max(other.length());
-            let both = Arc::new([std::mem::take(self), other.clone()]);
-            self.last = Some(Last::Either { both, length });
+            let meeting = Arc::new(Meeting {
+                paths: [std::mem::take(self), other.clone()],
+                memo: Memo::default(),
+            });
+            self.last = Some(Last::Either { meeting, length });
         } else if let Some(Last::Call { succeeded, .. }) = &mut self.last {
             *succeeded &= matches!(other.last, Some(Last::Call { succeeded: true, .. }));
+        }
+    }
+
+    /// What `work_out` gives, which must depend on nothing but this history.
+    pub fn cached<T: Any + Clone + Send>(&self, work_out: impl FnOnce() -> T) -> T {
+        match &self.last {
+            None => work_out(),
+            Some(Last::Call { call, succeeded, .. }) => call.memo.cached(*succeeded, work_out),
+            Some(Last::Either { meeting, .. }) => meeting.memo.cached((), work_out),
         }
     }
 
@@ -125,8 +145,8 @@ impl History {
             while let Some(history) = pending.pop() {
                 match &history.last {
                     None => reaches_start = true,
-                    Some(Last::Either { both, .. }) if seen.insert(Arc::as_ptr(both)) => {
-                        pending.extend(both.iter())
+                    Some(Last::Either { meeting, .. }) if seen.insert(Arc::as_ptr(meeting)) => {
+                        pending.extend(&meeting.paths)
                     }
                     Some(Last::Either { .. }) => {}
                     Some(Last::Call { call, order, succeeded, .. }) => {
@@ -170,10 +190,10 @@ impl History {
                 Last::Call { call, .. } => {
                     next = Arc::into_inner(call).and_then(|mut call| call.history.last.take())
                 }
-                Last::Either { both, .. } => others.extend(
-                    Arc::into_inner(both)
+                Last::Either { meeting, .. } => others.extend(
+                    Arc::into_inner(meeting)
                         .into_iter()
-                        .flatten()
+                        .flat_map(|meeting| meeting.paths)
                         .filter_map(|mut history| history.last.take()),
                 ),
             }

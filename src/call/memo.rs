@@ -25,8 +25,12 @@ impl Memo {
         }
         let value = work_out();
         let mut pairs = lock();
+        // Values of one type never push out those of another.
+        let mut alike = (0..pairs.len()).filter(|&at| pairs[at].is::<(K, T)>());
+        if let Some(oldest) = alike.nth(MAX_VALUES - 1) {
+            pairs.remove(oldest);
+        }
         pairs.insert(0, Box::new((key, value.clone())));
-        pairs.truncate(MAX_VALUES);
         value
     }
 }

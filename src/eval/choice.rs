@@ -53,7 +53,7 @@ impl Evaluator<'_> {
     ) -> Flow {
         let outer = std::mem::take(&mut self.odometer);
         let mut flow = walk(self, state.clone());
-        while self.odometer.advance() && !self.out_of_steps {
+        while self.odometer.advance() && !self.budget.is_spent {
             flow.join(walk(self, state.clone()));
         }
         self.odometer = outer;

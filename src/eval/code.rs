@@ -11,7 +11,7 @@ use crate::answer::Cause;
 use crate::programs::Via;
 use crate::span::Span;
 use crate::syntax::{self, Statement, Tree};
-use crate::word::{Shape, Word};
+use crate::word::{HOLE, Shape, Word};
 
 /// Where the code being walked comes from. The default is the scanned text.
 #[derive(Clone, Debug, Default)]
@@ -30,8 +30,10 @@ struct Nested {
 }
 
 impl Origin {
-    pub fn scanned_text_with_nul() -> Origin {
-        Origin(Some(Rc::new(Nested { holes: Some(Shape::Text), ..Nested::default() })))
+    /// The scanned text, in which a NUL byte is a hole.
+    pub fn of_text(text: &str) -> Origin {
+        let with_holes = || Rc::new(Nested { holes: Some(Shape::Text), ..Nested::default() });
+        Origin(text.contains(HOLE).then(with_holes))
     }
 
     /// The part of the scanned text that stands for `span` of this code.
@@ -66,7 +68,7 @@ impl Origin {
 impl Evaluator<'_> {
     /// How `span` of the code being walked was written.
     pub(super) fn written(&self, span: Span) -> &str {
-        let nested = self.origin.0.as_ref().and_then(|nested| nested.text.as_deref());
+        let nested = self.place.origin.0.as_ref().and_then(|nested| nested.text.as_deref());
         nested.unwrap_or(self.source).get(span.range()).unwrap_or("")
     }
 
@@ -75,15 +77,15 @@ impl Evaluator<'_> {
         origin: Origin,
         walk: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let outer = std::mem::replace(&mut self.origin, origin);
+        let outer = std::mem::replace(&mut self.place.origin, origin);
         let result = walk(self);
-        self.origin = outer;
+        self.place.origin = outer;
         result
     }
 
     /// Runs `walk` with all that it reports placed at `span` of the scanned text.
     pub(super) fn located<T>(&mut self, span: Span, walk: impl FnOnce(&mut Self) -> T) -> T {
-        self.with_origin(self.origin.changed(|nested| nested.span = Some(span)), walk)
+        self.with_origin(self.place.origin.changed(|nested| nested.span = Some(span)), walk)
     }
 
     /// Runs `walk` with `$BASH_SOURCE` set to `script`.
@@ -92,11 +94,16 @@ impl Evaluator<'_> {
         script: Option<Word>,
         walk: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        self.with_origin(self.origin.changed(|nested| nested.script = script), walk)
+        self.with_origin(self.place.origin.changed(|nested| nested.script = script), walk)
     }
 
     /// Runs the `tree` of `text`, line by line.
     pub(super) fn tree(&mut self, tree: &Tree, text: &str, state: State) -> Flow {
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        self.past.reads_last_argument |= memchr::memchr_iter(b'$', text.as_bytes()).any(|at| {
+            let name = text[at + 1..].strip_prefix('{').unwrap_or(&text[at + 1..]);
+            name.strip_prefix('_').is_some_and(|rest| !rest.starts_with(is_in_name))
+        });
         for error in &tree.errors {
             self.gap(error.span, error.reason.clone());
         }
@@ -114,7 +121,7 @@ impl Evaluator<'_> {
             .unwrap_or_else(|| Flow::either(skipped))
     }
 
-    /// As [`Evaluator::run_text`], when the step is already on the trail.
+    /// As [`Evaluator::run_text`], when the step is already in the call chain.
     pub(super) fn run_code(&mut self, text: &Word, span: Span, mut state: State) -> Flow {
         self.spend(4 + text.marked().len() / 8);
         if self.is_spent(span) {
@@ -135,10 +142,10 @@ impl Evaluator<'_> {
             }
         }
         let mut limits = *self.context.limits();
-        limits.steps = limits.steps.min(self.steps.get().saturating_mul(8));
-        let tree = syntax::parse_nested(text.marked(), &limits, self.depth);
-        let located = self.origin.locate(span);
-        let origin = self.origin.changed(|nested| {
+        limits.steps = limits.steps.min(self.budget.steps.get().saturating_mul(8));
+        let tree = syntax::parse_nested(text.marked(), &limits, self.budget.depth);
+        let located = self.place.origin.locate(span);
+        let origin = self.place.origin.changed(|nested| {
             (nested.text, nested.span) = (Some(text.marked().into()), Some(located));
             nested.holes = text.holes().iter().map(|hole| hole.shape()).max();
         });

@@ -20,7 +20,7 @@ impl Evaluator<'_> {
         };
         for statement in others {
             state = self.statement(statement, state).merged();
-            if self.out_of_steps {
+            if self.budget.is_spent {
                 break;
             }
         }
@@ -31,10 +31,10 @@ impl Evaluator<'_> {
         if !statement.background {
             return self.and_or(&statement.pipelines, state);
         }
-        let first_script = self.scripts_run.len();
+        let first_script = self.past.scripts.len();
         let job =
             self.subshell(state.clone(), |this, state| this.and_or(&statement.pipelines, state));
-        self.background_scripts.extend(self.scripts_run.drain(first_script..));
+        self.past.background_scripts.extend(self.past.scripts.drain(first_script..));
         // What follows may start before the job has done anything.
         state.join(job.merged());
         Flow::succeeds(state)
@@ -61,15 +61,16 @@ impl Evaluator<'_> {
 
     /// Runs `walk` as a condition, where `set -e` does not apply.
     pub(super) fn tested(&mut self, walk: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        let outer = std::mem::replace(&mut self.in_condition, true);
+        let outer = std::mem::replace(&mut self.active.in_condition, true);
         let flow = walk(self);
-        self.in_condition = outer;
+        self.active.in_condition = outer;
         flow
     }
 
     /// Runs a pipeline whose failure ends the shell under `set -e`.
     fn untested(&mut self, pipeline: &Pipeline, state: State) -> Flow {
-        let exits = if self.in_condition { Answer::No } else { state.shell.options.get("errexit") };
+        let exits =
+            if self.active.in_condition { Answer::No } else { state.shell.options.get("errexit") };
         let mut flow = self.pipeline(pipeline, state);
         // Any other compound command fails through a command in it, which has had its turn.
         let has_own_status = |kind: &Kind| {
@@ -115,7 +116,15 @@ impl Evaluator<'_> {
             }
             this.each_choice(state, |this, state| this.redirected_compound(command, state))
         });
-        flow.unwrap_or_else(|| Flow::either(skipped))
+        self.without_last_argument(flow.unwrap_or_else(|| Flow::either(skipped)))
+    }
+
+    /// Forgets `$_`, on which shells disagree after anything but a simple command.
+    pub(super) fn without_last_argument(&self, flow: Flow) -> Flow {
+        match self.past.reads_last_argument {
+            true => flow.each_shell(|shell| shell.env.remove("_")),
+            false => flow,
+        }
     }
 
     pub(super) fn compound(&mut self, command: &Command, mut state: State) -> Flow {

@@ -82,7 +82,11 @@ impl Evaluator<'_> {
         let exported = was_exported || shell.options.get("allexport") != Answer::No;
         shell.functions.insert(
             name.clone(),
-            vec![Some(Function { body: body.clone(), origin: self.origin.clone(), exported })],
+            vec![Some(Function {
+                body: body.clone(),
+                origin: self.place.origin.clone(),
+                exported,
+            })],
         );
         Flow::succeeds(state)
     }
@@ -123,7 +127,7 @@ impl Evaluator<'_> {
             after.stdout.push_unknown();
             return Flow::either(after);
         }
-        self.frames.push(Frame {
+        self.active.functions.push(Frame {
             body: function.body.clone(),
             entry: state.shell.clone(),
             callers_locals,
@@ -138,8 +142,8 @@ impl Evaluator<'_> {
             this.scoped(walk, |shell| leave_function(shell, &caller.shell))
         });
         self.process.targets.loops = loops;
-        self.frames.pop();
-        if self.frames.is_empty() {
+        self.active.functions.pop();
+        if self.active.functions.is_empty() {
             self.recursion = Recursion::default();
         }
         flow.unwrap_or_else(|| Flow::either(caller))
@@ -170,10 +174,11 @@ impl Evaluator<'_> {
         const EXACT_DEPTH: usize = 2;
         /// Functions that call each other in several places would multiply beyond any budget.
         const MAX_RECURSIVE_CALLS: usize = 24;
-        self.spend(self.frames.len() / 4);
+        self.spend(self.active.functions.len() / 4);
         let is_it = |body: &Arc<Command>| Arc::ptr_eq(body, &function.body);
         let entries: Vec<_> = self
-            .frames
+            .active
+            .functions
             .iter()
             .filter(|frame| is_it(&frame.body))
             .map(|frame| frame.entry.clone())
@@ -222,11 +227,12 @@ impl Evaluator<'_> {
     /// The alias that the word `written` stands for in this round.
     #[inline(never)]
     pub(super) fn alias(&mut self, written: &syntax::Word, state: &State) -> Option<Alias> {
-        let name =
-            written.bare().filter(|name| !self.aliases.iter().any(|active| active == name))?;
+        let name = written
+            .bare()
+            .filter(|name| !self.active.aliases.iter().any(|active| active == name))?;
         let alias = self.definition(state.shell.aliases.get(name)?, written.span)?;
         let between = Span::new(alias.span.end(), written.span.start());
-        if alias.origin.is_same(&self.origin) && !self.written(between).contains('\n') {
+        if alias.origin.is_same(&self.place.origin) && !self.written(between).contains('\n') {
             return None;
         }
         // zsh expands aliases, and bash does so only when told to.
@@ -257,12 +263,12 @@ impl Evaluator<'_> {
         let is_certain = state.shell.options.get("expand_aliases") == Answer::Yes;
         let doubt = (!is_certain)
             .then(|| Cause::Code.because("whether the shell expands aliases is not known"));
-        self.aliases.push(alias.name.clone());
+        self.active.aliases.push(alias.name.clone());
         let text = self.concat(&words, " ");
         let flow = self.doubting(doubt, |this| {
             this.run_text(&text, Via::new(Route::Alias, alias.name.clone()), expanded.span, state)
         });
-        self.aliases.pop();
+        self.active.aliases.pop();
         flow
     }
 }
@@ -278,12 +284,12 @@ fn leave_function(shell: &mut Shell, caller: &Shell) {
     shell.parameters = caller.parameters.clone();
 }
 
-/// Shell text that expands to `word`. `$_` stands for its holes, since it is never known.
+/// Shell text that expands to `word`. `$BASH_COMMAND` stands for its holes, since it is never known.
 pub(super) fn as_code(word: &Word) -> Word {
     let piece = |piece| match piece {
         Piece::Text(text) => quote(text),
-        Piece::Hole(hole) if hole.shape() >= Shape::Wildcard => "${_}".into(),
-        Piece::Hole(_) => "\"${_}\"".into(),
+        Piece::Hole(hole) if hole.shape() >= Shape::Wildcard => "${BASH_COMMAND}".into(),
+        Piece::Hole(_) => "\"${BASH_COMMAND}\"".into(),
     };
     if word.is("") { "''".into() } else { word.pieces().map(piece).collect::<String>().into() }
 }

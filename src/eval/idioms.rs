@@ -1,9 +1,6 @@
 //! Everyday ways of setting up a shell, and the launchers of installed tools. They stay quiet.
 
-use std::path::Path;
-
 use crate::call::Call;
-use crate::names::is_among;
 use crate::options::Spec;
 use crate::word::{HoleKind, Shape, Word};
 
@@ -88,14 +85,6 @@ pub(super) fn makes_only_named_files(name: &str) -> bool {
         | "cut" | "jq" | "seq" | "sleep" | "which" | "date" | "dirname" | "basename" | "realpath"
         | "readlink" | "stat" | "id" | "whoami" | "uname" | "hostname" | "uuidgen" | "rm" | "rmdir"
         | "mkdir" | "chmod" | "cp" | "mv" | "ln" | "touch" | "tee" | "bash" | "sh" | "env")
-}
-
-/// Whether, as systems are usually set up, only root can make something in `directory`.
-pub(super) fn needs_root(directory: &Path) -> bool {
-    const TOPS: &str =
-        "/ /home /Users /Volumes /opt /srv /mnt /var /var/lib /var/log /var/www /run";
-    directory.to_str().is_some_and(|path| is_among(path, TOPS))
-        || ["/usr", "/etc", "/Library"].iter().any(|tree| directory.starts_with(tree))
 }
 
 pub(super) fn is_shell_script(name: &str) -> bool {

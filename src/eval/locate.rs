@@ -1,13 +1,15 @@
 //! Finding what a program's name leads to: a script, a link, or nothing that the tables know.
 
+use bstr::ByteSlice;
+
 use super::Evaluator;
-use super::disk::Program;
 use super::idioms;
 use super::program::Ran;
 use super::state::State;
-use crate::answer::{Cause, Known, Reason};
+use crate::answer::{Cause, Known, Reason, Truth};
 use crate::call::{Call, program_name};
-use crate::programs::{self, Code, Launch, Route, Shell, Surroundings, Via};
+use crate::fs::{Version, View};
+use crate::programs::{self, Code, Launch, Route, Shell, Via};
 use crate::word::{HOLE, Shape, Word};
 use crate::world::Entry;
 
@@ -16,6 +18,18 @@ use crate::world::Entry;
 pub(super) enum Wanted {
     Executable,
     AnyFile,
+}
+
+/// What is at the path of a program.
+enum Program {
+    /// Nothing, or a file that may not be run.
+    Missing,
+    /// With the path that it is a link to or a copy of.
+    Binary(Word),
+    /// A script that a package manager has put there.
+    Installed,
+    /// Any other script, with its first line.
+    Script(String),
 }
 
 impl Evaluator<'_> {
@@ -28,18 +42,22 @@ impl Evaluator<'_> {
         state: &State,
     ) -> Vec<Launch> {
         let word = &call.argv[0];
-        let is_path = word.marked().contains('/');
+        let may_be_own = self.past.program_name_written
+            || match word.marked().contains('/') {
+                true => !idioms::is_installed(word.marked()),
+                false => call.env.variable("PATH").is_some(),
+            };
         // A listed program is taken at its word unless the text points at a file of its own.
-        if is_listed
-            && (if is_path {
-                idioms::is_installed(word.marked())
-            } else {
-                call.env.variable("PATH").is_none() && !self.program_name_written
-            })
-        {
+        if is_listed && !may_be_own {
             return Vec::new();
         }
-        match self.file_launch(call, is_path, is_listed, state) {
+        match self.file_launch(call, is_listed, state) {
+            // A file that the text has fetched under a program's name may also be that program.
+            Some(hidden @ Launch { code: Code::Hidden(_), .. }) if is_listed => {
+                let mut launches = programs::launches(call, &self.inputs(call, &state.stdin));
+                launches.push(hidden);
+                launches
+            }
             Some(launch) => vec![Launch { transparent: true, ..launch }],
             None if is_listed => Vec::new(),
             None => self
@@ -49,16 +67,10 @@ impl Evaluator<'_> {
     }
 
     #[inline(never)]
-    fn file_launch(
-        &self,
-        call: &Call,
-        is_path: bool,
-        is_listed: bool,
-        state: &State,
-    ) -> Option<Launch> {
-        let (word, disk) = (&call.argv[0], self.disk(call));
-        let name = call.program()?;
+    fn file_launch(&self, call: &Call, is_listed: bool, state: &State) -> Option<Launch> {
+        let (word, name, files) = (&call.argv[0], call.program()?, self.files(call));
         let via = Via::new(Route::Script, word.known().unwrap_or(name));
+        let is_path = word.marked().contains('/');
         let path = match is_path {
             true => call.path(word),
             false if is_listed => self.shadowing(word, call)?,
@@ -67,29 +79,59 @@ impl Evaluator<'_> {
         let hidden = |reason| {
             Some(Launch::new(Code::Hidden(reason), via.clone())).filter(|_| state.detours == 0)
         };
-        match disk.program(&path) {
+        let is_written = files.has_written(word.file_name()?);
+        match self.program_at(&path, &files) {
             Ok(Program::Binary(real)) => {
-                let real_name = program_name(&real).filter(|&real| {
-                    !is_listed && real != name && programs::is_listed(real, self.context)
-                })?;
-                Some(under_name(real_name, call))
+                let is_other =
+                    |real: &&str| *real != name && programs::is_listed(real, self.context);
+                let real_name = program_name(&real).filter(|_| !is_listed || is_written);
+                Some(under_name(real_name.filter(is_other)?, call))
             }
-            Ok(Program::Text { real, first_line, is_unchanged }) => {
-                if is_unchanged && idioms::is_installed(real.marked()) {
-                    return None;
-                }
-                let shell = Shell {
-                    args: call.args().to_vec(),
-                    options: programs::wrappers::shebang_options(&first_line)?,
-                };
-                Some(Launch::new(Code::File(if is_path { word.clone() } else { path }, shell), via))
+            Ok(Program::Script(first_line)) => {
+                let script = if is_path { word.clone() } else { path };
+                Some(Launch::new(interpreted(script, &first_line, call)?, via))
             }
-            Ok(Program::Missing) if self.ran != Ran::Nothing && idioms::is_shell_script(name) => {
+            Ok(Program::Missing)
+                if self.past.ran != Ran::Nothing && idioms::is_shell_script(name) =>
+            {
                 hidden(missing(word))
             }
-            Ok(Program::Missing) => None,
-            Err(_) if is_listed || idioms::is_not_shell(&path) => None,
+            Ok(Program::Missing | Program::Installed) => None,
+            Err(reason) if is_listed => {
+                // `tar xf a.tar && bin/git` runs whatever the archive holds.
+                let is_new = || {
+                    is_path
+                        && !idioms::is_not_shell(&path)
+                        && View::of_disk(self.context).exists(&path) == Truth::No
+                };
+                let is_changed = matches!(files.version(&path), Ok(Version::UnknownText(_)));
+                hidden(reason).filter(|_| is_changed && (is_written || is_new()))
+            }
+            Err(_) if idioms::is_not_shell(&path) => None,
             Err(reason) => hidden(reason),
+        }
+    }
+
+    fn program_at(&self, path: &Word, files: &View) -> Known<Program> {
+        /// Enough for a shebang, and to find a NUL in any binary's header.
+        const HEAD: usize = 256;
+        let script = |text: &str| {
+            Program::Script(text.trim_start_matches('\u{feff}').lines().next().unwrap_or("").into())
+        };
+        let file = match files.version(path)? {
+            Version::Text(text) => return Ok(script(text.marked())),
+            Version::UnknownText(reason) => return Err(reason),
+            Version::OnDisk { path: file, .. } if files.entry(path)? == Some(Entry::Executable) => {
+                file
+            }
+            _ => return Ok(Program::Missing),
+        };
+        let real = Word::from(&*self.context.real_path(&file));
+        match self.context.world().read(&file, 0..HEAD) {
+            Ok(head) if head.contains(&0) => Ok(Program::Binary(real)),
+            _ if idioms::is_installed(real.marked()) => Ok(Program::Installed),
+            Ok(head) => Ok(script(&head.to_str_lossy())),
+            Err(error) => Err(Cause::File.because(format!("{path} cannot be read: {error}"))),
         }
     }
 
@@ -98,20 +140,20 @@ impl Evaluator<'_> {
         let word = &call.argv[0];
         idioms::is_shell_script(word.marked())
             && word.marked().contains('/')
-            && matches!(self.disk(call).entry(&call.path(word)), Ok(None))
+            && matches!(self.files(call).entry(&call.path(word)), Ok(None))
     }
 
     /// The file that the text has put on `PATH` under the name of a listed program.
     fn shadowing(&self, name: &Word, call: &Call) -> Option<Word> {
-        let disk = self.disk(call);
+        let files = self.files(call);
         let inherited = call.env.inherited("PATH").unwrap_or_default();
-        if call.env.variable("PATH").is_none() && !disk.has_written(name.marked()) {
+        if call.env.variable("PATH").is_none() && !files.has_written(name.marked()) {
             return None;
         }
         let found = self.search_path(name, call, Wanted::Executable).ok()??;
         let was_on_path =
             inherited.split(':').iter().any(|directory| name.path_from(directory) == found);
-        (!was_on_path || disk.has_written(name.marked())).then_some(found)
+        (!was_on_path || files.has_written(name.marked())).then_some(found)
     }
 
     /// The first file called `name` in the directories of `PATH` that are known.
@@ -122,7 +164,7 @@ impl Evaluator<'_> {
         wanted: Wanted,
     ) -> Known<Option<Word>> {
         const STEPS_PER_LOOK: usize = 4;
-        let disk = self.disk(call);
+        let files = self.files(call);
         let directories = call.env.get("PATH").unwrap_or_default();
         for directory in directories
             .marked()
@@ -138,10 +180,10 @@ impl Evaluator<'_> {
                 .join("/")
                 .into(),
             );
-            match disk.entry(&path) {
+            match files.entry(&path) {
                 Ok(Some(Entry::Executable)) => return Ok(Some(path)),
                 Ok(Some(Entry::File)) if wanted == Wanted::AnyFile => return Ok(Some(path)),
-                Err(reason) if self.steps.get() == 0 => return Err(reason),
+                Err(reason) if !self.has_steps() => return Err(reason),
                 _ => {}
             }
         }
@@ -177,6 +219,39 @@ impl Evaluator<'_> {
         let doubt = Cause::Unlisted.because(format!("on some systems {name} is {usual}"));
         Some(Launch { doubt: Some(doubt), ..under_name(usual, call) })
     }
+}
+
+/// What the system starts for `call`, whose program is a `script` with this first line.
+///
+/// `None` if nothing can be said about its interpreter, or if that only runs code that is not read.
+fn interpreted(script: Word, first_line: &str, call: &Call) -> Option<Code> {
+    let args = call.args().to_vec();
+    if let Some(options) = programs::wrappers::shebang_options(first_line) {
+        return Some(Code::File(script, Shell { args, options }));
+    }
+    let line = first_line.strip_prefix("#!")?.trim();
+    let words: Vec<_> = line.split_ascii_whitespace().map(Word::from).collect();
+    let is_for_env = |word: &Word| {
+        program_name(word) == Some("env")
+            || word.prefix().starts_with('-')
+            || word.prefix().contains('=')
+    };
+    let first = words.iter().position(|word| !is_for_env(word))?;
+    let with_script = |words: &[Word]| [words, std::slice::from_ref(&script), &args].concat();
+    let interpreter = Call { argv: with_script(&words[first..]), ..call.clone() };
+    let name = interpreter.program()?;
+    if !programs::is_listed(name, call.context()) || programs::inline::runs_file(name, &interpreter)
+    {
+        return None;
+    }
+    // `env -S` is given the rest of the line as one argument, and splits it by its own rules.
+    let rest = line[words[0].marked().len()..].trim_start();
+    let is_split = first > 0 && rest.starts_with("-S");
+    Some(Code::Argv(with_script(&if is_split {
+        vec![words[0].clone(), rest.into()]
+    } else {
+        words
+    })))
 }
 
 /// `call`, with `program` in place of its own.

@@ -8,8 +8,9 @@ use super::program::Ran;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
 use crate::call::Value;
-use crate::programs::paths::{is_all_found, some_of_listing};
-use crate::syntax::{self, Branch, List};
+use crate::fs::paths::{is_all_found, one_of_listing, some_of_listing};
+use crate::names::is_among;
+use crate::syntax::{self, Branch, Command, Kind, List};
 use crate::word::{Shape, Word};
 
 /// The end of one round of a loop.
@@ -33,8 +34,11 @@ impl Evaluator<'_> {
         until: bool,
         mut state: State,
     ) -> Flow {
-        if let Some(listing) = some_of_listing(&self.text_of(&state.stdin, "$(cat)")) {
-            state.stdin = Stream::new(Source::Listing(listing));
+        let input = self.text_of(&state.stdin, "$(cat)");
+        if let Some(some) = some_of_listing(&input) {
+            let takes_all = !until
+                && [&branch.condition, &branch.body].iter().all(|list| is_straight(list, &state));
+            state.stdin = Stream::new(Source::Listing(if takes_all { input } else { some }));
         }
         self.looping(|this| {
             this.repeat(state, |this, state| {
@@ -111,7 +115,7 @@ impl Evaluator<'_> {
         }
         let detours = state.detours;
         for item in items {
-            if state.detours > detours || self.out_of_steps {
+            if state.detours > detours || self.budget.is_spent {
                 break;
             }
             state = match item.known() {
@@ -139,6 +143,8 @@ impl Evaluator<'_> {
     fn turn(&mut self, turn: Turn, item: &Word, mut state: State) -> State {
         let value = if item.may_split() && !is_all_found(item) {
             Word::unknown(&format!("${}", turn.name))
+        } else if is_straight(turn.body, &state) {
+            one_of_listing(item)
         } else {
             item.with_open_holes(Shape::Text)
         };
@@ -169,7 +175,7 @@ impl Evaluator<'_> {
         /// After so many rounds, whatever still changes is made unknown.
         const EXACT_ROUNDS: usize = 2;
         // What a program makes in one round, an earlier command finds in the next.
-        self.ran = Ran::Anything;
+        self.past.ran = Ran::Anything;
         for count in 1.. {
             let Round { again, mut leaves } = round(self, state.clone());
             let before = state.clone();
@@ -184,7 +190,7 @@ impl Evaluator<'_> {
                 Rc::ptr_eq(&state.shell, &before.shell) || state.shell.is_same(&before.shell);
             // One more round shows each command what the others changed in the round before.
             let has_seen_past = count > 1 || state.history.is_same(&before.history);
-            if is_settled && has_seen_past && state.stdin == before.stdin || self.out_of_steps {
+            if is_settled && has_seen_past && state.stdin == before.stdin || self.budget.is_spent {
                 return leaves;
             }
             // A state that never settles, as when each round defines a function anew, ends in the budget.
@@ -192,6 +198,22 @@ impl Evaluator<'_> {
         }
         state
     }
+}
+
+/// Whether each round of a loop runs every command of `list`, so that no item is left out.
+fn is_straight(list: &List, state: &State) -> bool {
+    let is_plain = |command: &Command| match &command.kind {
+        Kind::Simple { words, .. } => words.first().is_none_or(|name| {
+            name.bare().is_some_and(|name| {
+                !is_among(name, "break continue exit return exec eval source .")
+                    && !state.shell.functions.contains_key(name)
+            })
+        }),
+        _ => false,
+    };
+    list.statements.iter().all(
+        |statement| matches!(&statement.pipelines[..], [only] if only.stages.iter().all(is_plain)),
+    )
 }
 
 /// One word that stands for each of `items`.
@@ -205,5 +227,9 @@ fn common_form(items: &[Word], name: &str) -> Word {
     };
     let length =
         items.iter().map(|item| if item.may_split() { 0 } else { shared(item) }).min().unwrap_or(0);
-    Word::from(&first[..first.floor_char_boundary(length)]).then(Word::unknown(&format!("${name}")))
+    let start = &first[..first.floor_char_boundary(length)];
+    let stays_inside = start.contains('/')
+        && items.iter().all(|item| item.known().is_some_and(|text| !text.contains("..")));
+    Word::from(start)
+        .then(if stays_inside { Word::member } else { Word::unknown }(&format!("${name}")))
 }

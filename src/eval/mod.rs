@@ -4,7 +4,6 @@
 //! Each file adds its own part of the shell to [`Evaluator`].
 
 mod builtins;
-mod changes;
 mod choice;
 mod code;
 mod control;
@@ -24,16 +23,13 @@ mod script;
 mod simple;
 mod state;
 mod stream;
-mod success;
 mod variables;
-mod version;
 
 use std::cell::Cell;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use self::changes::Changes;
 use self::choice::Odometer;
 use self::code::Origin;
 use self::function::{Frame, Recursion};
@@ -42,7 +38,7 @@ use self::program::{Ran, Running};
 use self::state::State;
 use self::stream::Stream;
 use crate::answer::{Cause, Reason};
-use crate::call::Call;
+use crate::call::{Call, Choices, History};
 use crate::programs::Via;
 use crate::scan::{CallChain, Command, Gap, Role, Scan};
 use crate::span::Span;
@@ -63,11 +59,10 @@ pub fn scan(source: &str, context: &Context) -> Scan {
     let remembering = context.for_scan();
     let mut evaluator = Evaluator::new(source, &remembering);
     if let Some(at) = memchr::memchr(HOLE as u8, source.as_bytes()) {
-        evaluator.origin = Origin::scanned_text_with_nul();
         evaluator.gap(Span::new(at, at + 1), Cause::Syntax.because("the text has a NUL byte"));
     }
-    evaluator
-        .process(State::new(&remembering), |evaluator, state| evaluator.tree(&tree, source, state));
+    let state = State { history: evaluator.history_before(), ..State::new(&remembering) };
+    evaluator.process(state, |evaluator, state| evaluator.tree(&tree, source, state));
     Scan { tree, commands: evaluator.commands, gaps: evaluator.gaps, context: context.clone() }
         .finish(source, &remembering)
 }
@@ -77,48 +72,81 @@ struct Evaluator<'a> {
     context: &'a Context,
     commands: Vec<Command>,
     gaps: Vec<Gap>,
+    place: Place,
+    /// The shell process being walked.
+    process: Process,
+    active: Active,
+    /// The programs that have started others and not yet ended.
+    running: Vec<Running>,
+    recursion: Recursion,
+    odometer: Odometer,
+    streams: Streams,
+    past: Past,
+    budget: Budget,
+}
 
+/// Where the walk is. Each reported command carries this.
+#[derive(Default)]
+struct Place {
     /// The text being walked.
     origin: Origin,
-    /// How the walk got here.
+    /// The wrappers, scripts and functions that lead here.
     chain: CallChain,
     /// Why the code being walked may not run at all.
     doubt: Option<Reason>,
     /// It runs on another machine or in a container.
     elsewhere: bool,
+}
+
+/// What has started in the current shell and not yet ended. A new shell starts with none of it.
+#[derive(Default)]
+struct Active {
+    /// `$0`, unless it is the scanned text's.
+    shell_name: Option<Word>,
+    functions: Vec<Frame>,
+    aliases: Vec<SmolStr>,
+    /// The texts of the scripts.
+    scripts: Vec<Word>,
     /// The status of the code being walked is tested, so `set -e` does not apply.
     in_condition: bool,
+}
+
+/// What is known about descriptors and substitutions.
+#[derive(Default)]
+struct Streams {
     /// Another descriptor leads to standard output.
     stdout_is_copied: bool,
     /// A command substitution in the assignments being made may fail.
     substitution_may_fail: bool,
-    /// `$0`, unless it is the scanned text's.
-    shell_name: Option<Word>,
-    /// The shell process being walked.
-    process: Process,
-    /// The functions, programs, aliases and scripts that have started and not yet ended.
-    frames: Vec<Frame>,
-    running: Vec<Running>,
-    aliases: Vec<SmolStr>,
-    scripts: Vec<Word>,
-    /// The path and place of each script that has been run, by a background job or otherwise.
-    background_scripts: Vec<(Word, Span)>,
-    scripts_run: Vec<(Word, Span)>,
-    recursion: Recursion,
-    odometer: Odometer,
     /// The outputs of process substitutions, by the number in their `/dev/fd` path.
     pipes: Vec<Stream>,
-    changes: Changes,
-    /// See [`Call::whole_globs`].
-    whole_globs: Option<Arc<Vec<Arc<[Word]>>>>,
+}
+
+/// What the walk has met so far, on any path through the text.
+#[derive(Default)]
+struct Past {
     ran: Ran,
+    /// How many calls have joined a history.
+    calls: u32,
     /// Some command may have made a file with the name of a listed program.
     program_name_written: bool,
-    calls_in_history: u32,
+    /// Some text mentions `$_`, so each command has to set it.
+    reads_last_argument: bool,
+    /// See [`Call::whole_globs`].
+    whole_globs: Option<Arc<Vec<Arc<[Word]>>>>,
+    /// The path and place of each script that has been run in the foreground.
+    scripts: Vec<(Word, Span)>,
+    background_scripts: Vec<(Word, Span)>,
+}
 
+/// How much of the [`Limits`] is used.
+#[derive(Default)]
+struct Budget {
     depth: usize,
+    /// How many are left.
     steps: Cell<usize>,
-    out_of_steps: bool,
+    /// The steps ran out, and that has been reported.
+    is_spent: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -128,42 +156,41 @@ impl<'a> Evaluator<'a> {
             context,
             commands: Vec::new(),
             gaps: Vec::new(),
-            origin: Origin::default(),
-            chain: CallChain::default(),
-            doubt: None,
-            elsewhere: false,
-            in_condition: false,
-            stdout_is_copied: false,
-            substitution_may_fail: false,
-            shell_name: None,
+            place: Place { origin: Origin::of_text(source), ..Place::default() },
             process: Process::default(),
-            frames: Vec::new(),
+            active: Active::default(),
             running: Vec::new(),
-            aliases: Vec::new(),
-            scripts: Vec::new(),
-            background_scripts: Vec::new(),
-            scripts_run: Vec::new(),
             recursion: Recursion::default(),
             odometer: Odometer::default(),
-            pipes: Vec::new(),
-            changes: Changes::default(),
-            whole_globs: None,
-            ran: Ran::Nothing,
-            program_name_written: false,
-            calls_in_history: 0,
-            depth: 0,
-            steps: Cell::new(context.limits().steps),
-            out_of_steps: false,
+            streams: Streams::default(),
+            past: Past::default(),
+            budget: Budget { steps: Cell::new(context.limits().steps), ..Budget::default() },
         }
+    }
+
+    /// What the texts that may have run before the scanned one may have changed.
+    fn history_before(&mut self) -> History {
+        let mut history = History::default();
+        for (text, directory) in self.context.earlier() {
+            let tree = syntax::parse(text, self.context.limits());
+            let mut earlier = Evaluator::new(text, self.context);
+            earlier.past = std::mem::take(&mut self.past);
+            let mut state = State { history: history.clone(), ..State::new(self.context) };
+            state.shell_mut().cwd = Choices::one(directory.clone());
+            let flow = earlier.process(state, |this, state| this.tree(&tree, text, state));
+            history.join(&flow.merged().history);
+            self.past = earlier.past;
+        }
+        history
     }
 
     fn record(&mut self, call: Arc<Call>, span: Span, role: Role) {
         self.commands.push(Command::new(
             call,
-            self.origin.locate(span),
-            self.chain.clone(),
+            self.place.origin.locate(span),
+            self.place.chain.clone(),
             role,
-            self.doubt.clone(),
+            self.place.doubt.clone(),
         ));
     }
 
@@ -171,52 +198,57 @@ impl<'a> Evaluator<'a> {
     #[cold]
     fn gap(&mut self, span: Span, reason: Reason) {
         const MAX_GAPS: usize = 100;
-        let gap = Gap { span: self.origin.locate(span), reason, chain: self.chain.clone() };
-        if (self.gaps.len() < MAX_GAPS || self.out_of_steps) && !self.gaps.contains(&gap) {
+        let gap =
+            Gap { span: self.place.origin.locate(span), reason, chain: self.place.chain.clone() };
+        if (self.gaps.len() < MAX_GAPS || self.budget.is_spent) && !self.gaps.contains(&gap) {
             self.gaps.push(gap);
         }
     }
 
     /// Runs `walk` as code that, given a `doubt`, may not run at all.
     fn doubting<T>(&mut self, doubt: Option<Reason>, walk: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.doubt.clone();
-        self.doubt = outer.clone().or(doubt);
+        let outer = self.place.doubt.clone();
+        self.place.doubt = outer.clone().or(doubt);
         let result = walk(self);
-        self.doubt = outer;
+        self.place.doubt = outer;
         result
     }
 
     fn spend(&self, steps: usize) {
-        self.steps.set(self.steps.get().saturating_sub(steps));
+        self.budget.steps.set(self.budget.steps.get().saturating_sub(steps));
+    }
+
+    fn has_steps(&self) -> bool {
+        self.budget.steps.get() > 0
     }
 
     /// Whether the budget is gone, so that the walk must stop at `span`.
     fn is_spent(&mut self, span: Span) -> bool {
-        if self.steps.get() == 0 && !std::mem::replace(&mut self.out_of_steps, true) {
+        if self.budget.steps.get() == 0 && !std::mem::replace(&mut self.budget.is_spent, true) {
             self.gap(span, Limits::exceeded("steps", self.context.limits().steps));
         }
-        self.out_of_steps
+        self.budget.is_spent
     }
 
     /// Runs `walk` one level deeper, unless that is past the limit.
     fn deeper<T>(&mut self, span: Span, walk: impl FnOnce(&mut Self) -> T) -> Option<T> {
         let most = self.context.limits().nesting;
-        if self.depth >= most {
+        if self.budget.depth >= most {
             self.gap(span, Limits::exceeded("nesting", most));
             return None;
         }
-        self.depth += 1;
-        let result = stack::with_room(self.depth, || walk(self));
-        self.depth -= 1;
+        self.budget.depth += 1;
+        let result = stack::with_room(self.budget.depth, || walk(self));
+        self.budget.depth -= 1;
         Some(result)
     }
 
-    /// Runs `walk` one level deeper and one step further along the trail.
+    /// Runs `walk` one level deeper and one step further along the call chain.
     fn through<T>(&mut self, via: Via, span: Span, walk: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        let longer = self.chain.then(via);
-        let outer = std::mem::replace(&mut self.chain, longer);
+        let longer = self.place.chain.then(via);
+        let outer = std::mem::replace(&mut self.place.chain, longer);
         let result = self.deeper(span, walk);
-        self.chain = outer;
+        self.place.chain = outer;
         result
     }
 }

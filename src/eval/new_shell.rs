@@ -1,13 +1,13 @@
 //! Starting a new shell: its arguments, and what it runs before its own code.
 
-use super::Evaluator;
 use super::locate::Wanted;
 use super::program::Start;
 use super::state::{Flow, State, unknown_words};
 use super::variables::hides_command;
+use super::{Active, Evaluator};
 use crate::answer::Cause;
 use crate::call::{Call, Environment};
-use crate::programs::{Route, Shell, Surroundings, Via};
+use crate::programs::{Route, Shell, Via};
 use crate::scan::Role;
 use crate::span::Span;
 use crate::word::Word;
@@ -46,7 +46,7 @@ impl Evaluator<'_> {
             options: shell.options.clone(),
         };
         let mut found = call.path(path);
-        if !path.marked().contains('/') && matches!(self.disk(&call).entry(&found), Ok(None)) {
+        if !path.marked().contains('/') && matches!(self.files(&call).entry(&found), Ok(None)) {
             found = self.search_path(path, &call, Wanted::AnyFile).ok().flatten().unwrap_or(found);
         }
         let flow = self.in_new_shell(&shell, start, state, |this, state| {
@@ -56,8 +56,10 @@ impl Evaluator<'_> {
         let history = flow.clone().merged().history;
         if !history.is_same(&call.history) {
             let after = Call { history, ..Call::clone(&call) };
-            let (before, after) = (self.disk(&call), self.disk(&after));
-            if after.is_written(&found) && after.read(&found) != before.read(&found) {
+            let (before, after) = (self.files(&call), self.files(&after));
+            if found.file_name().is_some_and(|name| after.has_written(name))
+                && after.read(&found) != before.read(&found)
+            {
                 self.gap(span, Cause::File.because(format!("{path} changes itself while it runs")));
             }
         }
@@ -80,18 +82,13 @@ impl Evaluator<'_> {
             None => ("sh".into(), &[][..]),
         };
         state.shell = self.new_shell(&state.shell, &start.env, start.cwd, shell, parameters);
-        let outer = (
-            self.shell_name.replace(name),
-            std::mem::take(&mut self.frames),
-            std::mem::take(&mut self.in_condition),
-        );
-        let started = (std::mem::take(&mut self.aliases), std::mem::take(&mut self.scripts));
+        let active = Active { shell_name: Some(name), ..Active::default() };
+        let outer = std::mem::replace(&mut self.active, active);
         let flow = self.process(state, |this, state| {
             let state = this.start_up(&start.env, start.span, state);
             walk(this, state)
         });
-        (self.shell_name, self.frames, self.in_condition) = outer;
-        (self.aliases, self.scripts) = started;
+        self.active = outer;
         flow
     }
 
@@ -114,11 +111,11 @@ impl Evaluator<'_> {
         );
         if !state.history.is_empty() {
             let call = self.without_choices(|this| this.here(&mut state));
-            let (disk, home) = (self.disk(&call), env.get("HOME").unwrap_or_default());
+            let (files_now, home) = (self.files(&call), env.get("HOME").unwrap_or_default());
             files.extend(
                 STARTUP_FILES
                     .split(' ')
-                    .filter(|name| disk.has_written(name))
+                    .filter(|name| files_now.has_written(name))
                     .map(|name| home.then("/").then(name)),
             );
         }

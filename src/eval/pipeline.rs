@@ -35,20 +35,20 @@ impl Evaluator<'_> {
         let Some(last) = stages.last() else { return Flow::either(state) };
         let (stdin, stdout) =
             (state.stdin.used(), std::mem::replace(&mut state.stdout, Stream::Empty));
-        let was_copied = self.stdout_is_copied;
+        let was_copied = self.streams.stdout_is_copied;
         for (stage, next) in stages.iter().zip(&stages[1..]) {
             // `|&` sends errors down the pipe too.
-            self.stdout_is_copied |=
+            self.streams.stdout_is_copied |=
                 self.written(Span::new(stage.span.end(), next.span.start())).contains('&');
             state = self.subshell(state, |this, state| this.command(stage, state)).merged();
             state.stdin = std::mem::replace(&mut state.stdout, Stream::Empty);
         }
-        self.stdout_is_copied = was_copied;
+        self.streams.stdout_is_copied = was_copied;
         state.stdout = stdout;
         let mut flow = self.last_stage(last, state);
         // With `pipefail`, the last stage can succeed in a pipeline that fails.
         flow.failed.join(flow.ok.clone());
-        flow.each(|state| state.stdin = stdin.clone())
+        self.without_last_argument(flow).each(|state| state.stdin = stdin.clone())
     }
 
     /// Walks `stage` once, as a process, and then keeps what the current shell may see of it.

@@ -96,7 +96,7 @@ impl Evaluator<'_> {
         let users_is_bash =
             || self.context.world().variable("SHELL").is_some_and(|path| path.ends_with("bash"));
         match shell.options.get("zsh") {
-            Answer::No if self.shell_name.is_none() && !users_is_bash() => Answer::Unknown,
+            Answer::No if self.active.shell_name.is_none() && !users_is_bash() => Answer::Unknown,
             answer => answer,
         }
     }
@@ -119,7 +119,7 @@ impl Evaluator<'_> {
                 None => shell.env.remove(name),
             }
         }
-        if !self.elsewhere {
+        if !self.place.elsewhere {
             for (name, definitions) in &parent.functions {
                 let exported: Vec<_> = definitions
                     .iter()

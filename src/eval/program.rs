@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use super::Evaluator;
-use super::disk::Disk;
 use super::function::Function;
 use super::idioms;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
 use crate::answer::Cause;
-use crate::call::{Call, Environment, Inheritance, program_name};
+use crate::call::{Call, Environment, History, Inheritance, program_name};
 use crate::programs::{self, Code, EnvChange, Launch, Route, Via};
 use crate::scan::Role;
 use crate::span::Span;
@@ -48,8 +47,9 @@ impl Running {
 }
 
 /// What has run so far, of the programs that may make files which no effect names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Ran {
+    #[default]
     Nothing,
     /// Only git, of which it is known which directories it makes.
     Git,
@@ -68,7 +68,7 @@ impl Evaluator<'_> {
         let is_listed = programs::is_listed(name, self.context);
         let mut launches = self.script_launches(&call, is_listed, &state);
         if launches.is_empty() && is_listed {
-            launches = programs::launches(&call, &Disk::new(self, &call, &state.stdin));
+            launches = programs::launches(&call, &self.inputs(&call, &state.stdin));
             if launches.is_empty() && programs::inline::runs_file(name, &call) {
                 launches = self.argument_launches(&call);
             }
@@ -78,22 +78,44 @@ impl Evaluator<'_> {
             matches!(&launches[..], [only] if only.via.route() == Route::Alias && only.transparent);
         let changes_state = !is_alias && programs::may_change_state(&call);
         if changes_state {
-            state.history = self.past_with(&call);
+            state.history = self.history_with(&call);
         }
         let flow = if launches.is_empty() {
-            let works = changes_state && self.in_condition && self.will_work(&call, &state.history);
+            let works =
+                changes_state && self.active.in_condition && self.will_work(&call, &state.history);
             let Flow { ok, failed } = self.leaf(&call, changes_state, state);
             Flow { ok, failed: if works { failed.impossible() } else { failed } }
         } else {
             self.launch_all(launches, &call, span, state)
         };
-        if self.ran != Ran::Anything
+        if self.past.ran != Ran::Anything
             && !idioms::makes_only_named_files(name)
             && !self.is_missing_script(&call)
         {
-            self.ran = if name == "git" { Ran::Git } else { Ran::Anything };
+            self.past.ran = if name == "git" { Ran::Git } else { Ran::Anything };
         }
         flow
+    }
+
+    /// Whether `call`, which is the last of `history`, cannot fail.
+    fn will_work(&self, call: &Call, history: &History) -> bool {
+        let has = |words: &[&str]| call.args().iter().any(|arg| words.contains(&arg.marked()));
+        let is_simple = match call.program() {
+            Some("mkdir" | "mktemp" | "rm") => true,
+            Some("cp") => has(&["-r", "-R", "-a", "-rf", "-Rf", "-rp", "-Rp"]),
+            Some("git") => has(&["init", "clone"]),
+            _ => false,
+        };
+        let is_plain = || !call.args().iter().any(|arg| arg.has_open_hole() || arg.is(""));
+        if !is_simple || !call.redirections.is_empty() || !is_plain() {
+            return false;
+        }
+        let next = Call {
+            history: history.clone(),
+            elsewhere: call.elsewhere,
+            ..Call::new(Vec::new(), call.context())
+        };
+        self.files(&next).has_last_call_worked(&self.files(call), self.past.ran != Ran::Anything)
     }
 
     /// Pays for reading the repository of a git command, and replaying the history on it.
@@ -103,12 +125,12 @@ impl Evaluator<'_> {
         }
     }
 
-    fn leaf(&mut self, call: &Arc<Call>, is_in_past: bool, mut state: State) -> Flow {
+    fn leaf(&mut self, call: &Arc<Call>, is_in_history: bool, mut state: State) -> Flow {
         let stdin = state.stdin.used();
         let stdin = std::mem::replace(&mut state.stdin, stdin);
         state.stdout.push(|| Stream::new(Source::Program(call.clone(), stdin)));
         let mut flow = Flow::either(state);
-        if is_in_past {
+        if is_in_history {
             flow.ok.history = std::mem::take(&mut flow.ok.history).succeeded();
         }
         flow
@@ -134,7 +156,7 @@ impl Evaluator<'_> {
                 self.launch(only, call, span, state)
             }
             last => {
-                let is_in_past = programs::may_change_state(call);
+                let is_in_history = programs::may_change_state(call);
                 let before = state.history.clone();
                 for launch in launches.into_iter().chain(last) {
                     let after = self.launch(
@@ -145,8 +167,8 @@ impl Evaluator<'_> {
                     );
                     state.history.join(&after.merged().history);
                 }
-                let is_last_in_past = is_in_past && state.history.is_same(&before);
-                self.leaf(call, is_last_in_past, state)
+                let is_last_in_history = is_in_history && state.history.is_same(&before);
+                self.leaf(call, is_last_in_history, state)
             }
         };
         self.running.pop();
@@ -162,9 +184,11 @@ impl Evaluator<'_> {
             match rounds.iter().filter(|earlier| earlier.has_environment_of(again)).nth(1) {
                 // As in a loop, two rounds show what the first changed, unless the code itself is new.
                 Some(same) => {
-                    let disk = self.disk(&again.call);
+                    let files = self.files(&again.call);
                     !same.call.history.is_same(&again.call.history)
-                        && self.scripts_run.iter().any(|(path, _)| disk.is_written(path))
+                        && self.past.scripts.iter().any(|(path, _)| {
+                            path.file_name().is_some_and(|name| files.has_written(name))
+                        })
                 }
                 None if rounds.len() < MAX_ROUNDS => return false,
                 None => true,
@@ -188,12 +212,12 @@ impl Evaluator<'_> {
         let start = start(&launch, caller, span);
         let outer = state.clone();
         state.stdin = launch.stdin.clone().map_or(state.stdin, Stream::text);
-        let was_elsewhere = self.elsewhere;
-        self.elsewhere |= launch.elsewhere;
+        let was_elsewhere = self.place.elsewhere;
+        self.place.elsewhere |= launch.elsewhere;
         let Launch { code, via, doubt, .. } = launch;
         let flow = self
             .doubting(doubt, |this| this.through(via, span, |this| this.run(code, start, state)));
-        self.elsewhere = was_elsewhere;
+        self.place.elsewhere = was_elsewhere;
         let Some(flow) = flow else { return Flow::either(outer) };
         flow.each(|state| {
             (state.shell, state.stdin) = (outer.shell.clone(), outer.stdin.used());

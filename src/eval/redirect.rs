@@ -5,15 +5,14 @@ use std::rc::Rc;
 use super::Evaluator;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
-use crate::answer::{Answer, Cause};
+use crate::answer::{Answer, Cause, Truth};
 use crate::call::{Mode, Redirection, Value};
-use crate::programs::Surroundings;
-use crate::programs::paths::parent;
+use crate::fs::View;
+use crate::fs::paths::parent;
 use crate::scan::Role;
 use crate::span::Span;
 use crate::syntax::{Command, Redirect, RedirectOperator as Operator};
 use crate::word::{Shape, Word};
-use crate::world::Entry;
 
 /// The redirections of one command, expanded.
 #[derive(Debug, Default)]
@@ -168,19 +167,19 @@ impl Evaluator<'_> {
         mut state: State,
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
-        let (mut skipped, was_copied) = (state.clone(), self.stdout_is_copied);
-        self.stdout_is_copied |= opened.copies_stdout;
+        let (mut skipped, was_copied) = (state.clone(), self.streams.stdout_is_copied);
+        self.streams.stdout_is_copied |= opened.copies_stdout;
         let outer_stdin = opened.stdin.map(|stdin| std::mem::replace(&mut state.stdin, stdin));
         let outer_stdout = opened.stdout.map(|sink| {
             let inner = if matches!(sink, Sink::File(_)) { Stream::Empty } else { Stream::Ignored };
             let mut outer = std::mem::replace(&mut state.stdout, inner);
-            if matches!(sink, Sink::Descriptor) && self.stdout_is_copied {
+            if matches!(sink, Sink::Descriptor) && self.streams.stdout_is_copied {
                 outer.push_unknown();
             }
             outer
         });
         let writes = opened.files.iter().any(|file| file.mode != Mode::Read);
-        let first_script = self.scripts_run.len();
+        let first_script = self.past.scripts.len();
         let mut flow = self.finally(
             |this| walk(this, state),
             |this, _, flow| {
@@ -196,7 +195,7 @@ impl Evaluator<'_> {
                 })
             },
         );
-        self.stdout_is_copied = was_copied;
+        self.streams.stdout_is_copied = was_copied;
         // A file that cannot be opened keeps the command from changing the shell.
         if !Rc::ptr_eq(&skipped.shell, &flow.ok.shell) && !self.opens(&opened.files, &mut skipped) {
             flow.failed.join(State { history: flow.failed.history.clone(), ..skipped });
@@ -208,21 +207,22 @@ impl Evaluator<'_> {
     #[inline(never)]
     fn opens(&mut self, files: &[Redirection], state: &mut State) -> bool {
         let call = self.without_choices(|this| this.here(state));
-        let disk = self.disk(&call);
+        let view = self.files(&call);
         files.iter().all(|Redirection { path, mode, .. }| match mode {
-            Mode::Read => matches!(disk.entry(path), Ok(Some(_))),
-            _ => matches!(disk.entry(&parent(path)), Ok(Some(Entry::Directory))),
+            Mode::Read => view.exists(path) == Truth::Yes,
+            _ => view.is_directory(&parent(path)) == Some(true),
         })
     }
 
     /// Notes a gap if one of `files` is a script that may run while it is written: one from
     /// `first_script` on, or a background job's.
     fn check_overlap(&mut self, files: &[Redirection], first_script: usize) {
-        let scripts = self.scripts_run[first_script..].iter().chain(&self.background_scripts);
+        let scripts = self.past.scripts[first_script..].iter().chain(&self.past.background_scripts);
         self.spend(scripts.clone().count() / 4);
+        let disk = View::of_disk(self.context);
         let is_written = |(path, _): &&(Word, Span)| {
             let is_it = |other: &Word| {
-                other.file_name() == path.file_name() && self.real(other) == self.real(path)
+                other.file_name() == path.file_name() && disk.real(other) == disk.real(path)
             };
             files.iter().any(|file| file.mode != Mode::Read && is_it(&file.path))
         };
@@ -245,7 +245,7 @@ impl Evaluator<'_> {
         }
         written.retain(|file| file.mode != Mode::Read);
         let call = self.without_choices(|this| this.call(Vec::new(), written, &mut state));
-        let history = self.past_with(&call);
+        let history = self.history_with(&call);
         flow.each(|state| state.history = history.clone())
     }
 

@@ -1,13 +1,11 @@
 //! Running a script file in the current shell.
 
-use std::path::Path;
-
 use super::Evaluator;
-use super::disk::Disk;
 use super::idioms;
 use super::locate::{Wanted, missing};
 use super::program::Ran;
 use super::state::{Flow, State};
+use crate::answer::Truth;
 use crate::call::{Call, Choices, Value};
 use crate::programs::{Route, Surroundings, Via};
 use crate::scan::Command;
@@ -46,15 +44,15 @@ impl Evaluator<'_> {
         span: Span,
         mut state: State,
     ) -> Flow {
-        self.scripts_run.push((path.clone(), self.origin.locate(span)));
-        let disk = Disk::new(self, call, &state.stdin);
-        let (text, unchanged) = (disk.read(path), disk.unchanged(path));
+        self.past.scripts.push((path.clone(), self.place.origin.locate(span)));
+        let (text, files) = (self.inputs(call, &state.stdin).read(path), self.files(call));
+        let unchanged = files.unchanged(path);
         let is_quiet =
             idioms::is_boilerplate(name, path, text.as_ref().ok().and_then(Option::as_ref), call)
-                && !disk.is_written(path);
+                && !path.file_name().is_some_and(|name| files.has_written(name));
         let text = match text {
             Ok(Some(text)) => text,
-            Ok(None) if self.ran == Ran::Nothing || state.detours > 0 || is_quiet => {
+            Ok(None) if self.past.ran == Ran::Nothing || state.detours > 0 || is_quiet => {
                 return Flow::fails(state);
             }
             other => {
@@ -65,8 +63,8 @@ impl Evaluator<'_> {
                 return Flow::either(state);
             }
         };
-        self.chain =
-            self.chain.in_script(name.known().or(name.file_name()).unwrap_or("…"), unchanged);
+        self.place.chain =
+            self.place.chain.in_script(name.known().or(name.file_name()).unwrap_or("…"), unchanged);
         // With CRLF line ends bash would see `push\r`, but Git Bash and a repaired file would not.
         let text =
             if text.marked().contains("\r\n") { text.replace("\r\n", &"\n".into()) } else { text };
@@ -75,7 +73,7 @@ impl Evaluator<'_> {
         };
         // A file that sources itself again, behind a guard that is not decided, is at last walked
         // with nothing known. That covers any further round.
-        match self.scripts.iter().filter(|&active| *active == text).count() {
+        match self.active.scripts.iter().filter(|&active| *active == text).count() {
             0 | 1 => {}
             2 => {
                 self.forget_own_variables(&mut state);
@@ -83,22 +81,21 @@ impl Evaluator<'_> {
             }
             _ => return Flow::either(state),
         }
-        self.scripts.push(text.clone());
+        self.active.scripts.push(text.clone());
         let flow = if is_quiet { self.quietly(state, run) } else { run(self, state) };
-        self.scripts.pop();
+        self.active.scripts.pop();
         flow
     }
 
     /// `test -L PATH`, by which a script looks for its own directory. The disk decides it for the
     /// script's own file, so that what `readlink` prints is not taken for its place.
     pub(super) fn test_link(&mut self, path: &Word, mut state: State) -> Flow {
-        let mut scripts = self.origin.script().into_iter().chain(&self.shell_name);
+        let mut scripts = self.place.origin.script().into_iter().chain(&self.active.shell_name);
         if scripts.any(|script| script.file_name() == path.file_name()) {
             let call = self.without_choices(|this| this.here(&mut state));
             let path = call.path(path);
-            if self.disk(&call).unchanged(&path).is_some_and(|real| self.exists(&real))
-                && self.context.link(Path::new(path.marked())).is_none()
-            {
+            let files = self.files(&call);
+            if files.exists(&path) == Truth::Yes && !files.is_link(&path) {
                 return Flow::fails(state);
             }
         }
@@ -109,15 +106,15 @@ impl Evaluator<'_> {
     fn quietly(&mut self, mut state: State, walk: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
         const STEPS: usize = 20_000;
         let (commands, gaps) = (self.commands.len(), self.gaps.len());
-        let reserve = self.steps.get().saturating_sub(STEPS);
+        let reserve = self.budget.steps.get().saturating_sub(STEPS);
         self.spend(reserve);
         let process = std::mem::take(&mut self.process);
         let after = self.returnable(state.clone(), walk).merged();
         self.process = process;
-        self.steps.set(self.steps.get() + reserve);
-        let is_whole = !self.out_of_steps;
-        self.out_of_steps &= reserve == 0;
-        if !self.out_of_steps {
+        self.budget.steps.set(self.budget.steps.get() + reserve);
+        let is_whole = !self.budget.is_spent;
+        self.budget.is_spent &= reserve == 0;
+        if !self.budget.is_spent {
             self.gaps.truncate(gaps);
         }
         let is_plain = |command: &Command| {

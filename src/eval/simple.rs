@@ -28,6 +28,16 @@ pub(super) struct Expanded {
     pub span: Span,
 }
 
+/// What `$_` is after `command`. It is unknown while the command runs.
+#[cold]
+fn last_argument(command: &Expanded, state: &mut State) -> Variable {
+    let is_plain = command.arrays.is_empty() && state.shell.aliases.is_empty();
+    state.shell_mut().env.remove("_");
+    let last = Some(command.argv.last().cloned().unwrap_or_default())
+        .filter(|last| is_plain && last.is_single());
+    Variable::new(last.map_or(Value::Unknown, Value::Text), Export::No)
+}
+
 impl Evaluator<'_> {
     pub(super) fn simple(
         &mut self,
@@ -38,10 +48,19 @@ impl Evaluator<'_> {
     ) -> Flow {
         let mut expanded = self.expand_command(words, &mut state);
         expanded.span = command.span;
-        if assignments.is_empty() && command.redirects.is_empty() && !expanded.argv.is_empty() {
-            return self.named(expanded, words.first(), state);
+        let last = self.past.reads_last_argument.then(|| last_argument(&expanded, &mut state));
+        let flow = if assignments.is_empty()
+            && command.redirects.is_empty()
+            && !expanded.argv.is_empty()
+        {
+            self.named(expanded, words.first(), state)
+        } else {
+            self.prepared(command, assignments, words, expanded, state)
+        };
+        match last {
+            Some(last) => flow.each_shell(|shell| shell.env.insert("_".into(), last.clone())),
+            None => flow,
         }
-        self.prepared(command, assignments, words, expanded, state)
     }
 
     /// Runs a command with its assignments and redirections in force.
@@ -55,12 +74,15 @@ impl Evaluator<'_> {
         mut state: State,
     ) -> Flow {
         if expanded.argv.is_empty() {
-            self.substitution_may_fail = false;
+            self.streams.substitution_may_fail = false;
             for assignment in assignments {
                 self.assignment(assignment, &mut state);
                 self.check_writable(&assignment.name, &state);
             }
-            if words.is_empty() && command.redirects.is_empty() && !self.substitution_may_fail {
+            if words.is_empty()
+                && command.redirects.is_empty()
+                && !self.streams.substitution_may_fail
+            {
                 return Flow::succeeds(state);
             }
         }
@@ -184,7 +206,7 @@ impl Evaluator<'_> {
         self.call_in(argv, redirections, cwd, state.shell.env.clone(), state)
     }
 
-    /// A call of nothing, which stands for the shell's directory, environment and past.
+    /// A call of nothing, which stands for the shell's directory, environment and history.
     pub(super) fn here(&mut self, state: &mut State) -> Arc<Call> {
         self.call(Vec::new(), Vec::new(), state)
     }
@@ -204,23 +226,23 @@ impl Evaluator<'_> {
             redirections,
             input: state.stdin.given(),
             is_fed: state.stdin != Stream::Unfed,
-            follows_program: self.ran == Ran::Anything && state.detours == 0,
-            whole_globs: self.whole_globs.clone(),
+            follows_program: self.past.ran == Ran::Anything && state.detours == 0,
+            whole_globs: self.past.whole_globs.clone(),
             history: state.history.clone(),
-            elsewhere: self.elsewhere,
+            elsewhere: self.place.elsewhere,
             memo: Default::default(),
         })
     }
 
     /// The history once `call` has run.
-    pub(super) fn past_with(&mut self, call: &Arc<Call>) -> History {
+    pub(super) fn history_with(&mut self, call: &Arc<Call>) -> History {
         if call.program() != Some("git") {
             let paths = call.args().iter().chain(call.redirections.iter().map(|file| &file.path));
-            self.program_name_written |= paths
+            self.past.program_name_written |= paths
                 .filter_map(Word::file_name)
                 .any(|name| programs::is_listed(name, self.context));
         }
-        self.calls_in_history += 1;
-        History::after(call, self.calls_in_history)
+        self.past.calls += 1;
+        History::after(call, self.past.calls)
     }
 }

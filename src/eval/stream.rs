@@ -7,7 +7,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Evaluator;
-use super::disk::Disk;
 use super::idioms;
 use crate::call::Call;
 use crate::programs::{self, Surroundings};
@@ -119,11 +118,17 @@ impl Evaluator<'_> {
         let mut texts = match &**source {
             Source::Text(text) | Source::Listing(text) => vec![text.clone()],
             Source::File(call, path) => {
-                vec![self.disk(call).read(path).ok().flatten().unwrap_or_else(unknown)]
+                vec![
+                    self.inputs(call, &Stream::Unknown)
+                        .read(path)
+                        .ok()
+                        .flatten()
+                        .unwrap_or_else(unknown),
+                ]
             }
             Source::Program(call, input) => {
                 self.spend_on_repository(call);
-                let disk = Disk::new(self, call, input);
+                let disk = self.inputs(call, input);
                 let output = idioms::output(call)
                     .or_else(|| self.which(call))
                     .or_else(|| programs::output(call, &disk));
@@ -171,10 +176,6 @@ impl Evaluator<'_> {
     ) -> Word {
         let cost = |word: &Word| (word.marked().len() + separator.len()) / 32 + word.holes().len();
         self.spend(words.clone().into_iter().map(cost).sum());
-        if self.steps.get() == 0 {
-            Word::unknown("a long text")
-        } else {
-            Word::join(words, separator)
-        }
+        if !self.has_steps() { Word::unknown("a long text") } else { Word::join(words, separator) }
     }
 }

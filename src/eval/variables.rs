@@ -27,7 +27,7 @@ fn kept_by_shell(name: &str) -> Option<Value> {
 fn is_volatile(name: &str) -> bool {
     matches!(
         name,
-        "_" | "BASH_REMATCH"
+        "BASH_REMATCH"
             | "BASH_COMMAND"
             | "BASH_ARGV"
             | "FUNCNAME"
@@ -120,6 +120,7 @@ impl Evaluator<'_> {
             shell.env.insert(name.clone(), Variable { values, ..variable.clone() })
         };
         match self.pick(state, &variable.values, narrow).unwrap_or(Value::Unknown) {
+            Value::Inherited | Value::Unset if name == "_" => Value::Unknown,
             Value::Inherited if name == "PWD" => Value::Text(self.cwd(state)),
             Value::Inherited if name == "OLDPWD" => self
                 .pick(state, &state.shell.previous_cwd.clone(), |shell, previous| {
@@ -127,7 +128,7 @@ impl Evaluator<'_> {
                 })
                 .unwrap_or(Value::Unknown),
             Value::Inherited if name == "BASH_SOURCE" => {
-                self.origin.script().cloned().map_or(Value::Unknown, Value::Text)
+                self.place.origin.script().cloned().map_or(Value::Unknown, Value::Text)
             }
             Value::Inherited => {
                 kept_by_shell(&name).unwrap_or_else(|| match state.shell.env.inheritance() {

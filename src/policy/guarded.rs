@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::Policy;
 use crate::answer::{Cause, Truth};
-use crate::programs::effect::{Access, Effect, Makes};
-use crate::programs::paths::hides;
-use crate::query::may_climb;
-use crate::scan::{Command, Disk, Target};
+use crate::fs::effect::{Access, Effect, Makes};
+use crate::fs::paths::hides;
+use crate::fs::{Disk, Target};
+use crate::scan::Command;
 use crate::word::{Shape, Word};
 use crate::world::{Context, is_missing};
 
@@ -76,6 +76,10 @@ impl<'a> Guarded<'a> {
 
     /// `command` is what has the effect, unless that is a file tool.
     pub fn changed_by(&self, target: &Target, command: Option<&Command>) -> Truth {
+        self.would_change(target, command).and(|| target.effect.happens())
+    }
+
+    fn would_change(&self, target: &Target, command: Option<&Command>) -> Truth {
         let effect = &target.effect;
         if effect.access == Access::Read || target.disk == Disk::Foreign {
             return Truth::No;
@@ -155,7 +159,15 @@ impl<'a> Guarded<'a> {
             (_, Makes::SameContents, _) => (is_near && self.exists(&file)).into(),
             _ if !effect.recursive => Truth::No,
             (.., Some(origin)) => match origin.known() {
-                Some(origin) if self.exists(&Path::new(origin).join(rest)) => Truth::Yes,
+                Some(origin)
+                    if target
+                        .files(self.context)
+                        .exists(&Path::new(origin).join(rest).as_path().into())
+                        == Truth::Yes =>
+                {
+                    Truth::Yes
+                }
+                Some(origin) if self.exists(&Path::new(origin).join(rest)) => maybe(true),
                 Some(_) if target.disk == Disk::Current => Truth::No,
                 _ => maybe(is_near || self.text.contains(&*telling_end(&file))),
             },
@@ -200,10 +212,7 @@ impl<'a> Guarded<'a> {
                 command.iter().flat_map(|own| own.argv()).any(|word| word.holes().contains(hole))
             };
             !word.prefix().is_empty()
-                && !word
-                    .split('/')
-                    .iter()
-                    .any(|segment| segment.has_open_hole() && may_climb(segment))
+                && !target.may_climb()
                 && (effect.access == Access::Delete || effect.path.holes().iter().any(is_argument))
         };
         let points_there = || match is_each_file() {

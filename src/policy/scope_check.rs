@@ -9,13 +9,13 @@ use super::rule::OnUnknown;
 use super::scope::{Level, ScopeSet, Standing, top_of};
 use super::violation::{Part, RuleText, Violations};
 use crate::answer::{Cause, Reason, Truth};
+use crate::fs::effect::{Access, Effect};
+use crate::fs::{Disk, Target};
 use crate::programs;
-use crate::programs::effect::{Access, Effect};
 use crate::programs::gh::Gh;
 use crate::programs::git::{Class, Git, Push, Repository, Url};
-use crate::programs::paths::is_found;
-use crate::query::{self, has_remote};
-use crate::scan::{Command, Disk, Role, Target};
+use crate::query::has_remote;
+use crate::scan::{Command, Role};
 use crate::word::Word;
 use crate::world::Entry;
 
@@ -71,8 +71,10 @@ impl ScopeSet<'_> {
                     (Truth::Unknown(why), rule_text, OnUnknown::Deny)
                 }
             };
-            if let Part::Command(command, _) = part {
-                truth = truth.and(|| is_run(command));
+            if let Part::Command(command, effect) = part {
+                truth = truth
+                    .and(|| is_run(command))
+                    .and(|| effect.map_or(Truth::Yes, Effect::happens));
             }
             violations.raise(truth, rule_text, part, on_unknown);
         };
@@ -121,7 +123,7 @@ impl ScopeSet<'_> {
             for child in self.context.children(directory)?.unwrap_or_default().iter() {
                 let path = directory.join(&child.name);
                 if child.is_directory == Some(true)
-                    && matches!(self.context.entry(&path.join(".git")), Ok(Some(_)))
+                    && self.context.entry(&path.join(".git")) != Ok(None)
                 {
                     self.permits(&path, Level::Read)?;
                 }
@@ -131,10 +133,15 @@ impl ScopeSet<'_> {
     }
 
     fn target(&self, target: &Target) -> Within {
-        let (effect, real) = (&target.effect, &target.real);
-        if target.disk == Disk::Foreign {
-            return Ok(());
-        }
+        let places = [&target.real].into_iter().chain(&target.alternatives);
+        places
+            .filter(|_| target.disk != Disk::Foreign)
+            .try_for_each(|real| self.place(target, real))
+    }
+
+    /// Whether `target` is within the scopes if it lands at `real`.
+    fn place(&self, target: &Target, real: &Word) -> Within {
+        let effect = &target.effect;
         let needed = if effect.access == Access::Read { Level::Read } else { Level::WriteLocal };
         let known = real.known().or_else(|| Some(real.prefix().rsplit_once('/')?.0));
         let known = Path::new(
@@ -154,7 +161,7 @@ impl ScopeSet<'_> {
             (Err(_), _) if opens_below => Err(real.reason().into()),
             (Ok(()), Some(_)) if real.has_open_hole() => Err(real.reason().into()),
             (Ok(()), Some(placed)) => Err(refusal(&Standing::Listed(placed), known)),
-            (Ok(()), None) if may_climb(real) || may_stray(effect) => Err(real.reason().into()),
+            (Ok(()), None) if target.may_climb() || target.may_stray() => Err(real.reason().into()),
             (within, _) => within,
         }
     }
@@ -182,7 +189,9 @@ impl ScopeSet<'_> {
         if let Some(directory) = command.cwd().known() {
             let needed =
                 programs::unsettles(&command.call).map_or(Level::Read, |_| Level::WriteLocal);
-            self.permits(&self.context.real_path(Path::new(directory)), needed)?;
+            let real =
+                command.call.files().target(Effect::new(Access::Read, directory.into()))?.real;
+            self.permits(Path::new(real.require()?), needed)?;
         }
         self.arguments(command)
     }
@@ -190,14 +199,12 @@ impl ScopeSet<'_> {
     /// Whether each argument that is the path of something may be read.
     fn arguments(&self, command: &Command) -> Within {
         const MAX_ARGUMENTS: usize = 256;
+        let files = command.call.files();
         for word in command.argv().iter().take(MAX_ARGUMENTS) {
             let value = word.split_once('=').map_or(word.clone(), |(_, value)| value);
             let path = command.call.path(&value);
-            if path
-                .known()
-                .is_some_and(|path| matches!(self.context.entry(Path::new(path)), Ok(Some(_))))
-            {
-                self.target(&Target::new(Effect::new(Access::Read, path), self.context))?;
+            if path.known().is_some() && files.exists(&path) != Truth::No {
+                self.target(&files.target(Effect::new(Access::Read, path))?)?;
             }
         }
         Ok(())
@@ -351,16 +358,6 @@ fn refusal(standing: &Standing, path: &Path) -> ScopeViolation {
         Standing::Foreign(top) => format!("{} is a repository that no scope lists.", top.display()),
         Standing::Temporary | Standing::Other => format!("No scope lists {}.", path.display()),
     })
-}
-
-/// Whether a hole in `path` may lead out of the directory before it.
-fn may_climb(path: &Word) -> bool {
-    path.split('/').iter().any(|segment| segment.has_open_hole() && query::may_climb(segment))
-}
-
-/// Whether the path may split into others. The names in `find | xargs rm` are taken as they are.
-fn may_stray(effect: &Effect) -> bool {
-    effect.path.may_split() && !effect.path.holes().iter().all(is_found)
 }
 
 /// Whether GitHub itself would move a branch: a merge, a sync, or their like through `gh api`.

@@ -1,54 +1,101 @@
-//! The text that a call finds in a file, for facts that are worked out after the scan.
+//! What calls change in the file system, and what a later call finds there.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
-use bstr::ByteSlice;
-
-use super::effect::{Access, Effect, Makes};
+use super::git::{self, Index, Repository};
 use crate::answer::Truth;
-use crate::call::{Call, History, Mode, Outcome};
-use crate::word::Word;
+use crate::call::{Call, Mode};
+use crate::fs::effect::{Access, Effect, Makes, Needs};
+use crate::fs::paths::{found_by_name, inside};
+use crate::fs::{Change, Kind, Transfer, View};
+use crate::word::{HOLE, Word};
 
-/// The effects of each are worked out again for every file.
-const MAX_EARLIER: usize = 100;
+impl Call {
+    /// The file system as this call finds it, during the scan or after it.
+    pub(crate) fn files(&self) -> View<'_> {
+        View::of(self, changes)
+    }
+}
 
 /// The text of the absolute path `file`, or without one of standard input, if that is known.
 pub(super) fn contents(call: &Call, file: Option<&Word>) -> Option<Word> {
     let redirected = call.redirections.iter().rfind(|redirection| redirection.mode == Mode::Read);
-    let Some(file) = file.or(redirected.map(|redirection| &redirection.path)) else {
-        return call.input.clone();
-    };
-    let context = call.context();
-    let real = context.real_path(Path::new(file.known().filter(|_| !call.elsewhere)?));
-    let mut history = call.history.calls(context.limits()).ok()?;
-    history.retain(|earlier| !earlier.call.elsewhere);
-    for (count, earlier) in history.iter().rev().enumerate() {
-        if let Some(written) = earlier.call.redirections.last()
-            && written.path == *file
-            && written.mode == Mode::Replace
-        {
-            return written.written.clone().filter(|_| earlier.outcome >= Outcome::Ran);
-        }
-        if count == MAX_EARLIER || may_change(earlier.call, &real) {
-            return None;
-        }
+    match file.or(redirected.map(|redirection| &redirection.path)) {
+        Some(file) => call.files().read(file).ok()?,
+        None => call.input.clone(),
     }
-    Some(context.read(&real).ok()??.to_str_lossy().into_owned().into())
 }
 
-/// Whether `call` may change what is at the real path `file`.
-fn may_change(call: &Call, file: &Path) -> bool {
-    let reaches = |effect: &Effect| match effect.path.known() {
-        Some(path) => file.starts_with(call.context().real_path(Path::new(path))),
-        None => file
-            .ancestors()
-            .take(if effect.recursive { usize::MAX } else { 1 })
-            .any(|path| effect.path.equals(&path.to_string_lossy()) != Truth::No),
-    };
-    // Without its own history, since the effects of a patch come back here.
-    let effects = super::effects(&Call { history: History::default(), ..call.clone() });
-    let mut changes = effects.iter().filter(|effect| {
-        effect.access != Access::Read && matches!(effect.makes, Makes::Contents | Makes::Link)
-    });
-    changes.any(reaches) || super::git::may_rewrite(call, file)
+fn changes(call: &Call) -> Vec<Change> {
+    let mut changes = Vec::new();
+    let mut add = |path, kind, is_doubtful| changes.push(Change { path, kind, is_doubtful });
+    // A command's redirections follow it in the history as a call of their own, which has the text.
+    if call.argv.is_empty() {
+        for file in &call.redirections {
+            let kind = if file.mode == Mode::Append { Kind::Appends } else { Kind::Writes };
+            add(file.path.clone(), kind(file.written.clone()), false);
+        }
+        return changes;
+    }
+    let effects = super::effects(&Call { redirections: Vec::new(), ..call.clone() });
+    let needs = LazyCell::new(|| super::needs(call));
+    let has_options = call.args().iter().any(|arg| arg.prefix().starts_with('-'));
+    let transfer = if super::tools::is_move(call) { Transfer::Move } else { Transfer::Copy };
+    for effect in effects {
+        let Effect { access, makes, recursive, path, origin, named, skipped, doubt } = effect;
+        let is_partial = named.is_some() || !skipped.is_empty();
+        let kind = match (access, makes, origin) {
+            (Access::Read, ..) => continue,
+            (Access::Delete, ..) if is_partial => {
+                let some = inside(&path, &found_by_name(named.as_deref().unwrap_or("*")));
+                add(some, Kind::Removes(Needs::More), true);
+                continue;
+            }
+            (Access::Delete, ..) => Kind::Removes(needs.clone()),
+            (_, Makes::Directory, _) => Kind::MakesDirectory(needs.clone()),
+            (_, Makes::SameContents, _) if call.program() == Some("touch") => Kind::Touches,
+            (_, Makes::SameContents, _) => Kind::ChangesMode,
+            (_, Makes::Link, Some(origin)) => Kind::Mirrors(origin, Transfer::Link),
+            (_, _, Some(origin)) if !is_partial => Kind::Mirrors(origin, transfer),
+            _ if let Some(texts) = super::inline::spellings(call, &path) => {
+                Kind::writes_below(move |file| texts.iter().any(|text| spells(text, file)))
+            }
+            _ if recursive => Kind::writes_below(move |file| {
+                let name = Word::from(file.rsplit('/').next().unwrap_or(file));
+                named.as_ref().is_none_or(|glob| name.matches(glob) != Truth::No)
+            }),
+            _ if call.program() == Some("tee") && !has_options => Kind::Writes(call.input.clone()),
+            _ => Kind::Writes(None),
+        };
+        add(path, kind, doubt.is_some());
+    }
+    if let Some(top) = git::rewritten_worktree(call) {
+        let context = call.context().clone();
+        let may_be_tracked = move |file: &str| {
+            let file = Path::new(file);
+            let tracks = |repository| Index::tracks(&repository, file, &context);
+            let repository = Repository::containing(file.parent().unwrap_or(file), &context);
+            repository.and_then(|found| found.map_or(Ok(false), tracks)).unwrap_or(true)
+        };
+        add(top, Kind::writes_below(may_be_tracked), false);
+    }
+    if call.program().is_some_and(git::is_listed)
+        && let Some(directory) = git::made_directory(call)
+    {
+        add(directory.clone(), Kind::MakesDirectory(needs.clone()), false);
+        add(directory, Kind::writes_below(|_| true), false);
+    }
+    changes
+}
+
+/// Whether `text`, a literal in inline code, ends in the name of `file`, a glob for it, its
+/// extension or a directory above it.
+fn spells(text: &str, file: &str) -> bool {
+    let last = text.trim_end_matches('/').rsplit('/').next().unwrap_or("").replace(HOLE, "*");
+    let (directories, name) = file.rsplit_once('/').unwrap_or(("", file));
+    !last.is_empty()
+        && (Word::from(name).matches(&last) != Truth::No
+            || last.starts_with('.') && name.ends_with(&last)
+            || directories.split('/').any(|directory| directory == last))
 }

@@ -2,12 +2,9 @@
 
 mod error;
 mod finding;
-mod glob;
-mod paths;
 mod pattern;
 mod reading;
 mod refs;
-mod search;
 mod spelling;
 
 use std::fmt;
@@ -16,16 +13,16 @@ use std::str::FromStr;
 
 use smol_str::SmolStr;
 
+pub(crate) use crate::fs::{Doubt, Paths};
+pub use crate::fs::{escape_glob, literal_glob};
 pub use error::PatternError;
 pub(crate) use error::check_filter;
 pub use finding::{Finding, Hit};
-pub use glob::literal_glob;
-pub(crate) use glob::{escape_glob, may_climb};
-pub(crate) use paths::{Doubt, Paths};
 pub(crate) use pattern::{Pattern, main_name};
 pub(crate) use refs::{has_remote, in_repository, on_branch, on_tag};
 
 use crate::answer::Truth;
+use crate::fs as glob;
 use crate::programs::effect::{Access, Effect};
 use crate::scan::{Command, Target};
 use crate::text::printable;

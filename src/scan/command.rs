@@ -144,7 +144,10 @@ impl Command {
 
     /// Where each of its effects lands.
     pub(crate) fn targets(&self) -> Result<&[Target], &Reason> {
-        let resolve = || Target::all(self.effects(), &self.call);
+        let resolve = || match self.effects() {
+            [] => Ok(Vec::new()),
+            effects => self.call.files().targets(effects, &self.call),
+        };
         self.facts().targets.get_or_init(resolve).as_deref()
     }
 

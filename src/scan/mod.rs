@@ -4,14 +4,13 @@ mod chain;
 mod command;
 mod gap;
 mod mask;
-mod target;
 
+pub(crate) use crate::fs::{Disk, Target};
 pub(crate) use chain::CallChain;
 pub use command::Command;
 pub(crate) use command::Role;
 pub use gap::Gap;
 pub use mask::Mask;
-pub(crate) use target::{Disk, Target};
 
 use crate::programs::Route;
 use crate::span::Span;

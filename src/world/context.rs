@@ -1,6 +1,7 @@
 //! Where a command starts, and how it sees the world.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -35,6 +36,8 @@ struct Inner {
     directory: Word,
     limits: Limits,
     wrappers: Vec<Wrapper>,
+    /// Texts that may have run before the scanned one, each with its directory.
+    earlier: Vec<(String, Word)>,
 }
 
 impl Context {
@@ -55,6 +58,7 @@ impl Context {
             directory: unknown_directory(),
             limits: Limits::default(),
             wrappers: Vec::new(),
+            earlier: Vec::new(),
         };
         Context { inner: Arc::new(inner), memory: None }
     }
@@ -101,6 +105,17 @@ impl Context {
     pub fn with_wrappers(mut self, wrappers: impl IntoIterator<Item = Wrapper>) -> Context {
         Arc::make_mut(&mut self.inner).wrappers = wrappers.into_iter().collect();
         self
+    }
+
+    /// Takes it that `text` may have run in `directory`, though the disk does not show it yet.
+    pub(crate) fn after(mut self, text: &str, directory: &Path) -> Context {
+        let directory = self.clone().in_directory(directory).start().clone();
+        Arc::make_mut(&mut self.inner).earlier.push((text.into(), directory));
+        self
+    }
+
+    pub(crate) fn earlier(&self) -> &[(String, Word)] {
+        &self.inner.earlier
     }
 
     /// The directory in which commands start, if it is known.
@@ -220,30 +235,37 @@ impl Context {
 
     /// The absolute `path` without links, `.` or `..`. The part that does not exist yet is kept.
     pub(crate) fn real_path(&self, path: &Path) -> PathBuf {
-        const MAX_LINKS: usize = 40;
         let spelt_as_on_disk =
             platform::FOLDS_CASE.then(|| self.world().canonicalize(path).ok()).flatten();
-        spelt_as_on_disk.unwrap_or_else(|| self.resolve(path, &mut { MAX_LINKS }))
+        spelt_as_on_disk.unwrap_or_else(|| self.follow_links(path, &mut |_, _| {}))
     }
 
-    fn resolve(&self, path: &Path, links_left: &mut usize) -> PathBuf {
+    /// The one resolver of links. It gives `visit` each place on the way, with the rest of the path.
+    pub(crate) fn follow_links(&self, path: &Path, visit: &mut dyn FnMut(&Path, &Path)) -> PathBuf {
+        const MAX_LINKS: usize = 40;
         const MAX_PATH_LENGTH: usize = 4096;
         let mut real = PathBuf::with_capacity(path.as_os_str().len());
-        for part in path.components() {
-            if part == Component::ParentDir {
-                real.pop();
+        let (mut pending, mut links) = (Cow::Borrowed(path), 0);
+        let mut parts = pending.components();
+        while let Some(part) = parts.next() {
+            match part {
+                Component::ParentDir => drop(real.pop()),
+                Component::CurDir => {}
+                _ => real.push(part),
+            }
+            if path.as_os_str().len() > MAX_PATH_LENGTH {
                 continue;
             }
-            real.push(part);
+            visit(&real, parts.as_path());
             // Writing through a dangling link creates its target, so those are followed too.
-            if *links_left > 0
-                && path.as_os_str().len() <= MAX_PATH_LENGTH
-                && part != Component::RootDir
+            if links < MAX_LINKS
+                && matches!(part, Component::Normal(_))
                 && let Some(target) = self.link(&real)
             {
-                *links_left -= 1;
+                links += 1;
                 real.pop();
-                real = self.resolve(&real.join(target), links_left);
+                pending = Cow::Owned(target.join(parts.as_path()));
+                parts = pending.components();
             }
         }
         real
@@ -260,10 +282,18 @@ pub(crate) fn is_missing(error: &io::Error) -> bool {
     matches!(error.kind(), NotFound | NotADirectory | InvalidFilename)
 }
 
+/// Refuses a name in which bytes that are not UTF-8 have been replaced: it names no file as it is.
+pub(crate) fn check_name(name: &str) -> Known<()> {
+    match name.contains(char::REPLACEMENT_CHARACTER) {
+        true => Err(Cause::File.because(format!("the name {name} is not UTF-8"))),
+        false => Ok(()),
+    }
+}
+
 fn present<T>(result: io::Result<T>, path: &Path) -> Known<Option<T>> {
     match result {
         Ok(found) => Ok(Some(found)),
-        Err(error) if is_missing(&error) => Ok(None),
+        Err(error) if is_missing(&error) => check_name(&path.to_string_lossy()).map(|()| None),
         Err(error) => Err(unreadable(path, &error)),
     }
 }

@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use context::Context;
-pub(crate) use context::is_missing;
+pub(crate) use context::{check_name, is_missing};
 pub(crate) use home::{below_home, with_home};
 pub(crate) use inputs::Input;
 pub use limits::Limits;

@@ -146,7 +146,7 @@ pub(super) fn leave(this: &mut Evaluator, invocation: &Invocation, state: State)
     this.jump(if returns { Jump::Return } else { Jump::Exit }, left);
     // Outside a function, bash goes on after `return`; and `logout` ends only a login shell.
     let name = invocation.name();
-    if name == "logout" || name == "return" && !returns && this.frames.is_empty() {
+    if name == "logout" || name == "return" && !returns && this.active.functions.is_empty() {
         return Flow::either(state);
     }
     Flow::either(state.left_behind())

@@ -39,7 +39,7 @@ pub(super) fn declare(this: &mut Evaluator, invocation: &Invocation, mut state: 
         }
         return Flow::either(state);
     }
-    if invocation.name() == "local" && this.frames.is_empty() {
+    if invocation.name() == "local" && this.active.functions.is_empty() {
         return Flow::fails(state);
     }
     let first = invocation.call.argv.len() - parsed.operands.len();
@@ -97,7 +97,8 @@ impl Declaration<'_, '_> {
     ) {
         let (builtin, span) = (self.invocation.name(), self.invocation.span);
         let has = |option| self.parsed.has(option);
-        let is_scoped = !matches!(builtin, "export" | "readonly") && !this.frames.is_empty();
+        let is_scoped =
+            !matches!(builtin, "export" | "readonly") && !this.active.functions.is_empty();
         if is_scoped && !has("-g") {
             make_local(&name, state);
         } else if is_scoped
@@ -206,7 +207,7 @@ fn make_local(name: &SmolStr, state: &mut State) {
 
 impl Evaluator<'_> {
     fn is_callers_local(&self, name: &SmolStr) -> bool {
-        self.frames.iter().any(|frame| frame.callers_locals.contains_key(name))
+        self.active.functions.iter().any(|frame| frame.callers_locals.contains_key(name))
     }
 }
 

@@ -7,10 +7,9 @@ use crate::eval::Evaluator;
 use crate::eval::program::Ran;
 use crate::eval::state::{Flow, State, unknown_directory};
 use crate::eval::stream::Stream;
+use crate::fs::paths::plain;
 use crate::options::Spec;
-use crate::programs::Surroundings;
 use crate::word::{Shape, Word};
-use crate::world::Entry;
 
 pub(super) fn cd(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
     let parsed = Spec::new("-L#links -P#links -e -q").stop_at_operand().parse(invocation.args);
@@ -55,31 +54,28 @@ fn change(
     let path = if path.marked().len() > MAX_PATH_LENGTH { unknown_directory() } else { path };
     let follows_links =
         (is_physical || state.shell.options.get("physical") != Answer::No) && !call.elsewhere;
-    let disk = this.disk(call);
-    let mut directory = if follows_links { this.real(&path) } else { without_dots(&path) };
-    let mut entry = disk.entry(&directory);
+    let files = this.files(call);
+    let mut directory = if follows_links { files.real(&path) } else { plain(&path) };
+    let mut is_there = files.is_directory(&directory);
     // When `..` taken as text leads nowhere, bash tries it as the disk has it.
-    if matches!(entry, Ok(None))
+    if is_there == Some(false)
         && path.marked().contains("..")
-        && matches!(disk.entry(&this.real(&path)), Ok(Some(Entry::Directory)))
+        && files.is_directory(&files.real(&path)) != Some(false)
     {
-        (directory, entry) = (this.real(&path), Ok(Some(Entry::Directory)));
+        directory = files.real(&path);
+        is_there = files.is_directory(&directory);
     }
-    if matches!(entry, Ok(None)) && state.shell.options.get("cdable_vars") != Answer::No {
-        directory = unknown_directory();
-        entry = Err(directory.reason());
+    if is_there != Some(true) && state.shell.options.get("cdable_vars") != Answer::No {
+        (directory, is_there) = (unknown_directory(), None);
     }
-    let is_there = matches!(entry, Ok(Some(Entry::Directory)));
-    let may_be_gone = is_there && this.may_be_missing(&directory, &call.history);
     let mut ok = state.clone();
     let shell = ok.shell_mut();
     (shell.cwd, shell.previous_cwd) =
         (Choices::one(directory), Choices::one(Value::Text(call.cwd.clone())));
     ["PWD", "OLDPWD"].into_iter().for_each(|name| shell.env.remove(name));
-    match entry {
-        _ if may_be_gone => Flow { ok, failed: state },
-        _ if is_there => Flow { ok, failed: state.impossible() },
-        Ok(_) if this.ran == Ran::Nothing => Flow { ok: ok.impossible(), failed: state },
+    match is_there {
+        Some(true) => Flow { ok, failed: state.impossible() },
+        Some(false) if this.past.ran == Ran::Nothing => Flow { ok: ok.impossible(), failed: state },
         _ => Flow { ok, failed: state },
     }
 }
@@ -101,40 +97,16 @@ fn searched_path(
         return None;
     }
     let roots = this.text("CDPATH", state);
-    let disk = this.disk(invocation.call);
+    let files = this.files(invocation.call);
     let found = roots.split(':').into_iter().find_map(|root| {
         let path =
             target.path_from(&invocation.call.path(&if root.is("") { ".".into() } else { root }));
-        match disk.entry(&path) {
-            Ok(entry) => (entry == Some(Entry::Directory)).then_some(path),
-            Err(_) => Some(Word::unknown("a directory on CDPATH")),
+        match files.is_directory(&path) {
+            Some(is_directory) => is_directory.then_some(path),
+            None => Some(Word::unknown("a directory on CDPATH")),
         }
     });
     found.inspect(|_| state.stdout.push_unknown())
-}
-
-/// `path` as `cd` reads it, with `..` removing the name before it.
-fn without_dots(path: &Word) -> Word {
-    if !path.marked().contains("/.")
-        && !path.marked().contains("//")
-        && !path.marked().ends_with('/')
-    {
-        return path.clone();
-    }
-    let mut names: Vec<Word> = Vec::new();
-    for (at, name) in path.split('/').into_iter().enumerate() {
-        match name.known() {
-            Some("" | ".") if at > 0 => {}
-            Some("..") if names.last().is_some_and(|last| last.is("")) => {}
-            Some("..")
-                if names.last().is_some_and(|last| !last.has_open_hole() && !last.is("..")) =>
-            {
-                drop(names.pop())
-            }
-            _ => names.push(name),
-        }
-    }
-    if matches!(&names[..], [root] if root.is("")) { "/".into() } else { Word::join(&names, "/") }
 }
 
 pub(super) fn pushd(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
@@ -190,9 +162,12 @@ pub(super) fn dirs(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
 
 pub(super) fn pwd(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
     let cwd = &invocation.call.cwd;
-    let is_physical = invocation.args.iter().any(|arg| arg.is("-P"));
-    state
-        .stdout
-        .push(|| Stream::text(if is_physical { this.real(cwd) } else { cwd.clone() }.then("\n")));
+    let is_physical = invocation.args.iter().any(|arg| arg.is("-P")) && !invocation.call.elsewhere;
+    state.stdout.push(|| {
+        Stream::text(
+            if is_physical { this.files(invocation.call).real(cwd) } else { cwd.clone() }
+                .then("\n"),
+        )
+    });
     Flow::succeeds(state)
 }

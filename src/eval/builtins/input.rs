@@ -6,6 +6,7 @@ use crate::call::Value;
 use crate::eval::Evaluator;
 use crate::eval::state::{Flow, State, list};
 use crate::eval::stream::Stream;
+use crate::fs::paths::one_of_listing;
 use crate::options::Spec;
 use crate::word::{Shape, Word};
 
@@ -22,7 +23,7 @@ pub(super) fn read(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
     {
         let mut read = |line: Word| {
             let mut state = state.clone();
-            let value = Value::Text(line.with_open_holes(Shape::Text));
+            let value = Value::Text(one_of_listing(&line));
             this.assign_named(name, value, invocation.span, &mut state);
             // At the end of the input, the name is left empty.
             if line.is("") { Flow::fails(state) } else { Flow::succeeds(state) }

@@ -113,7 +113,7 @@ fn formatted(this: &Evaluator, format: &str, args: &[&Word]) -> Option<Word> {
             rest = &directive[1..];
         }
         pieces.push(decoded(&rest.into(), Dialect::Format)?);
-        if args.len() == 0 || args.len() == left || this.steps.get() == 0 {
+        if args.len() == 0 || args.len() == left || !this.has_steps() {
             return Some(this.concat(&pieces, ""));
         }
     }

@@ -80,7 +80,7 @@ pub(super) fn alias(this: &mut Evaluator, invocation: &Invocation, mut state: St
                 let alias = Alias {
                     name: name.into(),
                     text,
-                    origin: this.origin.clone(),
+                    origin: this.place.origin.clone(),
                     span: invocation.span,
                 };
                 state.shell_mut().aliases.insert(name.into(), vec![Some(alias)]);
@@ -100,7 +100,7 @@ pub(super) fn unalias(this: &mut Evaluator, invocation: &Invocation, mut state: 
     let aliases = &mut state.shell_mut().aliases;
     this.spend(aliases.len() * invocation.args.len() / 4);
     let is_named = |name: &str| {
-        this.steps.get() > 0
+        this.has_steps()
             && invocation
                 .args
                 .iter()
@@ -136,7 +136,7 @@ pub(super) fn trap(this: &mut Evaluator, invocation: &Invocation, state: State) 
     };
     let trap = Trap {
         handler: handler.clone(),
-        span: this.origin.locate(invocation.span),
+        span: this.place.origin.locate(invocation.span),
         interrupts: named(&["DEBUG", "ERR", "RETURN"]) > 0,
     };
     // A signal may come at once, as well as at the end.

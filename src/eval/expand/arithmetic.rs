@@ -77,7 +77,7 @@ impl Evaluator<'_> {
             |hole: &Hole| hole.shape() == Shape::Number && hole.kind() != HoleKind::Padded;
         evaluation.may_fail |= !expression.holes().iter().all(is_decimal) || !is_safe(text);
         let (mut sum, mut rest) = (expression.known().map(|_| 0i64), text);
-        while let Some(start) = rest.find(is_operand).filter(|_| self.steps.get() > 0) {
+        while let Some(start) = rest.find(is_operand).filter(|_| self.has_steps()) {
             let (operator, tail) = rest.split_at(start);
             let (operand, after) =
                 tail.split_at(tail.find(|c| !is_operand(c)).unwrap_or(tail.len()));

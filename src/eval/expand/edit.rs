@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::pattern::Pattern;
+use crate::fs::Pattern;
 use crate::syntax::Operator;
 use crate::word::Word;
 

@@ -69,7 +69,7 @@ impl Evaluator<'_> {
                 }
             };
             self.spend(word.marked().len() / 2);
-            let Some(separators) = self.separators(state).filter(|_| self.steps.get() > 0) else {
+            let Some(separators) = self.separators(state).filter(|_| self.has_steps()) else {
                 field.push(Segment::Quoted(unknown_words("text split by an unknown IFS")));
                 continue;
             };

@@ -59,7 +59,7 @@ impl Evaluator<'_> {
     ) {
         if let [Part::Text(name), Part::Array(elements)] = word.parts() {
             expanded.arrays.push((expanded.argv.len(), self.array(elements, state)));
-            return expanded.argv.push(self.origin.literal(name));
+            return expanded.argv.push(self.place.origin.literal(name));
         }
         if braces::may_expand(word) {
             return self.expand_fully(word, &mut expanded.argv, state);
@@ -84,9 +84,9 @@ impl Evaluator<'_> {
     fn expand_word(&mut self, word: &syntax::Word, fields: &mut Vec<Word>, state: &mut State) {
         self.spend(1);
         match word.parts() {
-            [Part::Quoted(text)] => fields.push(self.origin.literal(text)),
+            [Part::Quoted(text)] => fields.push(self.place.origin.literal(text)),
             [Part::Text(text)] if !text.bytes().any(|byte| EXPANDS[usize::from(byte)]) => {
-                fields.push(self.origin.literal(text));
+                fields.push(self.place.origin.literal(text));
             }
             _ => self.expand_fully(word, fields, state),
         }
@@ -97,7 +97,7 @@ impl Evaluator<'_> {
         let braced;
         let words = if braces::may_expand(word) {
             // Half the budget is kept back, so that the commands after a blow-up are still seen.
-            let (allowed, mut left) = (self.steps.get() / 2, self.steps.get() / 2);
+            let (allowed, mut left) = (self.budget.steps.get() / 2, self.budget.steps.get() / 2);
             let words = braces::expand(word, &mut left);
             self.spend(allowed - left);
             let Some(words) = words else {
@@ -134,7 +134,7 @@ impl Evaluator<'_> {
 
     fn joined(&mut self, word: &syntax::Word, place: Place, state: &mut State) -> Word {
         if let [Part::Quoted(text)] = word.parts() {
-            return self.origin.literal(text);
+            return self.place.origin.literal(text);
         }
         let mut segments = Vec::new();
         self.segments(word.parts(), place, &mut segments, state);
@@ -159,7 +159,9 @@ impl Evaluator<'_> {
         for (at, part) in parts.iter().enumerate() {
             self.spend(1);
             match part {
-                Part::Quoted(text) => segments.push(Segment::Quoted(self.origin.literal(text))),
+                Part::Quoted(text) => {
+                    segments.push(Segment::Quoted(self.place.origin.literal(text)))
+                }
                 Part::Text(_) => self.unquoted_text(parts, at, place, segments, state),
                 Part::Parameter(parameter) => self.parameter(parameter, segments, state),
                 Part::Substitution(substitution) => {

@@ -3,7 +3,7 @@
 use super::Place;
 use super::edit::Edit;
 use super::fields::Segment;
-use super::pattern::Pattern;
+use super::pattern::pattern_of;
 use crate::answer::{Answer, Cause};
 use crate::call::Value;
 use crate::eval::Evaluator;
@@ -120,7 +120,7 @@ impl Evaluator<'_> {
     fn elements(&mut self, name: &str, state: &mut State) -> Vec<Word> {
         let words = elements(&self.value(name, state), name);
         self.spend(words.len());
-        if self.steps.get() > 0 { words } else { elements(&Value::Unknown, name) }
+        if self.has_steps() { words } else { elements(&Value::Unknown, name) }
     }
 
     fn named_parameter(&mut self, name: &str, state: &mut State) -> Found {
@@ -131,7 +131,7 @@ impl Evaluator<'_> {
                 .map_or_else(number, |count| Found::One(count.to_string().into())),
             "$" => Found::One(Word::hole_of(HoleKind::Unique, "$$", Shape::Number)),
             "?" | "!" => number(),
-            "0" => self.shell_name.clone().map_or(Found::Unknown, Found::One),
+            "0" => self.active.shell_name.clone().map_or(Found::Unknown, Found::One),
             _ if syntax::is_name(name) => {
                 let words = self.elements(name, state);
                 match if words.len() > 1 { self.reads_as_zsh(name, state) } else { Some(false) } {
@@ -323,7 +323,10 @@ impl Evaluator<'_> {
                 .map_or(Found::Unknown, |range| Found::One(word.slice(range))),
             Found::Many { mut words, joined } => {
                 if parameter.index.is_none() {
-                    words.insert(0, self.shell_name.clone().unwrap_or_else(|| Word::unknown("$0")));
+                    words.insert(
+                        0,
+                        self.active.shell_name.clone().unwrap_or_else(|| Word::unknown("$0")),
+                    );
                 }
                 count(&words).and_then(range).map_or_else(
                     || self.unknown_list(parameter, joined),
@@ -351,7 +354,7 @@ impl Evaluator<'_> {
         for (operand, segments) in parameter.operands.iter().zip(&mut operands) {
             self.segments(operand.parts(), Place::Argument, segments, state);
         }
-        let pattern = Pattern::new(&operands[0])
+        let pattern = pattern_of(&operands[0])
             .filter(|_| state.shell.options.get("nocasematch") == Answer::No);
         let replacement = self.concat(operands[1].iter().filter_map(Segment::word), "");
         // bash's `@P` and zsh's `(e)` expand the value again.
@@ -372,7 +375,7 @@ impl Evaluator<'_> {
         let apply = |word: &Word| {
             let edited = word.known().zip(edit.as_ref()).and_then(|(text, edit)| {
                 self.spend(edit.cost(text));
-                Some(text).filter(|_| self.steps.get() > 0).and_then(|text| edit.apply(text))
+                Some(text).filter(|_| self.has_steps()).and_then(|text| edit.apply(text))
             });
             edited.unwrap_or_else(|| {
                 self.unknown(parameter).with_open_holes(if word.is_single() {

@@ -33,9 +33,13 @@ impl Evaluator<'_> {
         let Substitution { span, kind, quoted, .. } = *substitution;
         let text = match kind {
             Kind::ProcessInput | Kind::ProcessOutput => {
-                self.pipes.push(if kind == Kind::ProcessOutput { output } else { Stream::Unknown });
+                self.streams.pipes.push(if kind == Kind::ProcessOutput {
+                    output
+                } else {
+                    Stream::Unknown
+                });
                 return Segment::Quoted(
-                    format!("/dev/fd/{}", FIRST_PIPE + self.pipes.len() - 1).into(),
+                    format!("/dev/fd/{}", FIRST_PIPE + self.streams.pipes.len() - 1).into(),
                 );
             }
             Kind::Reply => self.text("REPLY", state),
@@ -64,8 +68,8 @@ impl Evaluator<'_> {
         if *kind == Kind::ProcessInput {
             inner.stdin = Stream::Unknown;
         }
-        let was_copied = std::mem::take(&mut self.stdout_is_copied);
-        let other_may_fail = self.substitution_may_fail;
+        let was_copied = std::mem::take(&mut self.streams.stdout_is_copied);
+        let other_may_fail = self.streams.substitution_may_fail;
         let flow = self.through(Via::new(Route::Substitution, name), *span, |this| match kind {
             // `set -e` is off in a substitution.
             Kind::CurrentShell | Kind::Reply => {
@@ -78,8 +82,8 @@ impl Evaluator<'_> {
                 this.list(body, state)
             }),
         });
-        self.stdout_is_copied = was_copied;
-        self.substitution_may_fail = other_may_fail
+        self.streams.stdout_is_copied = was_copied;
+        self.streams.substitution_may_fail = other_may_fail
             || flow.as_ref().is_none_or(|flow| flow.failed.detours <= flow.ok.detours);
         let Some(after) = flow.map(Flow::merged) else { return Stream::Unknown };
         state.shell = after.shell;
@@ -92,7 +96,7 @@ impl Evaluator<'_> {
 
     /// The output behind the descriptor that a process substitution was given.
     pub(in crate::eval) fn pipe(&self, descriptor: &str) -> Option<&Stream> {
-        self.pipes.get(descriptor.parse::<usize>().ok()?.checked_sub(FIRST_PIPE)?)
+        self.streams.pipes.get(descriptor.parse::<usize>().ok()?.checked_sub(FIRST_PIPE)?)
     }
 }
 

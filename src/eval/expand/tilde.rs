@@ -20,7 +20,7 @@ impl Evaluator<'_> {
     ) {
         let Part::Text(text) = &parts[at] else { return };
         let unquoted = if place == Place::Operand { Segment::Expanded } else { Segment::Literal };
-        let whole = self.origin.literal(text);
+        let whole = self.place.origin.literal(text);
         if !text.contains('~') || whole.known().is_none() {
             return segments.push(unquoted(whole));
         }

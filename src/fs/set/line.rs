@@ -7,12 +7,12 @@ use gix_glob::wildmatch;
 use smallvec::{SmallVec, smallvec};
 
 use crate::answer::Truth;
-use crate::programs::paths::{name_after_slash, segments};
+use crate::fs::paths::{may_climb, name_after_slash, segments};
 use crate::word::{HOLE, Hole, HoleKind, Shape, Word};
 use crate::world::{Context, Entry, below_home, is_missing};
 
 /// The characters that mean something in a glob.
-pub(super) const SPECIAL: [char; 4] = ['*', '?', '[', '\\'];
+pub(crate) const SPECIAL: [char; 4] = ['*', '?', '[', '\\'];
 
 /// A glob for [`Query::reads`](super::Query::reads) and its like that matches just `path`.
 ///
@@ -24,18 +24,8 @@ pub fn literal_glob(path: &Path) -> String {
 }
 
 /// The glob that matches only `text`.
-pub(crate) fn escape_glob(text: &str) -> String {
+pub fn escape_glob(text: &str) -> String {
     text.chars().flat_map(|c| SPECIAL.contains(&c).then_some('\\').into_iter().chain([c])).collect()
-}
-
-/// Whether `segment`, a part of a path with an open hole, may lead out of the directory before it.
-///
-/// A value of the shell's may be `../x`, but a name that a program finds is inside its directory.
-pub(crate) fn may_climb(segment: &Word) -> bool {
-    matches!(segment.prefix(), "" | "." | "..")
-        && segment.holes().first().is_none_or(|hole| {
-            matches!(hole.kind(), HoleKind::Value | HoleKind::Unnamed | HoleKind::Computed)
-        })
 }
 
 /// The directories that globs start from, each resolved at most once.
@@ -90,6 +80,8 @@ pub(super) struct Glob<'a> {
     parts: Parts<'a>,
     pub negated: bool,
     directories_only: bool,
+    /// It ends in `/**`, and so matches what is below a match as well.
+    pub is_deep: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -128,10 +120,12 @@ impl<'a> Glob<'a> {
         let (negated, line) = line.strip_prefix('!').map_or((false, line), |rest| (true, rest));
         let body = line.trim_end_matches('/');
         let directories_only = body.len() < line.len();
+        let is_deep = body.ends_with("/**") && !directories_only;
         let mut add = |root: Option<&Root>, rest: &'a str| {
             let start = root.map_or(&[Part::Deep][..], |_| &[]).iter().cloned();
             let names = root.iter().flat_map(|root| &root.written).cloned().map(Part::Name);
-            let glob = Glob { parts: parts(start.chain(names), rest), negated, directories_only };
+            let glob =
+                Glob { parts: parts(start.chain(names), rest), negated, directories_only, is_deep };
             let real = root.and_then(|root| glob.through_links(root, roots.context));
             globs.extend([glob].into_iter().chain(real));
         };
@@ -353,7 +347,7 @@ fn parts<'a>(start: impl Iterator<Item = Part<'a>>, text: &'a str) -> Parts<'a> 
             _ => parts.push(Part::Name(name.into())),
         }
     }
-    // What is below a match is covered anyway, and `a/**` does not match `a` itself.
+    // `a/**` does not match `a` itself. What is deeper than `a/*` is left to `is_deep`.
     if let Some(last @ Part::Deep) = parts.last_mut() {
         *last = Part::Wild("*");
     }

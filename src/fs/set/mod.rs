@@ -1,24 +1,29 @@
 //! A set of paths in gitignore syntax, and whether an effect touches it.
 
+mod line;
+mod search;
+
 use std::cell::Cell;
 use std::path::Path;
 
 use smol_str::SmolStr;
 
-use super::glob::{Glob, Reach, Roots};
+pub(crate) use self::line::SPECIAL;
+use self::line::{Glob, Reach, Roots};
+pub use self::line::{escape_glob, literal_glob};
+use super::effect::{Access, Makes};
+use super::paths::is_every_file;
+use super::{Disk, Target};
 use crate::answer::{Cause, Truth};
-use crate::programs::effect::{Access, Makes};
-use crate::programs::paths::{is_every_file, is_found};
-use crate::scan::{Disk, Target};
-use crate::word::{HoleKind, Shape, Word};
-use crate::world::{Context, Entry};
+use crate::word::{HoleKind, Word};
+use crate::world::Context;
 
 /// Lines of gitignore syntax, joined to the directories that they start from.
 pub(crate) struct Paths<'a> {
-    pub(super) globs: Vec<Glob<'a>>,
-    pub(super) roots: Roots<'a>,
+    globs: Vec<Glob<'a>>,
+    roots: Roots<'a>,
     /// How many names searches of the disk have looked at.
-    pub(super) seen: Cell<usize>,
+    seen: Cell<usize>,
     pub doubt: Doubt,
 }
 
@@ -31,15 +36,16 @@ pub(crate) enum Doubt {
 
 /// What a glob stands for when it matches a directory.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Extent {
+enum Extent {
     Tree,
     Itself,
 }
 
 impl Extent {
     /// How many levels above the path the match is, if there is one that counts.
-    pub fn distance(self, reach: &Reach) -> Option<usize> {
-        if reach.whole { Some(0) } else { reach.above.filter(|_| self == Extent::Tree) }
+    fn distance(self, glob: &Glob, reach: &Reach) -> Option<usize> {
+        let counts_inside = self == Extent::Tree || glob.is_deep || glob.negated;
+        if reach.whole { Some(0) } else { reach.above.filter(|_| counts_inside) }
     }
 }
 
@@ -54,7 +60,7 @@ impl<'a> Paths<'a> {
 
     /// Whether the effect reaches a matching path, or anything in a matching directory.
     pub fn touched_by(&self, target: &Target) -> Truth {
-        self.test(target, Extent::Tree)
+        self.test(target, Extent::Tree).and(|| target.effect.happens())
     }
 
     /// Whether the effect reaches a matching path itself, and not just something inside it.
@@ -67,7 +73,8 @@ impl<'a> Paths<'a> {
                 && self
                     .decide(|glob| glob.reach(directory, &self.roots, &|| true).whole.then_some(0))
         };
-        Truth::from(target.spellings.iter().any(empties)).or(|| self.test(target, Extent::Itself))
+        let hits = Truth::from(target.spellings.iter().any(empties));
+        hits.or(|| self.test(target, Extent::Itself)).and(|| target.effect.happens())
     }
 
     /// Whether all that the effect reaches, by each of its names, is certain to be in the set.
@@ -101,10 +108,10 @@ impl<'a> Paths<'a> {
     }
 
     fn may_be_directory(&self, target: &Target) -> bool {
-        let on_disk = target.real.known().filter(|_| target.disk != Disk::Foreign);
-        match on_disk.map(|path| self.roots.context.entry(Path::new(path))) {
-            Some(Ok(Some(entry))) => entry == Entry::Directory,
-            _ => target.effect.recursive || target.effect.makes == Makes::Directory,
+        let (files, effect) = (target.files(self.roots.context), &target.effect);
+        match target.disk != Disk::Foreign && files.exists(&target.real) == Truth::Yes {
+            true => files.is_directory(&target.real) != Some(false),
+            false => effect.recursive || effect.makes == Makes::Directory,
         }
     }
 
@@ -112,7 +119,7 @@ impl<'a> Paths<'a> {
     ///
     /// An exception takes back a match at its own level or above. So `!*.example` frees
     /// `secrets/a.example` from `secrets/`, but not `com.example/.env` from `.env`.
-    pub(super) fn decide(&self, mut distance: impl FnMut(&Glob) -> Option<usize>) -> bool {
+    fn decide(&self, mut distance: impl FnMut(&Glob) -> Option<usize>) -> bool {
         let mut nearest: Option<usize> = None;
         for glob in &self.globs {
             if !glob.negated {
@@ -128,7 +135,7 @@ impl<'a> Paths<'a> {
         self.decide(|glob| {
             let reach = self.reach(glob, path, target);
             extent
-                .distance(&reach)
+                .distance(glob, &reach)
                 .or((!glob.negated && is_searched(glob, &reach, target)).then_some(0))
         })
     }
@@ -142,9 +149,7 @@ impl<'a> Paths<'a> {
         }
         // A word that splits may name any file at all.
         let anything = [Word::unknown("$")];
-        let splits =
-            written.holes().iter().any(|hole| hole.shape() == Shape::Words && !is_found(hole));
-        let path = if splits { &anything } else { path };
+        let path = if target.may_stray() { &anything } else { path };
         for glob in self.globs.iter().rev() {
             if glob.negated {
                 if self.reach(glob, path, target).whole && !target.effect.recursive {
@@ -161,7 +166,7 @@ impl<'a> Paths<'a> {
                 let may_hold_more = target.effect.recursive
                     && (written.has_open_hole() || glob.names_way_below(&reach));
 
-                if extent.distance(&reach).is_some()
+                if extent.distance(glob, &reach).is_some()
                     || (may_hold_more && reach.goes_on())
                     || is_searched(glob, &reach, target)
                 {
@@ -197,13 +202,10 @@ impl<'a> Paths<'a> {
             _ if target.disk == Disk::Foreign => Truth::Unknown(unseen("there")),
             None if source.has_open_hole() || is_named => Truth::Unknown(source.reason()),
             None => Truth::No,
-            Some(source) => {
-                Truth::from(self.has_match_below(source.as_ref(), path, effect, extent)).or(|| {
-                    let may_be_new =
-                        is_named && effect.named.is_none() && target.disk == Disk::Changed;
-                    if may_be_new { Truth::Unknown(unseen("by then")) } else { Truth::No }
-                })
-            }
+            Some(_) => Truth::from(self.has_match_below(source, path, target, extent)).or(|| {
+                let may_be_new = is_named && effect.named.is_none() && target.disk == Disk::Changed;
+                if may_be_new { Truth::Unknown(unseen("by then")) } else { Truth::No }
+            }),
         }
     }
 }

@@ -1,0 +1,150 @@
+//! Where a path leads: through `..`, the links on the disk, and the links that the text makes.
+//!
+//! A link that the text makes may or may not be there, since `ln` can fail or be skipped. So a path
+//! leads to a list of places, and not to one.
+
+use std::path::Path;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::paths::plain;
+use super::view::{Moment, Relevant};
+use super::{Kind, Transfer, View};
+use crate::answer::{Cause, Known};
+use crate::call::Outcome;
+use crate::platform;
+use crate::word::Word;
+
+/// Is given the marked text of a place on the way along a path, and a way to get the rest of the
+/// path from there: nothing, or text that starts with a slash.
+type Visit<'v> = dyn FnMut(&str, &dyn Fn() -> Word) + 'v;
+
+impl View<'_> {
+    /// `path` without links or `..`. It has a hole if that depends on whether a command works.
+    pub fn real(&self, path: &Word) -> Word {
+        let unknown = || Word::unknown("where a link that the text makes leads");
+        let Ok(places) = self.places(path, true, Transfer::Link) else { return unknown() };
+        let is_sure_link = |place: &Word| {
+            let overlay = self.overlay().ok().flatten();
+            let ancestors = Path::new(place.marked()).ancestors();
+            let mut records = ancestors.filter_map(|above| overlay?.by_path.get(above.to_str()?));
+            records.next().is_some_and(|records| match &records[..] {
+                [only] => only.is_link() && only.outcome == Outcome::Succeeded,
+                _ => false,
+            })
+        };
+        match &places[..] {
+            [only] => only.clone(),
+            [link, end] if is_sure_link(link) => end.clone(),
+            _ => unknown(),
+        }
+    }
+
+    /// Each place that `path` may lead to. The first is where the disk alone sends it.
+    ///
+    /// Links are always followed. With `also` set to [`Transfer::Move`], a moved file is followed
+    /// back to its old name.
+    pub(super) fn places(
+        &self,
+        path: &Word,
+        follows_last: bool,
+        also: Transfer,
+    ) -> Known<SmallVec<[Word; 1]>> {
+        const MAX_PLACES: usize = 64;
+        let Some(overlay) = self.overlay()?.filter(|overlay| overlay.may_redirect) else {
+            return Ok(smallvec![self.walk(path, follows_last, &mut |_, _| {})]);
+        };
+        // Each path that is left to follow, with the number of records that count for it.
+        let (mut pending, mut places) = (vec![(path.clone(), usize::MAX)], SmallVec::new());
+        let mut unfollowed = Vec::new();
+        for next in 0..MAX_PLACES {
+            let Some((path, order)) = pending.get(next).cloned() else {
+                places.extend(unfollowed);
+                return Ok(places);
+            };
+            let real = self.walk(&path, follows_last, &mut |place, rest| {
+                let records = overlay.by_path.get(place).into_iter().flatten();
+                for record in records.filter(|record| record.order < order) {
+                    let onward = match &record.kind {
+                        _ if !path.holes().starts_with(record.path.holes()) => continue,
+                        Kind::Mirrors(origin, Transfer::Link) => Some((origin.then(rest()), order)),
+                        Kind::Mirrors(origin, Transfer::Move)
+                            if also == Transfer::Move || self.is_link_on_disk(origin) =>
+                        {
+                            Some((origin.then(rest()), record.order))
+                        }
+                        kind if kind.follows_link() => continue,
+                        _ => None,
+                    };
+                    match onward {
+                        Some(onward) if pending.len() > MAX_PLACES || pending.contains(&onward) => {
+                        }
+                        Some(onward) => pending.push(onward),
+                        // The link that the disk has here may be gone.
+                        None if unfollowed.is_empty() && self.is_link_on_disk(&record.path) => {
+                            unfollowed.push(plain(&record.path.then(rest())));
+                        }
+                        None => {}
+                    }
+                }
+            });
+            if !places.contains(&real) {
+                places.push(real);
+            }
+        }
+        Err(Cause::Limit.because("too many links and moves come before it"))
+    }
+
+    /// Whether `path` itself may be a link.
+    pub fn is_link(&self, path: &Word) -> bool {
+        let is_here = |found: &Relevant| found.rest.as_ref().is_some_and(|rest| rest.is(""));
+        let records = Moment::now(|now| self.records(path, now)).unwrap_or_default();
+        let is_link = |found: &Relevant| match (&found.record.kind, &found.rest) {
+            (Kind::Mirrors(origin, _), Some(rest)) => {
+                found.record.is_link() && is_here(found) || self.is_link_on_disk(&origin.then(rest))
+            }
+            _ => false,
+        };
+        self.is_link_on_disk(path) || records.iter().any(is_link)
+    }
+
+    pub(super) fn is_link_on_disk(&self, path: &Word) -> bool {
+        path.known().is_some_and(|path| self.context.link(Path::new(path)).is_some())
+    }
+
+    /// Follows `path` through the disk's links as far as it is known, and visits each place on the way.
+    ///
+    /// Unless it `follows_last`, a link at the very end is neither followed nor visited.
+    pub(super) fn walk(&self, path: &Word, follows_last: bool, visit: &mut Visit) -> Word {
+        let follows_last =
+            follows_last || path.suffix().ends_with('/') || path.suffix().ends_with("/..");
+        let head = match path.known() {
+            Some(whole) if follows_last => whole,
+            _ => path.prefix().rsplit_once('/').map_or("", |(directory, _)| directory),
+        };
+        let tail = path.slice(head.len()..);
+        let mut on_disk = |place: &Path, rest: &Path| {
+            let rest = || match rest.as_os_str().is_empty() {
+                true => tail.clone(),
+                false => Word::from("/").then(rest).then(&tail),
+            };
+            visit(&place.to_string_lossy(), &rest);
+        };
+        let mut start = self.context.follow_links(Path::new(head), &mut on_disk);
+        if platform::FOLDS_CASE && !head.is_empty() {
+            start = self.context.follow_links(&self.context.real_path(&start), &mut on_disk);
+        }
+        let start = Word::from(&*start);
+        if tail.is("") {
+            return start;
+        }
+        let real = plain(&start.then(&tail));
+        let text = real.marked();
+        let ends =
+            text.match_indices('/').map(|(at, _)| at).chain(follows_last.then_some(text.len()));
+        for end in ends.filter(|&end| end > start.marked().len()) {
+            visit(&text[..end], &|| real.slice(end..));
+        }
+        real
+    }
+}
