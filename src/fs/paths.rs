@@ -91,6 +91,11 @@ pub(crate) fn one_of_listing(line: &Word) -> Word {
     line.with_open_holes(if is_every { Shape::Wildcard } else { Shape::Text })
 }
 
+/// Whether `value` came from [`one_of_listing`] and stands for every file.
+pub(crate) fn stands_for_every_file(value: &Word) -> bool {
+    value.holes() == each_found().holes()
+}
+
 /// The name that `segment` ends in, if its holes hold slashes.
 pub(crate) fn name_after_slash(segment: &Word) -> Word {
     let mut holes = segment.marked().rmatch_indices(HOLE).zip(segment.holes().iter().rev());

@@ -42,6 +42,12 @@ fn changes(call: &Call) -> Vec<Change> {
     let needs = LazyCell::new(|| super::needs(call));
     let has_options = call.args().iter().any(|arg| arg.prefix().starts_with('-'));
     let transfer = if super::tools::is_move(call) { Transfer::Move } else { Transfer::Copy };
+    if call.program().is_some_and(git::is_listed)
+        && let Some(directory) = git::made_directory(call)
+    {
+        add(directory.clone(), Kind::MakesDirectory(needs.clone()), false);
+        add(directory, Kind::writes_below(|_| true), false);
+    }
     for effect in effects {
         let Effect { access, makes, recursive, path, origin, named, skipped, doubt } = effect;
         let is_partial = named.is_some() || !skipped.is_empty();
@@ -79,12 +85,6 @@ fn changes(call: &Call) -> Vec<Change> {
             repository.and_then(|found| found.map_or(Ok(false), tracks)).unwrap_or(true)
         };
         add(top, Kind::writes_below(may_be_tracked), false);
-    }
-    if call.program().is_some_and(git::is_listed)
-        && let Some(directory) = git::made_directory(call)
-    {
-        add(directory.clone(), Kind::MakesDirectory(needs.clone()), false);
-        add(directory, Kind::writes_below(|_| true), false);
     }
     changes
 }

@@ -9,6 +9,7 @@ use crate::call::Value;
 use crate::eval::Evaluator;
 use crate::eval::state::{State, unknown_words};
 use crate::eval::variables::{elements, hides_command};
+use crate::fs::paths::stands_for_every_file;
 use crate::span::Span;
 use crate::syntax::{self, Operator, Parameter};
 use crate::word::{HoleKind, Shape, Word};
@@ -135,6 +136,10 @@ impl Evaluator<'_> {
             _ if syntax::is_name(name) => {
                 let words = self.elements(name, state);
                 match if words.len() > 1 { self.reads_as_zsh(name, state) } else { Some(false) } {
+                    // The variable of a loop over every file that a search finds.
+                    Some(false) if matches!(&words[..], [only] if stands_for_every_file(only)) => {
+                        Found::One(words[0].clone())
+                    }
                     Some(false) => element(&words, Some(0)),
                     Some(true) => Found::Many { words, joined: true },
                     None => Found::Many { words: elements(&Value::Unknown, name), joined: true },

@@ -188,7 +188,7 @@ impl<'a> Paths<'a> {
         let (mut goes_on, mut is_named) = (false, false);
         for glob in self.globs.iter().filter(|glob| !glob.negated) {
             let reach = self.reach(glob, path, target);
-            goes_on |= reach.goes_on();
+            goes_on |= reach.goes_on() || glob.is_deep && extent.distance(glob, &reach).is_some();
             is_named |= glob.names_way_below(&reach);
         }
         if is_named && effect.is_sweeping() {
