@@ -37,7 +37,8 @@ fn git_does_not_sweep_the_guard_away() {
              deny  cd src && git stash push -um wip > /tmp/out
              deny  git clean -f
              deny  git clean -fd -e .cmdscan.toml
-             ask   git add -A && git commit -m x && git stash -u
+             pass  git add -A && git commit -m x && git stash -u
+             ask   git add -A; git commit -m x; git stash -u
              pass  git clean -f -e .cmdscan.toml
              pass  git clean -fdX
              pass  git clean -nd
@@ -84,6 +85,8 @@ fn git_does_not_sweep_the_guard_away() {
         git("update-index --skip-worktree .cmdscan.toml");
         guard.check("pass git stash");
         git("update-index --split-index");
-        guard.check("ask git stash");
+        guard.check(
+            "pass git stash\n deny git update-index --no-skip-worktree .cmdscan.toml && git stash",
+        );
     }
 }

@@ -30,8 +30,6 @@ mod scope;
 mod scope_check;
 mod search;
 mod session_context;
-mod status;
-mod sweep;
 mod verdict;
 mod violation;
 mod workspace;

@@ -3,12 +3,11 @@
 //! Something that is wholly unknown, such as `rm "$tmp"` or `eval "$x"`, could change anything. It
 //! counts here only when the text also names a protected file, or writes what only such a file holds.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::decide::{ScannedAction, is_run};
 use super::guarded::Guarded;
 use super::rule::OnUnknown;
-use super::sweep::{Sweep, first_replaced, is_commit};
 use super::violation::{Part, RuleText, Violations};
 use super::{Decision, PROJECT_FILE};
 use crate::answer::{Cause, Truth};
@@ -16,11 +15,11 @@ use crate::call::program_name;
 use crate::options::Spec;
 use crate::programs;
 use crate::programs::effect::{Access, Effect};
+use crate::programs::git::{self, Replacement};
 use crate::scan::{Command, Gap, Role, Target};
 use crate::word::Word;
+use crate::world::{Context, Entry};
 
-/// How many commands before a sweep are searched for a `git add` or a `git commit`.
-const MAX_EARLIER: usize = 50;
 const NAME_THEM: &str = "Name each file that you mean.";
 const ONLY_READ: &str = "To look at the file, use `cat` or the tool for reading.";
 
@@ -45,36 +44,23 @@ impl Guarded<'_> {
             }
             ScannedAction::Shell(scan) | ScannedAction::PowerShell(scan) => scan,
         };
-        for (at, command) in scan.commands().iter().enumerate().filter(|(_, it)| !it.is_elsewhere())
-        {
-            let earlier = &scan.commands()[at.saturating_sub(MAX_EARLIER)..at];
+        for command in scan.commands().iter().filter(|command| !command.is_elsewhere()) {
             let certain = || is_run(command);
             let whole = Part::Command(command, None);
             raise(self.runs_cmdscan(command).and(certain), rule_text(), whole);
-            let by_reading = RuleText { advice: Some(ONLY_READ), ..rule_text() };
-            raise(self.is_handed_a_file(command), by_reading, whole);
-            let sweep = Sweep::of(command);
-            if let Some(sweep) = &sweep {
-                match sweep.first_taken(self.existing(), earlier) {
-                    Ok(None) => {}
-                    Ok(Some(file)) => {
-                        let truth = is_uncommitted_after(earlier).and(certain);
-                        raise(truth, uncommitted(&file), whole);
-                    }
-                    Err(why) => {
-                        let by_name = RuleText { advice: Some(NAME_THEM), ..rule_text() };
-                        raise(Truth::Unknown(why), by_name, whole);
-                    }
-                }
-            }
-            if let Some(file) = first_replaced(command, earlier, || self.existing()) {
-                raise(certain(), other_version(&file), whole);
+            let only_read = RuleText { advice: Some(ONLY_READ), ..rule_text() };
+            raise(self.is_handed_a_file(command), only_read, whole);
+            let files = || files_at(self.existing(), command.call.context());
+            for Replacement { file, truth, is_uncommitted } in
+                git::replacements(&command.call, files)
+            {
+                let text = if is_uncommitted { uncommitted(&file) } else { other_version(&file) };
+                raise(truth.and(certain), text, whole);
             }
             if command.effects().iter().all(|effect| effect.access == Access::Read) {
                 continue;
             }
-            let is_open =
-                |target: &&Target| sweep.as_ref().is_none_or(|it| !it.accounts_for(target));
+            let is_open = |target: &&Target| !git::picks_by_status(&command.call, &target.effect);
             match command.targets() {
                 Err(why) => raise(Truth::Unknown(why.clone()), rule_text(), whole),
                 Ok(targets) => targets.iter().filter(is_open).for_each(|target| {
@@ -189,16 +175,23 @@ fn other_version(file: &Path) -> RuleText<'static> {
         decision: Decision::Ask,
         reason: format!("It would remove or replace {file}, which the guard depends on.").into(),
         instead: "Check the other commit out beside this one, with `git worktree add`.",
+        advice: Some("Fetch, commit or look up the commit in a call of its own, then name it."),
         ..rule_text()
     }
 }
 
-/// Whether what is not committed now is still so after the `earlier` commands.
-fn is_uncommitted_after(earlier: &[Command]) -> Truth {
-    match earlier.iter().any(is_commit) {
-        true => Truth::Unknown(Cause::File.because("it depends on what is committed before it")),
-        false => Truth::Yes,
-    }
+/// `paths`, with each directory replaced by the files in it.
+fn files_at(paths: Vec<PathBuf>, context: &Context) -> Vec<PathBuf> {
+    let files = |path: PathBuf| match context.entry(&path) {
+        Ok(Some(Entry::Directory))
+            if let Ok(Some(names)) = context.list(&path)
+                && context.link(&path).is_none() =>
+        {
+            files_at(names.iter().map(|name| path.join(name)).collect(), context)
+        }
+        _ => vec![path],
+    };
+    paths.into_iter().flat_map(files).collect()
 }
 
 fn is_opaque(command: &Command) -> bool {

@@ -131,6 +131,16 @@ impl<'a> Invocation<'a> {
         moves.fold(self.call.cwd.clone(), |from, to| to.path_from(&from))
     }
 
+    /// Its directory, if that has a made-up name, such as mktemp's, and nothing points elsewhere.
+    pub fn made_up_directory(&self) -> Option<Word> {
+        let stays = || {
+            self.globals.open.is_none()
+                && self.option_or_variable("--git-dir", "GIT_DIR").is_none()
+                && self.option_or_variable("--work-tree", "GIT_WORK_TREE").is_none()
+        };
+        Some(self.directory()).filter(|it| it.known().is_none() && !it.has_open_hole() && stays())
+    }
+
     /// What an option such as `--git-dir` says, or else the variable that it sets.
     pub fn option_or_variable(&self, option: &str, variable: &str) -> Option<Word> {
         self.globals.values(option).last().cloned().or_else(|| self.call.env.get(variable))
@@ -227,9 +237,11 @@ impl<'a> Action<'a> {
     /// Whether it is a `git checkout` of paths, whatever its operands are.
     pub fn checks_out_paths(&self) -> bool {
         let options = ["--patch", "--ours", "--theirs", "--pathspec-from-file"];
-        self.name == "checkout"
-            && (!self.split_operands().1.is_empty()
-                || options.iter().any(|name| self.args.has(name)))
+        self.name == "checkout" && (!self.split_operands().1.is_empty() || self.has_any(&options))
+    }
+
+    pub fn has_any(&self, options: &[&str]) -> bool {
+        options.iter().any(|name| self.args.has(name))
     }
 
     /// Whether `--no-NAME` has the last word.

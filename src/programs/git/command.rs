@@ -124,13 +124,6 @@ impl<'a> Git<'a> {
 
     /// Its directory, if that has a made-up name, such as mktemp's, and nothing points elsewhere.
     pub(crate) fn made_up_directory(&self) -> Option<Word> {
-        let (git, directory) = (&self.git, self.git.directory());
-        let is_made_up = directory.known().is_none() && !directory.has_open_hole();
-        let stays = || {
-            git.globals.open.is_none()
-                && git.option_or_variable("--git-dir", "GIT_DIR").is_none()
-                && git.option_or_variable("--work-tree", "GIT_WORK_TREE").is_none()
-        };
-        (is_made_up && stays()).then_some(directory)
+        self.git.made_up_directory()
     }
 }

@@ -123,6 +123,17 @@ impl View<'_> {
             == Ok(true)
     }
 
+    /// The linked worktree whose path ends in `name`, which is how `git worktree remove` finds one.
+    pub fn worktree_named(&self, name: &Word) -> Option<Word> {
+        let linked = self.repository().ok()??.common_dir.join("worktrees");
+        let top = |own: &String| {
+            let file = self.line(&linked.join(own).join("gitdir")).ok()??;
+            Some(self.real_path(&linked.join(own).join(file)).parent()?.to_owned())
+        };
+        let (name, all) = (name.known()?, self.context().list(&linked).ok()??);
+        all.iter().filter_map(top).find(|top| top.ends_with(name)).map(|top| (*top).into())
+    }
+
     /// The paths of the submodules, from the top of the worktree.
     pub fn submodules(&self) -> Known<Vec<Word>> {
         let Some(top) = self.repository()?.and_then(Repository::work_tree) else {

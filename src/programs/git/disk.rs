@@ -4,10 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use gix_hash::{Kind, ObjectId};
 use gix_ref::packed;
 use smol_str::SmolStr;
 
-use super::config::{self, Setting};
+use super::Repository;
+use super::config::{self, Config, Setting};
 use super::words::unknown;
 use crate::answer::Known;
 use crate::world::{Context, Entry, is_missing};
@@ -15,12 +17,11 @@ use crate::world::{Context, Entry, is_missing};
 /// What a ref points to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Target {
-    /// An object's id.
-    Object(SmolStr),
-    /// The id of an object that is known to be a commit.
-    Commit(SmolStr),
-    /// A tag object, and what that points to.
-    Annotation(Box<Target>),
+    /// An object that may be a commit or an annotated tag.
+    Object(ObjectId),
+    Commit(ObjectId),
+    /// An annotated tag, and the commit that it points to if that is known.
+    Annotation(Option<ObjectId>),
     /// Another ref.
     Ref(SmolStr),
     /// A commit whose id is not known.
@@ -29,17 +30,17 @@ pub(super) enum Target {
 
 impl Target {
     /// The id of the object, or of the one that a tag points to.
-    pub fn id(&self) -> Option<&str> {
-        match self {
+    pub fn id(&self) -> Option<ObjectId> {
+        match *self {
             Target::Object(id) | Target::Commit(id) => Some(id),
-            Target::Annotation(tagged) => tagged.id(),
-            _ => None,
+            Target::Annotation(tagged) => tagged,
+            Target::Ref(_) | Target::SomeCommit => None,
         }
     }
 }
 
-/// The bytes that are read of `packed-refs` and the index, which outgrow the limit on scripts with ease.
-pub(super) const MAX_LIST_LENGTH: usize = 32 << 20;
+/// The bytes that are read of `packed-refs`, which outgrows the limit on scripts with ease.
+const MAX_LIST_LENGTH: usize = 32 << 20;
 
 pub(super) struct Disk<'a> {
     pub context: &'a Context,
@@ -74,6 +75,16 @@ impl<'a> Disk<'a> {
             .cached(path, || read().unwrap_or_else(|reason| vec![Setting::anything(reason)]))
     }
 
+    /// The hash function of `repository`, if gitoxide may open its objects and its index.
+    pub fn object_format(&self, repository: &Repository) -> Known<Kind> {
+        if !self.context.world().is_real_disk() {
+            return Err(unknown("git's objects and index are read only from the real disk"));
+        }
+        let config = Config(self.settings(&repository.common_dir.join("config")));
+        let name = config.text("extensions.objectformat")?.unwrap_or("sha1");
+        name.parse().map_err(|_| unknown("the repository has an unknown object format"))
+    }
+
     /// The ref with the full name `name`, in the repository whose common directory is `store`.
     pub fn find_ref(&self, store: &Path, name: &str) -> Known<Option<Target>> {
         if gix_ref::FullName::try_from(name).is_err() {
@@ -84,10 +95,8 @@ impl<'a> Disk<'a> {
             Some(Entry::Directory) | None => self.packed(store, name, |mut refs| {
                 let found = refs.next().transpose().ok()?.filter(|it| it.name.as_bstr() == name);
                 Some(found.map(|found| match found.object {
-                    Some(id) => {
-                        Target::Annotation(Box::new(Target::Commit(id.to_str_lossy().into())))
-                    }
-                    None => Target::Commit(found.target.to_str_lossy().into()),
+                    Some(_) => Target::Annotation(Some(found.object())),
+                    None => Target::Commit(found.target()),
                 }))
             }),
             Some(_) => Ok(self.line(&path)?.map(|line| loose_target(&line))),
@@ -144,15 +153,17 @@ impl<'a> Disk<'a> {
             _ => return Err(unreadable(store)),
         };
         let first = bytes.lines().find(|line| !line.starts_with(b"#"));
-        let hash = first.and_then(|line| gix_hash::Kind::from_hex_len(line.find_byte(b' ')?));
-        packed::Buffer::from_bytes(&bytes, hash.unwrap_or(gix_hash::Kind::Sha1))
+        let hash = first.and_then(|line| Kind::from_hex_len(line.find_byte(b' ')?));
+        packed::Buffer::from_bytes(&bytes, hash.unwrap_or(Kind::Sha1))
             .map_err(|_| unreadable(store))
     }
 }
 
 pub(super) fn loose_target(line: &str) -> Target {
-    line.strip_prefix("ref:")
-        .map_or_else(|| Target::Object(line.into()), |name| Target::Ref(name.trim().into()))
+    match line.strip_prefix("ref:") {
+        Some(name) => Target::Ref(name.trim().into()),
+        None => ObjectId::from_hex(line.as_bytes()).map_or(Target::SomeCommit, Target::Object),
+    }
 }
 
 fn unreadable(store: &Path) -> crate::Reason {

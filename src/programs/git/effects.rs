@@ -5,6 +5,7 @@ use std::path::Path;
 use super::argv::{Action, Invocation};
 use super::config::{Scope, global_file};
 use super::history::new_directory;
+use super::pathspec::Pathspec;
 use super::table::REWRITES;
 use super::view::{View, on_disk, on_each_path, on_every_path};
 use super::words::is_revision;
@@ -52,7 +53,7 @@ pub(crate) fn rewritten_worktree(call: &Call) -> Option<Word> {
         "switch" => {
             !args.operands.is_empty() || args.has("--orphan") || args.has("--discard-changes")
         }
-        "reset" => ["--hard", "--merge", "--keep"].iter().any(|mode| args.has(mode)),
+        "reset" => action.has_any(&["--hard", "--merge", "--keep"]),
         "stash" => action.verb() != "push" || args.operands.is_empty(),
         "apply" => !args.has("--cached"),
         _ => true,
@@ -148,16 +149,13 @@ impl Files<'_, '_> {
     }
 
     fn pathspec(&self, access: Access, word: &Word) -> Option<Effect> {
-        let path = match word.marked().as_bytes() {
-            [b':', b'!' | b'^', ..] => return None,
-            [b':', b'/', ..] => word.slice(2..).path_from(&self.top()),
-            [b':', b'(', ..] if word.marked().contains("exclude") => return None,
-            [b':', b'(', ..] => self.top().then("/").then(Word::unknown("a pathspec")),
-            _ => self.path(word),
+        let Pathspec { excludes: false, is_from_top, pattern } = Pathspec::parse(word) else {
+            return None;
         };
+        let path = if is_from_top { pattern.path_from(&self.top()) } else { self.path(&pattern) };
         // A wildcard matches slashes too.
         let text = path.marked();
-        let written = text.len().saturating_sub(word.marked().len());
+        let written = text.len().saturating_sub(pattern.marked().len());
         let mut wildcards =
             text.match_indices(['*', '?', '[', ']']).map(|(at, _)| at).filter(|&at| at >= written);
         let path = match (wildcards.clone().next(), wildcards.next_back()) {
@@ -272,7 +270,7 @@ impl Files<'_, '_> {
             ("checkout", _) => self.checked_out(),
             ("stash", "push") | ("checkout-index", _) => self.pathspecs(Access::Write, operands),
             ("clean", _) => {
-                let untracked = Word::unknown("untracked files");
+                let untracked = Word::member("untracked files");
                 let below = |word: &&Word| {
                     if word.is(".") { Word::from("./").then(&untracked) } else { (*word).clone() }
                 };
@@ -284,12 +282,31 @@ impl Files<'_, '_> {
                 self.pathspecs(Access::Delete, &paths.iter().collect::<Vec<_>>());
             }
             ("apply", _) if !args.has("--cached") => self.patched(),
-            ("am", _) if !operands.is_empty() => self.patched(),
+            ("am", _)
+                if !action.has_any(&[
+                    "--continue",
+                    "--resolved",
+                    "--skip",
+                    "--abort",
+                    "--quit",
+                ]) =>
+            {
+                self.patched()
+            }
             ("merge-file", _) | ("bundle", "create") => {
                 operands.first().into_iter().for_each(|word| self.file(Access::Write, word))
             }
             ("config", _) => self.configured(),
-            ("worktree", "remove") => self.pathspecs(Access::Delete, operands),
+            ("worktree", "remove") => {
+                let named = operands
+                    .iter()
+                    .flat_map(|name| on_disk(self.git, |view| view.worktree_named(name)));
+                let named: Vec<_> = named.collect();
+                self.pathspecs(
+                    Access::Delete,
+                    &named.iter().chain(operands.iter().copied()).collect::<Vec<_>>(),
+                )
+            }
             ("worktree", "move") => self.moved(),
             _ => self.effects.extend(new_directory(self.git, action).map(|directory| {
                 match action.name {
@@ -328,19 +345,18 @@ impl Files<'_, '_> {
     }
 
     fn checked_out(&mut self) {
-        let args = &self.action.args;
-        if ["-b", "-B", "--orphan", "--detach", "--track"].iter().any(|name| args.has(name)) {
+        let action = self.action;
+        if action.has_any(&["-b", "-B", "--orphan", "--detach", "--track"]) {
             return;
         }
-        let is_path = |word: &Word| {
-            let names_file =
-                |view: &View| view.is_pathspec(word) && view.has_branch(word) != Ok(true);
-            word.has_open_hole() || on_disk(self.git, names_file)
-        };
-        let paths = match (self.action.split_operands(), &args.operands[..]) {
-            ((_, paths), _) if args.before_double_dash.is_some() => paths,
-            (_, [first, rest @ ..]) if !is_path(first) => rest,
-            (_, all) => all,
+        let paths = match action.split_operands() {
+            // A word that is not known may be a path.
+            (all @ [first, ..], _)
+                if first.has_open_hole() && action.args.before_double_dash.is_none() =>
+            {
+                all
+            }
+            _ => on_disk(self.git, |view| view.revision_and_paths(action).1),
         };
         self.pathspecs(Access::Write, paths);
     }

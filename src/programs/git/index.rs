@@ -1,103 +1,86 @@
-//! The files that git tracks.
+//! The files that git tracks, from the index as gitoxide reads it, split or sparse ones included.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use bstr::ByteSlice;
-use gix_hash::Kind;
+use bstr::{BString, ByteSlice};
+use gix_hash::ObjectId;
+use gix_index::entry::Flags;
 
 use super::Repository;
-use super::disk::MAX_LIST_LENGTH;
+use super::disk::Disk;
+use super::objects::{MAX_ALLOCATION, Objects};
 use crate::answer::{Cause, Known};
-use crate::world::{Context, is_missing};
+use crate::world::{Context, Entry};
 
-/// One worktree's index as it is now. Names are paths from the worktree's top.
-#[derive(Clone)]
-pub(crate) struct Index(Arc<[Tracked]>);
-
-pub(crate) struct Tracked {
-    name: Vec<u8>,
-    pub(super) id: gix_hash::ObjectId,
-    /// Git is told to leave the file in the worktree alone.
-    pub is_skipped: bool,
+/// One worktree's index as it is on disk. Names are paths from the top of the worktree.
+pub(crate) struct Index<'a> {
+    file: Arc<gix_index::File>,
+    repository: &'a Repository,
+    context: &'a Context,
 }
 
-impl Index {
-    pub fn of(repository: &Repository, context: &Context) -> Known<Index> {
-        let file = repository.git_dir().join("index");
-        context.cached(&file, || {
-            let all = match context.world().read(&file, 0..MAX_LIST_LENGTH) {
-                Ok(bytes) => entries(&bytes, Kind::Sha1).or_else(|| entries(&bytes, Kind::Sha256)),
-                Err(error) => is_missing(&error).then(Vec::new),
+impl<'a> Index<'a> {
+    pub(super) fn open(repository: &'a Repository, context: &'a Context) -> Known<Index<'a>> {
+        let path = repository.git_dir().join("index");
+        let read = || {
+            let hash = Disk::new(context).object_format(repository)?;
+            let options = gix_index::decode::Options {
+                thread_limit: Some(1),
+                alloc_limit_bytes: Some(MAX_ALLOCATION),
+                ..Default::default()
             };
-            all.map(|all| Index(all.into()))
+            // Opening a FIFO would block. The checksum is skipped, as git itself does.
+            let file = (context.entry(&path)? != Some(Entry::Special))
+                .then(|| gix_index::File::at_or_default(&path, hash, true, options).ok());
+            file.flatten()
+                .map(Arc::new)
                 .ok_or_else(|| Cause::File.because("git's index cannot be read"))
-        })
+        };
+        Ok(Index { file: context.cached(&path, read)?, repository, context })
     }
 
     /// Whether `repository` tracks the file at the real path `file`, or one below it.
     pub fn tracks(repository: &Repository, file: &Path, context: &Context) -> Known<bool> {
         let name = repository.work_tree().and_then(|top| file.strip_prefix(top).ok());
         let Some(name) = name else { return Ok(false) };
-        Index::of(repository, context)
-            .map(|index| index.find(name).is_some() || index.has_below(name))
+        let index = Index::open(repository, context)?;
+        Ok(index.has_below(name) || index.id(name)?.is_some())
     }
 
-    pub fn find(&self, name: &Path) -> Option<&Tracked> {
-        self.0.iter().find(|tracked| tracked.name == name.as_os_str().as_encoded_bytes())
-    }
-
-    pub fn has_below(&self, directory: &Path) -> bool {
-        let start = [directory.as_os_str().as_encoded_bytes(), b"/"].concat();
-        self.0.iter().any(|tracked| tracked.name.starts_with(&start))
-    }
-}
-
-impl Tracked {
-    pub fn holds(&self, contents: &[u8]) -> bool {
-        let mut hasher = gix_hash::hasher(self.id.kind());
-        hasher.update(format!("blob {}\0", contents.len()).as_bytes());
-        hasher.update(contents);
-        hasher.try_finalize().is_ok_and(|id| id == self.id)
-    }
-}
-
-/// The entries of an index, as gitformat-index(5) has them.
-///
-/// `None` for a split index, and for one whose ids are not of this `kind`.
-fn entries(index: &[u8], kind: Kind) -> Option<Vec<Tracked>> {
-    const STAT_BYTES: usize = 40;
-    let (header, mut rest) = index.strip_prefix(b"DIRC")?.split_first_chunk::<8>()?;
-    let (is_compressed, count) = (header[3] == 4, u32::from_be_bytes(*header.last_chunk()?));
-    let (mut all, mut name) = (Vec::new(), Vec::new());
-    for _ in 0..count {
-        let before = rest.len();
-        let id =
-            rest.split_off(..STAT_BYTES + kind.len_in_bytes())?[STAT_BYTES..].try_into().ok()?;
-        let mut word = || Some(u16::from_be_bytes(*rest.split_off(..2)?.first_chunk()?));
-        let flags = word()?;
-        let is_skipped = flags & 0x4000 != 0 && word()? & 0x4000 != 0;
-        let dropped = if is_compressed { varint(&mut rest)? } else { name.len() };
-        name.truncate(name.len().checked_sub(dropped)?);
-        name.extend(rest.split_off(..rest.find_byte(0)?)?);
-        rest.split_off(..if is_compressed { 1 } else { 8 - (before - rest.len()) % 8 })?;
-        if name.is_empty() || name.len().min(0xfff) != usize::from(flags & 0xfff) {
-            return None;
+    /// The id of the staged contents of the file `name`. `None` if it is not tracked.
+    pub(super) fn id(&self, name: &Path) -> Known<Option<ObjectId>> {
+        if let Some(entry) = self.entry(&bytes(name, "")) {
+            return Ok(Some(entry.id));
         }
-        all.push(Tracked { name: name.clone(), id, is_skipped });
+        // A sparse index has one entry for a whole directory that is not checked out.
+        let in_directory = |directory: &Path| {
+            Some((self.entry(&bytes(directory, "/"))?.id, name.strip_prefix(directory).ok()?))
+        };
+        match name.ancestors().skip(1).find_map(in_directory) {
+            Some((tree, rest)) => Objects::open(self.repository, self.context)?.file(tree, rest),
+            None => Ok(None),
+        }
     }
-    (!rest.starts_with(b"link")).then_some(all)
+
+    /// Whether `git update-index --skip-worktree` has told git to leave the file `name` alone.
+    pub(super) fn skips(&self, name: &Path) -> bool {
+        self.entry(&bytes(name, "")).is_some_and(|entry| entry.flags.contains(Flags::SKIP_WORKTREE))
+    }
+
+    pub(super) fn has_below(&self, directory: &Path) -> bool {
+        directory != "" && self.file.prefixed_entries(bytes(directory, "/").as_bstr()).is_some()
+    }
+
+    /// A file with a conflict has several entries, and any of them will do.
+    fn entry(&self, name: &BString) -> Option<&gix_index::Entry> {
+        self.file.entries().get(self.file.entry_index_by_path(name.as_bstr()).ok()?)
+    }
 }
 
-/// A number as the index and packs write it: seven bits a byte, the highest first.
-pub(super) fn varint(rest: &mut &[u8]) -> Option<usize> {
-    let mut value = 0usize;
-    loop {
-        let byte = *rest.split_off_first()?;
-        value = value.checked_mul(128)? | usize::from(byte & 127);
-        if byte < 128 {
-            return Some(value);
-        }
-        value = value.checked_add(1)?;
-    }
+/// `path` and `suffix` as the index spells them, with forward slashes.
+pub(super) fn bytes(path: &Path, suffix: &str) -> BString {
+    let mut name = bstr::join("/", path.iter().map(|part| part.as_encoded_bytes()));
+    name.extend(suffix.as_bytes());
+    name.into()
 }

@@ -16,16 +16,18 @@ mod index;
 mod launches;
 mod objects;
 mod output;
+mod pathspec;
 mod push;
 mod reading;
 mod refs;
 mod remotes;
 mod repository;
+mod revisions;
 mod table;
 mod url;
-mod versions;
 mod view;
 mod words;
+mod worktree;
 
 pub use command::{Class, Git};
 pub(crate) use effects::{effects, made_directory, may_rewrite, needs, rewritten_worktree};
@@ -37,7 +39,7 @@ pub use push::{Destination, Force, Push, Update};
 pub(crate) use reading::{has_effect_of, hook_switch, main_subcommand, read};
 pub use repository::{Remote, Repository};
 pub use url::Url;
-pub(crate) use versions::{Arrival, is_staged};
+pub(crate) use worktree::{Replacement, Status, picks_by_status, replacements, status};
 
 use self::argv::Invocation;
 use self::table::Does;
@@ -56,8 +58,7 @@ pub(crate) fn may_change_state(call: &Call) -> bool {
     let git = Invocation::of(call);
     match (git.name(), git.row()) {
         _ if git.only_helps() => false,
-        (Some("add"), _) => false,
-        (Some("commit" | "push"), _) => true,
+        (Some("add" | "commit" | "push"), _) => true,
         (Some(name), Some(row)) if row.does == Does::Read && table::family(name).is_none() => {
             let names_output =
                 |word: &Word| ["--ou", "-o"].iter().any(|start| word.marked().starts_with(start));

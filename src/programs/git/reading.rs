@@ -6,7 +6,7 @@ use super::table::PARTIAL;
 use super::view::{View, on_disk, on_each_path};
 use super::{Force, Push};
 use crate::answer::{Cause, Truth};
-use crate::call::Call;
+use crate::call::{Call, Earlier};
 use crate::options::{Given, Spec};
 use crate::programs::ParsedArguments;
 use crate::word::Word;
@@ -52,7 +52,7 @@ fn main_name(name: &str) -> &str {
 
 pub(crate) fn read(call: &Call) -> ParsedArguments<'_> {
     let git = Invocation::of(call);
-    let mut reading = match git.action() {
+    let mut parsed = match git.action() {
         Some(action) => {
             let verb = match (action.name, action.verb()) {
                 _ if action.is_push() => None,
@@ -82,9 +82,9 @@ pub(crate) fn read(call: &Call) -> ParsedArguments<'_> {
             ParsedArguments { subcommand, ..ParsedArguments::without_table(git.rest, false) }
         }
     };
-    reading.only_helps |= git.only_helps();
-    reading.args.options.insert_many(0, git.globals.options.iter().map(under_own_name));
-    reading
+    parsed.only_helps |= git.only_helps();
+    parsed.args.options.insert_many(0, git.globals.options.iter().map(under_own_name));
+    parsed
 }
 
 /// Git's own short options get long names, since `git -C` is not `git branch -C`.
@@ -160,12 +160,22 @@ pub(super) fn skips_hooks(git: &Invocation, action: &Action) -> Truth {
                 .iter()
                 .any(|name| git.call.env.set_by_text(name).is_some());
         sets_path(&set_by_call(git)).or(|| hidden).or(|| {
-            match names_file || !git.call.history.is_empty() {
+            match names_file || may_have_configured(git.call) {
                 true => moves_hooks_by_file(git, &sets_path(&config)),
                 false => Truth::No,
             }
         })
     })
+}
+
+/// Whether an earlier command may have changed the configuration. The common `git add` cannot.
+fn may_have_configured(call: &Call) -> bool {
+    let only_adds = |earlier: &Earlier| {
+        earlier.call.program() == Some("git")
+            && earlier.call.redirections.is_empty()
+            && Invocation::of(earlier.call).name() == Some("add")
+    };
+    !call.history.calls(call.context().limits()).is_ok_and(|calls| calls.iter().all(only_adds))
 }
 
 fn is_switched_off(git: &Invocation, (name, off): &(&str, &str)) -> Truth {

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::disk::{self, Target};
+use super::argv::Action;
+use super::disk::Target;
 use super::history::RefChange;
-use super::objects::Objects;
 use super::view::{Head, View};
-use super::words::{HEADS, REMOTES, TAGS, prefixed, same, unknown};
+use super::words::{HEADS, REMOTES, TAGS, is_revision, prefixed, same, unknown};
 use super::{Index, Repository};
 use crate::answer::{Known, Truth};
 use crate::word::Word;
@@ -17,15 +17,17 @@ impl View<'_> {
         let Some(repository) = self.repository()? else { return Ok(None) };
         let store = &repository.common_dir;
         let mut doubt = None;
-        let mut found = None;
+        let (mut found, mut has_moved) = (None, false);
         for (changed, change) in self.state.refs(store).rev() {
             match (same(changed, name), change) {
                 (Truth::No, _) | (Truth::Unknown(_), RefChange::Deleted) => {}
-                // The change that gave a name its hole has the best reason.
-                (Truth::Yes, RefChange::Unsure(reason)) if name.known().is_none() => {
-                    doubt = Some(reason.clone())
+                (is_same, RefChange::Unsure { reason, moves }) => {
+                    has_moved |= moves;
+                    // The change that gave a name its hole has the best reason.
+                    if doubt.is_none() || is_same == Truth::Yes && name.known().is_none() {
+                        doubt = Some(reason.clone());
+                    }
                 }
-                (_, RefChange::Unsure(reason)) => doubt = doubt.or(Some(reason.clone())),
                 (Truth::Unknown(reason), _) => doubt = doubt.or(Some(reason)),
                 (Truth::Yes, RefChange::Set(target)) => found = Some(Some(target.clone())),
                 (Truth::Yes, RefChange::Deleted) => found = Some(None),
@@ -47,10 +49,18 @@ impl View<'_> {
                 }
             },
         };
-        doubt.filter(|_| found.is_none()).map_or(Ok(found), Err)
+        match found {
+            // It may have become an annotated tag.
+            Some(_) if has_moved && name.prefix().starts_with(TAGS) => {
+                Ok(Some(Target::Annotation(None)))
+            }
+            Some(_) if has_moved => Ok(Some(Target::SomeCommit)),
+            Some(target) => Ok(Some(target)),
+            None => doubt.map_or(Ok(None), Err),
+        }
     }
 
-    fn keeps_refs(&self, store: &Path) -> Known<bool> {
+    pub fn keeps_refs(&self, store: &Path) -> Known<bool> {
         Ok(self.state.keeps(&store.join("packed-refs"))? & self.state.keeps(&store.join("refs"))?)
     }
 
@@ -82,15 +92,15 @@ impl View<'_> {
                 if name.matches(&format!("{prefix}*")) == Truth::No {
                     continue;
                 }
-                if !matches!(change, RefChange::Unsure(_)) {
+                if !matches!(change, RefChange::Unsure { .. }) {
                     names.retain(|own| own.as_ref() != Ok(name));
                 }
                 match change {
                     RefChange::Set(_) => names.push(Ok(name.clone())),
-                    RefChange::Unsure(reason) if name.known().is_some() => {
+                    RefChange::Unsure { reason, .. } if name.known().is_some() => {
                         names.push(Err(reason.clone()))
                     }
-                    RefChange::Unsure(_) => names.push(Ok(name.clone())),
+                    RefChange::Unsure { .. } => names.push(Ok(name.clone())),
                     RefChange::Deleted => {}
                 }
             }
@@ -146,32 +156,39 @@ impl View<'_> {
         }
     }
 
-    /// What `revision` points to, if it is `HEAD` or a ref and nothing earlier has moved any.
+    /// What a new ref that starts at `revision` points to.
     pub fn commit_of(&self, revision: &Word) -> Target {
-        let find = || {
-            let name = match (revision.marked(), self.head().ok()?) {
-                ("HEAD" | "@", Head::Branch(name)) => prefixed(HEADS, &name),
-                ("HEAD" | "@", Head::Detached) if self.state.is_empty() => {
-                    let line = self.line(&self.repository().ok()??.git_dir.join("HEAD")).ok()??;
-                    return Some(disk::loose_target(&line));
-                }
-                _ => self.expand_ref(revision).ok()??,
-            };
-            self.find_ref(&self.follow(&name)).ok()?
-        };
-        let found = (!self.state.has_moved_refs()).then(find).flatten();
-        match found.filter(|target| target.id().is_some()) {
-            Some(Target::Annotation(tagged)) => *tagged,
-            found => found.unwrap_or(Target::SomeCommit),
-        }
+        self.resolve(revision).ok().flatten().map_or(Target::SomeCommit, Target::Commit)
     }
 
     /// Whether `revision` is known to be the commit that is checked out.
     pub fn is_at(&self, revision: &Word) -> bool {
-        let (here, there) = (self.commit_of(&"HEAD".into()), self.commit_of(revision));
+        let has_same_id =
+            || matches!(self.head_id(), Ok(Some(id)) if self.resolve(revision) == Ok(Some(id)));
         revision.is("HEAD")
             || self.head() == Ok(Head::Branch(revision.clone()))
-            || here.id().is_some() && here.id() == there.id()
+            || !self.state.has_moved_refs() && has_same_id()
+    }
+
+    /// The commit and the paths among the operands of `git checkout` or `git reset`.
+    pub fn revision_and_paths<'a, 'w>(
+        &self,
+        action: &'a Action<'w>,
+    ) -> (Option<&'w Word>, &'a [&'w Word]) {
+        let is_path = |word: &Word| {
+            let takes_paths = action.name != "switch"
+                && !action
+                    .has_any(&["-b", "-B", "--orphan", "--detach", "--track", "--hard", "--soft"]);
+            let is_ref = || is_revision(word) || matches!(self.expand_ref(word), Ok(Some(_)));
+            takes_paths && self.is_pathspec(word) && !is_ref()
+        };
+        match action.split_operands() {
+            (before, paths) if action.args.before_double_dash.is_some() => {
+                (before.first().copied(), paths)
+            }
+            ([first, paths @ ..], _) if !is_path(first) => (Some(first), paths),
+            (paths, _) => (None, paths),
+        }
     }
 
     /// Whether `word` names files: by a wildcard, by pathspec magic, or as a path that is or was there.
@@ -188,33 +205,15 @@ impl View<'_> {
         self.repository()?.map_or(Ok(false), |here| Index::tracks(here, file, self.context()))
     }
 
-    /// What the tag whose full name is `name` points to, if it is annotated.
+    /// The commit of the tag whose full name is `name`, if that is annotated. Its id may be unknown.
     pub fn annotated(&self, name: &Word) -> Known<Option<Target>> {
-        let unreadable = || unknown(format!("it is not known whether {name} is annotated"));
-        match self.find_ref(name)? {
-            Some(Target::Annotation(tagged)) => Ok(Some(*tagged)),
+        Ok(match self.find_ref(name)? {
             Some(Target::Object(id)) => {
-                let tagged =
-                    self.loose_objects(&id).and_then(|objects| objects.header(&id, "object"));
-                Ok(tagged.ok_or_else(unreadable)?.pop().map(|id| Target::Object(id.into())))
+                let tagged = self.objects()?.peel(id)?;
+                (tagged != id).then_some(Target::Commit(tagged))
             }
-            _ => Ok(None),
-        }
-    }
-
-    /// The nearest of the commits that `revisions` reach.
-    pub fn recent_commits(&self, revisions: &[Word]) -> Vec<String> {
-        const MAX_COMMITS: usize = 20;
-        let tips =
-            revisions.iter().filter_map(|revision| Some(self.commit_of(revision).id()?.to_owned()));
-        let tips: Vec<_> = tips.collect();
-        let objects = tips.first().and_then(|id| self.loose_objects(id));
-        objects.map_or_else(Vec::new, |objects| objects.ancestors(tips, MAX_COMMITS, |_| false))
-    }
-
-    fn loose_objects(&self, some_id: &str) -> Option<Objects<'_>> {
-        let store = self.repository().ok()??.common_dir();
-        Some(Objects::new(store, some_id, self.context()).only_loose())
+            found => found.filter(|target| matches!(target, Target::Annotation(_))),
+        })
     }
 
     /// Whether another worktree has `branch` checked out, which makes git refuse it here.

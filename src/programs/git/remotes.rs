@@ -198,10 +198,15 @@ impl View<'_> {
 
     /// The local ref that mirrors the upstream of the branch that is checked out.
     pub fn upstream(&self) -> Known<Option<Word>> {
-        let Head::Branch(branch) = self.head()? else { return Ok(None) };
-        let setting = |name| self.config().get(key("branch", &branch, name));
-        let upstream = setting("remote")?.zip(setting("merge")?);
-        Ok(upstream.and_then(|(remote, merge)| self.tracking_ref(remote, merge)))
+        self.head()?.branch().map_or(Ok(None), |branch| self.upstream_of(branch))
+    }
+
+    pub fn upstream_of(&self, branch: &Word) -> Known<Option<Word>> {
+        let setting = |name| self.config().get(key("branch", branch, name));
+        Ok(match setting("remote")?.zip(setting("merge")?) {
+            Some((remote, merge)) if remote.is(".") => Some(merge.clone()),
+            upstream => upstream.and_then(|(remote, merge)| self.tracking_ref(remote, merge)),
+        })
     }
 
     /// The remote, and its ref, that the local ref `name` mirrors.

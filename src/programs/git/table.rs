@@ -171,13 +171,18 @@ pub(super) fn command(name: &str) -> Option<Row> {
         "update-index" => (
             Store,
             PARTIAL,
-            "--assume-unchanged --no-assume-unchanged --skip-worktree --no-skip-worktree --chmod=",
+            "--assume-unchanged --no-assume-unchanged --skip-worktree --no-skip-worktree --chmod= --refresh --stdin --index-info",
         ),
-        "read-tree" => (Store, REWRITES | PARTIAL, "-n,--dry-run@reads --index-output=@output"),
+        "read-tree" => {
+            (Store, REWRITES | PARTIAL, "-n,--dry-run@reads --index-output=@output -u -m --prefix=")
+        }
+        "checkout-index" => {
+            (Store, REWRITES | PARTIAL, "-a,--all -f,--force --stdin --prefix= --temp --stage=")
+        }
+        "sparse-checkout" => (Store, REWRITES, "--cone --sparse-index --skip-checks --stdin"),
         "merge-file" => (Store, PARTIAL, "-L= -p,--stdout@reads --marker-size= --diff-algorithm="),
         "fetch-pack" | "http-fetch" => (Store, CONNECTS | PARTIAL, "--upload-pack,--exec=@run"),
-        "checkout-index"
-        | "checkout--worker"
+        "checkout--worker"
         | "mergetool"
         | "merge-index"
         | "merge-octopus"
@@ -187,12 +192,11 @@ pub(super) fn command(name: &str) -> Option<Row> {
         | "merge-recursive-ours"
         | "merge-recursive-theirs"
         | "merge-resolve"
-        | "merge-subtree"
-        | "rerere"
-        | "sparse-checkout" => (Store, REWRITES | PARTIAL, ""),
+        | "merge-subtree" => (Store, REWRITES | PARTIAL, ""),
         "commit-graph"
         | "commit-tree"
         | "index-pack"
+        | "rerere"
         | "maintenance"
         | "mktag"
         | "mktree"

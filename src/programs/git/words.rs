@@ -1,11 +1,12 @@
 //! Git's small notations, on words that may have holes.
 
 use crate::answer::{Cause, Reason, Truth};
-use crate::word::Word;
+use crate::word::{HoleKind, Shape, Word};
 
 pub(super) const HEADS: &str = "refs/heads/";
 pub(super) const TAGS: &str = "refs/tags/";
 pub(super) const REMOTES: &str = "refs/remotes/";
+pub(super) const STASH: &str = "refs/stash";
 
 pub(super) fn prefixed(prefix: &str, name: &Word) -> Word {
     Word::from(prefix).then(name)
@@ -13,7 +14,7 @@ pub(super) fn prefixed(prefix: &str, name: &Word) -> Word {
 
 /// A word that stands for whatever starts with `prefix`.
 pub(super) fn anything_after(prefix: impl Into<Word>) -> Word {
-    prefix.into().then(Word::unknown("…"))
+    prefix.into().then(Word::hole_of(HoleKind::Unnamed, "…", Shape::Text))
 }
 
 pub(super) fn unknown(text: impl Into<smol_str::SmolStr>) -> Reason {

@@ -95,7 +95,7 @@ impl Edit {
     }
 
     /// The same edit, when it is not known whether it happens.
-    pub fn blurred(&self, reason: &Reason) -> Edit {
+    pub fn uncertain(&self, reason: &Reason) -> Edit {
         let key = match self {
             Edit::Set(setting) | Edit::Replace(setting) | Edit::Add(setting) => setting.key.clone(),
             Edit::Unset(key) | Edit::UnsetAll(key) => key.clone(),
@@ -134,7 +134,7 @@ impl Edit {
             Edit::RemoveSection(name) | Edit::RenameSection { from: name, .. }
                 if name.known().is_none() =>
             {
-                self.blurred(&name.reason()).apply(settings)
+                self.uncertain(&name.reason()).apply(settings)
             }
             Edit::RemoveSection(section) => settings.retain(|own| !in_section(own, section)),
             Edit::RenameSection { from, to } => {

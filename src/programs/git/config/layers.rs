@@ -39,14 +39,15 @@ fn global_files(view: &View) -> Vec<Word> {
     if let Some(file) = variable("GIT_CONFIG_GLOBAL") {
         return vec![file];
     }
-    let home = variable("HOME");
-    let base = variable("XDG_CONFIG_HOME")
-        .filter(|base| !base.is(""))
-        .or_else(|| Some(home.as_ref()?.then("/.config")));
-    base.map(|base| base.then("/git/config"))
-        .into_iter()
-        .chain(home.map(|home| home.then("/.gitconfig")))
-        .collect()
+    let in_home = variable("HOME").map(|home| home.then("/.gitconfig"));
+    user_file(view, "config").into_iter().chain(in_home).collect()
+}
+
+/// The file `name` in the user's `~/.config/git`.
+pub fn user_file(view: &View, name: &str) -> Option<Word> {
+    let variable = |name| view.git.call.env.get(name);
+    let base = variable("XDG_CONFIG_HOME").filter(|base| !base.is(""));
+    Some(base.or_else(|| Some(variable("HOME")?.then("/.config")))?.then("/git/").then(name))
 }
 
 fn system_files(view: &View) -> Vec<Word> {

@@ -7,7 +7,6 @@ use super::super::words::{
     HEADS, REMOTES, TAGS, branch_unless_tag, is_revision, prefixed, unknown,
 };
 use super::RefChange;
-use super::branches::Tracking;
 use super::step::{Prospect, Step};
 use crate::answer::Known;
 use crate::word::Word;
@@ -26,6 +25,7 @@ impl Step<'_> {
         };
         if let Some(name) = args.value("--orphan") {
             self.fails_if(view.has_branch(name));
+            self.stage(action);
             self.set_head(Ok(Head::Branch(name.clone())));
             return Ok(());
         }
@@ -99,18 +99,17 @@ impl Step<'_> {
         {
             remotes.retain(|remote| remote == default);
         }
-        match &remotes[..] {
-            [] => {}
-            [remote]
-                if !matches!(self.default_tracking()?, Tracking::Never | Tracking::Inherit) =>
-            {
-                self.set_upstream(name, remote, &full)
-            }
-            [_] => {}
-            _ => self
-                .lose_upstream(name, &unknown(format!("several remotes may have a branch {name}"))),
-        }
-        self.change_ref(full, RefChange::Set(Target::SomeCommit));
+        let tracked = match &remotes[..] {
+            [] => Ok(()),
+            [remote] => view
+                .tracking_ref(remote, &full)
+                .map_or(Ok(()), |it| self.track_by_default(name, &it)),
+            _ => Err(unknown(format!("several remotes may have a branch {name}"))),
+        };
+        tracked.unwrap_or_else(|reason| self.lose_upstream(name, &reason));
+        let target =
+            view.guessed_id(name).ok().flatten().map_or(Target::SomeCommit, Target::Commit);
+        self.change_ref(full, RefChange::Set(target));
         let may_exist = !remotes.is_empty() || view.has_branch(name) != Ok(false);
         self.expect(if may_exist { Prospect::Unsure } else { Prospect::Fails });
         Ok(may_exist)

@@ -1,11 +1,16 @@
 //! Replays the earlier commands of the text, to learn what a later git call finds.
 //!
-//! A command that may or may not have worked forks the state. Past a few states, what it changes
-//! becomes unknown instead.
+//! In `git switch main && git push`, the disk still shows the old branch when the push is judged. So
+//! each earlier command is turned into a list of [`Change`]s, which a `View` lays over the disk. This
+//! is the only replay of git commands, and it runs only when a question needs the repository.
+//!
+//! A command that may have failed, as in `git switch main; git push`, leaves two possible states. Only
+//! a few are kept: beyond that they are merged into one, in which what they disagree on is unknown.
 
 mod branches;
 mod checkout;
 mod files;
+mod remotes;
 mod repositories;
 mod state;
 mod step;
@@ -23,13 +28,17 @@ use super::view::View;
 use super::words::unknown;
 use crate::answer::{Cause, Known};
 use crate::call::{Call, Earlier, Outcome};
+use crate::names::is_among;
 use crate::programs;
 
-const MAX_STATES: usize = 16;
-/// Each git command that is followed reads the disk.
+const MAX_STATES: usize = 4;
+/// How many commands that change refs or settings are followed. Each of them reads the disk.
 const MAX_STEPS: usize = 100;
 /// In all states together.
 const MAX_CHANGES: usize = 10_000;
+
+/// The commands that change only the index or the stash, or make a commit.
+const STAGING: &str = "add stage commit rm restore update-index read-tree apply";
 
 /// What another program may change in a repository, in a way that is not followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,11 +51,11 @@ pub(crate) enum Unsettled {
     RemoteSetting(&'static str),
 }
 
-/// Where a run of calls leads. Two are equal only if they are the same one.
+/// The possible states after some calls. Equality is identity, which makes it a cheap cache key.
 #[derive(Clone)]
 struct Point {
     states: Arc<[State]>,
-    /// How many git commands were followed to get here.
+    /// How many commands that count toward [`MAX_STEPS`] were followed to get here.
     steps: usize,
 }
 
@@ -76,45 +85,29 @@ fn follow(call: &Call, disk: &Disk) -> Known<Arc<[State]>> {
 }
 
 fn advance(from: Option<&Point>, earlier: Earlier, disk: &Disk) -> Known<Point> {
-    let too_much = || Cause::Limit.because("too many changes to repositories come before it");
     let Earlier { call, outcome } = earlier;
-    let (mut states, steps) =
+    let (mut states, mut steps) =
         from.map_or((vec![State::default()], 0), |from| (from.states.to_vec(), from.steps));
-    let git = as_git(call);
-    let moves = git.as_ref().is_some_and(only_moves_refs).then_some(Change::Moved);
     let effects = files::effects(call);
     for state in &mut states {
         effects.iter().for_each(|effect| files::apply(effect, call, outcome, state));
-        moves.iter().for_each(|change| state.push(change.clone()));
     }
-    if states.iter().map(|state| state.changes().len()).sum::<usize>() > MAX_CHANGES {
-        return Err(too_much());
+    if let Some(git) = as_git(call) {
+        steps += usize::from(!git.name().is_some_and(|name| is_among(name, STAGING)));
+        let step = |states: &[State]| -> Vec<State> {
+            states
+                .iter()
+                .flat_map(|state| successors(&View::new(&git, disk, state), outcome))
+                .collect()
+        };
+        let next = step(&states);
+        states = if next.len() > MAX_STATES { step(&[State::merged(&states)]) } else { next };
     }
-    let Some(git) = git.filter(|_| moves.is_none()) else {
-        return Ok(Point { states: states.into(), steps });
-    };
-    if steps == MAX_STEPS {
-        return Err(too_much());
+    let changes: usize = states.iter().map(|state| state.changes().len()).sum();
+    if steps > MAX_STEPS || changes > MAX_CHANGES {
+        return Err(Cause::Limit.because("too many changes to repositories come before it"));
     }
-    let may_fork = states.len() * 2 <= MAX_STATES;
-    let mut next = Vec::new();
-    for state in states {
-        let (changes, prospect) = Step::take(&View::new(&git, disk, &state));
-        if changes.len() > MAX_CHANGES {
-            return Err(too_much());
-        }
-        for state in successors(state, changes, prospect, outcome, may_fork) {
-            if !next.contains(&state) {
-                next.push(state);
-            }
-        }
-    }
-    Ok(Point { states: next.into(), steps: steps + 1 })
-}
-
-/// Whether `git` leaves every ref's name, and `HEAD`'s branch, as they are.
-fn only_moves_refs(git: &Invocation) -> bool {
-    matches!(git.name(), Some("commit" | "merge" | "reset" | "cherry-pick" | "revert" | "am"))
+    Ok(Point { states: states.into(), steps })
 }
 
 /// `call`, if it may change a repository.
@@ -122,6 +115,7 @@ fn as_git(call: &Call) -> Option<Invocation<'_>> {
     match call.program()? {
         name if super::is_listed(name) => Some(Invocation::of(call)).filter(|git| {
             let may_change = match git.action() {
+                Some(action) if action.name == "stash" || is_among(action.name, STAGING) => true,
                 Some(action) => !matches!(action.row.does, Does::Read | Does::Store),
                 None => git.extension().is_none_or(|does| does == Does::Change),
             };
@@ -131,24 +125,20 @@ fn as_git(call: &Call) -> Option<Invocation<'_>> {
     }
 }
 
-fn successors(
-    before: State,
-    changes: Vec<Change>,
-    prospect: Prospect,
-    outcome: Outcome,
-    may_fork: bool,
-) -> Vec<State> {
-    let doubt = unknown("it depends on whether earlier commands run and succeed");
-    let blurred: Vec<_> = changes.iter().map(|change| change.blurred(&doubt)).collect();
-    let after = |changes: Vec<Change>| {
-        let mut after = before.clone();
-        changes.into_iter().for_each(|change| after.push(change));
-        after
-    };
+/// The one or two states that the command of `view` can lead to.
+fn successors(view: &View, outcome: Outcome) -> Vec<State> {
+    let (changes, prospect) = Step::take(view);
     match (outcome, prospect) {
-        (Outcome::Succeeded, _) | (Outcome::Ran, Prospect::Succeeds) => vec![after(changes)],
-        (_, Prospect::Fails) => vec![before],
-        _ if may_fork && blurred != changes => vec![after(changes), before],
-        _ => vec![after(blurred)],
+        (Outcome::Succeeded, _) | (Outcome::Ran, Prospect::Succeeds) => {
+            vec![view.state.with(changes)]
+        }
+        (_, Prospect::Fails) => vec![view.state.clone()],
+        _ if changes.iter().any(Change::is_worth_a_state) => {
+            vec![view.state.with(changes), view.state.clone()]
+        }
+        _ => {
+            let doubt = unknown("it depends on whether earlier commands run and succeed");
+            vec![view.state.with(changes.iter().map(|change| change.uncertain(&doubt)))]
+        }
     }
 }

@@ -7,7 +7,8 @@ use super::super::Repository;
 use super::super::config::{Edit, Setting};
 use super::super::disk::Target;
 use super::super::view::Head;
-use super::super::words::unknown;
+use super::super::words::{STASH, unknown};
+use super::super::worktree::Staging;
 use crate::answer::{Cause, Known, Reason};
 use crate::call::Call;
 use crate::word::Word;
@@ -33,7 +34,11 @@ pub enum Change {
         file: Option<PathBuf>,
         edit: Edit,
     },
-    /// Some ref may point elsewhere than the disk says.
+    Staged {
+        git_dir: Option<PathBuf>,
+        staging: Staging,
+    },
+    /// Some ref may have moved on from the commit that it is known to have had.
     Moved,
     /// A branch was renamed.
     Renamed,
@@ -59,25 +64,48 @@ pub enum Change {
 pub enum RefChange {
     Set(Target),
     Deleted,
-    /// Refs that fit the name may have appeared.
-    Unsure(Reason),
+    /// Refs that fit the name may have appeared. If it `moves` them, they may point anywhere.
+    Unsure {
+        reason: Reason,
+        moves: bool,
+    },
 }
 
 impl Change {
+    /// Whether it is worth keeping apart the states with it and without it.
+    pub fn is_worth_a_state(&self) -> bool {
+        match self {
+            Change::Head { head, .. } => head.is_ok(),
+            Change::Ref { name, change, .. } => {
+                !matches!(change, RefChange::Unsure { .. }) && !name.is(STASH)
+            }
+            Change::Config { edit, .. } => edit.setting().is_none_or(|it| it.value.is_ok()),
+            other => matches!(other, Change::Made(_)),
+        }
+    }
+
     /// The same change, when it is not known whether it happens.
-    pub fn blurred(&self, reason: &Reason) -> Change {
+    pub fn uncertain(&self, reason: &Reason) -> Change {
         match self.clone() {
             Change::Head { git_dir, head } => {
                 Change::Head { git_dir, head: head.and(Err(reason.clone())) }
             }
-            unsure @ Change::Ref { change: RefChange::Unsure(_), .. } => unsure,
+            unsure @ Change::Ref { change: RefChange::Unsure { .. }, .. } => unsure,
+            // Whatever reads the stash allows for a `git stash` that did nothing.
+            Change::Ref { name, .. } if name.is(STASH) => self.clone(),
             Change::Ref { store, name, .. } => {
-                Change::Ref { store, name, change: RefChange::Unsure(reason.clone()) }
+                let change =
+                    RefChange::Unsure { reason: reason.clone(), moves: name.known().is_some() };
+                Change::Ref { store, name, change }
+            }
+            Change::Staged { git_dir, mut staging } => {
+                staging.doubt = Some(reason.clone());
+                Change::Staged { git_dir, staging }
             }
             Change::Config { file, edit }
                 if edit.setting().is_none_or(|setting| setting.value.is_ok()) =>
             {
-                Change::Config { file, edit: edit.blurred(reason) }
+                Change::Config { file, edit: edit.uncertain(reason) }
             }
             Change::Made(made) => {
                 Change::Replaced(made.work_tree.map_or(made.git_dir, |top| top.join(".git")))
@@ -108,6 +136,7 @@ impl Change {
     fn place(&self) -> Option<&Path> {
         match self {
             Change::Head { git_dir: place, .. }
+            | Change::Staged { git_dir: place, .. }
             | Change::Ref { store: place, .. }
             | Change::Config { file: place, .. } => place.as_deref(),
             _ => None,
@@ -139,11 +168,32 @@ impl State {
                 !earlier.place().is_some_and(|place| place.starts_with(&made.git_dir))
             });
         }
-        if self.changes().next_back() != Some(&change)
-            || matches!(change, Change::Config { .. } | Change::Head { .. })
-        {
+        if change != Change::Moved || !self.changes().any(|earlier| *earlier == change) {
             self.0.push(change.into());
         }
+    }
+
+    pub fn with(&self, changes: impl IntoIterator<Item = Change>) -> State {
+        let mut state = self.clone();
+        changes.into_iter().for_each(|change| state.push(change));
+        state
+    }
+
+    /// One state that stands for all `states`. Only the changes that they all start with stay certain.
+    pub fn merged(states: &[State]) -> State {
+        let doubt = unknown("it depends on whether earlier commands run and succeed");
+        let Some(first) = states.first() else { return State::default() };
+        let is_shared =
+            |at: &usize| states.iter().all(|state| state.0.get(*at) == first.0.get(*at));
+        let shared = (0..first.0.len()).take_while(is_shared).count();
+        let mut rest = Vec::new();
+        for change in states.iter().flat_map(|state| &state.0[shared..]) {
+            let change = change.uncertain(&doubt);
+            if !rest.contains(&change) {
+                rest.push(change);
+            }
+        }
+        State(first.0[..shared].to_vec()).with(rest)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -261,17 +311,41 @@ impl State {
         })
     }
 
-    /// Whether the ref `name` is certain to be where it was when the text last set the ref `since`.
-    pub fn stays(&self, name: &Word, since: &Word) -> bool {
-        let last = self.changes().rev().find(|change| match change {
-            Change::Ref { name: own, .. } => own == name || own == since,
-            other => **other == Change::Moved,
-        });
-        matches!(last, Some(Change::Ref { name, .. }) if name == since)
+    /// What the text does to the index and `HEAD` of a worktree, oldest first.
+    pub fn stagings<'a>(&'a self, wanted: &'a Path) -> impl Iterator<Item = &'a Staging> {
+        self.changes().filter_map(move |change| match change {
+            Change::Staged { git_dir, staging }
+                if git_dir.as_ref().is_none_or(|own| own == wanted) =>
+            {
+                Some(staging)
+            }
+            _ => None,
+        })
     }
 
+    /// How many commits the text adds to `HEAD`, if it is sure to make them and moves it in no other way.
+    pub fn commits_made(&self, git_dir: &Path) -> Option<usize> {
+        let is_other = |change: &Change| matches!(change, Change::Moved | Change::Head { .. });
+        let count =
+            |it: &Staging| it.new_commits().map(|count| it.doubt.is_none().then_some(count));
+        let made: Option<usize> = self.stagings(git_dir).filter_map(count).sum();
+        made.filter(|_| !self.changes().any(is_other))
+    }
+
+    /// Whether some ref may be ahead of the commit that it is known to have had.
     pub fn has_moved_refs(&self) -> bool {
-        self.changes().any(|change| *change == Change::Moved)
+        self.changes().any(|change| match change {
+            Change::Staged { staging, .. } => staging.new_commits().is_some(),
+            other => *other == Change::Moved,
+        })
+    }
+
+    /// Whether some reflog may have entries that the disk lacks.
+    pub fn has_touched_refs(&self) -> bool {
+        self.has_moved_refs()
+            || self
+                .changes()
+                .any(|change| matches!(change, Change::Head { .. } | Change::Ref { .. }))
     }
 
     /// Turns the `settings` that the disk has in the file `path` into those that it will have.

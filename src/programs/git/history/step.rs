@@ -6,10 +6,12 @@ use super::super::argv::Action;
 use super::super::config::{Edit, Scope, Setting, global_file, key};
 use super::super::disk::Target;
 use super::super::view::{Head, View};
-use super::super::words::{HEADS, REMOTES, Refspec, TAGS, anything_after, prefixed, unknown};
-use super::super::{Repository, alias, push};
-use super::{Change, RefChange, Unsettled};
-use crate::answer::{Known, Reason};
+use super::super::words::{REMOTES, STASH, TAGS, anything_after, prefixed, unknown};
+use super::super::worktree::Staging;
+use super::super::{Repository, alias};
+use super::{Change, RefChange, STAGING, Unsettled};
+use crate::answer::{Known, Reason, Truth};
+use crate::names::is_among;
 use crate::programs;
 use crate::word::Word;
 
@@ -21,6 +23,7 @@ pub enum Prospect {
     Fails,
 }
 
+/// Collects the changes of one command, from the state that its `view` shows.
 pub struct Step<'a> {
     pub view: &'a View<'a>,
     /// The repository that changes go to. `None` if it is not known, or there is none.
@@ -51,29 +54,35 @@ impl<'a> Step<'a> {
             _ if action.verb.as_ref().is_some_and(|verb| verb.known().is_none()) => {
                 return self.lose_all(&reason);
             }
+            name if is_among(name, STAGING) => return self.stage(action),
+            "reset" => {
+                self.stage(action);
+                return self.reset(action);
+            }
+            "merge" | "cherry-pick" | "revert" | "am" => return self.record(Change::Moved),
+            "stash" if action.verb() != "branch" => return self.stash(action, &reason),
             "init" | "init-db" => return self.init(action),
             "clone" => return self.clone_repository(action),
             "config" => return self.configure(action),
             "remote" => {
-                return self.remote(action).unwrap_or_else(|reason| self.lose_remotes(&reason));
+                return self
+                    .remote(action, &reason)
+                    .unwrap_or_else(|reason| self.lose_remotes(&reason));
             }
             "tag" => return self.tag(action),
             "fetch" | "pull" | "subtree" => return self.fetch(action, &reason),
             "submodule" | "submodule--helper" => return self.submodule(action),
             "push" => return self.push(action, &reason),
-            "send-pack" | "http-push" | "send-email" | "imap-send" | "replace" => return,
-            "worktree" => return self.worktree(action),
+            "send-pack" | "http-push" | "send-email" | "imap-send" => return,
+            "worktree" => return self.worktree(action, &reason),
+            "update-ref" | "symbolic-ref" | "replace" => return self.write_ref(action, &reason),
             _ if action.args.open.is_some_and(Word::may_split) && !only_lists_names(action) => {
                 Err(reason)
             }
             "checkout" | "switch" => self.checkout(action),
             "branch" => self.branch(action),
-            "stash" => self.stash_branch(action),
             "rebase" => self.rebase(action),
-            "symbolic-ref" | "update-ref" => self.write_ref(action, &reason),
-            "bisect" | "filter-branch" | "fast-import" | "receive-pack" | "refs" | "replay" => {
-                Err(reason)
-            }
+            "stash" | "bisect" => Err(reason),
             _ => return self.lose_all(&reason),
         };
         if let Err(reason) = followed {
@@ -127,15 +136,13 @@ impl<'a> Step<'a> {
         let change = change(self.repository.as_ref());
         match self.view.repository() {
             _ if self.repository.is_some() => self.record(change),
-            Err(reason) => self.record(change.blurred(&reason)),
+            _ if self.is_in_scratch_directory() => {}
+            Err(reason) => self.record(change.uncertain(&reason)),
             Ok(_) => self.expect(Prospect::Fails),
         }
     }
 
     pub fn set_head(&mut self, head: Known<Head>) {
-        if self.repository.is_none() && self.is_in_scratch_directory() {
-            return;
-        }
         self.record_here(|here| Change::Head {
             git_dir: here.map(|here| here.git_dir.clone()),
             head,
@@ -144,18 +151,26 @@ impl<'a> Step<'a> {
 
     /// Whether it runs below a made-up name, such as `mktemp`'s, that lies in no repository.
     fn is_in_scratch_directory(&self) -> bool {
-        let git = self.view.git;
-        let directory = git.directory();
-        let parent = directory
-            .prefix()
-            .rsplit_once('/')
-            .map(|(parent, _)| self.view.context().real_path(Path::new(parent)));
-        directory.known().is_none()
-            && !directory.has_open_hole()
-            && !directory.marked().contains("..")
-            && git.globals.open.is_none()
-            && git.option_or_variable("--git-dir", "GIT_DIR").is_none()
-            && parent.is_some_and(|parent| self.view.search(&parent) == Ok(None))
+        self.view.git.made_up_directory().is_some_and(|directory| {
+            let parent = directory.prefix().rsplit_once('/').map(|(parent, _)| Path::new(parent));
+            let is_outside = |parent| self.view.search(&self.view.real_path(parent)) == Ok(None);
+            !directory.marked().contains("..") && parent.is_some_and(is_outside)
+        })
+    }
+
+    fn record_staging(&mut self, staging: Staging) {
+        self.record_here(|here| Change::Staged {
+            git_dir: here.map(|here| here.git_dir.clone()),
+            staging,
+        });
+    }
+
+    pub fn stage(&mut self, action: &Action) {
+        // A hook can refuse a commit.
+        if action.name == "commit" {
+            self.expect(Prospect::Unsure);
+        }
+        Staging::all(self.view, action).into_iter().for_each(|it| self.record_staging(it));
     }
 
     pub fn change_ref(&mut self, name: Word, change: RefChange) {
@@ -184,8 +199,16 @@ impl<'a> Step<'a> {
         }
     }
 
+    /// New refs may appear below `prefix`, and those that are there may move forward.
     pub fn lose_refs(&mut self, prefix: &str, reason: &Reason) {
-        self.change_ref(anything_after(prefix), RefChange::Unsure(reason.clone()));
+        let change = RefChange::Unsure { reason: reason.clone(), moves: false };
+        self.change_ref(anything_after(prefix), change);
+        self.record(Change::Moved);
+    }
+
+    /// The refs that fit `name` may point anywhere.
+    pub fn rewrite_refs(&mut self, name: Word, reason: &Reason) {
+        self.change_ref(name, RefChange::Unsure { reason: reason.clone(), moves: true });
         self.record(Change::Moved);
     }
 
@@ -204,7 +227,35 @@ impl<'a> Step<'a> {
 
     fn lose_all(&mut self, reason: &Reason) {
         self.lose_branches(reason);
+        self.rewrite_refs(anything_after("refs/"), reason);
+        self.record_staging(Staging::lost_head(reason));
         self.edit(Edit::Add(Setting::anything(reason.clone())));
+    }
+
+    /// The plumbing that writes refs is not followed. It leaves unknown what it may touch.
+    fn write_ref(&mut self, action: &Action, reason: &Reason) {
+        let name = action.operand(0).filter(|name| name.prefix().starts_with("refs/"));
+        let name = name.filter(|_| action.name != "replace" && !action.args.has("--stdin"));
+        self.rewrite_refs(name.cloned().unwrap_or(anything_after("refs/")), reason);
+        if name.is_none_or(|name| name.matches("refs/heads/*") != Truth::No) {
+            self.record_staging(Staging::lost_head(reason));
+        }
+        let moves_head =
+            action.name == "symbolic-ref" || action.has_any(&["--no-deref", "--stdin"]);
+        if name.is_none() && moves_head {
+            self.set_head(Err(reason.clone()));
+        }
+    }
+
+    fn stash(&mut self, action: &Action, reason: &Reason) {
+        match action.verb() {
+            "apply" | "create" => {}
+            "push" | "save" => self.change_ref(STASH.into(), RefChange::Set(Target::SomeCommit)),
+            _ => self.change_ref(
+                STASH.into(),
+                RefChange::Unsure { reason: reason.clone(), moves: true },
+            ),
+        }
     }
 
     fn configure(&mut self, action: &Action) {
@@ -229,7 +280,7 @@ impl<'a> Step<'a> {
         };
         self.record(match file {
             Ok(file) => Change::Config { file: Some(file), edit },
-            Err(reason) => Change::Config { file: None, edit: edit.blurred(&reason) },
+            Err(reason) => Change::Config { file: None, edit: edit.uncertain(&reason) },
         });
     }
 
@@ -245,71 +296,15 @@ impl<'a> Step<'a> {
                 .for_each(|name| self.change_ref(prefixed(TAGS, name), RefChange::Deleted));
         }
         let Some(name) = action.operand(0).map(|name| prefixed(TAGS, name)) else { return };
-        let signs = args.has("--sign")
-            || args.has("--local-user")
-            || self.view.config().is_true("tag.gpgsign") == Ok(true);
         let annotates =
-            signs || ["--annotate", "--message", "--file"].iter().any(|option| args.has(option));
+            action.has_any(&["--sign", "--local-user", "--annotate", "--message", "--file"])
+                || self.view.config().is_true("tag.gpgsign") != Ok(false);
         self.fails_if(if args.has("--force") { Ok(false) } else { self.view.has_ref(&name) });
-        let target = match annotates {
-            true => Target::Annotation(Box::new(
-                self.tagged(action.operand(1).unwrap_or(&"HEAD".into())),
-            )),
-            false => Target::SomeCommit,
+        let target = match self.view.commit_of(action.operand(1).unwrap_or(&"HEAD".into())) {
+            commit if annotates => Target::Annotation(commit.id()),
+            commit => commit,
         };
         self.change_ref(name, RefChange::Set(target));
-    }
-
-    /// The commit of `revision`, or where its id is not known, the branch whose tip it is for now.
-    fn tagged(&self, revision: &Word) -> Target {
-        let view = self.view;
-        let full = match revision.marked() {
-            "HEAD" | "@" => view.head().ok().and_then(|head| Some(prefixed(HEADS, head.branch()?))),
-            _ => view.expand_ref(revision).ok().flatten(),
-        };
-        match (view.commit_of(revision), full.as_ref().and_then(Word::known)) {
-            (Target::SomeCommit, Some(branch)) => Target::Ref(branch.into()),
-            (commit, _) => commit,
-        }
-    }
-
-    fn fetch(&mut self, action: &Action, reason: &Reason) {
-        self.lose_refs(REMOTES, reason);
-        if !action.args.has("-n") || action.name != "fetch" {
-            self.lose_refs(TAGS, reason);
-        }
-        let specs =
-            action.args.operands.iter().skip(1).map(|spec| Refspec::parse(spec).destination);
-        for name in specs.flatten().chain(action.args.value("--branch").cloned()) {
-            let name =
-                if name.prefix().starts_with("refs/") { name } else { prefixed(HEADS, &name) };
-            match name.marked().split_once('*') {
-                Some((prefix, _)) => self.change_ref(
-                    anything_after(name.slice(..prefix.len())),
-                    RefChange::Unsure(reason.clone()),
-                ),
-                None => self.change_ref(name, RefChange::Set(Target::SomeCommit)),
-            }
-        }
-        if action.args.has("--set-upstream") {
-            self.lose_upstream(&anything_after(""), reason);
-        }
-        self.expect(Prospect::Unsure);
-    }
-
-    /// A push makes tracking refs, and can set the upstream of the branches that it sends.
-    fn push(&mut self, action: &Action, reason: &Reason) {
-        let plan = push::plan(self.view, action);
-        self.change_ref(anything_after(REMOTES), RefChange::Unsure(reason.clone()));
-        let Some(remote) = &plan.new_upstream else { return };
-        self.expect(Prospect::Unsure);
-        for update in &plan.updates {
-            let Ok(update) = update else { return self.lose_upstream(&anything_after(""), reason) };
-            let branch = update.source().and_then(|source| source.strip_prefix(HEADS));
-            if let Some(branch) = branch.filter(|_| update.name().prefix().starts_with(HEADS)) {
-                self.set_upstream(&branch, remote, update.name());
-            }
-        }
     }
 }
 

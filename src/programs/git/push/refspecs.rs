@@ -4,7 +4,6 @@ use std::cell::LazyCell;
 
 use foldhash::HashSet;
 
-use super::super::disk::Target;
 use super::super::view::{Head, View};
 use super::super::words::{
     HEADS, Refspec, TAGS, anything_after, looks_like_version, prefixed, unknown,
@@ -242,18 +241,19 @@ impl<'a> Matcher<'a> {
         let view = self.view;
         let certain = self.updates.iter().flatten().filter(|update| update.doubt.is_none());
         let sources: Vec<_> = certain.filter_map(|update| update.source.clone()).collect();
-        let commits = LazyCell::new(|| view.recent_commits(&sources));
-        let is_reached = |tag: &Word, tagged: &Target| match tagged {
-            Target::Ref(branch) => {
-                sources.iter().any(|source| source.is(branch) && view.state.stays(source, tag))
-            }
-            _ => tagged.id().is_some_and(|id| commits.iter().any(|commit| commit == id)),
-        };
+        let recent = LazyCell::new(|| {
+            const MAX_COMMITS: usize = 20;
+            let tips = sources.iter().filter_map(|source| view.resolve(source).ok()?);
+            let objects = view.objects().ok().filter(|_| !view.state.has_moved_refs());
+            let reached =
+                |tip| objects.iter().flat_map(move |it| it.ancestors(tip).take(MAX_COMMITS));
+            tips.flat_map(reached).collect::<HashSet<_>>()
+        });
         for name in view.ref_names(TAGS) {
             let Ok(name) = name.map_err(|reason| self.updates.push(Err(reason))) else { continue };
             let doubt = match view.annotated(&name) {
                 Ok(None) => continue,
-                Ok(Some(tagged)) if is_reached(&name, &tagged) => None,
+                Ok(Some(tagged)) if tagged.id().is_some_and(|id| recent.contains(&id)) => None,
                 Ok(Some(_)) => {
                     Some(unknown(format!("it is not known whether the push reaches {name}")))
                 }

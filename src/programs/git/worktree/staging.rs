@@ -1,0 +1,127 @@
+//! What an earlier command does to the index and to `HEAD` while it leaves the worktree alone.
+//!
+//! It decides what a later command takes: `git stash` leaves an untracked file where it is, but not
+//! after `git add -A`.
+
+use super::super::argv::Action;
+use super::super::pathspec::Pathspecs;
+use super::super::view::View;
+use super::super::words::unknown;
+use super::file::{File, Version};
+use super::ignore::is_ignored;
+use crate::answer::{Reason, Truth};
+use crate::word::Word;
+
+/// One change to the index or to `HEAD`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Staging {
+    kind: Kind,
+    paths: Pathspecs,
+    /// Why it may not happen.
+    pub doubt: Option<Reason>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Kind {
+    /// The index gets the worktree's version: `git add`.
+    Add { untracked: bool, ignored: bool },
+    /// `HEAD` gets the index's version.
+    Commit { amends: bool },
+    /// `git restore --staged`, `git rm --cached`.
+    SetIndex(Version),
+    /// `git reset --soft`.
+    SetHead(Version),
+}
+
+impl Staging {
+    /// `HEAD` moves to a commit that is not known, and the files stay.
+    pub fn lost_head(reason: &Reason) -> Staging {
+        let kind = Kind::SetHead(Version::Unknown(reason.clone()));
+        Staging { kind, paths: Pathspecs::default(), doubt: None }
+    }
+
+    /// What `action` stages, unstages or commits, in order.
+    pub fn all(view: &View, action: &Action) -> Vec<Staging> {
+        let (args, head) = (&action.args, Word::from("HEAD"));
+        let unfollowed =
+            || unknown(format!("it is not known what an earlier `git {}` stages", action.name));
+        let is_partial = action.has_any(&["--patch", "--interactive", "--intent-to-add"])
+            || view.git.call.env.get("GIT_INDEX_FILE").is_some();
+        let limited = |kind, words: &[&Word]| Staging {
+            kind,
+            paths: Pathspecs::new(view, action, words),
+            doubt: is_partial.then(unfollowed),
+        };
+        let staging = |kind| limited(kind, &args.operands);
+        let has_paths = !args.operands.is_empty() || args.has_role("paths");
+        let add = |untracked, ignored| staging(Kind::Add { untracked, ignored });
+        let mut all = Vec::new();
+        match action.name {
+            "add" | "stage" if has_paths || action.has_any(&["--all", "--update"]) => {
+                all.push(add(!args.has("--update"), args.has("--force")))
+            }
+            "commit" => {
+                all.extend((has_paths || args.has("--all")).then(|| add(false, false)));
+                let paths = if args.has("--include") { &[] } else { &args.operands[..] };
+                all.push(limited(Kind::Commit { amends: args.has("--amend") }, paths));
+            }
+            "rm" => all.push(staging(Kind::SetIndex(Version::Missing))),
+            "restore" if args.has("--staged") => {
+                let source = Version::at(view, args.value("--source").unwrap_or(&head));
+                all.extend(source.map(|source| staging(Kind::SetIndex(source))));
+            }
+            "reset" => {
+                let (revision, paths) = view.revision_and_paths(action);
+                let Some(to) = Version::at(view, revision.unwrap_or(&head)) else { return all };
+                if !args.has("--soft") {
+                    all.push(limited(Kind::SetIndex(to.clone()), paths));
+                }
+                all.extend(paths.is_empty().then(|| limited(Kind::SetHead(to), paths)));
+            }
+            "checkout" if args.has("--orphan") => {
+                all.push(limited(Kind::SetHead(Version::Missing), &[]))
+            }
+            "update-index" if args.has("--refresh") && args.operands.is_empty() => {}
+            "update-index" | "read-tree" | "apply" => {
+                let is_by_path = action.name == "update-index" && !args.has("--index-info");
+                let paths = if is_by_path { &args.operands[..] } else { &[] };
+                let stages = action.name != "apply" || args.has("--cached");
+                let kind = Kind::SetIndex(Version::Unknown(unfollowed()));
+                all.extend(stages.then(|| limited(kind, paths)));
+            }
+            _ => {}
+        }
+        all
+    }
+
+    /// How many commits it adds to the branch, if it is a `git commit`.
+    pub fn new_commits(&self) -> Option<usize> {
+        if let Kind::Commit { amends } = self.kind { Some(usize::from(!amends)) } else { None }
+    }
+
+    pub(super) fn apply(&self, file: &mut File) {
+        let selected = self.paths.select(file.path, file.top, file.view.context());
+        let (happens, new, is_head) = match &self.kind {
+            Kind::Add { untracked, ignored } => {
+                let is_new = || {
+                    let is_allowed = || Truth::from(*ignored).or(|| !is_ignored(file, &[], true));
+                    Truth::from(*untracked).and(is_allowed)
+                };
+                let is_added = || file.is_tracked().or(is_new).and(|| !file.is_skipped());
+                (selected.and(is_added), Version::Worktree, false)
+            }
+            Kind::Commit { .. } => (selected, file.index.clone(), true),
+            Kind::SetIndex(version) => (selected, file.current(version), false),
+            Kind::SetHead(version) => (selected, file.current(version), true),
+        };
+        let old = if is_head { &file.head } else { &file.index };
+        let new = match happens.and(|| self.doubt.clone().map_or(Truth::Yes, Truth::Unknown)) {
+            Truth::Yes => new,
+            Truth::Unknown(reason) if file.differs_on_disk(old, &new) != Ok(false) => {
+                Version::Unknown(reason)
+            }
+            _ => return,
+        };
+        *(if is_head { &mut file.head } else { &mut file.index }) = new;
+    }
+}
