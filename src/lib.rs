@@ -44,7 +44,7 @@ pub use answer::{Answer, Cause, Known, Reason};
 pub use eval::scan;
 pub use programs::effect::{Access, Effect};
 pub use programs::{Route, Via, gh, git};
-pub use query::{Finding, Hit, PatternError, Query, literal_glob};
+pub use query::{Finding, Hit, PatternError, Query, escape_glob, literal_glob};
 pub use scan::{Command, Gap, Mask, Scan};
 pub use secrets::redact_secrets;
 pub use span::Span;

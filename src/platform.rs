@@ -2,9 +2,6 @@
 
 use std::fs::{DirBuilder, Metadata, OpenOptions};
 use std::path::{Path, PathBuf};
-use std::process::Command;
-
-use crate::text::quote;
 
 /// Whether hosts run commands and hooks in PowerShell unless they say otherwise.
 pub const SHELL_IS_POWERSHELL: bool = cfg!(windows);
@@ -51,27 +48,6 @@ pub fn system_directory(linux: &str, macos: &str, windows: &str) -> PathBuf {
     } else {
         Path::new("/etc").join(linux)
     }
-}
-
-/// The text that makes the system's shell run `argv`.
-pub fn command_line(argv: &[String]) -> String {
-    if !SHELL_IS_POWERSHELL {
-        return argv.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ");
-    }
-    let words: Vec<_> = argv.iter().map(|word| format!("'{}'", word.replace('\'', "''"))).collect();
-    format!("& {}", words.join(" "))
-}
-
-/// The system's shell, set to run `text`.
-pub fn shell(text: &str) -> Command {
-    let (program, options): (_, &[_]) = if SHELL_IS_POWERSHELL {
-        ("powershell", &["-NoProfile", "-Command"])
-    } else {
-        ("/bin/sh", &["-c"])
-    };
-    let mut command = Command::new(program);
-    command.args(options).arg(text);
-    command
 }
 
 /// A path from a host's payload, with the `/` that words use between segments.

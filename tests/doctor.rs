@@ -40,15 +40,13 @@ fn install_then_doctor_proves_the_guard() {
         fixture.cmdscan(&["install", "--host", host], "");
         let run = fixture.cmdscan(&["doctor", "--host", host], "");
         assert_eq!(run.code, Some(0), "{run:?}");
-        let tells_subagents = !["gemini", "copilot"].contains(&host);
+        let tells_subagents = host != "gemini";
         assert_eq!(
             run.stdout.contains("subagent git push --dry-run: deny"),
             tells_subagents,
             "{run:?}"
         );
-        // Codex does not say which repository that push is in.
-        let lead = if host == "codex" { "deny" } else { "no opinion" };
-        assert!(run.stdout.contains(&format!("lead     git push --dry-run: {lead}")), "{run:?}");
+        assert!(run.stdout.contains("lead     git push --dry-run: no opinion"), "{run:?}");
         assert!(run.stdout.contains("folder trust") && !run.stdout.contains("warning"), "{run:?}");
         assert!(host != "claude" || run.stdout.contains("teammates in separate processes"));
         assert!(!fixture.home().join(".local").exists(), "probes are not logged");
@@ -56,7 +54,7 @@ fn install_then_doctor_proves_the_guard() {
 }
 
 #[test]
-fn faults_in_the_registration_are_found() {
+fn errors_in_the_registration_are_found() {
     let (group, handler) = ("/hooks/PreToolUse/0", "/hooks/PreToolUse/0/hooks/0");
     for (pointer, members, expected) in [
         ("", json!({"disableAllHooks": true}), "hooks are disabled"),
@@ -66,6 +64,9 @@ fn faults_in_the_registration_are_found() {
         (handler, json!({"timeout": null}), "no time-out"),
         (handler, json!({"if": "Bash(git push:*)"}), "`if` filter"),
         (handler, json!({"async": true}), "`async`"),
+        (handler, json!({"asyncRewake": true}), "`asyncRewake`"),
+        (handler, json!({"timeout": 2}), "under 3 seconds"),
+        (handler, json!({"command": BINARY, "args": ["hoook"]}), "hoook"),
         (handler, json!({"command": "./gone/cmdscan hook"}), "is missing"),
         (
             handler,
@@ -96,10 +97,10 @@ fn faults_in_the_registration_are_found() {
 }
 
 #[test]
-fn faults_in_other_files_are_found() {
+fn errors_in_other_files_are_found() {
     for (host, file, text, expected) in [
-        ("claude", SETTINGS, "{\n// off\n}", "comment on line 2"),
-        ("claude", ".claude/settings.local.json", "{\"a\": 1,}", "trailing comma"),
+        ("claude", SETTINGS, "{\n// off\n}", "Comments are not allowed on line 2"),
+        ("claude", ".claude/settings.local.json", "{\"a\": 1,}", "Trailing commas"),
         (
             "claude",
             "../../home/.claude/settings.json",
@@ -114,6 +115,9 @@ fn faults_in_other_files_are_found() {
             "leaves out mcp__*",
         ),
         ("codex", ".codex/config.toml", "[features]\nhooks = false", "features.hooks"),
+        ("codex", ".codex/config.toml", "[features]\ncodex_hooks = false", "features.codex_hooks"),
+        ("codex", "../../home/bin/codex", "#!/bin/sh\necho codex-cli 0.99.1", "0.99.1 is too old"),
+        ("copilot", ".github/hooks/other.json", "{", "other.json"),
         (
             "gemini",
             "../../home/.gemini/settings.json",
@@ -158,4 +162,12 @@ fn no_other_hook_is_run() {
     let run = fixture.cmdscan(&["doctor"], "");
     assert!(run.code == Some(0) && run.stdout.contains("longer command"), "{run:?}");
     assert!(!fixture.app().join("ran").exists());
+}
+
+#[test]
+fn a_copy_of_a_starter_rule_is_pointed_out() {
+    let fixture = installed("claude");
+    fixture.write("../../home/.config/cmdscan/policy.toml", cmdscan::policy::STARTER);
+    let run = fixture.cmdscan(&["doctor"], "");
+    assert!(run.code == Some(0) && run.stdout.contains("is a copy of a starter rule"), "{run:?}");
 }

@@ -47,7 +47,7 @@ fn decision(host: &str, fixture: &Fixture, command: &str) -> String {
 
 /// What `ask` comes to in the shell of `host`.
 fn ask_on(host: &str) -> &'static str {
-    if host == "codex" { "deny" } else { "ask" }
+    if matches!(host, "codex" | "gemini") { "deny" } else { "ask" }
 }
 
 #[test]
@@ -55,11 +55,11 @@ fn each_host_gets_each_decision_in_its_own_format() {
     let fixture = with_policy(POLICY);
     for (command, expected) in [
         ("git push -f", ["deny", "deny", "deny", "deny", "deny"]),
-        ("npm publish", ["ask", "deny", "ask", "ask", "ask"]),
+        ("npm publish", ["ask", "deny", "deny", "ask", "ask"]),
         ("cargo test", ["allow", "pass", "pass", "pass", "allow"]),
         ("ls", ["pass", "pass", "pass", "pass", "pass"]),
         ("", ["pass", "pass", "pass", "pass", "pass"]),
-        ("git push $(cat options)", ["ask", "deny", "ask", "ask", "ask"]),
+        ("git push $(cat options)", ["ask", "deny", "deny", "ask", "ask"]),
     ] {
         assert_eq!(HOSTS.map(|host| decision(host, &fixture, command)), expected, "{command}");
     }
@@ -91,7 +91,7 @@ fn a_question_that_would_reach_nobody_is_a_denial() {
         ("acceptEdits", "ask"),
         ("auto", "ask"),
         ("dontAsk", "deny"),
-        ("bypassPermissions", "deny"),
+        ("bypassPermissions", "ask"),
     ] {
         let payload =
             with(shell_call("claude", &fixture, "npm publish"), json!({"permission_mode": mode}));
@@ -139,6 +139,8 @@ fn only_an_agent_id_marks_a_subagent() {
         ("claude", json!({"agent_id": "a1"}), "deny"),
         ("codex", json!({"agent_type": "worker"}), "pass"),
         ("codex", json!({"agent_id": "a1", "agent_type": "worker"}), "deny"),
+        ("copilot", json!({"agentId": "a1", "parentAgentId": "s"}), "deny"),
+        ("copilot", json!({"agentType": "explore"}), "pass"),
         ("cursor", json!({"parent_agent_id": "a0"}), "deny"),
     ] {
         let payload = with(shell_call(host, &fixture, &push), identity);
@@ -250,33 +252,101 @@ fn powershell_is_judged_by_what_is_visible() {
 }
 
 #[test]
-fn on_codex_only_a_push_needs_the_withheld_directory() {
-    let fixture = with_policy(&format!(
-        "[[rule]]\nname = 'not-to-lib'\nmatch = 'git push'\nrepo = 'acme/lib'\ndecision = 'deny'\n{}",
-        "[[rule]]\nname = 'no-logs'\nwrites = 'decisions.md'\ndecision = 'deny'\n"
-    ));
-    let app = fixture.app().display().to_string();
-    for (command, on_claude, on_codex) in [
-        ("git push origin feature".into(), "pass", "deny"),
-        ("git -C ../app push origin feature".into(), "pass", "deny"),
-        ("git ship".into(), "pass", "deny"),
-        ("npm run release".into(), "pass", "deny"),
-        (format!("git -C {app} push origin feature"), "pass", "pass"),
-        (format!("cd {app} && git ship"), "pass", "pass"),
-        (format!("npm test >out.txt && git -C {app} push origin feature"), "pass", "pass"),
-        (format!("git -C {app}/../lib push origin main"), "deny", "deny"),
-        ("npm test && ./scripts/check.sh >out.txt && git commit -am x".into(), "pass", "pass"),
+fn on_codex_the_payload_has_the_calls_directory() {
+    let fixture = Fixture::with_repositories();
+    for (directory, command, expected) in [
+        ("repos/app", "git push", "pass"),
+        ("repos/lib", "git push", "deny"),
+        ("repos/app/src", "echo > ../.cmdscan.toml", "deny"),
+        ("home", "echo > ../repos/app/.codex/hooks.json", "deny"),
     ] {
-        let command: String = command;
-        assert_eq!(
-            ["claude", "codex"].map(|host| decision(host, &fixture, &command)),
-            [on_claude, on_codex],
-            "{command}"
+        let payload = with(
+            shell_call("codex", &fixture, command),
+            json!({"cwd": fixture.root().join(directory)}),
         );
+        assert_eq!(send("codex", &fixture, &payload).decision, expected, "{payload}");
     }
-    let unknown =
-        send("codex", &fixture, &shell_call("codex", &fixture, "git push origin feature"));
-    assert!(unknown.for_agent.contains(&format!("git -C {app} push")), "{unknown:?}");
+}
+
+#[test]
+fn claude_is_told_what_to_do_instead() {
+    let fixture = with_policy(POLICY);
+    let context = |command| {
+        let run = run_hook(&fixture, &[], shell_call("claude", &fixture, command).to_string());
+        serde_json::from_str::<Value>(&run.stdout).unwrap()["hookSpecificOutput"]["additionalContext"].take()
+    };
+    assert!(context("git push -f").as_str().unwrap().contains("Use a lease."));
+    assert_eq!(context("npm publish"), Value::Null);
+}
+
+#[test]
+fn geminis_corrections_of_a_path_are_followed() {
+    let fixture = with_policy(
+        "[[rule]]\nname = 'locked'\nwrites = '~/../repos/app/a/locked/'\ndecision = 'deny'\n",
+    );
+    for file in
+        ["a/locked/deep/x.txt", "a/locked/both.txt", "both.txt", "a/open/y.txt", "@a/locked"]
+    {
+        fixture.write(file, "text");
+    }
+    for (tool, path, expected) in [
+        ("write_file", "@.cmdscan.toml", "deny"),
+        ("write_file", "@/.gemini/settings.json", "deny"),
+        ("write_file", "%2ecmdscan.toml", "deny"),
+        ("write_file", "@.cmd\0scan%2Etoml", "deny"),
+        ("write_file", "@a/locked", "pass"),
+        ("write_file", "x.txt", "pass"),
+        ("read_file", "@.env", "deny"),
+        ("replace", "x.txt", "deny"),
+        ("replace", "@deep/x.txt", "deny"),
+        ("replace", "eep/x.txt", "deny"),
+        ("replace", "both.txt", "pass"),
+        ("replace", "y.txt", "pass"),
+    ] {
+        let payload = tool_call("gemini", &fixture, tool, json!({"file_path": path}));
+        assert_eq!(send("gemini", &fixture, &payload).decision, expected, "{payload}");
+    }
+}
+
+#[test]
+fn a_search_tool_is_stopped_when_it_would_print_a_secret() {
+    let fixture = Fixture::with_repositories();
+    fixture.write(".gitignore", ".env\n");
+    fixture.write(".env", "HIDDEN=1\n");
+    fixture.write("src/server.key", "TOKEN=1\nEND\n");
+    let lines = |more| with(json!({"pattern": "TOKEN", "output_mode": "content"}), more);
+    for (host, tool, input, expected) in [
+        ("claude", "Grep", lines(json!({})), "deny"),
+        ("claude", "Grep", json!({"pattern": "TOKEN"}), "pass"),
+        ("claude", "Grep", lines(json!({"output_mode": "count"})), "pass"),
+        ("claude", "Grep", lines(json!({"pattern": "token"})), "pass"),
+        ("claude", "Grep", lines(json!({"pattern": "token", "-i": true})), "deny"),
+        ("claude", "Grep", lines(json!({"pattern": "TOKEN.*END"})), "pass"),
+        ("claude", "Grep", lines(json!({"pattern": "TOKEN.*END", "multiline": true})), "deny"),
+        ("claude", "Grep", lines(json!({"glob": "*.{rs,md}"})), "pass"),
+        ("claude", "Grep", lines(json!({"glob": "*.{rs,md},*.key"})), "deny"),
+        ("claude", "Grep", lines(json!({"glob": "*.rs *.key"})), "deny"),
+        ("claude", "Grep", lines(json!({"type": "py"})), "pass"),
+        ("claude", "Grep", lines(json!({"path": "logs"})), "pass"),
+        ("claude", "Grep", lines(json!({"pattern": "HIDDEN"})), "pass"),
+        ("claude", "Grep", lines(json!({"pattern": "HIDDEN", "glob": ".env"})), "deny"),
+        ("copilot", "grep", lines(json!({"paths": ["logs", "src"]})), "deny"),
+        ("copilot", "grep", lines(json!({"paths": "logs"})), "pass"),
+        ("cursor", "Grep", json!({"pattern": "TOKEN"}), "deny"),
+        ("gemini", "grep_search", json!({"pattern": "token"}), "deny"),
+        ("gemini", "grep_search", json!({"pattern": "token", "case_sensitive": true}), "pass"),
+        ("gemini", "grep_search", json!({"pattern": "T.KEN", "fixed_strings": true}), "pass"),
+        ("gemini", "grep_search", json!({"pattern": "TOKEN", "names_only": true}), "pass"),
+        ("gemini", "grep_search", json!({"pattern": "TOKEN", "include_pattern": "*.rs"}), "pass"),
+        ("gemini", "grep_search", json!({"pattern": "HIDDEN", "no_ignore": true}), "deny"),
+        ("gemini", "read_many_files", json!({"include": ["**/*.key"]}), "deny"),
+        ("gemini", "read_many_files", json!({"include": ["src"]}), "deny"),
+        ("gemini", "read_many_files", json!({"include": ["src/**/*.rs"]}), "pass"),
+        ("gemini", "list_directory", json!({"dir_path": "src"}), "pass"),
+    ] {
+        let payload = tool_call(host, &fixture, tool, input);
+        assert_eq!(send(host, &fixture, &payload).decision, expected, "{payload}");
+    }
 }
 
 #[test]
@@ -300,9 +370,13 @@ fn the_project_is_where_the_host_started() {
             "{host}"
         );
     }
-    // Codex may have been started from another host's shell.
+    // Codex starts the hook in the project. It may have inherited another host's variable.
     let payload = with(shell_call("codex", &fixture, "ls"), json!({"cwd": lib}));
-    assert_eq!(send("codex", &fixture, &payload).decision, "pass");
+    let run = support::run(
+        fixture.command(BINARY).arg("hook").env("CLAUDE_PROJECT_DIR", &lib),
+        payload.to_string(),
+    );
+    assert_eq!(outcome("codex", &run).decision, "deny");
 }
 
 #[test]
@@ -320,6 +394,7 @@ fn cwd_may_come_before_or_after_the_subcommand() {
     }
     assert!(fixture.cmdscan(&["hook", "--help"], "").stdout.contains("Examples:"));
     assert_eq!(fixture.cmdscan(&["query", "--no-such-option", "hook"], "").code, Some(2));
+    assert_eq!(fixture.cmdscan(&["replya", "-"], r#"{"command": "ls"}"#).code, Some(2));
 }
 
 #[test]
@@ -373,6 +448,9 @@ fn wrong_arguments_and_bad_policies_ask_with_the_cause() {
         (&["hook", "--policy"], "--policy"),
         (&["hook", "--host", "claud"], "claud"),
         (&["hook", "extra"], "extra"),
+        (&["hoook"], "hoook"),
+        (&["--policy", "a"], "--policy"),
+        (&[], "lacks the word `hook`"),
         (&["--no-such-option", "hook"], "--no-such-option"),
         (&["hook", "--policy", "missing.toml"], "missing.toml"),
         (&["hook", "--policy", "broken.toml"], "broken.toml:3"),
@@ -388,14 +466,14 @@ fn wrong_arguments_and_bad_policies_ask_with_the_cause() {
 }
 
 #[test]
-fn a_broken_policy_can_be_mended_and_loosens_nothing() {
+fn a_broken_policy_can_be_repaired_and_loosens_nothing() {
     let fixture = with_policy(POLICY);
     fixture.write(".cmdscan.toml", "[[rule");
     for host in HOSTS {
-        let asks_about_files = !["codex", "cursor"].contains(&host);
-        let mending = send(host, &fixture, &write_call(host, &fixture, ".cmdscan.toml"));
-        assert_eq!(mending.decision, if asks_about_files { "ask" } else { "pass" }, "{host}");
-        assert!((mending.for_agent + &mending.for_person).contains(".cmdscan.toml:1"), "{host}");
+        let asks_about_files = !["codex", "gemini", "cursor"].contains(&host);
+        let repair = send(host, &fixture, &write_call(host, &fixture, ".cmdscan.toml"));
+        assert_eq!(repair.decision, if asks_about_files { "ask" } else { "pass" }, "{host}");
+        assert!((repair.for_agent + &repair.for_person).contains(".cmdscan.toml:1"), "{host}");
         assert_eq!(
             send(host, &fixture, &write_call(host, &fixture, settings_file(host))).decision,
             "deny"
@@ -417,14 +495,23 @@ fn a_broken_policy_can_be_mended_and_loosens_nothing() {
 fn the_guard_protects_itself_and_nothing_beside_it() {
     let fixture = Fixture::with_repositories();
     let home = fixture.home().display().to_string();
-    let own = [".cmdscan.toml", ".claude/settings.local.json", ".codex/config.toml", BINARY]
-        .map(String::from);
-    let users = [".config/cmdscan/policy.toml", ".claude/settings.json"]
+    let own = [
+        ".cmdscan.toml",
+        ".claude/settings.local.json",
+        ".codex/config.toml",
+        BINARY,
+        ".github/hooks/other.json",
+        "/etc/claude-code/managed-settings.d/off.json",
+        "/etc/github-copilot/policy.d/a.json",
+        "/etc/codex/requirements.toml",
+    ]
+    .map(String::from);
+    let users = [".config/cmdscan/policy.toml", ".claude/settings.json", ".copilot/hooks/a.json"]
         .map(|path| format!("{home}/{path}"));
     let beside = [
         ".claude/notes.md",
         ".claude/agents/a.md",
-        ".github/hooks/other.json",
+        ".github/workflows/ci.yml",
         ".cursor/rules/a.md",
     ];
     let protected = own.iter().chain(&users).map(String::as_str).chain(HOSTS.map(settings_file));
@@ -466,8 +553,16 @@ fn an_agent_that_starts_is_given_the_context_files() {
         (json!({"hook_event_name": "SessionStart", "source": "resume"}), nested),
         (json!({"hook_event_name": "SubagentStart", "agent_id": "a1"}), nested),
         (
-            json!({"hook_event_name": "SessionStart", "source": "startup", "timestamp": "2027"}),
+            json!({"hook_event_name": "SessionStart", "source": "startup", "timestamp": "2027", "transcript_path": "t"}),
             nested,
+        ),
+        (
+            json!({"hook_event_name": "SessionStart", "source": "new", "timestamp": "2027"}),
+            "/additionalContext",
+        ),
+        (
+            json!({"sessionId": "s", "timestamp": 1, "agentName": "explore", "agent_id": "a1"}),
+            "/additionalContext",
         ),
         (
             json!({"hook_event_name": "sessionStart", "cursor_version": "3.1"}),

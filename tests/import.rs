@@ -141,7 +141,8 @@ fn what_cannot_be_carried_over_is_listed() {
         assert!(run.stderr.contains(&listed) && run.stdout.contains(&listed), "{rule}: {run:?}");
     }
     fixture.write(".cmdscan.toml", run.stdout);
-    assert!(fixture.cmdscan(&["test"], "").stdout.contains("there is no rule and no scope"));
+    let rules = fixture.cmdscan(&["rules", "--policy", ".cmdscan.toml"], "");
+    assert!(rules.code == Some(0) && !rules.stdout.contains("Bash"), "{rules:?}");
 }
 
 #[test]

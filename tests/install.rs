@@ -147,8 +147,8 @@ fn an_earlier_registration_is_brought_up_to_date() {
 #[test]
 fn a_file_that_does_not_parse_is_left_alone() {
     for (before, cause) in [
-        ("{\n  // mine\n  \"a\": 1\n}", "comment on line 2"),
-        ("{\n  \"a\": [1,]\n}", "trailing comma at line 2"),
+        ("{\n  // mine\n  \"a\": 1\n}", "Comments are not allowed on line 2"),
+        ("{\n  \"a\": [1,]\n}", "Trailing commas are not allowed on line 2"),
         ("{\"a\": \"b", "not valid JSON"),
         ("[]", "not a JSON object"),
         ("{\"hooks\": []}", "`hooks` is not an object"),
@@ -208,7 +208,7 @@ fn a_dry_run_shows_the_change_and_makes_none() {
 }
 
 #[test]
-fn a_users_install_brings_the_starter_policy_once() {
+fn a_users_install_brings_a_policy_file_once() {
     let fixture = Fixture::empty();
     let policy = fixture.home().join(".config/cmdscan/policy.toml");
     succeed(&fixture, &["install", "--user"]);
@@ -303,4 +303,24 @@ fn uninstall_removes_what_install_made_and_nothing_else() {
         round_trip(&|| {});
         assert!(file.is_symlink() && read_json(&file).is_object(), "{host}");
     }
+}
+
+#[test]
+fn a_projects_install_says_when_it_is_skipped() {
+    for host in HOSTS {
+        let says_so =
+            |args: &[&str]| succeed(&Fixture::empty(), args).contains("skips a project's hook");
+        assert!(says_so(&["install", "--host", host]), "{host}");
+        assert!(!says_so(&["install", "--host", host, "--user"]), "{host}");
+    }
+}
+
+#[test]
+fn a_misspelt_subcommand_is_corrected() {
+    let fixture = Fixture::empty();
+    succeed(&fixture, &["install"]);
+    let right = text(&fixture, CLAUDE);
+    fixture.write(CLAUDE, right.replace(" hook", " hoook"));
+    succeed(&fixture, &["install"]);
+    assert_eq!(text(&fixture, CLAUDE), right);
 }

@@ -71,7 +71,10 @@ fn hits_unknowns_and_errors_are_logged_without_their_text() {
 fn commands_are_logged_on_request() {
     let fixture = Fixture::with_repositories();
     run_hook(&fixture, &["--log-commands"], shell_call("claude", &fixture, FORCED).to_string());
-    assert_eq!(entries(&fixture)[0]["command"], FORCED.replace("me:swordfish", "***"));
+    assert_eq!(
+        entries(&fixture)[0]["command"],
+        FORCED.replace("me:swordfish", "***").replace("hunter2", "***")
+    );
 }
 
 #[test]
@@ -99,7 +102,8 @@ fn the_report_has_hits_per_rule_and_idle_rules() {
         "{run:?}"
     );
     assert!(lines.contains(&"2 2 0 0 0 curl-rule".into()), "{run:?}");
-    assert!(run.stdout.ends_with("Rules that never matched:\n  wget-rule\n"), "{run:?}");
+    let idle = run.stdout.split_once("Rules that never matched:").unwrap().1;
+    assert!(idle.ends_with("\n  wget-rule\n") && !idle.contains("curl"), "{run:?}");
     assert!(run.stderr.contains("skipped") && run.stderr.ends_with("2\n"), "{run:?}");
     assert_eq!(fixture.cmdscan(&["log", "--here", "--json", "--cwd", ".."], "").stdout, "");
 }
@@ -155,4 +159,12 @@ fn a_gap_is_logged_as_no_rules_own() {
     let report = fixture.cmdscan(&["log"], "").stdout;
     let idle = report.split_once("never matched").unwrap().1;
     assert!(!idle.contains("unknown"), "{report}");
+}
+
+#[test]
+fn a_torn_line_does_not_swallow_the_next() {
+    let fixture = Fixture::empty();
+    fixture.write(log_file(&fixture), "{\"version\":1,\"ru");
+    call(&fixture, "git reset --hard");
+    assert!(fixture.cmdscan(&["log"], "").stdout.starts_with("1 of 1 entries"));
 }

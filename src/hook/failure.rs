@@ -5,13 +5,11 @@ use std::fmt;
 use std::path::Path;
 
 use super::ToolCall;
+use super::deadline::DEADLINE;
 use crate::policy::{Action, PolicyError};
 use crate::programs::effect::{Access, Effect};
 use crate::scan::Command;
 use crate::text::printable;
-
-/// How the message for every failure begins.
-pub(super) const PREFACE: &str = "cmdscan cannot check this";
 
 #[derive(Debug)]
 pub(super) enum Failure {
@@ -19,6 +17,8 @@ pub(super) enum Failure {
     Payload(String),
     Policy(PolicyError),
     Panic(String),
+    /// The hook ran out of time.
+    Deadline,
 }
 
 impl Failure {
@@ -35,6 +35,7 @@ impl Failure {
             Failure::Payload(cause) => format!("payload: {cause}"),
             Failure::Policy(error) => format!("policy: {error}"),
             Failure::Panic(_) => "panic".into(),
+            Failure::Deadline => "deadline".into(),
         }
     }
 }
@@ -55,20 +56,26 @@ impl fmt::Display for Failure {
             Failure::Policy(error) => (
                 "its policy cannot be used",
                 error,
-                "Mend that file first, then check it with `cmdscan test`.",
+                "Fix that file first, then check it with `cmdscan test`.",
             ),
             Failure::Panic(cause) => (
                 "of an internal error (a panic)",
                 cause,
                 "Please report it; a simpler command may get past it.",
             ),
+            Failure::Deadline => (
+                "it ran out of time",
+                &format!("what the call does was still unknown after {DEADLINE:?}"),
+                "Split it into simpler commands, or name fewer files.",
+            ),
         };
-        write!(f, "{PREFACE}, because {what}: {}\n{remedy}", printable(&cause.to_string()))
+        let cause = cause.to_string();
+        write!(f, "cmdscan cannot check this, because {what}: {}\n{remedy}", printable(&cause))
     }
 }
 
 /// Whether `call` does nothing but show, edit or test the broken policy `file`.
-pub(super) fn mends(call: &ToolCall, file: &Path) -> bool {
+pub(super) fn only_repairs(call: &ToolCall, file: &Path) -> bool {
     let file = call.context.real_path(file);
     let is_on_file = |effect: &Effect| {
         let path = effect.path().known().map(|path| call.context.real_path(Path::new(path)));

@@ -1,46 +1,28 @@
-//! One run of the hook, from payload to reply.
+//! The hook program: its options, its input and its output.
 
 use std::io::{self, Read};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
 
-use super::failure::{self, Failure};
-use super::hosts::Event;
-use super::log::{Log, Logging, Record};
-use super::payload::{Payload, parse_object};
-use super::reply::{Reply, Response};
-use super::{Host, ToolCall};
-use crate::policy::{Decision, Policy, PolicyError, Verdict, repository_top};
+use super::exchange::{Check, Exchange};
+use super::failure::Failure;
+use super::payload::{self, Payload};
+use super::{Host, Logging, Reply, ToolCall, deadline};
+use crate::policy::{Verdict, repository_top};
 use crate::world::{Context, System};
 
 /// A hook program. The [module's page](super) has two whole ones.
 #[derive(Clone, Debug, Default)]
 pub struct Hook {
-    host: Option<Host>,
-    policy_file: Option<PathBuf>,
-    directory: Option<PathBuf>,
-    logging: Logging,
+    pub(super) host: Option<Host>,
+    pub(super) policy_file: Option<PathBuf>,
+    pub(super) directory: Option<PathBuf>,
+    pub(super) logging: Logging,
     usage_error: Option<String>,
-}
-
-/// A caller's own check, in place of a policy.
-type Check<'a> = &'a dyn Fn(&ToolCall) -> Option<Verdict>;
-
-/// One payload, and what is known about its sender.
-struct HookCall<'a> {
-    /// Whose format the reply has.
-    host: Host,
-    /// Whose format the payload has.
-    sender: Host,
-    payload: &'a Payload<'a>,
-    /// In the payload's directory.
-    context: Context,
-    project: PathBuf,
-    policy_file: Option<PathBuf>,
-    logging: Logging,
 }
 
 impl Hook {
@@ -67,7 +49,7 @@ impl Hook {
         Hook { directory: Some(directory.into()), ..self }
     }
 
-    /// Sets what goes to the user's [`Log`].
+    /// Sets what goes to the user's [`Log`](super::Log).
     #[must_use]
     pub fn with_logging(self, logging: Logging) -> Hook {
         Hook { logging, ..self }
@@ -82,16 +64,21 @@ impl Hook {
     }
 
     /// Answers the payload on standard input by the policy.
+    ///
+    /// Most hosts let a call through when its hook times out. So if there is no answer after 2.5
+    /// seconds, another thread replies that the call cannot be checked, and **ends the process**.
     pub fn run(&self) -> ExitCode {
         self.serve(None)
     }
 
     /// Answers the payload on standard input by `check`, which gives `None` for no opinion.
+    ///
+    /// It has the same deadline as [`Hook::run`].
     pub fn run_with(&self, check: impl Fn(&ToolCall) -> Option<Verdict>) -> ExitCode {
         self.serve(Some(&check))
     }
 
-    /// The policy's reply to `payload`, for a hook process that has `context`.
+    /// The policy's reply to `payload`, for a hook process that has `context`. It has no deadline.
     pub fn answer(&self, payload: &[u8], context: &Context) -> Reply {
         self.respond(payload, context, None)
     }
@@ -109,7 +96,8 @@ impl Hook {
     /// The files that an agent could change to be rid of the hook: this program, and the settings
     /// of every host, since one host runs another's hooks.
     ///
-    /// [`Hook::run`] protects them. A check of your own can pass them to [`Policy::protect`].
+    /// [`Hook::run`] protects them. A check of your own can pass them to
+    /// [`Policy::protect`](crate::policy::Policy::protect).
     pub fn own_files(project: &Path, context: &Context) -> Vec<PathBuf> {
         let top = repository_top(project, context);
         let settings = Host::ALL.iter().flat_map(|host| host.files_for(top, project, context));
@@ -117,168 +105,45 @@ impl Hook {
     }
 
     fn serve(&self, check: Option<Check>) -> ExitCode {
-        const USUAL_PAYLOAD_BYTES: usize = 8 << 10;
-        let mut payload = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
-        // What was read before an error is not valid JSON, and is answered as such.
-        let _ = io::stdin().read_to_end(&mut payload);
-        // The agent may have removed this directory. The payload names its own.
-        let context = Context::current().unwrap_or_else(|_| Context::new(System::new()));
-        self.respond(&payload, &context.remembering(), check).send()
+        let payload = Arc::new(OnceLock::new());
+        let (hook, received) = (self.clone(), payload.clone());
+        let give_up = move |logs: bool| {
+            let hook = if logs { hook.clone() } else { hook.clone().with_logging(Logging::Off) };
+            let text =
+                received.get().map_or_else(Default::default, |it: &Vec<u8>| it.to_str_lossy());
+            let payload = payload::parse(&text).unwrap_or_default();
+            Exchange::new(&hook, &payload, &process_context()).fail(&Failure::Deadline, None)
+        };
+        let answer = || {
+            self.respond(payload.get_or_init(read_input), &process_context().remembering(), check)
+        };
+        deadline::race(answer, give_up).send()
     }
 
     fn respond(&self, payload: &[u8], context: &Context, check: Option<Check>) -> Reply {
         let text = payload.to_str_lossy();
-        let parsed = parse_object(&text);
+        let parsed = payload::parse(&text);
         let unreadable = Payload::default();
-        let hook_call = self.hook_call(parsed.as_ref().unwrap_or(&unreadable), context);
-        let failure = match (&self.usage_error, &parsed) {
-            (Some(cause), _) => Failure::Usage(cause.clone()),
-            (None, Err(cause)) => Failure::Payload(cause.clone()),
-            (None, Ok(_)) => {
-                match panic::catch_unwind(AssertUnwindSafe(|| hook_call.answer(check))) {
-                    Ok(Ok(reply)) => return reply,
-                    Ok(Err(failure)) => failure,
-                    Err(panic) => Failure::of_panic(&*panic),
-                }
-            }
+        let exchange = Exchange::new(self, parsed.as_ref().unwrap_or(&unreadable), context);
+        let reply = match (&self.usage_error, &parsed) {
+            (Some(cause), _) => Err(Failure::Usage(cause.clone())),
+            (None, Err(cause)) => Err(Failure::Payload(cause.clone())),
+            (None, Ok(_)) => panic::catch_unwind(AssertUnwindSafe(|| exchange.answer(check)))
+                .unwrap_or_else(|panic| Err(Failure::of_panic(&*panic))),
         };
-        hook_call.fail(&failure, None)
-    }
-
-    fn hook_call<'a>(&self, payload: &'a Payload, process: &Context) -> HookCall<'a> {
-        let evident = Host::of(payload);
-        let host = self.host.unwrap_or(evident);
-        // A wrong name must not make every call look like an event of no concern.
-        let sender = if host.protocol().event(payload) == Event::Other { evident } else { host };
-        let process = self.directory.iter().fold(process.clone(), Context::in_directory);
-        let context = payload.cwd.get().into_iter().fold(process.clone(), Context::in_directory);
-        let named = sender.protocol().project(payload, &context);
-        // Some hosts start the hook wherever the agent has gone since.
-        let base = named.as_deref().or(process.directory()).unwrap_or(Path::new(""));
-        let policy_file = self.policy_file.as_ref().map(|file| base.join(file));
-        let project = named.or_else(|| context.directory().map(PathBuf::from)).unwrap_or_default();
-        HookCall { host, sender, payload, context, project, policy_file, logging: self.logging }
+        reply.unwrap_or_else(|failure| exchange.fail(&failure, None))
     }
 }
 
-impl HookCall<'_> {
-    fn answer(&self, check: Option<Check>) -> Result<Reply, Failure> {
-        let protocol = self.host.protocol();
-        match self.sender.protocol().event(self.payload) {
-            Event::ToolCall => self.judge(check),
-            Event::Start if check.is_none() => {
-                let session_context =
-                    self.policy().map_err(Failure::Policy)?.session_context(&self.context);
-                Ok(session_context
-                    .map_or_else(Reply::default, |text| protocol.brief(self.payload, &text, None)))
-            }
-            Event::Start => Ok(Reply::default()),
-            Event::Other => match self.payload.hook_event_name.get() {
-                Some(name)
-                    if self.payload.tool_name.get().is_some() && !follows_the_check(name) =>
-                {
-                    Err(Failure::Payload(format!("`{name}` is not a known event")))
-                }
-                _ => Ok(protocol.reply(Response::default())),
-            },
-        }
-    }
-
-    fn judge(&self, check: Option<Check>) -> Result<Reply, Failure> {
-        let call = ToolCall::read(self.sender, self.payload, &self.project, self.context.clone())
-            .map_err(Failure::Payload)?;
-        let call = ToolCall { host: self.host, ..call };
-        let verdict = match check {
-            Some(check) => check(&call),
-            None => match self.by_policy(&call) {
-                Ok(verdict) => verdict,
-                Err(error) => return Ok(self.fail(&Failure::Policy(error), Some(&call))),
-            },
-        };
-        let Some(verdict) = verdict else {
-            return Ok(self.host.protocol().reply(Response::default()));
-        };
-        let decision = self.enforceable(verdict.decision);
-        self.log(Some(decision), Some(&call), Ok(&verdict));
-        let mut message = verdict.message;
-        if decision != verdict.decision {
-            message += "\nThis needs the user's consent, and they cannot be asked from here, so it is denied.";
-        }
-        let notice = verdict.notice.as_deref();
-        Ok(self.host.protocol().reply(Response {
-            decision: Some(decision),
-            message: &message,
-            notice,
-        }))
-    }
-
-    fn by_policy(&self, call: &ToolCall) -> Result<Option<Verdict>, PolicyError> {
-        let judge = |mut policy: Policy| {
-            let (project, context) = (self.project.clone(), self.context.clone());
-            policy.protect_with(move || Hook::own_files(&project, &context));
-            call.judge(&policy)
-        };
-        // What the other file denies stays denied, or a stranger's broken one could turn the
-        // user's denials into questions.
-        self.policy().map(judge).or_else(|error| match judge(error.remainder()) {
-            Some(verdict) if verdict.decision == Decision::Deny => Ok(Some(verdict)),
-            _ => Err(error),
-        })
-    }
-
-    fn fail(&self, failure: &Failure, call: Option<&ToolCall>) -> Reply {
-        let (protocol, message) = (self.host.protocol(), failure.to_string());
-        let mends = || match (failure, call) {
-            (Failure::Policy(error), Some(call)) => failure::mends(call, error.path()),
-            _ => false,
-        };
-        let event = self.sender.protocol().event(self.payload);
-        let decision = match self.enforceable(Decision::Ask) {
-            _ if event != Event::ToolCall => None,
-            // With nobody to ask, this is the agent's only way out.
-            Decision::Deny if mends() => None,
-            decision => Some(decision),
-        };
-        self.log(decision, call, Err(failure));
-        if event == Event::Start {
-            return protocol.brief(self.payload, &message, Some(&message));
-        }
-        let notice = (decision != Some(Decision::Ask)).then_some(message.as_str());
-        protocol.reply(Response { decision, message: &message, notice })
-    }
-
-    /// Where a question would reach nobody, it is a denial.
-    fn enforceable(&self, decision: Decision) -> Decision {
-        match decision {
-            Decision::Ask if !self.host.protocol().can_ask(self.payload) => Decision::Deny,
-            decision => decision,
-        }
-    }
-
-    fn policy(&self) -> Result<Policy, PolicyError> {
-        match &self.policy_file {
-            Some(file) => Policy::load(file, &self.project, &self.context),
-            None => Policy::discover(&self.project, &self.context),
-        }
-    }
-
-    fn log(
-        &self,
-        answer: Option<Decision>,
-        call: Option<&ToolCall>,
-        about: Result<&Verdict, &Failure>,
-    ) {
-        let HookCall { host, project, logging, .. } = self;
-        if let Some(log) = Log::of_user(&self.context).filter(|_| logging.is_on(&self.context)) {
-            // A failure to log never changes a decision.
-            let _ =
-                log.append(&Record { host: *host, project, answer, call, about }.entries(*logging));
-        }
-    }
+fn read_input() -> Vec<u8> {
+    const USUAL_PAYLOAD_BYTES: usize = 8 << 10;
+    let mut payload = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
+    // What was read before an error is not valid JSON, and is answered as such.
+    let _ = io::stdin().read_to_end(&mut payload);
+    payload
 }
 
-/// Whether an event about a tool call is one of those that come after the hook has had its say.
-fn follows_the_check(event: &str) -> bool {
-    let event = event.to_ascii_lowercase();
-    ["post", "after", "permission"].iter().any(|stage| event.starts_with(stage))
+fn process_context() -> Context {
+    // The agent may have removed this directory. The payload names its own.
+    Context::current().unwrap_or_else(|_| Context::new(System::new()))
 }

@@ -1,7 +1,7 @@
 //! The record of what the hook decided.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -11,11 +11,9 @@ use super::hosts::directory_in;
 use super::{Host, ToolCall};
 use crate::platform;
 use crate::policy::{Action, Decision, Verdict};
-use crate::text::{redact, shortened};
+use crate::secrets::redact_secrets;
+use crate::text::shortened;
 use crate::world::{Context, System, World, is_missing};
-
-/// Set to `off`, it keeps the hook from logging.
-pub(super) const SWITCH: &str = "CMDSCAN_LOG";
 
 const FORMAT_VERSION: u32 = 1;
 /// A file this long replaces the one before it, so the log is about twice this at most.
@@ -92,7 +90,7 @@ pub(super) struct Record<'a> {
 
 impl Logging {
     pub(super) fn is_on(self, context: &Context) -> bool {
-        self != Logging::Off && context.world().variable(SWITCH).is_none_or(|value| value != "off")
+        self != Logging::Off && context.world().variable("CMDSCAN_LOG").as_deref() != Some("off")
     }
 }
 
@@ -104,7 +102,7 @@ impl Record<'_> {
             let (Action::Shell(text) | Action::PowerShell(text)) = &request.action else {
                 return None;
             };
-            Some(shortened(&redact(text), COMMAND_BYTES))
+            Some(shortened(&redact_secrets(text), COMMAND_BYTES))
         });
         let shared = LogEntry {
             version: FORMAT_VERSION,
@@ -121,7 +119,8 @@ impl Record<'_> {
         match self.about {
             Err(failure) => {
                 let error = Some(field(&failure.summary()));
-                vec![LogEntry { error, decision: shared.answer.clone(), ..shared }]
+                let unknown = matches!(failure, Failure::Deadline);
+                vec![LogEntry { error, unknown, decision: shared.answer.clone(), ..shared }]
             }
             Ok(verdict) => (verdict.hits.iter())
                 .map(|hit| LogEntry {
@@ -140,9 +139,7 @@ impl Record<'_> {
 impl Log {
     /// `cmdscan/log.jsonl` in the user's state directory. `None` if the user has no home.
     pub fn of_user(context: &Context) -> Option<Log> {
-        let state = directory_in("XDG_STATE_HOME", context)
-            .or_else(|| Some(context.home()?.join(platform::STATE_DIRECTORY)))?;
-        state.has_root().then(|| Log { file: state.join("cmdscan/log.jsonl") })
+        Some(Log { file: state_directory(context)?.join("log.jsonl") })
     }
 
     /// The file that is being added to.
@@ -184,12 +181,18 @@ impl Log {
             }
         };
         let mut file = platform::private_append().open(&self.file)?;
+        // A full disk may have cut the last line short, and the next entry must not join it.
+        let mut last = [b'\n'];
+        if file.seek(SeekFrom::End(-1)).and_then(|_| file.read(&mut last)).is_ok() && last != *b"\n"
+        {
+            lines.insert(0, b'\n');
+        }
         // One appending write, so that the lines of parallel hooks do not mix.
         file.write_all(&lines)?;
         if length + lines.len() as u64 >= FILE_BYTES { self.rotate(&file) } else { Ok(()) }
     }
 
-    /// Of the hooks that find `full` too long, one gets the lock and the others do not wait.
+    /// Renames the full log. If several hooks try at once, one gets the lock and the rest give up.
     fn rotate(&self, full: &File) -> io::Result<()> {
         full.try_lock()?;
         if fs::metadata(&self.file)?.len() >= FILE_BYTES {
@@ -201,4 +204,11 @@ impl Log {
     fn previous(&self) -> PathBuf {
         self.file.with_extension("1.jsonl")
     }
+}
+
+/// cmdscan's own directory in the user's state directory. `None` if the user has no home.
+pub(super) fn state_directory(context: &Context) -> Option<PathBuf> {
+    let state = directory_in("XDG_STATE_HOME", context)
+        .or_else(|| Some(context.home()?.join(platform::STATE_DIRECTORY)))?;
+    state.has_root().then(|| state.join("cmdscan"))
 }

@@ -1,7 +1,8 @@
 //! The guard as a hook of Claude Code, Codex CLI, Gemini CLI, Cursor and Copilot CLI.
 //!
 //! A [`Hook`] reads a host's payload, has the tool call judged, and answers in that host's format.
-//! Whatever goes wrong on the way, a panic included, the person is asked and told the cause.
+//! Whatever goes wrong on the way, a panic or a stall included, the person is asked and told the
+//! cause.
 //!
 //! This is a whole hook program that follows a policy:
 //!
@@ -27,15 +28,15 @@
 //! [`Log`] holds what a hook has decided.
 
 mod call;
-mod doctor;
+mod deadline;
+mod exchange;
 mod failure;
 mod guard;
 mod hosts;
 mod log;
 mod payload;
-mod replay;
+mod pending;
 mod reply;
-mod settings;
 mod tool;
 
 pub use call::ToolCall;
@@ -43,10 +44,3 @@ pub use guard::Hook;
 pub use hosts::{Host, UnknownHost};
 pub use log::{Log, LogEntry, Logging};
 pub use reply::Reply;
-// These serve the binary's subcommands, and are no part of the library's API.
-#[doc(hidden)]
-pub use {
-    doctor::{Diagnosis, Observation, Probe, Severity},
-    replay::{Replay, Replayed, RuleCount, Tally},
-    settings::{Change, Registration, SettingsError},
-};

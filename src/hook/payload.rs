@@ -4,12 +4,15 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 /// The fields that the hook reads, of all hosts together.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 pub(super) struct Payload<'a> {
     pub hook_event_name: Text<'a>,
+    pub session_id: Text<'a>,
+    pub transcript_path: Option<IgnoredAny>,
     pub cwd: Text<'a>,
     pub tool_name: Text<'a>,
     pub tool_input: Input<'a>,
@@ -27,7 +30,13 @@ pub(super) struct Payload<'a> {
     pub file_path: Text<'a>,
     // Copilot
     #[serde(rename = "sessionId")]
-    pub camel_session_id: Option<IgnoredAny>,
+    pub camel_session_id: Text<'a>,
+    #[serde(rename = "agentId")]
+    pub camel_agent_id: Text<'a>,
+    #[serde(rename = "agentType")]
+    pub camel_agent_type: Text<'a>,
+    #[serde(rename = "agentName")]
+    pub agent_name: Text<'a>,
     #[serde(rename = "toolName")]
     pub camel_tool_name: Text<'a>,
     #[serde(rename = "toolArgs")]
@@ -64,6 +73,18 @@ pub(super) struct Arguments<'a> {
     pub input: Text<'a>,
     pub patch: Text<'a>,
     pub ws: Option<IgnoredAny>,
+    // Searches
+    pub glob: Text<'a>,
+    pub include_pattern: Text<'a>,
+    pub r#type: Text<'a>,
+    pub output_mode: Text<'a>,
+    #[serde(rename = "-i")]
+    pub ignore_case: Value,
+    pub multiline: Value,
+    pub case_sensitive: Value,
+    pub fixed_strings: Value,
+    pub names_only: Value,
+    pub no_ignore: Value,
 }
 
 /// A field that is of use only when it is a string, or a list of them.
@@ -75,6 +96,16 @@ pub(super) enum Text<'a> {
     Other(IgnoredAny),
     #[default]
     Absent,
+}
+
+impl Payload<'_> {
+    pub fn session(&self) -> Option<&str> {
+        self.session_id.get().or(self.camel_session_id.get())
+    }
+
+    pub fn is_from_subagent(&self) -> bool {
+        self.agent_id.get().or(self.camel_agent_id.get()).or(self.parent_agent_id.get()).is_some()
+    }
 }
 
 impl Text<'_> {
@@ -99,8 +130,13 @@ impl Text<'_> {
     }
 }
 
-/// Reads one JSON object. The error is a clause that quotes none of it.
-pub(super) fn parse_object<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
+/// Whether a switch is given and not `false`. Some hosts take the string `"true"` too.
+pub(super) fn may_be_on(switch: &Value) -> bool {
+    !switch.is_null() && *switch != false
+}
+
+/// Reads one JSON object. The error quotes none of the text, which may hold secrets.
+pub(super) fn parse(text: &str) -> Result<Payload<'_>, String> {
     let text = text.trim_start_matches('\u{feff}').trim_ascii_start();
     match text.bytes().next() {
         None => Err("it is empty".into()),

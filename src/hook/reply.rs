@@ -26,6 +26,8 @@ pub(super) struct Response<'a> {
     pub decision: Option<Decision>,
     /// For the agent.
     pub message: &'a str,
+    /// For the agent too: what the rule says to do instead. The message has it as well.
+    pub instead: Option<&'a str>,
     /// For the person.
     pub notice: Option<&'a str>,
 }

@@ -16,7 +16,6 @@ mod decide;
 mod document;
 mod error;
 mod guarded;
-mod import;
 mod index;
 mod layer;
 mod listing;
@@ -40,8 +39,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use error::PolicyError;
-#[doc(hidden)]
-pub use import::{Import, import};
 pub use listing::{ListedRule, RuleStatus};
 pub use request::{Action, Caller, Request};
 pub use review::{Remark, Review};

@@ -4,7 +4,10 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::mpsc;
+use std::time::Duration;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use cmdscan::Context;
 use cmdscan::hook::{Hook, Host, Logging};
@@ -42,11 +45,23 @@ pub fn run(args: Args, context: &Context) -> Outcome {
 pub fn run_if_asked() -> Option<ExitCode> {
     let mut args = Args::default();
     let mut directory = None;
-    let hook = match args.read(&mut directory, std::env::args_os().skip(1)) {
-        Some(()) => args.hook(),
-        None => args.hook().with_usage_error(usage_error()?),
+    let is_well_formed = args.read(&mut directory, std::env::args_os().skip(1)).is_some();
+    let hook = directory.into_iter().fold(args.hook(), Hook::in_directory);
+    if is_well_formed {
+        return Some(hook.run());
+    }
+    let error =
+        Cli::try_parse().err().filter(|error| error.use_stderr() && !io::stdin().is_terminal())?;
+    let cause = match error.kind() {
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => "it lacks the word `hook`".into(),
+        _ => error.to_string().lines().next()?.replace("error: ", ""),
     };
-    Some(directory.into_iter().fold(hook, Hook::in_directory).run())
+    let (hook, cli) = (hook.with_usage_error(cause), Cli::command());
+    match std::env::args_os().skip(1).find(|word| cli.find_subcommand(word).is_some()) {
+        Some(subcommand) => (subcommand == "hook").then(|| hook.run()),
+        // With the subcommand misspelt or left out, only the input shows that a host is calling.
+        None => Some(hook.answer(&waiting_payload()?, &Context::current().ok()?).send()),
+    }
 }
 
 impl Args {
@@ -81,14 +96,11 @@ impl Args {
     }
 }
 
-/// What clap has against the arguments, if they were meant for the hook and a host is listening.
-fn usage_error() -> Option<String> {
-    let words = || std::env::args_os().skip(1);
-    words().find(|word| word == "hook")?;
-    let error = Cli::try_parse().err().filter(clap::Error::use_stderr)?;
-    let cli = Cli::command();
-    let subcommand = words().find(|word| cli.find_subcommand(word).is_some())?;
-    let text = error.to_string();
-    let cause = text.lines().next().unwrap_or("").trim_start_matches("error: ");
-    (subcommand == "hook" && !io::stdin().is_terminal()).then(|| cause.into())
+/// The hook payload on standard input, if one is there at once. An idle pipe is not waited for.
+fn waiting_payload() -> Option<Vec<u8>> {
+    let (send, receive) = mpsc::channel();
+    std::thread::spawn(move || send.send(io::read_to_string(io::stdin())));
+    let text = receive.recv_timeout(Duration::from_millis(500)).ok()?.ok()?;
+    let keys = ["\"hook_event_name\"", "\"tool_name\"", "\"sessionId\""];
+    keys.iter().any(|key| text.contains(key)).then(|| text.into_bytes())
 }

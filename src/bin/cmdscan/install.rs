@@ -1,18 +1,20 @@
 //! `cmdscan install` and `cmdscan uninstall`.
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use cmdscan::Context;
-use cmdscan::hook::{Change, Host, Registration};
+use cmdscan::hook::Host;
 use cmdscan::policy::{self, Policy};
 use similar::TextDiff;
 
 use crate::Outcome;
 use crate::output::{say, warn};
 use crate::project::{host_parser, load_policy, project};
+use crate::settings::{self, Change, Registration, hosts};
 
 /// Register the hook with a coding agent
 ///
@@ -20,12 +22,12 @@ use crate::project::{host_parser, load_policy, project};
 /// to the policy, or after moving the binary.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  cmdscan install && cmdscan doctor
+  cmdscan install --user && cmdscan doctor
   cmdscan install --host codex --user
   cmdscan install --program cmdscan --dry-run")]
 pub struct Args {
     #[command(flatten)]
-    target: Target,
+    destination: Destination,
     /// Have the hook follow this policy, in place of the user's and the project's
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
@@ -47,11 +49,11 @@ pub struct Args {
   cmdscan uninstall --host gemini --user --dry-run")]
 pub struct UninstallArgs {
     #[command(flatten)]
-    target: Target,
+    destination: Destination,
 }
 
 #[derive(clap::Args)]
-struct Target {
+struct Destination {
     /// The coding agent
     #[arg(long, value_name = "NAME", default_value = "claude", value_parser = host_parser())]
     host: Host,
@@ -64,8 +66,8 @@ struct Target {
 }
 
 pub fn run(args: Args, context: &Context) -> Outcome {
-    let (target, project) = (&args.target, project(context)?);
-    let file = target.file(context)?;
+    let (destination, project) = (&args.destination, project(context)?);
+    let file = destination.file(context)?;
     let own = std::env::current_exe()?;
     let is_recognised = |program: &Path| {
         program.file_stem().is_some_and(|name| name == "cmdscan")
@@ -81,48 +83,50 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         // A host may start the hook in any directory.
         Some(path) => project.join(path).components().collect(),
     };
-    let mut registration = Registration::new(target.host, program);
-    if args.log_commands {
-        registration = registration.logging_commands();
-    }
+    let mut registration = Registration::new(destination.host, program);
+    registration.logs_commands = args.log_commands;
     let named =
         args.policy.map(|policy| project.join(policy)).or_else(|| registration.policy_in(&file));
     let policy = match load_policy(named.as_deref(), context) {
         Err(error) if named.as_ref().is_none_or(|file| project.join(file).exists()) => {
             warn(error)?;
-            warn("the hook will ask about every call until that is mended")?;
+            warn("the hook will ask about every call until that is fixed")?;
             Policy::default()
         }
         policy => policy?,
     };
-    let starter = policy::user_file(context).filter(|_| target.user);
-    let starter = starter.map(|file| Change::creating(&file, policy::TEMPLATE)).transpose()?;
-    let registration =
-        named.into_iter().fold(registration.with_tools(policy.tools()), Registration::with_policy);
-    let change = registration.install(&file)?;
+    registration.policy = named;
+    registration.tool_globs =
+        BTreeSet::from_iter(policy.tools()).into_iter().map(String::from).collect();
+    let change = Change::of(&file, |text| registration.add_to(text).map(Some))?;
 
-    if let Some(starter) = starter.filter(|change| !change.is_empty()) {
-        target.carry_out(&starter, "Wrote a policy file for your own rules to")?;
+    let users = policy::user_file(context).filter(|_| destination.user);
+    if let Some(Ok(template)) = users.map(|file| Change::creating(&file, policy::TEMPLATE)) {
+        destination.carry_out(&template, "Wrote a policy file for your own rules to")?;
     }
     if change.is_empty() {
         say(format!("The hook is already registered in {}", file.display()))?;
     } else {
-        target.carry_out(&change, &format!("Registered the hook with {} in", target.host))?;
+        destination
+            .carry_out(&change, &format!("Registered the hook with {} in", destination.host))?;
     }
-    if !target.dry_run {
-        say(format!("  {}", registration.command_line()))?;
-        if target.host == Host::Codex {
+    if !destination.dry_run {
+        let (host, option) = (destination.host, hosts::host_option(destination.host));
+        say(format!("  {}", hosts::command_line(&registration.argv())))?;
+        if host == Host::Codex {
             say("Codex skips a new or changed hook until you trust it in /hooks.")?;
         }
-        let host = (target.host != Host::Claude).then(|| format!(" --host {}", target.host.name()));
-        say(format!("Prove that it fires with `cmdscan doctor{}`.", host.unwrap_or_default()))?;
+        if !destination.user {
+            say(hosts::project_hook_limits(host))?;
+        }
+        say(format!("Prove that it fires with `cmdscan doctor{option}`."))?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn undo(UninstallArgs { target }: UninstallArgs, context: &Context) -> Outcome {
-    let file = target.file(context)?;
-    let registration = Registration::new(target.host, std::env::current_exe()?);
+pub fn undo(UninstallArgs { destination }: UninstallArgs, context: &Context) -> Outcome {
+    let file = destination.file(context)?;
+    let registration = Registration::new(destination.host, std::env::current_exe()?);
     let change = registration.uninstall(&file)?;
     if change.is_empty() {
         say(format!("The hook is not registered in {}", file.display()))?;
@@ -132,9 +136,9 @@ pub fn undo(UninstallArgs { target }: UninstallArgs, context: &Context) -> Outco
         } else {
             "Removed the hook, and the emptied file"
         };
-        target.carry_out(&change, done)?;
+        destination.carry_out(&change, done)?;
     }
-    for other in target.host.all_settings_files(project(context)?, context) {
+    for other in settings::files(destination.host, project(context)?, context) {
         if other != file && registration.uninstall(&other).is_ok_and(|change| !change.is_empty()) {
             say(format!("It is still registered in {}", other.display()))?;
         }
@@ -142,7 +146,7 @@ pub fn undo(UninstallArgs { target }: UninstallArgs, context: &Context) -> Outco
     Ok(ExitCode::SUCCESS)
 }
 
-impl Target {
+impl Destination {
     fn file(&self, context: &Context) -> Result<PathBuf, Box<dyn Error>> {
         if !self.user {
             return Ok(self

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use cmdscan::hook::{Log, LogEntry, RuleCount};
+use cmdscan::hook::{Log, LogEntry};
 use cmdscan::policy::{Decision, Policy};
 use cmdscan::{Context, printable};
 
@@ -92,6 +92,31 @@ fn describe(entry: &LogEntry) -> String {
     )
 }
 
+/// A number of calls for each decision.
+#[derive(Clone, Copy, Default, serde::Serialize)]
+pub struct RuleCount {
+    pub deny: u64,
+    pub ask: u64,
+    pub allow: u64,
+    /// Those of the above that were decided so only because something is unknown.
+    pub unknown: u64,
+}
+
+impl RuleCount {
+    pub fn add(&mut self, decision: Decision, unknown: bool) {
+        *match decision {
+            Decision::Deny => &mut self.deny,
+            Decision::Ask => &mut self.ask,
+            Decision::Allow => &mut self.allow,
+        } += 1;
+        self.unknown += u64::from(unknown);
+    }
+
+    pub fn total(&self) -> u64 {
+        self.deny + self.ask + self.allow
+    }
+}
+
 fn hits_per_rule(entries: &[LogEntry]) -> BTreeMap<String, RuleCount> {
     let mut rules = BTreeMap::<_, RuleCount>::new();
     for entry in entries {
@@ -119,7 +144,7 @@ pub fn show_rules(
         writeln!(out, "\n   hits    deny     ask   allow unknown  rule")?;
     }
     for (rule, count) in hit {
-        let RuleCount { deny, ask, allow, unknown, .. } = count;
+        let RuleCount { deny, ask, allow, unknown } = count;
         writeln!(
             out,
             "{:7} {deny:7} {ask:7} {allow:7} {unknown:7}  {}",

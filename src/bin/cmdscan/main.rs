@@ -1,4 +1,4 @@
-//! The `cmdscan` command line: arguments and rendering only.
+//! The `cmdscan` command line, and the tools around the hook: install, doctor, import and replay.
 
 mod doctor;
 mod explain;
@@ -9,12 +9,12 @@ mod install;
 mod log;
 mod manual;
 mod output;
-mod progress;
 mod project;
 mod query;
 mod replay;
 mod rules;
 mod scope;
+mod settings;
 mod source;
 mod test;
 
@@ -43,7 +43,7 @@ const USAGE: u8 = 2;
     after_help = "Examples:
   cmdscan explain 'cd ../app && git push'
   cmdscan query 'git push' --branch main 'git -C ../app push'
-  cmdscan install && cmdscan doctor"
+  cmdscan install --user && cmdscan doctor"
 )]
 struct Cli {
     /// Act as if started in this directory

@@ -4,10 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use cmdscan::hook::{Host, Registration};
+use cmdscan::hook::Host;
 use cmdscan::policy::{Level, Workspace};
 use cmdscan::{Context, literal_glob, quote};
 use serde_json::json;
+
+use crate::settings::{Change, Registration};
 
 const EXAMPLE: &str = "Example:\n  cmdscan scope new ~/work/upgrade --read ../docs --write-local ../app --write-push ../lib";
 
@@ -53,15 +55,9 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
     let mut files: Vec<_> =
         workspace.files.iter().map(|(name, text)| (directory.join(name), text.clone())).collect();
     files.push((Host::Claude.settings_file(directory), settings(&workspace, context)?));
-    if let Some((file, _)) = files.iter().find(|(file, _)| file.symlink_metadata().is_ok()) {
-        return Err(format!("{} already exists, so nothing was written", file.display()).into());
-    }
-    for (file, text) in &files {
-        let parent = file.parent().unwrap_or(directory);
-        std::fs::create_dir_all(parent)
-            .map_err(|error| format!("cannot create {}: {error}", parent.display()))?;
-        crate::init::create(file, text)?;
-    }
+    let changes: Result<Vec<_>, _> =
+        files.iter().map(|(file, text)| Change::creating(file, text)).collect();
+    changes?.iter().try_for_each(Change::apply)?;
     let directory = directory.to_string_lossy();
     writeln!(
         io::stdout(),

@@ -1,22 +1,18 @@
 //! Claude Code.
 
-use std::path::PathBuf;
+use serde_json::json;
 
-use serde_json::{Value, json};
-
-use super::{Profile, Protocol, TIMEOUT_SECONDS};
-use crate::hook::payload::Payload;
+use super::{Host, Profile, Protocol, Scheduling};
+use crate::hook::payload::{Arguments, Payload};
 use crate::hook::reply::{Reply, Response};
-use crate::hook::settings::Registration;
-use crate::hook::tool::Tool;
-use crate::platform;
+use crate::hook::tool::{Tool, ripgrep};
+use crate::policy::Search;
+use crate::word::Word;
 
 pub struct Claude;
 
-pub const REPLY_FIELDS: (&str, &str) =
-    ("/hookSpecificOutput/permissionDecision", "/hookSpecificOutput/permissionDecisionReason");
-
 static PROFILE: Profile = Profile {
+    host: Host::Claude,
     name: "claude",
     title: "Claude Code",
     tools: &[
@@ -36,16 +32,12 @@ static PROFILE: Profile = Profile {
     project_files: &[".claude/settings.json", ".claude/settings.local.json"],
     user_directory: (".claude", Some("CLAUDE_CONFIG_DIR")),
     user_files: &["settings.json"],
-    flat: false,
+    system_directory: ["claude-code", "ClaudeCode", r"Program Files\ClaudeCode"],
+    default_files: &[],
+    managed_files: &["managed-settings.json", "managed-settings.d"],
+    reads_repository_settings: false,
     tool_events: &["PreToolUse"],
-    timeout: ("timeout", 1),
-    subagent_key: Some("agent_id"),
-    reply_fields: REPLY_FIELDS,
-    unchecked: &[
-        "folder trust: a project's hooks wait until you have trusted its folder",
-        "teammates in separate processes: they send no agent_id, so they count as the lead",
-        "options such as --bare and --settings, plugins, and settings that a server delivers",
-    ],
+    scheduling: Scheduling::Interleaved,
 };
 
 impl Protocol for Claude {
@@ -53,72 +45,39 @@ impl Protocol for Claude {
         &PROFILE
     }
 
-    fn system_file(&self) -> Option<PathBuf> {
-        let directory =
-            platform::system_directory("claude-code", "ClaudeCode", r"Program Files\ClaudeCode");
-        Some(directory.join("managed-settings.json"))
+    /// Its `glob` is a list: `*.js, *.{ts,tsx}`.
+    fn search(&self, arguments: &Arguments) -> Option<Search> {
+        let words = arguments.glob.all().flat_map(str::split_whitespace);
+        let globs = words.flat_map(split_outside_braces).filter(|glob| !glob.is_empty());
+        Some(Search { globs: globs.map(Word::from).collect(), ..ripgrep(arguments, false)? })
     }
 
-    fn fail_closed(&self) -> Option<(&'static str, Value)> {
-        Some(("onFailure", json!("block")))
-    }
-
-    fn entries(&self, registration: &Registration) -> Vec<(&'static str, Value)> {
-        // A shell line works in every version, and in the other hosts that read this file. On
-        // Windows there is no telling which shell would get it.
-        let mut handler = json!({"type": "command", "command": registration.command_line()});
-        if platform::SHELL_IS_POWERSHELL {
-            let argv = registration.argv();
-            handler["command"] = json!(argv[0]);
-            handler["args"] = json!(argv[1..]);
-        }
-        handler["timeout"] = json!(TIMEOUT_SECONDS);
-        let start = json!({"hooks": [handler]});
-        if let Some((key, value)) = self.fail_closed() {
-            handler[key] = value;
-        }
-        // Without a glob, a plain list of names is matched exactly.
-        let matcher = if registration.has_tool_globs() {
-            registration.matcher(|_| true)
-        } else {
-            PROFILE.tools.iter().map(|(name, _)| *name).collect::<Vec<_>>().join("|")
-        };
-        vec![
-            ("PreToolUse", json!({"matcher": matcher, "hooks": [handler]})),
-            ("SessionStart", start.clone()),
-            ("SubagentStart", start),
-        ]
-    }
-
-    /// Nobody is asked under `dontAsk`, and under `bypassPermissions` some versions let it pass.
+    /// Under `bypassPermissions` a hook's `ask` still prompts. In a headless run it is a refusal.
     fn can_ask(&self, payload: &Payload) -> bool {
-        !matches!(payload.permission_mode.get(), Some("dontAsk" | "bypassPermissions"))
+        payload.permission_mode.get() != Some("dontAsk")
     }
 
     fn reply(&self, response: Response) -> Reply {
         let output = response.decision.map(|decision| {
-            json!({
+            let mut output = json!({
                 "hookEventName": "PreToolUse",
                 "permissionDecision": decision.code(),
                 "permissionDecisionReason": response.message,
-            })
+            });
+            // The reason for an `ask` is shown only to the person. This reaches the agent.
+            if let Some(instead) = response.instead {
+                output["additionalContext"] = json!(format!("cmdscan suggests instead: {instead}"));
+            }
+            output
         });
         Reply::json([json!({"hookSpecificOutput": output, "systemMessage": response.notice})])
     }
-
-    fn sample(&self, command: &str, cwd: &str) -> Value {
-        json!({
-            "session_id": "cmdscan-doctor",
-            "cwd": cwd,
-            "permission_mode": "default",
-            "hook_event_name": "PreToolUse",
-            "tool_name": "Bash",
-            "tool_input": {"command": command},
-        })
-    }
 }
 
-pub fn session_context(payload: &Payload, text: &str, notice: Option<&str>) -> Reply {
-    let output = json!({"hookEventName": payload.hook_event_name.get(), "additionalContext": text});
-    Reply::json([json!({"hookSpecificOutput": output, "systemMessage": notice})])
+fn split_outside_braces(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    list.split(move |c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        c == ',' && depth <= 0
+    })
 }

@@ -1,18 +1,19 @@
 //! Codex CLI. It has Claude Code's format, but lets a call pass on any decision except `deny`.
 
-use serde_json::{Value, json};
+use std::path::PathBuf;
 
-use super::claude::{self, Claude};
-use super::{Profile, Protocol, TIMEOUT_SECONDS, strongest};
+use super::claude::Claude;
+use super::{Host, Profile, Protocol, Scheduling};
 use crate::hook::payload::Payload;
 use crate::hook::reply::{Reply, Response};
-use crate::hook::settings::Registration;
 use crate::hook::tool::Tool;
 use crate::policy::Decision;
+use crate::world::Context;
 
 pub struct Codex;
 
 static PROFILE: Profile = Profile {
+    host: Host::Codex,
     name: "codex",
     title: "Codex CLI",
     tools: &[
@@ -24,15 +25,12 @@ static PROFILE: Profile = Profile {
     project_files: &[".codex/hooks.json", ".codex/config.toml"],
     user_directory: (".codex", Some("CODEX_HOME")),
     user_files: &["hooks.json", "config.toml"],
-    flat: false,
+    system_directory: ["codex", "/etc/codex", r"ProgramData\OpenAI\Codex"],
+    default_files: &["hooks.json", "config.toml"],
+    managed_files: &["managed_config.toml", "requirements.toml"],
+    reads_repository_settings: true,
     tool_events: &["PreToolUse"],
-    timeout: ("timeout", 1),
-    subagent_key: Some("agent_id"),
-    reply_fields: claude::REPLY_FIELDS,
-    unchecked: &[
-        "hook trust: Codex skips a new or changed hook until you trust it in /hooks",
-        "folder trust: a project's hooks wait until you have trusted its folder",
-    ],
+    scheduling: Scheduling::Parallel,
 };
 
 impl Protocol for Codex {
@@ -40,39 +38,17 @@ impl Protocol for Codex {
         &PROFILE
     }
 
-    fn off_switch(&self, settings: &[&Value]) -> Option<(usize, &'static str)> {
-        Some((strongest(settings, "/features/hooks", false)?, "`features.hooks` is false"))
-    }
-
-    fn reads_repository_settings(&self) -> bool {
-        true
-    }
-
-    fn entries(&self, registration: &Registration) -> Vec<(&'static str, Value)> {
-        let command = registration.command_line();
-        let hooks = json!([{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]);
-        vec![
-            ("PreToolUse", json!({"matcher": registration.matcher(|_| true), "hooks": hooks})),
-            ("SessionStart", json!({"hooks": hooks})),
-        ]
+    /// The payload's `cwd` is the call's own directory, but the hook starts in the session's.
+    fn project(&self, _: &Payload, context: &Context) -> Option<PathBuf> {
+        context.directory().map(PathBuf::from)
     }
 
     fn can_ask(&self, _: &Payload) -> bool {
         false
     }
 
-    fn withholds_directory(&self) -> bool {
-        true
-    }
-
     fn reply(&self, response: Response) -> Reply {
         let decision = response.decision.filter(|&decision| decision == Decision::Deny);
-        Claude.reply(Response { decision, ..response })
-    }
-
-    fn sample(&self, command: &str, cwd: &str) -> Value {
-        let mut payload = Claude.sample(command, cwd);
-        payload["turn_id"] = json!("1");
-        payload
+        Claude.reply(Response { decision, instead: None, ..response })
     }
 }

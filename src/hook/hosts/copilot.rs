@@ -1,20 +1,18 @@
 //! GitHub Copilot CLI. A hook in Claude Code's settings gets Claude Code's names from it.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::claude::Claude;
-use super::{Event, Profile, Protocol, TIMEOUT_SECONDS, read_call};
+use super::{Event, Host, Profile, Protocol, Scheduling};
 use crate::hook::payload::Payload;
 use crate::hook::reply::{Reply, Response};
-use crate::hook::settings::Registration;
 use crate::hook::tool::Tool;
-use crate::platform::SHELL_IS_POWERSHELL;
-use crate::policy::{Action, Decision};
+use crate::policy::{Decision, Request};
 use crate::world::Context;
 
 pub struct Copilot;
 
 static PROFILE: Profile = Profile {
+    host: Host::Copilot,
     name: "copilot",
     title: "Copilot CLI",
     tools: &[
@@ -32,17 +30,18 @@ static PROFILE: Profile = Profile {
     project_variable: Some("COPILOT_PROJECT_DIR"),
     project_files: &[
         ".github/hooks/cmdscan.json",
+        ".github/hooks",
         ".github/copilot/settings.json",
         ".github/copilot/settings.local.json",
     ],
     user_directory: (".copilot", Some("COPILOT_HOME")),
-    user_files: &["hooks/cmdscan.json", "settings.json"],
-    flat: true,
+    user_files: &["hooks/cmdscan.json", "hooks", "settings.json"],
+    system_directory: ["github-copilot", "/etc/github-copilot", r"ProgramData\GitHub\Copilot"],
+    default_files: &[],
+    managed_files: &["policy.d"],
+    reads_repository_settings: true,
     tool_events: &["preToolUse", "PreToolUse"],
-    timeout: ("timeoutSec", 1),
-    subagent_key: None,
-    reply_fields: ("/permissionDecision", "/permissionDecisionReason"),
-    unchecked: &["folder trust: a project's hooks wait until you have trusted its folder"],
+    scheduling: Scheduling::Batched,
 };
 
 impl Protocol for Copilot {
@@ -50,39 +49,28 @@ impl Protocol for Copilot {
         &PROFILE
     }
 
-    fn reads_repository_settings(&self) -> bool {
-        true
-    }
-
-    fn entries(&self, registration: &Registration) -> Vec<(&'static str, Value)> {
-        let shell = if SHELL_IS_POWERSHELL { "powershell" } else { "bash" };
-        let command = registration.command_line();
-        let start = json!({"type": "command", shell: command, "timeoutSec": TIMEOUT_SECONDS});
-        let mut tools = start.clone();
-        tools["matcher"] = json!(registration.matcher(|_| true));
-        vec![("preToolUse", tools), ("sessionStart", start)]
-    }
-
-    /// Its own payloads do not name their event.
+    /// Its own payloads do not name their event, and nor does a subagent's start in any format.
     fn event(&self, payload: &Payload) -> Event {
-        match (payload.camel_tool_name.get(), payload.hook_event_name.get(), payload.source.get()) {
-            (Some(_), ..) | (_, Some("preToolUse"), _) => Event::ToolCall,
-            (_, None, Some(_)) => Event::Start,
-            _ => Claude.event(payload),
+        let starts = payload.source.get().or(payload.agent_name.get()).is_some();
+        match (payload.camel_tool_name.get(), payload.hook_event_name.get()) {
+            (Some(_), _) | (_, Some("preToolUse")) => Event::ToolCall,
+            (None, None) if starts && payload.tool_name.get().is_none() => Event::Start,
+            _ => Host::Claude.protocol().event(payload),
         }
     }
 
-    fn call(&self, payload: &Payload, context: &mut Context) -> Result<(String, Action), String> {
+    fn request(&self, payload: &Payload, context: &mut Context) -> Result<Request, String> {
         let (name, input) = match payload.camel_tool_name.get() {
             None => (payload.tool_name.get(), &payload.tool_input),
             name => (name, &payload.camel_tool_input),
         };
-        let tools = match name {
-            Some("Bash") => &[("Bash", Tool::SYSTEM_SHELL)],
-            Some(name) if name.starts_with(char::is_uppercase) => Claude.profile().tools,
-            _ => PROFILE.tools,
-        };
-        read_call(tools, name, input, context)
+        match name {
+            Some("Bash") => Tool::SYSTEM_SHELL.request("Bash", input, self, context),
+            Some(own) if own.starts_with(char::is_uppercase) => {
+                Host::Claude.request(name, input, context)
+            }
+            _ => Host::Copilot.request(name, input, context),
+        }
     }
 
     fn reply(&self, response: Response) -> Reply {
@@ -94,16 +82,7 @@ impl Protocol for Copilot {
         Reply::json(progress.into_iter().chain([answer]))
     }
 
-    fn brief(&self, _: &Payload, text: &str, _: Option<&str>) -> Reply {
+    fn session_context(&self, _: &Payload, text: &str, _: Option<&str>) -> Reply {
         Reply::json([json!({"additionalContext": text})])
-    }
-
-    fn sample(&self, command: &str, cwd: &str) -> Value {
-        json!({
-            "sessionId": "cmdscan-doctor",
-            "cwd": cwd,
-            "toolName": "bash",
-            "toolArgs": json!({"command": command}).to_string(),
-        })
     }
 }

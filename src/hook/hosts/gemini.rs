@@ -1,54 +1,51 @@
 //! Gemini CLI.
 
-use std::path::PathBuf;
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use percent_encoding::percent_decode_str;
+use serde_json::json;
 
-use super::{Profile, Protocol, TIMEOUT_SECONDS, directory_in, strongest};
+use super::{Host, Profile, Protocol, Scheduling, directory_in};
+use crate::hook::payload::{Arguments, Payload, may_be_on};
 use crate::hook::reply::{Reply, Response};
-use crate::hook::settings::Registration;
-use crate::hook::tool::Tool;
-use crate::platform;
-use crate::policy::Decision;
+use crate::hook::tool::{Tool, locate, words};
+use crate::policy::{Decision, Reach, Search, Syntax};
+use crate::word::Word;
 use crate::world::Context;
 
 pub struct Gemini;
 
 static PROFILE: Profile = Profile {
+    host: Host::Gemini,
     name: "gemini",
     title: "Gemini CLI",
     tools: &[
         ("run_shell_command", Tool::SYSTEM_SHELL),
         ("read_file", Tool::Read),
-        ("read_many_files", Tool::Glob),
+        ("read_many_files", Tool::ReadMany),
         ("write_file", Tool::Write),
-        ("replace", Tool::Write),
+        ("replace", Tool::Edit),
         ("grep_search", Tool::Search),
         ("search_file_content", Tool::Search),
-        ("list_directory", Tool::Search),
+        ("list_directory", Tool::List),
         ("glob", Tool::Glob),
     ],
     project_variable: Some("GEMINI_PROJECT_DIR"),
     project_files: &[".gemini/settings.json"],
     user_directory: (".gemini", None),
     user_files: &["settings.json"],
-    flat: false,
+    system_directory: ["gemini-cli", "GeminiCli", r"ProgramData\gemini-cli"],
+    default_files: &["system-defaults.json"],
+    managed_files: &["settings.json"],
+    reads_repository_settings: false,
     tool_events: &["BeforeTool"],
-    timeout: ("timeout", 1000),
-    subagent_key: None,
-    reply_fields: ("/decision", "/reason"),
-    unchecked: &["folder trust: a project's hooks wait until you have trusted its folder"],
+    scheduling: Scheduling::Parallel,
 };
 
 impl Protocol for Gemini {
     fn profile(&self) -> &'static Profile {
         &PROFILE
-    }
-
-    fn system_file(&self) -> Option<PathBuf> {
-        let directory =
-            platform::system_directory("gemini-cli", "GeminiCli", r"ProgramData\gemini-cli");
-        Some(directory.join("settings.json"))
     }
 
     /// Its variable stands for the home, not for the settings directory.
@@ -57,54 +54,80 @@ impl Protocol for Gemini {
         Some(home.join(PROFILE.user_directory.0))
     }
 
-    fn off_switch(&self, settings: &[&Value]) -> Option<(usize, &'static str)> {
-        let lists_cmdscan = |file: &&Value| {
-            let mut names = file["hooksConfig"]["disabled"].as_array().into_iter().flatten();
-            names.any(|name| name == "cmdscan")
+    /// It corrects a path after the hook has seen it. It drops NUL bytes and, unless a file has
+    /// that name, a leading `@`. It decodes `%2E`. And `replace` looks for a missing file further down.
+    fn paths_named(&self, path: &str, tool: Tool, context: &Context) -> Vec<Word> {
+        let path = path.replace('\0', "");
+        let exists = |path: &str| {
+            locate(path, context)
+                .known()
+                .is_some_and(|path| context.world().entry(path.as_ref()).is_ok())
         };
-        match strongest(settings, "/hooksConfig/enabled", false) {
-            Some(index) => Some((index, "`hooksConfig.enabled` is false")),
-            None => Some((
-                settings.iter().position(lists_cmdscan)?,
-                "`hooksConfig.disabled` lists cmdscan",
-            )),
+        let bare = path.strip_prefix('@').filter(|_| !exists(&path));
+        let bare = bare.map_or(&*path, |rest| rest.trim_start_matches(['/', '\\']));
+        let mut paths = Vec::new();
+        for path in [&*path, bare] {
+            for path in
+                [path, &percent_decode_str(path).decode_utf8_lossy()].map(|it| locate(it, context))
+            {
+                if !paths.contains(&path) {
+                    paths.push(path);
+                }
+            }
         }
+        if tool == Tool::Edit && !exists(bare) && Path::new(bare).is_relative() {
+            paths.extend(files_ending_in(bare, context));
+        }
+        paths
     }
 
-    fn entries(&self, registration: &Registration) -> Vec<(&'static str, Value)> {
-        let hooks = json!([{
-            "type": "command",
-            "name": "cmdscan",
-            "command": registration.command_line(),
-            "timeout": TIMEOUT_SECONDS * PROFILE.timeout.1,
-        }]);
-        vec![
-            ("BeforeTool", json!({"matcher": registration.matcher(|_| true), "hooks": hooks})),
-            ("SessionStart", json!({"hooks": hooks})),
-        ]
+    /// Hidden files count as reached: it skips them with ripgrep, but not when it uses `git grep`.
+    fn search(&self, arguments: &Arguments) -> Option<Search> {
+        (arguments.names_only != true).then(|| Search {
+            patterns: words(&arguments.pattern),
+            syntax: if arguments.fixed_strings == true { Syntax::Fixed } else { Syntax::default() },
+            ignores_case: arguments.case_sensitive != true,
+            globs: [words(&arguments.include_pattern), words(&arguments.include)].concat(),
+            reach: if may_be_on(&arguments.no_ignore) { Reach::All } else { Reach::NotIgnored },
+            ..Search::default()
+        })
+    }
+
+    /// An `ask` hangs a headless run for good, and nothing in a payload says that a run is headless.
+    fn can_ask(&self, _: &Payload) -> bool {
+        false
     }
 
     fn reply(&self, response: Response) -> Reply {
-        let Response { decision, message, notice } = response;
-        Reply::json([match decision {
-            Some(Decision::Deny) => {
-                json!({"decision": "deny", "reason": message, "systemMessage": notice})
-            }
-            // The prompt shows only the `systemMessage`.
-            Some(Decision::Ask) => {
-                json!({"decision": "ask", "reason": message, "systemMessage": response.prompt()})
-            }
-            _ => json!({"decision": decision.map(Decision::code), "systemMessage": notice}),
-        }])
+        let reason = (response.decision == Some(Decision::Deny)).then_some(response.message);
+        let decision = response.decision.map(Decision::code);
+        Reply::json([
+            json!({"decision": decision, "reason": reason, "systemMessage": response.notice}),
+        ])
     }
+}
 
-    fn sample(&self, command: &str, cwd: &str) -> Value {
-        json!({
-            "session_id": "cmdscan-doctor",
-            "cwd": cwd,
-            "hook_event_name": "BeforeTool",
-            "tool_name": "run_shell_command",
-            "tool_input": {"command": command},
-        })
+/// The files below the starting directory whose paths end in `end`, nearest first.
+///
+/// Gemini looks in 50 directories, not counting ignored ones. If the tree is too large to be sure
+/// of covering those, the last path is in an unknown directory.
+fn files_ending_in(end: &str, context: &Context) -> Vec<Word> {
+    const MAX_DIRECTORIES: usize = 2000;
+    let end = end.replace('\\', "/");
+    let name = end.rsplit('/').next().unwrap_or(&end);
+    let mut queue = VecDeque::from_iter(context.directory().map(PathBuf::from));
+    let mut found = Vec::new();
+    for _ in 0..MAX_DIRECTORIES {
+        let Some(directory) = queue.pop_front() else { return found };
+        for child in context.world().list(&directory).unwrap_or_default() {
+            let path = directory.join(&child.name);
+            if child.is_directory == Some(true) {
+                queue.push_back(path);
+            } else if child.name == name && path.to_string_lossy().ends_with(&end) {
+                found.push(path.as_path().into());
+            }
+        }
     }
+    found.push(Word::unknown("the directory in which Gemini CLI finds it").then("/").then(name));
+    found
 }

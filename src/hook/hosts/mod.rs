@@ -10,19 +10,15 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use serde_json::Value;
+use serde_json::json;
 
-pub(super) use cursor::SHELL_EVENT;
-
-use super::payload::{Input, Payload};
+use super::payload::{Arguments, Input, Payload};
 use super::reply::{Reply, Response};
-use super::settings::Registration;
-use super::tool::Tool;
-use crate::policy::{Action, repository_top};
+use super::tool::{Tool, locate, ripgrep};
+use crate::platform;
+use crate::policy::{Action, Request, Search, repository_top};
+use crate::word::Word;
 use crate::world::Context;
-
-/// How long a host waits for the hook.
-pub(super) const TIMEOUT_SECONDS: u32 = 10;
 
 /// A coding agent that runs hooks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,31 +39,42 @@ pub enum Host {
 
 /// The facts about a host that need no code.
 pub(super) struct Profile {
+    pub host: Host,
     pub name: &'static str,
     pub title: &'static str,
     /// Its shell and file tools, the usual shell first.
     pub tools: &'static [(&'static str, Tool)],
     /// The variable that holds the directory in which it started.
     pub project_variable: Option<&'static str>,
-    /// The files of a project that can register or disable hooks, weakest first. The hook is
-    /// installed in the first.
+    /// The events at which it asks about a tool call.
+    pub tool_events: &'static [&'static str],
+    pub scheduling: Scheduling,
+    /// Whether it reads the settings at the top of the repository, wherever in it it starts.
+    pub reads_repository_settings: bool,
+    /// The files and drop-in directories of a project that can register or disable hooks, weakest
+    /// first. The hook is installed in the first.
     pub project_files: &'static [&'static str],
     /// The user's settings directory, from the home, and the variable that moves it.
     pub user_directory: (&'static str, Option<&'static str>),
     /// As `project_files`, in that directory.
     pub user_files: &'static [&'static str],
-    /// Whether handlers stand directly in an event's list, in a file with a `version`.
-    pub flat: bool,
-    /// The events at which it asks about a tool call.
-    pub tool_events: &'static [&'static str],
-    /// A handler's key for its time-out, and how many of its units make a second.
-    pub timeout: (&'static str, u32),
-    /// The payload's key that marks a subagent, if it tells them apart.
-    pub subagent_key: Option<&'static str>,
-    /// Where a reply has its decision and its message, as JSON pointers.
-    pub reply_fields: (&'static str, &'static str),
-    /// What no file shows, though it can keep the hook from running.
-    pub unchecked: &'static [&'static str],
+    /// The machine's settings directory on Linux, macOS and Windows.
+    pub system_directory: [&'static str; 3],
+    /// The files there that all others outrank.
+    pub default_files: &'static [&'static str],
+    /// The files and drop-in directories there that outrank all others.
+    pub managed_files: &'static [&'static str],
+}
+
+/// When a host asks about the calls that a model makes in one turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Scheduling {
+    /// About each one after the one before it has run.
+    Interleaved,
+    /// About all of them in order, before any has run.
+    Batched,
+    /// About all of them at once, in parallel hook processes.
+    Parallel,
 }
 
 /// What a payload tells of.
@@ -83,35 +90,11 @@ pub(super) enum Event {
 pub(super) trait Protocol {
     fn profile(&self) -> &'static Profile;
 
-    /// The file of machine-wide settings, which outranks the others.
-    fn system_file(&self) -> Option<PathBuf> {
-        None
-    }
-
     fn user_directory(&self, context: &Context) -> Option<PathBuf> {
         let (in_home, variable) = self.profile().user_directory;
         let moved = variable.and_then(|name| directory_in(name, context));
         moved.or_else(|| Some(context.home()?.join(in_home)))
     }
-
-    /// Whether it reads the settings at the top of the repository, wherever in it it starts.
-    fn reads_repository_settings(&self) -> bool {
-        false
-    }
-
-    /// The setting that keeps hooks from running, given all its `settings` from weakest to
-    /// strongest, with the index of the file that has it.
-    fn off_switch(&self, settings: &[&Value]) -> Option<(usize, &'static str)> {
-        Some((strongest(settings, "/disableAllHooks", true)?, "`disableAllHooks` is true"))
-    }
-
-    /// The key and value with which a handler's failure blocks the call.
-    fn fail_closed(&self) -> Option<(&'static str, Value)> {
-        None
-    }
-
-    /// What to add to its settings, by event.
-    fn entries(&self, registration: &Registration) -> Vec<(&'static str, Value)>;
 
     fn event(&self, payload: &Payload) -> Event {
         match payload.hook_event_name.get() {
@@ -121,18 +104,24 @@ pub(super) trait Protocol {
         }
     }
 
-    /// The directory in which the host started, if it says.
+    /// The directory in which the host started, if it says. `context` is the hook process's.
     fn project(&self, _: &Payload, context: &Context) -> Option<PathBuf> {
         directory_in(self.profile().project_variable?, context)
     }
 
-    /// The tool's name and what the call does. `context` moves to the directory that it names.
-    fn call(&self, payload: &Payload, context: &mut Context) -> Result<(String, Action), String> {
-        read_call(self.profile().tools, payload.tool_name.get(), &payload.tool_input, context)
+    /// The call in `payload`. `context` moves to the directory that the call names.
+    fn request(&self, payload: &Payload, context: &mut Context) -> Result<Request, String> {
+        self.profile().host.request(payload.tool_name.get(), &payload.tool_input, context)
     }
 
-    fn is_subagent(&self, payload: &Payload) -> bool {
-        payload.agent_id.get().is_some()
+    /// Every file that `tool` may take its argument `path` to mean.
+    fn paths_named(&self, path: &str, _: Tool, context: &Context) -> Vec<Word> {
+        vec![locate(path, context)]
+    }
+
+    /// What a call of its search tool prints from the files that it reaches, if it prints any lines.
+    fn search(&self, arguments: &Arguments) -> Option<Search> {
+        ripgrep(arguments, false)
     }
 
     /// Whether an `ask` in answer to this payload reaches a person.
@@ -140,20 +129,14 @@ pub(super) trait Protocol {
         true
     }
 
-    /// Whether a command may run elsewhere than in the payload's directory.
-    fn withholds_directory(&self) -> bool {
-        false
-    }
-
     fn reply(&self, response: Response) -> Reply;
 
     /// Gives `text` to an agent that starts, and `notice` to the person.
-    fn brief(&self, payload: &Payload, text: &str, notice: Option<&str>) -> Reply {
-        claude::session_context(payload, text, notice)
+    fn session_context(&self, payload: &Payload, text: &str, notice: Option<&str>) -> Reply {
+        let output =
+            json!({"hookEventName": payload.hook_event_name.get(), "additionalContext": text});
+        Reply::json([json!({"hookSpecificOutput": output, "systemMessage": notice})])
     }
-
-    /// The payload that the host would send before it runs `command` in `cwd`.
-    fn sample(&self, command: &str, cwd: &str) -> Value;
 }
 
 impl Host {
@@ -164,6 +147,21 @@ impl Host {
     /// Its name on the command line and in the log: `claude`.
     pub fn name(self) -> &'static str {
         self.profile().name
+    }
+
+    /// Its names for the shell and file tools that the hook understands, the usual shell first.
+    pub fn tools(self) -> impl Iterator<Item = &'static str> {
+        self.profile().tools.iter().map(|(name, _)| *name)
+    }
+
+    /// The events at which it asks a hook about a tool call.
+    pub fn tool_events(self) -> &'static [&'static str] {
+        self.profile().tool_events
+    }
+
+    /// The variable in which it tells a hook the directory that it started in.
+    pub fn project_variable(self) -> Option<&'static str> {
+        self.profile().project_variable
     }
 
     /// The file in which the hook is registered for `project`.
@@ -177,9 +175,8 @@ impl Host {
     }
 
     /// The directory whose settings the host reads when it starts in `directory`.
-    #[doc(hidden)]
     pub fn settings_root<'a>(self, directory: &'a Path, context: &Context) -> &'a Path {
-        if self.protocol().reads_repository_settings() {
+        if self.profile().reads_repository_settings {
             repository_top(directory, context)
         } else {
             directory
@@ -187,43 +184,70 @@ impl Host {
     }
 
     /// Every file that can register or disable this host's hooks in `project`, weakest first.
-    #[doc(hidden)]
+    ///
+    /// A path without a file extension, or with `.d`, is a directory whose `*.json` files count.
     pub fn all_settings_files(self, project: &Path, context: &Context) -> Vec<PathBuf> {
         self.files_for(self.settings_root(project, context), project, context)
     }
 
     /// The user's files, those of the `outer` and the `inner` directory, and the machine's.
     pub(super) fn files_for(self, outer: &Path, inner: &Path, context: &Context) -> Vec<PathBuf> {
-        let Profile { user_files, project_files, .. } = self.profile();
+        let profile = self.profile();
+        let [linux, macos, windows] = profile.system_directory;
+        let system = platform::system_directory(linux, macos, windows);
         let user = self.protocol().user_directory(context);
         let mut files = Vec::new();
         for (directory, names) in [
-            (user.as_deref(), user_files),
-            ((outer != inner).then_some(outer), project_files),
-            (Some(inner), project_files),
+            (Some(&*system), profile.default_files),
+            (user.as_deref(), profile.user_files),
+            ((outer != inner).then_some(outer), profile.project_files),
+            (Some(inner), profile.project_files),
+            (Some(&*system), profile.managed_files),
         ] {
             files.extend(names.iter().filter_map(|name| Some(directory?.join(name))));
         }
-        files.extend(self.protocol().system_file());
         files
     }
 
     /// Who sent `payload`. Cursor and Copilot also run the hooks in Claude Code's settings.
     pub(super) fn of(payload: &Payload) -> Host {
         let event = payload.hook_event_name.get();
-        if payload.cursor_version.is_some() || event.is_some_and(cursor::is_own_event) {
+        if payload.cursor_version.is_some() || event == Some(cursor::SHELL_EVENT) {
             Host::Cursor
         } else if payload.turn_id.is_some() {
             Host::Codex
-        } else if payload.camel_tool_name.get().is_some() || payload.camel_session_id.is_some() {
+        } else if payload.camel_tool_name.get().or(payload.camel_session_id.get()).is_some() {
             Host::Copilot
         } else {
-            match (event, payload.timestamp) {
-                (Some("PreToolUse"), Some(_)) => Host::Copilot,
-                (Some("BeforeTool"), _) | (_, Some(_)) => Host::Gemini,
+            // Of those that use Claude Code's field names, these two add a time stamp.
+            match (event, payload.timestamp, payload.transcript_path) {
+                (Some("BeforeTool"), ..) => Host::Gemini,
+                (Some("PreToolUse"), Some(_), _) | (_, Some(_), None) => Host::Copilot,
+                (_, Some(_), Some(_)) => Host::Gemini,
                 _ => Host::Claude,
             }
         }
+    }
+
+    /// The project, and the context in which the call in `payload` starts.
+    pub(super) fn places(self, payload: &Payload, process: &Context) -> (PathBuf, Context) {
+        let context = payload.cwd.get().into_iter().fold(process.clone(), Context::in_directory);
+        let project = self.protocol().project(payload, process);
+        (project.or_else(|| context.directory().map(PathBuf::from)).unwrap_or_default(), context)
+    }
+
+    /// A call of this host's tool `name`. `context` moves to the directory that `input` names.
+    fn request(
+        self,
+        name: Option<&str>,
+        input: &Input,
+        context: &mut Context,
+    ) -> Result<Request, String> {
+        let name = name.ok_or("it names no tool")?;
+        let Some((_, tool)) = self.profile().tools.iter().find(|(known, _)| *known == name) else {
+            return Ok(Request::new(name, Action::Other));
+        };
+        tool.request(name, input, self.protocol(), context)
     }
 
     pub(super) fn protocol(self) -> &'static dyn Protocol {
@@ -265,25 +289,4 @@ impl FromStr for Host {
 /// The absolute path in the environment variable `name`.
 pub(super) fn directory_in(name: &str, context: &Context) -> Option<PathBuf> {
     context.world().variable(name).map(PathBuf::from).filter(|path| path.has_root())
-}
-
-/// The index of the last of `settings` with a switch at `pointer`, if it is set to `position`.
-fn strongest(settings: &[&Value], pointer: &str, position: bool) -> Option<usize> {
-    let index = settings.iter().rposition(|file| file.pointer(pointer).is_some())?;
-    (settings[index].pointer(pointer)? == position).then_some(index)
-}
-
-fn kind_of(name: &str, tools: &[(&str, Tool)]) -> Option<Tool> {
-    tools.iter().find(|(known, _)| *known == name).map(|&(_, tool)| tool)
-}
-
-pub(super) fn read_call(
-    tools: &[(&str, Tool)],
-    name: Option<&str>,
-    input: &Input,
-    context: &mut Context,
-) -> Result<(String, Action), String> {
-    let name = name.ok_or("it names no tool")?;
-    let action = kind_of(name, tools).map_or(Ok(Action::Other), |tool| tool.action(input, context));
-    Ok((name.into(), action.map_err(|lack| format!("its {name} call has no {lack}"))?))
 }

@@ -1,23 +1,26 @@
 //! `cmdscan replay`.
 
+mod progress;
+mod records;
+
+use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use cmdscan::hook::{Replay, Replayed, Tally};
 use cmdscan::policy::{Action, Decision, Request, Verdict};
-use cmdscan::{Context, printable, redact};
+use cmdscan::{Context, printable, redact_secrets};
 use serde_json::json;
 
+use self::progress::Progress;
 use crate::Outcome;
-use crate::log::show_rules;
+use crate::log::{RuleCount, show_rules};
 use crate::output::{counted, warn};
-use crate::progress::Progress;
 use crate::project::{load_policy, project};
 
 const STANDARD_INPUT: &str = "-";
-const BAD_LINES_SHOWN: u32 = 10;
+const BAD_LINES_SHOWN: u64 = 10;
 const COMMAND_BYTES_SHOWN: usize = 200;
 
 /// Judge past commands under a policy, before switching it on
@@ -43,13 +46,36 @@ pub struct Args {
     json: bool,
 }
 
+/// The counts so far.
+#[derive(Default, serde::Serialize)]
+struct Tally {
+    calls: u64,
+    #[serde(flatten)]
+    decided: RuleCount,
+    /// Calls that the other policy decides otherwise.
+    changed: u64,
+    bad_lines: u64,
+    /// The calls that each rule applied to, or may have.
+    rules: BTreeMap<String, RuleCount>,
+}
+
+impl Tally {
+    fn add(&mut self, call: &ListedCall) {
+        self.calls += 1;
+        self.changed += u64::from(call.changed_from.is_some());
+        let Some(verdict) = call.verdict else { return };
+        self.decided.add(verdict.decision, verdict.unknown);
+        for hit in &verdict.hits {
+            self.rules.entry(hit.rule.clone()).or_default().add(hit.decision, hit.unknown);
+        }
+    }
+}
+
 pub fn run(args: Args, context: &Context) -> Outcome {
     let directory = project(context)?;
     let policy = load_policy(args.policy.as_deref(), context)?;
-    let mut replay = Replay::new(policy.clone(), context);
-    if let Some(other) = &args.against {
-        replay = replay.against(load_policy(Some(other), context)?);
-    }
+    let baseline =
+        args.against.as_deref().map(|file| load_policy(Some(file), context)).transpose()?;
     let mut files = Vec::new();
     for path in &args.paths {
         find_files(path, directory, &mut files)?;
@@ -58,52 +84,69 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         return Err(format!("there is no *.jsonl file below {}", args.paths[0].display()).into());
     }
 
-    let progress = Progress::new(files.iter().map(|(_, length)| length).sum());
-    let mut out = BufWriter::new(io::stdout().lock());
-    let mut bad_lines = 0;
+    // Every call is judged against today's disk, which is taken not to change meanwhile.
+    let context = context.clone().remembering();
+    let rules = policy.rule_names().map(|name| (name.into(), RuleCount::default())).collect();
+    let mut tally = Tally { rules, ..Tally::default() };
+    let mut progress = Progress::new(files.iter().map(|(_, length)| length).sum());
+    let mut out = io::stdout().lock();
     for (file, _) in &files {
         let input: Box<dyn Read> = match file.to_str() {
             Some(STANDARD_INPUT) => Box::new(io::stdin()),
             _ => Box::new(File::open(directory.join(file)).map_err(|error| named(file, &error))?),
         };
         let name = file.to_string_lossy();
-        replay.read(BufReader::new(progress.counting(input)), |line, result| match result {
-            Replayed::BadLine(cause) if bad_lines < BAD_LINES_SHOWN => {
-                bad_lines += 1;
-                progress.clear()?;
-                warn(format!("{name}:{line}: skipped, because {cause}"))
+        for (line, bytes) in (1..).zip(BufReader::new(input).split(b'\n')) {
+            let bytes = bytes?;
+            progress.advance(bytes.len() + 1)?;
+            for call in records::calls_in(&String::from_utf8_lossy(&bytes), &context) {
+                let (request, context) = match call {
+                    Ok(call) => call,
+                    Err(cause) => {
+                        tally.bad_lines += 1;
+                        if tally.bad_lines <= BAD_LINES_SHOWN {
+                            progress.clear()?;
+                            warn(format!("{name}:{line}: skipped, because {cause}"))?;
+                        }
+                        continue;
+                    }
+                };
+                let verdict = policy.decide(&request, &context);
+                let before = baseline.as_ref().map(|baseline| baseline.decide(&request, &context));
+                let changed_from =
+                    before.as_ref().filter(|before| decision(before) != decision(&verdict));
+                let (changed_from, verdict) = (changed_from.map(Option::as_ref), verdict.as_ref());
+                let call =
+                    ListedCall { file: &name, line, request: &request, verdict, changed_from };
+                tally.add(&call);
+                if changed_from.is_some()
+                    || verdict.is_some_and(|it| it.decision != Decision::Allow)
+                {
+                    let text = if args.json { call.json() } else { call.text() };
+                    progress.clear()?;
+                    writeln!(out, "{text}")?;
+                }
             }
-            Replayed::Call { request, verdict, changed_from }
-                if changed_from.is_some() || stops(verdict) =>
-            {
-                let row = Row { file: &name, line, request, verdict, changed_from };
-                let text = if args.json { row.json() } else { row.text() };
-                let is_watched = progress.clear()?;
-                writeln!(out, "{text}")?;
-                if is_watched { out.flush() } else { Ok(()) }
-            }
-            _ => Ok(()),
-        })?;
+        }
     }
     progress.clear()?;
     if args.json {
-        writeln!(out, "{}", json!({"version": 1, "counts": replay.tally()}))?;
+        writeln!(out, "{}", json!({"version": 1, "counts": tally}))?;
     } else {
-        show_rules(&mut out, &replay.tally().rules, &policy)?;
-        show_tally(&mut out, replay.tally(), args.against.as_deref())?;
+        show_rules(&mut out, &tally.rules, &policy)?;
+        show_tally(&mut out, &tally, args.against.as_deref())?;
     }
-    out.flush()?;
-    match replay.tally() {
-        Tally { calls: 0, bad_lines: 1.., .. } => {
-            Err("no line could be read: replay takes JSON Lines in UTF-8, one object on each line"
-                .into())
-        }
-        _ => Ok(ExitCode::SUCCESS),
+    if tally.calls == 0 && tally.bad_lines > 0 {
+        return Err(
+            "no line could be read: replay takes JSON Lines in UTF-8, one object on each line"
+                .into(),
+        );
     }
+    Ok(ExitCode::SUCCESS)
 }
 
-fn stops(verdict: Option<&Verdict>) -> bool {
-    verdict.is_some_and(|verdict| verdict.decision != Decision::Allow)
+fn decision(verdict: &Option<Verdict>) -> Option<Decision> {
+    verdict.as_ref().map(|verdict| verdict.decision)
 }
 
 fn named(path: &Path, error: &io::Error) -> String {
@@ -135,7 +178,7 @@ fn find_files(path: &Path, base: &Path, files: &mut Vec<(PathBuf, u64)>) -> Resu
 }
 
 /// A call to list.
-struct Row<'a> {
+struct ListedCall<'a> {
     file: &'a str,
     line: u64,
     request: &'a Request,
@@ -143,11 +186,11 @@ struct Row<'a> {
     changed_from: Option<Option<&'a Verdict>>,
 }
 
-impl Row<'_> {
+impl ListedCall<'_> {
     fn call(&self) -> String {
         let mut words = vec![self.request.tool.clone()];
         match &self.request.action {
-            Action::Shell(text) | Action::PowerShell(text) => return redact(text).into(),
+            Action::Shell(text) | Action::PowerShell(text) => return redact_secrets(text).into(),
             Action::Files(effects) => words.extend(effects.iter().map(|it| it.path().to_string())),
             _ => {}
         }
@@ -166,7 +209,7 @@ impl Row<'_> {
         };
         let before = self.changed_from.map(|before| format!("changed: {} -> ", judgement(before)));
         let call = cmdscan::shortened(&self.call(), COMMAND_BYTES_SHOWN);
-        let Row { file, line, .. } = self;
+        let ListedCall { file, line, .. } = self;
         let row = format!(
             "{file}:{line}: {}{}: {call}",
             before.unwrap_or_default(),

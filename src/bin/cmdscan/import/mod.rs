@@ -1,5 +1,7 @@
 //! `cmdscan import`.
 
+mod rules;
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -25,7 +27,7 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
         crate::project::project(context)?.join(&args.settings).components().collect();
     let settings = std::fs::read_to_string(&file)
         .map_err(|error| format!("cannot read {}: {error}", file.display()))?;
-    let import = cmdscan::policy::import(&settings, &file, context)?;
+    let import = rules::translate(&settings, &file, context)?;
     io::stdout().write_all(import.policy.as_bytes())?;
     for rule in &import.left_out {
         writeln!(io::stderr(), "not carried over: {rule}")?;

@@ -3,15 +3,15 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use clap::CommandFactory;
+use cmdscan::{Context, Piece, Word};
 use serde_json::Value;
 
-use crate::platform;
-use crate::word::Word;
-use crate::world::Context;
+use super::hosts::command_line;
 
 /// One hook in a settings file.
 #[derive(Clone, Debug)]
-pub(crate) struct Handler<'a> {
+pub struct Handler<'a> {
     pub event: &'a str,
     /// The item of the event's list: the handler itself, or the group that holds it.
     pub entry: &'a Value,
@@ -22,13 +22,13 @@ pub(crate) struct Handler<'a> {
 
 /// How a host starts a handler.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Launch {
+pub enum Launch {
     Shell(String),
     Direct(Vec<String>),
 }
 
 /// Every handler in a file's `hooks`, in order.
-pub(crate) fn handlers(hooks: &Value) -> Vec<Handler<'_>> {
+pub fn handlers(hooks: &Value) -> Vec<Handler<'_>> {
     let mut found = Vec::new();
     for (event, entries) in hooks.as_object().into_iter().flatten() {
         for (index, entry) in entries.as_array().into_iter().flatten().enumerate() {
@@ -77,7 +77,7 @@ impl fmt::Display for Launch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Launch::Shell(text) => f.write_str(text),
-            Launch::Direct(argv) => f.write_str(&platform::command_line(argv)),
+            Launch::Direct(argv) => f.write_str(&command_line(argv)),
         }
     }
 }
@@ -91,22 +91,30 @@ impl Launch {
             Launch::Direct(argv) => argv.iter().map(|word| word.as_str().into()).collect(),
             Launch::Shell(text) => {
                 // PowerShell's call operator is followed by words that bash reads alike.
-                let scan = crate::scan(text.strip_prefix("& ").unwrap_or(text), context);
+                let scan = cmdscan::scan(text.strip_prefix("& ").unwrap_or(text), context);
                 let mut commands = scan.commands().iter();
                 let command = commands.find(|it| !matches!(it.program(), Some("exec" | "env")))?;
                 commands.next().is_none().then(|| command.argv().to_vec())?
             }
         };
-        let name = argv.first()?.file_name()?.rsplit('\\').next()?;
+        let Piece::Text(path) = argv.first()?.pieces().last()? else { return None };
+        let name = path.rsplit(['/', '\\']).next()?;
         let is_cmdscan = name.strip_suffix(".exe").unwrap_or(name) == "cmdscan"
             || program.file_name().is_some_and(|own| own == name);
-        (is_cmdscan && argv.iter().any(|word| word.is("hook"))).then_some(argv)
+        // A misspelt subcommand counts as `hook`, so that `install` corrects it.
+        let cli = crate::Cli::command();
+        let subcommand = argv[1..]
+            .iter()
+            .filter_map(Word::known)
+            .find(|word| cli.find_subcommand(word).is_some());
+        (is_cmdscan && argv.len() > 1 && subcommand.is_none_or(|name| name == "hook"))
+            .then_some(argv)
     }
 }
 
 /// The value of `--policy` in a hook command.
-pub(crate) fn named_policy(argv: &[Word]) -> Option<PathBuf> {
-    let after = argv.windows(2).find(|pair| pair[0].is("--policy")).map(|pair| pair[1].clone());
-    let value = after.or_else(|| argv.iter().find_map(|word| word.strip_prefix("--policy=")))?;
-    value.known().map(PathBuf::from)
+pub fn named_policy(argv: &[Word]) -> Option<PathBuf> {
+    let after = argv.windows(2).find(|pair| pair[0].known() == Some("--policy"));
+    let attached = || argv.iter().find_map(|word| word.known()?.strip_prefix("--policy="));
+    after.map_or_else(attached, |pair| pair[1].known()).map(PathBuf::from)
 }

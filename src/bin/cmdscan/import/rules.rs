@@ -5,19 +5,12 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use cmdscan::hook::Host;
+use cmdscan::policy::Decision;
+use cmdscan::{Answer, Context, Query, escape_glob, printable};
 use serde_json::Value;
 
-use super::rule::is_odd_blank;
-use super::write::{line, lines};
-use super::{Decision, PolicyError};
-use crate::answer::Answer;
-use crate::query::{Query, escape_glob};
-use crate::text::printable;
-use crate::world::Context;
-
 /// The policy that the `permissions` of a Claude Code settings file amount to.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Import {
     /// The text of the policy. Its last comments repeat [`Import::left_out`].
     pub policy: String,
@@ -34,12 +27,12 @@ struct Carried<'a> {
 }
 
 /// Translates `settings`, the text of the settings file at the absolute path `file`.
-pub fn import(settings: &str, file: &Path, context: &Context) -> Result<Import, PolicyError> {
-    let broken = |line, message| PolicyError::new(file, line, message);
+pub fn translate(settings: &str, file: &Path, context: &Context) -> Result<Import, String> {
+    let broken = |cause: String| format!("{}{cause}", file.display());
     let settings: Value = serde_json::from_str(settings.trim_start_matches('\u{feff}'))
-        .map_err(|error| broken(Some(error.line()), format!("not valid JSON: {error}")))?;
+        .map_err(|error| broken(format!(":{}: not valid JSON: {error}", error.line())))?;
     let permissions = settings.get("permissions").and_then(Value::as_object);
-    let permissions = permissions.ok_or_else(|| broken(None, "it has no `permissions`".into()))?;
+    let permissions = permissions.ok_or_else(|| broken(": it has no `permissions`".into()))?;
 
     let mut policy =
         String::from("# Made by `cmdscan import` from Claude Code's permission rules.\n");
@@ -47,7 +40,7 @@ pub fn import(settings: &str, file: &Path, context: &Context) -> Result<Import, 
     let root = root_of(file, context);
     for decision in [Decision::Deny, Decision::Ask, Decision::Allow] {
         let Some(rules) = permissions.get(decision.code()) else { continue };
-        let not_a_list = || broken(None, format!("`permissions.{decision}` is not a list"));
+        let not_a_list = || broken(format!(": `permissions.{decision}` is not a list"));
         let mut carried = Vec::new();
         for rule in rules.as_array().ok_or_else(not_a_list)? {
             let text = rule.as_str().ok_or("it is not text");
@@ -63,11 +56,12 @@ pub fn import(settings: &str, file: &Path, context: &Context) -> Result<Import, 
                        # project in the user's policy. `cmdscan hook --policy FILE` keeps it to one.\n";
         }
         for Carried { name, fields } in carried {
-            policy += &format!("\n[[rule]]\n{}", line("name", name));
-            policy.extend(fields.iter().map(|(key, values)| lines(key, values)));
-            policy += &line("decision", decision.code());
+            policy += &format!("\n[[rule]]\n{}", line("name", &[name]));
+            policy.extend(fields.iter().map(|(key, values)| line(key, values)));
+            policy += &line("decision", &[decision.code()]);
             if decision != Decision::Allow {
-                policy += &line("reason", &format!("The user's permission rules say: {decision}."));
+                policy +=
+                    &line("reason", &[format!("The user's permission rules say: {decision}.")]);
             }
         }
     }
@@ -78,10 +72,19 @@ pub fn import(settings: &str, file: &Path, context: &Context) -> Result<Import, 
     Ok(Import { policy, left_out })
 }
 
+/// `key = "value"` and a new line, with a list unless there is one value.
+fn line(key: &str, values: &[impl AsRef<str>]) -> String {
+    match Vec::from_iter(values.iter().map(|value| toml::Value::from(value.as_ref()))).as_slice() {
+        [value] => format!("{key} = {value}\n"),
+        values => format!("{key} = {}\n", toml::Value::Array(values.into())),
+    }
+}
+
 /// What a path with one leading slash starts from, which depends on where the settings are.
 fn root_of(file: &Path, context: &Context) -> String {
     let folder = file.parent().unwrap_or(file);
-    let is_users = context.home().is_some_and(|home| folder == home.join(".claude"));
+    let is_users =
+        Host::Claude.user_settings_file(context).is_some_and(|it| it.parent() == Some(folder));
     if folder.ends_with(".claude") && !is_users {
         "$PROJECT".into()
     } else {
@@ -155,7 +158,7 @@ fn command_fields(rule: &str, decision: Decision) -> Result<Fields, &'static str
     if is_parameter {
         return Err("it is about a parameter of the tool, not about a command");
     }
-    if rule.contains(is_odd_blank) {
+    if rule.contains(|c: char| !c.is_ascii() && c.is_whitespace() || c == '\u{200b}') {
         return Err("it has a blank that is not a plain space, so it never matches");
     }
     let mut unquoted = rule.split(['"', '\'']).step_by(2);
@@ -170,7 +173,7 @@ fn command_fields(rule: &str, decision: Decision) -> Result<Fields, &'static str
         return Ok(vec![text]);
     };
     // The pattern stands alone only where it is seen to cover what the rule did.
-    let sample = crate::scan(&rule.replace('*', "x"), &Context::text_only());
+    let sample = cmdscan::scan(&rule.replace('*', "x"), &Context::text_only());
     let is_whole = pattern == prefix.unwrap_or(&rule)
         && !pattern.contains('*')
         && Query::parse(&pattern).is_ok_and(|query| sample.find(&query).answer() == Answer::Yes);

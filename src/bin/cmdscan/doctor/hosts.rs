@@ -1,0 +1,178 @@
+//! The checks that are particular to one host.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use cmdscan::hook::Host;
+use serde_json::Value;
+
+use super::{Doctor, Registered, Settings, Severity, probe};
+use crate::settings::read_text;
+
+/// The first Codex whose payload has the directory in which a command runs.
+const OLDEST_CODEX: [u32; 3] = [0, 166, 0];
+
+/// What no file shows, though it can keep the hook from running.
+pub fn unchecked(host: Host) -> Vec<String> {
+    let texts: &[&str] = match host {
+        Host::Claude => &[
+            "teammates in separate processes: they send no agent_id, so they count as the lead",
+            "options such as --bare and --settings, plugins, and settings that a server delivers",
+        ],
+        Host::Codex => {
+            &["hook trust: Codex skips a new or changed hook until you trust it in /hooks"]
+        }
+        Host::Gemini => &["subagents: Gemini CLI does not mark them, so they count as the lead"],
+        Host::Cursor => &["the run mode: Auto-review is reported to ignore `ask`"],
+        _ => &["a time-out: Copilot CLI lets the call through"],
+    };
+    texts.iter().map(|&text| text.into()).collect()
+}
+
+/// The strongest of `settings` that has the dotted `key`, if it sets it to `value`.
+fn set_in<'a>(settings: &'a [Settings], key: &str, value: bool) -> Option<&'a Settings> {
+    let get = |file: &'a Settings| key.split('.').try_fold(&file.content, |it, key| it.get(key));
+    settings
+        .iter()
+        .rfind(|file| get(file).is_some())
+        .filter(|file| get(file) == Some(&Value::Bool(value)))
+}
+
+impl Doctor<'_> {
+    pub(super) fn check_host(&mut self, settings: &[Settings], hooks: &[Registered]) {
+        let off_switches: &[_] = match self.host {
+            Host::Codex => &[("features.hooks", false), ("features.codex_hooks", false)],
+            Host::Gemini => &[("hooksConfig.enabled", false)],
+            _ => &[("disableAllHooks", true)],
+        };
+        for &(key, value) in off_switches {
+            if let Some(file) = set_in(settings, key, value) {
+                self.report_disabled(&format!("`{key}` is {value}"), file, "Remove that setting.");
+            }
+        }
+        match self.host {
+            Host::Claude => self.check_claude(settings, hooks),
+            Host::Codex => self.check_codex_version(),
+            Host::Gemini => {
+                for file in settings {
+                    let mut names =
+                        file.content["hooksConfig"]["disabled"].as_array().into_iter().flatten();
+                    if names.any(|name| name == "cmdscan") {
+                        self.report_disabled(
+                            "`hooksConfig.disabled` lists cmdscan",
+                            file,
+                            "Remove it there.",
+                        );
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn report_disabled(&mut self, setting: &str, file: &Settings, remedy: &str) {
+        self.report(
+            Severity::Problem,
+            format!("hooks are disabled: {setting} in {}", file.path.display()),
+            remedy,
+        );
+    }
+
+    /// No payload says which version sent it, so the program is asked.
+    fn check_codex_version(&mut self) {
+        let printed = probe::run(Command::new("codex").arg("--version"), "")
+            .map(|it| it.stdout)
+            .unwrap_or_default();
+        let version = printed.split_whitespace().nth(1).unwrap_or("");
+        let numbers: Vec<u32> = version.split(['.', '-']).map_while(|it| it.parse().ok()).collect();
+        let oldest = OLDEST_CODEX.map(|number| number.to_string()).join(".");
+        match numbers.first_chunk() {
+            None => self.unchecked.push(format!(
+                "the version: `codex --version` gave none, and it must be {oldest} or later"
+            )),
+            Some(found) if *found >= OLDEST_CODEX => {
+                self.fine(format!("Codex is version {version}"))
+            }
+            Some(_) => self.report(
+                Severity::Problem,
+                format!("Codex {version} is too old: it does not tell hooks where a command runs"),
+                format!("Upgrade it to {oldest} or later."),
+            ),
+        }
+    }
+
+    fn check_claude(&mut self, settings: &[Settings], hooks: &[Registered]) {
+        settings.iter().for_each(|file| self.check_permissions(file));
+        // The machine's files come last, and the last of them is a directory of drop-ins.
+        let drop_ins =
+            self.host.all_settings_files(self.project, self.context).pop().unwrap_or_default();
+        let is_managed = |file: &std::path::Path| file.starts_with(drop_ins.with_file_name(""));
+        if let Some(file) = set_in(settings, "allowManagedHooksOnly", true)
+            && is_managed(&file.path)
+            && !hooks.iter().any(|hook| is_managed(hook.file))
+        {
+            self.report_disabled(
+                "`allowManagedHooksOnly` is true",
+                file,
+                "Have an administrator register the hook there.",
+            );
+        }
+        if hooks.is_empty() {
+            for file in self.agents_with_the_hook() {
+                let text = format!(
+                    "the hook is only in the agent definition {}: the lead and teammates do not get it",
+                    file.display()
+                );
+                self.report(Severity::Problem, text, self.install_advice(None));
+            }
+        }
+    }
+
+    /// Path rules for some tools are loaded, and then never consulted.
+    fn check_permissions(&mut self, file: &Settings) {
+        for (list, severity) in
+            [("deny", Severity::Problem), ("ask", Severity::Problem), ("allow", Severity::Warning)]
+        {
+            let rules = file.content["permissions"][list].as_array().into_iter().flatten();
+            for rule in rules.filter_map(|rule| rule.as_str()) {
+                let (tool, path) = match rule.split_once('(') {
+                    Some(("Write" | "NotebookEdit" | "MultiEdit", path)) => ("Edit", path),
+                    Some(("Glob" | "Grep", path)) => ("Read", path),
+                    _ => continue,
+                };
+                let text =
+                    format!("the {list} rule {rule} in {} is never matched", file.path.display());
+                self.report(severity, text, format!("Write it as {tool}({path}."));
+            }
+        }
+    }
+
+    fn agents_with_the_hook(&self) -> Vec<PathBuf> {
+        const MAX_FILES: usize = 10_000;
+        let files = self
+            .host
+            .user_settings_file(self.context)
+            .into_iter()
+            .chain([self.host.settings_file(self.project)]);
+        let mut pending: Vec<_> = files.map(|file| file.with_file_name("agents")).collect();
+        let mut found = Vec::new();
+        for _ in 0..MAX_FILES {
+            let Some(path) = pending.pop() else { break };
+            if let Ok(entries) = std::fs::read_dir(&path) {
+                pending.extend(entries.flatten().map(|entry| entry.path()));
+            } else if read_text(&path).ok().flatten().is_some_and(|text| has_hook(&text)) {
+                found.push(path);
+            }
+        }
+        found
+    }
+}
+
+/// Whether the front matter of an agent's definition has cmdscan among its `hooks`.
+fn has_hook(definition: &str) -> bool {
+    let mut lines = definition.trim_start_matches('\u{feff}').lines().map(str::trim_end);
+    lines.next() == Some("---")
+        && (lines.take_while(|&line| line != "---"))
+            .skip_while(|line| !line.starts_with("hooks:"))
+            .any(|line| line.contains("cmdscan"))
+}

@@ -1,0 +1,271 @@
+//! `cmdscan doctor`.
+
+mod hosts;
+mod probe;
+mod registered;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use cmdscan::hook::Host;
+use cmdscan::policy::{Decision, Policy};
+use cmdscan::{Context, printable};
+use serde_json::Value;
+
+use self::probe::Probe;
+use self::registered::Registered;
+use crate::output::counted;
+use crate::project::{host_parser, load_policy, project};
+use crate::settings::hosts::{host_option, project_hook_limits};
+use crate::settings::{self, handlers, named_policy, read_text};
+
+/// Find why the guard does not fire, or prove that it does
+///
+/// Checks the host's settings and the policy, then runs the registered cmdscan hook as the host
+/// would. No other hook is run, and nothing is pushed. Exits 1 if there is a problem.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cmdscan doctor
+  cmdscan doctor --host cursor")]
+pub struct Args {
+    /// The coding agent
+    #[arg(long, value_name = "NAME", default_value = "claude", value_parser = host_parser())]
+    host: Host,
+    /// Accepted as for `install`; the user's settings are always examined
+    #[arg(long, hide = true)]
+    user: bool,
+}
+
+/// One result of a check.
+#[derive(PartialEq)]
+struct Observation {
+    severity: Severity,
+    text: String,
+    /// What to do about it.
+    remedy: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Severity {
+    Fine,
+    /// The guard fires, but could be better.
+    Warning,
+    /// The guard, or a part of it, does not work.
+    Problem,
+}
+
+/// A settings file that parses.
+struct Settings {
+    path: PathBuf,
+    content: Value,
+}
+
+/// An examination under way.
+struct Doctor<'a> {
+    host: Host,
+    project: &'a Path,
+    context: &'a Context,
+    observations: Vec<Observation>,
+    /// What the registered command answered.
+    probes: Vec<Probe>,
+    /// What could keep the hook from firing, and cannot be checked.
+    unchecked: Vec<String>,
+}
+
+pub fn run(Args { host, user: _ }: Args, context: &Context) -> crate::Outcome {
+    let (project, unchecked) = (project(context)?, hosts::unchecked(host));
+    let mut doctor =
+        Doctor { host, project, context, observations: Vec::new(), probes: Vec::new(), unchecked };
+    doctor.examine();
+    let problems = doctor.observations.iter().filter(|it| it.severity == Severity::Problem).count();
+    let mut out = anstream::stdout().lock();
+    doctor.show(&mut out)?;
+    match problems {
+        0 => writeln!(out, "\nThe guard fires.")?,
+        count => writeln!(out, "\n{}.", counted(count as u64, "problem"))?,
+    }
+    Ok(ExitCode::from(u8::from(problems > 0)))
+}
+
+impl Doctor<'_> {
+    /// Checks the settings and the policy, and runs each cmdscan hook that is registered.
+    fn examine(&mut self) {
+        let settings = self.read_settings();
+        let hooks = self.find_hooks(&settings);
+        self.check_host(&settings, &hooks);
+        let mut tool_globs = Vec::new();
+        for (index, hook) in hooks.iter().enumerate() {
+            self.check_fields(hook);
+            if hooks[..index].iter().all(|earlier| earlier.launch != hook.launch) {
+                let policy = self.check_policy(named_policy(&hook.argv));
+                tool_globs.extend(policy.iter().flat_map(Policy::tools).map(String::from));
+                if self.check_program(hook) {
+                    self.probe(hook);
+                }
+            }
+        }
+        if hooks.is_empty() {
+            self.check_policy(None);
+            return;
+        }
+        self.check_matchers(&hooks, &tool_globs);
+        let root = self.host.settings_root(self.project, self.context);
+        let user = self.host.user_settings_file(self.context);
+        if hooks
+            .iter()
+            .all(|hook| hook.file.starts_with(root) && Some(hook.file) != user.as_deref())
+        {
+            self.unchecked.push(format!(
+                "where it starts, and folder trust: {}",
+                project_hook_limits(self.host)
+            ));
+        }
+    }
+
+    fn show(&self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "{} in {}", self.host, printable(&self.project.to_string_lossy()))?;
+        for observation in &self.observations {
+            let (label, color) = match observation.severity {
+                Severity::Fine => ("ok", AnsiColor::Green),
+                Severity::Warning => ("warning", AnsiColor::Yellow),
+                Severity::Problem => ("problem", AnsiColor::Red),
+            };
+            let style = Style::new().bold().fg_color(Some(color.into()));
+            writeln!(out, "  {style}{label:<8}{style:#} {}", printable(&observation.text))?;
+            if let Some(remedy) = &observation.remedy {
+                writeln!(out, "           {}", printable(remedy))?;
+            }
+        }
+        if !self.probes.is_empty() {
+            writeln!(out, "\nThe registered command answers:")?;
+        }
+        for probe in &self.probes {
+            let caller = if probe.by_subagent { "subagent" } else { "lead" };
+            let answer = probe.decision.map_or("no opinion", Decision::code);
+            writeln!(out, "  {caller:<8} {}: {answer}", probe.command)?;
+            if let Some(line) = probe.message.lines().next() {
+                writeln!(out, "           {}", printable(line))?;
+            }
+        }
+        writeln!(out, "\nWhat cannot be checked from here:")?;
+        self.unchecked.iter().try_for_each(|text| writeln!(out, "  {text}"))
+    }
+
+    fn fine(&mut self, text: String) {
+        self.observe(Observation { severity: Severity::Fine, text, remedy: None });
+    }
+
+    fn report(&mut self, severity: Severity, text: String, remedy: impl Into<String>) {
+        self.observe(Observation { severity, text, remedy: Some(remedy.into()) });
+    }
+
+    fn observe(&mut self, observation: Observation) {
+        if !self.observations.contains(&observation) {
+            self.observations.push(observation);
+        }
+    }
+
+    /// The advice to register the hook afresh, in `file` if it is there now.
+    fn install_advice(&self, file: Option<&Path>) -> String {
+        let is_users =
+            file.is_some() && self.host.user_settings_file(self.context).as_deref() == file;
+        format!(
+            "Run `cmdscan install{}{}`.",
+            host_option(self.host),
+            if is_users { " --user" } else { "" }
+        )
+    }
+
+    fn read_settings(&mut self) -> Vec<Settings> {
+        let mut settings = Vec::new();
+        for path in settings::files(self.host, self.project, self.context) {
+            match self.parse(&path) {
+                Ok(content) => settings.extend(content.map(|content| Settings { path, content })),
+                Err(cause) => self.report(
+                    Severity::Problem,
+                    format!("{} cannot load {}: {cause}", self.host, path.display()),
+                    "Correct the file. Until then, nothing in it has any effect.",
+                ),
+            }
+        }
+        settings
+    }
+
+    fn parse(&self, path: &Path) -> Result<Option<Value>, String> {
+        let Some(text) = read_text(path).map_err(|error| error.to_string())? else {
+            return Ok(None);
+        };
+        if path.extension().is_some_and(|extension| extension == "toml") {
+            return toml::from_str(&text).map_err(|error| error.message().into());
+        }
+        Ok(Some(settings::parse(self.host, &text)?.value))
+    }
+
+    /// The cmdscan hooks that are asked about tool calls.
+    fn find_hooks<'s>(&mut self, settings: &'s [Settings]) -> Vec<Registered<'s>> {
+        let mut hooks = Vec::new();
+        for Settings { path, content } in settings {
+            let events = self.host.tool_events();
+            for handler in handlers(&content["hooks"]) {
+                if !events.contains(&handler.event) {
+                    continue;
+                }
+                let mentions_cmdscan = handler.fields.to_string().contains("cmdscan hook");
+                match self.recognise(path, handler) {
+                    Some(hook) => {
+                        self.fine(format!("registered in {}: {}", path.display(), hook.launch));
+                        hooks.push(hook);
+                    }
+                    None if mentions_cmdscan => self.report(
+                        Severity::Warning,
+                        format!(
+                            "{} has cmdscan inside a longer command, which was not run",
+                            path.display()
+                        ),
+                        "Give cmdscan a hook of its own.",
+                    ),
+                    None => {}
+                }
+            }
+        }
+        if hooks.is_empty() {
+            let file = self.host.settings_file(self.host.settings_root(self.project, self.context));
+            let text = format!(
+                "the hook is not registered with {}, in {} or in any other of its settings",
+                self.host,
+                file.display()
+            );
+            self.report(Severity::Problem, text, self.install_advice(None));
+        }
+        hooks
+    }
+
+    fn check_policy(&mut self, named: Option<PathBuf>) -> Option<Policy> {
+        let policy = load_policy(named.as_deref(), self.context);
+        match &policy {
+            Ok(policy) => {
+                let built_in = named.is_none().then(|| "the built-in rules".into());
+                let files = policy.files().map(|file| file.display().to_string());
+                self.fine(format!(
+                    "the policy is {}",
+                    Vec::from_iter(built_in.into_iter().chain(files)).join(" and ")
+                ));
+                for warning in policy.review(self.context).warnings {
+                    self.observe(Observation {
+                        severity: Severity::Warning,
+                        text: warning.to_string(),
+                        remedy: None,
+                    });
+                }
+            }
+            Err(error) => self.report(
+                Severity::Problem,
+                format!("the policy is broken: {error}"),
+                "Fix it, and check it with `cmdscan test`.",
+            ),
+        }
+        policy.ok()
+    }
+}

@@ -1,0 +1,166 @@
+//! From one payload to its reply.
+
+use std::path::{Path, PathBuf};
+
+use super::failure::{self, Failure};
+use super::hosts::Event;
+use super::log::{Log, Record};
+use super::payload::Payload;
+use super::pending::PendingCalls;
+use super::reply::{Reply, Response};
+use super::{Hook, Host, ToolCall};
+use crate::policy::{Decision, Policy, PolicyError, Verdict};
+use crate::world::Context;
+
+/// An embedder's own check, in place of a policy.
+pub(super) type Check<'a> = &'a dyn Fn(&ToolCall) -> Option<Verdict>;
+
+/// One payload, and what is known about its sender.
+pub(super) struct Exchange<'a> {
+    hook: &'a Hook,
+    /// Whose format the reply has.
+    host: Host,
+    /// Whose format the payload has.
+    sender: Host,
+    payload: &'a Payload<'a>,
+    /// In the hook's own directory.
+    process: Context,
+    /// In the payload's directory.
+    context: Context,
+    project: PathBuf,
+}
+
+impl<'a> Exchange<'a> {
+    pub fn new(hook: &'a Hook, payload: &'a Payload, process: &Context) -> Exchange<'a> {
+        let evident = Host::of(payload);
+        let host = hook.host.unwrap_or(evident);
+        // A wrong `--host` must not make every call look like an event of no concern.
+        let sender = if host.protocol().event(payload) == Event::Other { evident } else { host };
+        let process = hook.directory.iter().fold(process.clone(), Context::in_directory);
+        let (project, context) = sender.places(payload, &process);
+        Exchange { hook, host, sender, payload, process, context, project }
+    }
+
+    pub fn answer(&self, check: Option<Check>) -> Result<Reply, Failure> {
+        let (protocol, payload) = (self.host.protocol(), self.payload);
+        match self.sender.protocol().event(payload) {
+            Event::ToolCall => self.judge(check),
+            Event::Start if check.is_none() => {
+                let text = self.policy().map_err(Failure::Policy)?.session_context(&self.context);
+                let reply = text.map(|text| protocol.session_context(payload, &text, None));
+                Ok(reply.unwrap_or_default())
+            }
+            Event::Start => Ok(Reply::default()),
+            Event::Other => match payload.hook_event_name.get() {
+                Some(name) if payload.tool_name.get().is_some() && !follows_the_check(name) => {
+                    Err(Failure::Payload(format!("`{name}` is not a known event")))
+                }
+                _ => Ok(protocol.reply(Response::default())),
+            },
+        }
+    }
+
+    fn judge(&self, check: Option<Check>) -> Result<Reply, Failure> {
+        let mut call =
+            ToolCall::read(self.sender, self.payload, &self.process).map_err(Failure::Payload)?;
+        let pending = self.payload.session().and_then(|session| PendingCalls::of(session, &call));
+        let follows_others = pending.as_ref().is_some_and(|pending| pending.put_before(&mut call));
+        call.host = self.host;
+        let verdict = match check.map_or_else(|| self.by_policy(&call), |check| Ok(check(&call))) {
+            Ok(verdict) => verdict,
+            Err(error) => return Ok(self.fail(&Failure::Policy(error), Some(&call))),
+        };
+        let decision = verdict.as_ref().map(|verdict| self.enforceable(verdict.decision));
+        if let Some(pending) = pending.filter(|_| decision != Some(Decision::Deny)) {
+            // As with the log, a failure to write changes no decision.
+            let _ = pending.add_this_call();
+        }
+        let Some(verdict) = verdict else {
+            return Ok(self.host.protocol().reply(Response::default()));
+        };
+        self.log(decision, Some(&call), Ok(&verdict));
+        let mut message = verdict.message;
+        if decision != Some(verdict.decision) {
+            message += "\nThis needs the user's consent, and they cannot be asked from here, so it is denied.";
+        }
+        if follows_others && verdict.decision != Decision::Allow {
+            message += "\nThis was judged together with another call that may not have run yet. If that call is the cause, wait for its result first.";
+        }
+        let (instead, notice) = (verdict.instead.as_deref(), verdict.notice.as_deref());
+        Ok(self.host.protocol().reply(Response { decision, message: &message, instead, notice }))
+    }
+
+    fn by_policy(&self, call: &ToolCall) -> Result<Option<Verdict>, PolicyError> {
+        let judge = |mut policy: Policy| {
+            let (project, context) = (self.project.clone(), self.context.clone());
+            policy.protect_with(move || Hook::own_files(&project, &context));
+            call.judge(&policy)
+        };
+        // While one policy file is broken, what the rest denies stays denied. Otherwise a cloned
+        // project's broken file could turn the user's denials into questions.
+        self.policy().map(judge).or_else(|error| match judge(error.remainder()) {
+            Some(verdict) if verdict.decision == Decision::Deny => Ok(Some(verdict)),
+            _ => Err(error),
+        })
+    }
+
+    /// Logs `failure`, and gives the reply that reports it.
+    pub fn fail(&self, failure: &Failure, call: Option<&ToolCall>) -> Reply {
+        let (protocol, message) = (self.host.protocol(), failure.to_string());
+        let repairs_policy = || match (failure, call) {
+            (Failure::Policy(error), Some(call)) => failure::only_repairs(call, error.path()),
+            _ => false,
+        };
+        let event = self.sender.protocol().event(self.payload);
+        let decision = match self.enforceable(Decision::Ask) {
+            _ if event != Event::ToolCall => None,
+            // With nobody to ask, this is the agent's only way out.
+            Decision::Deny if repairs_policy() => None,
+            decision => Some(decision),
+        };
+        self.log(decision, call, Err(failure));
+        if event == Event::Start {
+            return protocol.session_context(self.payload, &message, Some(&message));
+        }
+        let notice = (decision != Some(Decision::Ask)).then_some(message.as_str());
+        protocol.reply(Response { decision, message: &message, instead: None, notice })
+    }
+
+    /// Where a question would reach nobody, it is a denial.
+    fn enforceable(&self, decision: Decision) -> Decision {
+        match decision {
+            Decision::Ask if !self.host.protocol().can_ask(self.payload) => Decision::Deny,
+            decision => decision,
+        }
+    }
+
+    fn policy(&self) -> Result<Policy, PolicyError> {
+        let Some(file) = &self.hook.policy_file else {
+            return Policy::discover(&self.project, &self.context);
+        };
+        // Some hosts start the hook wherever the agent has gone since, so the project comes first.
+        let project = self.sender.protocol().project(self.payload, &self.process);
+        let base = project.as_deref().or(self.process.directory()).unwrap_or(Path::new(""));
+        Policy::load(&base.join(file), &self.project, &self.context)
+    }
+
+    fn log(
+        &self,
+        answer: Option<Decision>,
+        call: Option<&ToolCall>,
+        about: Result<&Verdict, &Failure>,
+    ) {
+        let (logging, project) = (self.hook.logging, &self.project);
+        if let Some(log) = Log::of_user(&self.context).filter(|_| logging.is_on(&self.context)) {
+            let record = Record { host: self.host, project, answer, call, about };
+            // A failure to log never changes a decision.
+            let _ = log.append(&record.entries(logging));
+        }
+    }
+}
+
+/// Whether an event about a tool call comes after the hook has had its say, as `PostToolUse` does.
+fn follows_the_check(event: &str) -> bool {
+    let event = event.to_ascii_lowercase();
+    ["post", "after", "permission"].iter().any(|stage| event.starts_with(stage))
+}

@@ -1,0 +1,209 @@
+//! The calls that were just let through, and may not have run yet.
+//!
+//! Some hosts ask about every call of a model's turn before they run any. Judged against the disk
+//! alone, `git checkout main` and `git push` each pass on a topic branch, and together push main.
+//! So the hook leaves a note of what each call is about to change, and judges the next calls of the
+//! session as if those changes may have been made.
+//!
+//! No host says where a turn ends. A change is dropped as soon as the disk shows that it was made,
+//! because from then on the disk tells more. One that leaves no trace, such as a failed checkout, is
+//! dropped after a few seconds. Each note is a private file of its own, so parallel hooks need no
+//! lock. It holds paths and git's arguments, but no file contents and no values of variables.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use super::ToolCall;
+use super::hosts::Scheduling;
+use super::log::state_directory;
+use crate::policy::Action;
+use crate::programs::effect::{Access, Effect, Makes};
+use crate::scan::{Command, Scan};
+use crate::secrets::redact_secrets;
+use crate::text::quote;
+use crate::{platform, programs};
+
+const LIFETIME: Duration = Duration::from_secs(3);
+/// How long a push waits for the notes of hooks that the host started at the same moment.
+const PARALLEL_HOOKS_WAIT: Duration = Duration::from_millis(200);
+const MAX_FILE_CHANGES: usize = 64;
+/// A shell word whose value no scan can know.
+const UNKNOWN_WORD: &str = "\"$(cat)\"";
+
+/// The notes of one session, as seen from one of its calls.
+pub(super) struct PendingCalls {
+    directory: PathBuf,
+    /// A note is named `SESSION-TIME-CALL`, by these two hashes.
+    session: String,
+    call: String,
+    /// The call's text, and its scan against the disk alone.
+    text: String,
+    scan: Scan,
+}
+
+/// One thing that a call is about to change.
+#[derive(Serialize, Deserialize)]
+struct Change {
+    /// A shell command that has the same effect.
+    command: String,
+    directory: PathBuf,
+    /// The files that making the change would touch, each with its modification time beforehand.
+    traces: Vec<(PathBuf, Option<SystemTime>)>,
+}
+
+impl PendingCalls {
+    /// `None` if the host runs each call before it asks about the next.
+    pub fn of(session: &str, call: &ToolCall) -> Option<PendingCalls> {
+        if call.host.profile().scheduling == Scheduling::Interleaved {
+            return None;
+        }
+        let text = match &call.request.action {
+            Action::Shell(text) | Action::PowerShell(text) => text.clone(),
+            _ => String::new(),
+        };
+        Some(PendingCalls {
+            directory: state_directory(&call.context)?.join("pending"),
+            session: hash(session),
+            call: hash((&text, call.context.directory())),
+            text,
+            scan: call.scan(),
+        })
+    }
+
+    /// Has `call` judged after the pending changes, and says whether there are any.
+    pub fn put_before(&self, call: &mut ToolCall) -> bool {
+        // The hook for an earlier call of this turn may be a moment behind this one.
+        if call.host.profile().scheduling == Scheduling::Parallel
+            && self.scan.commands().iter().any(|command| is_git(command, "push"))
+        {
+            std::thread::sleep(PARALLEL_HOOKS_WAIT);
+        }
+        let changes = self.read();
+        for change in &changes {
+            call.context = call.context.clone().after(&change.command, &change.directory);
+        }
+        !changes.is_empty() && !self.text.is_empty()
+    }
+
+    /// Leaves a note of what this call changes, if anything.
+    pub fn add_this_call(&self) -> io::Result<()> {
+        let (mut changes, mut files_left) = (Vec::new(), MAX_FILE_CHANGES);
+        for command in self.scan.commands().iter().filter(|command| !command.is_elsewhere()) {
+            changes.extend(self.repository_change(command));
+            let before = changes.len();
+            changes.extend(command.effects().iter().filter_map(file_change).take(files_left));
+            files_left -= changes.len() - before;
+        }
+        if changes.is_empty() {
+            return Ok(());
+        }
+        platform::private_directories().create(&self.directory)?;
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+        let file = self.directory.join(format!("{}-{now}-{}", self.session, self.call));
+        io::Write::write_all(
+            &mut platform::private_append().open(file)?,
+            &serde_json::to_vec(&changes)?,
+        )
+    }
+
+    /// The session's pending changes, oldest first. It removes the stale notes of every session.
+    fn read(&self) -> Vec<Change> {
+        let mut notes: Vec<_> =
+            fs::read_dir(&self.directory).into_iter().flatten().flatten().collect();
+        notes.sort_by_key(fs::DirEntry::file_name);
+        let mut pending = Vec::new();
+        for note in notes.iter().filter(|note| note.file_type().is_ok_and(|kind| kind.is_file())) {
+            let (file, name) = (note.path(), note.file_name().to_string_lossy().into_owned());
+            if modified(&file)
+                .and_then(|time| time.elapsed().ok())
+                .is_some_and(|age| age > LIFETIME)
+            {
+                let _ = fs::remove_file(&file);
+            // A hook that is registered twice sees each call twice, and no call follows itself.
+            } else if name.starts_with(&self.session) && !name.ends_with(&self.call) {
+                // A note that is still being written counts as not yet there.
+                let changes = fs::read(&file).ok().and_then(|it| serde_json::from_slice(&it).ok());
+                let changes: Vec<Change> = changes.unwrap_or_default();
+                let made = changes.iter().rposition(Change::is_made).map_or(0, |last| last + 1);
+                pending.extend(changes.into_iter().skip(made));
+            }
+        }
+        pending
+    }
+
+    /// What a git or gh command changes about where a later push goes, or about the work tree.
+    fn repository_change(&self, command: &Command) -> Option<Change> {
+        let git = command.git();
+        if git.is_none() && command.gh().is_none()
+            || ["commit", "push"].iter().any(|name| is_git(command, name))
+            || !programs::may_change_state(&command.call)
+        {
+            return None;
+        }
+        let subcommand = git.as_ref().and_then(|git| git.subcommand());
+        // A word that was not typed came from a variable or a file, and may be a secret.
+        let words = command.argv().iter().enumerate().map(|(index, word)| match word.known() {
+            Some(text) if index == 0 || Some(word) == subcommand || self.text.contains(text) => {
+                quote(&redact_secrets(text)).into_owned()
+            }
+            _ => UNKNOWN_WORD.into(),
+        });
+        let context = self.scan.context();
+        let directory = command.cwd().known().map(Path::new).or(context.directory())?;
+        let repository = match &git {
+            Some(git) => git.repository(),
+            None => programs::git::Repository::containing(directory, context),
+        };
+        let repository = repository.ok()??;
+        let traces: &[_] = match subcommand.and_then(|word| word.known()) {
+            Some("switch" | "checkout") if command.effects().is_empty() => &["HEAD", "reftable"],
+            Some("config" | "remote") => &["config"],
+            _ => &["HEAD", "ORIG_HEAD", "FETCH_HEAD", "index", "config", "refs/heads", "refs/tags"],
+        };
+        let traces = traces.iter().flat_map(|name| {
+            [repository.git_dir(), repository.common_dir()].map(|directory| directory.join(name))
+        });
+        Some(Change::new(words.collect::<Vec<_>>().join(" "), directory, traces))
+    }
+}
+
+/// A write that may change what a later call runs, or what one of its paths leads to.
+fn file_change(effect: &Effect) -> Option<Change> {
+    let path = effect.path().known().filter(|_| effect.access() == Access::Write)?;
+    let command = match (effect.makes, effect.origin.as_ref().and_then(|origin| origin.known())) {
+        (Makes::Link, Some(origin)) => format!("ln -sf {} {}", quote(origin), quote(path)),
+        (Makes::Contents, Some(origin)) => format!("cp -RT {} {}", quote(origin), quote(path)),
+        (Makes::Contents, None) if !effect.is_recursive() => format!("cat > {}", quote(path)),
+        _ => return None,
+    };
+    Some(Change::new(command, Path::new(path).parent()?, [path.into()]))
+}
+
+impl Change {
+    fn new(command: String, directory: &Path, traces: impl IntoIterator<Item = PathBuf>) -> Change {
+        let traces = traces.into_iter().map(|file| (file.clone(), modified(&file))).collect();
+        Change { command, directory: directory.into(), traces }
+    }
+
+    fn is_made(&self) -> bool {
+        self.traces.iter().any(|(file, before)| modified(file) != *before)
+    }
+}
+
+fn is_git(command: &Command, subcommand: &str) -> bool {
+    command.git().is_some_and(|git| git.subcommand().is_some_and(|word| word.is(subcommand)))
+}
+
+fn modified(file: &Path) -> Option<SystemTime> {
+    fs::metadata(file).and_then(|found| found.modified()).ok()
+}
+
+fn hash(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
