@@ -2,10 +2,16 @@
 
 mod support;
 
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
+use std::path::Path;
 use std::process::Command;
 
-use cmdscan::{Answer, Cause, Context, Finding, Limits, Query, Scan, scan};
+use cmdscan::{
+    Answer, Cause, Child, Context, Entry, Finding, Limits, Query, Scan, System, World, scan,
+};
 use support::Fixture;
 use support::shapes::SHAPES;
 
@@ -203,4 +209,75 @@ fn many_threads_share_a_context_and_a_scan() {
             });
         }
     });
+}
+
+/// Each of these takes minutes if a question about one path goes through every change.
+#[test]
+fn changes_to_very_many_files_are_followed() {
+    let fixture = Fixture::with_repositories();
+    (0..10_000).for_each(|at| drop(fixture.write(format!("build/d/f{at}"), "")));
+    let secret = "*".parse::<Query>().unwrap().reads("/build/d/f9999");
+    for change in ["rm -rf build/d/*", "touch build/d/*", "chmod +x build/d/*", "mv build/d/* src"]
+    {
+        let scan =
+            scan(&format!("{change} && scripts/release.sh && cat src/*"), &fixture.context());
+        assert_eq!(scan.find(&Query::git_push()).answer(), Answer::Yes, "{change}");
+        assert_eq!(scan.find(&secret).answer(), change.starts_with("mv").into(), "{change}");
+    }
+}
+
+#[test]
+fn a_name_that_is_not_utf8_is_unknown() {
+    let fixture = Fixture::with_repositories();
+    let name = OsStr::from_bytes(b"caf\xe9");
+    // Some file systems refuse such a name, and then there is nothing to get wrong.
+    if std::fs::create_dir_all(fixture.app().join("pack").join(name)).is_err() {
+        return;
+    }
+    fixture.write(Path::new("pack").join(name).join("key.pem"), "");
+    fixture.write(Path::new("pack").join(name).join("s.sh"), "git push");
+    for text in ["for s in pack/*/s.sh; do sh $s; done", "for d in pack/*; do sh $d/s.sh; done"] {
+        assert_eq!(answer(text, &fixture.context()), Answer::Unknown, "{text}");
+    }
+    let query = "*".parse::<Query>().unwrap().deletes("*.pem");
+    assert_eq!(scan("rm -r pack", &fixture.context()).find(&query).answer(), Answer::Unknown);
+}
+
+/// The real disk, in which nothing at or below a directory called `locked` can be looked at.
+#[derive(Debug)]
+struct Locked(System);
+
+fn unless_locked(path: &Path) -> io::Result<&Path> {
+    let is_locked = path.iter().any(|name| name == "locked");
+    if is_locked { Err(io::ErrorKind::PermissionDenied.into()) } else { Ok(path) }
+}
+
+impl World for Locked {
+    fn entry(&self, path: &Path) -> io::Result<Entry> {
+        self.0.entry(unless_locked(path)?)
+    }
+
+    fn list(&self, directory: &Path) -> io::Result<Vec<Child>> {
+        self.0.list(unless_locked(directory)?)
+    }
+}
+
+#[test]
+fn what_cannot_be_read_is_unknown() {
+    let fixture = Fixture::empty();
+    fixture.write("pack/locked/key.pem", "");
+    fixture.write("pack/open/deep/a.key", "");
+    fixture.write("tool", "#!/bin/sh\ngit push");
+    let context = Context::new(Locked(System::new())).in_directory(fixture.app());
+    for (text, glob, expected) in [
+        ("rm -r pack", "*.pem", Answer::Unknown),
+        ("rm pack/locked/*", "*.pem", Answer::Unknown),
+        ("rm pack/*/*", "*.pem", Answer::Unknown),
+        ("rm -r pack", "*.key", Answer::Yes),
+        ("rm -r pack/open", "*.pem", Answer::No),
+    ] {
+        let query = "*".parse::<Query>().unwrap().deletes(glob);
+        assert_eq!(scan(text, &context).find(&query).answer(), expected, "{text}");
+    }
+    assert_eq!(answer("./tool", &context), Answer::Unknown);
 }

@@ -3,11 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use smallvec::SmallVec;
+use smol_str::SmolStr;
 
 use super::effect::{Access, Effect, Makes};
 use super::overlay::Overlay;
-use super::paths::{may_climb, plain, segments};
+use super::paths::{inside, may_climb, plain, segments};
 use super::{Kind, Transfer, View};
 use crate::answer::Known;
 use crate::call::Call;
@@ -21,7 +23,7 @@ pub(crate) struct Target {
     /// The path without links or `..`, as far as it is known.
     pub real: Word,
     /// Where else it lands, if a link or a move of the text's own has not happened.
-    pub alternatives: Vec<Word>,
+    alternatives: Vec<Word>,
     /// The segments of the path as it was written, and of each place that it may lead to.
     pub spellings: SmallVec<[Vec<Word>; 2]>,
     pub disk: Disk,
@@ -65,6 +67,11 @@ impl Target {
         }
     }
 
+    /// Each path without links that it may land at.
+    pub fn places(&self) -> impl Iterator<Item = &Word> {
+        [&self.real].into_iter().chain(&self.alternatives)
+    }
+
     /// The file system as the effect finds it.
     pub fn files<'a>(&self, context: &'a Context) -> View<'a> {
         View::with(context, self.overlay.clone())
@@ -96,7 +103,41 @@ impl View<'_> {
                 ..self.target(effect.clone())?
             })
         };
-        effects.iter().map(target).collect()
+        let mut targets = effects.iter().map(target).collect::<Known<Vec<_>>>()?;
+        for origin in self.moved_into_read_trees(&targets)? {
+            targets.push(self.target(origin)?);
+        }
+        Ok(targets)
+    }
+
+    /// To read a tree is to read what the text has moved into it, under its old name.
+    fn moved_into_read_trees(&self, targets: &[Target]) -> Known<Vec<Effect>> {
+        let Some(overlay) = self.overlay()? else { return Ok(Vec::new()) };
+        let is_tree =
+            |target: &&Target| target.effect.access == Access::Read && target.effect.recursive;
+        let trees = targets
+            .iter()
+            .filter(is_tree)
+            .flat_map(|tree| tree.places().map(move |place| (place, tree)));
+        let mut pending: Vec<_> = trees.map(|(place, tree)| (place.clone(), tree)).collect();
+        let (mut reads, mut seen) = (Vec::new(), HashSet::default());
+        while let Some((tree, target)) = pending.pop() {
+            let start = SmolStr::from(inside(&tree, &Word::default()).marked());
+            if !seen.insert(start.clone()) {
+                continue;
+            }
+            let below = overlay
+                .by_path
+                .range(start.clone()..)
+                .take_while(|(path, _)| path.starts_with(&*start));
+            for record in below.flat_map(|(_, records)| records) {
+                if let Kind::Mirrors(origin, Transfer::Move) = &record.kind {
+                    reads.push(Effect { path: origin.clone(), ..target.effect.clone() });
+                    pending.push((plain(origin), target));
+                }
+            }
+        }
+        Ok(reads)
     }
 
     /// Where `effect` lands. To read a file that has been moved is to read it under its old name too.

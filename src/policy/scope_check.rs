@@ -133,8 +133,8 @@ impl ScopeSet<'_> {
     }
 
     fn target(&self, target: &Target) -> Within {
-        let places = [&target.real].into_iter().chain(&target.alternatives);
-        places
+        target
+            .places()
             .filter(|_| target.disk != Disk::Foreign)
             .try_for_each(|real| self.place(target, real))
     }
@@ -189,9 +189,8 @@ impl ScopeSet<'_> {
         if let Some(directory) = command.cwd().known() {
             let needed =
                 programs::unsettles(&command.call).map_or(Level::Read, |_| Level::WriteLocal);
-            let real =
-                command.call.files().target(Effect::new(Access::Read, directory.into()))?.real;
-            self.permits(Path::new(real.require()?), needed)?;
+            let start = command.call.files().target(Effect::new(Access::Read, directory.into()))?;
+            start.places().try_for_each(|real| self.permits(Path::new(real.require()?), needed))?;
         }
         self.arguments(command)
     }
