@@ -58,6 +58,10 @@ pub(crate) enum HoleKind {
     TaskData,
     /// A task file's variable that nothing sets: empty, unless the real environment has it.
     Unset,
+    /// Task data that names existing files, and so no task: make's `$(shell find . -name '*.c')`.
+    FileList,
+    /// One of a few texts, which a task runner keeps under this index while it reads its files.
+    Choice(u16),
 }
 
 /// Which part of which paths a [`HoleKind::Found`] stands for.

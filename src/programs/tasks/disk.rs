@@ -2,7 +2,6 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::marks::shown;
 use super::plan::Plan;
 use crate::answer::{Cause, Known, Reason};
 use crate::word::Word;
@@ -11,12 +10,11 @@ use crate::world::Entry;
 impl Plan<'_> {
     /// The text of a task file, with line ends as `\n`.
     pub fn read(&mut self, path: &Word) -> Known<Option<String>> {
-        let Some(text) = self.disk.read(path)? else { return Ok(None) };
+        let is_stdin = matches!(path.marked(), "/dev/stdin" | "/dev/fd/0");
+        let text = if is_stdin { Some(self.disk.stdin()) } else { self.disk.read(path)? };
+        let Some(text) = text else { return Ok(None) };
         self.spend(text.marked().len())?;
-        if text.has_open_hole() {
-            return Err(text.reason());
-        }
-        Ok(Some(self.marks.import(&text).replace("\r\n", "\n")))
+        Ok(Some(text.require()?.replace("\r\n", "\n")))
     }
 
     pub fn exists(&self, path: &Word) -> Known<bool> {
@@ -56,7 +54,7 @@ impl Plan<'_> {
                 let is_shown = |name: &&String| !name.starts_with('.') || segment.starts_with('.');
                 for name in names.iter().filter(is_shown).filter(|name| matches(segment, name)) {
                     self.spend(name.len())?;
-                    let path = shown(&format!("{start}{name}{slash}"));
+                    let path = format!("{start}{name}{slash}");
                     if !is_deep {
                         found.push(path);
                     } else if name != "node_modules" {
@@ -85,6 +83,11 @@ pub(super) fn matches(glob: &str, name: &str) -> bool {
 /// `path` as seen from `directory`.
 pub(super) fn join(directory: &Word, path: &str) -> Word {
     if path.is_empty() { directory.clone() } else { Word::from(path).path_from(directory) }
+}
+
+/// The value of an option such as `--file`, where `-` is standard input.
+pub(super) fn file_argument(value: &Word) -> Word {
+    if value.is("-") { "/dev/stdin".into() } else { value.clone() }
 }
 
 /// A known `directory` and those above it, nearest first.

@@ -1,17 +1,19 @@
 //! Task runners: what a script, target, recipe or task runs.
 //!
-//! Each runner reads its files through [`Surroundings`] and adds one launch per line to a
-//! [`Plan`]. A file that is missing runs nothing; one that cannot be followed is a gap.
+//! Each runner reads its files through [`Surroundings`], expands its own variables, and adds one
+//! launch to a [`Plan`] for each line that a shell would get. The evaluator then follows those
+//! lines like any other code. A file that is missing runs nothing, and one that cannot be
+//! understood is a gap.
 
 mod disk;
 mod just;
 mod make;
-mod marks;
 mod mise;
 mod output;
 mod packages;
 mod plan;
 mod script;
+mod values;
 
 use self::packages::Manager;
 use self::plan::{Plan, Site};

@@ -1,128 +1,146 @@
 //! Commands that a task file runs for their output: `$(shell …)`, backticks and `exec()`.
+//!
+//! Each is launched like any other line. Its output is needed at once, to go on reading the file,
+//! so the simplest cases are worked out here. Any other output is an unknown value.
 
-use super::marks::shown;
 use super::plan::{Plan, Planner, Site};
+use super::values::{data, without_unset};
 use crate::answer::Known;
 use crate::call::Call;
+use crate::names::is_among;
 use crate::programs;
-use crate::programs::command_line::split_words;
-use crate::word::Word;
+use crate::syntax::{self, Command, Connector, Kind, Node, Part, Pipeline, Tree};
+use crate::word::{HoleKind, Shape, Word};
+
+/// Commands that print the names of files which exist.
+const FILE_LISTERS: [&str; 4] = ["find ", "ls ", "git ls-files", "go list "];
 
 impl Plan<'_> {
     /// Runs `command`, and gives its output without the final newline.
-    pub fn capture(&mut self, command: &str, site: &Site) -> Known<String> {
-        if self.captured.insert((command.to_owned(), site.directory.clone())) {
+    pub fn capture(&mut self, command: &Word, site: &Site) -> Known<Word> {
+        if self.captured.insert((command.clone(), site.directory.clone())) {
             self.run(command, site)?;
         }
-        self.each(command.trim(), |plan, command| {
-            let inner = command.strip_prefix("sh -c '").and_then(|rest| rest.strip_suffix('\''));
-            let list = inner.filter(|inner| !inner.contains('\'')).unwrap_or(command);
-            let outputs: Option<Vec<_>> = (split(list, &["||"]).into_iter())
-                .map(|(chain, _)| plan.output_of_chain(chain, site))
-                .collect();
-            Ok(match outputs {
-                Some(outputs) => plan.marks.either(outputs),
-                None if plan.shows_operator(list, site) => {
-                    plan.marks.import(&Word::unknown(&format!("$({})", shown(command))))
+        self.map_variants(command, |plan, command| {
+            let command = without_unset(command);
+            let code = command.marked().trim();
+            plan.spend(4 * code.len())?;
+            let tree = plan.parse(code);
+            let label = format!("$({})", code.replace('\0', "…"));
+            Ok(match plan.outputs(&tree, site) {
+                Some(outputs) => plan.either(outputs),
+                None if plan.prints_operator(&tree, site) => Word::unknown(&label),
+                None if FILE_LISTERS.iter().any(|lister| code.starts_with(lister)) => {
+                    Word::hole_of(HoleKind::FileList, &label, Shape::Text)
                 }
-                None => plan.marks.data(&format!("$({command})")),
+                None => data(&label),
             })
         })
     }
 
-    /// Whether `list` prints, in whole or in part, a text that is seen to hold `;`, `&` or `|`.
-    fn shows_operator(&mut self, list: &str, site: &Site) -> bool {
-        // The `;` of a colour code, as in `[0;31m`, is followed by no command.
-        let has_operator = |text: &str| {
-            let starts_command = |rest: &str| !rest.starts_with(|c: char| c.is_ascii_digit());
-            text.split([';', '&', '|']).skip(1).any(starts_command)
-        };
-        let mut is_printed = true;
-        for (command, ending) in split(list, &["||", "&&", "|", ";", "\n"]).into_iter().rev() {
-            is_printed |= ending != "|";
-            let program = command.split_whitespace().next().unwrap_or("");
-            let is_literal = matches!(program, "echo" | "printf")
-                && !command.contains("$(")
-                && !command.contains('`');
-            let reads_lines =
-                matches!(program, "cat" | "head" | "tail" | "sort" | "uniq" | "tr" | "tee");
-            let text = if reads_lines { self.output(command, site) } else { None };
-            if is_printed
-                && text.as_deref().or(is_literal.then_some(command)).is_some_and(has_operator)
-            {
-                return true;
-            }
-            // Any other program picks from its input.
-            is_printed &= reads_lines;
-        }
-        false
+    fn parse(&self, code: &str) -> Tree {
+        syntax::parse(code, self.call.context().limits())
     }
 
-    /// What `probe && command` prints, when the probes print nothing.
-    fn output_of_chain(&mut self, chain: &str, site: &Site) -> Option<String> {
-        let mut commands = split(chain, &["&&"]).into_iter().rev().map(|(command, _)| command);
-        let last = commands.next()?;
-        let is_silent = |probe: &str| {
-            !probe.contains([';', '\n'])
-                && match probe.split(' ').next() {
-                    Some("test" | "[") => true,
-                    Some("type" | "which" | "command" | "hash") => {
-                        probe.replace("> ", ">").contains(" >/dev/null")
-                    }
-                    _ => false,
-                }
-        };
-        commands.all(is_silent).then(|| self.output(last, site))?
+    /// Whether a command that was run for its output seems to write the file `name`.
+    pub fn may_have_written(&self, name: &str) -> bool {
+        self.captured.iter().any(|(command, _)| {
+            let Some((before, _)) = command.marked().rsplit_once(name) else { return false };
+            before.trim_end().ends_with('>')
+                || before.split_whitespace().any(|word| is_among(word, "touch mkdir cp mv ln tee"))
+        })
     }
 
-    /// What a simple command prints, where the tables know.
-    fn output(&mut self, command: &str, site: &Site) -> Option<String> {
-        let command = command.trim_end_matches("/dev/null").trim_end().trim_end_matches("2>");
-        if command.contains('`') || unquoted(command).any(|(_, c)| ";&|<>()*?\n".contains(c)) {
-            return None;
+    /// What `probe && echo a || echo b` may print, if the probes print nothing.
+    fn outputs(&self, tree: &Tree, site: &Site) -> Option<Vec<Word>> {
+        let ([statement], []) = (&tree.list.statements[..], &tree.errors[..]) else { return None };
+        let mut outputs = Vec::new();
+        let is_same_chain = |_: &Pipeline, next: &Pipeline| next.connector == Some(Connector::And);
+        for chain in statement.pipelines.chunk_by(is_same_chain) {
+            let (last, probes) = chain.split_last()?;
+            let [command] = &last.stages[..] else { return None };
+            probes.iter().flat_map(|probe| probe.stages.last()).all(is_silent).then_some(())?;
+            outputs.extend(self.outputs_of(command, site)?);
         }
-        let argv = split_words(&self.marks.word(command));
-        let output = match argv.iter().map(Word::marked).collect::<Vec<_>>()[..] {
-            ["pwd"] | ["pwd", "-P"] | ["echo", "$PWD"] => site.directory.clone(),
-            _ if command.contains('$') => return None,
-            ["echo", first, ..] if !first.starts_with('-') && !command.contains('\\') => {
-                Word::join(&argv[1..], " ")
+        Some(outputs)
+    }
+
+    /// What a simple command may print, if that is known.
+    fn outputs_of(&self, command: &Command, site: &Site) -> Option<Vec<Word>> {
+        let Kind::Simple { assignments, words } = &command.kind else { return None };
+        let is_plain = command.redirects.iter().all(|own| own.descriptor.as_deref() == Some("2"));
+        let argv: Option<Vec<_>> = words.iter().map(|word| literal(word, site)).collect();
+        let argv = argv.filter(|_| is_plain && assignments.is_empty())?;
+        let output = match argv.iter().map(Word::known).collect::<Option<Vec<_>>>()?[..] {
+            ["sh", "-c", code] => return self.outputs(&self.parse(code), site),
+            ["pwd"] | ["pwd", "-P"] => site.directory.clone(),
+            ["echo", first, ..] if !first.starts_with('-') => {
+                Some(Word::join(&argv[1..], " ")).filter(|text| !text.marked().contains('\\'))?
             }
-            ["which", _] | ["command", "-v", _] | ["type", "-p" | "-P", _] => argv.last()?.clone(),
+            ["which", name] | ["command", "-v", name] | ["type", "-p" | "-P", name] => name.into(),
             _ => {
                 let call = Call { argv, cwd: site.directory.clone(), ..self.call.clone() };
                 programs::output(&call, self.disk).filter(|output| !output.has_open_hole())?
             }
         };
-        Some(self.marks.import(&output).trim_end_matches('\n').to_owned())
+        Some(vec![output.slice(..output.marked().trim_end_matches('\n').len())])
+    }
+
+    /// Whether `tree` is seen to print `;`, `&` or `|`, from an `echo` or from a file.
+    fn prints_operator(&self, tree: &Tree, site: &Site) -> bool {
+        // The `;` of a colour code, as in `[0;31m`, is followed by no command.
+        let has_operator = |text: &str| {
+            let starts_command = |rest: &str| !rest.starts_with(|c: char| c.is_ascii_digit());
+            text.split([';', '&', '|']).skip(1).any(starts_command)
+        };
+        let prints = |pipeline: &Pipeline| {
+            for command in pipeline.stages.iter().rev() {
+                let mut words = words_of(command).iter();
+                match words.next().and_then(syntax::Word::bare).unwrap_or("") {
+                    "echo" | "printf" => {
+                        return words.flat_map(|word| word.unquoted()).any(|t| has_operator(&t));
+                    }
+                    "sh" | "bash" => {
+                        let code =
+                            words.last().and_then(syntax::Word::unquoted).unwrap_or_default();
+                        return self.prints_operator(&self.parse(&code), site);
+                    }
+                    "cat" | "head" | "tail" | "sort" | "uniq" | "tr" | "tee" => {
+                        let texts = self.outputs_of(command, site).unwrap_or_default();
+                        if texts.iter().any(|text| has_operator(text.marked())) {
+                            return true;
+                        }
+                    }
+                    // Any other program picks from its input.
+                    _ => break,
+                }
+            }
+            false
+        };
+        tree.nodes().any(|node| matches!(node, Node::Pipeline(pipeline) if prints(pipeline)))
     }
 }
 
-/// The characters of shell code that no quote or backslash protects, with their places.
-fn unquoted(code: &str) -> impl Iterator<Item = (usize, char)> {
-    let (mut quote, mut is_escaped) = (None, false);
-    code.char_indices().filter(move |&(_, c)| {
-        let is_bare = quote.is_none() && !is_escaped;
-        match c {
-            _ if std::mem::take(&mut is_escaped) => {}
-            '\\' => is_escaped = quote != Some('\''),
-            '\'' | '"' if quote.is_none_or(|open| open == c) => quote = quote.xor(Some(c)),
-            _ => {}
-        }
-        is_bare
-    })
+fn words_of(command: &Command) -> &[syntax::Word] {
+    if let Kind::Simple { words, .. } = &command.kind { words } else { &[] }
 }
 
-/// The parts of `code` between `operators`, each with the operator that ends it.
-fn split<'a>(code: &'a str, operators: &[&'a str]) -> Vec<(&'a str, &'a str)> {
-    let (mut parts, mut start) = (Vec::new(), 0);
-    for (at, _) in unquoted(code) {
-        let operator = operators.iter().find(|operator| code[at..].starts_with(**operator));
-        if let Some(operator) = operator.filter(|_| at >= start) {
-            parts.push((code[start..at].trim(), *operator));
-            start = at + operator.len();
+/// The value of a word in which the shell has nothing to expand, or of `$PWD`.
+fn literal(word: &syntax::Word, site: &Site) -> Option<Word> {
+    let is_pattern =
+        |part: &Part| matches!(part, Part::Text(text) if text.contains(['*', '?', '~']));
+    match word.parts() {
+        [Part::Parameter(own)] if own.name == "PWD" && own.operator.is_none() => {
+            Some(site.directory.clone())
         }
+        parts if parts.iter().any(is_pattern) => None,
+        _ => word.unquoted().map(Word::from),
     }
-    parts.push((code[start..].trim(), ""));
-    parts
+}
+
+fn is_silent(command: &Command) -> bool {
+    let is_discarded = command.redirects.iter().any(|redirect| {
+        redirect.descriptor.is_none() && redirect.word().bare() == Some("/dev/null")
+    });
+    is_discarded || matches!(words_of(command).first().and_then(|w| w.bare()), Some("test" | "["))
 }

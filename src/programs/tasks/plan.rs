@@ -1,9 +1,9 @@
 //! What every task runner shares: the launches found so far, and the budget.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 
-use super::marks::{Marks, is_known, shown};
 use super::script;
+use super::values::Choice;
 use crate::answer::{Cause, Known, Reason, Truth};
 use crate::call::{Call, program_name};
 use crate::programs::command_line::split_words;
@@ -11,15 +11,18 @@ use crate::programs::{Code, EnvChange, Launch, Route, Shell, Surroundings, Via};
 use crate::word::Word;
 use crate::world::Limits;
 
+/// What one call of a task runner will run.
 pub(super) struct Plan<'a> {
     pub call: &'a Call,
     pub disk: &'a dyn Surroundings,
-    pub marks: Marks,
+    pub choices: Vec<Choice>,
     pub launches: Vec<Launch>,
     /// Why what is launched from now on may not be run.
     doubt: Option<Reason>,
     /// The commands whose output was asked for, each with its directory.
-    pub captured: HashSet<(String, Word)>,
+    pub captured: HashSet<(Word, Word)>,
+    /// The tasks that were reached, each with whether that was in doubt.
+    visited: HashSet<(Vec<Word>, bool)>,
     depth: usize,
 }
 
@@ -37,7 +40,7 @@ pub(super) struct Site {
 impl Site {
     /// `name` is what a person would call the task: `make test`.
     pub fn new(name: &str, directory: Word) -> Site {
-        let via = Via::new(Route::Task, shown(name));
+        let via = Via::new(Route::Task, name.to_owned());
         Site { via, directory, env: Vec::new(), shell: Shell::default(), interpreter: Vec::new() }
     }
 
@@ -76,10 +79,10 @@ pub(super) trait Planner<'a>: Sized {
     /// Does `work` one level deeper.
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Known<T>) -> Known<T> {
         let plan = self.plan();
-        let most = plan.call.context().limits().nesting;
+        let limit = plan.call.context().limits().nesting;
         plan.spend(0)?;
-        if plan.depth >= most {
-            return Err(Limits::exceeded("nesting", most));
+        if plan.depth >= limit {
+            return Err(Limits::exceeded("nesting", limit));
         }
         plan.depth += 1;
         let result = work(self);
@@ -102,17 +105,14 @@ pub(super) trait Planner<'a>: Sized {
     }
 
     /// Applies `function` to each text that `text` may be.
-    fn each(
+    fn map_variants(
         &mut self,
-        text: &str,
-        mut function: impl FnMut(&mut Self, &str) -> Known<String>,
-    ) -> Known<String> {
-        if is_known(text) {
-            return function(self, text);
-        }
+        text: &Word,
+        mut function: impl FnMut(&mut Self, &Word) -> Known<Word>,
+    ) -> Known<Word> {
         let texts = self.plan().variants(text)?;
         let results: Known<Vec<_>> = texts.iter().map(|text| function(self, text)).collect();
-        Ok(self.plan().marks.either(results?))
+        Ok(self.plan().either(results?))
     }
 }
 
@@ -124,27 +124,33 @@ impl<'a> Planner<'a> for Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(call: &'a Call, disk: &'a dyn Surroundings) -> Plan<'a> {
-        let (marks, launches, captured) = Default::default();
-        Plan { call, disk, marks, launches, doubt: None, captured, depth: 0 }
+        let (choices, launches, captured, visited) = Default::default();
+        Plan { call, disk, choices, launches, doubt: None, captured, visited, depth: 0 }
     }
 
     /// Counts one step that handles `bytes` of text.
-    pub fn spend(&mut self, bytes: usize) -> Known<()> {
-        let most = self.call.context().limits().steps;
-        if self.disk.spend(1 + bytes / 16) { Ok(()) } else { Err(Limits::exceeded("steps", most)) }
+    pub fn spend(&self, bytes: usize) -> Known<()> {
+        let limit = self.call.context().limits().steps;
+        if self.disk.spend(1 + bytes / 16) { Ok(()) } else { Err(Limits::exceeded("steps", limit)) }
     }
 
     pub fn is_in_doubt(&self) -> bool {
         self.doubt.is_some()
     }
 
-    pub fn launch(&mut self, code: Code, site: &Site) {
-        self.launches.push(Launch {
+    /// Whether the task that `key` names, with its arguments, has yet to run. Each runs once.
+    pub fn is_first_visit(&mut self, key: Vec<Word>) -> bool {
+        !self.visited.contains(&(key.clone(), false))
+            && self.visited.insert((key, self.is_in_doubt()))
+    }
+
+    pub fn launch(&mut self, code: Code, site: &Site) -> &mut Launch {
+        self.launches.push_mut(Launch {
             directory: Some(site.directory.clone()),
             env: site.env.clone(),
             doubt: self.doubt.clone(),
             ..Launch::new(code, site.via.clone())
-        });
+        })
     }
 
     /// Leaves a gap for one line or task that could not be followed.
@@ -165,14 +171,14 @@ impl<'a> Plan<'a> {
     }
 
     /// Has a shell run each text that `text` may be.
-    pub fn run(&mut self, text: &str, site: &Site) -> Known<()> {
-        for text in self.variants(text)?.iter().filter(|text| !text.trim().is_empty()) {
-            self.spend(text.len() + 16 * site.env.len())?;
+    pub fn run(&mut self, text: &Word, site: &Site) -> Known<()> {
+        for text in self.variants(text)?.iter().filter(|text| !text.marked().trim().is_empty()) {
+            self.spend(text.marked().len() + 16 * site.env.len())?;
             let mut site = site.clone();
             let code = if site.interpreter.is_empty() {
-                Code::Text(script::code(text, &self.marks, &mut site.env), site.shell.clone())
+                Code::Text(script::code(text, self, &mut site.env), site.shell.clone())
             } else {
-                Code::Argv([&site.interpreter[..], &[self.marks.word(text)]].concat())
+                Code::Argv([&site.interpreter[..], &[self.plain(text)]].concat())
             };
             self.launch(code, &site);
         }
@@ -180,61 +186,18 @@ impl<'a> Plan<'a> {
     }
 
     /// Runs `text` as a script, which may name its interpreter on a `#!` line.
-    pub fn run_script(&mut self, text: &str, site: &Site) -> Known<()> {
+    pub fn run_script(&mut self, text: &Word, site: &Site) -> Known<()> {
         let Some((line, body)) = text.strip_prefix("#!").and_then(|text| text.split_once('\n'))
         else {
             return self.run(text, site);
         };
         let mut site = site.clone();
-        site.interpret_with(split_words(&self.marks.word(line)));
+        site.interpret_with(split_words(&self.plain(&line)));
         if site.interpreter.is_empty() {
-            return self.run(body, &site);
+            return self.run(&body, &site);
         }
-        self.launch(Code::Argv(site.interpreter.clone()), &site);
-        let body = self.marks.word(body);
-        self.launches.last_mut().into_iter().for_each(|launch| launch.stdin = Some(body.clone()));
+        let body = self.plain(&body);
+        self.launch(Code::Argv(site.interpreter.clone()), &site).stdin = Some(body);
         Ok(())
-    }
-
-    /// The texts that `text` may be. Where there are many, only the choices that decide which
-    /// programs run are made, and the others become unknown values.
-    pub fn variants(&mut self, text: &str) -> Known<Vec<String>> {
-        if is_known(text) {
-            return Ok(vec![text.to_owned()]);
-        }
-        let any = |text: &str, marks: &Marks| text.chars().find(|&c| marks.choices(c).is_some());
-        let all = self.choose(text, any)?;
-        if all.iter().all(|text| any(text, &self.marks).is_none()) {
-            return Ok(all);
-        }
-        let few = self.choose(text, script::choice_of_program)?;
-        Ok(few.iter().map(|text| self.marks.without_choices(text)).collect())
-    }
-
-    /// Makes each choice that `next` finds in every way, as long as that gives only a few texts.
-    fn choose(&mut self, text: &str, next: fn(&str, &Marks) -> Option<char>) -> Known<Vec<String>> {
-        const MAX: usize = 16;
-        let (mut done, mut pending) = (Vec::new(), VecDeque::from([text.to_owned()]));
-        while let Some(text) = pending.pop_front() {
-            self.spend(text.len())?;
-            let choice =
-                next(&text, &self.marks).and_then(|c| Some((c, self.marks.choices(c)?.to_vec())));
-            match choice.filter(|(_, texts)| done.len() + pending.len() + texts.len() <= MAX) {
-                Some((mark, texts)) => {
-                    for choice in texts {
-                        self.spend(text.matches(mark).count().saturating_mul(choice.len()))?;
-                        pending.push_back(text.replace(mark, &choice));
-                    }
-                }
-                None if done.contains(&text) => {}
-                None => done.push(text),
-            }
-        }
-        Ok(done)
-    }
-
-    /// The variable `name` of the runner's own environment.
-    pub fn variable(&mut self, name: &str) -> Option<String> {
-        self.call.env.get(name).map(|value| self.marks.import(&value))
     }
 }

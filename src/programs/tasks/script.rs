@@ -1,58 +1,73 @@
 //! Turns the text of a recipe into code for a shell.
 
-use super::marks::{Mark, Marks, is_known, is_mark, shown};
+use super::plan::Plan;
+use super::values::data;
 use crate::names::is_among;
 use crate::programs::EnvChange;
-use crate::word::{Piece, Shape, Word, WordBuilder};
+use crate::word::{HOLE, Hole, HoleKind, Piece, Shape, Word, WordBuilder};
 
 /// `text` as shell code, with the variables that it needs added to `env`.
 ///
-/// A hole in code could hold any command. So a mark that stands for data becomes a reference to a
-/// variable whose value is the hole, which makes it an unknown argument and no more.
-pub(super) fn code(text: &str, marks: &Marks, env: &mut Vec<EnvChange>) -> Word {
-    if is_known(text) {
-        return text.into();
+/// A hole in code could hold any command. So a hole that stands for data becomes a reference to a
+/// variable whose value is that hole, which makes it an unknown argument and no more.
+pub(super) fn code(text: &Word, plan: &Plan, env: &mut Vec<EnvChange>) -> Word {
+    if text.known().is_some() {
+        return text.clone();
     }
     let (mut code, mut position) = (WordBuilder::default(), Position::default());
-    let mut chars = text.chars().peekable();
+    let mut holes = text.holes().iter();
+    let mut chars = text.marked().chars().peekable();
     while let Some(c) = chars.next() {
-        if !is_mark(c) {
-            code.push(&Word::from(&*c.encode_utf8(&mut [0; 4])));
-            position.pass(c);
-        } else if marks.is_absent(c) && (position.names_program() || position.is_escaped) {
+        match if c == HOLE { holes.next() } else { None } {
+            None => code.push_str(c.encode_utf8(&mut [0; 4])),
             // `$(SUDO) cp` runs `cp`.
-        } else if marks.may_be_code(c) || !marks.hole(c).has_open_hole() {
-            code.push(&marks.hole(c));
-            position.pass('x');
-        } else {
-            let name = format!("CMDSCAN_{:X}", u32::from(c));
-            // As part of a longer word, such as `$(BIN)/lint`, a value is taken not to split.
-            let is_text = |c: char| c.is_alphanumeric() || "/._-=@:".contains(c);
-            let is_part = is_text(position.previous) || chars.peek().copied().is_some_and(is_text);
-            code.push_str(&match position.open.last() {
-                Some('\'') => format!("'\"${{{name}}}\"'"),
-                Some('"') => format!("${{{name}}}"),
-                _ if is_part => format!("\"${{{name}}}\""),
-                _ => format!("${{{name}}}"),
-            });
-            env.push(EnvChange::Set(name.into(), marks.hole(c)));
-            position.pass(c);
+            Some(hole) if is_unset(hole) && (position.names_program() || position.is_escaped) => {
+                continue;
+            }
+            Some(hole) if plan.may_be_code(hole) || hole.shape() < Shape::Text => {
+                code.push(&plan.plain_hole(hole));
+            }
+            Some(hole) => {
+                let name = format!("CMDSCAN_{}", env.len());
+                // As part of a longer word, such as `$(BIN)/lint`, a value is taken not to split.
+                let is_text = |c: char| c.is_alphanumeric() || "/._-=@:".contains(c);
+                let is_part =
+                    is_text(position.previous) || chars.peek().is_some_and(|&c| is_text(c));
+                code.push_str(&match position.open.last() {
+                    Some('\'') => format!("'\"${{{name}}}\"'"),
+                    Some('"') => format!("${{{name}}}"),
+                    _ if is_part => format!("\"${{{name}}}\""),
+                    _ => format!("${{{name}}}"),
+                });
+                env.push(EnvChange::Set(name.into(), plan.plain_hole(hole)));
+            }
         }
+        position.pass(c);
     }
     code.finish()
 }
 
+pub(super) fn is_unset(hole: &Hole) -> bool {
+    hole.kind() == HoleKind::Unset
+}
+
 /// The first choice in `text` that may change which programs run.
-pub(super) fn choice_of_program(text: &str, marks: &Marks) -> Option<char> {
+pub(super) fn choice_of_program(text: &Word, plan: &Plan) -> Option<Hole> {
     let mut position = Position::default();
-    text.chars().find(|&c| {
-        let decides =
-            marks.choices(c).is_some() && (position.names_program() || marks.may_be_code(c));
-        if !marks.is_absent(c) {
-            position.pass(c);
+    for piece in text.pieces() {
+        match piece {
+            Piece::Text(known) => known.chars().for_each(|c| position.pass(c)),
+            Piece::Hole(hole) if is_unset(hole) => {}
+            Piece::Hole(hole) => {
+                let decides = position.names_program() || plan.may_be_code(hole);
+                if decides && plan.alternatives(hole).is_some() {
+                    return Some(hole.clone());
+                }
+                position.pass(HOLE);
+            }
         }
-        decides
-    })
+    }
+    None
 }
 
 /// Just enough of the shell's lexical state to tell how a reference must be written.
@@ -113,24 +128,25 @@ impl Position {
 }
 
 /// `command` followed by `args`, each quoted as one word.
-pub(super) fn with_arguments(command: &str, args: &[Word], marks: &mut Marks) -> String {
-    let mut text = command.trim_end().to_owned();
+pub(super) fn with_arguments(command: impl Into<Word>, args: &[Word]) -> Word {
+    let (command, mut text) = (command.into(), WordBuilder::default());
+    text.push(&command.slice(..command.marked().trim_end().len()));
     for arg in args {
         text.push_str(if arg.is("") { " ''" } else { " " });
         for piece in arg.pieces() {
-            text += &match piece {
-                Piece::Text(known) => single_quoted(&shown(known)),
+            text.push(&match piece {
+                Piece::Text(known) => single_quoted(&known.into()),
                 Piece::Hole(hole) => match hole.shape() {
-                    Shape::Words => marks.data(hole.source()),
-                    Shape::Text => format!("\"{}\"", marks.data(hole.source())),
-                    _ => marks.add(Mark::Hole(hole.clone())),
+                    Shape::Words => data(hole.source()),
+                    Shape::Text => Word::from("\"").then(data(hole.source())).then("\""),
+                    _ => hole.clone().into(),
                 },
-            };
+            });
         }
     }
-    text
+    text.finish()
 }
 
-pub(super) fn single_quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
+pub(super) fn single_quoted(text: &Word) -> Word {
+    Word::from("'").then(text.replace("'", &r"'\''".into())).then("'")
 }

@@ -6,13 +6,13 @@ use super::file::Justfile;
 use super::lexer::{self, Token, bracketed, split};
 use crate::answer::{Known, Truth};
 use crate::programs::paths::parent;
-use crate::programs::tasks::disk::{invalid, join, normalized};
-use crate::programs::tasks::marks::is_known;
+use crate::programs::tasks::disk::{ancestors, invalid, join, normalized};
 use crate::programs::tasks::plan::{Plan, Planner, Site};
 use crate::programs::tasks::script::single_quoted;
-use crate::word::Word;
+use crate::programs::tasks::values::{data, trimmed};
+use crate::word::{Word, WordBuilder};
 
-pub(super) type Values = BTreeMap<String, String>;
+pub(super) type Values = BTreeMap<String, Word>;
 
 pub(super) struct Scope<'s, 'a> {
     pub plan: &'s mut Plan<'a>,
@@ -25,6 +25,8 @@ pub(super) struct Scope<'s, 'a> {
     /// The file's variables, as far as they are evaluated or overridden.
     pub globals: &'s mut Values,
     pub parameters: Values,
+    /// The functions being evaluated. A recursive call is not followed.
+    pub calling: Vec<String>,
 }
 
 impl<'a> Planner<'a> for Scope<'_, 'a> {
@@ -34,84 +36,94 @@ impl<'a> Planner<'a> for Scope<'_, 'a> {
 }
 
 impl Scope<'_, '_> {
-    pub fn variable(&mut self, name: &str) -> Known<String> {
+    pub fn variable(&mut self, name: &str) -> Known<Word> {
         if let Some(value) = self.parameters.get(name).or(self.globals.get(name)) {
             return Ok(value.clone());
         }
         // Any other name is one of just's constants, such as `BOLD`.
         let Some(variable) = self.file.variables.get(name) else {
-            return Ok(self.plan.marks.data(name));
+            return Ok(data(name));
         };
-        let parameters = std::mem::take(&mut self.parameters);
-        let value = self.expression(&mut &variable.value[..]);
-        self.parameters = parameters;
-        self.globals.insert(name.to_owned(), value.clone()?);
+        let value = self.with_parameters(Values::new(), &variable.value)?;
+        self.globals.insert(name.to_owned(), value.clone());
+        Ok(value)
+    }
+
+    /// Evaluates `expression` with `parameters` in place of the recipe's.
+    fn with_parameters(&mut self, parameters: Values, mut expression: &[Token]) -> Known<Word> {
+        let outer = std::mem::replace(&mut self.parameters, parameters);
+        let value = self.expression(&mut expression);
+        self.parameters = outer;
         value
     }
 
     /// `text` with each `{{ … }}` evaluated.
-    pub fn interpolate(&mut self, mut rest: &str) -> Known<String> {
-        let mut text = String::new();
+    pub fn interpolate(&mut self, mut rest: &str) -> Known<Word> {
+        let mut text = WordBuilder::default();
         while let Some((before, after)) = rest.split_once("{{") {
-            text += before;
+            text.push_str(before);
             rest = after;
             if let Some(after) = rest.strip_prefix("{{") {
-                text += "{{";
+                text.push_str("{{");
                 rest = after;
             } else {
                 let tokens = lexer::tokens(&mut rest, "}}").ok_or_else(|| invalid(self.source))?;
-                text += &self.expression(&mut &tokens[..])?;
+                text.push(&self.expression(&mut &tokens[..])?);
             }
         }
-        Ok(text + rest)
+        Ok(text.finish().then(rest))
     }
 
     /// The values of a list that commas separate.
-    pub fn list(&mut self, tokens: &[Token]) -> Known<Vec<String>> {
+    pub fn list(&mut self, tokens: &[Token]) -> Known<Vec<Word>> {
         split(tokens, ",").map(|mut item| self.expression(&mut item)).collect()
     }
 
     /// Takes one expression off `tokens`.
-    pub fn expression(&mut self, tokens: &mut &[Token]) -> Known<String> {
+    pub fn expression(&mut self, tokens: &mut &[Token]) -> Known<Word> {
         self.nested(|scope| scope.operations(tokens))
     }
 
-    fn operations(&mut self, tokens: &mut &[Token]) -> Known<String> {
-        let mut value = if tokens.starts_with(&[Token::Sign("/")]) {
-            String::new()
-        } else {
-            self.operand(tokens)?
-        };
+    fn operations(&mut self, tokens: &mut &[Token]) -> Known<Word> {
+        let is_absolute = tokens.starts_with(&[Token::Sign("/")]);
+        let mut value = if is_absolute { Word::default() } else { self.operand(tokens)? };
         while let [Token::Sign(sign @ ("+" | "/" | "&&" | "||")), rest @ ..] = *tokens {
             *tokens = rest;
             let right =
                 if sign.len() == 1 { self.operand(tokens)? } else { self.expression(tokens)? };
-            self.plan.spend(right.len())?;
-            match *sign {
-                "+" => value += &right,
-                "/" => value += &format!("/{right}"),
-                _ if !is_known(&value) => value = self.plan.marks.either([value, right]),
-                _ if value.is_empty() == (*sign == "||") => value = right,
-                _ => {}
-            }
+            value = match *sign {
+                "+" => value.then(right),
+                "/" => value.then("/").then(right),
+                _ if value.known().is_none() => self.plan.either([value, right]),
+                _ if value.is("") == (*sign == "||") => right,
+                _ => value,
+            };
+            self.plan.spend(value.marked().len())?;
         }
-        self.plan.spend(value.len()).map(|()| value)
+        self.plan.spend(value.marked().len()).map(|()| value)
     }
 
-    fn operand(&mut self, tokens: &mut &[Token]) -> Known<String> {
+    fn operand(&mut self, tokens: &mut &[Token]) -> Known<Word> {
         let whole = *tokens;
         let (first, rest) = whole.split_first().ok_or_else(|| invalid(self.source))?;
         *tokens = rest;
         match (first, rest.first()) {
-            (Token::Text(text), _) => Ok(text.clone()),
+            (Token::Text(text), _) => Ok(text.as_str().into()),
             (Token::Format(text), _) => self.interpolate(text),
-            (Token::Expanded(text), _) if !text.contains(['$', '~']) => Ok(text.clone()),
-            (Token::Expanded(text), _) => Ok(self.plan.marks.data(text)),
-            (Token::Backtick(command), _) => self.plan.capture(command, &self.site),
+            (Token::Expanded(text), _) if !text.contains(['$', '~']) => Ok(text.as_str().into()),
+            (Token::Expanded(text), _) => Ok(data(text)),
+            (Token::Backtick(command), _) => {
+                self.plan.capture(&command.as_str().into(), &self.site)
+            }
             (Token::Name(word), _) if word == "if" => self.conditional(tokens),
+            (Token::Name(name), Some(Token::Sign("("))) if name == "assert" => {
+                let mut inside = self.brackets(tokens)?;
+                self.comparison(&mut inside)?;
+                self.list(inside).map(|_| Word::default())
+            }
             (Token::Name(name), Some(Token::Sign("("))) => {
                 let inside = self.brackets(tokens)?;
-                let args = if name == "assert" { Vec::new() } else { self.list(inside)? };
+                let args = self.list(inside)?;
                 self.function(name, &args)
             }
             (Token::Name(name), _) => self.variable(name),
@@ -119,7 +131,7 @@ impl Scope<'_, '_> {
                 *tokens = whole;
                 let mut inside = self.brackets(tokens)?;
                 if *open == "[" {
-                    Ok(self.list(inside)?.join(" "))
+                    Ok(Word::join(&self.list(inside)?, " "))
                 } else {
                     self.expression(&mut inside)
                 }
@@ -134,21 +146,11 @@ impl Scope<'_, '_> {
     }
 
     /// What follows `if`: `a == b { c } else if … else { d }`.
-    fn conditional(&mut self, tokens: &mut &[Token]) -> Known<String> {
+    fn conditional(&mut self, tokens: &mut &[Token]) -> Known<Word> {
         let (mut arms, mut is_settled) = (Vec::new(), false);
         loop {
-            let mut holds = Truth::Yes;
-            if !tokens.starts_with(&[Token::Sign("{")]) {
-                let left = self.expression(tokens)?;
-                let operator = tokens.split_off_first().ok_or_else(|| invalid(self.source))?;
-                let right = self.expression(tokens)?;
-                holds = match operator {
-                    Token::Sign(sign @ ("==" | "!=")) if is_known(&left) && is_known(&right) => {
-                        ((left == right) == (*sign == "==")).into()
-                    }
-                    _ => Truth::Unknown(self.plan.marks.reason(&left)),
-                };
-            }
+            let is_last = tokens.starts_with(&[Token::Sign("{")]);
+            let holds = if is_last { Truth::Yes } else { self.comparison(tokens)? };
             let mut arm = self.brackets(tokens)?;
             if holds != Truth::No && !is_settled {
                 arms.push(self.expression(&mut arm)?);
@@ -157,72 +159,88 @@ impl Scope<'_, '_> {
             *tokens = match *tokens {
                 [one, other, rest @ ..] if one.is("else") && other.is("if") => rest,
                 [one, rest @ ..] if one.is("else") => rest,
-                _ => return Ok(self.plan.marks.either(arms)),
+                _ => return Ok(self.plan.either(arms)),
             };
         }
     }
 
-    fn function(&mut self, name: &str, args: &[String]) -> Known<String> {
-        let args: Vec<_> = args.iter().map(String::as_str).collect();
-        let path = match name.replace("_directory", "_dir").trim_end_matches("_native") {
-            "justfile" => Some(self.root.clone()),
-            "justfile_dir" => Some(parent(self.root)),
-            "source_file" => Some(self.source.clone()),
-            "source_dir" => Some(parent(self.source)),
-            "module_file" => Some(self.file.path.clone()),
-            "module_dir" => Some(parent(&self.file.path)),
-            "invocation_dir" => Some(self.plan.call.cwd.clone()),
-            "home_dir" => self.plan.call.env.get("HOME"),
-            "just_executable" => Some("just".into()),
-            _ => None,
-        };
-        if let Some(path) = path {
-            return Ok(self.plan.marks.import(&path));
+    /// Takes `a == b` or `a =~ b` off `tokens`.
+    fn comparison(&mut self, tokens: &mut &[Token]) -> Known<Truth> {
+        let left = self.expression(tokens)?;
+        let operator = tokens.split_off_first().ok_or_else(|| invalid(self.source))?;
+        let right = self.expression(tokens)?;
+        Ok(match (operator, left.known().zip(right.known())) {
+            (Token::Sign("=="), Some((left, right))) => (left == right).into(),
+            (Token::Sign("!="), Some((left, right))) => (left != right).into(),
+            _ => Truth::Unknown(left.reason()),
+        })
+    }
+
+    fn function(&mut self, name: &str, args: &[Word]) -> Known<Word> {
+        if let Some((names, body)) = self.file.functions.get(name)
+            && !self.calling.iter().any(|outer| outer == name)
+        {
+            self.calling.push(name.to_owned());
+            let value =
+                self.with_parameters(names.iter().cloned().zip(args.to_vec()).collect(), body);
+            self.calling.pop();
+            return value;
         }
-        let unknown = self.plan.marks.data(&format!("{name}(…)"));
-        Ok(match (name, &args[..]) {
+        let unknown = self.plan.computed_from(&format!("{name}(…)"), args);
+        Ok(match (name.replace("_directory", "_dir").trim_end_matches("_native"), args) {
+            ("justfile", _) => self.root.clone(),
+            ("justfile_dir", _) => parent(self.root),
+            ("source_file", _) => self.source.clone(),
+            ("source_dir", _) => parent(self.source),
+            ("module_file", _) => self.file.path.clone(),
+            ("module_dir", _) => parent(&self.file.path),
+            ("invocation_dir", _) => self.plan.call.cwd.clone(),
+            ("home_dir", _) => self.plan.call.env.get("HOME").unwrap_or(unknown),
+            ("just_executable", _) => "just".into(),
+            ("os_family", _) => "unix".into(),
+            ("error", _) => Word::default(),
             ("shell", [command, ..]) => {
                 let mut site = self.site.clone();
-                site.shell.args = args.iter().map(|arg| self.plan.marks.word(arg)).collect();
+                site.shell.args = args.iter().map(|arg| self.plan.plain(arg)).collect();
                 self.plan.capture(command, &site)?
             }
             ("env" | "env_var" | "env_var_or_default", [name, default @ ..]) => {
-                // A `.env` file may set what the environment lacks.
-                let loads = self.file.settings.keys().any(|setting| setting.starts_with("dotenv"));
-                match (self.plan.variable(name), default) {
-                    (Some(value), _) => value,
-                    (None, [default]) if !loads || !default.is_empty() => (*default).to_owned(),
-                    _ => unknown,
-                }
+                let default = default.first().filter(|_| !self.may_load(name));
+                self.plan.call.env.get(name.marked()).or(default.cloned()).unwrap_or(unknown)
             }
-            ("error" | "assert", _) => String::new(),
-            ("os_family", []) => "unix".into(),
-            ("quote", [text]) => self.each(text, |_, text| Ok(single_quoted(text)))?,
-            ("require" | "which" | "clean" | "trim", [text]) => text.trim().to_owned(),
-            ("absolute_path" | "canonicalize", [path]) if is_known(path) => {
-                normalized(&self.plan.marks.import(&join(&self.site.directory, path)))
+            ("quote", [text]) => self.map_variants(text, |_, text| Ok(single_quoted(text)))?,
+            ("require" | "which" | "clean" | "trim", [text]) => trimmed(text),
+            ("join", _) => Word::join(args, "/"),
+            _ if args.iter().any(|arg| arg.known().is_none()) => unknown,
+            ("absolute_path" | "canonicalize", [path]) => {
+                let path = path.path_from(&self.site.directory);
+                path.known().map_or(unknown, |path| normalized(path).into())
             }
-            ("join", _) => args.join("/"),
-            _ if !args.iter().all(|arg| is_known(arg)) => unknown,
             ("replace", [text, from, to]) => {
-                self.plan.spend(text.matches(from).count().saturating_mul(to.len()))?;
-                text.replace(from, to)
+                let count = text.marked().matches(from.marked()).count();
+                self.plan.spend(count.saturating_mul(to.marked().len()))?;
+                text.replace(from.marked(), to)
             }
-            ("prepend" | "append", [added, text]) => {
-                self.plan.spend(text.len().saturating_mul(added.len()))?;
-                let (before, after) = if name == "append" { ("", *added) } else { (*added, "") };
-                text.split_whitespace()
-                    .map(|word| format!("{before}{word}{after}"))
-                    .collect::<Vec<_>>()
-                    .join(" ")
+            // A regular expression often has `|` in it, which does not reach the result.
+            ("replace_regex", [text, _, to]) => {
+                self.plan.computed_from("replace_regex(…)", &[text.clone(), to.clone()])
             }
-            ("lowercase", [text]) => text.to_lowercase(),
-            ("uppercase", [text]) => text.to_uppercase(),
-            ("trim_start_match", [text, start]) => {
-                text.strip_prefix(start).unwrap_or(text).to_owned()
-            }
-            ("trim_end_match", [text, end]) => text.strip_suffix(end).unwrap_or(text).to_owned(),
             _ => unknown,
+        })
+    }
+
+    /// Whether a `.env` file that just loads may set the variable `name`.
+    fn may_load(&mut self, name: &Word) -> bool {
+        if name.known().is_none() {
+            return true;
+        }
+        let mut settings = self.file.settings.iter().filter(|(key, _)| key.starts_with("dotenv"));
+        settings.any(|(_, value)| {
+            let file = if let [Token::Text(file)] = &value[..] { file } else { ".env" };
+            let mut texts =
+                ancestors(&self.site.directory).map(|at| self.plan.read(&join(&at, file)));
+            let nearest = texts.find_map(Result::transpose);
+            nearest.is_some_and(|text| text.map_or(true, |text| text.contains(name.marked())))
         })
     }
 }

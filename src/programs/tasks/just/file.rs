@@ -15,11 +15,14 @@ pub(super) struct Justfile {
     /// In the order of the file. A name may have several, for different systems.
     pub recipes: Vec<Recipe>,
     pub variables: BTreeMap<String, Variable>,
-    pub aliases: BTreeMap<String, Vec<String>>,
+    pub aliases: BTreeMap<String, Word>,
     /// Each module's name, and the paths at which its file may be.
     pub modules: BTreeMap<String, Vec<Word>>,
     /// The tokens of each setting's value, which are none for a bare `set name`.
     pub settings: BTreeMap<String, Vec<Token>>,
+    /// The parameters and the body of each function that it defines.
+    pub functions: BTreeMap<String, (Vec<String>, Vec<Token>)>,
+    /// The files that were imported, so that a cycle ends.
     read: Vec<String>,
 }
 
@@ -27,6 +30,7 @@ pub(super) struct Justfile {
 pub(super) struct Variable {
     pub value: Vec<Token>,
     pub is_exported: bool,
+    pub is_eager: bool,
 }
 
 #[derive(Debug, Default)]
@@ -53,8 +57,8 @@ pub(super) struct Parameter {
 
 #[derive(Debug)]
 pub(super) struct Dependency {
-    /// Modules, then the recipe.
-    pub path: Vec<String>,
+    /// `recipe` or `module::recipe`.
+    pub path: Word,
     /// One expression after another.
     pub arguments: Vec<Token>,
 }
@@ -72,12 +76,22 @@ impl Recipe {
     pub fn has(&self, attribute: &str) -> bool {
         self.attributes(attribute).next().is_some()
     }
+
+    pub fn is_for_unix(&self) -> bool {
+        !self.has("windows") || ["unix", "linux", "macos"].iter().any(|system| self.has(system))
+    }
 }
 
 impl Justfile {
     pub fn load(path: &Word, plan: &mut Plan) -> Known<Option<Justfile>> {
         let mut file = Justfile { path: path.clone(), ..Justfile::default() };
         Ok(file.import(path, plan)?.then_some(file))
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        self.aliases.contains_key(name)
+            || self.modules.contains_key(name)
+            || self.recipes.iter().any(|recipe| recipe.name == name)
     }
 
     pub fn is_set(&self, setting: &str) -> bool {
@@ -115,12 +129,19 @@ impl Justfile {
                         .insert(name.clone(), tokens.get(3..).unwrap_or_default().to_vec());
                 }
                 ([word, Token::Name(name), ..], Some(2)) if word.is("alias") => {
-                    self.aliases.insert(name.clone(), names(&tokens[3..]));
+                    self.aliases.insert(name.clone(), recipe_path(&tokens[3..]));
+                }
+                ([Token::Name(name), Token::Sign("("), ..], Some(at)) => {
+                    let parameters = tokens[1..at].iter().filter_map(Token::name).map(String::from);
+                    self.functions
+                        .insert(name.clone(), (parameters.collect(), tokens[at + 1..].to_vec()));
                 }
                 (_, Some(at)) => {
-                    let is_exported = at > 1 && tokens[0].is("export");
+                    let [is_exported, is_eager] =
+                        ["export", "eager"].map(|word| at > 1 && tokens[0].is(word));
                     let name = tokens[..at].last().and_then(Token::name);
-                    let variable = Variable { value: tokens[at + 1..].to_vec(), is_exported };
+                    let variable =
+                        Variable { value: tokens[at + 1..].to_vec(), is_exported, is_eager };
                     self.variables.extend(name.map(|name| (name.to_owned(), variable)));
                 }
                 ([word, Token::Text(name) | Token::Expanded(name)], _)
@@ -185,8 +206,8 @@ impl Justfile {
     }
 }
 
-fn names(tokens: &[Token]) -> Vec<String> {
-    tokens.iter().filter_map(Token::name).map(str::to_owned).collect()
+fn recipe_path(tokens: &[Token]) -> Word {
+    tokens.iter().filter_map(Token::name).collect::<Vec<_>>().join("::").into()
 }
 
 /// `@name $a b="x" +c: first (second a) && last`
@@ -229,7 +250,7 @@ fn header(tokens: &[Token]) -> Option<Recipe> {
             list = &mut recipe.after;
         } else {
             let (path, arguments) = call.split_at_checked(path_length(call))?;
-            list.push(Dependency { path: names(path), arguments: arguments.to_vec() });
+            list.push(Dependency { path: recipe_path(path), arguments: arguments.to_vec() });
         }
     }
     Some(recipe)

@@ -1,19 +1,18 @@
-//! just's recipes.
+//! just: finds the justfile, evaluates its variables, and follows recipes and their dependencies.
 
 mod evaluate;
 mod file;
 mod lexer;
 mod recipe;
 
-use std::collections::HashSet;
-
 use self::evaluate::{Scope, Values};
 use self::file::{Dependency, Justfile, Recipe};
 use self::lexer::bracketed;
 
-use super::disk::{ancestors, join};
+use super::disk::{ancestors, file_argument, join};
 use super::plan::{Plan, Planner, Site};
-use crate::answer::Known;
+use super::values::data;
+use crate::answer::{Cause, Known};
 use crate::options::{Parsed, Spec};
 use crate::programs::Code;
 use crate::programs::paths::parent;
@@ -34,8 +33,6 @@ struct Just<'p, 'a> {
     plan: &'p mut Plan<'a>,
     root: Word,
     follows_dependencies: bool,
-    /// Each recipe runs once for each list of arguments.
-    reached: HashSet<(Word, usize, Vec<String>, bool)>,
 }
 
 /// A justfile whose variables are evaluated.
@@ -51,86 +48,76 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     if args.has_role("idle") {
         return Ok(());
     }
-    let mut operands: Vec<_> = args.operands.iter().map(|word| plan.marks.import(word)).collect();
+    if args.has("--choose") || args.has("--global-justfile") {
+        return Err(Cause::Unlisted.because("which recipe just runs with this option is not known"));
+    }
+    let mut operands: Vec<Word> = args.operands.iter().copied().cloned().collect();
     let mut overrides = Values::new();
     for given in args.options.iter().filter(|given| given.definition.is("--set")) {
-        let pair = words.get(given.index + 1).zip(given.value.as_ref());
-        overrides
-            .extend(pair.map(|(name, value)| (name.prefix().to_owned(), plan.marks.import(value))));
+        let name = words.get(given.index + 1).map(|name| name.prefix().to_owned());
+        overrides.extend(name.zip(given.value.clone()));
     }
-    let count = operands.iter().take_while(|operand| operand.contains('=')).count();
-    for assignment in operands.drain(..count) {
-        overrides.extend(
-            assignment.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())),
-        );
+    let count = operands.iter().take_while(|operand| operand.marked().contains('=')).count();
+    for (name, value) in operands.drain(..count).filter_map(|operand| operand.split_once('=')) {
+        overrides.insert(name.require()?.to_owned(), value);
     }
     // `just path/to/recipe` searches from that directory.
     let mut start = None;
-    if let Some(slash) =
-        operands.first().and_then(|first| first.rfind('/')).filter(|_| !args.has("--command"))
+    if let Some(first) = operands.first_mut().filter(|_| !args.has("--command"))
+        && let Some(slash) = first.marked().rfind('/')
     {
-        start = Some(plan.marks.word(operands[0].drain(..=slash).as_str()));
-        operands.drain(..usize::from(operands[0].is_empty()));
+        start = Some(first.slice(..=slash));
+        *first = first.slice(slash + 1..);
     }
     let mut start = plan.directory(&start)?;
-    while let Some(file) = find(&args, &start, plan)? {
-        let is_lacking = |name: &String| !file.defines(name.split("::").next().unwrap_or(name));
+    let name = operands.first().and_then(|name| name.marked().split("::").next()).unwrap_or("");
+    let file = loop {
+        let Some(file) = find(&args, &start, plan)? else { return Ok(()) };
         let above = parent(&parent(&file.path));
-        if file.is_set("fallback")
-            && operands.first().is_some_and(is_lacking)
-            && above != start
-            && !args.has("--justfile")
-        {
-            start = above;
-            continue;
+        let falls_back = file.is_set("fallback") && !name.is_empty() && !file.defines(name);
+        if !falls_back || above == start || args.has("--justfile") {
+            break file;
         }
-        let directory = match args.value("--working-directory") {
-            Some(directory) => plan.call.path(directory),
-            None if args.has("--global-justfile") => plan.call.cwd.clone(),
-            None => parent(&file.path),
-        };
-        let follows_dependencies = !args.has("--no-deps");
-        let mut just =
-            Just { plan, root: file.path.clone(), follows_dependencies, reached: HashSet::new() };
-        let module = just.open(file, directory, overrides)?;
-        if args.has("--command") {
-            just.plan
-                .launch(Code::Argv(args.operands.iter().copied().cloned().collect()), &module.site);
-        } else if args.has("--choose") {
-            let choice = just.plan.marks.data("the recipe that is chosen");
-            just.run_words(&module, &[choice])?;
-        } else if !args.has("--evaluate") {
-            just.run_words(&module, &operands)?;
+        start = above;
+    };
+    let directory = match setting(&args, "--working-directory", "JUST_WORKING_DIRECTORY", plan) {
+        Some(directory) => plan.call.path(&directory),
+        None if file.path.is("/dev/stdin") => plan.call.cwd.clone(),
+        None => parent(&file.path),
+    };
+    let follows_dependencies = !args.has("--no-deps");
+    let mut just = Just { plan, root: file.path.clone(), follows_dependencies };
+    let mut module = just.open(file, directory, overrides)?;
+    if let Some(shell) = args.value("--shell") {
+        let command = std::iter::once(shell).chain(args.values("--shell-arg")).cloned();
+        let option = (!args.has("--shell-arg")).then(|| "-c".into());
+        module.site.interpret_with(command.chain(option).collect());
+    }
+    if args.has("--command") {
+        just.plan.launch(Code::Argv(operands), &module.site);
+    } else if !args.has("--evaluate") {
+        just.run_words(&module, &operands)?;
+        // An argument that splits may go on to name any recipe.
+        if let Some(word) = words.iter().find(|word| word.may_split()) {
+            just.run_words(&module, &[data(word.holes()[0].source())])?;
         }
-        break;
     }
     Ok(())
 }
 
-fn find(args: &Parsed, start: &Word, plan: &mut Plan) -> Known<Option<Justfile>> {
-    let home = plan.call.env.get("HOME").filter(|_| args.has("--global-justfile"));
-    let paths: Vec<_> =
-        match (args.value("--justfile").cloned().or(plan.call.env.get("JUST_JUSTFILE")), home) {
-            (Some(path), _) => vec![plan.call.path(&path)],
-            (_, Some(home)) => [".config/just/justfile", "justfile", ".justfile"]
-                .map(|name| join(&home, name))
-                .into(),
-            _ => ancestors(start)
-                .flat_map(|directory| {
-                    ["justfile", "Justfile", ".justfile", "JUSTFILE", ".Justfile"]
-                        .map(|name| join(&directory, name))
-                })
-                .collect(),
-        };
-    paths.iter().find_map(|path| Justfile::load(path, plan).transpose()).transpose()
+/// The value of an option, or else of the environment variable that stands for it.
+fn setting(args: &Parsed, option: &str, variable: &str, plan: &Plan) -> Option<Word> {
+    args.value(option).cloned().or_else(|| plan.call.env.get(variable))
 }
 
-impl Justfile {
-    fn defines(&self, name: &str) -> bool {
-        self.aliases.contains_key(name)
-            || self.modules.contains_key(name)
-            || self.recipes.iter().any(|recipe| recipe.name == name)
+fn find(args: &Parsed, start: &Word, plan: &mut Plan) -> Known<Option<Justfile>> {
+    const NAMES: [&str; 6] =
+        ["justfile", "Justfile", ".justfile", "JUSTFILE", ".Justfile", "JustFile"];
+    if let Some(path) = setting(args, "--justfile", "JUST_JUSTFILE", plan) {
+        return Justfile::load(&plan.call.path(&file_argument(&path)), plan);
     }
+    let mut paths = ancestors(start).flat_map(|directory| NAMES.map(|name| join(&directory, name)));
+    paths.find_map(|path| Justfile::load(&path, plan).transpose()).transpose()
 }
 
 impl<'a> Planner<'a> for Just<'_, 'a> {
@@ -151,23 +138,22 @@ impl<'a> Just<'_, 'a> {
             site,
             globals: &mut globals,
             parameters: Values::new(),
+            calling: Vec::new(),
         };
         if let Some(tokens) = file.settings.get("working-directory") {
             let directory = scope.expression(&mut &tokens[..])?;
-            scope.site.directory =
-                scope.plan.marks.word(&directory).path_from(&scope.site.directory);
+            scope.site.directory = scope.plan.plain(&directory).path_from(&scope.site.directory);
         }
         if let Some((inside, _)) = file.settings.get("shell").and_then(|tokens| bracketed(tokens)) {
-            let command =
-                scope.list(inside)?.iter().map(|word| scope.plan.marks.word(word)).collect();
+            let command = scope.list(inside)?.iter().map(|word| scope.plan.plain(word)).collect();
             scope.site.interpret_with(command);
         }
         for (name, variable) in &file.variables {
             let is_exported = variable.is_exported || file.is_set("export");
-            if is_exported || !file.is_set("lazy") {
+            if is_exported || variable.is_eager || !file.is_set("lazy") {
                 let value = scope.variable(name)?;
                 if is_exported {
-                    scope.site.set(name, scope.plan.marks.word(&value));
+                    scope.site.set(name, scope.plan.plain(&value));
                 }
             }
         }
@@ -176,11 +162,10 @@ impl<'a> Just<'_, 'a> {
     }
 
     /// Runs what the command line names: recipes, each followed by its arguments.
-    fn run_words(&mut self, module: &Module, mut words: &[String]) -> Known<()> {
+    fn run_words(&mut self, module: &Module, mut words: &[Word]) -> Known<()> {
         loop {
-            let (name, args) = words.split_first().map_or(("", words), |(name, args)| (name, args));
-            let used = self.run_path(module, name, args)?;
-            words = &args[used..];
+            let name = words.split_off_first().cloned().unwrap_or_default();
+            words = &words[self.run_path(module, &name, words)?..];
             if words.is_empty() {
                 return Ok(());
             }
@@ -188,36 +173,41 @@ impl<'a> Just<'_, 'a> {
     }
 
     /// Runs `module::recipe`, or for no name the default one, and says how many `args` it took.
-    fn run_path(&mut self, module: &Module, path: &str, args: &[String]) -> Known<usize> {
+    fn run_path(&mut self, module: &Module, path: &Word, args: &[Word]) -> Known<usize> {
         self.nested(|just| just.resolve(module, path, args))
     }
 
-    fn resolve(&mut self, module: &Module, path: &str, args: &[String]) -> Known<usize> {
+    fn resolve(&mut self, module: &Module, path: &Word, args: &[Word]) -> Known<usize> {
         let file = &module.file;
-        let (name, inner) =
-            path.split_once("::").map_or((path, None), |(name, inner)| (name, Some(inner)));
-        if let Some(target) = file.aliases.get(name) {
-            return self.run_path(module, &target.join("::"), args);
+        let (name, inner) = match path.marked().find("::") {
+            Some(at) => (path.slice(..at), Some(path.slice(at + 2..))),
+            None => (path.clone(), None),
+        };
+        if let Some(target) = file.aliases.get(name.marked()) {
+            return self.run_path(module, target, args);
         }
-        if let Some(found) = file.module(name, self.plan)? {
+        if let Some(found) = file.module(name.marked(), self.plan)? {
             let directory = parent(&found.path);
             let found = self.open(found, directory, Values::new())?;
             return match (inner, args) {
                 (None, [inner, args @ ..]) => Ok(1 + self.run_path(&found, inner, args)?),
-                _ => self.run_path(&found, inner.unwrap_or(""), args),
+                (inner, _) => self.run_path(&found, &inner.unwrap_or_default(), args),
             };
         }
         self.plan.spend(file.recipes.len())?;
-        let default =
-            || file.recipes.iter().find(|recipe| recipe.has("default")).or(file.recipes.first());
-        let wanted =
-            if name.is_empty() { default().map_or("", |recipe| &recipe.name) } else { name };
-        let (wanted, mut used) = (self.plan.marks.word(wanted), 0);
-        let is_for_us = |recipe: &&Recipe| {
-            !recipe.has("windows")
-                || ["unix", "linux", "macos"].iter().any(|system| recipe.has(system))
+        // A name that is not known may lead into any module.
+        for other in file.modules.keys().filter(|_| name.known().is_none()) {
+            let path = Word::from(format!("{other}::")).then(data("a recipe of the module"));
+            self.given(name.equals(other), |just| just.run_path(module, &path, args).map(drop))?;
+        }
+        let recipes = || file.recipes.iter().filter(|recipe| recipe.is_for_unix());
+        let default = || recipes().find(|recipe| recipe.has("default")).or(recipes().next());
+        let wanted = match name.is("") {
+            true => default().map(|recipe| recipe.name.as_str().into()).unwrap_or_default(),
+            false => self.plan.plain(&name),
         };
-        for recipe in file.recipes.iter().filter(is_for_us) {
+        let mut used = 0;
+        for recipe in recipes() {
             let takes_all = recipe.has("arg")
                 || recipe.parameters.iter().any(|parameter| parameter.is_variadic);
             let count =
@@ -232,9 +222,9 @@ impl<'a> Just<'_, 'a> {
         Ok(used)
     }
 
-    fn run_recipe(&mut self, module: &Module, recipe: &Recipe, args: &[String]) -> Known<()> {
-        let key = (recipe.file.clone(), recipe.position, args.to_vec(), self.plan.is_in_doubt());
-        if !self.reached.insert(key) {
+    fn run_recipe(&mut self, module: &Module, recipe: &Recipe, args: &[Word]) -> Known<()> {
+        let key = [recipe.file.clone(), recipe.position.to_string().into()];
+        if !self.plan.is_first_visit([&key, args].concat()) {
             return Ok(());
         }
         let (parameters, site) = self.in_scope(module, recipe, Values::new(), |scope| {
@@ -242,8 +232,7 @@ impl<'a> Just<'_, 'a> {
             Ok((scope.parameters.clone(), scope.site.clone()))
         })?;
         let dependencies = |just: &mut Self, list: &[Dependency]| {
-            for dependency in list.iter().filter(|_| just.follows_dependencies).collect::<Vec<_>>()
-            {
+            for dependency in if just.follows_dependencies { list } else { &[] } {
                 let args = just.in_scope(module, recipe, parameters.clone(), |scope| {
                     let mut tokens = &dependency.arguments[..];
                     std::iter::from_fn(|| {
@@ -251,7 +240,7 @@ impl<'a> Just<'_, 'a> {
                     })
                     .collect::<Known<Vec<_>>>()
                 })?;
-                just.run_path(module, &dependency.path.join("::"), &args)?;
+                just.run_path(module, &dependency.path, &args)?;
             }
             Known::Ok(())
         };
@@ -278,6 +267,7 @@ impl<'a> Just<'_, 'a> {
             site,
             globals,
             parameters,
+            calling: Vec::new(),
         })
     }
 }

@@ -5,32 +5,33 @@ use super::file::Recipe;
 use super::lexer::bracketed;
 use crate::answer::Known;
 use crate::programs::tasks::plan::Site;
+use crate::word::Word;
 
 impl Scope<'_, '_> {
     /// Gives the parameters their values, and sets the site up for the body.
-    pub fn bind(&mut self, recipe: &Recipe, mut args: &[String]) -> Known<()> {
+    pub fn bind(&mut self, recipe: &Recipe, mut args: &[Word]) -> Known<()> {
         // `[arg("x", long)]` turns parameters into options, which are not matched up here.
         let has_options =
             recipe.attributes("arg").flatten().any(|token| token.is("long") || token.is("short"));
-        let is_unclear = has_options && args.iter().any(|arg| arg.starts_with('-'));
-        let mut positional = Vec::new();
+        let is_unclear = has_options && args.iter().any(|arg| arg.marked().starts_with('-'));
+        let (given, mut positional) = (args, Vec::new());
         for parameter in &recipe.parameters {
             let taken;
             (taken, args) =
                 args.split_at(if parameter.is_variadic { args.len() } else { args.len().min(1) });
             let values = match taken {
                 _ if is_unclear || has_options && !taken.is_empty() => {
-                    vec![self.plan.marks.data(&parameter.name)]
+                    vec![self.plan.computed_from(&parameter.name, given)]
                 }
                 [] if !parameter.default.is_empty() => {
                     vec![self.expression(&mut &parameter.default[..])?]
                 }
                 _ => taken.to_vec(),
             };
-            positional.extend(values.iter().map(|value| self.plan.marks.word(value)));
-            let value = values.join(" ");
+            positional.extend(values.iter().map(|value| self.plan.plain(value)));
+            let value = Word::join(&values, " ");
             if parameter.is_exported || self.file.is_set("export") {
-                self.site.set(&parameter.name, self.plan.marks.word(&value));
+                self.site.set(&parameter.name, self.plan.plain(&value));
             }
             self.parameters.insert(parameter.name.clone(), value);
         }
@@ -39,7 +40,7 @@ impl Scope<'_, '_> {
         }
         for pair in recipe.attributes("env") {
             if let [name, value] = &self.list(pair)?[..] {
-                self.site.set(name, self.plan.marks.word(value));
+                self.site.set(name.marked(), self.plan.plain(value));
             }
         }
         if recipe.has("no-cd") || self.file.is_set("no-cd") {
@@ -47,7 +48,7 @@ impl Scope<'_, '_> {
         }
         for mut tokens in recipe.attributes("working-directory") {
             let directory = self.expression(&mut tokens)?;
-            self.site.directory = self.plan.marks.word(&directory).path_from(&self.site.directory);
+            self.site.directory = self.plan.plain(&directory).path_from(&self.site.directory);
         }
         Ok(())
     }
@@ -59,9 +60,9 @@ impl Scope<'_, '_> {
                 command =
                     setting.and_then(|tokens| bracketed(tokens)).map_or(&[], |(inside, _)| inside);
             }
-            let command =
-                if command.is_empty() { "sh".to_owned() } else { self.list(command)?.join(" ") };
-            let script = format!("#!{command}\n{}", self.interpolate(&recipe.body)?);
+            let command = if command.is_empty() { vec!["sh".into()] } else { self.list(command)? };
+            let body = self.interpolate(&recipe.body)?;
+            let script = Word::from("#!").then(Word::join(&command, " ")).then("\n").then(body);
             return self.plan.run_script(&script, &site);
         }
         if recipe.body.starts_with("#!") {
@@ -70,6 +71,9 @@ impl Scope<'_, '_> {
         }
         let mut lines = recipe.body.lines();
         while let Some(first) = lines.next() {
+            if first.starts_with('#') && self.file.is_set("ignore-comments") {
+                continue;
+            }
             let mut line = first.trim_start_matches(['@', '-', '?']).to_owned();
             while line.ends_with('\\') {
                 line.pop();

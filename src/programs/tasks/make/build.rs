@@ -2,215 +2,208 @@
 
 use std::collections::HashSet;
 
-use super::rules::{Rule, Target, file_name};
+use super::expand::are_equal;
+use super::rules::{MakeTarget, Pattern, Rule, file_name};
 use super::variables::{Origin, Variable};
 use super::{Make, syntax, text};
 use crate::answer::{Cause, Known};
 use crate::programs::command_line::split_words;
 use crate::programs::tasks::disk::DISK_ACCESS;
-use crate::programs::tasks::marks::{is_known, is_mark};
 use crate::programs::tasks::plan::{Planner, Site};
-use crate::word::Word;
-
-/// The targets that were reached, each with whether that was in doubt.
-type Reached = HashSet<(String, bool)>;
+use crate::programs::tasks::script::is_unset;
+use crate::programs::tasks::values::has_no_known_text;
+use crate::word::{HOLE, HoleKind, Word};
 
 /// Variables to put back once a target is done.
 type Outer = Vec<(String, Option<Variable>)>;
 
 impl Make<'_, '_> {
-    pub fn build_goals(&mut self, goals: &[String]) -> Known<()> {
-        let mut reached = Reached::new();
-        self.remake_makefiles(&mut reached)?;
-        if goals.iter().all(|goal| goal.chars().all(is_mark)) {
+    pub fn build_goals(&mut self, goals: &[Word]) -> Known<()> {
+        self.remake_makefiles()?;
+        if goals.iter().all(has_no_known_text) {
             let default = self.names("$(.DEFAULT_GOAL)")?;
-            let is_used = self.is_true(&goals.concat()).map(|has_goal| !has_goal)?;
-            self.given(is_used, |make| {
-                default.iter().try_for_each(|goal| make.build(goal, &mut reached))
-            })?;
+            let is_used = !self.is_true(&Word::join(goals, ""))?;
+            self.given(is_used, |make| default.iter().try_for_each(|goal| make.build(goal)))?;
         }
-        goals.iter().try_for_each(|goal| self.build(file_name(goal), &mut reached))
+        goals.iter().try_for_each(|goal| self.build(&file_name(goal)))
     }
 
     /// Even `make -n` first remakes its makefiles, and then reads what that wrote.
-    fn remake_makefiles(&mut self, reached: &mut Reached) -> Known<()> {
+    fn remake_makefiles(&mut self) -> Known<()> {
         let is_dry = std::mem::take(&mut self.is_dry);
         let missing = std::mem::take(&mut self.rules.missing_includes);
-        for name in self.makefiles.clone().iter().chain(&missing) {
-            let (name, before) = (file_name(name), self.plan.launches.len());
-            if self.rules.targets.contains_key(name) {
-                self.build(name, reached)?;
-            }
-            if self.plan.launches.len() > before
-                && missing.iter().any(|other| file_name(other) == name)
+        for makefile in self.makefiles.clone().iter().chain(&missing) {
+            let (name, before) = (file_name(makefile), self.plan.launches.len());
+            if self.rules.targets.contains_key(&name) || !self.implicit_rules(&name, 0)?.is_empty()
             {
+                self.build(&name)?;
+            }
+            if self.plan.launches.len() > before && missing.contains(makefile) {
                 let reason = Cause::File.because(format!("make writes {name}, and then reads it"));
-                self.plan.hide(reason, &self.site(name));
+                self.plan.hide(reason, &self.site(name.marked()));
             }
         }
         self.is_dry = is_dry;
         Ok(())
     }
 
-    fn build(&mut self, name: &str, reached: &mut Reached) -> Known<()> {
-        let is_doubted = self.plan.is_in_doubt();
-        if reached.contains(&(name.to_owned(), false))
-            || !reached.insert((name.to_owned(), is_doubted))
-        {
+    fn build(&mut self, name: &Word) -> Known<()> {
+        if !self.plan.is_first_visit(vec![name.clone()]) {
             return Ok(());
         }
         let mut outer = Outer::new();
-        let result = self.nested(|make| make.build_target(name, &mut outer, reached));
+        let result = self.nested(|make| make.build_target(name, &mut outer));
         outer.into_iter().rev().for_each(|(name, variable)| self.restore(&name, variable));
         result
     }
 
-    fn build_target(&mut self, name: &str, outer: &mut Outer, reached: &mut Reached) -> Known<()> {
-        let Target { mut rules, variables } =
+    fn build_target(&mut self, name: &Word, outer: &mut Outer) -> Known<()> {
+        let MakeTarget { mut rules, variables } =
             self.rules.targets.get(name).cloned().unwrap_or_default();
         if rules.is_empty() {
-            self.build_lookalikes(name, reached)?;
+            self.build_possible_matches(name)?;
         }
         self.plan.spend(self.rules.pattern_variables.len())?;
-        let by_pattern = self
-            .rules
-            .pattern_variables
-            .iter()
-            .filter(|(pattern, _)| text::stem(pattern, name).is_some());
-        for assignment in by_pattern
-            .map(|(_, assignment)| assignment.clone())
-            .chain(variables)
-            .collect::<Vec<_>>()
-        {
+        let mut by_pattern = self.rules.pattern_variables.clone();
+        by_pattern.retain(|(pattern, _)| text::stem(pattern, name).is_some());
+        for assignment in by_pattern.iter().map(|(_, assignment)| assignment).chain(&variables) {
             let variable = self.expand(&assignment.name)?;
-            outer.push((variable.clone(), self.variables.get(variable.as_str()).cloned()));
-            self.assign(&assignment, Origin::File)?;
+            outer.push((variable.marked().into(), self.variables.get(variable.marked()).cloned()));
+            self.assign(assignment, Origin::File)?;
         }
-        if rules.iter().all(|rule| self.rules.lines(rule).is_empty())
+        let has_recipe = |make: &Self, rule: &Rule| !make.rules.lines(rule).is_empty();
+        if !rules.iter().any(|rule| rule.is_certain && has_recipe(self, rule))
             && !self.rules.phony.contains(name)
         {
             rules.extend(self.implicit_rules(name, 0)?);
         }
         if rules.is_empty()
-            && let Some(last_resort) = self.rules.targets.get(".DEFAULT").cloned()
+            && let Some(last_resort) = self.rules.targets.get(&".DEFAULT".into()).cloned()
             && !self.may_exist(name)?
         {
             rules = last_resort.rules;
         }
         outer.push(("@".into(), self.set("@", name, Origin::Automatic)));
         for rule in &mut rules {
-            if self.rules.targets.contains_key(".SECONDEXPANSION") {
+            if self.rules.has_special(".SECONDEXPANSION") {
                 outer.push(("*".into(), self.set("*", &rule.stem, Origin::Automatic)));
-                rule.prerequisites = self.names(&rule.prerequisites.join(" "))?;
+                let source = self.source(&Word::join(&rule.prerequisites, " "));
+                rule.prerequisites = self.names(&source)?;
             }
-            let mut prerequisites = rule.prerequisites.iter().filter(|name| *name != "|");
-            prerequisites.try_for_each(|prerequisite| self.build(prerequisite, reached))?;
+            let mut prerequisites = rule.prerequisites.iter().filter(|name| !name.is("|"));
+            prerequisites.try_for_each(|prerequisite| self.build(prerequisite))?;
         }
-        let has_recipe = |rule: &Rule| !self.rules.lines(rule).is_empty();
-        let first = rules.iter().rposition(|rule| rule.replaces && has_recipe(rule)).unwrap_or(0);
-        for rule in rules[first..].iter().filter(|rule| has_recipe(rule)).collect::<Vec<_>>() {
-            self.set_automatic(rule, &rules, outer)?;
-            self.run_recipe(name, rule)?;
+        if self.variables.contains_key(".EXTRA_PREREQS") {
+            self.names("$(.EXTRA_PREREQS)")?.iter().try_for_each(|extra| self.build(extra))?;
+        }
+        let first = rules.iter().rposition(|rule| rule.replaces && has_recipe(self, rule));
+        for rule in &rules[first.unwrap_or(0)..] {
+            if has_recipe(self, rule) {
+                self.set_automatic(rule, &rules, outer)?;
+                self.run_recipe(name, rule)?;
+            }
         }
         Ok(())
     }
 
-    /// A name with unknown parts may be any target that fits, and such a target may be any name.
-    fn build_lookalikes(&mut self, name: &str, reached: &mut Reached) -> Known<()> {
-        let marks = &self.plan.marks;
-        let is_open = name.chars().any(|c| is_mark(c) && !marks.lists_files(c));
-        let has_lookalikes =
-            is_open || self.rules.has_unknown_targets && is_known(name) && !self.may_exist(name)?;
-        if !has_lookalikes {
+    /// Builds, in doubt, the targets that `name` may be when one of the two is partly unknown.
+    fn build_possible_matches(&mut self, name: &Word) -> Known<()> {
+        let is_open = name.holes().iter().any(|hole| hole.kind() != HoleKind::FileList);
+        let is_known = name.known().is_some();
+        if !(is_open || self.rules.has_unknown_targets && is_known && !self.may_exist(name)?) {
             return Ok(());
         }
         self.plan.spend(16 * self.rules.targets.len())?;
-        let others = self.rules.targets.keys().filter(|other| is_open || !is_known(other)).cloned();
-        let patterns = self.rules.patterns.iter().filter(|_| is_open && !self.plan.is_in_doubt());
-        let instances = patterns
-            .map(|pattern| pattern.target.replacen('%', name.trim_matches(|c| !is_mark(c)), 1));
-        for other in others.chain(instances).collect::<Vec<_>>() {
-            self.given(self.are_equal(name, &other), |make| make.build(&other, reached))?;
+        let targets = self.rules.targets.keys().filter(|other| is_open || other.known().is_none());
+        let mut others: Vec<_> = targets.cloned().collect();
+        others.sort_by_cached_key(Word::to_string);
+        if is_open && !self.plan.is_in_doubt() {
+            let stem = name.slice(name.prefix().len()..name.marked().len() - name.suffix().len());
+            others.extend(self.rules.patterns.iter().map(|own| text::fill(&own.target, &stem)));
         }
-        Ok(())
+        others
+            .iter()
+            .try_for_each(|other| self.given(are_equal(name, other), |make| make.build(other)))
     }
 
-    fn may_exist(&mut self, name: &str) -> Known<bool> {
+    fn may_exist(&mut self, name: &Word) -> Known<bool> {
         self.plan.spend(DISK_ACCESS / 4)?;
         Ok(self.plan.exists(&self.path(name)) != Ok(false))
     }
 
-    /// The pattern rule that make picks for `name`, and those that may be there in its place.
-    fn implicit_rules(&mut self, name: &str, depth: usize) -> Known<Vec<Rule>> {
+    /// The pattern rule that make picks for `name`, and those that it may pick instead.
+    fn implicit_rules(&mut self, name: &Word, depth: usize) -> Known<Vec<Rule>> {
         const MAX_CHAIN_LENGTH: usize = 3;
         self.plan.spend(self.rules.patterns.len())?;
-        let (directory, file) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
-        let patterns = self
-            .rules
-            .patterns
-            .iter()
-            .filter(|pattern| !self.rules.lines(&pattern.rule).is_empty());
-        let mut candidates: Vec<_> = patterns
-            .filter(|pattern| depth == 0 || pattern.target != "%")
-            .filter_map(|pattern| {
-                let (directory, name) =
-                    if pattern.target.contains('/') { ("", name) } else { (directory, file) };
-                let stem = text::stem(&pattern.target, name).filter(|stem| !stem.is_empty())?;
-                Some(pattern.rule.with_stem(directory, stem))
-            })
-            .collect();
-        candidates.sort_by_key(|rule| rule.stem.len());
+        let (whole, split) = ((Word::default(), name.clone()), text::split_path(name));
+        let mut candidates = Vec::new();
+        for Pattern { target, rule } in &self.rules.patterns {
+            let (directory, name) = if target.marked().contains('/') { &whole } else { &split };
+            if !self.rules.lines(rule).is_empty() && (depth == 0 || !target.is("%")) {
+                let stem = text::stem(target, name).filter(|stem| !stem.is(""));
+                candidates.extend(stem.map(|stem| rule.with_stem(directory, &stem)));
+            }
+        }
+        candidates.sort_by_key(|rule| rule.stem.marked().len());
         let searches = self.rules.searches_elsewhere || self.variables.contains_key("VPATH");
         let mut chosen: Vec<Rule> = Vec::new();
-        'rules: for rule in candidates {
+        'rules: for mut rule in candidates {
             // Only the same rule defined again can displace one that is certain.
             let redefines =
                 |other: &Rule| other.stem == rule.stem && other.prerequisites == rule.prerequisites;
             if chosen.iter().any(|other| other.replaces && !redefines(other)) {
                 continue;
             }
-            for needed in rule.prerequisites.iter().filter(|needed| !searches && *needed != "|") {
-                let can_be_had = self.rules.targets.contains_key(needed)
-                    || self.rules.phony.contains(needed)
-                    || needed.contains(['$', ')'])
-                    || self.may_exist(needed)?
-                    || depth < MAX_CHAIN_LENGTH
-                        && !self.implicit_rules(needed, depth + 1)?.is_empty();
-                if !can_be_had {
-                    continue 'rules;
+            for needed in rule.prerequisites.iter().filter(|needed| !needed.is("|")) {
+                if self.rules.targets.contains_key(needed) || self.rules.phony.contains(needed) {
+                    continue;
+                }
+                self.plan.spend(DISK_ACCESS / 4)?;
+                match self.plan.exists(&self.path(needed)) {
+                    Ok(true) => {}
+                    Ok(false) if !searches && !needed.marked().contains(['$', ')']) => {
+                        if depth == MAX_CHAIN_LENGTH
+                            || self.implicit_rules(needed, depth + 1)?.is_empty()
+                        {
+                            continue 'rules;
+                        }
+                    }
+                    // If the file is not found after all, a later rule is used.
+                    _ => rule.replaces = false,
                 }
             }
             // A file that exists and needs nothing is up to date.
-            if !rule.prerequisites.is_empty() || self.plan.exists(&self.path(name)) != Ok(true) {
+            let needs_nothing = rule.prerequisites.is_empty() && !self.makes_all;
+            if !needs_nothing || self.plan.exists(&self.path(name)) != Ok(true) {
                 chosen.push(rule);
             }
         }
         Ok(chosen)
     }
 
+    /// Sets `$<`, `$^` and their kin for `rule`, which is one of `all` the rules of a target.
     fn set_automatic(&mut self, rule: &Rule, all: &[Rule], outer: &mut Outer) -> Known<()> {
         let others = all.iter().filter(|other| other.recipe != rule.recipe);
         let (mut normal, mut ordering) = (Vec::new(), Vec::new());
         for Rule { prerequisites, .. } in std::iter::once(rule).chain(others) {
             self.plan.spend(16 * prerequisites.len())?;
-            let mut halves = prerequisites.splitn(2, |name| name == "|");
+            let mut halves = prerequisites.splitn(2, |name| name.is("|"));
             normal.extend(halves.next().unwrap_or_default());
             ordering.extend(halves.next().unwrap_or_default());
         }
         let mut seen = HashSet::new();
-        let distinct = text::joined(normal.iter().filter(|name| seen.insert(**name)));
+        let distinct = Word::join(normal.iter().copied().filter(|name| seen.insert(*name)), " ");
         let values = [
-            ("<", text::joined(normal.first())),
+            ("<", Word::join(normal.first().copied(), "")),
             ("?", distinct.clone()),
             ("^", distinct),
-            ("+", text::joined(normal)),
-            ("|", text::joined(ordering)),
+            ("+", Word::join(normal, " ")),
+            ("|", Word::join(ordering, " ")),
             ("*", rule.stem.clone()),
         ];
-        outer.extend(
-            values
-                .map(|(name, value)| (name.to_owned(), self.set(name, &value, Origin::Automatic))),
-        );
+        for (name, value) in values {
+            outer.push((name.into(), self.set(name, &value, Origin::Automatic)));
+        }
         Ok(())
     }
 
@@ -220,23 +213,22 @@ impl Make<'_, '_> {
             return Ok(Vec::new());
         }
         let command = self.expand("$(SHELL) $(.SHELLFLAGS)")?;
-        Ok(split_words(&self.plan.marks.word(&command)))
+        Ok(split_words(&self.plan.plain(&command)))
     }
 
-    fn run_recipe(&mut self, name: &str, rule: &Rule) -> Known<()> {
+    fn run_recipe(&mut self, name: &Word, rule: &Rule) -> Known<()> {
         let mut lines = self.rules.lines(rule).to_vec();
-        let is_one_shell = self.rules.targets.contains_key(".ONESHELL");
-        if is_one_shell {
+        if self.rules.has_special(".ONESHELL") {
             lines = vec![lines.join("\n")];
         }
         let texts: Vec<_> = lines.iter().map(|line| self.expand(line)).collect();
-        let mut site = self.site(name);
+        let mut site = self.site(name.marked());
         site.env = self.environment()?;
         site.interpret_with(self.interpreter()?);
         for (line, text) in lines.iter().zip(texts) {
             let recurses = line.contains("$(MAKE)") || line.contains("${MAKE}");
             match text {
-                Ok(text) => self.run_line(&text, recurses, is_one_shell, &site)?,
+                Ok(text) => self.run_line(&text, recurses, &site)?,
                 Err(reason) => self.plan.hide(reason, &site),
             }
         }
@@ -244,26 +236,25 @@ impl Make<'_, '_> {
     }
 
     /// Runs one expanded line, which has several commands when a variable holds several lines.
-    fn run_line(
-        &mut self,
-        text: &str,
-        recurses: bool,
-        is_one_shell: bool,
-        site: &Site,
-    ) -> Known<()> {
+    fn run_line(&mut self, text: &Word, recurses: bool, site: &Site) -> Known<()> {
         for text in self.plan.variants(text)? {
-            let (mut commands, mut is_forced) = (Vec::new(), recurses);
-            for line in syntax::lines(&text) {
-                let command = line
-                    .trim_start_matches(|c| "@-+ \t".contains(c) || self.plan.marks.is_absent(c));
-                is_forced |= line[..line.len() - command.len()].contains('+');
-                commands.extend((is_forced || !self.is_dry).then_some(command));
+            let (mut commands, mut is_forced, mut start) = (Vec::new(), recurses, 0);
+            for length in syntax::lines(text.marked()).map(str::len) {
+                self.plan.spend(if text.known().is_some() { 0 } else { start })?;
+                let line = text.slice(start..start + length);
+                start += length + 1;
+                let mut holes = line.holes().iter();
+                let command = line.marked().trim_start_matches(|c| {
+                    "@-+ \t".contains(c) || c == HOLE && holes.next().is_some_and(is_unset)
+                });
+                let prefix = length - command.len();
+                is_forced |= line.marked()[..prefix].contains('+');
+                commands.extend((is_forced || !self.is_dry).then(|| line.slice(prefix..)));
             }
-            if is_one_shell {
-                self.plan.run(&commands.join("\n"), site)?;
-            } else {
-                commands.iter().try_for_each(|command| self.plan.run(command, site))?;
+            if self.rules.has_special(".ONESHELL") {
+                commands = vec![Word::join(&commands, "\n")];
             }
+            commands.iter().try_for_each(|command| self.plan.run(command, site))?;
         }
         Ok(())
     }

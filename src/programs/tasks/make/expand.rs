@@ -1,130 +1,160 @@
 //! Expands references to variables, and decides conditions where their values are known.
+//!
+//! Makefile text is a `str`, and expanding it gives a [`Word`]. Some words become makefile text
+//! again: the value of `X := …`, or the argument of `$(eval …)`. Each of their holes is then
+//! written as a reference to a [`Hidden`] variable, much as a shell gets its unknown values.
 
 use super::variables::Origin;
-use super::{Make, syntax, text};
+use super::{Make, syntax};
 use crate::answer::{Known, Truth};
-use crate::programs::tasks::marks::{Mark, is_known, is_mark, runs};
 use crate::programs::tasks::plan::Planner;
+use crate::programs::tasks::values::{has_no_known_text, without_unset};
+use crate::word::{HOLE, Piece, Word, WordBuilder};
+
+/// A variable that no makefile can name, since its name starts with a NUL.
+#[derive(Clone, Debug)]
+pub(super) enum Hidden {
+    /// One hole.
+    Value(Word),
+    /// The texts that the two arms of an undecided condition gave to a variable.
+    Either([String; 2]),
+}
 
 impl Make<'_, '_> {
-    pub fn expand(&mut self, text: &str) -> Known<String> {
-        if !text.contains('$') && is_known(text) {
-            return self.plan.spend(text.len()).map(|()| text.to_owned());
-        }
-        self.nested(|make| make.expand_parts(text))
+    /// A reference that expands to `hidden`.
+    pub fn hide(&mut self, hidden: Hidden) -> String {
+        self.hidden.push(hidden);
+        format!("$({HOLE}{})", self.hidden.len() - 1)
     }
 
-    fn expand_parts(&mut self, mut rest: &str) -> Known<String> {
-        self.plan.spend(rest.len())?;
-        let mut expanded = String::new();
-        while !rest.is_empty() {
-            let (literal, tail) = rest.split_at(rest.find('$').unwrap_or(rest.len()));
-            for (known, mark) in runs(literal) {
-                expanded.push_str(known);
-                match mark.and_then(|mark| self.plan.marks.get(mark)) {
-                    Some(Mark::Unexpanded(texts)) => {
-                        let texts: Known<Vec<_>> =
-                            texts.clone().iter().map(|text| self.expand(text)).collect();
-                        expanded += &self.plan.marks.either(texts?);
-                    }
-                    _ => expanded.extend(mark),
-                }
-            }
-            if tail.is_empty() {
-                break;
-            }
+    /// `text` as makefile text, in which its own `$` are references.
+    pub fn source(&mut self, text: &Word) -> String {
+        let piece = |piece| match piece {
+            Piece::Text(known) => String::from(known),
+            Piece::Hole(hole) => self.hide(Hidden::Value(hole.clone().into())),
+        };
+        text.pieces().map(piece).collect()
+    }
+
+    /// Makefile text that expands to `value`.
+    pub fn escaped(&mut self, value: &Word) -> String {
+        self.source(&value.replace("$", &"$$".into()))
+    }
+
+    pub fn expand(&mut self, text: &str) -> Known<Word> {
+        self.plan.spend(text.len())?;
+        if text.contains('$') {
+            self.nested(|make| make.expand_parts(text))
+        } else {
+            Ok(text.into())
+        }
+    }
+
+    fn expand_parts(&mut self, mut rest: &str) -> Known<Word> {
+        let mut expanded = WordBuilder::default();
+        while let Some(at) = rest.find('$') {
+            expanded.push(&rest[..at].into());
             let reference;
-            (reference, rest) = tail.split_at(syntax::reference_length(tail));
+            (reference, rest) = rest[at..].split_at(syntax::reference_length(&rest[at..]));
             let value = match reference.as_bytes() {
-                b"$$" | b"$" => "$".to_owned(),
+                b"$$" | b"$" => "$".into(),
                 [_, b'(' | b'{', ..] => {
                     let inside = &reference[2..];
                     self.reference(inside.strip_suffix([')', '}']).unwrap_or(inside))?
                 }
-                _ => self.value(&reference[1..])?,
+                _ => self.value(&reference[1..].into())?,
             };
-            self.plan.spend(value.len())?;
-            expanded += &value;
+            self.plan.spend(value.marked().len() + 8 * value.holes().len())?;
+            expanded.push(&value);
         }
-        Ok(expanded)
+        expanded.push(&rest.into());
+        Ok(expanded.finish())
     }
 
     /// What stands between the brackets of `$(…)`.
-    fn reference(&mut self, inside: &str) -> Known<String> {
-        if let Some((name, arguments)) = inside.split_once([' ', '\t', '\\'])
+    fn reference(&mut self, inside: &str) -> Known<Word> {
+        if let Some(index) = inside.strip_prefix(HOLE).and_then(|index| index.parse().ok()) {
+            return self.hidden_value(index);
+        }
+        if let Some((name, _)) = inside.split_once([' ', '\t', '\\'])
             && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
         {
-            let arguments = syntax::joined(&inside[inside.len() - arguments.len() - 1..]);
+            let arguments = syntax::joined(&inside[name.len()..]);
             if let Some(result) = self.function(name, arguments.trim_start_matches([' ', '\t'])) {
                 return result;
             }
         }
         let name = self.expand(inside)?;
-        self.each(&name, |make, name| {
+        self.map_variants(&name, |make, name| {
             let substitution =
                 name.split_once(':').and_then(|(name, rest)| Some((name, rest.split_once('=')?)));
             let Some((name, (from, to))) = substitution else { return make.value(name) };
-            let stem = if from.contains('%') { "" } else { "%" };
-            let value = make.value(name)?;
-            make.apply("patsubst", &[format!("{stem}{from}"), format!("{stem}{to}"), value])
+            let stem = Word::from(if from.marked().contains('%') { "" } else { "%" });
+            let value = make.value(&name)?;
+            make.apply("patsubst", &[stem.then(from), stem.then(to), value])
         })
     }
 
-    pub fn value(&mut self, name: &str) -> Known<String> {
+    fn hidden_value(&mut self, index: usize) -> Known<Word> {
+        match self.hidden.get(index).cloned() {
+            Some(Hidden::Value(value)) => Ok(value),
+            Some(Hidden::Either([one, other])) => {
+                // Two uses of the variable get the same hole, so that both take the same arm.
+                let values = [self.expand(&one)?, self.expand(&other)?];
+                let choice = self.choices.entry((index, values.clone()));
+                Ok(choice.or_insert_with(|| self.plan.either(values)).clone())
+            }
+            None => Ok(Word::unknown("a value in the makefile")),
+        }
+    }
+
+    /// The value of the variable `name`.
+    pub fn value(&mut self, name: &Word) -> Known<Word> {
+        let name = without_unset(name);
+        let Some(name) = name.known() else { return self.value_of_unknown(&name) };
         if let Ok(index) = name.parse::<usize>() {
             return Ok(self.arguments.get(index).cloned().unwrap_or_default());
         }
-        if let [b'@' | b'<' | b'^' | b'?' | b'*' | b'+' | b'|', part @ (b'D' | b'F')] =
-            name.as_bytes()
-        {
-            let paths = self.value(&name[..1])?;
-            return Ok(text::each_word(&paths, |path| match (path.rsplit_once('/'), part) {
-                (Some((directory, _)), b'D') => directory,
-                (None, b'D') => ".",
-                (Some((_, file)), _) => file,
-                (None, _) => path,
-            }));
-        }
-        let variable = self.variable(&self.plan.marks.settled(name));
-        match variable.origin {
-            Origin::Undefined if is_known(&self.plan.marks.settled(name)) => Ok(self.absent(name)),
-            Origin::Undefined => self.computed(name),
+        let variable = self.variable(name);
+        match name.as_bytes() {
+            [b'@' | b'<' | b'^' | b'?' | b'*' | b'+' | b'|', b'D'] => {
+                self.expand(&format!("$(patsubst %/,%,$(dir ${}))", &name[..1]))
+            }
+            [b'@' | b'<' | b'^' | b'?' | b'*' | b'+' | b'|', b'F'] => {
+                self.expand(&format!("$(notdir ${})", &name[..1]))
+            }
+            _ if variable.origin == Origin::Undefined => Ok(super::variables::unset(name)),
             _ => self.expand(&variable.text),
         }
     }
 
     /// A variable whose name is partly unknown may be any that the known parts allow.
-    fn computed(&mut self, name: &str) -> Known<String> {
-        if name.chars().all(is_mark) {
-            return Ok(self.plan.marks.import(&crate::Word::unknown("a variable of unknown name")));
+    fn value_of_unknown(&mut self, name: &Word) -> Known<Word> {
+        if has_no_known_text(name) {
+            return Ok(Word::unknown("a variable of unknown name"));
         }
-        let mut values = vec![String::new()];
+        let mut values = vec![Word::default()];
         for (other, variable) in self.variables.clone() {
             self.plan.spend(0)?;
-            if self.are_equal(name, &other) != Truth::No {
+            if are_equal(name, &other.into()) != Truth::No {
                 values.push(self.expand(&variable.text)?);
             }
         }
-        Ok(self.plan.marks.either(values))
+        Ok(self.plan.either(values))
     }
 
     /// Whether `test` holds for every text that `text` may be, for none, or for some.
-    pub fn decide(&mut self, text: &str, test: impl Fn(&Self, &str) -> Truth) -> Known<Truth> {
-        let truths: Vec<_> =
-            self.plan.variants(text)?.iter().map(|text| test(self, text)).collect();
-        let agree = truths.windows(2).all(|pair| pair[0] == pair[1]);
-        Ok(truths
-            .into_iter()
-            .next()
-            .filter(|_| agree)
-            .unwrap_or_else(|| Truth::Unknown(self.plan.marks.reason(text))))
+    pub fn decide(&mut self, text: &Word, test: impl Fn(&Word) -> Truth) -> Known<Truth> {
+        let mut truths: Vec<_> = self.plan.variants(text)?.iter().map(test).collect();
+        truths.dedup();
+        Ok(if truths.len() == 1 { truths.remove(0) } else { Truth::Unknown(text.reason()) })
     }
 
     /// Whether `value` has more than blanks.
-    pub fn is_true(&mut self, value: &str) -> Known<Truth> {
-        self.decide(value, |make, text| {
-            Truth::from(text.contains(|c: char| !c.is_whitespace() && !is_mark(c)))
-                .or(|| !make.are_equal(text.trim(), ""))
+    pub fn is_true(&mut self, value: &Word) -> Known<Truth> {
+        self.decide(value, |text| match has_no_known_text(text) {
+            true if text.known().is_none() => Truth::Unknown(text.reason()),
+            is_blank => (!is_blank).into(),
         })
     }
 
@@ -132,8 +162,8 @@ impl Make<'_, '_> {
     pub fn branch(
         &mut self,
         condition: Truth,
-        mut arm: impl FnMut(&mut Self, bool) -> Known<String>,
-    ) -> Known<String> {
+        mut arm: impl FnMut(&mut Self, bool) -> Known<Word>,
+    ) -> Known<Word> {
         if !matches!(condition, Truth::Unknown(_)) {
             return arm(self, condition == Truth::Yes);
         }
@@ -144,6 +174,27 @@ impl Make<'_, '_> {
         let other = arm(self, false);
         self.undecided -= 1;
         self.join(&base, &after)?;
-        Ok(self.plan.marks.either([one?, other?]))
+        Ok(self.plan.either([one?, other?]))
+    }
+}
+
+/// Whether two texts are the same. It is unknown if their holes could make them so.
+pub(super) fn are_equal(one: &Word, other: &Word) -> Truth {
+    if one.known().is_some() && other.known().is_some() {
+        return (one == other).into();
+    }
+    // Where one has more known text at an end, a hole of the other must make up the rest.
+    let starts_fit = |long: &Word, short: &Word| {
+        long.prefix().starts_with(short.prefix()) && short.known().is_none()
+    };
+    let ends_fit = |long: &Word, short: &Word| {
+        long.suffix().ends_with(short.suffix()) && short.known().is_none()
+    };
+    if (starts_fit(one, other) || starts_fit(other, one))
+        && (ends_fit(one, other) || ends_fit(other, one))
+    {
+        Truth::Unknown(one.then(other).reason())
+    } else {
+        Truth::No
     }
 }

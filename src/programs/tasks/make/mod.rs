@@ -1,6 +1,8 @@
 //! GNU make: reads the makefiles as make does, then follows the goals to their recipes.
 //!
-//! Time stamps are not consulted, so every recipe that a goal leads to counts.
+//! Time stamps are not consulted, so every recipe that a goal leads to counts. When a condition
+//! cannot be decided, both arms are read: the rules of both count, and a variable that they set
+//! differently may have either value.
 
 mod build;
 mod expand;
@@ -11,11 +13,14 @@ mod syntax;
 mod text;
 mod variables;
 
+use std::collections::HashMap;
+
+use self::expand::Hidden;
 use self::rules::Rules;
 use self::variables::{Origin, Variables};
-use super::marks::{is_known, is_mark};
+use super::disk::file_argument;
 use super::plan::{Plan, Planner, Site};
-use crate::answer::{Known, Truth};
+use crate::answer::Known;
 use crate::options::{Parsed, Spec};
 use crate::programs::command_line::split_words;
 use crate::word::Word;
@@ -36,15 +41,20 @@ struct Make<'p, 'a> {
     directory: Word,
     variables: Variables,
     /// `$(0)`, `$(1)` and so on, of the innermost `call`.
-    arguments: Vec<String>,
+    arguments: Vec<Word>,
+    hidden: Vec<Hidden>,
+    /// The hole that stands for a [`Hidden::Either`], by its index and the values of its arms.
+    choices: HashMap<(usize, [Word; 2]), Word>,
     rules: Rules,
     /// How many conditions that are not decided enclose the text in hand.
     undecided: usize,
-    include_directories: Vec<String>,
+    include_directories: Vec<Word>,
     /// Every makefile that was asked for, since make first brings those up to date.
-    makefiles: Vec<String>,
+    makefiles: Vec<Word>,
     environment_overrides: bool,
     exports_all: bool,
+    /// `-B`: no file is up to date.
+    makes_all: bool,
     /// Only lines that are marked as recursive run.
     is_dry: bool,
     /// What an inner make inherits, whatever the makefile does to `MAKEFLAGS`.
@@ -58,27 +68,29 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     }
     let flag_words = inherited_flags(plan);
     let inherited = OPTIONS.parse(&flag_words);
+    let values = |option| inherited.values(option).chain(args.values(option));
+    let has = |option| inherited.has(option) || args.has(option);
     let mut make = Make {
         directory: plan.directory(args.values("--directory"))?,
         variables: Variables::new(),
         arguments: Vec::new(),
+        hidden: Vec::new(),
+        choices: HashMap::new(),
         rules: Rules::default(),
         undecided: 0,
-        include_directories: args
-            .values("--include-dir")
-            .map(|word| plan.marks.import(word))
-            .collect(),
+        include_directories: values("--include-dir").cloned().collect(),
         makefiles: Vec::new(),
-        environment_overrides: args.has("-e") || inherited.has("-e"),
+        environment_overrides: has("-e"),
         exports_all: false,
+        makes_all: has("-B"),
         flags: Word::default(),
         is_dry: args.has_role("dry") || inherited.has_role("dry"),
         plan,
     };
     let goals = make.take_operands(&args, &inherited)?;
-    for text in args.values("--eval") {
-        let text = make.plan.marks.import(text);
-        make.read(&text)?;
+    for text in values("--eval") {
+        let source = make.source(text);
+        make.read(&source)?;
     }
     make.read_makefiles(&args)?;
     make.build_goals(&goals)
@@ -86,14 +98,15 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
 
 /// The options and assignments that an outer make hands down. Its first word lacks the dash.
 fn inherited_flags(plan: &Plan) -> Vec<Word> {
-    let mut words =
-        plan.call.env.get("MAKEFLAGS").map(|flags| split_words(&flags)).unwrap_or_default();
-    if let Some(first) =
-        words.first_mut().filter(|word| word.marked().chars().all(char::is_alphabetic))
-    {
-        *first = Word::from("-").then(&*first);
-    }
-    words
+    let words = |name| {
+        let mut words = split_words(&plan.call.env.get(name).unwrap_or_default());
+        let is_letters = |word: &&mut Word| word.marked().chars().all(char::is_alphabetic);
+        if let Some(first) = words.first_mut().filter(is_letters) {
+            *first = Word::from("-").then(&*first);
+        }
+        words
+    };
+    ["GNUMAKEFLAGS", "MAKEFLAGS"].map(words).concat()
 }
 
 impl<'a> Planner<'a> for Make<'_, 'a> {
@@ -104,52 +117,47 @@ impl<'a> Planner<'a> for Make<'_, 'a> {
 
 impl Make<'_, '_> {
     /// Sets the variables that make starts with, and returns the goals.
-    fn take_operands(&mut self, args: &Parsed, inherited: &Parsed) -> Known<Vec<String>> {
-        let mut flags = format!("{} --", if self.is_dry { "n" } else { "" });
-        let directory = self.plan.marks.import(&self.directory);
-        self.set("CURDIR", &directory, Origin::File);
+    fn take_operands(&mut self, args: &Parsed, inherited: &Parsed) -> Known<Vec<Word>> {
+        self.set("CURDIR", &self.directory.clone(), Origin::File);
+        let switches =
+            [("n", self.is_dry), ("e", self.environment_overrides), ("B", self.makes_all)];
+        let letters: String =
+            switches.iter().filter(|(_, is_on)| *is_on).map(|own| own.0).collect();
+        let mut flags = vec![Word::from(letters)];
+        for option in ["--include-dir", "--eval"] {
+            let values = inherited.values(option).chain(args.values(option));
+            flags.extend(values.map(|value| Word::from(option).then("=").then(quoted(value))));
+        }
+        flags.push("--".into());
         let mut goals = Vec::new();
-        let assignments =
-            inherited.operands.as_slice().iter().filter(|word| word.marked().contains('='));
-        for word in assignments.chain(args.operands.as_slice()) {
-            let text = self.plan.marks.import(word);
-            if let Some(assignment) = syntax::assignment(&text) {
+        let assignments = inherited.operands.iter().filter(|word| word.marked().contains('='));
+        for &word in assignments.chain(args.operands.iter()) {
+            if let Some(assignment) = syntax::assignment(&self.source(word)) {
                 self.assign(&assignment, Origin::CommandLine)?;
-                flags.push(' ');
-                for c in text.chars() {
-                    flags.extend(" \t\\'\"".contains(c).then_some('\\').into_iter().chain([c]));
-                }
+                flags.push(quoted(word));
             } else if !(args.has_role("count") && is_count(word)) {
-                goals.push(text);
+                goals.push(word.clone());
             }
         }
         // `make test X=$Y` may name more goals.
-        let splits =
-            self.plan.call.args().iter().find(|word| word.may_split() && !word.prefix().is_empty());
-        goals.extend(
-            splits.map(|word| self.plan.marks.import(&Word::unknown(word.holes()[0].source()))),
-        );
+        let splits = |word: &&Word| word.may_split() && !word.prefix().is_empty();
+        let word = self.plan.call.args().iter().find(splits);
+        goals.extend(word.map(|word| Word::unknown(word.holes()[0].source())));
+        let flags = Word::join(&flags, " ");
         self.set("MAKEFLAGS", &flags, Origin::File);
-        self.flags = self.plan.marks.word(&flags);
-        self.set("MAKECMDGOALS", &goals.join(" "), Origin::Default);
+        self.flags = self.plan.plain(&flags);
+        self.set("MAKECMDGOALS", &Word::join(&goals, " "), Origin::Default);
         Ok(goals)
     }
 
     fn read_makefiles(&mut self, args: &Parsed) -> Known<()> {
-        if let Some(names) = self.plan.variable("MAKEFILES") {
-            self.include(&names)?;
-        }
+        self.include(&self.plan.call.env.get("MAKEFILES").unwrap_or_default())?;
         for name in args.values("--file") {
-            if name.is("-") || name.is("/dev/stdin") {
-                let text = self.plan.marks.import(&self.plan.disk.stdin());
-                self.read(&text)?;
-            } else {
-                let name = self.plan.marks.import(name);
-                self.read_file(&name)?;
-            }
+            // make may have a rule for a makefile that is missing.
+            self.include_file(&file_argument(name))?;
         }
         for name in ["GNUmakefile", "makefile", "Makefile"] {
-            if args.has("--file") || self.read_file(name)? {
+            if args.has("--file") || self.read_file(&name.into())? {
                 break;
             }
         }
@@ -157,44 +165,29 @@ impl Make<'_, '_> {
     }
 
     /// Reads the makefile `name`, and says whether it exists.
-    fn read_file(&mut self, name: &str) -> Known<bool> {
+    fn read_file(&mut self, name: &Word) -> Known<bool> {
         let Some(text) = self.plan.read(&self.path(name))? else { return Ok(false) };
-        self.makefiles.push(name.to_owned());
-        let list = self.makefiles.join(" ");
-        self.plan.spend(list.len())?;
+        self.makefiles.push(name.clone());
+        let list = Word::join(&self.makefiles, " ");
+        self.plan.spend(list.marked().len())?;
         self.set("MAKEFILE_LIST", &list, Origin::File);
         self.read(&text).map(|()| true)
     }
 
-    fn path(&self, name: &str) -> Word {
-        self.plan.call.expand_home(self.plan.marks.word(name)).path_from(&self.directory)
+    fn path(&self, name: &Word) -> Word {
+        self.plan.call.expand_home(self.plan.plain(name)).path_from(&self.directory)
     }
 
-    fn site(&self, name: &str) -> Site {
-        Site::new(format!("make {name}").trim_end(), self.directory.clone())
+    fn site(&self, target: &str) -> Site {
+        let name = format!("make {}", target.replace('\0', "…"));
+        Site::new(name.trim_end(), self.directory.clone())
     }
+}
 
-    /// Whether two texts are the same. Unknown parts, those that nothing sets included, may differ.
-    fn are_equal(&self, one: &str, other: &str) -> Truth {
-        if one == other || is_known(one) && is_known(other) {
-            return (one == other).into();
-        }
-        let heads = [one, other].map(|text| text.split(is_mark).next().unwrap_or(text));
-        let tails = [one, other].map(|text| text.rsplit(is_mark).next().unwrap_or(text));
-        // Where the known ends differ in length, an unknown part must make up the rest.
-        let fits = |[own, theirs]: [&str; 2], covers: fn(&str, &str) -> bool| {
-            covers(own, theirs) && !is_known(other)
-                || covers(theirs, own) && !is_known(one)
-                || own == theirs
-        };
-        if fits(heads, |long, short| long.starts_with(short))
-            && fits(tails, |long, short| long.ends_with(short))
-        {
-            Truth::Unknown(self.plan.marks.reason(&format!("{one}{other}")))
-        } else {
-            Truth::No
-        }
-    }
+/// `word` as one word of `MAKEFLAGS`.
+fn quoted(word: &Word) -> Word {
+    let escape = |word: Word, special: &str| word.replace(special, &format!("\\{special}").into());
+    ["\\", " ", "\t", "'", "\""].into_iter().fold(word.clone(), escape)
 }
 
 /// Whether `word` can be the number that follows `-j` or `-l`.

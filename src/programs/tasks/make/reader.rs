@@ -1,11 +1,14 @@
 //! Reads a makefile line by line: directives, assignments, rules and their recipes.
 
+use super::expand::are_equal;
+use super::functions::SEPARATOR;
 use super::rules::RecipeId;
-use super::variables::{Origin, Variable, Variables, escaped};
+use super::variables::{Origin, Variable, Variables, unset};
 use super::{Make, syntax};
 use crate::answer::{Cause, Known, Truth};
-use crate::programs::tasks::marks::{is_known, is_mark};
 use crate::programs::tasks::plan::Planner;
+use crate::programs::tasks::values::words;
+use crate::word::{HOLE, Word};
 
 /// An `if…` whose `endif` has not come yet.
 struct Conditional {
@@ -21,7 +24,7 @@ struct Conditional {
 
 /// The state of reading one text.
 #[derive(Default)]
-struct ParsedArguments {
+struct ReaderState {
     conditionals: Vec<Conditional>,
     /// The recipe that lines with a tab belong to.
     recipe: Option<RecipeId>,
@@ -30,9 +33,9 @@ struct ParsedArguments {
 impl Make<'_, '_> {
     pub fn read(&mut self, text: &str) -> Known<()> {
         self.nested(|make| {
-            let (mut lines, mut reading) = (syntax::lines(text), ParsedArguments::default());
+            let (mut lines, mut state) = (syntax::lines(text), ReaderState::default());
             while let Some(line) = lines.next() {
-                let result = make.line(line, &mut lines, &mut reading);
+                let result = make.line(line, &mut lines, &mut state);
                 if let Err(reason) = result {
                     make.plan.isolate(reason, &make.site(""))?;
                 }
@@ -45,14 +48,13 @@ impl Make<'_, '_> {
         &mut self,
         line: &str,
         rest: &mut impl Iterator<Item = &'t str>,
-        reading: &mut ParsedArguments,
+        state: &mut ReaderState,
     ) -> Known<()> {
         self.plan.spend(0)?;
-        let is_active = reading.conditionals.last().is_none_or(|innermost| innermost.is_active);
+        let is_active = state.conditionals.last().is_none_or(|innermost| innermost.is_active);
         let prefix =
             self.variables.get(".RECIPEPREFIX").and_then(|prefix| prefix.text.chars().next());
-        if let Some((recipe, command)) =
-            reading.recipe.zip(line.strip_prefix(prefix.unwrap_or('\t')))
+        if let Some((recipe, command)) = state.recipe.zip(line.strip_prefix(prefix.unwrap_or('\t')))
         {
             if is_active {
                 self.rules.add_line(recipe, command);
@@ -72,17 +74,17 @@ impl Make<'_, '_> {
                     base: None,
                     ends: Vec::new(),
                 };
-                reading.conditionals.push(opened);
-                return self.next_arm(&plain, reading);
+                state.conditionals.push(opened);
+                return self.next_arm(&plain, state);
             }
-            (("else", condition), _) => return self.next_arm(condition, reading),
-            (("endif", _), _) => return self.end_conditional(reading),
+            (("else", condition), _) => return self.next_arm(condition, state),
+            (("endif", _), _) => return self.end_conditional(state),
             (_, ("define", head)) => {
                 let value = definition(rest);
                 let head =
                     syntax::assignment(head).or_else(|| syntax::assignment(&format!("{head}=")));
                 let Some(head) = head.filter(|_| is_active) else { return Ok(()) };
-                reading.recipe = None;
+                state.recipe = None;
                 let assignment = syntax::Assignment {
                     name: head.name,
                     operator: head.operator,
@@ -96,7 +98,7 @@ impl Make<'_, '_> {
         if !is_active {
             return Ok(());
         }
-        reading.recipe = None;
+        state.recipe = None;
         match (assignment, syntax::keyword(&plain)) {
             (Some(assignment), _) => self.assign(&assignment, Origin::File),
             (_, ("include" | "-include" | "sinclude", names)) => {
@@ -112,7 +114,7 @@ impl Make<'_, '_> {
                 Err(Cause::Code.because("the makefile loads an extension"))
             }
             _ => {
-                reading.recipe = self.rule_line(line, &plain)?;
+                state.recipe = self.rule_line(line, &plain)?;
                 Ok(())
             }
         }
@@ -125,10 +127,10 @@ impl Make<'_, '_> {
         let names = self.expand(names)?;
         for name in self.words(&names)? {
             match word {
-                "undefine" => self.restore(&name, Some(Variable::default())),
+                "undefine" => self.restore(name.marked(), Some(Variable::default())),
                 // Which variables `export $(shell …)` means is not known.
-                "export" if !is_known(&name) => self.exports_all = true,
-                _ => self.export(&name, word == "export"),
+                "export" if name.known().is_none() => self.exports_all = true,
+                _ => self.export(name.marked(), word == "export"),
             }
         }
         Ok(())
@@ -143,19 +145,19 @@ impl Make<'_, '_> {
         let expanded = self.expand(plain)?;
         let mut recipe = None;
         for text in self.plan.variants(&expanded)? {
-            if let Some((targets, rest)) = escaped(&text).split_once(':') {
+            if let Some((targets, rest)) = self.escaped(&text).split_once(':') {
                 recipe =
                     self.rule(targets, rest, rest.split_once(';').map(|(_, recipe)| recipe))?;
-            } else if text.chars().any(|c| is_mark(c) && self.plan.marks.may_be_code(c)) {
-                return Err(self.plan.marks.reason(&text));
+            } else if text.holes().iter().any(|hole| self.plan.may_be_code(hole)) {
+                return Err(text.reason());
             }
         }
         Ok(recipe)
     }
 
     /// Starts an arm. An empty `condition` is a plain `else`.
-    fn next_arm(&mut self, condition: &str, reading: &mut ParsedArguments) -> Known<()> {
-        let Some(open) = reading.conditionals.last_mut() else { return Ok(()) };
+    fn next_arm(&mut self, condition: &str, state: &mut ReaderState) -> Known<()> {
+        let Some(open) = state.conditionals.last_mut() else { return Ok(()) };
         if let Some(base) = open.base.clone().filter(|_| open.is_active) {
             open.ends.push(std::mem::replace(&mut self.variables, base));
         }
@@ -176,11 +178,11 @@ impl Make<'_, '_> {
         Ok(())
     }
 
-    fn end_conditional(&mut self, reading: &mut ParsedArguments) -> Known<()> {
+    fn end_conditional(&mut self, state: &mut ReaderState) -> Known<()> {
         // Where no arm is certain, an empty `else` stands for taking none.
-        self.next_arm("", reading)?;
+        self.next_arm("", state)?;
         let Some(Conditional { base: Some(base), mut ends, is_active, .. }) =
-            reading.conditionals.pop()
+            state.conditionals.pop()
         else {
             return Ok(());
         };
@@ -196,25 +198,29 @@ impl Make<'_, '_> {
         let truth = match word {
             "ifdef" | "ifndef" => {
                 let name = self.expand(rest.trim())?;
-                match self.variable(&name) {
-                    Variable { origin: Origin::Undefined, .. } if is_known(&name) => {
-                        let absent = self.absent(&name);
-                        self.is_true(&absent)?
+                let variable = self.variable(name.marked());
+                match variable.origin {
+                    _ if name.known().is_none() => Truth::Unknown(name.reason()),
+                    Origin::Undefined => self.is_true(&unset(name.marked()))?,
+                    _ if variable.is_simple => {
+                        let value = self.expand(&variable.text)?;
+                        self.is_true(&value)?
                     }
-                    Variable { origin: Origin::Undefined, .. } => {
-                        Truth::Unknown(self.plan.marks.reason(&name))
+                    // The text of a recursive variable is not expanded, but may be a hidden value.
+                    _ if variable.text.starts_with(&format!("$({HOLE}")) => {
+                        Truth::Unknown(Word::unknown(&format!("$({name})")).reason())
                     }
-                    variable => self.is_true(&variable.text)?,
+                    _ => (!variable.text.is_empty()).into(),
                 }
             }
             "ifeq" | "ifneq" => {
                 let unreadable =
                     || Cause::Syntax.because("a condition in the makefile is malformed");
                 let (one, other) = syntax::comparison(rest.trim_end()).ok_or_else(unreadable)?;
-                let both = format!("{}\u{1f}{}", self.expand(one)?, self.expand(other)?);
-                self.decide(&both, |make, both| {
-                    let (one, other) = both.split_once('\u{1f}').unwrap_or_default();
-                    make.are_equal(one, other)
+                let both = self.expand(one)?.then(SEPARATOR).then(self.expand(other)?);
+                self.decide(&both, |both| match &both.split_where(|c| SEPARATOR.contains(c))[..] {
+                    [one, other] => are_equal(one, other),
+                    _ => Truth::Unknown(unreadable()),
                 })?
             }
             _ => Truth::Yes,
@@ -222,30 +228,31 @@ impl Make<'_, '_> {
         Ok(if word.starts_with("ifn") { !truth } else { truth })
     }
 
-    pub fn include(&mut self, names: &str) -> Known<()> {
+    pub fn include(&mut self, names: &Word) -> Known<()> {
         for name in self.words(names)? {
             // A compiler's lists of headers hold no recipes.
-            if [".d", ".dep", ".Po", ".Plo"].iter().any(|suffix| name.ends_with(suffix)) {
+            if [".d", ".dep", ".Po", ".Plo"].iter().any(|suffix| name.suffix().ends_with(suffix)) {
                 continue;
             }
-            let mut places = vec![name.clone()];
-            places.extend(
-                self.include_directories.iter().map(|directory| format!("{directory}/{name}")),
-            );
-            if name.contains(['*', '?', '[']) && is_known(&name) {
-                for path in self.wildcard(&name)?.split_whitespace() {
-                    self.read_file(path)?;
-                }
-            } else if places
-                .iter()
-                .map(|place| self.read_file(place))
-                .find(|found| *found != Ok(false))
-                .transpose()?
-                .is_none()
-            {
-                self.rules.missing_includes.push(name);
+            if name.marked().contains(['*', '?', '[']) {
+                let paths = self.wildcard(&name)?;
+                words(&paths).iter().try_for_each(|path| self.include_file(path))?;
+            } else {
+                self.include_file(&name)?;
             }
         }
+        Ok(())
+    }
+
+    pub fn include_file(&mut self, name: &Word) -> Known<()> {
+        self.check_unwritten(name.marked())?;
+        let elsewhere = self.include_directories.iter().map(|directory| name.path_from(directory));
+        for place in [name.clone()].into_iter().chain(elsewhere).collect::<Vec<_>>() {
+            if self.read_file(&place)? {
+                return Ok(());
+            }
+        }
+        self.rules.missing_includes.push(name.clone());
         Ok(())
     }
 }

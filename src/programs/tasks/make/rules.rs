@@ -1,21 +1,22 @@
 //! The rules that the makefiles define.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::syntax::{self, Assignment, Operator};
-use super::variables::{Origin, escaped};
+use super::variables::Origin;
 use super::{Make, text};
 use crate::answer::Known;
-use crate::programs::tasks::marks::{is_known, is_mark};
+use crate::programs::tasks::values::{has_no_known_text, only_add_words, without_unset, words};
+use crate::word::{HOLE, Word};
 
 #[derive(Debug, Default)]
 pub(super) struct Rules {
-    pub targets: BTreeMap<String, Target>,
+    pub targets: HashMap<Word, MakeTarget>,
     pub patterns: Vec<Pattern>,
     /// Assignments for the targets that match a pattern.
-    pub pattern_variables: Vec<(String, Assignment)>,
-    pub phony: HashSet<String>,
-    pub missing_includes: Vec<String>,
+    pub pattern_variables: Vec<(Word, Assignment)>,
+    pub phony: HashSet<Word>,
+    pub missing_includes: Vec<Word>,
     /// `vpath` is in use, so a file that is not where it is named may still be found.
     pub searches_elsewhere: bool,
     /// The name of some target has unknown parts.
@@ -27,7 +28,7 @@ pub(super) struct Rules {
 pub(super) struct RecipeId(usize);
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Target {
+pub(super) struct MakeTarget {
     pub rules: Vec<Rule>,
     pub variables: Vec<Assignment>,
 }
@@ -35,22 +36,29 @@ pub(super) struct Target {
 #[derive(Clone, Debug)]
 pub(super) struct Rule {
     /// Those after a `|` only set the order.
-    pub prerequisites: Vec<String>,
+    pub prerequisites: Vec<Word>,
     pub recipe: RecipeId,
-    pub stem: String,
+    pub stem: Word,
     /// A later recipe for the same target replaces earlier ones, unless it has `::` or may not be read.
     pub replaces: bool,
+    /// It stands under no condition that is undecided.
+    pub is_certain: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Pattern {
-    pub target: String,
+    pub target: Word,
     pub rule: Rule,
 }
 
 impl Rules {
     pub fn add_line(&mut self, recipe: RecipeId, line: &str) {
         self.recipes[recipe.0].push(line.replace("\\\n\t", "\\\n"));
+    }
+
+    /// Whether the makefile has a special target, such as `.ONESHELL`.
+    pub fn has_special(&self, name: &str) -> bool {
+        self.targets.contains_key(&name.into())
     }
 
     pub fn lines(&self, rule: &Rule) -> &[String] {
@@ -60,52 +68,50 @@ impl Rules {
 
 impl Rule {
     /// The rule for one target of a pattern, which lies in `directory`.
-    pub fn with_stem(&self, directory: &str, stem: &str) -> Rule {
-        let fill = |name: &String| match name.contains('%') {
-            true => directory.to_owned() + &name.replacen('%', stem, 1),
+    pub fn with_stem(&self, directory: &Word, stem: &Word) -> Rule {
+        let fill = |name: &Word| match name.marked().contains('%') {
+            true => directory.then(text::fill(name, stem)),
             false => name.clone(),
         };
         let prerequisites = self.prerequisites.iter().map(fill).collect();
-        Rule { prerequisites, stem: format!("{directory}{stem}"), ..*self }
+        Rule { prerequisites, stem: directory.then(stem), ..*self }
     }
 }
 
 impl Make<'_, '_> {
-    /// Every word that the expanded `text` may have.
-    pub fn words(&mut self, text: &str) -> Known<Vec<String>> {
-        let mut words = Vec::new();
-        let mut pending: Vec<_> = text.split_ascii_whitespace().rev().map(str::to_owned).collect();
+    /// Every word that `text` may have, whichever way its choices are made.
+    pub fn words(&mut self, text: &Word) -> Known<Vec<Word>> {
+        let mut found = Vec::new();
+        let mut pending: Vec<_> = words(text).into_iter().rev().collect();
         while let Some(word) = pending.pop() {
-            self.plan.spend(word.len())?;
-            let choice = word.chars().find_map(|c| Some((c, self.plan.marks.choices(c)?)));
-            let Some((mark, texts)) = choice else {
-                words.push(if is_known(&word) { word } else { self.plan.marks.settled(&word) });
+            self.plan.spend(word.marked().len() + 8 * word.holes().len())?;
+            let mut holes = word.marked().match_indices(HOLE).zip(word.holes());
+            let choice =
+                holes.find_map(|((at, _), hole)| Some((at, self.plan.alternatives(hole)?)));
+            let Some((at, texts)) = choice else {
+                found.extend(Some(without_unset(&word)).filter(|word| !word.is("")));
                 continue;
             };
             // Choices that only add words are independent of their neighbours.
-            let (head, tail) = word.split_once(mark).unwrap_or_default();
-            let adds_words = texts.iter().all(|text| text.is_empty() || text.starts_with(' '));
-            let choices = match adds_words && tail.chars().all(is_mark) {
-                true => format!("{head} {} {tail}", texts.join(" ")),
-                false => text::joined(texts.iter().map(|text| format!("{head}{text}{tail}"))),
+            let (head, tail) = (word.slice(..at), word.slice(at + 1..));
+            let choices = match only_add_words(texts) && has_no_known_text(&tail) {
+                true => Word::join([&head].into_iter().chain(texts).chain([&tail]), " "),
+                false => text::joined(texts.iter().map(|text| head.then(text).then(&tail))),
             };
-            pending.extend(choices.split_ascii_whitespace().rev().map(str::to_owned));
+            pending.extend(words(&choices).into_iter().rev());
         }
-        words.retain(|word| !word.is_empty());
-        Ok(words)
+        Ok(found)
     }
 
     /// The files that `text` names, as make keys them.
-    pub fn names(&mut self, text: &str) -> Known<Vec<String>> {
-        let expanded = self.expand(text)?.replace('|', " | ");
+    pub fn names(&mut self, text: &str) -> Known<Vec<Word>> {
+        let expanded = self.expand(text)?.replace("|", &" | ".into());
         let mut names = Vec::new();
         for word in self.words(&expanded)? {
-            let name = file_name(&word).replace("\\:", ":");
-            let is_glob = name.contains(['*', '?']) && !name.contains('$') && is_known(&name);
-            match is_glob.then(|| self.wildcard(&name).ok()).flatten() {
-                Some(paths) if !paths.is_empty() => {
-                    names.extend(paths.split(' ').map(str::to_owned))
-                }
+            let name = file_name(&word).replace("\\:", &":".into());
+            let is_glob = name.marked().contains(['*', '?']) && !name.marked().contains('$');
+            match is_glob.then(|| self.wildcard(&name)) {
+                Some(Ok(paths)) if !paths.is("") => names.extend(words(&paths)),
                 _ => names.push(name),
             }
         }
@@ -131,22 +137,25 @@ impl Make<'_, '_> {
         };
         let recipe = RecipeId(self.rules.recipes.len());
         self.rules.recipes.push(first_line.map(str::to_owned).into_iter().collect());
-        let replaces = !is_double && self.undecided == 0;
-        let rule = Rule { prerequisites: self.names(head)?, recipe, stem: String::new(), replaces };
+        let is_certain = self.undecided == 0;
+        let (prerequisites, replaces) = (self.names(head)?, is_certain && !is_double);
+        let rule = Rule { prerequisites, recipe, stem: Word::default(), replaces, is_certain };
         for target in targets {
             self.plan.spend(16 * rule.prerequisites.len())?;
-            match (&pattern, target.as_str()) {
+            match (&pattern, target.marked()) {
                 (_, ".PHONY") => self.rules.phony.extend(rule.prerequisites.iter().cloned()),
                 (_, ".EXPORT_ALL_VARIABLES") => self.exports_all = true,
-                (None, _) if target.contains('%') => {
+                (None, name) if name.contains('%') => {
                     self.rules.patterns.push(Pattern { target, rule: rule.clone() })
                 }
                 _ => {
                     let stem = pattern.as_ref().and_then(|pattern| text::stem(pattern, &target));
-                    let rule = stem.map_or_else(|| rule.clone(), |stem| rule.with_stem("", stem));
+                    let mut rule =
+                        stem.map_or(rule.clone(), |stem| rule.with_stem(&"".into(), &stem));
+                    rule.replaces &= target.known().is_some();
                     self.rules.patterns.extend(suffix_rule(&target, &rule));
                     self.offer_default_goal(&target)?;
-                    self.rules.has_unknown_targets |= !is_known(&target);
+                    self.rules.has_unknown_targets |= target.known().is_none();
                     self.rules.targets.entry(target).or_default().rules.push(rule);
                 }
             }
@@ -154,13 +163,14 @@ impl Make<'_, '_> {
         Ok(Some(recipe))
     }
 
-    fn target_variable(&mut self, targets: Vec<String>, mut assignment: Assignment) -> Known<()> {
+    fn target_variable(&mut self, targets: Vec<Word>, mut assignment: Assignment) -> Known<()> {
         if assignment.operator == Operator::Simple {
-            assignment.value = escaped(&self.expand(&assignment.value)?);
+            assignment.value = self.expand_now(&assignment.value)?;
         }
+        assignment.is_uncertain = self.undecided > 0;
         for target in targets {
             self.plan.spend(assignment.value.len())?;
-            if target.contains('%') {
+            if target.marked().contains('%') {
                 self.rules.pattern_variables.push((target, assignment.clone()));
             } else {
                 self.rules.targets.entry(target).or_default().variables.push(assignment.clone());
@@ -170,19 +180,17 @@ impl Make<'_, '_> {
     }
 
     /// The first ordinary target is the default goal.
-    fn offer_default_goal(&mut self, target: &str) -> Known<()> {
+    fn offer_default_goal(&mut self, target: &Word) -> Known<()> {
         const NAME: &str = ".DEFAULT_GOAL";
         match self.variables.get(NAME) {
-            _ if target.starts_with('.') && !target.contains('/') => {}
+            _ if target.marked().starts_with('.') && !target.marked().contains('/') => {}
             Some(goal) if goal.may_be_unset => {
-                let (name, value) = (NAME.to_owned(), escaped(target));
-                let assignment = Assignment {
-                    name,
-                    operator: Operator::Default,
-                    value,
-                    ..Assignment::default()
-                };
-                self.assign(&assignment, Origin::File)?;
+                let (name, operator, value) =
+                    (NAME.into(), Operator::Default, self.escaped(target));
+                self.assign(
+                    &Assignment { name, operator, value, ..Default::default() },
+                    Origin::File,
+                )?;
             }
             Some(goal) if !goal.text.is_empty() => {}
             _ => _ = self.set(NAME, target, Origin::File),
@@ -192,18 +200,20 @@ impl Make<'_, '_> {
 }
 
 /// `name` without a leading `./`.
-pub(super) fn file_name(name: &str) -> &str {
-    name.strip_prefix("./").filter(|rest| !rest.is_empty()).unwrap_or(name)
+pub(super) fn file_name(name: &Word) -> Word {
+    name.strip_prefix("./").filter(|rest| !rest.is("")).unwrap_or_else(|| name.clone())
 }
 
 /// The pattern that an old-style rule stands for: `.c.o:` is `%.o: %.c`, and `.sh:` is `%: %.sh`.
-fn suffix_rule(target: &str, rule: &Rule) -> Option<Pattern> {
-    let suffixes = target
-        .strip_prefix('.')
-        .filter(|rest| !rest.contains('/') && rest.contains(char::is_lowercase))?;
+fn suffix_rule(target: &Word, rule: &Rule) -> Option<Pattern> {
+    let suffixes = target.known()?.strip_prefix('.')?;
+    if suffixes.contains('/')
+        || !suffixes.contains(char::is_lowercase)
+        || !rule.prerequisites.is_empty()
+    {
+        return None;
+    }
     let (from, to) = suffixes.split_at(suffixes.find('.').unwrap_or(suffixes.len()));
-    let prerequisites = vec![format!("%.{from}")];
-    rule.prerequisites
-        .is_empty()
-        .then(|| Pattern { target: format!("%{to}"), rule: Rule { prerequisites, ..rule.clone() } })
+    let rule = Rule { prerequisites: vec![format!("%.{from}").into()], ..rule.clone() };
+    Some(Pattern { target: format!("%{to}").into(), rule })
 }

@@ -8,6 +8,8 @@ pub(super) struct Assignment {
     pub value: String,
     pub overrides: bool,
     pub exports: bool,
+    /// It stands under a condition that is not decided, and takes effect later.
+    pub is_uncertain: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -133,8 +135,8 @@ pub(super) fn assignment(line: &str) -> Option<Assignment> {
     })
 }
 
-/// Splits a function's arguments at the commas outside brackets, into at most `most`.
-pub(super) fn arguments(text: &str, most: usize) -> Vec<&str> {
+/// Splits a function's arguments at the commas outside brackets, into at most `count`.
+pub(super) fn arguments(text: &str, count: usize) -> Vec<&str> {
     let mut depth = 0_usize;
     let commas = text.bytes().enumerate().filter(|&(_, byte)| {
         match byte {
@@ -145,7 +147,7 @@ pub(super) fn arguments(text: &str, most: usize) -> Vec<&str> {
         byte == b',' && depth == 0
     });
     let mut start = 0;
-    let ends = commas.map(|(at, _)| at).take(most - 1).chain([text.len()]);
+    let ends = commas.map(|(at, _)| at).take(count - 1).chain([text.len()]);
     ends.map(|end| &text[std::mem::replace(&mut start, end + 1)..end]).collect()
 }
 

@@ -1,26 +1,31 @@
 //! make's functions that only rewrite text.
 
+use crate::programs::tasks::values::words;
+use crate::word::{HOLE, HoleKind, Word};
+
 /// What `%` stands for when `word` matches `pattern`.
-pub(super) fn stem<'a>(pattern: &str, word: &'a str) -> Option<&'a str> {
-    match pattern.split_once('%') {
-        Some((head, tail)) => word.strip_prefix(head)?.strip_suffix(tail),
-        None => (pattern == word).then_some(""),
-    }
+pub(super) fn stem(pattern: &Word, word: &Word) -> Option<Word> {
+    let Some((head, tail)) = pattern.marked().split_once('%') else {
+        return (pattern == word).then(Word::default);
+    };
+    let length = word.marked().strip_prefix(head)?.strip_suffix(tail)?.len();
+    Some(word.slice(head.len()..head.len() + length))
 }
 
-pub(super) fn each_word<'a, T: AsRef<str>>(
-    text: &'a str,
-    function: impl FnMut(&'a str) -> T,
-) -> String {
-    joined(text.split_ascii_whitespace().map(function))
+/// `pattern` with `stem` in place of its `%`.
+pub(super) fn fill(pattern: &Word, stem: &Word) -> Word {
+    pattern.split_once('%').map_or(pattern.clone(), |(head, tail)| head.then(stem).then(tail))
 }
 
-pub(super) fn joined<T: AsRef<str>>(words: impl IntoIterator<Item = T>) -> String {
-    let mut text = String::new();
-    for word in words.into_iter().filter(|word| !word.as_ref().is_empty()) {
-        text.extend([if text.is_empty() { "" } else { " " }, word.as_ref()]);
-    }
-    text
+/// The directory of `path` with its slash, and the rest.
+pub(super) fn split_path(path: &Word) -> (Word, Word) {
+    let at = path.marked().rfind('/').map_or(0, |slash| slash + 1);
+    (path.slice(..at), path.slice(at..))
+}
+
+/// The words that are not empty, with spaces between them.
+pub(super) fn joined(words: impl IntoIterator<Item = Word>) -> Word {
+    Word::join(&words.into_iter().filter(|word| !word.is("")).collect::<Vec<_>>(), " ")
 }
 
 /// How many arguments the function `name` takes, if it is one of these.
@@ -35,65 +40,73 @@ pub(super) fn arity(name: &str) -> Option<usize> {
 }
 
 /// An upper bound on the bytes that [`apply`] handles.
-pub(super) fn cost(name: &str, args: &[&str]) -> usize {
-    let words = |text: &str| text.split_ascii_whitespace().count();
+pub(super) fn cost(name: &str, args: &[Word]) -> usize {
+    let count = |text: &Word| text.marked().split_ascii_whitespace().count();
     match (name, args) {
-        ("subst", [from, to, text]) => text.matches(from).count().saturating_mul(to.len()),
-        ("filter" | "filter-out", [patterns, text]) => words(patterns).saturating_mul(words(text)),
-        ("patsubst", [_, added, text]) | ("addprefix" | "addsuffix", [added, text]) => {
-            added.len().saturating_mul(words(text))
+        ("subst", [from, to, text]) => {
+            text.marked().matches(from.marked()).count().saturating_mul(to.marked().len())
         }
+        ("filter" | "filter-out", [patterns, text]) => count(patterns).saturating_mul(count(text)),
+        (_, [.., added, text]) => added.marked().len().saturating_mul(count(text)),
         _ => 0,
     }
 }
 
-pub(super) fn apply(name: &str, args: &[&str]) -> String {
-    fn extension(word: &str) -> usize {
-        word.rfind(['.', '/']).filter(|&at| word[at..].starts_with('.')).unwrap_or(word.len())
-    }
-    let name_start = |word: &str| word.rfind('/').map_or(0, |slash| slash + 1);
-    let number = |text: &str| text.trim().parse::<usize>().unwrap_or(0);
-    let words = args.last().unwrap_or(&"").split_ascii_whitespace();
-    match (name, args) {
-        ("subst", ["", to, text]) => format!("{text}{to}"),
-        ("subst", [from, to, text]) => text.replace(from, to),
-        ("patsubst", [from, to, text]) => each_word(text, |word| match stem(from, word) {
-            Some(stem) if from.contains('%') => to.replacen('%', stem, 1),
-            Some(_) => (*to).to_owned(),
-            None => word.to_owned(),
+/// The result of `$(name args)`. `None` means that it is not known.
+pub(super) fn apply(name: &str, args: &[Word]) -> Option<Word> {
+    let (text, others) = args.split_last()?;
+    let mut list = words(text);
+    let each = |function: &dyn Fn(&Word) -> Word| joined(list.iter().map(function));
+    let number = |text: &Word| text.known()?.trim().parse::<usize>().ok();
+    let extension = |word: &Word| {
+        let dot = word.marked().rfind(['.', '/', HOLE]);
+        dot.filter(|&at| word.marked()[at..].starts_with('.')).unwrap_or(word.marked().len())
+    };
+    Some(match (name, others) {
+        ("subst", [from, to]) if from.is("") => text.then(to),
+        ("subst", [from, to]) => text.replace(from.known()?, to),
+        ("patsubst", [from, to]) => each(&|word| match stem(from, word) {
+            Some(stem) if from.marked().contains('%') => fill(to, &stem),
+            Some(_) => to.clone(),
+            // In `$(SOURCES:.c=.o)`, the files that a command lists are taken to fit the pattern.
+            None if word.is_hole(HoleKind::FileList) => fill(to, word),
+            None => word.clone(),
         }),
-        ("findstring", [part, text]) if text.contains(part) => (*part).to_owned(),
-        ("filter" | "filter-out", [patterns, _]) => {
-            let patterns: Vec<_> = patterns.split_ascii_whitespace().collect();
-            joined(words.filter(|word| {
-                patterns.iter().any(|pattern| stem(pattern, word).is_some()) == (name == "filter")
-            }))
+        ("findstring", [part]) if text.marked().contains(part.known()?) => part.clone(),
+        ("filter" | "filter-out", [patterns]) => {
+            let patterns = words(&patterns.known()?.into());
+            let matches = |word: &Word| patterns.iter().any(|own| stem(own, word).is_some());
+            let is_kept = |word: &Word| match name {
+                "filter" => matches(word) || word.known().is_none(),
+                _ => !matches(word),
+            };
+            joined(list.into_iter().filter(is_kept))
         }
-        ("strip", _) => joined(words),
-        ("sort", _) => joined(words.collect::<std::collections::BTreeSet<_>>()),
-        ("words", _) => words.count().to_string(),
-        ("firstword", _) => joined(words.take(1)),
-        ("lastword", _) => joined(words.rev().take(1)),
-        ("word", [at, _]) => joined(words.skip(number(at).wrapping_sub(1)).take(1)),
-        ("wordlist", [from, to, _]) => {
-            joined(words.take(number(to)).skip(number(from).wrapping_sub(1)))
+        ("strip", _) => joined(list),
+        ("sort", _) => {
+            list.sort_by(|one, other| one.marked().cmp(other.marked()));
+            list.dedup();
+            joined(list)
         }
-        ("dir", [text]) => {
-            each_word(
-                text,
-                |word| if word.contains('/') { &word[..name_start(word)] } else { "./" },
-            )
+        ("firstword", _) => joined(list.into_iter().take(1)),
+        ("lastword", _) => joined(list.pop()),
+        ("dir", _) => each(&|word| match word.marked().rfind(['/', HOLE]) {
+            Some(at) => word.slice(..=at),
+            None => "./".into(),
+        }),
+        ("notdir", _) => each(&|word| split_path(word).1),
+        ("basename", _) => each(&|word| word.slice(..extension(word))),
+        ("addprefix", [prefix]) => each(&|word| prefix.then(word)),
+        ("addsuffix", [suffix]) => each(&|word| word.then(suffix)),
+        // The rest depend on how many words an unknown part has, or on what is in it.
+        _ if text.known().is_none() => return None,
+        ("findstring", _) => Word::default(),
+        ("suffix", _) => each(&|word| word.slice(extension(word)..)),
+        ("words", _) => list.len().to_string().into(),
+        ("word", [at]) => joined(list.into_iter().nth(number(at)?.checked_sub(1)?)),
+        ("wordlist", [from, to]) => {
+            joined(list.into_iter().take(number(to)?).skip(number(from)?.checked_sub(1)?))
         }
-        ("notdir", [text]) => each_word(text, |word| &word[name_start(word)..]),
-        ("suffix", [text]) => each_word(text, |word| &word[extension(word)..]),
-        ("basename", [text]) => each_word(text, |word| &word[..extension(word)]),
-        ("addprefix", [prefix, text]) => each_word(text, |word| format!("{prefix}{word}")),
-        ("addsuffix", [suffix, text]) => each_word(text, |word| format!("{word}{suffix}")),
-        ("join", [heads, _]) => {
-            let mut tails = words;
-            let heads = each_word(heads, |head| format!("{head}{}", tails.next().unwrap_or("")));
-            joined(std::iter::once(heads.as_str()).chain(tails))
-        }
-        _ => String::new(),
-    }
+        _ => return None,
+    })
 }

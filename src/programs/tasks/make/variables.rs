@@ -5,11 +5,12 @@ use imbl::ordmap::DiffItem;
 use smol_str::SmolStr;
 
 use super::Make;
+use super::expand::Hidden;
 use super::syntax::{Assignment, Operator};
 use crate::answer::Known;
 use crate::programs::EnvChange;
-use crate::programs::tasks::marks::{Mark, is_known};
-use crate::word::Word;
+use crate::programs::tasks::values::{data, trimmed, without_unset};
+use crate::word::{HoleKind, Shape, Word};
 
 pub(super) type Variables = OrdMap<SmolStr, Variable>;
 
@@ -38,9 +39,34 @@ pub(super) enum Origin {
     Automatic,
 }
 
-/// `value` as text that expands to it.
-pub(super) fn escaped(value: &str) -> String {
-    value.replace('$', "$$")
+impl Origin {
+    /// What `$(origin …)` gives.
+    pub fn name(self) -> &'static str {
+        match self {
+            Origin::Undefined => "undefined",
+            Origin::Default => "default",
+            Origin::Environment => "environment",
+            Origin::File => "file",
+            Origin::EnvironmentOverride => "environment override",
+            Origin::CommandLine => "command line",
+            Origin::Override => "override",
+            Origin::Automatic => "automatic",
+        }
+    }
+}
+
+/// The value of the variable `name`, when nothing that was read sets it.
+pub(super) fn unset(name: &str) -> Word {
+    let label = format!("$({name})");
+    match name {
+        ".SHELLSTATUS" | ".FEATURES" | ".VARIABLES" | ".INCLUDE_DIRS" | "MAKE_VERSION"
+        | "MAKE_HOST" | "MAKELEVEL" => data(&label),
+        // Only Windows sets `OS`, and no environment sets a name such as `$@`.
+        _ if name == "OS" || !name.starts_with(|c: char| c.is_ascii_alphabetic()) => {
+            Word::default()
+        }
+        _ => Word::hole_of(HoleKind::Unset, &label, Shape::Text),
+    }
 }
 
 fn built_in(name: &str) -> Option<&'static str> {
@@ -77,9 +103,9 @@ impl Make<'_, '_> {
         if let Some(variable) = self.variables.get(name) {
             return variable.clone();
         }
-        match (self.plan.variable(name).filter(|_| name != "SHELL"), built_in(name)) {
+        match (self.plan.call.env.get(name).filter(|_| name != "SHELL"), built_in(name)) {
             (Some(text), _) => Variable {
-                text: text.into(),
+                text: self.source(&text).into(),
                 origin: if self.environment_overrides {
                     Origin::EnvironmentOverride
                 } else {
@@ -96,8 +122,8 @@ impl Make<'_, '_> {
     }
 
     /// Gives `name` a value that needs no expansion, and returns what it was.
-    pub fn set(&mut self, name: &str, value: &str, origin: Origin) -> Option<Variable> {
-        let text = escaped(value).into();
+    pub fn set(&mut self, name: &str, value: &Word, origin: Origin) -> Option<Variable> {
+        let text = self.escaped(value).into();
         self.variables
             .insert(name.into(), Variable { text, is_simple: true, origin, ..Variable::default() })
     }
@@ -114,28 +140,20 @@ impl Make<'_, '_> {
         let origin = old.origin.max(Origin::Default);
         // What is exported before it has a value is defined, and empty.
         let text = match old.origin {
-            Origin::Undefined => self.absent(name).into(),
+            Origin::Undefined => self.escaped(&unset(name)).into(),
             _ => old.text.clone(),
         };
         self.variables
             .insert(name.into(), Variable { text, is_exported: Some(is_exported), origin, ..old });
     }
 
-    /// What stands for the variable `name` when nothing sets it.
-    pub fn absent(&mut self, name: &str) -> String {
-        // Only Windows sets `OS`, and no environment sets a name such as `$@`.
-        let is_conventional = name.starts_with(|c: char| c.is_ascii_alphabetic()) && is_known(name);
-        if name == "OS" || !is_conventional {
-            return String::new();
-        }
-        self.plan.marks.add(Mark::Absent(format!("$({name})")))
-    }
-
     pub fn assign(&mut self, assignment: &Assignment, origin: Origin) -> Known<()> {
-        let name = self.expand(&assignment.name)?;
-        let name = self.plan.marks.settled(&name);
-        for name in self.plan.variants(name.trim())? {
-            self.assign_to(&name, assignment, origin)?;
+        let name = trimmed(&without_unset(&self.expand(&assignment.name)?));
+        let is_certain = name.known().is_some() && !assignment.is_uncertain;
+        for name in self.plan.variants(&name)? {
+            let before = (!is_certain).then(|| self.variables.clone());
+            self.assign_to(name.marked(), assignment, origin)?;
+            before.map_or(Ok(()), |before| self.join(&before, &before))?;
         }
         Ok(())
     }
@@ -145,17 +163,14 @@ impl Make<'_, '_> {
         let (old, value) = (self.variable(name), &assignment.value);
         let is_set = old.origin != Origin::Undefined;
         let (text, is_simple) = match assignment.operator {
-            Operator::Simple => (escaped(&self.expand_or_hide(value)?), true),
+            Operator::Simple => (self.expand_now(value)?, true),
             Operator::Shell => {
                 let command = self.expand(value)?;
-                (escaped(&self.shell(&command)?), false)
+                let output = self.shell(&command)?;
+                (self.source(&output), false)
             }
             Operator::Append if is_set => {
-                let tail = if old.is_simple {
-                    escaped(&self.expand_or_hide(value)?)
-                } else {
-                    value.clone()
-                };
+                let tail = if old.is_simple { self.expand_now(value)? } else { value.clone() };
                 let space = if old.text.is_empty() { "" } else { " " };
                 (format!("{}{space}{tail}", old.text), old.is_simple)
             }
@@ -176,13 +191,13 @@ impl Make<'_, '_> {
         Ok(())
     }
 
-    /// A value that cannot be expanded spoils only the lines that use it.
-    fn expand_or_hide(&mut self, text: &str) -> Known<String> {
-        self.expand(text).or_else(|reason| {
-            self.plan.spend(0)?;
-            self.plan.hide(reason, &self.site(""));
-            Ok(self.plan.marks.import(&Word::unknown(text)))
-        })
+    /// Expands `text`, and escapes the result. If that fails, only the lines that use it are spoilt.
+    pub fn expand_now(&mut self, text: &str) -> Known<String> {
+        let value = self.expand(text).or_else(|reason| {
+            self.plan.isolate(reason, &self.site(""))?;
+            Ok(Word::unknown("a value in the makefile"))
+        })?;
+        Ok(self.escaped(&value))
     }
 
     /// Text that expands as either `one` or `other` does. What both add to `base` stays apart from it.
@@ -192,7 +207,7 @@ impl Make<'_, '_> {
             (Some(one), Some(other)) => (base, [one, other]),
             _ => ("", [one, other]),
         };
-        base.to_owned() + &self.plan.marks.add(Mark::Unexpanded(tails.map(str::to_owned).into()))
+        base.to_owned() + &self.hide(Hidden::Either(tails.map(str::to_owned)))
     }
 
     /// Takes in the variables that the `other` arm of a condition left. Both arms began with `base`.
@@ -238,8 +253,7 @@ impl Make<'_, '_> {
                 Some(false) => changes.push(EnvChange::Unset(name)),
                 None if !by_default => {}
                 _ => {
-                    let value =
-                        self.expand(&variable.text).map(|value| self.plan.marks.word(&value));
+                    let value = self.expand(&variable.text).map(|value| self.plan.plain(&value));
                     changes.push(EnvChange::Set(
                         name.clone(),
                         value.unwrap_or_else(|_| Word::unknown(&name)),

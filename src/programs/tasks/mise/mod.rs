@@ -9,7 +9,7 @@ use toml::Value;
 
 use self::config::{Level, Task, items};
 use self::template::{Template, scalar};
-use super::disk::join;
+use super::disk::{join, matches};
 use super::plan::{Plan, Planner, Site};
 use super::script::with_arguments;
 use crate::answer::{Cause, Known, Truth};
@@ -40,8 +40,6 @@ struct Mise<'p, 'a> {
     plan: &'p mut Plan<'a>,
     levels: &'p [Level],
     follows_dependencies: bool,
-    /// The tasks that were reached, with their arguments and whether that was in doubt.
-    reached: HashSet<(String, Vec<Word>, bool)>,
 }
 
 pub(super) fn plan(plan: &mut Plan) -> Known<()> {
@@ -66,7 +64,7 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
         args.values("--env").cloned().chain(plan.call.env.get("MISE_ENV")).collect::<Vec<_>>();
     let levels = config::levels(&start, Word::join(&profiles, ",").require()?, plan)?;
     let follows_dependencies = !args.has("--skip-deps");
-    let mut mise = Mise { plan, levels: &levels, follows_dependencies, reached: HashSet::new() };
+    let mut mise = Mise { plan, levels: &levels, follows_dependencies };
     rest.split(|word| word.is(":::")).try_for_each(|words| match words {
         [] => mise.run_named(&"default".into(), &[]),
         [name, separator, args @ ..] if separator.is("--") => mise.run_named(name, args),
@@ -98,9 +96,17 @@ impl Mise<'_, '_> {
             Some(glob) if glob.contains('{') => {
                 Truth::Unknown(Cause::Value.because(format!("`{glob}` is not expanded")))
             }
-            Some(glob) => {
-                Word::from(own).matches(glob).or(|| (glob.strip_suffix(":**") == Some(own)).into())
+            Some(glob) if matches(&glob.replace(':', "/"), &own.replace(':', "/")) => Truth::Yes,
+            Some(glob)
+                if Word::from(own).matches(glob) == Truth::Yes
+                    || glob.strip_suffix(":**") == Some(own) =>
+            {
+                Truth::Unknown(
+                    Cause::Value
+                        .because(format!("what `{glob}` matches depends on mise's version")),
+                )
             }
+            Some(_) => Truth::No,
             None => name.equals(own),
         };
         let prefix = if name.may_split() { "" } else { name.prefix() };
@@ -131,7 +137,7 @@ impl Mise<'_, '_> {
 
     fn run_task(&mut self, task: &Task, args: &[Word]) -> Known<()> {
         let key = format!("{} {}", task.name, task.fields.contains_key("file"));
-        if !self.reached.insert((key, args.to_vec(), self.plan.is_in_doubt())) {
+        if !self.plan.is_first_visit([&[key.into()], args].concat()) {
             return Ok(());
         }
         let site = self.site(task)?;
@@ -139,7 +145,7 @@ impl Mise<'_, '_> {
         self.run_dependencies("depends", &mut template)?;
         if let Some(file) = task.fields.get("file").and_then(Value::as_str) {
             let path = template.render(file, self.plan)?;
-            let argv = [&[self.plan.marks.word(&path).path_from(&task.root)], args].concat();
+            let argv = [&[self.plan.plain(&path).path_from(&task.root)], args].concat();
             let remote =
                 || Code::Hidden(Cause::File.because(format!("the task is fetched from {file}")));
             self.plan.launch(if file.contains("://") { remote() } else { Code::Argv(argv) }, &site);
@@ -159,13 +165,12 @@ impl Mise<'_, '_> {
             // The arguments go to the last command, or to a script as its parameters.
             let args = if takes_own || index + 1 < steps.len() { &[] } else { args };
             let text = template.render(text.trim_start(), self.plan)?;
-            if text.starts_with("#!") {
+            if text.marked().starts_with("#!") {
                 let mut site = site.clone();
                 site.pass(args);
                 self.plan.run_script(&text, &site)?;
             } else {
-                let text = with_arguments(&text, args, &mut self.plan.marks);
-                self.plan.run(&text, &site)?;
+                self.plan.run(&with_arguments(text, args), &site)?;
             }
         }
         self.run_dependencies("depends_post", &mut template)
@@ -183,7 +188,7 @@ impl Mise<'_, '_> {
         let mut words = Vec::new();
         for part in parts.filter_map(Value::as_str) {
             let text = template.render(part, self.plan)?;
-            let word = self.plan.marks.word(&text);
+            let word = self.plan.plain(&text);
             words.extend(if words.is_empty() { split_words(&word) } else { vec![word] });
         }
         let is_assignment = |word: &&Word| word.prefix().contains('=');
@@ -256,9 +261,9 @@ impl Mise<'_, '_> {
             programs.extend(site.variable("PATH", self.plan.call));
             site.set("PATH", Word::join(&programs, ":"));
         }
-        scripts
-            .into_iter()
-            .for_each(|script| self.plan.launch(Code::File(script, Shell::default()), site));
+        for script in scripts {
+            self.plan.launch(Code::File(script, Shell::default()), site);
+        }
         Ok(())
     }
 
@@ -266,6 +271,6 @@ impl Mise<'_, '_> {
         let Some(text) = scalar(value) else { return Ok(Word::unknown("a value of mise's")) };
         let text =
             Template { levels: self.levels, task, site, args: &[] }.render(&text, self.plan)?;
-        Ok(self.plan.marks.word(&text))
+        Ok(self.plan.plain(&text))
     }
 }

@@ -37,8 +37,7 @@ pub(crate) fn deno_task(plan: &mut Plan) -> Known<()> {
         Site::new(&format!("deno task {task}"), directory)
     };
     if args.has("--eval") {
-        let text = plan.marks.import(name);
-        return plan.run(&text, &site("--eval", start.clone()));
+        return plan.run(name, &site("--eval", start.clone()));
     }
     let is_meant = |task: &str| match name.known() {
         Some(glob) => Word::from(task).matches(glob),
@@ -58,7 +57,7 @@ pub(crate) fn deno_task(plan: &mut Plan) -> Known<()> {
                     let own = &config["tasks"][task];
                     let command = own.as_str().or(own["command"].as_str()).unwrap_or("");
                     let extra = if task == wanted { &extra[..] } else { &[] };
-                    let text = with_arguments(command, extra, &mut plan.marks);
+                    let text = with_arguments(command, extra);
                     plan.run(&text, &site(task, parent(&file)))?;
                 }
                 Ok(())

@@ -234,7 +234,7 @@ fn run_script(
     let fields = [("name".to_owned(), &package.name), ("version".to_owned(), &package.version)];
     for (key, value) in config.map(|(key, value)| (format!("config_{key}"), value)).chain(fields) {
         if let Some(value) = value.as_str() {
-            site.set(&format!("npm_package_{key}"), plan.marks.word(value));
+            site.set(&format!("npm_package_{key}"), value);
         }
     }
     if let Some(shell) =
@@ -242,7 +242,7 @@ fn run_script(
     {
         site.interpret_with(vec![shell.clone(), "-c".into()]);
     }
-    let text = with_arguments(script, args, &mut plan.marks);
+    let text = with_arguments(script, args);
     plan.run(&text, &site)
 }
 
