@@ -3,22 +3,33 @@
 //! Each file in `tests/tasks` writes files as the corpus does (`@ PATH`, `| TEXT`) and lists
 //! commands (`$ COMMAND`). A command is scanned and then run, and both must give the same calls of
 //! `say`, a program that only records its directory and its arguments.
-//! `cargo test --test tasks -- --include-ignored` also needs pnpm, yarn, bun, just and mise.
+//!
+//! A test whose runner is not installed is skipped, unless `CI` is set: then it fails.
+//! `.ci/install-runners` installs just, mise, pnpm, yarn and bun.
 
 mod support;
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
 
 use cmdscan::{Cause, Limits, Word};
 use support::Fixture;
 
-fn check(cases: &str) {
+fn check(runners: &[&str], cases: &str) {
     let fixture = Fixture::empty();
+    for runner in runners {
+        if fixture.command(runner).arg("--version").env("MISE_OFFLINE", "1").output().is_err() {
+            let problem = format!("{runner} is not on PATH (see .ci/install-runners)");
+            assert!(std::env::var_os("CI").is_none(), "{problem}");
+            // Unlike `eprintln!`, this is shown although the test passes.
+            return writeln!(std::io::stderr(), "skipped: {problem}").unwrap();
+        }
+    }
     let log = fixture.root().join("said");
     let record = r#"echo "$(pwd -P)$(for word; do printf '|%s' "$word"; done)""#;
     fixture.write("../../home/bin/say", format!("#!/bin/sh\n{record} >>'{}'\n", log.display()));
-    let (mut lines, mut faults, mut calls) = (cases.lines().peekable(), Vec::new(), 0);
+    let (mut lines, mut failures, mut calls) = (cases.lines().peekable(), Vec::new(), 0);
     while let Some(line) = lines.next() {
         if let Some(path) = line.strip_prefix("@ ") {
             let text = std::iter::from_fn(|| lines.next_if(|line| line.starts_with('|')));
@@ -37,14 +48,14 @@ fn check(cases: &str) {
             if said != reported {
                 let missed: Vec<_> = said.difference(&reported).collect();
                 let added: Vec<_> = reported.difference(&said).collect();
-                faults.push(format!(
+                failures.push(format!(
                     "{command}\n missed {missed:?}\n added {added:?}\n{}",
                     run.stderr
                 ));
             }
         }
     }
-    assert!(faults.is_empty() && calls > 0, "{}", faults.join("\n"));
+    assert!(failures.is_empty() && calls > 0, "{}", failures.join("\n"));
 }
 
 /// The calls of `say` in the scan, as it records them, and the gaps.
@@ -62,30 +73,30 @@ fn reported(command: &str, fixture: &Fixture) -> BTreeSet<String> {
 
 #[test]
 fn make() {
-    check(include_str!("tasks/make.txt"));
+    check(&["make"], include_str!("tasks/make.txt"));
 }
 
 #[test]
 fn npm() {
-    check(concat!(include_str!("tasks/packages.txt"), include_str!("tasks/npm.txt")));
+    check(&["npm"], concat!(include_str!("tasks/packages.txt"), include_str!("tasks/npm.txt")));
 }
 
 #[test]
-#[ignore = "needs pnpm, yarn and bun"]
 fn other_package_managers() {
-    check(concat!(include_str!("tasks/packages.txt"), include_str!("tasks/managers.txt")));
+    check(
+        &["pnpm", "yarn", "bun"],
+        concat!(include_str!("tasks/packages.txt"), include_str!("tasks/managers.txt")),
+    );
 }
 
 #[test]
-#[ignore = "needs just"]
 fn just() {
-    check(include_str!("tasks/just.txt"));
+    check(&["just"], include_str!("tasks/just.txt"));
 }
 
 #[test]
-#[ignore = "needs mise"]
 fn mise() {
-    check(include_str!("tasks/mise.txt"));
+    check(&["mise"], include_str!("tasks/mise.txt"));
 }
 
 #[test]

@@ -1,20 +1,31 @@
 //! Runs seeded random programs in real bash, with recording stubs as the only programs on `PATH`,
 //! and requires that every argv that ran was reported, in its directory, or is covered by a gap.
 //!
+//! Reporting every conceivable command would pass that test, so the opposite error is bounded too.
+//! A command is *over-reported* if the scan shows it, with no doubt and no hole, and bash runs it
+//! under none of several choices of the stubs' exit statuses, which the scan cannot know.
+//!
 //! `PROGRAMS` sets how many are run, and `SEED` the first seed.
 
 mod generate;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use cmdscan::{Context, Piece, Query, Shape, System, Word};
+use cmdscan::{Context, Piece, Query, Scan, Shape, System, Word};
 
-const STUBS: [(&str, u8); 3] = [("p", 0), ("q", 0), ("fail", 1)];
+const STUBS: [&str; 3] = ["p", "q", "fail"];
+/// The share of exactly reported commands that may be over-reported. About a quarter are, since the
+/// scan also follows failures that these programs never have, such as that of a `cd`.
+const MAX_OVER_REPORTED_PERCENT: usize = 33;
 const BETWEEN_WORDS: char = '\x1f';
 const BETWEEN_CALLS: char = '\x1e';
+
+/// Each is a directory, then an argv.
+type Calls = BTreeSet<Vec<String>>;
 
 struct Sandbox {
     root: PathBuf,
@@ -33,12 +44,16 @@ impl Sandbox {
         for file in ["one.txt", "two.txt", "a/three.txt"] {
             fs::write(start.join(file), "p from file\n").unwrap();
         }
-        for (name, status) in STUBS {
-            let log = root.join("log");
+        for name in STUBS {
+            let (log, statuses) = (root.join("log"), root.join("statuses"));
             let script = format!(
                 "#!/bin/sh\nline=\"$PWD{BETWEEN_WORDS}{name}\"\nfor word; do line=\"$line{BETWEEN_WORDS}$word\"; done\n\
-                 printf '%s{BETWEEN_CALLS}' \"$line\" >>'{}'\necho out\nexit {status}\n",
-                log.display()
+                 printf '%s{BETWEEN_CALLS}' \"$line\" >>'{}'\necho out\n\
+                 read -r first rest <'{statuses}'\n\
+                 case $first in by-name) [ {name} != fail ]; exit;; esac\n\
+                 echo \"$rest $first\" >'{statuses}'\nexit \"${{first:-0}}\"\n",
+                log.display(),
+                statuses = statuses.display(),
             );
             let stub = root.join("shims").join(name);
             fs::write(&stub, script).unwrap();
@@ -56,7 +71,10 @@ impl Sandbox {
     }
 
     /// Each call of a stub: its directory, then its argv.
-    fn run(&self, program: &str) -> Vec<Vec<String>> {
+    ///
+    /// The calls take their exit statuses from `statuses` in turn. With `by-name`, only `fail` fails.
+    fn run(&self, program: &str, statuses: &str) -> Vec<Vec<String>> {
+        fs::write(self.root.join("statuses"), format!("{statuses}\n")).unwrap();
         let mut bash = Command::new("/bin/bash");
         bash.args(["-c", program])
             .current_dir(&self.start)
@@ -116,6 +134,38 @@ fn covers(reported: &[Word], ran: &[String]) -> bool {
     counts.into_iter().any(|count| fit(&ran[..count]) && covers(rest, &ran[count..]))
 }
 
+/// The calls of stubs that `scan` reports exactly and without doubt, as [`Sandbox::run`] gives them.
+fn certain_calls(scan: &Scan) -> Calls {
+    let calls = scan.commands().iter().filter(|command| {
+        command.doubt().is_none() && command.program().is_some_and(|name| STUBS.contains(&name))
+    });
+    let known = |command: &cmdscan::Command| {
+        let words = [command.cwd()].into_iter().chain(command.argv());
+        words.map(|word| word.known().map(String::from)).collect()
+    };
+    calls.filter_map(known).collect()
+}
+
+/// Those of `calls` that bash does not make, however the stubs exit in a number of runs.
+fn never_run(sandbox: &Sandbox, program: &str, mut calls: Calls) -> Calls {
+    let mut random = fastrand::Rng::with_seed(0);
+    let mixed = (0..6).map(|_| (0..31).map(|_| ["0 ", "1 "][random.usize(..2)]).collect());
+    for statuses in ["0".to_owned(), "1".to_owned()].into_iter().chain(mixed) {
+        if calls.is_empty() {
+            break;
+        }
+        sandbox.run(program, &statuses).iter().for_each(|ran| _ = calls.remove(ran));
+    }
+    calls
+}
+
+/// The failures with the shortest programs. Each comes with the length of its program.
+fn shortest(mut failures: Vec<(usize, String)>) -> String {
+    failures.sort();
+    failures.dedup_by_key(|(length, _)| *length);
+    failures.into_iter().take(8).map(|(_, text)| text + "\n\n").collect()
+}
+
 #[test]
 fn whatever_bash_runs_is_reported() {
     let number =
@@ -126,10 +176,18 @@ fn whatever_bash_runs_is_reported() {
     let context = Context::new(System::with_variables(sandbox.variables.clone()))
         .in_directory(&sandbox.start);
     let (mut exact, mut with_holes, mut in_gaps, mut misses) = (0, 0, 0, Vec::new());
+    let (mut reported, mut over_reported) = (0, Vec::new());
     for seed in first..first + count {
         let program = generate::program(seed);
         let scan = cmdscan::scan(&program, &context);
-        for ran in sandbox.run(&program) {
+        let (calls, mut certain) = (sandbox.run(&program, "by-name"), certain_calls(&scan));
+        reported += certain.len();
+        certain.retain(|call| !calls.contains(call));
+        for call in never_run(&sandbox, &program, certain) {
+            let text = format!("seed {seed} never ran {:?} in {}:\n{program}", &call[1..], call[0]);
+            over_reported.push((program.len(), text));
+        }
+        for ran in calls {
             let is_it = |command: &&cmdscan::Command| {
                 command.program() == Some(&ran[1])
                     && covers(&command.argv()[1..], &ran[2..])
@@ -157,13 +215,15 @@ fn whatever_bash_runs_is_reported() {
         "{count} programs, {total} calls: {exact} exact, {with_holes} with holes, {in_gaps} in gaps, {} missed",
         misses.len()
     );
-    misses.sort();
-    assert!(
-        misses.is_empty(),
-        "the shortest misses:\n{}",
-        misses.iter().take(8).map(|(_, miss)| miss.as_str()).collect::<Vec<_>>().join("\n\n")
-    );
+    let never_ran = over_reported.len();
+    println!("{reported} distinct calls were reported exactly, and {never_ran} of them never ran");
+    assert!(misses.is_empty(), "the shortest misses:\n{}", shortest(misses));
     assert!(exact * 100 >= total * 65 && total as u64 >= count, "too little was reported exactly");
+    assert!(
+        never_ran * 100 <= reported * MAX_OVER_REPORTED_PERCENT,
+        "more than {MAX_OVER_REPORTED_PERCENT}% of the calls that were reported never ran:\n{}",
+        shortest(over_reported)
+    );
 }
 
 #[test]
