@@ -116,6 +116,6 @@ fn init_leaves_nothing_when_it_cannot_write() {
     let script = "trap '' XFSZ; ulimit -f 0; exec \"$0\" init";
     let mut shell = fixture.command("bash");
     let run = support::run(shell.args(["-c", script, env!("CARGO_BIN_EXE_cmdscan")]), "");
-    assert!(run.code == Some(2) && run.stderr.contains("cannot write"), "{run:?}");
+    assert!(run.code == Some(2) && run.stderr.contains("File too large"), "{run:?}");
     assert_eq!(fs::read_dir(fixture.app()).unwrap().count(), 0);
 }

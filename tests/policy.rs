@@ -90,7 +90,8 @@ const STARTER_ROWS: &str = r#"
     pass  git show $(git rev-list HEAD | tail -1)
     deny  rm -rf ~/*
     pass  cat "$f"
-    pass  grep -r NAME .
+    deny  grep -r NAME .
+    pass  grep -rn TODO .
     pass  @Edit .claude/commands/x.md
     ask   eval "$(cat /dev/stdin)"
     pass  @mcp__github__create_issue

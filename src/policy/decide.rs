@@ -5,9 +5,10 @@ use super::layer::{Layer, Origin};
 use super::rule::{Key, OnUnknown, Rule};
 use super::scope::ScopeSet;
 use super::violation::{Part, Violations};
-use super::{Action, Decision, Policy, Request, Verdict, allow, powershell};
+use super::{Action, Decision, Policy, Request, Search, Verdict, allow, powershell};
 use crate::answer::{Cause, Truth};
-use crate::programs::effect::Effect;
+use crate::fs::View;
+use crate::fs::effect::Effect;
 use crate::query::Doubt;
 use crate::scan::{Command, Scan, Target};
 use crate::world::Context;
@@ -169,6 +170,14 @@ impl<'a> Judge<'a> {
                     if let (truth, Some(effect)) = self.test_paths(rule, targets) {
                         self.raise(rule, truth, Part::File(effect), violations);
                     }
+                    let files = View::of_disk(context);
+                    self.check_searches(
+                        rule,
+                        &self.request.searches,
+                        &files,
+                        Part::Tool,
+                        violations,
+                    );
                 }
             }
             ScannedAction::Shell(scan) => {
@@ -219,26 +228,58 @@ impl<'a> Judge<'a> {
     fn check_command(self, command: &'a Command, is_exact: bool, violations: &mut Violations<'a>) {
         let source = if is_exact { violations.source } else { "" };
         for rule in self.stoppers(self.layer.index.candidates(command)) {
+            let named = rule.test_command(command, source, self.layer);
             let mut effect = None;
-            let truth = rule.test_command(command, source, self.layer).and(|| {
+            let truth = named.clone().and(|| {
                 if !rule.has(&Key::PATHS) {
                     return Truth::Yes;
                 }
-                command.targets().map_or_else(
-                    |why| Truth::Unknown(why.clone()),
-                    |targets| {
-                        let truth;
-                        (truth, effect) = self.test_paths(rule, targets);
-                        truth
-                    },
-                )
+                let truth;
+                (truth, effect) = match command.targets() {
+                    Ok(targets) => self.test_paths(rule, targets),
+                    Err(why) => (Truth::Unknown(why.clone()), None),
+                };
+                let doubt_matters = self.on_unknown_for(rule) != OnUnknown::Pass;
+                truth.or(|| match doubt_matters {
+                    true => rule.test_mentions(command, self.layer, self.context),
+                    false => Truth::No,
+                })
             });
-            let counts = truth == Truth::Yes || truth != Truth::No && is_exact;
-            if counts
-                && !rule.leaves_out(command)
-                && !rule.excepts(&command.via(), self.layer, self.context)
-            {
-                self.raise(rule, truth, Part::Command(command, effect), violations);
+            let applies = || {
+                !rule.leaves_out(command) && !rule.excepts(&command.via(), self.layer, self.context)
+            };
+            let part = Part::Command(command, effect);
+            if truth != Truth::Yes && named == Truth::Yes && rule.has(&[Key::Reads]) {
+                let searches = Search::all_of(command);
+                if !searches.is_empty() && applies() {
+                    let whole = Part::Command(command, None);
+                    self.check_searches(rule, &searches, &command.call.files(), whole, violations);
+                }
+            }
+            if (truth == Truth::Yes || truth != Truth::No && is_exact) && applies() {
+                self.raise(rule, truth, part, violations);
+            }
+        }
+    }
+
+    /// Raises `rule` if one of `searches` would print a line of a file among its `reads`.
+    fn check_searches(
+        self,
+        rule: &'a Rule,
+        searches: &[Search],
+        files: &View,
+        part: Part<'a>,
+        violations: &mut Violations<'a>,
+    ) {
+        if searches.is_empty() || !rule.is_switched_on(self.layer, self.context) {
+            return;
+        }
+        let paths = rule.paths(Key::Reads, self.layer, self.context);
+        for search in searches.iter().filter(|_| rule.has(&[Key::Reads])) {
+            match search.first_printed(&paths, files, self.context) {
+                Ok(None) => {}
+                Ok(Some(file)) => return violations.raise_for_search(rule, part, file),
+                Err(why) => self.raise(rule, Truth::Unknown(why), part, violations),
             }
         }
     }

@@ -64,7 +64,10 @@ impl Index {
     pub fn candidates(&self, command: &Command) -> SmallVec<[usize; 8]> {
         let mut found = SmallVec::from_slice(&self.general);
         for (key, rules) in Key::PATHS.into_iter().zip(&self.on_paths) {
-            if !rules.is_empty() && command.effects().iter().any(|effect| key.concerns(effect)) {
+            let has_effect = || command.effects().iter().any(|effect| key.concerns(effect));
+            // `git grep` and `pandoc .env` have no effect, and may still come to a rule's paths.
+            let may_have = || command.git().is_some() || !command.unexplained_words().is_empty();
+            if !rules.is_empty() && (has_effect() || may_have()) {
                 found.extend_from_slice(rules);
             }
         }

@@ -3,9 +3,10 @@
 use super::layer::Layer;
 use super::rule::{Key, Rule};
 use crate::answer::Truth;
+use crate::fs::{Doubt, Paths, Target};
 use crate::programs::effect::Effect;
-use crate::query::{Doubt, Paths};
-use crate::scan::Target;
+use crate::query::mentions;
+use crate::scan::Command;
 use crate::world::Context;
 
 impl Rule {
@@ -36,6 +37,15 @@ impl Rule {
             }
         }
         best
+    }
+
+    /// Unknown if a word of `command` that no entry explains names one of its paths.
+    pub fn test_mentions(&self, command: &Command, layer: &Layer, context: &Context) -> Truth {
+        // `pytest .` names the project, and is not about to remove it.
+        let keys = Key::PATHS.into_iter().filter(|key| *key != Key::Deletes || !self.keeps_trees());
+        Truth::any(keys.filter(|key| self.has(&[*key])).map(|key| {
+            mentions::test(command, key == Key::Deletes, || self.paths(key, layer, context))
+        }))
     }
 
     /// Whether its `deletes` are all directories, which a plain `rm "$file"` cannot remove.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use super::rule::{Key, OnUnknown, Rule};
 use super::{Decision, RuleHit, Verdict};
@@ -55,6 +56,8 @@ struct Violation<'a> {
     rule_text: RuleText<'a>,
     part: Part<'a>,
     doubt: Option<Reason>,
+    /// The file of which a search would print a line.
+    printed: Option<PathBuf>,
 }
 
 impl<'a> From<&'a Rule> for RuleText<'a> {
@@ -91,7 +94,15 @@ impl<'a> Violations<'a> {
             }
             _ => return,
         };
-        let new = Violation { rule_text, part, doubt };
+        self.add(Violation { rule_text, part, doubt, printed: None });
+    }
+
+    /// Records that `part` is a search that would print a line of `file`, which `rule` is about.
+    pub fn raise_for_search(&mut self, rule: &'a Rule, part: Part<'a>, file: PathBuf) {
+        self.add(Violation { rule_text: rule.into(), part, doubt: None, printed: Some(file) });
+    }
+
+    fn add(&mut self, new: Violation<'a>) {
         // Rules of the same name in two files are one rule to whoever reads the message.
         match self.all.iter_mut().find(|old| old.rule_text.name == new.rule_text.name) {
             Some(old) if old.strength() < new.strength() => *old = new,
@@ -137,7 +148,7 @@ impl<'a> Violations<'a> {
         })
     }
 
-    fn message(&self, Violation { rule_text, part, doubt }: &Violation) -> String {
+    fn message(&self, Violation { rule_text, part, doubt, printed }: &Violation) -> String {
         let stray = self.after_failed_cd(part).filter(|_| doubt.is_none());
         let mask = part.mask();
         let (name, part) = (printable(rule_text.name), self.describe(part));
@@ -151,6 +162,13 @@ impl<'a> Violations<'a> {
             ),
         };
         message.extend(stray);
+        message.extend(printed.iter().map(|file| {
+            format!(
+                " It would print a line of {}. Leave that file out of the search, or search a \
+                 narrower directory.",
+                printable(&file.to_string_lossy())
+            )
+        }));
         let reason = if doubt.is_some() { "If it does:" } else { "Reason:" };
         // The reason of a scope or of self-protection names paths and remotes.
         let why = mask.hide_secrets(&rule_text.reason);

@@ -2,6 +2,7 @@
 
 mod error;
 mod finding;
+pub(crate) mod mentions;
 mod pattern;
 mod reading;
 mod refs;
@@ -189,19 +190,30 @@ impl Query {
             Filter::Repo => Truth::any(values.iter().map(|one| in_repository(command, one, base))),
             Filter::Branch => Truth::any(values.iter().map(|glob| on_branch(command, glob))),
             Filter::Tag => Truth::any(values.iter().map(|glob| on_tag(command, glob))),
-            _ if !command.effects().iter().any(|effect| filter.concerns(effect.access)) => {
-                Truth::No
-            }
-            _ => match command.targets() {
-                Ok(targets) => self.test_paths(filter, targets, command.call.context()),
-                Err(reason) => Truth::Unknown(reason.clone()),
-            },
+            _ => self.test_effects(filter, command).or(|| {
+                let paths = || self.paths(filter, command.call.context());
+                mentions::test(command, filter == Filter::Deletes, paths)
+            }),
         };
         self.pattern.test(command).and(|| Truth::all(self.given().map(holds)))
     }
 
+    fn test_effects(&self, filter: Filter, command: &Command) -> Truth {
+        if !command.effects().iter().any(|effect| filter.concerns(effect.access)) {
+            return Truth::No;
+        }
+        match command.targets() {
+            Ok(targets) => self.test_paths(filter, targets, command.call.context()),
+            Err(reason) => Truth::Unknown(reason.clone()),
+        }
+    }
+
+    fn paths<'a>(&'a self, filter: Filter, context: &'a Context) -> Paths<'a> {
+        Paths::new(&self.filters[filter as usize], self.base.as_deref(), context)
+    }
+
     fn test_paths(&self, filter: Filter, targets: &[Target], context: &Context) -> Truth {
-        let paths = Paths::new(&self.filters[filter as usize], self.base.as_deref(), context);
+        let paths = self.paths(filter, context);
         let test = if filter == Filter::Deletes { Paths::hit_by } else { Paths::touched_by };
         let concerned = targets.iter().filter(|target| filter.concerns(target.effect.access));
         Truth::any(concerned.map(|target| test(&paths, target)))

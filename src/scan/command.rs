@@ -151,6 +151,15 @@ impl Command {
         self.facts().targets.get_or_init(resolve).as_deref()
     }
 
+    /// The arguments whose meaning no entry gives. The program may take any of them for a file.
+    pub(crate) fn unexplained_words(&self) -> Vec<&Word> {
+        if self.role == Role::Program {
+            programs::unexplained_words(&self.call)
+        } else {
+            Vec::new()
+        }
+    }
+
     /// The first word of its subcommand, under its main name.
     pub(crate) fn subcommand(&self) -> Option<&Word> {
         let read = || programs::read(self.program()?, &self.call)?.subcommand.into_iter().next();

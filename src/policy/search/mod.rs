@@ -6,11 +6,23 @@
 //! rule is about: its filters decide whether it comes to the file, and its pattern whether it
 //! prints anything.
 
+mod command;
 mod pattern;
+mod reach;
 
 pub(crate) use pattern::Syntax;
 
+use std::cell::LazyCell;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use crate::answer::{Known, Truth};
+use crate::fs::effect::{Access, Effect};
+use crate::fs::{Paths, View};
+use crate::programs::git::{self, Status};
 use crate::word::Word;
+use crate::world::Context;
 
 /// A search through the files below one directory that prints the lines it finds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -43,4 +55,64 @@ pub(crate) enum Reach {
     NotIgnored,
     /// Only tracked files, as with `git grep`.
     Tracked,
+}
+
+impl Search {
+    /// A file among `paths` of which it would print a line.
+    pub(super) fn first_printed(
+        &self,
+        paths: &Paths,
+        files: &View,
+        context: &Context,
+    ) -> Known<Option<PathBuf>> {
+        let target = files.target(Effect::new(Access::Read, self.directory.clone()))?;
+        let Some(top) = target.real.known().map(Path::new) else { return Ok(None) };
+        if files.is_directory(&target.real) == Some(false) {
+            return Ok(None);
+        }
+        let status = |path: &Path| git::status(path, context).ok().flatten();
+        // A directory that is given by name is searched even if it is ignored.
+        let obeys_git = LazyCell::new(|| status(&top.join("any file")) != Some(Status::Ignored));
+        let is_out_of_reach = |path: &Path| match self.reach {
+            Reach::All => false,
+            Reach::NotIgnored => status(path) == Some(Status::Ignored) && *obeys_git,
+            Reach::Tracked => matches!(status(path), Some(Status::Ignored | Status::Untracked)),
+        };
+        let enters = |directory: &Path| {
+            let name = directory.strip_prefix(top).unwrap_or(directory);
+            // Asking git is slow, and the large ignored directories are mostly at the top.
+            let is_ignored = || {
+                self.reach != Reach::All
+                    && name.parent() == Some(Path::new(""))
+                    && !self.selects(name, true)
+                    && status(directory) == Some(Status::Ignored)
+                    && *obeys_git
+            };
+            !name.ends_with(if self.reach == Reach::All { ".git/objects" } else { ".git" })
+                && self.admits(name, true)
+                && !is_ignored()
+        };
+        let mut doubt = None;
+        let is_printed = |file: &Path| {
+            let name = file.strip_prefix(top).unwrap_or(file);
+            let is_brought_in = self.reach != Reach::Tracked && self.selects(name, false);
+            let prints = || match context.read(file) {
+                Ok(Some(bytes)) => self.prints_from(&bytes.to_str_lossy()),
+                // The text itself has made the file, so its lines are not on the disk.
+                _ => files.read(&file.into()).map_or_else(Truth::Unknown, |text| {
+                    text.map_or(Truth::No, |text| self.prints_from(text.marked()))
+                }),
+            };
+            let is_reached = || Truth::from(is_brought_in || !is_out_of_reach(file));
+            match Truth::from(self.admits(name, false)).and(prints).and(is_reached) {
+                Truth::Unknown(reason) => {
+                    doubt = Some(reason);
+                    false
+                }
+                truth => truth == Truth::Yes,
+            }
+        };
+        let found = paths.find_below(&target, enters, is_printed)?;
+        doubt.filter(|_| found.is_none()).map_or(Ok(found), Err)
+    }
 }

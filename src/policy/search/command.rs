@@ -1,0 +1,124 @@
+//! The searches that a command makes: `grep -r`, `rg`, `git grep` and their kin.
+
+use std::path::Path;
+
+use super::{Reach, Search, Syntax};
+use crate::fs::effect::Access;
+use crate::fs::paths::is_every_file;
+use crate::options::Parsed;
+use crate::programs;
+use crate::scan::Command;
+use crate::word::Word;
+
+/// The options with which a search prints no line of a file.
+const NO_LINES: [&str; 7] = [
+    "--files-with-matches",
+    "--files-without-match",
+    "--name-only",
+    "--count",
+    "--count-matches",
+    "--quiet",
+    "--files",
+];
+
+impl Search {
+    /// One search for each directory whose lines `command` may print.
+    pub(in crate::policy) fn all_of(command: &Command) -> Vec<Search> {
+        let Some(program) = command.program().filter(|_| !command.is_elsewhere()) else {
+            return Vec::new();
+        };
+        let is_git_grep = || command.subcommand().is_some_and(|name| name.is("grep"));
+        let (syntax, skips_hidden, reach) = match programs::tools::main_name(program) {
+            "grep" if program == "fgrep" => (Syntax::Fixed, false, Reach::All),
+            "grep" if program == "egrep" => (Syntax::Extended, false, Reach::All),
+            "grep" | "zgrep" => (Syntax::Basic, false, Reach::All),
+            "rg" | "ag" => (Syntax::Extended, true, Reach::NotIgnored),
+            "ack" => (Syntax::Extended, false, Reach::All),
+            "git" if is_git_grep() => (Syntax::Basic, false, Reach::Tracked),
+            _ => return Vec::new(),
+        };
+        let Some(parsed) = programs::read(program, &command.call) else { return Vec::new() };
+        let args = &parsed.args;
+        if parsed.only_helps || NO_LINES.iter().any(|option| args.has(option)) {
+            return Vec::new();
+        }
+        let search = Search { syntax, skips_hidden, reach, ..Search::default() }.with_options(args);
+        let is_recursive = !matches!(programs::tools::main_name(program), "grep" | "zgrep")
+            || args.has("--recursive")
+            || args.value("--directories").is_some_and(|action| action.is("recurse"));
+        let reads = command.effects().iter().filter(|effect| effect.access == Access::Read);
+        let mut directories: Vec<_> =
+            reads.filter_map(|effect| directory(&effect.path, is_recursive)).collect();
+        let names_no_path = args.operands.len() <= usize::from(!has_pattern_option(args));
+        let has_input = command.call.is_fed && reach != Reach::Tracked;
+        if is_recursive && names_no_path && !has_input {
+            directories.push(start(command));
+        }
+        directories.dedup();
+        directories.into_iter().map(|directory| Search { directory, ..search.clone() }).collect()
+    }
+
+    fn with_options(self, args: &Parsed) -> Search {
+        let any = |options: &[&str]| options.iter().any(|option| args.has(option));
+        let values = |option| args.values(option).cloned().collect::<Vec<_>>();
+        let unrestricted = args.options.iter().filter(|it| it.definition.is("--unrestricted"));
+        let unrestricted = unrestricted.count();
+        let patterns = match has_pattern_option(args) {
+            // Every line may be printed, for all that is known here.
+            _ if any(&["-f", "--invert-match", "--not", "--passthru"]) => Vec::new(),
+            true => values("-e"),
+            false => args.operands.first().copied().cloned().into_iter().collect(),
+        };
+        let globs = args.options.iter().flat_map(|given| {
+            let (option, glob) = (given.definition, given.value.clone().unwrap_or_default());
+            match ["--include", "--glob", "--iglob", "--exclude"].map(|name| option.is(name)) {
+                [false, false, false, false] => Vec::new(),
+                // It leaves out files, and no directory of that name.
+                [.., true] => vec![Word::from("!").then(&glob), glob.then("/")],
+                _ => vec![glob],
+            }
+        });
+        let skipped = args.values("--exclude-dir").map(|glob| Word::from("!").then(glob).then("/"));
+        Search {
+            patterns,
+            syntax: match () {
+                () if any(&["--fixed-strings"]) => Syntax::Fixed,
+                () if any(&["--extended-regexp", "--perl-regexp"]) => Syntax::Extended,
+                () => self.syntax,
+            },
+            ignores_case: any(&["--ignore-case", "--smart-case"]),
+            whole_words: any(&["--word-regexp"]),
+            globs: globs.chain(skipped).collect(),
+            types: values("--type"),
+            skips_hidden: self.skips_hidden && !any(&["--hidden"]) && unrestricted < 2,
+            reach: match () {
+                () if unrestricted > 0 || any(&["--no-ignore", "--no-index"]) => Reach::All,
+                () if any(&["--untracked"]) => Reach::NotIgnored,
+                () => self.reach,
+            },
+            ..self
+        }
+    }
+}
+
+/// Where a search without paths starts. `git -C` may lead into another repository.
+fn start(command: &Command) -> Word {
+    let repository = command.git().and_then(|git| git.repository().ok()?);
+    let is_elsewhere = |top: &&Path| !Path::new(command.cwd().marked()).starts_with(top);
+    let top = repository.as_ref().and_then(|it| it.work_tree()).filter(is_elsewhere);
+    top.map_or_else(|| command.cwd().clone(), Word::from)
+}
+
+fn has_pattern_option(args: &Parsed) -> bool {
+    args.has("-e") || args.has("-f")
+}
+
+/// The directory that is searched for the operand `path`. That may also be every file that
+/// `find . -type f` has found below one.
+fn directory(path: &Word, is_recursive: bool) -> Option<Word> {
+    let mut segments = path.split('/');
+    match segments.pop().filter(is_every_file) {
+        Some(_) => Some(Word::join(&segments, "/")),
+        None => is_recursive.then(|| path.clone()),
+    }
+}
