@@ -60,7 +60,8 @@ impl Guarded<'_> {
             if command.effects().iter().all(|effect| effect.access == Access::Read) {
                 continue;
             }
-            let is_open = |target: &&Target| !git::picks_by_status(&command.call, &target.effect);
+            let is_judged = git::picks_by_status(&command.call);
+            let is_open = |target: &&Target| !is_judged(&target.effect);
             match command.targets() {
                 Err(why) => raise(Truth::Unknown(why.clone()), rule_text(), whole),
                 Ok(targets) => targets.iter().filter(is_open).for_each(|target| {

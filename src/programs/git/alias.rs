@@ -97,6 +97,7 @@ fn expand(view: &View, first: &str) -> Vec<Launch> {
             });
             return found;
         };
+        view.note_config_as_input();
         if let Some(script) = text.strip_prefix("!") {
             // Options that an alias put before this one take effect through the next call.
             if options.len() > git.own_words().len() {

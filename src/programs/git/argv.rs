@@ -24,6 +24,8 @@ pub(super) struct Globals<'a> {
     pub options: Vec<Given<'a>>,
     /// A word among them that may hide others, or another subcommand.
     pub open: Option<&'a Word>,
+    /// Those that the table lacks.
+    pub unlisted: Vec<&'a Word>,
 }
 
 impl Globals<'_> {
@@ -41,7 +43,7 @@ impl Globals<'_> {
 
 /// A command that comes with git, with its arguments read.
 #[derive(Debug)]
-pub(super) struct Action<'a> {
+pub(super) struct GitAction<'a> {
     pub name: &'a str,
     /// As in `git stash drop`.
     pub verb: Option<Word>,
@@ -67,6 +69,7 @@ impl<'a> Invocation<'a> {
                 let (own, tail) = rest.split_at(rest.len() - parsed.operands.len());
                 let hides = |word: &&Word| word.may_split() || parsed.open == Some(*word);
                 globals.open = globals.open.or(own.iter().find(hides));
+                globals.unlisted.extend(parsed.unlisted.iter().map(|&at| &own[at]));
                 globals.options.extend(parsed.options);
                 rest = tail;
             }
@@ -96,6 +99,12 @@ impl<'a> Invocation<'a> {
     /// `git` alone, in the directory and environment of another program's call.
     pub fn plain(call: &'a Call) -> Invocation<'a> {
         Invocation { call, globals: Globals::default(), subcommand: None, rest: &[] }
+    }
+
+    /// `call` if it is git, and otherwise [`Invocation::plain`].
+    pub fn acting(call: &'a Call) -> Invocation<'a> {
+        let is_git = call.program().is_some_and(super::is_listed);
+        if is_git { Invocation::of(call) } else { Invocation::plain(call) }
     }
 
     /// The words before the subcommand.
@@ -146,10 +155,10 @@ impl<'a> Invocation<'a> {
         self.globals.values(option).last().cloned().or_else(|| self.call.env.get(variable))
     }
 
-    pub fn action(&self) -> Option<Action<'a>> {
+    pub fn action(&self) -> Option<GitAction<'a>> {
         let written = || self.call.args().get(self.own_words().len())?.known();
         let name = self.name().and(dashed_name(self.call).or_else(written))?;
-        let mut action = Action::read(name, table::command(name)?, self.rest);
+        let mut action = GitAction::read(name, table::command(name)?, self.rest);
         // A tag's name is no option, though a later word may be.
         if let Some(word) = action.args.open.filter(|word| name == "push" && !word.may_split())
             && let Some(at @ 1..) = self.rest.element_offset(word)
@@ -184,8 +193,8 @@ fn dashed_name(call: &Call) -> Option<&str> {
     call.program()?.strip_prefix("git-")
 }
 
-impl<'a> Action<'a> {
-    pub fn read(name: &'a str, mut row: Row, mut words: &'a [Word]) -> Action<'a> {
+impl<'a> GitAction<'a> {
+    pub fn read(name: &'a str, mut row: Row, mut words: &'a [Word]) -> GitAction<'a> {
         let mut leading = Parsed::default();
         let mut verb = None;
         let family = table::family(name);
@@ -212,7 +221,7 @@ impl<'a> Action<'a> {
             row = table::verb(name, implied).unwrap_or(row);
             verb = Some(implied.into());
         }
-        Action { name, verb_is_implied: verb.is_some() && !written, verb, row, args, words }
+        GitAction { name, verb_is_implied: verb.is_some() && !written, verb, row, args, words }
     }
 
     /// The verb, or `""` if there is none or it is not known.

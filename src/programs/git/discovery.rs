@@ -1,11 +1,13 @@
 //! Finds the repository that a git call acts on, by git's rules.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use super::Repository;
 use super::config::Config;
 use super::view::View;
-use crate::answer::{Cause, Known};
+use crate::answer::{Cause, Known, Truth};
+use crate::fs::{self, Version};
 use crate::word::Word;
 use crate::world::Entry;
 
@@ -40,24 +42,18 @@ impl View<'_> {
                 false => format!("the directory {directory} is not known"),
             })
         })?;
-        Ok(self.real_path(Path::new(path)))
+        self.real_path(Path::new(path))
     }
 
     pub fn search(&self, start: &Path) -> Known<Option<Repository>> {
         // Git cannot start in a directory that is not there.
-        if !self.state.makes(start) && self.entry(start)?.is_none() {
-            let by_program = self.git.call.follows_program.then(|| {
-                let text = format!(
-                    "{} does not exist yet, and an earlier command may make it",
-                    start.display()
-                );
-                Cause::File.because(text)
-            });
-            return self.state.may_fill(start).or(by_program).map_or(Ok(None), Err);
+        if !self.is_directory(start)? {
+            return Ok(None);
         }
         let ceilings = self.git.call.env.get("GIT_CEILING_DIRECTORIES").unwrap_or_default();
         let ceilings = ceilings.require()?.split(':').filter(|path| path.starts_with('/'));
-        let ceilings: Vec<_> = ceilings.map(|path| self.real_path(Path::new(path))).collect();
+        let ceilings =
+            ceilings.map(|path| self.real_path(Path::new(path))).collect::<Known<Vec<_>>>()?;
         let is_below_ceiling = |directory: &&Path| {
             *directory == start || !ceilings.iter().any(|ceiling| ceiling == directory)
         };
@@ -67,6 +63,34 @@ impl View<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether the real path `directory` exists. It is unknown if it is new and may hold a repository.
+    fn is_directory(&self, directory: &Path) -> Known<bool> {
+        let is_made = self.state.made().any(|made| {
+            let top = made.work_tree().unwrap_or(&made.git_dir);
+            top.starts_with(directory) || directory.starts_with(top)
+        });
+        if is_made {
+            return Ok(true);
+        }
+        let (path, call) = (Word::from(directory), self.git.call);
+        let files = LazyCell::new(|| self.state.has_file_changes().then(|| call.files()));
+        let is_new_and_empty = |files: &fs::View| {
+            matches!(files.version(&path), Ok(Version::Directory))
+                || files.unchanged(&path).is_some() && files.is_directory(&path) == Some(true)
+        };
+        match self.entry(directory) {
+            Ok(Some(_)) => Ok(true),
+            _ if files.iter().any(is_new_and_empty) => Ok(true),
+            Err(reason) => Err(reason),
+            _ if call.follows_program || files.iter().any(|it| it.exists(&path) != Truth::No) => {
+                Err(Cause::File.because(format!(
+                    "{path} does not exist yet, and an earlier command may make it"
+                )))
+            }
+            _ => Ok(false),
+        }
     }
 
     /// The repository whose worktree or own directory is exactly the real path `directory`.
@@ -86,11 +110,11 @@ impl View<'_> {
         }
         match self.entry(path)? {
             None | Some(Entry::Special) => Ok(None),
-            Some(Entry::Directory) => self.open_directory(&self.real_path(path)),
+            Some(Entry::Directory) => self.open_directory(&self.real_path(path)?),
             Some(_) => {
                 match self.line(path)?.as_deref().and_then(|line| line.strip_prefix("gitdir: ")) {
                     Some(target) => {
-                        self.open_directory(&self.real_path(&path.with_file_name("").join(target)))
+                        self.open_directory(&self.real_path(&path.with_file_name("").join(target))?)
                     }
                     None => Ok(None),
                 }
@@ -107,7 +131,7 @@ impl View<'_> {
             return Ok(None);
         }
         let common_dir = match self.line(&git_dir.join("commondir"))? {
-            Some(relative) => self.real_path(&git_dir.join(relative)),
+            Some(relative) => self.real_path(&git_dir.join(relative))?,
             None => git_dir.to_owned(),
         };
         let is_complete = self.context().entry(&common_dir.join("refs"))? == Some(Entry::Directory);
@@ -128,7 +152,7 @@ impl View<'_> {
         let linked = self.repository().ok()??.common_dir.join("worktrees");
         let top = |own: &String| {
             let file = self.line(&linked.join(own).join("gitdir")).ok()??;
-            Some(self.real_path(&linked.join(own).join(file)).parent()?.to_owned())
+            Some(self.real_path(&linked.join(own).join(file)).ok()?.parent()?.to_owned())
         };
         let (name, all) = (name.known()?, self.context().list(&linked).ok()??);
         all.iter().filter_map(top).find(|top| top.ends_with(name)).map(|top| (*top).into())

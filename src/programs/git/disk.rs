@@ -16,7 +16,7 @@ use crate::world::{Context, Entry, is_missing};
 
 /// What a ref points to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Target {
+pub(super) enum RefTarget {
     /// An object that may be a commit or an annotated tag.
     Object(ObjectId),
     Commit(ObjectId),
@@ -28,13 +28,13 @@ pub(super) enum Target {
     SomeCommit,
 }
 
-impl Target {
+impl RefTarget {
     /// The id of the object, or of the one that a tag points to.
     pub fn id(&self) -> Option<ObjectId> {
         match *self {
-            Target::Object(id) | Target::Commit(id) => Some(id),
-            Target::Annotation(tagged) => tagged,
-            Target::Ref(_) | Target::SomeCommit => None,
+            RefTarget::Object(id) | RefTarget::Commit(id) => Some(id),
+            RefTarget::Annotation(tagged) => tagged,
+            RefTarget::Ref(_) | RefTarget::SomeCommit => None,
         }
     }
 }
@@ -86,7 +86,7 @@ impl<'a> Disk<'a> {
     }
 
     /// The ref with the full name `name`, in the repository whose common directory is `store`.
-    pub fn find_ref(&self, store: &Path, name: &str) -> Known<Option<Target>> {
+    pub fn find_ref(&self, store: &Path, name: &str) -> Known<Option<RefTarget>> {
         if gix_ref::FullName::try_from(name).is_err() {
             return Ok(None);
         }
@@ -95,8 +95,8 @@ impl<'a> Disk<'a> {
             Some(Entry::Directory) | None => self.packed(store, name, |mut refs| {
                 let found = refs.next().transpose().ok()?.filter(|it| it.name.as_bstr() == name);
                 Some(found.map(|found| match found.object {
-                    Some(_) => Target::Annotation(Some(found.object())),
-                    None => Target::Commit(found.target()),
+                    Some(_) => RefTarget::Annotation(Some(found.object())),
+                    None => RefTarget::Commit(found.target()),
                 }))
             }),
             Some(_) => Ok(self.line(&path)?.map(|line| loose_target(&line))),
@@ -159,10 +159,12 @@ impl<'a> Disk<'a> {
     }
 }
 
-pub(super) fn loose_target(line: &str) -> Target {
+pub(super) fn loose_target(line: &str) -> RefTarget {
     match line.strip_prefix("ref:") {
-        Some(name) => Target::Ref(name.trim().into()),
-        None => ObjectId::from_hex(line.as_bytes()).map_or(Target::SomeCommit, Target::Object),
+        Some(name) => RefTarget::Ref(name.trim().into()),
+        None => {
+            ObjectId::from_hex(line.as_bytes()).map_or(RefTarget::SomeCommit, RefTarget::Object)
+        }
     }
 }
 

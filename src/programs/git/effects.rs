@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::argv::{Action, Invocation};
+use super::argv::{GitAction, Invocation};
 use super::config::{Scope, global_file};
 use super::history::new_directory;
 use super::pathspec::Pathspec;
@@ -36,7 +36,7 @@ pub(crate) fn effects(call: &Call, effects: &mut Vec<Effect>) {
 
 /// The top of the worktree, if `call` may rewrite tracked files without naming them.
 pub(crate) fn rewritten_worktree(call: &Call) -> Option<Word> {
-    let git = acting(call);
+    let git = Invocation::acting(call);
     if crate::programs::unsettles(call) == Some(super::Unsettled::Branches) {
         return Some(top(&git));
     }
@@ -79,18 +79,6 @@ fn top(git: &Invocation) -> Word {
         .unwrap_or_else(|_| Word::unknown("the top of the worktree"))
 }
 
-/// The repository that `call` acts on if it is git, and otherwise that of its directory.
-fn acting(call: &Call) -> Invocation<'_> {
-    let is_git = call.program().is_some_and(super::is_listed);
-    if is_git { Invocation::of(call) } else { Invocation::plain(call) }
-}
-
-/// Whether the real path `file` is one of the tracked files that `call` may rewrite.
-pub(crate) fn may_rewrite(call: &Call, file: &Path) -> bool {
-    rewritten_worktree(call).is_some()
-        && on_disk(&acting(call), |view| view.tracks(file)) != Ok(false)
-}
-
 /// The directory that `call` makes: a clone, a new repository or a worktree.
 pub(crate) fn made_directory(call: &Call) -> Option<Word> {
     let git = Invocation::of(call);
@@ -101,7 +89,7 @@ pub(crate) fn made_directory(call: &Call) -> Option<Word> {
 /// What it takes for the [`made_directory`] of `call` to appear.
 pub(crate) fn needs(call: &Call) -> Needs {
     let git = Invocation::of(call);
-    let Some(Action { name, args, .. }) = git.action() else { return Needs::More };
+    let Some(GitAction { name, args, .. }) = git.action() else { return Needs::More };
     let is_plain = |given: &Given| is_among(given.definition.name(), "--quiet --bare --config");
     match (name, args.operands.first()) {
         ("init" | "init-db", _) => Needs::Nothing,
@@ -117,7 +105,7 @@ pub(crate) fn needs(call: &Call) -> Needs {
 
 struct Files<'a, 'w> {
     git: &'a Invocation<'a>,
-    action: &'a Action<'w>,
+    action: &'a GitAction<'w>,
     effects: &'a mut Vec<Effect>,
 }
 

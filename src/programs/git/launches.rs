@@ -1,10 +1,11 @@
 //! The commands that git's own commands are told to run.
 
-use super::argv::{Action, Invocation};
+use super::argv::{GitAction, Invocation};
 use super::config::from_command_line;
-use super::table::CONNECTS;
+use super::table::{CONNECTS, Does, PARTIAL};
 use super::view::{View, on_each_path};
-use super::{alias, helpers};
+use super::{alias, helpers, table};
+use crate::answer::{Cause, Truth};
 use crate::call::Call;
 use crate::programs::command_line::single_quoted;
 use crate::programs::{Code, EnvChange, Launch, Route, Shell, Via};
@@ -18,6 +19,7 @@ pub(crate) fn launches(call: &Call, launches: &mut Vec<Launch>) {
     if let Some(word) = git.globals.open.filter(|word| word.may_split() || git.row().is_none()) {
         launches.push(Launch::new(Code::Hidden(word.reason()), Via::new(Route::Wrapper, "git")));
     }
+    launches.extend(with_unlisted_values(&git));
     let Some(subcommand) = &git.subcommand else { return };
     let Some(row) = git.row() else { return alias::launches(&git, subcommand, launches) };
     helpers::launches(&git, launches);
@@ -47,6 +49,41 @@ pub(crate) fn launches(call: &Call, launches: &mut Vec<Launch>) {
     }
 }
 
+/// The other ways to read `git`, if an option that the table lacks takes the next word as its value.
+///
+/// For `git push --new x origin main`, that is `git push --new=x origin main`. A command that only
+/// reads is left out: each word counts as an operand already, which can only add to what it reads.
+fn with_unlisted_values(git: &Invocation) -> Vec<Launch> {
+    const MAX_UNLISTED: usize = 3;
+    let (argv, via) = (&git.call.argv, Via::new(Route::Wrapper, "git"));
+    let is_option = |word: &Word| word.starts_with('-') == Truth::Yes;
+    let may_change = git.row().is_some_and(|row| row.does != Does::Read)
+        || git.name().and_then(table::family).is_some();
+    let action = (may_change && git.rest.iter().any(is_option)).then(|| git.action()).flatten();
+    let action = action.filter(|action| !action.row.has(PARTIAL) && !action.only_helps());
+    let own = action.iter().flat_map(|it| it.args.unlisted.iter().map(|&at| &it.words[at]));
+    let unlisted = git.globals.unlisted.iter().copied().chain(own);
+    let places = unlisted
+        .filter(|word| !word.marked().contains('='))
+        .filter_map(|word| argv.element_offset(word));
+    let places: Vec<_> = places.filter(|at| at + 1 < argv.len()).collect();
+    let doubt = |at: usize| {
+        Cause::Unlisted.because(format!("it is not known whether {} takes a value", argv[at]))
+    };
+    if places.len() > MAX_UNLISTED {
+        return vec![Launch::new(Code::Hidden(doubt(places[0])), via)];
+    }
+    let with_value = |at: usize| {
+        // A short option's value is dropped, or its letters would be read as more options.
+        let (option, value) = (&argv[at], &argv[at + 1]);
+        let is_long = option.prefix().starts_with("--");
+        let joined = if is_long { option.then("=").then(value) } else { option.then("=") };
+        let argv = [&argv[..at], &[joined], &argv[at + 2..]].concat();
+        Launch { doubt: Some(doubt(at)), ..Launch::new(Code::Argv(argv), via.clone()) }
+    };
+    places.into_iter().map(with_value).collect()
+}
+
 /// Adds those of `found` that are not there yet, since most paths through a text find the same.
 pub(super) fn add_new(launches: &mut Vec<Launch>, found: impl IntoIterator<Item = Launch>) {
     for launch in found {
@@ -65,7 +102,7 @@ fn may_be_run_option(word: &Word) -> bool {
     }
 }
 
-fn runs_something(action: &Action) -> bool {
+fn runs_something(action: &GitAction) -> bool {
     action.args.has_role("run")
         || matches!(
             (action.name, action.verb()),
@@ -73,7 +110,7 @@ fn runs_something(action: &Action) -> bool {
         )
 }
 
-fn told_to_run(view: &View, action: &Action) -> Vec<Launch> {
+fn told_to_run(view: &View, action: &GitAction) -> Vec<Launch> {
     let name = [action.name, action.verb()].join(" ");
     let via = Via::new(Route::Wrapper, format!("git {}", name.trim_end()));
     let operands: Vec<Word> = action.args.operands.iter().copied().cloned().collect();
@@ -109,25 +146,8 @@ fn told_to_run(view: &View, action: &Action) -> Vec<Launch> {
             vec![directly(vec![program.clone(), Word::hole("the file", Shape::Name)])]
         }
         ("for-each-repo", _, [_, ..]) => {
-            let key =
-                action.args.value("--config").map(|key| super::config::Setting::new(key, "").key);
-            let listed = key.iter().flat_map(|key| view.config().all(key));
-            let mut paths: Vec<_> =
-                listed.map(|path| Some(view.git.call.expand_home(path.ok()?))).collect();
-            let in_repository = |path: Option<Word>| {
-                let start = [
-                    "git".into(),
-                    "-C".into(),
-                    path.unwrap_or_else(|| Word::unknown("each repository")),
-                ];
-                Launch {
-                    directory: Some(view.git.directory()),
-                    env: view.git.passed_on(),
-                    ..directly(start.into_iter().chain(operands.clone()).collect())
-                }
-            };
-            paths.resize(paths.len().max(1), None);
-            paths.into_iter().map(in_repository).collect()
+            let start = ["git".into(), "-C".into(), Word::unknown("each repository")];
+            vec![Launch { env: view.git.passed_on(), ..directly([&start[..], &operands].concat()) }]
         }
         _ => {
             let takes_file = !matches!(action.name, "rebase" | "filter-branch");

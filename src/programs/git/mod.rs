@@ -4,6 +4,7 @@
 //! rules, from the repository on disk and from what earlier commands in the text do to it.
 
 mod alias;
+mod arguments;
 mod argv;
 mod command;
 mod config;
@@ -18,7 +19,6 @@ mod objects;
 mod output;
 mod pathspec;
 mod push;
-mod reading;
 mod refs;
 mod remotes;
 mod repository;
@@ -29,14 +29,14 @@ mod view;
 mod words;
 mod worktree;
 
+pub(crate) use arguments::{has_effect_of, hook_switch, main_subcommand, read};
 pub use command::{Class, Git};
-pub(crate) use effects::{effects, made_directory, may_rewrite, needs, rewritten_worktree};
+pub(crate) use effects::{effects, made_directory, needs, rewritten_worktree};
 pub(crate) use history::Unsettled;
 pub(crate) use index::Index;
 pub(crate) use launches::launches;
 pub(crate) use output::output;
 pub use push::{Destination, Force, Push, Update};
-pub(crate) use reading::{has_effect_of, hook_switch, main_subcommand, read};
 pub use repository::{Remote, Repository};
 pub use url::Url;
 pub(crate) use worktree::{Replacement, Status, picks_by_status, replacements, status};

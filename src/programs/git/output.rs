@@ -1,6 +1,6 @@
 //! What git prints, for the commands that are used in substitutions.
 
-use super::argv::{Action, Invocation};
+use super::argv::{GitAction, Invocation};
 use super::config::Setting;
 use super::view::{View, on_every_path};
 use super::words::{HEADS, REMOTES, prefixed};
@@ -63,10 +63,12 @@ pub(crate) fn output(call: &Call) -> Option<Word> {
             names.sort_by(|one, other| one.marked().cmp(other.marked()));
             Ok(Some(Word::join(&names, "\n")).filter(|_| !names.is_empty()))
         }),
-        ("remote", ["get-url", _]) => {
-            look(&|view| last.map_or(Ok(None), |remote| view.fetch_url(remote)))
-        }
+        ("remote", ["get-url", _]) => look(&|view| {
+            view.note_config_as_input();
+            last.map_or(Ok(None), |remote| view.fetch_url(remote))
+        }),
         ("config", [_] | ["--get" | "get", _]) => look(&|view| {
+            view.note_config_as_input();
             let key =
                 last.filter(|key| key.marked().contains('.')).map(|key| Setting::new(key, "").key);
             key.map_or(Ok(None), |key| Ok(view.config().get(key)?.cloned()))
@@ -90,7 +92,7 @@ pub(crate) fn output(call: &Call) -> Option<Word> {
 }
 
 /// The paths that `action` prints, if it prints nothing else and none leads out of the directory.
-fn listed_files(action: &Action, words: &[&str]) -> Option<Word> {
+fn listed_files(action: &GitAction, words: &[&str]) -> Option<Word> {
     const PLAIN: &str = "-- -z -c --cached -m --modified -o --others --exclude-standard --name-only --staged --relative";
     let args = &action.args;
     let is_plain = words.iter().all(|word| {
@@ -130,15 +132,8 @@ fn listed_files(action: &Action, words: &[&str]) -> Option<Word> {
 }
 
 fn is_hash_format(word: &&str) -> bool {
-    matches!(
-        *word,
-        "--format=%H"
-            | "--format=%h"
-            | "--pretty=%H"
-            | "--pretty=%h"
-            | "--pretty=format:%H"
-            | "--pretty=format:%h"
-    )
+    let format = word.strip_prefix("--format=").or(word.strip_prefix("--pretty="));
+    format.is_some_and(|format| matches!(format.trim_start_matches("format:"), "%H" | "%h"))
 }
 
 fn branch(view: &View) -> Known<Option<Word>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use gix_glob::wildmatch;
 
-use super::argv::Action;
+use super::argv::GitAction;
 use super::view::View;
 use crate::answer::Truth;
 use crate::word::{Shape, Word};
@@ -75,7 +75,7 @@ pub(super) struct Pathspecs {
 
 impl Pathspecs {
     /// The operands `words` of `action`, and what its `--pathspec-from-file` or `--stdin` may list.
-    pub fn new(view: &View, action: &Action, words: &[&Word]) -> Pathspecs {
+    pub fn new(view: &View, action: &GitAction, words: &[&Word]) -> Pathspecs {
         let is_listed = action.args.has_role("paths") || action.args.has("--stdin");
         let listed = is_listed.then(|| Word::unknown("the paths in a file"));
         let directory = view.path(&".".into());

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::argv::Action;
-use super::disk::Target;
+use super::argv::GitAction;
+use super::disk::RefTarget;
 use super::history::RefChange;
 use super::view::{Head, View};
 use super::words::{HEADS, REMOTES, TAGS, is_revision, prefixed, same, unknown};
@@ -13,7 +13,7 @@ use crate::word::Word;
 
 impl View<'_> {
     /// The ref whose full name is `name`.
-    pub fn find_ref(&self, name: &Word) -> Known<Option<Target>> {
+    pub fn find_ref(&self, name: &Word) -> Known<Option<RefTarget>> {
         let Some(repository) = self.repository()? else { return Ok(None) };
         let store = &repository.common_dir;
         let mut doubt = None;
@@ -52,9 +52,9 @@ impl View<'_> {
         match found {
             // It may have become an annotated tag.
             Some(_) if has_moved && name.prefix().starts_with(TAGS) => {
-                Ok(Some(Target::Annotation(None)))
+                Ok(Some(RefTarget::Annotation(None)))
             }
-            Some(_) if has_moved => Ok(Some(Target::SomeCommit)),
+            Some(_) if has_moved => Ok(Some(RefTarget::SomeCommit)),
             Some(target) => Ok(Some(target)),
             None => doubt.map_or(Ok(None), Err),
         }
@@ -151,14 +151,14 @@ impl View<'_> {
     /// The ref that the full `name` leads to, if it is symbolic.
     pub fn follow(&self, name: &Word) -> Word {
         match self.find_ref(name) {
-            Ok(Some(Target::Ref(target))) => target.into(),
+            Ok(Some(RefTarget::Ref(target))) => target.into(),
             _ => name.clone(),
         }
     }
 
     /// What a new ref that starts at `revision` points to.
-    pub fn commit_of(&self, revision: &Word) -> Target {
-        self.resolve(revision).ok().flatten().map_or(Target::SomeCommit, Target::Commit)
+    pub fn commit_of(&self, revision: &Word) -> RefTarget {
+        self.resolve(revision).ok().flatten().map_or(RefTarget::SomeCommit, RefTarget::Commit)
     }
 
     /// Whether `revision` is known to be the commit that is checked out.
@@ -173,7 +173,7 @@ impl View<'_> {
     /// The commit and the paths among the operands of `git checkout` or `git reset`.
     pub fn revision_and_paths<'a, 'w>(
         &self,
-        action: &'a Action<'w>,
+        action: &'a GitAction<'w>,
     ) -> (Option<&'w Word>, &'a [&'w Word]) {
         let is_path = |word: &Word| {
             let takes_paths = action.name != "switch"
@@ -206,13 +206,13 @@ impl View<'_> {
     }
 
     /// The commit of the tag whose full name is `name`, if that is annotated. Its id may be unknown.
-    pub fn annotated(&self, name: &Word) -> Known<Option<Target>> {
+    pub fn annotated(&self, name: &Word) -> Known<Option<RefTarget>> {
         Ok(match self.find_ref(name)? {
-            Some(Target::Object(id)) => {
+            Some(RefTarget::Object(id)) => {
                 let tagged = self.objects()?.peel(id)?;
-                (tagged != id).then_some(Target::Commit(tagged))
+                (tagged != id).then_some(RefTarget::Commit(tagged))
             }
-            found => found.filter(|target| matches!(target, Target::Annotation(_))),
+            found => found.filter(|target| matches!(target, RefTarget::Annotation(_))),
         })
     }
 

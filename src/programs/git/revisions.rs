@@ -5,7 +5,7 @@
 
 use gix_hash::ObjectId;
 
-use super::disk::{Target, loose_target};
+use super::disk::{RefTarget, loose_target};
 use super::objects::Objects;
 use super::view::{Head, View};
 use super::words::{HEADS, TAGS, prefixed, unknown};
@@ -99,7 +99,7 @@ impl View<'_> {
         let Some(target) = self.find_ref(&self.follow(name))? else { return Ok(None) };
         let id = target.id().ok_or_else(|| not_followed(name.marked()))?;
         match target {
-            Target::Object(_) if name.prefix().starts_with(TAGS) => {
+            RefTarget::Object(_) if name.prefix().starts_with(TAGS) => {
                 self.objects()?.peel(id).map(Some)
             }
             _ => Ok(Some(id)),

@@ -6,19 +6,21 @@ use std::path::{Path, PathBuf};
 use super::Repository;
 use super::argv::Invocation;
 use super::config::{self, Config, Setting};
-use super::disk::{self, Disk, Target};
+use super::disk::{self, Disk, RefTarget};
 use super::history::{self, Change, State};
 use super::words::{HEADS, unknown};
 use crate::answer::{Known, Reason};
 use crate::word::Word;
-use crate::world::{Context, Entry};
+use crate::world::{Context, Entry, Input};
 
+/// The repository, configuration and refs of one call. Other files of this module add methods to it.
 pub(super) struct View<'a> {
     pub git: &'a Invocation<'a>,
     pub disk: &'a Disk<'a>,
     pub state: &'a State,
     repository: OnceCell<Known<Option<Repository>>>,
-    config: OnceCell<Config>,
+    /// The settings in force, and the files that they come from.
+    config: OnceCell<(Config, Vec<PathBuf>)>,
 }
 
 /// What `HEAD` is.
@@ -91,16 +93,26 @@ impl<'a> View<'a> {
     }
 
     pub fn config(&self) -> &Config {
-        self.config.get_or_init(|| config::load(self))
+        &self.config.get_or_init(|| config::load(self)).0
     }
 
-    pub fn real_path(&self, path: &Path) -> PathBuf {
-        self.state.real_path(path, self.context())
+    /// Notes that a setting's value becomes a word or code, so that messages hide any secret in it.
+    pub fn note_config_as_input(&self) {
+        let files = &self.config.get_or_init(|| config::load(self)).1;
+        files.iter().for_each(|file| self.context().note_input(Input::File(file.clone())));
+    }
+
+    /// `path` without links, those that the text makes included.
+    pub fn real_path(&self, path: &Path) -> Known<PathBuf> {
+        match self.state.has_file_changes() {
+            true => self.git.call.files().real(&path.into()).require().map(PathBuf::from),
+            false => Ok(self.context().real_path(path)),
+        }
     }
 
     /// The real path that `word` names from git's directory.
     pub fn path(&self, word: &Word) -> Known<PathBuf> {
-        Ok(self.real_path(Path::new(word.path_from(&self.git.directory()).require()?)))
+        self.real_path(Path::new(word.path_from(&self.git.directory()).require()?))
     }
 
     /// Where git runs other commands: the top of the worktree, or else its own directory.
@@ -126,7 +138,10 @@ impl<'a> View<'a> {
         if self.state.is_empty() {
             return self.disk.settings(path);
         }
-        let path = self.real_path(path);
+        let path = match self.real_path(path) {
+            Ok(path) => path,
+            Err(reason) => return vec![Setting::anything(reason)],
+        };
         let mut settings =
             if self.git.call.elsewhere { Vec::new() } else { self.disk.settings(&path) };
         self.state.edit_settings(&path, &mut settings);
@@ -147,8 +162,8 @@ impl<'a> View<'a> {
 
     fn head_on_disk(&self, git_dir: &Path) -> Known<Head> {
         match self.line(&git_dir.join("HEAD"))?.as_deref().map(disk::loose_target) {
-            Some(Target::Ref(name)) if name == "refs/heads/.invalid" => Err(disk::reftable()),
-            Some(Target::Ref(name)) => Ok(name
+            Some(RefTarget::Ref(name)) if name == "refs/heads/.invalid" => Err(disk::reftable()),
+            Some(RefTarget::Ref(name)) => Ok(name
                 .strip_prefix(HEADS)
                 .map_or(Head::Detached, |name| Head::Branch(name.into()))),
             _ => Ok(Head::Detached),

@@ -1,6 +1,6 @@
 //! Changes to a configuration file.
 
-use super::super::argv::{Action, Invocation};
+use super::super::argv::{GitAction, Invocation};
 use super::super::words::{anything_after, same, unknown};
 use super::{Setting, normal_key};
 use crate::answer::{Reason, Truth};
@@ -35,7 +35,7 @@ pub enum Scope {
 }
 
 impl Scope {
-    pub fn of(git: &Invocation, action: &Action) -> Scope {
+    pub fn of(git: &Invocation, action: &GitAction) -> Scope {
         match action.args.value("--file") {
             Some(file) => Scope::File(file.clone()),
             None if action.args.has("--global") => Scope::Global,
@@ -57,7 +57,7 @@ impl Edit {
     }
 
     /// What a `git config` command does to its file.
-    pub fn of(action: &Action) -> Option<Edit> {
+    pub fn of(action: &GitAction) -> Option<Edit> {
         let args = &action.args;
         let changed =
             || unknown("an earlier `git config` changes the setting in a way that is not followed");

@@ -14,15 +14,17 @@ use crate::word::Word;
 const SYSTEM_FILES: [&str; 3] =
     ["/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig"];
 /// Git gives up at this depth too.
-const DEEPEST_INCLUDE: usize = 10;
+const MAX_INCLUDE_DEPTH: usize = 10;
 const MAX_INCLUDES: usize = 200;
 
-pub fn load(view: &View) -> Config {
+/// The settings in force, and the files that they come from.
+pub fn load(view: &View) -> (Config, Vec<PathBuf>) {
     let first = Loader::run(view, None);
     if !first.asked_for_urls {
-        return first.config;
+        return (first.config, first.files);
     }
-    Loader::run(view, Some(&first.config)).config
+    let second = Loader::run(view, Some(&first.config));
+    (second.config, second.files)
 }
 
 /// The file that `git config --global` writes.
@@ -64,6 +66,7 @@ fn system_files(view: &View) -> Vec<Word> {
 struct Loader<'a> {
     view: &'a View<'a>,
     config: Config,
+    files: Vec<PathBuf>,
     /// The result of a first pass, which `hasconfig:remote.*.url:` looks at.
     first_pass: Option<&'a Config>,
     asked_for_urls: bool,
@@ -75,6 +78,7 @@ impl<'a> Loader<'a> {
         let mut loader = Loader {
             view,
             config: Config::default(),
+            files: Vec::new(),
             first_pass,
             asked_for_urls: false,
             includes: 0,
@@ -101,7 +105,10 @@ impl<'a> Loader<'a> {
 
     fn file(&mut self, path: Known<PathBuf>, depth: usize) {
         match path {
-            Ok(path) => self.settings(self.view.settings_in(&path), path.parent(), depth),
+            Ok(path) => {
+                self.settings(self.view.settings_in(&path), path.parent(), depth);
+                self.files.push(path);
+            }
             Err(reason) => self.config.0.push(Setting::anything(reason)),
         }
     }
@@ -124,7 +131,7 @@ impl<'a> Loader<'a> {
                 continue;
             }
             self.includes += 1;
-            let path = if depth < DEEPEST_INCLUDE && self.includes <= MAX_INCLUDES {
+            let path = if depth < MAX_INCLUDE_DEPTH && self.includes <= MAX_INCLUDES {
                 setting.value.and_then(|path| self.expand(path.require()?, directory))
             } else {
                 Err(unknown("git's configuration includes too many files"))

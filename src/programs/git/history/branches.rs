@@ -1,6 +1,6 @@
 //! The commands that make, rename and delete branches, and set their upstreams.
 
-use super::super::argv::Action;
+use super::super::argv::GitAction;
 use super::super::config::{Edit, boolean, key};
 use super::super::view::Head;
 use super::super::words::{HEADS, REMOTES, is_revision, prefixed, unknown};
@@ -13,7 +13,7 @@ impl Step<'_> {
     /// Makes the branch `name` at `start`, or at `HEAD`. One that exists is moved if it `replaces` it.
     pub fn create_branch(
         &mut self,
-        action: &Action,
+        action: &GitAction,
         name: &Word,
         start: Option<&Word>,
         replaces: bool,
@@ -89,7 +89,7 @@ impl Step<'_> {
         })
     }
 
-    pub fn branch(&mut self, action: &Action) -> Known<()> {
+    pub fn branch(&mut self, action: &GitAction) -> Known<()> {
         let (args, view) = (&action.args, self.view);
         let current = || {
             let no_branch = || unknown("an earlier command needs a branch where there is none");
@@ -132,7 +132,7 @@ impl Step<'_> {
     }
 
     /// `git branch --copy`, and `--move`, which then removes the `old` name.
-    fn copy_branch(&mut self, old: &Word, new: &Word, action: &Action) -> Known<()> {
+    fn copy_branch(&mut self, old: &Word, new: &Word, action: &GitAction) -> Known<()> {
         let (view, full) = (self.view, prefixed(HEADS, new));
         self.fails_if(match action.args.has("--force") {
             true => view.is_checked_out_elsewhere(new),
@@ -168,7 +168,7 @@ impl Step<'_> {
     }
 
     /// `git reset COMMIT` points the current branch there.
-    pub fn reset(&mut self, action: &Action) {
+    pub fn reset(&mut self, action: &GitAction) {
         let (Some(revision), []) = self.view.revision_and_paths(action) else { return };
         self.record(Change::Moved);
         match self.view.head() {
@@ -179,7 +179,7 @@ impl Step<'_> {
     }
 
     /// A rebase that stops half way is on no branch, from which less can be pushed, so it is not kept.
-    pub fn rebase(&mut self, action: &Action) -> Known<()> {
+    pub fn rebase(&mut self, action: &GitAction) -> Known<()> {
         let (args, view) = (&action.args, self.view);
         self.record(Change::Moved);
         if let Some(branch) = action.operand(if args.has("--root") { 0 } else { 1 }) {

@@ -1,7 +1,7 @@
 //! `git checkout` and `git switch`.
 
-use super::super::argv::Action;
-use super::super::disk::Target;
+use super::super::argv::GitAction;
+use super::super::disk::RefTarget;
 use super::super::view::Head;
 use super::super::words::{
     HEADS, REMOTES, TAGS, branch_unless_tag, is_revision, prefixed, unknown,
@@ -12,7 +12,7 @@ use crate::answer::Known;
 use crate::word::Word;
 
 impl Step<'_> {
-    pub fn checkout(&mut self, action: &Action) -> Known<()> {
+    pub fn checkout(&mut self, action: &GitAction) -> Known<()> {
         let (args, view) = (&action.args, self.view);
         if action.checks_out_paths() {
             return Ok(());
@@ -48,7 +48,7 @@ impl Step<'_> {
     }
 
     /// `git checkout NAME`, where that may be a branch, a remote's branch, a commit or a path.
-    fn checkout_name(&mut self, action: &Action, name: &Word) -> Known<()> {
+    fn checkout_name(&mut self, action: &GitAction, name: &Word) -> Known<()> {
         let view = self.view;
         let is_checkout = action.name == "checkout";
         if name.is("-") || name.is("@{-1}") {
@@ -108,7 +108,7 @@ impl Step<'_> {
         };
         tracked.unwrap_or_else(|reason| self.lose_upstream(name, &reason));
         let target =
-            view.guessed_id(name).ok().flatten().map_or(Target::SomeCommit, Target::Commit);
+            view.guessed_id(name).ok().flatten().map_or(RefTarget::SomeCommit, RefTarget::Commit);
         self.change_ref(full, RefChange::Set(target));
         let may_exist = !remotes.is_empty() || view.has_branch(name) != Ok(false);
         self.expect(if may_exist { Prospect::Unsure } else { Prospect::Fails });
@@ -116,7 +116,7 @@ impl Step<'_> {
     }
 
     /// Moves `HEAD`. Local changes can stop that, unless the commit stays the same.
-    fn switch_to(&mut self, head: Head, start: Option<&Word>, action: &Action) {
+    fn switch_to(&mut self, head: Head, start: Option<&Word>, action: &GitAction) {
         let view = self.view;
         let is_busy = |file: &&str| {
             self.repository
@@ -146,7 +146,7 @@ impl Step<'_> {
             && view.state.has_moved_refs()
             && view.has_ref(&prefixed(HEADS, &left)) == Ok(false)
         {
-            self.change_ref(prefixed(HEADS, &left), RefChange::Set(Target::SomeCommit));
+            self.change_ref(prefixed(HEADS, &left), RefChange::Set(RefTarget::SomeCommit));
         }
     }
 }

@@ -1,99 +1,95 @@
 //! What an earlier command's file effects mean for git's own files.
+//!
+//! Where a path leads, and which directories exist, is asked of the file-system view. That view takes
+//! any write that it cannot place, such as `make > "$LOG"` or `tar xf a.tar`, to change every file.
+//! That is too strict for `.git/config`, since every later push would be unknown. So this module picks
+//! out the effects that give a reason to think of git's files.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::super::argv::Invocation;
 use super::super::config::{self, Edit};
 use super::super::words::anything_after;
+use super::state::Fate;
 use super::{Change, State};
 use crate::answer::{Cause, Reason, Truth};
-use crate::call::{Call, Outcome};
+use crate::call::{Call, Earlier, Outcome};
+use crate::fs::effect::{Access, Effect, Makes};
 use crate::programs::contents::contents;
-use crate::programs::effect::{Access, Effect, Makes};
 use crate::programs::tools::unpacked_into;
 use crate::word::{HOLE, Word};
 
-/// The effects of `call` that change what is in a file or a directory.
-pub fn effects(call: &Call) -> Vec<Effect> {
+/// What the file effects of an `earlier` call change, when it starts in one of the `states`.
+pub fn changes(Earlier { call, outcome }: Earlier, states: &[State]) -> Vec<Change> {
     // What git does to its own files is followed in more detail, but `git mv` moves submodules.
-    let mut effects: Vec<_> = match call.program() {
-        Some(name)
-            if super::super::is_listed(name) && Invocation::of(call).name() != Some("mv") =>
-        {
-            call.redirections.iter().flat_map(Effect::of_redirection).collect()
-        }
-        _ => crate::programs::effects(call),
+    let is_git = call.program().is_some_and(super::super::is_listed);
+    let mut effects: Vec<_> = match is_git && Invocation::of(call).name() != Some("mv") {
+        true => call.redirections.iter().flat_map(Effect::of_redirection).collect(),
+        false => crate::programs::effects(call),
     };
-    effects.retain(|effect| {
-        effect.access != Access::Read
-            && effect.makes != Makes::SameContents
-            && !effect.is_on_stream()
+    effects.retain(|it| {
+        it.access != Access::Read && it.makes != Makes::SameContents && !it.is_on_stream()
     });
-    effects
-}
-
-pub fn apply(effect: &Effect, call: &Call, outcome: Outcome, state: &mut State) {
-    if let Some(directory) = unpacked_into(&effect.path) {
-        return state.push(at_path(directory, &effect.clone().recursively(), call, outcome, state));
+    if effects.is_empty() {
+        return Vec::new();
     }
-    match effect.path.known().filter(|_| effect.named.is_none()) {
-        Some(path) => state.push(at_path(Path::new(path), effect, call, outcome, state)),
-        None => at_unknown_path(effect, call).into_iter().for_each(|change| state.push(change)),
-    }
-}
-
-fn at_path(path: &Path, effect: &Effect, call: &Call, outcome: Outcome, state: &State) -> Change {
-    let context = call.context();
-    let is_link = effect.makes == Makes::Link && !effect.recursive;
-    // Removing or replacing a link leaves its target alone.
-    let path = match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) if effect.access == Access::Delete || is_link => {
-            state.real_path(parent, context).join(name)
-        }
-        _ => state.real_path(path, context),
+    let (files, context) = (call.files(), call.context());
+    let real = |path: &Path| files.real(&path.into()).known().map(PathBuf::from);
+    let may_hold_repository = |origin: &Word| {
+        origin.known().and_then(|it| real(Path::new(it))).is_none_or(|origin| {
+            let git_dir = origin.join(".git");
+            context.entry(&git_dir) != Ok(None)
+                || states.iter().any(|it| it.keeps(&git_dir) != Ok(true))
+        })
     };
-    let is_inside = path.iter().any(|part| part == ".git");
-    let is_new = || !matches!(context.entry(&path), Ok(Some(_)));
-    let copies_git = || {
-        let lacks_git = |origin: &str| {
-            let git_dir = state.real_path(Path::new(origin), context).join(".git");
-            state.keeps(&git_dir) == Ok(true) && context.entry(&git_dir) == Ok(None)
+    let (mut fates, mut changes) = (HashMap::default(), Vec::new());
+    for effect in effects.iter().filter(|effect| effect.makes != Makes::Directory) {
+        let unpacked = unpacked_into(&effect.path);
+        let named = effect.path.known().filter(|_| effect.named.is_none()).map(Path::new);
+        // Removing or replacing a link leaves its target alone.
+        let is_on_link =
+            effect.access == Access::Delete || effect.makes == Makes::Link && !effect.recursive;
+        let path = unpacked.or(named).and_then(|path| match path.parent().zip(path.file_name()) {
+            Some((parent, name)) if is_on_link => Some(real(parent)?.join(name)),
+            _ => real(path),
+        });
+        let Some(path) = path else {
+            changes.extend(at_unknown_path(effect, call));
+            continue;
         };
-        effect.origin.as_ref().is_some_and(|origin| !origin.known().is_some_and(lacks_git))
-            && !effect.skipped.iter().any(|name| name.trim_matches('/') == ".git")
-    };
-    match (effect.access, effect.makes) {
-        (_, Makes::Directory) => Change::Directory(path),
-        (Access::Delete, _)
-            if call.program() == Some("rm")
-                && effect.recursive
-                && outcome != Outcome::MaybeRan
-                && !holds_refs(&path) =>
-        {
-            Change::Removed(path)
-        }
-        (Access::Write, _) if effect.recursive && !is_inside && !is_new() && !copies_git() => {
-            Change::Filled(path)
-        }
-        _ if holds_refs(&path) => Change::Replaced(refs_directory(path)),
-        _ if is_link => {
-            let is_free = || state.keeps(&path).is_ok_and(|kept| !kept || is_new());
-            let has_worked = outcome == Outcome::Succeeded || outcome == Outcome::Ran && is_free();
-            let target = effect.origin.as_ref().and_then(Word::known).filter(|_| has_worked);
-            Change::Linked { target: target.map(PathBuf::from), path }
-        }
-        _ => Change::Replaced(path),
+        let copies_git = || {
+            effect.origin.as_ref().is_some_and(may_hold_repository)
+                && !effect.skipped.iter().any(|name| name.trim_matches('/') == ".git")
+        };
+        let only_fills = effect.access == Access::Write
+            && (effect.recursive || unpacked.is_some())
+            && path.iter().all(|part| part != ".git")
+            && matches!(context.entry(&path), Ok(Some(_)))
+            && !copies_git();
+        let is_gone =
+            effect.recursive && call.program() == Some("rm") && outcome != Outcome::MaybeRan;
+        // A change to one loose ref leaves all of them unknown.
+        match path.ancestors().skip(1).find(|above| above.ends_with(".git/refs")) {
+            Some(refs) => fates.insert(refs.to_owned(), Fate::Changed),
+            None if only_fills => None,
+            None => fates.insert(path, if is_gone { Fate::Removed } else { Fate::Changed }),
+        };
     }
+    changes.push(Change::Files(Arc::new(fates)));
+    changes
 }
 
-/// It counts when the known parts of the path, or the text that is written, point to git's files.
+/// An effect on a path that is not known. It counts when the known parts of the path, or the text that is written, point to git's files.
 /// `make > "$LOG"` has neither.
 fn at_unknown_path(effect: &Effect, call: &Call) -> Vec<Change> {
     let path = &effect.path;
     // A made-up name, such as mktemp's, leads to no repository that is there now.
     let is_new = path.known().is_none() && !path.has_open_hole() && !path.prefix().contains(".git");
     let is_lock = effect.named.as_ref().is_some_and(|name| name.ends_with(".lock"));
-    if is_new || is_lock || effect.makes == Makes::Directory {
+    if is_new || is_lock {
         return Vec::new();
     }
     let reason = Cause::File.because(format!("an earlier command changes {path}"));
@@ -140,15 +136,4 @@ fn looks_like_gits(path: &Word) -> bool {
     matches!(segments.clone().next(), Some("config" | "HEAD" | ".gitconfig" | "packed-refs"))
         || segments.next() == Some(".git")
         || segments.any(|segment| segment == ".git") && path.suffix().is_empty()
-}
-
-fn holds_refs(path: &Path) -> bool {
-    path.to_str().is_some_and(|path| path.contains(".git/refs/"))
-}
-
-fn refs_directory(path: PathBuf) -> PathBuf {
-    path.ancestors()
-        .filter(|above| above.ends_with("refs"))
-        .last()
-        .map_or_else(|| path.clone(), Path::to_owned)
 }

@@ -88,9 +88,9 @@ fn advance(from: Option<&Point>, earlier: Earlier, disk: &Disk) -> Known<Point> 
     let Earlier { call, outcome } = earlier;
     let (mut states, mut steps) =
         from.map_or((vec![State::default()], 0), |from| (from.states.to_vec(), from.steps));
-    let effects = files::effects(call);
+    let by_files = files::changes(earlier, &states);
     for state in &mut states {
-        effects.iter().for_each(|effect| files::apply(effect, call, outcome, state));
+        by_files.iter().for_each(|change| state.push(change.clone()));
     }
     if let Some(git) = as_git(call) {
         steps += usize::from(!git.name().is_some_and(|name| is_among(name, STAGING)));

@@ -1,8 +1,8 @@
 //! The commands that configure remotes, fetch from them and push to them.
 
-use super::super::argv::Action;
+use super::super::argv::GitAction;
 use super::super::config::{Config, Edit, Setting, key};
-use super::super::disk::Target;
+use super::super::disk::RefTarget;
 use super::super::push;
 use super::super::words::{HEADS, REMOTES, Refspec, TAGS, anything_after, prefixed, unknown};
 use super::RefChange;
@@ -11,7 +11,7 @@ use crate::answer::{Known, Reason};
 use crate::word::Word;
 
 impl Step<'_> {
-    pub fn remote(&mut self, action: &Action, unfollowed: &Reason) -> Known<()> {
+    pub fn remote(&mut self, action: &GitAction, unfollowed: &Reason) -> Known<()> {
         let args = &action.args;
         if let Some(word) = args.open.filter(|word| word.may_split()) {
             return Err(word.reason());
@@ -105,7 +105,7 @@ impl Step<'_> {
     }
 
     /// `git fetch`, and the fetch in `git pull` or `git subtree`.
-    pub fn fetch(&mut self, action: &Action, reason: &Reason) {
+    pub fn fetch(&mut self, action: &GitAction, reason: &Reason) {
         self.lose_refs(REMOTES, reason);
         if !action.args.has("-n") || action.name != "fetch" {
             self.lose_refs(TAGS, reason);
@@ -117,7 +117,7 @@ impl Step<'_> {
                 if name.prefix().starts_with("refs/") { name } else { prefixed(HEADS, &name) };
             match name.marked().find('*') {
                 Some(star) => self.rewrite_refs(anything_after(name.slice(..star)), reason),
-                None => self.change_ref(name, RefChange::Set(Target::SomeCommit)),
+                None => self.change_ref(name, RefChange::Set(RefTarget::SomeCommit)),
             }
         }
         if action.args.has("--set-upstream") {
@@ -127,7 +127,7 @@ impl Step<'_> {
     }
 
     /// A push makes remote-tracking refs, and can set the upstream of the branches that it sends.
-    pub fn push(&mut self, action: &Action, reason: &Reason) {
+    pub fn push(&mut self, action: &GitAction, reason: &Reason) {
         let unsure = RefChange::Unsure { reason: reason.clone(), moves: false };
         self.change_ref(anything_after(REMOTES), unsure);
         if action.operand(0).is_some_and(|remote| remote.is(".")) {

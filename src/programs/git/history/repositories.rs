@@ -1,8 +1,8 @@
 //! The commands that make repositories, worktrees and submodules.
 
-use super::super::argv::{Action, Invocation};
+use super::super::argv::{GitAction, Invocation};
 use super::super::config::{Edit, Setting};
-use super::super::disk::Target;
+use super::super::disk::RefTarget;
 use super::super::view::Head;
 use super::super::words::{HEADS, REMOTES, TAGS, branch_unless_tag, prefixed, unknown};
 use super::super::{Repository, Url};
@@ -12,7 +12,7 @@ use crate::answer::{Known, Reason};
 use crate::word::Word;
 
 /// The directory that `git init DIR`, `git clone`, `git worktree add` or `git submodule add` makes.
-pub fn new_directory(git: &Invocation, action: &Action) -> Option<Word> {
+pub fn new_directory(git: &Invocation, action: &GitAction) -> Option<Word> {
     let directory = match (action.name, action.verb()) {
         ("init" | "init-db", _) | ("worktree", "add") => action.operand(0)?.clone(),
         ("clone", _) | ("submodule", "add") => match action.operand(1) {
@@ -37,7 +37,7 @@ fn name_of_clone(url: &Word, is_bare: bool) -> Word {
 }
 
 impl Step<'_> {
-    pub fn init(&mut self, action: &Action) {
+    pub fn init(&mut self, action: &GitAction) {
         let git = self.view.git;
         let directory = new_directory(git, action).unwrap_or_else(|| git.directory());
         let exists = self.view.path(&directory).and_then(|path| self.view.repository_at(&path));
@@ -56,7 +56,7 @@ impl Step<'_> {
     }
 
     /// Makes later changes go to a new repository in `directory`. `false` if that is not followed.
-    fn make_repository(&mut self, directory: &Word, action: &Action) -> bool {
+    fn make_repository(&mut self, directory: &Word, action: &GitAction) -> bool {
         let Ok(path) = self.view.path(directory) else { return false };
         let git = self.view.git;
         if let Some(git_dir) = git
@@ -64,7 +64,7 @@ impl Step<'_> {
             .or(action.args.value("--separate-git-dir").cloned())
         {
             let paths = self.view.path(&git_dir).into_iter().chain([path.join(".git")]);
-            paths.for_each(|path| self.record(Change::Replaced(path)));
+            paths.for_each(|path| self.record(Change::replaced(path)));
             return false;
         }
         let is_bare = action.args.has("--bare") || git.globals.has("--bare");
@@ -80,7 +80,7 @@ impl Step<'_> {
         true
     }
 
-    pub fn clone_repository(&mut self, action: &Action) {
+    pub fn clone_repository(&mut self, action: &GitAction) {
         let (args, view) = (&action.args, self.view);
         let (Some(url), Some(directory)) = (action.operand(0), new_directory(view.git, action))
         else {
@@ -92,7 +92,7 @@ impl Step<'_> {
         if let Some(path) = view.path(&directory).ok().filter(|_| args.has("--recurse-submodules"))
         {
             // Any directory in it may be a submodule.
-            self.record(Change::Replaced(path));
+            self.record(Change::replaced(path));
         }
         if !self.make_repository(&directory, action) {
             return;
@@ -118,14 +118,14 @@ impl Step<'_> {
             self.lose_refs(TAGS, &reason);
             self.set_upstream(&branch, &remote, &prefixed(HEADS, &branch));
         }
-        self.change_ref(prefixed(HEADS, &branch), RefChange::Set(Target::SomeCommit));
+        self.change_ref(prefixed(HEADS, &branch), RefChange::Set(RefTarget::SomeCommit));
         self.set_head(Ok(Head::Branch(branch)));
         for text in args.values("--config") {
             self.edit(Edit::Add(Setting::assignment(text)));
         }
     }
 
-    pub fn worktree(&mut self, action: &Action, unfollowed: &Reason) {
+    pub fn worktree(&mut self, action: &GitAction, unfollowed: &Reason) {
         let view = self.view;
         let is_add = action.verb() == "add";
         let is_followed = is_add && action.args.open.is_none_or(|word| !word.may_split());
@@ -136,7 +136,7 @@ impl Step<'_> {
                 self.lose_refs(HEADS, unfollowed);
             }
             let changed = paths.by_ref().take(if is_add { 1 } else { 2 }).flatten();
-            return changed.for_each(|path| self.record(Change::Replaced(path)));
+            return changed.for_each(|path| self.record(Change::replaced(path)));
         };
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         self.fails_if(view.repository_at(&path).map(|taken| taken.is_some()));
@@ -160,7 +160,7 @@ impl Step<'_> {
     }
 
     /// What a new worktree checks out. Without a name, that is a branch named after its `directory`.
-    fn worktree_head(&mut self, action: &Action, directory: &Word) -> Known<Head> {
+    fn worktree_head(&mut self, action: &GitAction, directory: &Word) -> Known<Head> {
         let (args, view, start) = (&action.args, self.view, action.operand(1));
         let new = args.value("-b").or(args.value("-B"));
         let name = new.or(start).unwrap_or(directory);
@@ -191,7 +191,7 @@ impl Step<'_> {
     }
 
     /// `git submodule` fills the directories of submodules, and moves their `HEAD`s.
-    pub fn submodule(&mut self, action: &Action) {
+    pub fn submodule(&mut self, action: &GitAction) {
         let view = self.view;
         // The disk cannot say where a new repository's submodules are.
         let is_new = view
@@ -202,7 +202,7 @@ impl Step<'_> {
         let listed = listed.into_iter().map(|path| path.path_from(&view.top()));
         for path in listed.chain(new_directory(view.git, action)).flat_map(|path| view.path(&path))
         {
-            self.record(Change::Replaced(path));
+            self.record(Change::replaced(path));
         }
     }
 }

@@ -3,22 +3,23 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::super::Repository;
 use super::super::config::{Edit, Setting};
-use super::super::disk::Target;
+use super::super::disk::RefTarget;
 use super::super::view::Head;
 use super::super::words::{STASH, unknown};
 use super::super::worktree::Staging;
 use crate::answer::{Cause, Known, Reason};
 use crate::call::Call;
 use crate::word::Word;
-use crate::world::Context;
 
 /// Changes over the disk, oldest first. All paths are real paths.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct State(Vec<Arc<Change>>);
 
-/// A place of `None` is that of a repository that is not known, and so may be any.
+/// One change. A `git_dir`, `store` or `file` of `None` is not known, and so may be any repository's.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
     Head {
@@ -44,25 +45,22 @@ pub enum Change {
     Renamed,
     /// A new repository or worktree.
     Made(Repository),
-    Directory(PathBuf),
-    /// It is gone, with all below it.
-    Removed(PathBuf),
-    /// It is not as the disk shows, nor is anything below it.
-    Replaced(PathBuf),
-    /// It is replaced by a link to `target`. Without one it is not known whether that has worked.
-    Linked {
-        path: PathBuf,
-        target: Option<PathBuf>,
-    },
-    /// New directories may have appeared below it.
-    Filled(PathBuf),
+    /// What one command does to some paths, and to all below them.
+    Files(Arc<HashMap<PathBuf, Fate>>),
     /// Nothing on disk can be relied on.
     Lost(Reason),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Removed,
+    /// It may not be as the disk shows.
+    Changed,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RefChange {
-    Set(Target),
+    Set(RefTarget),
     Deleted,
     /// Refs that fit the name may have appeared. If it `moves` them, they may point anywhere.
     Unsure {
@@ -72,6 +70,11 @@ pub enum RefChange {
 }
 
 impl Change {
+    /// Nothing at or below `path` need be as the disk shows.
+    pub fn replaced(path: PathBuf) -> Change {
+        Change::Files(Arc::new([(path, Fate::Changed)].into_iter().collect()))
+    }
+
     /// Whether it is worth keeping apart the states with it and without it.
     pub fn is_worth_a_state(&self) -> bool {
         match self {
@@ -108,9 +111,8 @@ impl Change {
                 Change::Config { file, edit: edit.uncertain(reason) }
             }
             Change::Made(made) => {
-                Change::Replaced(made.work_tree.map_or(made.git_dir, |top| top.join(".git")))
+                Change::replaced(made.work_tree.map_or(made.git_dir, |top| top.join(".git")))
             }
-            Change::Removed(path) => Change::Replaced(path),
             other => other,
         }
     }
@@ -119,16 +121,11 @@ impl Change {
     fn keeps(&self, path: &Path) -> Option<Known<bool>> {
         match self {
             Change::Lost(reason) => Some(Err(reason.clone())),
-            Change::Replaced(above) | Change::Linked { path: above, .. }
-                if path.starts_with(above) =>
-            {
-                Some(Err(changed(above)))
-            }
-            Change::Removed(above) | Change::Made(Repository { git_dir: above, .. })
-                if path.starts_with(above) =>
-            {
-                Some(Ok(false))
-            }
+            Change::Files(fates) => path.ancestors().find_map(|above| match fates.get(above)? {
+                Fate::Removed => Some(Ok(false)),
+                Fate::Changed => Some(Err(changed(above))),
+            }),
+            Change::Made(made) if path.starts_with(&made.git_dir) => Some(Ok(false)),
             _ => None,
         }
     }
@@ -209,54 +206,9 @@ impl State {
         self.changes().rev().find_map(|change| change.keeps(path)).unwrap_or(Ok(true))
     }
 
-    /// As [`Context::real_path`], through the links that the text makes too.
-    pub fn real_path(&self, path: &Path, context: &Context) -> PathBuf {
-        const MAX_LINKS: usize = 8;
-        match self.changes().any(|change| matches!(change, Change::Linked { .. })) {
-            true => self.through_links(path, context, &mut { MAX_LINKS }),
-            false => context.real_path(path),
-        }
-    }
-
-    fn through_links(&self, path: &Path, context: &Context, links_left: &mut usize) -> PathBuf {
-        path.components().fold(PathBuf::new(), |above, part| {
-            let here = above.join(part);
-            match self.changes().rev().find(|change| change.keeps(&here).is_some()) {
-                Some(Change::Linked { path, target: Some(target) })
-                    if *path == here && *links_left > 0 =>
-                {
-                    *links_left -= 1;
-                    self.through_links(target, context, links_left)
-                }
-                Some(Change::Linked { .. }) => here,
-                _ => context.real_path(&here),
-            }
-        })
-    }
-
-    /// Whether the text makes `directory`.
-    pub fn makes(&self, directory: &Path) -> bool {
-        self.changes().any(|change| match change {
-            Change::Directory(made) => made.starts_with(directory),
-            Change::Made(made) => {
-                let top = made.work_tree().unwrap_or(&made.git_dir);
-                top.starts_with(directory) || directory.starts_with(top)
-            }
-            _ => false,
-        })
-    }
-
-    /// Why `directory` may exist although the disk lacks it.
-    pub fn may_fill(&self, directory: &Path) -> Option<Reason> {
-        self.changes().find_map(|change| match change {
-            Change::Filled(above) if directory.starts_with(above) => Some(changed(above)),
-            Change::Replaced(below) | Change::Linked { path: below, .. }
-                if below.starts_with(directory) =>
-            {
-                Some(changed(below))
-            }
-            _ => None,
-        })
+    /// Whether any earlier command changes files, apart from what git does to its own.
+    pub fn has_file_changes(&self) -> bool {
+        self.changes().any(|change| matches!(change, Change::Files(_)))
     }
 
     pub fn made(&self) -> impl Iterator<Item = &Repository> {

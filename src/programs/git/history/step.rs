@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::super::argv::Action;
+use super::super::argv::GitAction;
 use super::super::config::{Edit, Scope, Setting, global_file, key};
-use super::super::disk::Target;
+use super::super::disk::RefTarget;
 use super::super::view::{Head, View};
 use super::super::words::{REMOTES, STASH, TAGS, anything_after, prefixed, unknown};
 use super::super::worktree::Staging;
@@ -45,13 +45,19 @@ impl<'a> Step<'a> {
         (step.changes, step.prospect)
     }
 
-    fn follow(&mut self, action: &Action) {
+    fn follow(&mut self, action: &GitAction) {
         let reason = unknown(format!(
             "an earlier `git {}` changes it in a way that is not followed",
             action.name
         ));
         let followed = match action.name {
             _ if action.verb.as_ref().is_some_and(|verb| verb.known().is_none()) => {
+                return self.lose_all(&reason);
+            }
+            // An option that the table lacks may take what looks like a name as its value.
+            "checkout" | "switch" | "branch" | "config" | "remote" | "worktree"
+                if !action.args.unlisted.is_empty() =>
+            {
                 return self.lose_all(&reason);
             }
             name if is_among(name, STAGING) => return self.stage(action),
@@ -153,7 +159,9 @@ impl<'a> Step<'a> {
     fn is_in_scratch_directory(&self) -> bool {
         self.view.git.made_up_directory().is_some_and(|directory| {
             let parent = directory.prefix().rsplit_once('/').map(|(parent, _)| Path::new(parent));
-            let is_outside = |parent| self.view.search(&self.view.real_path(parent)) == Ok(None);
+            let is_outside = |parent| {
+                self.view.real_path(parent).and_then(|it| self.view.search(&it)) == Ok(None)
+            };
             !directory.marked().contains("..") && parent.is_some_and(is_outside)
         })
     }
@@ -165,7 +173,7 @@ impl<'a> Step<'a> {
         });
     }
 
-    pub fn stage(&mut self, action: &Action) {
+    pub fn stage(&mut self, action: &GitAction) {
         // A hook can refuse a commit.
         if action.name == "commit" {
             self.expect(Prospect::Unsure);
@@ -233,7 +241,7 @@ impl<'a> Step<'a> {
     }
 
     /// The plumbing that writes refs is not followed. It leaves unknown what it may touch.
-    fn write_ref(&mut self, action: &Action, reason: &Reason) {
+    fn write_ref(&mut self, action: &GitAction, reason: &Reason) {
         let name = action.operand(0).filter(|name| name.prefix().starts_with("refs/"));
         let name = name.filter(|_| action.name != "replace" && !action.args.has("--stdin"));
         self.rewrite_refs(name.cloned().unwrap_or(anything_after("refs/")), reason);
@@ -247,10 +255,10 @@ impl<'a> Step<'a> {
         }
     }
 
-    fn stash(&mut self, action: &Action, reason: &Reason) {
+    fn stash(&mut self, action: &GitAction, reason: &Reason) {
         match action.verb() {
             "apply" | "create" => {}
-            "push" | "save" => self.change_ref(STASH.into(), RefChange::Set(Target::SomeCommit)),
+            "push" | "save" => self.change_ref(STASH.into(), RefChange::Set(RefTarget::SomeCommit)),
             _ => self.change_ref(
                 STASH.into(),
                 RefChange::Unsure { reason: reason.clone(), moves: true },
@@ -258,7 +266,7 @@ impl<'a> Step<'a> {
         }
     }
 
-    fn configure(&mut self, action: &Action) {
+    fn configure(&mut self, action: &GitAction) {
         let Some(edit) = Edit::of(action) else { return };
         let file: Known<PathBuf> = match Scope::of(self.view.git, action) {
             Scope::Worktree
@@ -284,7 +292,7 @@ impl<'a> Step<'a> {
         });
     }
 
-    fn tag(&mut self, action: &Action) {
+    fn tag(&mut self, action: &GitAction) {
         let args = &action.args;
         if let Some(word) = args.open.filter(|word| word.may_split()) {
             self.lose_refs(TAGS, &word.reason());
@@ -301,7 +309,7 @@ impl<'a> Step<'a> {
                 || self.view.config().is_true("tag.gpgsign") != Ok(false);
         self.fails_if(if args.has("--force") { Ok(false) } else { self.view.has_ref(&name) });
         let target = match self.view.commit_of(action.operand(1).unwrap_or(&"HEAD".into())) {
-            commit if annotates => Target::Annotation(commit.id()),
+            commit if annotates => RefTarget::Annotation(commit.id()),
             commit => commit,
         };
         self.change_ref(name, RefChange::Set(target));
@@ -309,6 +317,6 @@ impl<'a> Step<'a> {
 }
 
 /// Whether the holes of `action` can only be more paths to check out, or more branches to delete.
-fn only_lists_names(action: &Action) -> bool {
+fn only_lists_names(action: &GitAction) -> bool {
     action.checks_out_paths() || action.name == "branch" && action.args.has("--delete")
 }

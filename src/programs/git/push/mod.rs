@@ -11,8 +11,8 @@ use foldhash::HashSet;
 
 pub(super) use plan::plan;
 
-use super::argv::{Action, Invocation};
-use super::reading::skips_hooks;
+use super::arguments::skips_hooks;
+use super::argv::{GitAction, Invocation};
 use super::view::{agreed, on_each_path};
 use super::words::{HEADS, TAGS};
 use super::{Repository, Url};
@@ -61,12 +61,12 @@ pub enum Force {
 }
 
 impl Push {
-    pub(super) fn of(git: &Invocation, action: &Action) -> Option<Arc<Push>> {
+    pub(super) fn of(git: &Invocation, action: &GitAction) -> Option<Arc<Push>> {
         let pushes = action.is_push() && !git.only_helps() && !action.only_helps();
         pushes.then(|| git.call.memo.cached((), || Push::work_out(git, action).map(Arc::new)))?
     }
 
-    fn work_out(git: &Invocation, action: &Action) -> Option<Push> {
+    fn work_out(git: &Invocation, action: &GitAction) -> Option<Push> {
         let paths = on_each_path(git, |view| {
             (view.repository().map(|here| here.cloned()), plan(view, action))
         });

@@ -1,6 +1,6 @@
 //! Works out a push on one path through the text: its remote, and which refspecs apply.
 
-use super::super::argv::Action;
+use super::super::argv::GitAction;
 use super::super::config::{boolean, key};
 use super::super::view::{Head, View};
 use super::super::words::{HEADS, Refspec, TAGS, anything_after, prefixed, unknown};
@@ -22,7 +22,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn force(&self, action: &Action) -> Known<Force> {
+    pub fn force(&self, action: &GitAction) -> Known<Force> {
         match &self.may_be_forced {
             _ if self.forced => Ok(Force::Plain),
             Some(reason) => Err(reason.clone()),
@@ -38,7 +38,7 @@ impl Plan {
     }
 }
 
-pub fn plan(view: &View, action: &Action) -> Plan {
+pub fn plan(view: &View, action: &GitAction) -> Plan {
     let args = &action.args;
     let mut plan = Plan { forced: args.has("--force") || args.has("--mirror"), ..Plan::default() };
     let hidden = args.open.or(view.git.globals.open).map(Word::reason);
@@ -110,7 +110,7 @@ fn group(view: &View, remote: Word) -> Vec<Word> {
 
 struct Planner<'a, 'w> {
     view: &'a View<'a>,
-    action: &'a Action<'w>,
+    action: &'a GitAction<'w>,
     remote: Word,
     plan: &'a mut Plan,
 }

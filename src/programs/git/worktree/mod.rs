@@ -1,7 +1,7 @@
 //! Which files of the worktree a git command removes or replaces without naming them.
 //!
 //! Git keeps three versions of a file: in `HEAD`, in the index and in the worktree. `git stash`,
-//! `git switch`, `git clean` and the like come down to a few kinds of [`Update`](update::Update), each
+//! `git switch`, `git clean` and the like come down to a few kinds of [`Update`], each
 //! of which compares some of those versions and may put another one in the worktree. So the question
 //! is asked file by file, and only the trees on the way to that file are read, however large the
 //! repository is.
@@ -9,6 +9,7 @@
 //! The file in the worktree is taken to be as the disk has it now. What earlier commands have staged or
 //! committed comes from the replay in `history`. What a fetch has yet to bring is not seen.
 
+mod commands;
 mod file;
 mod ignore;
 mod sparse;
@@ -21,8 +22,9 @@ use std::path::{Path, PathBuf};
 pub(crate) use ignore::{Status, status};
 pub(super) use staging::Staging;
 
+use self::commands::{enters_nested_repositories, updates};
 use self::file::File;
-use self::update::{Update, enters_nested_repositories};
+use self::update::Update;
 use super::argv::Invocation;
 use super::table::REWRITES;
 use super::view::{View, on_disk, on_each_path};
@@ -45,15 +47,14 @@ pub(crate) struct Replacement {
 
 /// What `call` does to `files` on each path through the text. They are real paths of existing files.
 pub(crate) fn replacements(call: &Call, files: impl FnOnce() -> Vec<PathBuf>) -> Vec<Replacement> {
-    let is_git = call.program().is_some_and(super::is_listed);
-    let git = if is_git { Invocation::of(call) } else { Invocation::plain(call) };
-    if !(is_git && may_update(&git) || !is_git && checks_out_pull_request(call)) {
+    let git = Invocation::acting(call);
+    if !may_update(&git) && !checks_out_pull_request(call) {
         return Vec::new();
     }
     let files = LazyCell::new(files);
     let on_path = |view: &View| match view.repository() {
         Ok(None) => Vec::new(),
-        Ok(Some(here)) => match &Update::all(view)[..] {
+        Ok(Some(here)) => match &updates(view)[..] {
             [] => Vec::new(),
             updates => files.iter().flat_map(|file| judge(view, updates, file, here)).collect(),
         },
@@ -62,21 +63,19 @@ pub(crate) fn replacements(call: &Call, files: impl FnOnce() -> Vec<PathBuf>) ->
     on_each_path(&git, on_path).into_iter().flatten().collect()
 }
 
-/// Whether [`replacements`] tells all that this `effect` of `call` changes.
+/// A test for the effects of `call` of which [`replacements`] tells all that they change.
 ///
 /// The effect of `git restore .` or `git clean` names a directory, of which git picks some files.
-pub(crate) fn picks_by_status(call: &Call, effect: &Effect) -> bool {
-    let git = call.program().filter(|name| super::is_listed(name)).map(|_| Invocation::of(call));
-    git.and_then(|git| git.action()).is_some_and(|action| {
-        let names_commit = action.args.has("--source")
-            || action.name == "checkout" && action.args.before_double_dash != Some(0);
-        effect.recursive
-            && match action.name {
-                "clean" => effect.path.known().is_none() && effect.path.prefix().starts_with('/'),
-                "restore" | "checkout" | "stash" => effect.named.is_some() && !names_commit,
-                _ => false,
-            }
-    })
+pub(crate) fn picks_by_status(call: &Call) -> fn(&Effect) -> bool {
+    let git = Invocation::acting(call);
+    let Some(action) = may_update(&git).then(|| git.action()).flatten() else { return |_| false };
+    let names_commit = action.args.has("--source")
+        || action.name == "checkout" && action.args.before_double_dash != Some(0);
+    match action.name {
+        "clean" => |effect| effect.path.known().is_none() && effect.path.prefix().starts_with('/'),
+        "restore" | "checkout" | "stash" if !names_commit => |effect| effect.named.is_some(),
+        _ => |_| false,
+    }
 }
 
 /// A quick test that every command with an [`Update`] passes.
@@ -132,7 +131,7 @@ fn in_unknown_repository(git: &Invocation, reason: &Reason, files: &[PathBuf]) -
         Ok(repository) => repository.and_then(|repository| repository.work_tree),
         Err(_) => start.ancestors().last().map(PathBuf::from),
     };
-    let acts = on_disk(git, |view| !Update::all(view).is_empty());
+    let acts = on_disk(git, |view| !updates(view).is_empty());
     let inside = files.iter().filter(|file| acts && top.iter().any(|top| file.starts_with(top)));
     let truth = Truth::Unknown(reason.clone());
     inside

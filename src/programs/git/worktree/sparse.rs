@@ -4,7 +4,7 @@ use std::path::Path;
 
 use gix_ignore::Search;
 
-use super::super::argv::Action;
+use super::super::argv::GitAction;
 use super::super::view::View;
 use super::super::words::unknown;
 use super::file::{File, Version};
@@ -22,7 +22,7 @@ pub(super) enum Sparse {
 
 impl Sparse {
     /// What `git sparse-checkout` narrows to. `None` if it removes nothing.
-    pub fn of(view: &View, action: &Action) -> Option<Sparse> {
+    pub fn of(view: &View, action: &GitAction) -> Option<Sparse> {
         let patterns = match action.verb() {
             "disable" => return None,
             "reapply" => return Some(Sparse::Configured),
@@ -71,7 +71,7 @@ fn stored(view: &View) -> Known<Option<String>> {
 }
 
 /// The patterns after `git sparse-checkout set`, or after `add` has extended the `earlier` ones.
-fn given(view: &View, action: &Action, earlier: Option<String>) -> Known<String> {
+fn given(view: &View, action: &GitAction, earlier: Option<String>) -> Known<String> {
     let (config, has) = (view.config(), |name| action.args.has(name));
     if has("--stdin") {
         return Err(unknown("the patterns of the sparse checkout come from standard input"));

@@ -3,7 +3,7 @@
 //! It decides what a later command takes: `git stash` leaves an untracked file where it is, but not
 //! after `git add -A`.
 
-use super::super::argv::Action;
+use super::super::argv::GitAction;
 use super::super::pathspec::Pathspecs;
 use super::super::view::View;
 use super::super::words::unknown;
@@ -41,7 +41,7 @@ impl Staging {
     }
 
     /// What `action` stages, unstages or commits, in order.
-    pub fn all(view: &View, action: &Action) -> Vec<Staging> {
+    pub fn all(view: &View, action: &GitAction) -> Vec<Staging> {
         let (args, head) = (&action.args, Word::from("HEAD"));
         let unfollowed =
             || unknown(format!("it is not known what an earlier `git {}` stages", action.name));

@@ -1,6 +1,6 @@
 //! A git command as patterns see it, and the options that it has by effect.
 
-use super::argv::{Action, Invocation};
+use super::argv::{GitAction, Invocation};
 use super::config::{Config, set_by_call, set_by_text};
 use super::table::PARTIAL;
 use super::view::{View, on_disk, on_each_path};
@@ -146,7 +146,7 @@ pub(crate) fn has_effect_of(wanted: &Given, call: &Call) -> Option<Truth> {
 }
 
 /// Whether `--no-verify` is given, or the text switches the hooks off or points git at others.
-pub(super) fn skips_hooks(git: &Invocation, action: &Action) -> Truth {
+pub(super) fn skips_hooks(git: &Invocation, action: &GitAction) -> Truth {
     let runs_none = matches!(action.name, "send-pack" | "http-push");
     let switches = || Truth::any(HOOK_SWITCHES.iter().map(|switch| is_switched_off(git, switch)));
     Truth::from(runs_none).or(|| action.args.truth("--no-verify")).or(switches).or(|| {
