@@ -6,16 +6,16 @@ use bstr::ByteSlice;
 use gix_glob::pattern::Case;
 use gix_ignore::Search;
 
-use super::super::Repository;
 use super::super::argv::Invocation;
 use super::super::config::user_file;
 use super::super::index::bytes;
 use super::super::view::on_disk;
+use super::super::{Index, Repository};
 use super::file::File;
 use crate::answer::{Known, Truth};
 use crate::call::Call;
 use crate::word::Word;
-use crate::world::Context;
+use crate::world::{Context, Entry};
 
 /// How git regards a file in a worktree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +25,9 @@ pub(crate) enum Status {
     Ignored,
 }
 
-/// The status on disk of the file at the real path `path`. `None` outside any worktree.
+/// The status on disk of what is at the real path `path`. `None` outside any worktree.
+///
+/// A directory is tracked if any file below it is.
 pub(crate) fn status(path: &Path, context: &Context) -> Known<Option<Status>> {
     let repository = Repository::containing(path.parent().unwrap_or(path), context)?;
     let Some((here, top)) = repository.as_ref().and_then(|it| Some((it, it.work_tree()?))) else {
@@ -34,24 +36,24 @@ pub(crate) fn status(path: &Path, context: &Context) -> Known<Option<Status>> {
     let call = Call { cwd: top.into(), ..Call::new(Vec::new(), context) };
     on_disk(&Invocation::plain(&call), |view| {
         let file = File::new(view, here, top, path);
-        Ok(Some(match file.index_on_disk()?.id(file.name)? {
-            Some(_) => Status::Tracked,
-            None if rules_ignore(&file, &[], true)? => Status::Ignored,
-            None => Status::Untracked,
-        }))
+        if Index::tracks(here, path, context)? {
+            return Ok(Some(Status::Tracked));
+        }
+        let is_directory =
+            context.entry(path)? == Some(Entry::Directory) && context.link(path).is_none();
+        let is_ignored = verdicts(&ignore_files(&file)?, file.name, is_directory).any(|it| it);
+        Ok(Some(if is_ignored { Status::Ignored } else { Status::Untracked }))
     })
 }
 
 /// Whether the `extra` patterns of a command line, or the ignore files if it `reads_files`, match `file`.
 pub(super) fn is_ignored(file: &File, extra: &[Word], reads_files: bool) -> Truth {
-    rules_ignore(file, extra, reads_files).into()
-}
-
-fn rules_ignore(file: &File, extra: &[Word], reads_files: bool) -> Known<bool> {
-    let mut rules = if reads_files { ignore_files(file)? } else { Search::default() };
-    add_patterns(&mut rules, Word::join(extra, "\n").require()?);
-    // No pattern can bring back a file whose directory is ignored.
-    Ok(verdicts(&rules, file.name).any(|is_ignored| is_ignored))
+    let rules = if reads_files { ignore_files(file) } else { Ok(Search::default()) };
+    Truth::from(rules.and_then(|mut rules| {
+        add_patterns(&mut rules, Word::join(extra, "\n").require()?);
+        // No pattern can bring back a file whose directory is ignored.
+        Ok(verdicts(&rules, file.name, false).any(|is_ignored| is_ignored))
+    }))
 }
 
 /// The patterns of every ignore file that bears on `file`, weakest first.
@@ -85,9 +87,13 @@ pub(super) fn add_patterns(rules: &mut Search, patterns: &str) {
 }
 
 /// For `name` and then each directory above it that `rules` mention: `false` if the pattern has a `!`.
-pub(super) fn verdicts(rules: &Search, name: &Path) -> impl Iterator<Item = bool> {
+pub(super) fn verdicts(
+    rules: &Search,
+    name: &Path,
+    is_directory: bool,
+) -> impl Iterator<Item = bool> {
     name.ancestors().filter(|path| *path != "").filter_map(move |path| {
-        let (text, is_directory) = (bytes(path, ""), Some(path != name));
+        let (text, is_directory) = (bytes(path, ""), Some(is_directory || path != name));
         let rule =
             rules.pattern_matching_relative_path(text.as_bstr(), is_directory, Case::Sensitive);
         Some(!rule?.pattern.is_negative())

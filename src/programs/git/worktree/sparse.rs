@@ -45,7 +45,7 @@ impl Sparse {
         let is_left_out = patterns.map(|patterns| {
             let mut rules = Search::default();
             add_patterns(&mut rules, patterns.as_deref().unwrap_or("*"));
-            verdicts(&rules, file.name).next() != Some(true)
+            verdicts(&rules, file.name, false).next() != Some(true)
         });
         // Git leaves a changed file in place. An ignored one goes with the directory that it is in.
         let is_clean = || !file.differs(&Version::Index, &Version::Worktree);
