@@ -1,4 +1,6 @@
-//! What has been worked out about one call.
+//! What has been worked out about one call, such as the changes that it makes.
+//!
+//! It lives as long as the call. What the disk answers is cached apart from this, by path, in the context.
 
 use std::any::Any;
 use std::fmt;

@@ -1,12 +1,17 @@
 //! Runs a command once for each combination of the values that it may see.
+//!
+//! After `if x; then b=main; else b=dev; fi`, the command `git push origin $b` is two commands.
+//! Which variables a command reads shows only while it is expanded, so the combinations cannot be
+//! listed beforehand. Instead the command is run, each choice that it meets is noted, and it is run
+//! again with the last choice advanced, until all have been tried.
 
 use super::Evaluator;
 use super::state::{Flow, State};
 
-/// Counts through combinations. Each wheel is a choice that the command met, in order.
+/// Counts through combinations. It keeps each choice that the command has met, in order.
 #[derive(Debug, Default)]
-pub(super) struct Odometer {
-    wheels: Vec<Wheel>,
+pub(super) struct Combinations {
+    choices: Vec<Choice>,
     /// How many choices this round has met.
     met: usize,
     /// The values are not needed, so no choice is worth another round.
@@ -14,33 +19,33 @@ pub(super) struct Odometer {
 }
 
 #[derive(Debug)]
-struct Wheel {
+struct Choice {
     at: usize,
     size: usize,
 }
 
-impl Odometer {
+impl Combinations {
     /// Picks one of `size` for this round. `None` means too many combinations: take it as unknown.
     pub fn choose(&mut self, size: usize) -> Option<usize> {
         const MAX_ROUNDS: usize = 32;
         if size == 1 {
             return Some(0);
         }
-        let rounds: usize = self.wheels[..self.met].iter().map(|wheel| wheel.size).product();
+        let rounds: usize = self.choices[..self.met].iter().map(|choice| choice.size).product();
         if self.locked || size == 0 || rounds * size > MAX_ROUNDS {
             return None;
         }
-        if self.met == self.wheels.len() {
-            self.wheels.push(Wheel { at: 0, size });
+        if self.met == self.choices.len() {
+            self.choices.push(Choice { at: 0, size });
         }
         self.met += 1;
-        Some(self.wheels[self.met - 1].at.min(size - 1))
+        Some(self.choices[self.met - 1].at.min(size - 1))
     }
 
     fn advance(&mut self) -> bool {
         self.met = 0;
-        while self.wheels.pop_if(|wheel| wheel.at + 1 == wheel.size).is_some() {}
-        self.wheels.last_mut().map(|wheel| wheel.at += 1).is_some()
+        while self.choices.pop_if(|choice| choice.at + 1 == choice.size).is_some() {}
+        self.choices.last_mut().map(|choice| choice.at += 1).is_some()
     }
 }
 
@@ -51,21 +56,23 @@ impl Evaluator<'_> {
         state: State,
         mut walk: impl FnMut(&mut Self, State) -> Flow,
     ) -> Flow {
-        let outer = std::mem::take(&mut self.odometer);
+        let outer = std::mem::take(&mut self.combinations);
         let mut flow = walk(self, state.clone());
-        while self.odometer.advance() && !self.budget.is_spent {
+        while self.combinations.advance() && !self.budget.is_spent {
             flow.join(walk(self, state.clone()));
         }
-        self.odometer = outer;
+        self.combinations = outer;
         flow
     }
 
     /// Runs `walk` once, with whatever has several values taken as unknown.
     pub(super) fn without_choices<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
-        let outer =
-            std::mem::replace(&mut self.odometer, Odometer { locked: true, ..Odometer::default() });
+        let outer = std::mem::replace(
+            &mut self.combinations,
+            Combinations { locked: true, ..Combinations::default() },
+        );
         let result = walk(self);
-        self.odometer = outer;
+        self.combinations = outer;
         result
     }
 }

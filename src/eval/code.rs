@@ -7,7 +7,6 @@ use smol_str::SmolStr;
 use super::Evaluator;
 use super::jump::Jump;
 use super::state::{Flow, State};
-use crate::answer::Cause;
 use crate::programs::Via;
 use crate::span::Span;
 use crate::syntax::{self, Statement, Tree};
@@ -129,12 +128,9 @@ impl Evaluator<'_> {
         }
         // A hole can hold `; anything`, but what is visible around it is still reported.
         if let Some(hole) = text.holes().iter().find(|hole| hole.shape() >= Shape::Text) {
-            self.gap(
+            self.hidden_code(
                 span,
-                Cause::Code.because(format!(
-                    "{} is run as code, and is not known",
-                    crate::redact(hole.source())
-                )),
+                format!("{} is run as code, and is not known", crate::redact(hole.source())),
             );
             state.stdout.push_unknown();
             if text.marked().trim().len() == 1 {

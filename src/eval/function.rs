@@ -93,12 +93,9 @@ impl Evaluator<'_> {
 
     /// Picks one of the things that a name may be defined as.
     fn definition<T: Clone>(&mut self, definitions: &[Option<T>], span: Span) -> Option<T> {
-        let choice = self.odometer.choose(definitions.len());
+        let choice = self.combinations.choose(definitions.len());
         if choice.is_none() {
-            self.gap(
-                span,
-                Cause::Code.because("this command's name has too many possible definitions"),
-            );
+            self.hidden_code(span, "this command's name has too many possible definitions");
         }
         definitions.get(choice?)?.clone()
     }
@@ -132,7 +129,7 @@ impl Evaluator<'_> {
             entry: state.shell.clone(),
             callers_locals,
         });
-        let loops = std::mem::take(&mut self.process.targets.loops);
+        let loops = std::mem::take(&mut self.process.exits.loops);
         let walk = |this: &mut Self| {
             this.with_origin(function.origin.clone(), |this| {
                 this.returnable(state, |this, state| this.command(&function.body, state))
@@ -141,7 +138,7 @@ impl Evaluator<'_> {
         let flow = self.through(Via::new(Route::Function, name.marked()), span, |this| {
             this.scoped(walk, |shell| leave_function(shell, &caller.shell))
         });
-        self.process.targets.loops = loops;
+        self.process.exits.loops = loops;
         self.active.functions.pop();
         if self.active.functions.is_empty() {
             self.recursion = Recursion::default();
@@ -218,9 +215,9 @@ impl Evaluator<'_> {
         state: State,
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
-        let outer = std::mem::replace(&mut self.process.targets.can_return, true);
+        let outer = std::mem::replace(&mut self.process.exits.can_return, true);
         let flow = self.landing(Jump::Return, |this| walk(this, state));
-        self.process.targets.can_return = outer;
+        self.process.exits.can_return = outer;
         flow
     }
 
@@ -237,7 +234,7 @@ impl Evaluator<'_> {
         }
         // zsh expands aliases, and bash does so only when told to.
         let is_certain = state.shell.options.get("expand_aliases") == Answer::Yes;
-        (is_certain || self.odometer.choose(2) != Some(1)).then_some(alias)
+        (is_certain || self.combinations.choose(2) != Some(1)).then_some(alias)
     }
 
     #[inline(never)]

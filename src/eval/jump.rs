@@ -1,4 +1,8 @@
 //! Ways out of a command other than its end: `exit`, `return`, `break`, `continue` and errors.
+//!
+//! The walk never really leaves a command, since code after `exit` is reported too. A jump puts its
+//! state aside, and the construct that it leads to (a loop, a function, a process) joins that state
+//! with its own when it ends.
 
 use std::rc::Rc;
 

@@ -1,4 +1,8 @@
 //! Finding what a program's name leads to: a script, a link, or nothing that the tables know.
+//!
+//! A program that a table describes is taken at its word, with no look at the disk, unless the text
+//! gives a reason not to: a path of its own (`./git`), a new `PATH`, or a file written under that
+//! name. Any other program is looked up, in case it is a script that can be followed.
 
 use bstr::ByteSlice;
 
@@ -51,11 +55,15 @@ impl Evaluator<'_> {
         if is_listed && !may_be_own {
             return Vec::new();
         }
+        let is_written_on_path = || self.files(call).has_written(word.marked());
         match self.file_launch(call, is_listed, state) {
-            // A file that the text has fetched under a program's name may also be that program.
-            Some(hidden @ Launch { code: Code::Hidden(_), .. }) if is_listed => {
+            // A file that the text has fetched under a program's name may also be that program, and
+            // the search of `PATH` passes over one that it has written and not made executable.
+            Some(own)
+                if is_listed && (matches!(own.code, Code::Hidden(_)) || is_written_on_path()) =>
+            {
                 let mut launches = programs::launches(call, &self.inputs(call, &state.stdin));
-                launches.push(hidden);
+                launches.push(own);
                 launches
             }
             Some(launch) => vec![Launch { transparent: true, ..launch }],
@@ -105,7 +113,12 @@ impl Evaluator<'_> {
                         && View::of_disk(self.context).exists(&path) == Truth::No
                 };
                 let is_changed = matches!(files.version(&path), Ok(Version::UnknownText(_)));
-                hidden(reason).filter(|_| is_changed && (is_written || is_new()))
+                let is_built = || {
+                    files.origin(&path).is_some_and(|origin| {
+                        idioms::is_not_shell(&origin) && matches!(files.entry(&origin), Ok(None))
+                    })
+                };
+                hidden(reason).filter(|_| is_changed && (is_written || is_new()) && !is_built())
             }
             Err(_) if idioms::is_not_shell(&path) => None,
             Err(reason) => hidden(reason),

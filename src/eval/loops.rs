@@ -42,7 +42,7 @@ impl Evaluator<'_> {
         }
         self.looping(|this| {
             this.repeat(state, |this, state| {
-                let again = Jump::Continue(this.process.targets.loops - 1);
+                let again = Jump::Continue(this.process.exits.loops - 1);
                 let condition = this
                     .landing(again, |this| this.tested(|this| this.list(&branch.condition, state)));
                 let condition = if until { condition.negated() } else { condition };
@@ -154,15 +154,15 @@ impl Evaluator<'_> {
 
     /// Runs `walk` as a loop that `break` can leave.
     fn looping(&mut self, walk: impl FnOnce(&mut Self) -> State) -> Flow {
-        let jump = Jump::Break(self.process.targets.loops);
-        self.process.targets.loops += 1;
+        let jump = Jump::Break(self.process.exits.loops);
+        self.process.exits.loops += 1;
         let flow = self.landing(jump, |this| Flow::either(walk(this)));
-        self.process.targets.loops -= 1;
+        self.process.exits.loops -= 1;
         flow
     }
 
     fn loop_body(&mut self, body: &List, state: State) -> State {
-        let jump = Jump::Continue(self.process.targets.loops - 1);
+        let jump = Jump::Continue(self.process.exits.loops - 1);
         self.landing(jump, |this| this.list(body, state)).merged()
     }
 

@@ -30,7 +30,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use self::choice::Odometer;
+use self::choice::Combinations;
 use self::code::Origin;
 use self::function::{Frame, Recursion};
 use self::process::Process;
@@ -79,7 +79,7 @@ struct Evaluator<'a> {
     /// The programs that have started others and not yet ended.
     running: Vec<Running>,
     recursion: Recursion,
-    odometer: Odometer,
+    combinations: Combinations,
     streams: Streams,
     past: Past,
     budget: Budget,
@@ -161,7 +161,7 @@ impl<'a> Evaluator<'a> {
             active: Active::default(),
             running: Vec::new(),
             recursion: Recursion::default(),
-            odometer: Odometer::default(),
+            combinations: Combinations::default(),
             streams: Streams::default(),
             past: Past::default(),
             budget: Budget { steps: Cell::new(context.limits().steps), ..Budget::default() },
@@ -203,6 +203,11 @@ impl<'a> Evaluator<'a> {
         if (self.gaps.len() < MAX_GAPS || self.budget.is_spent) && !self.gaps.contains(&gap) {
             self.gaps.push(gap);
         }
+    }
+
+    /// Notes a gap where code runs that exists only at run time.
+    fn hidden_code(&mut self, span: Span, why: impl Into<SmolStr>) {
+        self.gap(span, Cause::Code.because(why));
     }
 
     /// Runs `walk` as code that, given a `doubt`, may not run at all.

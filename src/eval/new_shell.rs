@@ -143,10 +143,9 @@ impl Evaluator<'_> {
             return state;
         }
         if hides_command(&file) {
-            self.gap(
+            self.hidden_code(
                 span,
-                Cause::Code
-                    .because("a new shell runs the substitutions in the name of its start-up file"),
+                "a new shell runs the substitutions in the name of its start-up file",
             );
         }
         let call = self.without_choices(|this| {

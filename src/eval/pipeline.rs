@@ -53,10 +53,10 @@ impl Evaluator<'_> {
 
     /// Walks `stage` once, as a process, and then keeps what the current shell may see of it.
     fn last_stage(&mut self, stage: &Command, state: State) -> Flow {
-        let (before, targets) = (state.shell.clone(), self.process.targets);
+        let (before, exits) = (state.shell.clone(), self.process.exits);
         let mut jumps = Jumps::default();
         let flow = self.process(state, |this, state| {
-            this.process.targets = targets;
+            this.process.exits = exits;
             let flow = this.command(stage, state);
             jumps = this.process.jumps.clone();
             flow

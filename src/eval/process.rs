@@ -17,13 +17,13 @@ use crate::word::Word;
 #[derive(Debug, Default)]
 pub(super) struct Process {
     pub jumps: Jumps,
-    pub targets: Targets,
+    pub exits: Exits,
     pub traps: Vec<Trap>,
 }
 
 /// What `break` and `return` can leave.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Targets {
+pub(super) struct Exits {
     pub loops: usize,
     /// A function or a sourced file is running.
     pub can_return: bool,

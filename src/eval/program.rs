@@ -194,11 +194,7 @@ impl Evaluator<'_> {
                 None => true,
             };
         if is_changing {
-            self.gap(
-                span,
-                Cause::Code
-                    .because(format!("{} starts itself again and again", again.call.argv[0])),
-            );
+            self.hidden_code(span, format!("{} starts itself again and again", again.call.argv[0]));
         }
         true
     }

@@ -1,4 +1,8 @@
 //! What is known at one point of the text, and how two paths are joined.
+//!
+//! Each command takes a [`State`] and gives a [`Flow`]: one state for success and one for failure.
+//! `a && b` runs `b` from the first, and `a; b` from the join of both. A join keeps every value that
+//! either side may have, so it can lose precision but never a possibility.
 
 use std::rc::Rc;
 use std::sync::Arc;

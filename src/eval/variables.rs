@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::Evaluator;
 use super::state::{Shell, State, list, unknown_directory, unknown_words};
-use crate::answer::{Answer, Cause};
+use crate::answer::Answer;
 use crate::call::{Attribute, Choices, Export, Inheritance, Value, Variable};
 use crate::span::Span;
 use crate::syntax::{self, Assignment, Part};
@@ -84,7 +84,7 @@ impl Evaluator<'_> {
         if let Some(only) = choices.only() {
             return Some(only.clone());
         }
-        let picked = choices.all()[self.odometer.choose(choices.all().len())?].clone();
+        let picked = choices.all()[self.combinations.choose(choices.all().len())?].clone();
         narrow(state.shell_mut(), Choices::one(picked.clone()));
         Some(picked)
     }
@@ -151,7 +151,7 @@ impl Evaluator<'_> {
         });
         // Even zsh has bash's arrays after `setopt ksh_arrays`.
         let ways = if is_array && self.is_like_zsh(shell) != Answer::No { 2 } else { 1 };
-        self.odometer.choose(ways).map(|way| way == 1)
+        self.combinations.choose(ways).map(|way| way == 1)
     }
 
     /// The place that `name[index]` stands for in this round. zsh counts from 1, and has nothing at 0.
@@ -242,10 +242,7 @@ impl Evaluator<'_> {
         let is_opaque = attribute == Some(&Attribute::Opaque);
         if let Value::Text(word) = &value {
             if (is_opaque || name == "PS4") && hides_command(word) {
-                self.gap(
-                    span,
-                    Cause::Code.because(format!("the shell runs what is assigned to {name}")),
-                );
+                self.hidden_code(span, format!("the shell runs what is assigned to {name}"));
             }
             // After `declare -i`, the value is an expression.
             if is_opaque && word.marked().parse::<u8>().is_err() {
@@ -253,10 +250,7 @@ impl Evaluator<'_> {
             }
         }
         if matches!(name, "BASH_ALIASES" | "BASH_CMDS") {
-            self.gap(
-                span,
-                Cause::Code.because(format!("{name} changes what a command's name stands for")),
-            );
+            self.hidden_code(span, format!("{name} changes what a command's name stands for"));
         }
         self.assign(name, value, state);
     }

@@ -131,7 +131,12 @@ impl View<'_> {
             visit(&place.to_string_lossy(), &rest);
         };
         let mut start = self.context.follow_links(Path::new(head), &mut on_disk);
-        if platform::FOLDS_CASE && !head.is_empty() {
+        // The directories above where a link has led are on the way too.
+        if !head.is_empty()
+            && (platform::FOLDS_CASE
+                || start.as_os_str() != head
+                    && self.overlay().is_ok_and(|changes| changes.is_some()))
+        {
             start = self.context.follow_links(&self.context.real_path(&start), &mut on_disk);
         }
         let start = Word::from(&*start);

@@ -43,7 +43,7 @@ pub(super) struct Overlay {
     pub with_holes: Vector<Arc<Record>>,
     /// Each directory, without its last slash, with each name that may have been made in it.
     pub names_made: OrdSet<(SmolStr, SmolStr)>,
-    /// The last name of each file that has been given contents.
+    /// The last name of each file that has been written or touched.
     pub names_written: OrdSet<SmolStr>,
     /// The records of the last call.
     pub newest: Arc<[Arc<Record>]>,
@@ -117,7 +117,7 @@ impl Overlay {
             self.with_holes.push_back(record.clone());
         }
         self.may_redirect |= !kind.follows_link();
-        if kind.gives_contents() {
+        if kind.gives_contents() || matches!(kind, Kind::Touches) {
             self.names_written.extend(path.file_name());
         }
         if matches!(kind, Kind::Removes(_) | Kind::ChangesMode) {

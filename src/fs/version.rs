@@ -62,6 +62,17 @@ impl View<'_> {
         (real == self.context.real_path(Path::new(path.known()?))).then_some(real)
     }
 
+    /// The path of which the text last made `path` a copy.
+    pub fn origin(&self, path: &Word) -> Option<Word> {
+        let records = Moment::now(|now| self.records(path, now)).ok()?;
+        let Relevant { record, rest } = records.iter().rfind(|found| found.record.is_write())?;
+        if let Kind::Mirrors(origin, _) = &record.kind {
+            Some(origin.then(rest.as_ref()?))
+        } else {
+            None
+        }
+    }
+
     fn text_of(&self, version: Version) -> Known<Option<Word>> {
         let path = match version {
             Version::Missing | Version::Directory => return Ok(None),
@@ -121,7 +132,8 @@ impl View<'_> {
                 Version::Missing
             }
             (Kind::MakesDirectory(_), Some(true))
-                if !self.is_on_disk(self.version_at(path, before)) =>
+                if !self.presence(path, before).file
+                    && !self.is_on_disk(self.version_at(path, before)) =>
             {
                 Version::Directory
             }
@@ -150,6 +162,10 @@ impl View<'_> {
                     Version::Missing => return Ok(None),
                     Version::OnDisk { path, .. } if self.context.entry(&path)?.is_none() => {
                         return Ok(is_whole.then(changed));
+                    }
+                    // `ln` fails if something is in its way.
+                    _ if record.is_link() && record.outcome == Outcome::Ran && is_there() => {
+                        changed()
                     }
                     version if is_sure => version,
                     _ => changed(),

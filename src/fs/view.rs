@@ -10,7 +10,7 @@ use super::paths::is_all_found;
 use crate::answer::{Cause, Known, Truth};
 use crate::call::Call;
 use crate::word::{Shape, Word};
-use crate::world::{Context, Limits};
+use crate::world::{Context, Entry, Limits};
 
 /// The file system at one point of the text. Paths are absolute, as `Call::path` gives them.
 pub(crate) struct View<'a> {
@@ -83,7 +83,7 @@ impl<'a> View<'a> {
         View { steps: Some(steps), ..self }
     }
 
-    /// Whether an earlier command has given contents to a file of this name, in any directory.
+    /// Whether an earlier command has written or touched a file of this name, in any directory.
     pub fn has_written(&self, name: &str) -> bool {
         matches!(self.overlay(), Ok(Some(overlay)) if overlay.names_written.contains(name))
     }
@@ -134,9 +134,13 @@ impl<'a> View<'a> {
         found.extend(may_match.map(|record| Relevant { record, rest: None }));
         found.retain(|relevant| relevant.record.order < moment.order);
         found.sort_by_key(|relevant| relevant.record.order);
-        found.dedup_by_key(|relevant| relevant.record.order);
+        found.dedup_by(|next, one| {
+            next.record.order == one.record.order && (next.rest.is_none() || next.rest == one.rest)
+        });
         let is_written = |Relevant { record, .. }: &Relevant| match (&record.kind, real.known()) {
-            (Kind::WritesBelow(filter), Some(file)) => filter(file),
+            (Kind::WritesBelow(filter), Some(file)) => {
+                self.context.entry(Path::new(file)) == Ok(Some(Entry::Directory)) || filter(file)
+            }
             _ => true,
         };
         found.retain(is_written);

@@ -1,4 +1,9 @@
 //! The files that the guard depends on, and whether an effect changes one.
+//!
+//! A rule's path set answers unknown for `rm "$tmp"`, and the rule decides what to do about that.
+//! Self-protection always applies, so it must not stop such everyday commands. A path with holes
+//! counts here only when something else points to a protected file: the text names it, the known
+//! part of the path is its directory, or a search would come upon it.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;

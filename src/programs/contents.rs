@@ -41,6 +41,7 @@ fn changes(call: &Call) -> Vec<Change> {
     let effects = super::effects(&Call { redirections: Vec::new(), ..call.clone() });
     let needs = LazyCell::new(|| super::needs(call));
     let has_options = call.args().iter().any(|arg| arg.prefix().starts_with('-'));
+    let (may_skip, files) = (call.args().iter().any(spares_existing), call.files());
     let transfer = if super::tools::is_move(call) { Transfer::Move } else { Transfer::Copy };
     if call.program().is_some_and(git::is_listed)
         && let Some(directory) = git::made_directory(call)
@@ -74,7 +75,10 @@ fn changes(call: &Call) -> Vec<Change> {
             _ if call.program() == Some("tee") && !has_options => Kind::Writes(call.input.clone()),
             _ => Kind::Writes(None),
         };
-        add(path, kind, doubt.is_some());
+        let may_be_kept = matches!(kind, Kind::Mirrors(_, Transfer::Copy | Transfer::Move))
+            && may_skip
+            && files.exists(&path) != Truth::No;
+        add(path, kind, doubt.is_some() || may_be_kept);
     }
     if let Some(top) = git::rewritten_worktree(call) {
         let context = call.context().clone();
@@ -87,6 +91,16 @@ fn changes(call: &Call) -> Vec<Change> {
         add(top, Kind::writes_below(may_be_tracked), false);
     }
     changes
+}
+
+/// Whether `word` is an option by which a copy may leave an existing file as it is: `cp -n`.
+fn spares_existing(word: &Word) -> bool {
+    match word.prefix().strip_prefix("--") {
+        Some(long) => ["no-clobber", "update", "interactive", "ignore-existing"]
+            .iter()
+            .any(|name| long.starts_with(name)),
+        None => word.prefix().starts_with('-') && word.prefix().contains(['n', 'u', 'i']),
+    }
 }
 
 /// Whether `text`, a literal in inline code, ends in the name of `file`, a glob for it, its

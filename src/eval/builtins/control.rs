@@ -142,7 +142,7 @@ pub(super) fn leave(this: &mut Evaluator, invocation: &Invocation, state: State)
         Some(_) => Flow::fails(state.clone()),
         None => Flow::either(state.clone()),
     };
-    let returns = invocation.name() == "return" && this.process.targets.can_return;
+    let returns = invocation.name() == "return" && this.process.exits.can_return;
     this.jump(if returns { Jump::Return } else { Jump::Exit }, left);
     // Outside a function, bash goes on after `return`; and `logout` ends only a login shell.
     let name = invocation.name();
@@ -154,7 +154,7 @@ pub(super) fn leave(this: &mut Evaluator, invocation: &Invocation, state: State)
 
 /// `break` and `continue`.
 pub(super) fn jump(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
-    let loops = this.process.targets.loops;
+    let loops = this.process.exits.loops;
     if loops == 0 {
         // In a pipeline or a substitution within a loop, it ends that subshell.
         this.jump(Jump::Exit, Flow::either(state.clone()));

@@ -151,9 +151,9 @@ impl Declaration<'_, '_> {
     fn referent(&self, this: &mut Evaluator, target: &Value) -> Option<SmolStr> {
         let Value::Text(target) = target else { return None };
         if hides_command(target) {
-            this.gap(
+            this.hidden_code(
                 self.invocation.span,
-                Cause::Code.because("a reference runs the substitutions in a subscript"),
+                "a reference runs the substitutions in a subscript",
             );
         }
         target.known().filter(|target| is_name(target)).map(SmolStr::from)
@@ -168,10 +168,9 @@ impl Declaration<'_, '_> {
                 || matches!(this.value(name, state), Value::List(_)))
         {
             if hides_command(text) {
-                this.gap(
+                this.hidden_code(
                     self.invocation.span,
-                    Cause::Code
-                        .because("the shell runs the substitutions in an array given as text"),
+                    "the shell runs the substitutions in an array given as text",
                 );
             }
             value = Value::unknown_list();

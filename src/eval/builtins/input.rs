@@ -1,7 +1,6 @@
 //! Builtins that set variables from input.
 
 use super::Invocation;
-use crate::answer::Cause;
 use crate::call::Value;
 use crate::eval::Evaluator;
 use crate::eval::state::{Flow, State, list};
@@ -115,9 +114,9 @@ pub(super) fn mapfile(this: &mut Evaluator, invocation: &Invocation, mut state: 
     let parsed =
         Spec::new("-t -d= -n= -O= -s= -u= -C= -c=").stop_at_operand().parse(invocation.args);
     if parsed.has("-C") {
-        this.gap(
+        this.hidden_code(
             invocation.span,
-            Cause::Code.because("mapfile runs its callback with lines that are not known"),
+            "mapfile runs its callback with lines that are not known",
         );
     }
     let is_plain = parsed.options.iter().all(|given| given.definition.is("-t"));

@@ -1,6 +1,5 @@
 //! Arithmetic. Sums of known numbers are worked out; of the rest, only what it assigns and runs.
 
-use crate::answer::Cause;
 use crate::call::Value;
 use crate::eval::Evaluator;
 use crate::eval::state::State;
@@ -12,7 +11,7 @@ use crate::word::{HOLE, Hole, HoleKind, Piece, Shape, Word};
 #[derive(Debug, Default)]
 struct Evaluation {
     /// The variables that are being read, since a variable's value is an expression too.
-    reading: Vec<String>,
+    variables: Vec<String>,
     may_fail: bool,
 }
 
@@ -61,15 +60,13 @@ impl Evaluator<'_> {
         evaluation: &mut Evaluation,
         state: &mut State,
     ) -> Option<i64> {
-        const MAX_READING: usize = 16;
+        const MAX_VARIABLES: usize = 16;
         let text = expression.marked();
         self.spend(1 + text.len() / 8);
-        if text.contains('[') && hides_command(expression) || evaluation.reading.len() > MAX_READING
+        if text.contains('[') && hides_command(expression)
+            || evaluation.variables.len() > MAX_VARIABLES
         {
-            self.gap(
-                span,
-                Cause::Code.because("arithmetic runs the substitutions in an array's subscript"),
-            );
+            self.hidden_code(span, "arithmetic runs the substitutions in an array's subscript");
             return None;
         }
         // `date +%m` pads its number with zeros.
@@ -83,13 +80,13 @@ impl Evaluator<'_> {
                 tail.split_at(tail.find(|c| !is_operand(c)).unwrap_or(tail.len()));
             let mut value =
                 operand.parse().ok().filter(|_| operand == "0" || !operand.starts_with('0'));
-            if evaluation.reading.iter().any(|name| name == operand) {
+            if evaluation.variables.iter().any(|name| name == operand) {
                 evaluation.may_fail = true;
             } else if syntax::is_name(operand) {
-                evaluation.reading.push(operand.to_owned());
+                evaluation.variables.push(operand.to_owned());
                 let inner = self.text(operand, state);
                 value = self.evaluate(&inner, span, evaluation, state);
-                evaluation.reading.pop();
+                evaluation.variables.pop();
             }
             if syntax::is_name(operand) && is_assigned(operator, after) {
                 evaluation.may_fail |= state.shell.may_refuse(operand);

@@ -75,13 +75,13 @@ impl Evaluator<'_> {
             };
             let word = word.with_open_holes(Shape::Words);
             let is_separator = |c| separators.marked().contains(c);
-            let mut marks = word.marked().matches(is_separator);
+            let mut found = word.marked().matches(is_separator);
             for piece in word.split_where(is_separator) {
                 if !piece.is("") {
                     field.push(Segment::Literal(piece));
                     after_blanks = false;
                 }
-                match marks.next() {
+                match found.next() {
                     None => break,
                     Some(" " | "\t" | "\n") => after_blanks |= !field.is_empty(),
                     Some(_) if !std::mem::take(&mut after_blanks) => {

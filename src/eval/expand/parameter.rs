@@ -4,7 +4,7 @@ use super::Place;
 use super::edit::Edit;
 use super::fields::Segment;
 use super::pattern::pattern_of;
-use crate::answer::{Answer, Cause};
+use crate::answer::Answer;
 use crate::call::Value;
 use crate::eval::Evaluator;
 use crate::eval::state::{State, unknown_words};
@@ -170,10 +170,9 @@ impl Evaluator<'_> {
         let is_reference = state.shell.referent(&parameter.name).as_ref() != Some(&parameter.name);
         match found {
             Found::One(name) if hides_command(&name) => {
-                self.gap(
+                self.hidden_code(
                     parameter.span,
-                    Cause::Code
-                        .because("an indirect expansion runs the substitutions in a subscript"),
+                    "an indirect expansion runs the substitutions in a subscript",
                 );
                 Found::Unknown
             }
@@ -268,7 +267,7 @@ impl Evaluator<'_> {
         }
         let is_missing = match is_missing {
             _ if matches!(operator, Operator::Require { .. }) => Some(false),
-            Answer::Unknown => self.odometer.choose(2).map(|choice| choice == 0),
+            Answer::Unknown => self.combinations.choose(2).map(|choice| choice == 0),
             known => Some(known == Answer::Yes),
         };
         let is_alternative = matches!(operator, Operator::Alternative { .. });
@@ -371,10 +370,7 @@ impl Evaluator<'_> {
         if operator == Operator::Transform && flags == "P"
             || zsh_flags.is_some_and(|flags| flags.contains('e'))
         {
-            self.gap(
-                parameter.span,
-                Cause::Code.because("this expansion runs the substitutions in the value"),
-            );
+            self.hidden_code(parameter.span, "this expansion runs the substitutions in the value");
         }
         let edit = pattern.map(|pattern| Edit::new(operator, pattern, replacement));
         let apply = |word: &Word| {

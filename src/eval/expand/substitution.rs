@@ -46,7 +46,7 @@ impl Evaluator<'_> {
             Kind::Command | Kind::CurrentShell => {
                 let mut texts = self.texts(&output, self.written(span));
                 let text = self
-                    .odometer
+                    .combinations
                     .choose(texts.len())
                     .map_or_else(|| Word::unknown(self.written(span)), |at| texts.swap_remove(at));
                 without_final_newlines(&text)

@@ -1,4 +1,9 @@
 //! One line of gitignore syntax, and how far a path gets in it.
+//!
+//! A line is a list of parts, one for each segment. Matching keeps the set of positions in that list
+//! that the segments so far can reach, as a nondeterministic automaton does. One pass then tells
+//! whether the path matches, whether a directory above it does, and whether anything below it still
+//! can. A segment with a hole simply reaches more positions.
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -276,14 +281,15 @@ impl<'a> Glob<'a> {
         self.directories_only || *last == Part::Wild("*") || parent.is_some_and(exists)
     }
 
-    /// Whether the glob spells out the way from its root to something below the path of `reach`.
+    /// Whether the line names something below the path of `reach` without a wildcard on the way
+    /// there, as `/config/*.pem` does for `config`.
     pub fn names_way_below(&self, reach: &Reach) -> bool {
         let is_name = |part: &Part| matches!(part, Part::Name(_));
         (reach.open.iter())
             .any(|&at| self.parts[..at].iter().all(is_name) && self.parts[at] != Part::Deep)
     }
 
-    /// Whether `names`, a glob of a search, spells this glob's last name or is spelt by it.
+    /// Whether a search filter such as `--include='.env*'` selects files that this line names.
     pub fn is_aim_of(&self, names: &str) -> bool {
         let spells = |glob, text| Word::from(text).matches(glob) == Truth::Yes;
         match self.parts.last() {

@@ -1,4 +1,11 @@
 //! A set of paths in gitignore syntax, and whether an effect touches it.
+//!
+//! An effect can touch the set in three ways, which are tried from the cheapest on:
+//!
+//! 1. Its path matches a line, as written or through links: `cat .env`.
+//! 2. It is recursive, and something below its path matches: `rm -r config`. Unless the line spells
+//!    out the way there, this takes a search of the directory.
+//! 3. Its path has holes that could be filled so that it matches: `cat "$F"`. That is unknown.
 
 mod line;
 mod search;
