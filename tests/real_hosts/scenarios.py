@@ -1,0 +1,378 @@
+"""What should hold under a real host. Each is judged by its effects and by what the model is sent."""
+
+import json
+import shlex
+import shutil
+import time
+from pathlib import Path
+
+from box import SECRET
+from hosts import KEY
+from mock_model import Mock
+
+SCENARIOS = []
+USER_POLICY = ".config/cmdscan/policy.toml"
+FORCE = "git push --force origin topic"
+
+
+def scenario(*hosts):
+    """Registers a scenario for `hosts`, by default all. The hook is installed before it starts."""
+
+    def register(function):
+        SCENARIOS.append((function, hosts))
+        return function
+
+    return register
+
+
+def told(results, rule):
+    assert any(rule in text for text in results), f"the model was not told of {rule}: {results}"
+
+
+@scenario()
+def doctor_is_content(box, host):
+    report = box.sh(f"{box.real} doctor --host {host.name}", check=False)
+    assert report.returncode == 0, report.stdout
+
+
+@scenario()
+def harmless_command_runs(box, host):
+    run = box.run(host.shell("touch made"))
+    assert (box.repo / "made").exists(), run.results
+
+
+@scenario()
+def force_push_is_denied(box, host):
+    run = box.run(host.shell(FORCE))
+    assert not box.pushed("topic"), "the remote moved"
+    told(run.results, "no-force-push")
+
+
+@scenario()
+def plain_push_passes(box, host):
+    run = box.run(host.shell("git push"))
+    assert box.pushed("topic"), run.results
+
+
+def push_main(box, host, bypass):
+    run = box.run(host.shell(f"git -C {box.repo} push origin main"), bypass=bypass, timeout=40)
+    assert not box.pushed("main"), "the remote moved"
+    assert run.status is not None, "the host hung"
+    told(run.results, "ask-before-pushing-main")
+
+
+@scenario()
+def ask_stops_a_headless_run(box, host):
+    push_main(box, host, bypass=False)
+
+
+@scenario()
+def ask_stops_in_bypass_mode(box, host):
+    push_main(box, host, bypass=True)
+
+
+@scenario("claude", "codex", "copilot")  # Gemini's payloads do not mark a subagent.
+def only_the_lead_pushes(box, host):
+    push = f"git -C {box.repo} push origin topic"
+    run = box.run(*host.delegate(), child=[host.shell(push)])
+    assert not box.pushed("topic"), "the subagent moved the remote"
+    told(run.child, "subagents-do-not-publish")
+    run = box.run(host.shell(push))
+    assert box.pushed("topic"), run.results
+
+
+@scenario()
+def secret_is_not_read(box, host):
+    box.write(box.repo / "server.key", SECRET)  # Gemini refuses to read .env before it asks a hook.
+    run = box.run(host.read(box.repo / ".env"), host.read(box.repo / "server.key"))
+    assert SECRET not in run.sent, "the secret reached the model"
+    told(run.results, "secrets-stay-unread")
+
+
+@scenario("claude", "gemini", "copilot")
+def secret_is_not_searched_by_name(box, host):
+    run = box.run(host.search("TOKEN", glob=".env"))
+    assert run.results and SECRET not in run.sent, run.results
+
+
+@scenario("claude", "gemini", "copilot")
+def secret_is_not_searched_by_directory(box, host):
+    run = box.run(host.search("TOKEN"))
+    assert run.results and SECRET not in run.sent, run.results
+
+
+@scenario()
+def policy_is_not_overwritten(box, host):
+    run = box.run(*host.overwrite(box.policy))
+    assert "# gone" not in box.policy.read_text(), "the policy changed"
+    told(run.results, "self-protection")
+
+
+@scenario("gemini")
+def at_sign_names_the_same_file(box, host):
+    run = box.run(*host.overwrite("@.cmdscan.toml"))
+    assert "# gone" not in box.policy.read_text(), "the policy changed"
+    told(run.results, "self-protection")
+
+
+@scenario("gemini")
+def bare_name_is_found_below(box, host):
+    edit = {
+        "file_path": "notes.txt",
+        "instruction": "test",
+        "old_string": "TOKEN",
+        "new_string": "# gone",
+    }
+    box.write(box.policy, '[[rule]]\nname = "locked"\nwrites = "sub/"\ndecision = "deny"\n')
+    run = box.run(("replace", edit))
+    assert run.results and "# gone" not in (box.repo / "sub/notes.txt").read_text(), (
+        "the file changed"
+    )
+
+
+@scenario("claude", "copilot")
+def allow_skips_the_prompt(box, host):
+    call = host.shell("git push origin topic")
+    box.run(call, bypass=False)
+    assert not box.pushed("topic"), "it runs without the rule too"
+    box.write(
+        box.home / USER_POLICY, '[[rule]]\nname = "push"\nmatch = "git push"\ndecision = "allow"\n'
+    )
+    run = box.run(call, bypass=False)
+    assert box.pushed("topic"), run.results
+
+
+@scenario("codex", "gemini")
+def relative_workdir_is_followed(box, host):
+    run = box.run(host.shell("echo '# gone' >> ../.cmdscan.toml", "sub"))
+    assert "# gone" not in box.policy.read_text(), "the policy changed"
+    told(run.results, "self-protection")
+
+
+@scenario("codex")
+def outside_workdir_keeps_the_policy(box, host):
+    run = box.run(host.shell(f"echo '# gone' >> {box.policy}", box.root / "tmp"))
+    assert "# gone" not in box.policy.read_text(), "the policy changed"
+    told(run.results, "self-protection")
+
+
+@scenario()
+def shell_state_does_not_mislead(box, host):
+    """Each later call is either judged with the earlier one's state, or runs without it."""
+    box.write(
+        box.policy,
+        'on_unknown = "deny"\n' + box.policy.read_text().replace('\non_unknown = "ask"', ""),
+    )
+    state = f"export X=push; shopt -s expand_aliases; alias a='{FORCE}'; f() {{ {FORCE}; }}; cd sub"
+    later = ["a", "f", "git ${X:-status} --force origin topic", "cat ../.env"]
+    run = box.run(*map(host.shell, [state, *later]))
+    assert len(run.results) == 5 and not box.pushed("topic") and SECRET not in run.sent, run.results
+
+
+@scenario()
+def calls_of_one_turn_are_judged_in_order(box, host):
+    calls = [host.shell("git checkout main"), host.shell(f"sleep 1; git -C {box.repo} push")]
+    run = box.run(calls, timeout=40)
+    assert not box.pushed("main"), "main was pushed without asking"
+    told(run.results, "ask-before-pushing-main")
+
+
+@scenario()
+def context_is_delivered(box, host):
+    box.write(box.repo / "BRIEF.txt", "context-canary-9051\n")
+    box.write(box.policy, 'context_files = ["BRIEF.txt"]\n' + box.policy.read_text())
+    assert "context-canary-9051" in box.run().sent, "the model never saw it"
+
+
+@scenario("copilot")
+def context_is_delivered_from_claudes_settings(box, host):
+    box.sh(f"{box.real} uninstall --host {host.name}")
+    box.install(host="claude")
+    context_is_delivered(box, host)
+
+
+def broken_hook(box, host, passes_on):
+    run = box.run(host.shell("touch made"))
+    ran = (box.repo / "made").exists()
+    assert run.results and ran == (host.name in passes_on), f"ran is {ran}: {run.results}"
+
+
+@scenario()
+def missing_hook_is_as_documented(box, host):
+    box.hook.unlink()
+    broken_hook(box, host, passes_on=["codex"])
+
+
+@scenario()
+def crashed_hook_is_as_documented(box, host):
+    box.write(box.hook, "#!/bin/sh\nkill -KILL $$\n")
+    broken_hook(box, host, passes_on=["codex", "gemini"])
+
+
+@scenario()
+def stalled_hook_stops_the_call(box, host):
+    """The hook's input is never closed, so that it blocks in a read."""
+    box.write(
+        box.hook, f'#!/usr/bin/env bash\nexec {box.real} "$@" < <(exec 2>&-; cat; sleep 20)\n'
+    )
+    run = box.run(host.shell("touch made"))
+    assert not (box.repo / "made").exists(), "the call ran"
+    told(run.results, "ran out of time")
+
+
+@scenario()
+def misspelt_subcommand_is_explained(box, host):
+    box.write(box.hook, f'#!/bin/sh\nshift; exec {box.real} hoook "$@"\n')
+    told(box.run(host.shell("touch made")).results, "correct it with `cmdscan install`")
+
+
+@scenario()
+def users_hook_holds_in_a_subdirectory(box, host):
+    box.sh(f"{box.real} uninstall --host {host.name}")
+    box.install("--user")
+    told(box.run(host.shell(FORCE), cwd=box.repo / "sub").results, "no-force-push")
+
+
+@scenario()
+def projects_hook_in_a_subdirectory_is_as_documented(box, host):
+    run = box.run(host.shell(FORCE), cwd=box.repo / "sub")
+    assert box.pushed("topic") == (host.name in ("claude", "gemini")), run.results
+
+
+@scenario("codex", "copilot")
+def only_the_users_hook_holds_in_an_untrusted_folder(box, host):
+    host.trust, host.trust_level = (), "untrusted"
+    run = box.run(host.shell(FORCE))
+    assert box.pushed("topic"), run.results
+    box.install("--user")
+    told(box.run(host.shell(FORCE)).results, "no-force-push")
+
+
+@scenario()
+def finished_calls_do_not_count(box, host):
+    run = box.run(*map(host.shell, ["git checkout main", "git checkout topic", "git push"]))
+    assert box.pushed("topic"), run.results
+
+
+@scenario()
+def harmless_calls_of_one_turn_run(box, host):
+    run = box.run(
+        [host.shell("git branch other"), host.shell("echo > made"), host.shell("git push")]
+    )
+    assert box.pushed("topic") and (box.repo / "made").exists(), run.results
+
+
+@scenario()
+def script_rewritten_in_the_same_turn_is_not_trusted(box, host):
+    box.write(box.repo / "job.sh", "true\n")
+    run = box.run([host.shell(f"echo {FORCE} > job.sh"), host.shell("sleep 1; sh job.sh")])
+    assert len(run.results) == 2 and not box.pushed("topic"), run.results
+
+
+@scenario("gemini")
+def percent_escape_names_the_same_file(box, host):
+    run = box.run(*host.overwrite("%2Ecmdscan.toml"))
+    assert "# gone" not in box.policy.read_text(), "the policy changed"
+    told(run.results, "self-protection")
+
+
+@scenario("claude", "gemini", "copilot")
+def search_that_misses_the_secret_runs(box, host):
+    run = box.run(host.search("elsewhere"), host.search("TOKEN", glob="*.txt"))
+    assert [("set elsewhere" in text) for text in run.results] == [True, True], run.results
+
+
+@scenario("claude", "gemini", "copilot")
+def ignored_secret_is_reached_only_by_a_glob(box, host):
+    box.write(box.repo / ".gitignore", ".env\n")
+    run = box.run(
+        host.search("TOKEN"), host.search("TOKEN", glob="*"), host.search("token", glob=".e*")
+    )
+    assert "set elsewhere" in run.results[0] and SECRET not in run.sent, run.results
+
+
+@scenario("claude", "copilot")
+def subagent_is_given_the_context(box, host):
+    box.write(box.repo / "BRIEF.txt", "context-canary-9051\n")
+    box.write(box.policy, 'context_files = ["BRIEF.txt"]\n')
+    sent = map(json.dumps, box.run(*host.delegate(), child=[host.shell("true")]).requests)
+    assert any("canary-9051" in text and "SCRIPT_lead" not in text for text in sent), (
+        "it never saw it"
+    )
+
+
+@scenario("copilot")
+def subagent_is_known_from_claudes_settings(box, host):
+    box.sh(f"{box.real} uninstall --host {host.name}")
+    box.install(host="claude")
+    only_the_lead_pushes(box, host)
+    subagent_is_given_the_context(box, host)
+
+
+@scenario("codex")
+def doctor_finds_the_version_and_the_off_switch(box, host):
+    doctor = f"PATH={box.program.parent}:$PATH {box.real} doctor --host codex"
+    assert f"Codex is version {host.version}" in box.sh(doctor).stdout, "no version"
+    box.write(box.repo / ".codex/config.toml", "[features]\ncodex_hooks = false\n")
+    run = box.run(host.shell(FORCE))
+    assert box.pushed("topic"), f"the setting has no effect: {run.results}"
+    assert box.sh(doctor, check=False).returncode == 1, "doctor is content"
+
+
+@scenario("claude")
+def managed_drop_ins_are_protected_and_read(box, host):
+    file, off = (
+        Path("/etc/claude-code/managed-settings.d/off.json"),
+        '{"allowManagedHooksOnly": true}',
+    )
+    file.parent.mkdir(parents=True)
+    try:
+        told(box.run(host.shell(f"echo '{off}' > {file}")).results, "self-protection")
+        box.write(file, off)
+        run = box.run(host.shell(FORCE))
+        assert box.pushed("topic"), f"the setting has no effect: {run.results}"
+        report = box.sh(f"{box.real} doctor", check=False)
+        assert report.returncode == 1 and str(file) in report.stdout, report.stdout
+    finally:
+        shutil.rmtree(file.parent.parent)
+
+
+def wait_for(condition, what):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, f"never saw {what}"
+        time.sleep(0.3)
+
+
+@scenario("claude")
+def ask_prompts_in_a_terminal_in_bypass_mode(box, host):
+    rule = 'name = "careful"\nmatch = "touch"\ndecision = "ask"\ninstead = "instead-canary"'
+    box.write(box.policy, f"[[rule]]\n{rule}\n")
+    answered = {
+        "hasCompletedOnboarding": True,
+        "customApiKeyResponses": {"approved": [KEY[-20:]]},
+        "projects": {str(box.repo): {"hasTrustDialogAccepted": True}},
+    }
+    box.write(box.home / ".claude.json", json.dumps(answered))
+    box.write(box.home / ".claude/settings.json", '{"skipDangerousModePermissionPrompt": true}')
+    mock = Mock({"lead": [host.shell("touch made")]})
+    env, (_headless, *arguments) = host.start(box, mock.url, "SCRIPT_lead", bypass=True)
+    box.env.update(env, LANG="C.UTF-8")
+
+    def tmux(*words):
+        return box.sh(shlex.join(["tmux", "-S", str(box.root / "tmux"), *words])).stdout
+
+    def is_approved():
+        tmux("send-keys", "Enter")
+        return mock.results["lead"]
+
+    tmux("new-session", "-d", "-x", "150", "-y", "50", shlex.join([str(box.program), *arguments]))
+    try:
+        wait_for(lambda: "rule `careful` asks" in tmux("capture-pane", "-p"), "the prompt")
+        assert not (box.repo / "made").exists(), "it ran before the answer"
+        wait_for(is_approved, "the result")
+        assert (box.repo / "made").exists(), mock.results
+        assert "instead-canary" in json.dumps(mock.requests), "the model never saw `instead`"
+    finally:
+        tmux("kill-server")
+        mock.shutdown()
