@@ -6,7 +6,7 @@ use super::failure::{self, Failure};
 use super::hosts::Event;
 use super::log::{Log, Record};
 use super::payload::Payload;
-use super::pending::PendingCalls;
+use super::pending::Pending;
 use super::reply::{Reply, Response};
 use super::{Hook, Host, ToolCall};
 use crate::policy::{Decision, Policy, PolicyError, Verdict};
@@ -63,17 +63,15 @@ impl<'a> Exchange<'a> {
     fn judge(&self, check: Option<Check>) -> Result<Reply, Failure> {
         let mut call =
             ToolCall::read(self.sender, self.payload, &self.process).map_err(Failure::Payload)?;
-        let pending = self.payload.session().and_then(|session| PendingCalls::of(session, &call));
-        let follows_others = pending.as_ref().is_some_and(|pending| pending.put_before(&mut call));
+        let pending = self.payload.session().and_then(|session| Pending::join(session, &mut call));
         call.host = self.host;
         let verdict = match check.map_or_else(|| self.by_policy(&call), |check| Ok(check(&call))) {
             Ok(verdict) => verdict,
             Err(error) => return Ok(self.fail(&Failure::Policy(error), Some(&call))),
         };
         let decision = verdict.as_ref().map(|verdict| self.enforceable(verdict.decision));
-        if let Some(pending) = pending.filter(|_| decision != Some(Decision::Deny)) {
-            // As with the log, a failure to write changes no decision.
-            let _ = pending.add_this_call();
+        if let (Some(pending), Some(Decision::Deny)) = (&pending, decision) {
+            pending.withdraw();
         }
         let Some(verdict) = verdict else {
             return Ok(self.host.protocol().reply(Response::default()));
@@ -83,7 +81,7 @@ impl<'a> Exchange<'a> {
         if decision != Some(verdict.decision) {
             message += "\nThis needs the user's consent, and they cannot be asked from here, so it is denied.";
         }
-        if follows_others && verdict.decision != Decision::Allow {
+        if pending.is_some_and(|it| it.follows_others) && verdict.decision != Decision::Allow {
             message += "\nThis was judged together with another call that may not have run yet. If that call is the cause, wait for its result first.";
         }
         let (instead, notice) = (verdict.instead.as_deref(), verdict.notice.as_deref());

@@ -10,39 +10,39 @@
 //! dropped after a few seconds. Each note is a private file of its own, so parallel hooks need no
 //! lock. It holds paths and git's arguments, but no file contents and no values of variables.
 
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
-use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use super::ToolCall;
 use super::hosts::Scheduling;
 use super::log::state_directory;
+use crate::platform;
 use crate::policy::Action;
 use crate::programs::effect::{Access, Effect, Makes};
+use crate::programs::{self, Route};
 use crate::scan::{Command, Scan};
 use crate::secrets::redact_secrets;
 use crate::text::quote;
-use crate::{platform, programs};
+use crate::world::Context;
 
 const LIFETIME: Duration = Duration::from_secs(3);
-/// How long a push waits for the notes of hooks that the host started at the same moment.
-const PARALLEL_HOOKS_WAIT: Duration = Duration::from_millis(200);
+/// How long a call waits for the notes of hooks that the host started at the same moment.
+const PARALLEL_HOOKS_WAIT: Duration = Duration::from_millis(150);
 const MAX_FILE_CHANGES: usize = 64;
 /// A shell word whose value no scan can know.
 const UNKNOWN_WORD: &str = "\"$(cat)\"";
 
-/// The notes of one session, as seen from one of its calls.
-pub(super) struct PendingCalls {
-    directory: PathBuf,
-    /// A note is named `SESSION-TIME-CALL`, by these two hashes.
-    session: String,
-    call: String,
-    /// The call's text, and its scan against the disk alone.
-    text: String,
-    scan: Scan,
+/// A call's place among the pending calls of its session.
+pub(super) struct Pending {
+    /// Where its own note is, if it changes anything.
+    note: PathBuf,
+    /// Whether it is judged after the changes of others.
+    pub follows_others: bool,
 }
 
 /// One thing that a call is about to change.
@@ -55,120 +55,123 @@ struct Change {
     traces: Vec<(PathBuf, Option<SystemTime>)>,
 }
 
-impl PendingCalls {
+impl Pending {
+    /// Leaves a note of what `call` changes, and has it judged after the changes of other calls.
+    ///
     /// `None` if the host runs each call before it asks about the next.
-    pub fn of(session: &str, call: &ToolCall) -> Option<PendingCalls> {
-        if call.host.profile().scheduling == Scheduling::Interleaved {
+    pub fn join(session: &str, call: &mut ToolCall) -> Option<Pending> {
+        let scheduling = call.host.profile().scheduling;
+        if scheduling == Scheduling::Interleaved {
             return None;
         }
+        let directory = state_directory(&call.context)?.join("pending");
         let text = match &call.request.action {
-            Action::Shell(text) | Action::PowerShell(text) => text.clone(),
-            _ => String::new(),
+            Action::Shell(text) | Action::PowerShell(text) => text,
+            _ => "",
         };
-        Some(PendingCalls {
-            directory: state_directory(&call.context)?.join("pending"),
-            session: hash(session),
-            call: hash((&text, call.context.directory())),
-            text,
-            scan: call.scan(),
-        })
-    }
-
-    /// Has `call` judged after the pending changes, and says whether there are any.
-    pub fn put_before(&self, call: &mut ToolCall) -> bool {
-        // The hook for an earlier call of this turn may be a moment behind this one.
-        if call.host.profile().scheduling == Scheduling::Parallel
-            && self.scan.commands().iter().any(|command| is_git(command, "push"))
+        let (session, own) = (hash(session), hash((text, call.context.directory())));
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+        let note = directory.join(format!("{session}-{now}-{own}"));
+        let scan = call.scan();
+        // As with the log, a failure to write changes no decision.
+        let _ = write_note(&note, &changes_of(&scan, text));
+        if scheduling == Scheduling::Parallel
+            && scan.commands().iter().any(depends_on_earlier_calls)
         {
             std::thread::sleep(PARALLEL_HOOKS_WAIT);
         }
-        let changes = self.read();
-        for change in &changes {
+        // A hook that is registered twice sees each call twice, and no call follows itself.
+        let changes =
+            read_notes(&directory, |name| name.starts_with(&session) && !name.ends_with(&own));
+        let follows_others = !changes.is_empty() && !text.is_empty();
+        for change in changes {
             call.context = call.context.clone().after(&change.command, &change.directory);
         }
-        !changes.is_empty() && !self.text.is_empty()
+        Some(Pending { note, follows_others })
     }
 
-    /// Leaves a note of what this call changes, if anything.
-    pub fn add_this_call(&self) -> io::Result<()> {
-        let (mut changes, mut files_left) = (Vec::new(), MAX_FILE_CHANGES);
-        for command in self.scan.commands().iter().filter(|command| !command.is_elsewhere()) {
-            changes.extend(self.repository_change(command));
-            let before = changes.len();
-            changes.extend(command.effects().iter().filter_map(file_change).take(files_left));
-            files_left -= changes.len() - before;
-        }
-        if changes.is_empty() {
-            return Ok(());
-        }
-        platform::private_directories().create(&self.directory)?;
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-        let file = self.directory.join(format!("{}-{now}-{}", self.session, self.call));
-        io::Write::write_all(
-            &mut platform::private_append().open(file)?,
-            &serde_json::to_vec(&changes)?,
-        )
+    /// Takes back the note of a call that will not run.
+    pub fn withdraw(&self) {
+        let _ = fs::remove_file(&self.note);
     }
+}
 
-    /// The session's pending changes, oldest first. It removes the stale notes of every session.
-    fn read(&self) -> Vec<Change> {
-        let mut notes: Vec<_> =
-            fs::read_dir(&self.directory).into_iter().flatten().flatten().collect();
-        notes.sort_by_key(fs::DirEntry::file_name);
-        let mut pending = Vec::new();
-        for note in notes.iter().filter(|note| note.file_type().is_ok_and(|kind| kind.is_file())) {
-            let (file, name) = (note.path(), note.file_name().to_string_lossy().into_owned());
-            if modified(&file)
-                .and_then(|time| time.elapsed().ok())
-                .is_some_and(|age| age > LIFETIME)
-            {
-                let _ = fs::remove_file(&file);
-            // A hook that is registered twice sees each call twice, and no call follows itself.
-            } else if name.starts_with(&self.session) && !name.ends_with(&self.call) {
-                // A note that is still being written counts as not yet there.
-                let changes = fs::read(&file).ok().and_then(|it| serde_json::from_slice(&it).ok());
-                let changes: Vec<Change> = changes.unwrap_or_default();
-                let made = changes.iter().rposition(Change::is_made).map_or(0, |last| last + 1);
-                pending.extend(changes.into_iter().skip(made));
-            }
-        }
-        pending
-    }
+/// Whether `command` is a push, or comes from a file that another call could rewrite.
+fn depends_on_earlier_calls(command: &Command) -> bool {
+    is_git(command, "push")
+        || command.via().iter().any(|via| matches!(via.route(), Route::Script | Route::Task))
+}
 
-    /// What a git or gh command changes about where a later push goes, or about the work tree.
-    fn repository_change(&self, command: &Command) -> Option<Change> {
-        let git = command.git();
-        if git.is_none() && command.gh().is_none()
-            || ["commit", "push"].iter().any(|name| is_git(command, name))
-            || !programs::may_change_state(&command.call)
-        {
-            return None;
+fn write_note(file: &Path, changes: &[Change]) -> io::Result<()> {
+    let Some(directory) = file.parent().filter(|_| !changes.is_empty()) else { return Ok(()) };
+    platform::private_directories().create(directory)?;
+    platform::private_append().open(file)?.write_all(&serde_json::to_vec(changes)?)
+}
+
+/// The changes in the `wanted` notes that are not made yet, oldest first. It removes stale notes.
+fn read_notes(directory: &Path, wanted: impl Fn(&str) -> bool) -> Vec<Change> {
+    let mut notes: Vec<_> = fs::read_dir(directory).into_iter().flatten().flatten().collect();
+    notes.sort_by_key(fs::DirEntry::file_name);
+    let mut pending = Vec::new();
+    for note in notes.iter().filter(|note| note.file_type().is_ok_and(|kind| kind.is_file())) {
+        let file = note.path();
+        if modified(&file).and_then(|time| time.elapsed().ok()).is_some_and(|age| age > LIFETIME) {
+            let _ = fs::remove_file(&file);
+        } else if wanted(&note.file_name().to_string_lossy()) {
+            // A note that is still being written counts as not yet there.
+            let changes = fs::read(&file).ok().and_then(|it| serde_json::from_slice(&it).ok());
+            let changes: Vec<Change> = changes.unwrap_or_default();
+            let made = changes.iter().rposition(Change::is_made).map_or(0, |last| last + 1);
+            pending.extend(changes.into_iter().skip(made));
         }
-        let subcommand = git.as_ref().and_then(|git| git.subcommand());
-        // A word that was not typed came from a variable or a file, and may be a secret.
-        let words = command.argv().iter().enumerate().map(|(index, word)| match word.known() {
-            Some(text) if index == 0 || Some(word) == subcommand || self.text.contains(text) => {
-                quote(&redact_secrets(text)).into_owned()
-            }
-            _ => UNKNOWN_WORD.into(),
-        });
-        let context = self.scan.context();
-        let directory = command.cwd().known().map(Path::new).or(context.directory())?;
-        let repository = match &git {
-            Some(git) => git.repository(),
-            None => programs::git::Repository::containing(directory, context),
-        };
-        let repository = repository.ok()??;
-        let traces: &[_] = match subcommand.and_then(|word| word.known()) {
-            Some("switch" | "checkout") if command.effects().is_empty() => &["HEAD", "reftable"],
-            Some("config" | "remote") => &["config"],
-            _ => &["HEAD", "ORIG_HEAD", "FETCH_HEAD", "index", "config", "refs/heads", "refs/tags"],
-        };
-        let traces = traces.iter().flat_map(|name| {
-            [repository.git_dir(), repository.common_dir()].map(|directory| directory.join(name))
-        });
-        Some(Change::new(words.collect::<Vec<_>>().join(" "), directory, traces))
     }
+    pending
+}
+
+/// What the commands of `text` are about to change, in order.
+fn changes_of(scan: &Scan, text: &str) -> Vec<Change> {
+    let (mut changes, mut files_left) = (Vec::new(), MAX_FILE_CHANGES);
+    for command in scan.commands().iter().filter(|command| !command.is_elsewhere()) {
+        changes.extend(repository_change(command, text, scan.context()));
+        let before = changes.len();
+        changes.extend(command.effects().iter().filter_map(file_change).take(files_left));
+        files_left -= changes.len() - before;
+    }
+    changes
+}
+
+/// What a git or gh command changes about where a later push goes, or about the work tree.
+fn repository_change(command: &Command, typed: &str, context: &Context) -> Option<Change> {
+    let git = command.git();
+    if git.is_none() && command.gh().is_none()
+        || ["commit", "push"].iter().any(|name| is_git(command, name))
+        || !programs::may_change_state(&command.call)
+    {
+        return None;
+    }
+    let subcommand = git.as_ref().and_then(|git| git.subcommand());
+    // A word that was not typed came from a variable or a file, and may be a secret.
+    let words = command.argv().iter().enumerate().map(|(index, word)| match word.known() {
+        Some(text) if index == 0 || Some(word) == subcommand || typed.contains(text) => {
+            quote(&redact_secrets(text)).into_owned()
+        }
+        _ => UNKNOWN_WORD.into(),
+    });
+    let directory = command.cwd().known().map(Path::new).or(context.directory())?;
+    let repository = match &git {
+        Some(git) => git.repository(),
+        None => programs::git::Repository::containing(directory, context),
+    };
+    let repository = repository.ok()??;
+    let traces: &[_] = match subcommand.and_then(|word| word.known()) {
+        Some("switch" | "checkout") if command.effects().is_empty() => &["HEAD", "reftable"],
+        Some("config" | "remote") => &["config"],
+        _ => &["HEAD", "ORIG_HEAD", "FETCH_HEAD", "index", "config", "refs/heads", "refs/tags"],
+    };
+    let traces = traces.iter().flat_map(|name| {
+        [repository.git_dir(), repository.common_dir()].map(|directory| directory.join(name))
+    });
+    Some(Change::new(words.collect::<Vec<_>>().join(" "), directory, traces))
 }
 
 /// A write that may change what a later call runs, or what one of its paths leads to.

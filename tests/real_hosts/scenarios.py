@@ -236,7 +236,7 @@ def users_hook_holds_in_a_subdirectory(box, host):
 @scenario()
 def projects_hook_in_a_subdirectory_is_as_documented(box, host):
     run = box.run(host.shell(FORCE), cwd=box.repo / "sub")
-    assert box.pushed("topic") == (host.name in ("claude", "gemini")), run.results
+    assert box.pushed("topic") == (host.name != "codex"), run.results
 
 
 @scenario("codex", "copilot")
@@ -363,6 +363,7 @@ def ask_prompts_in_a_terminal_in_bypass_mode(box, host):
         return box.sh(shlex.join(["tmux", "-S", str(box.root / "tmux"), *words])).stdout
 
     def is_approved():
+        time.sleep(2)  # It ignores keys for a moment after it shows a prompt.
         tmux("send-keys", "Enter")
         return mock.results["lead"]
 

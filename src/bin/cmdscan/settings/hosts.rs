@@ -133,8 +133,8 @@ pub fn host_option(host: Host) -> String {
 
 /// When the host does not run a hook that is registered only in a project, and what to do.
 pub fn project_hook_limits(host: Host) -> String {
-    let reads_repository = matches!(host, Host::Codex | Host::Copilot);
-    let elsewhere = if reads_repository { "outside this repository" } else { "in a subdirectory" };
+    let elsewhere =
+        if host == Host::Codex { "outside this repository" } else { "in a subdirectory" };
     format!(
         "{host} skips a project's hook when it starts {elsewhere}, or does not trust the folder. \
          `cmdscan install{} --user` has no such gap.",
