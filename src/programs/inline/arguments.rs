@@ -1,7 +1,7 @@
 //! The command that the arguments of a call spell, as far as they are literals.
 
 use super::imports::Form;
-use super::languages::{Family, Language};
+use super::languages::Family;
 use super::lexer::Token::{self, Name, Sign, Text};
 use crate::programs::{Code, Shell};
 use crate::word::{HOLE, Shape, Word};
@@ -66,36 +66,16 @@ pub(super) fn last_operand(tokens: &[Token]) -> &[Token] {
 
 /// The arguments of the function whose name `after` follows. `None` if it is not a call that can be read.
 pub(super) fn of_call(after: &[Token], family: Family) -> Option<&[Token]> {
-    match (after, family) {
-        ([Sign('('), inside @ ..], _) => until(inside, ""),
-        ([Text(_), ..], Family::JavaScript | Family::Plain) => Some(&after[..1]),
-        (_, Family::Perl | Family::Ruby | Family::AppleScript) => {
-            let statement = until(after, if family == Family::Perl { ";|" } else { ";|\n" })?;
-            let modifier = |(_, token): &(usize, &Token)| {
-                token.is_any("or and if unless for foreach while in with")
-            };
-            Some(
-                &statement
-                    [..outermost(statement).find(modifier).map_or(statement.len(), |(at, _)| at)],
-            )
-        }
+    match after {
+        [Sign('('), inside @ ..] => until(inside, ""),
+        [Text(_), ..] if family == Family::JavaScript => Some(&after[..1]),
         _ => None,
     }
 }
 
 /// What the name that follows `before` is a member of, if it is one.
-pub(super) fn receiver<'t>(before: &'t [Token], language: &Language) -> Option<&'t Token> {
-    match before {
-        [.., receiver, Sign('.')]
-            if language.concatenation != '.' || language.family == Family::Plain =>
-        {
-            Some(receiver)
-        }
-        [.., receiver, Sign(':'), Sign(':')] | [.., receiver, Sign('-'), Sign('>')] => {
-            Some(receiver)
-        }
-        _ => None,
-    }
+pub(super) fn receiver(before: &[Token]) -> Option<&Token> {
+    if let [.., receiver, Sign('.')] = before { Some(receiver) } else { None }
 }
 
 /// The items of a list.
@@ -118,7 +98,7 @@ pub(super) fn split_at<'t>(tokens: &'t [Token], sign: &str) -> Vec<&'t [Token]> 
 }
 
 /// What a function of this form runs when it is given `arguments`. `None` if no literal names it.
-pub(super) fn command(arguments: &[&[Token]], form: Form, language: &Language) -> Option<Code> {
+pub(super) fn command(arguments: &[&[Token]], form: Form, family: Family) -> Option<Code> {
     let has_option =
         |name| arguments.iter().skip(1).flat_map(|tokens| *tokens).any(|token| token.is_any(name));
     if has_option("executable") {
@@ -127,9 +107,9 @@ pub(super) fn command(arguments: &[&[Token]], form: Form, language: &Language) -
     let is_option =
         |tokens: &[Token]| matches!(tokens, [Sign('{'), ..] | [Name(_), Sign('=' | ':'), ..]);
     let count = if form == Form::First { 1 } else { arguments.len() };
-    let mut words = words(arguments.first()?, language);
+    let mut words = words(arguments.first()?, family);
     let others = arguments[1..count].iter().take_while(|tokens| !is_option(tokens));
-    words.extend(others.flat_map(|tokens| self::words(tokens, language)));
+    words.extend(others.flat_map(|tokens| self::words(tokens, family)));
     if form == Form::Named && words.len() > 1 {
         words.remove(1);
     }
@@ -146,16 +126,15 @@ fn unknown(shape: Shape) -> Word {
 }
 
 /// The words of a string or a list.
-fn words(tokens: &[Token], language: &Language) -> Vec<Word> {
+fn words(tokens: &[Token], family: Family) -> Vec<Word> {
     let [Sign('[' | '('), inside @ ..] = tokens else {
-        let word = text(tokens, language);
+        let word = text(tokens, family);
         return vec![if word.marked() == "\0" { unknown(Shape::Words) } else { word }];
     };
     let inside = until(inside, "").unwrap_or_default();
     let element = |tokens: &&[Token]| match tokens {
         [Sign('*' | '.'), ..] => unknown(Shape::Words),
-        [Name(name), ..] if name.starts_with('@') => unknown(Shape::Words),
-        _ => text(tokens, language),
+        _ => text(tokens, family),
     };
     let mut words: Vec<_> = split(inside).iter().map(element).collect();
     match tokens.get(inside.len() + 2..).unwrap_or_default() {
@@ -174,7 +153,7 @@ fn has_choice(tokens: &[Token]) -> bool {
 }
 
 /// The value of a string expression, with a hole for each part that is not a literal.
-pub(super) fn text(tokens: &[Token], language: &Language) -> Word {
+pub(super) fn text(tokens: &[Token], family: Family) -> Word {
     let tokens = match tokens {
         [module, Sign('.'), name] if module.is_any("sys") && name.is_any("executable") => {
             return "python3".into();
@@ -189,12 +168,13 @@ pub(super) fn text(tokens: &[Token], language: &Language) -> Word {
         _ if has_choice(tokens) => return unknown(Shape::Text),
         _ => tokens,
     };
-    let joins = |token: &Token| *token == Sign(language.concatenation) || token.is_in("\n");
+    let joins = |token: &Token| token.is_in("+\n");
     let mut value = String::new();
     for (at, token) in outermost(tokens).filter(|(_, token)| !joins(token)) {
         match (token, &tokens[at + 1..]) {
             (Text(text), [] | [Text(_), ..]) => value.push_str(text),
-            (Text(text), [next, ..]) if joins(next) || language.concatenation == ' ' => {
+            // awk joins strings that stand side by side.
+            (Text(text), [next, ..]) if joins(next) || family == Family::Awk => {
                 value.push_str(text)
             }
             (Text(format), after)

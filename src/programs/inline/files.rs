@@ -5,55 +5,79 @@ use std::path::Path;
 use super::arguments::{self, last_operand};
 use super::languages::{Family, FileFunction, Language};
 use super::lexer::{self, Token, Token::Name, Token::Sign, Token::Text};
-use super::paths::{Named, Paths};
+use super::paths::{NamedPath, Paths};
 use crate::call::Call;
 use crate::programs::effect::{Access, Effect, Makes};
-use crate::word::{HOLE, Word};
+use crate::word::{HOLE, HoleKind, Shape, Word};
 use crate::world::Entry;
 
 /// Past this many calls of file functions, any file may be touched.
-const MAX_CALLS: usize = 256;
+pub(super) const MAX_CALLS: usize = 256;
 
 /// A function of any library whose name starts so is taken to read the files that it is given.
 pub(super) const READERS: [&str; 6] = ["read", "load", "parse", "open", "require", "config"];
 
-/// The source of the hole for a path that is made from the code's literals and arguments.
-pub(super) const WORKED_OUT: &str = "a path that the code works out";
+/// What some code does to files.
+pub(super) struct Files {
+    /// The effects on paths that its literals spell.
+    pub effects: Vec<Effect>,
+    /// What it does to paths that it computes.
+    pub computed: Vec<Access>,
+    /// Its strings and its arguments, from which a computed path is most likely made.
+    pub literals: Vec<String>,
+}
 
-/// The effects of `code`, which `call` runs, and its literals and arguments.
-pub(super) fn find(code: &str, language: &Language, call: &Call) -> (Vec<Effect>, Vec<String>) {
-    let (functions, effects, unnamed) =
-        (language.file_functions().collect(), Vec::new(), Vec::new());
-    let mut finder = Finder { language, functions, call, effects, unnamed, calls_left: MAX_CALLS };
-    let mut literals: Vec<_> = call.args().iter().map(|word| word.marked().to_owned()).collect();
+impl Files {
+    pub fn new(call: &Call) -> Files {
+        let literals = call.args().iter().map(|word| word.marked().to_owned()).collect();
+        Files { effects: Vec::new(), computed: Vec::new(), literals }
+    }
+
+    /// All the effects. A computed path counts if some literal that is like a path is left over.
+    pub fn into_effects(self) -> Vec<Effect> {
+        let Files { mut effects, computed, literals } = self;
+        for access in [Access::Read, Access::Write, Access::Delete] {
+            let is_used = |text: &str| {
+                let mut same = effects.iter().filter(|own| own.access == access);
+                same.any(|own| own.path.marked().contains(text.trim_start_matches("./")))
+            };
+            if computed.contains(&access)
+                && literals.iter().any(|text| is_like_path(text) && !is_used(text))
+            {
+                let label = "a path that the code works out";
+                effects.push(Effect::new(
+                    access,
+                    Word::hole_of(HoleKind::Computed, label, Shape::Text),
+                ));
+            }
+        }
+        effects
+    }
+}
+
+/// What `code`, which `call` runs, does to files.
+pub(super) fn find(code: &str, language: &Language, call: &Call) -> Files {
+    let (family, functions) = (language.family, language.file_functions().collect());
+    let mut finder =
+        Finder { family, functions, call, files: Files::new(call), calls_left: MAX_CALLS };
     let mut pending = vec![code.to_owned()];
-    for _ in 0..super::DEEPEST {
+    for _ in 0..super::MAX_NESTING {
         for code in std::mem::take(&mut pending) {
-            let lexed = lexer::lex(&code, language);
+            let lexed = lexer::lex(&code, family);
             let Some(lexed) = lexed.filter(|lexed| finder.read(&lexed.tokens).is_some()) else {
-                finder.effects.extend([Access::Read, Access::Write].map(on_any_path));
-                return (finder.effects, literals);
+                finder.files.effects.extend([Access::Read, Access::Write].map(on_any_path));
+                return finder.files;
             };
             pending.extend(lexed.inner);
-            literals.extend(lexed.tokens.into_iter().filter_map(|token| match token {
-                Text(text) => Some(text),
-                _ => None,
-            }));
+            finder.files.literals.extend(lexed.tokens.into_iter().filter_map(
+                |token| match token {
+                    Text(text) => Some(text),
+                    _ => None,
+                },
+            ));
         }
     }
-    // A path that is worked out may come from any literal that no such effect accounts for.
-    let Finder { mut effects, mut unnamed, .. } = finder;
-    unnamed.retain(|&access| {
-        let paths =
-            || effects.iter().filter(|own| own.access == access).map(|own| own.path.marked());
-        literals
-            .iter()
-            .filter(|text| is_like_path(text))
-            .any(|text| !paths().any(|path| path.contains(text.trim_start_matches("./"))))
-    });
-    effects
-        .extend(unnamed.into_iter().map(|access| Effect::new(access, Word::unknown(WORKED_OUT))));
-    (effects, literals)
+    finder.files
 }
 
 fn on_any_path(access: Access) -> Effect {
@@ -68,24 +92,22 @@ pub(super) fn is_like_path(text: &str) -> bool {
 }
 
 struct Finder<'a> {
-    language: &'a Language,
+    family: Family,
     functions: Vec<FileFunction>,
     call: &'a Call,
-    effects: Vec<Effect>,
-    /// What is done to paths that the literals do not settle.
-    unnamed: Vec<Access>,
+    files: Files,
     calls_left: usize,
 }
 
 impl Finder<'_> {
     /// `None` if there are too many calls to follow.
     fn read(&mut self, tokens: &[Token]) -> Option<()> {
-        let code = Paths::new(tokens, self.language, self.call);
+        let code = Paths::new(tokens, self.family, self.call);
         let has_pathlib = tokens.iter().any(|token| token.is_any("Path pathlib"));
         for (at, token) in tokens.iter().enumerate() {
             let Name(name) = token else { continue };
             let (before, after) = (&tokens[..at], &tokens[at + 1..]);
-            if self.language.family == Family::Awk {
+            if self.family == Family::Awk {
                 self.awk_redirection(name, at, &code)?;
                 continue;
             }
@@ -93,7 +115,7 @@ impl Finder<'_> {
             let function =
                 self.function(name, before).filter(|own| has_pathlib || !own.is_on_path());
             if function.is_none() && !READERS.iter().any(|start| name.starts_with(start))
-                || before.last().is_some_and(|last| last.is_any("def function sub"))
+                || before.last().is_some_and(|last| last.is_any("def function"))
             {
                 continue;
             }
@@ -102,8 +124,7 @@ impl Finder<'_> {
                 let inside = after.strip_prefix(&[Sign('(')])?;
                 Some(arguments::until(inside, ",").unwrap_or_default())
             };
-            let Some(inside) = arguments::of_call(after, self.language.family).or_else(first)
-            else {
+            let Some(inside) = arguments::of_call(after, self.family).or_else(first) else {
                 continue;
             };
             self.calls_left = self.calls_left.checked_sub(1)?;
@@ -121,12 +142,9 @@ impl Finder<'_> {
     }
 
     fn function(&self, name: &str, before: &[Token]) -> Option<FileFunction> {
-        let fits = |function: &FileFunction| match (
-            function.owner,
-            arguments::receiver(before, self.language),
-        ) {
+        let fits = |function: &FileFunction| match (function.owner, arguments::receiver(before)) {
             (Some("*"), _) | (None, None) => true,
-            (Some(""), Some(_)) => before.last() == Some(&Sign('.')),
+            (Some(""), Some(_)) => true,
             (Some(owner), Some(receiver)) => receiver.is_any(owner),
             _ => false,
         };
@@ -136,13 +154,11 @@ impl Finder<'_> {
     fn call_of(&mut self, function: FileFunction, arguments: &[&[Token]], at: usize, code: &Paths) {
         for (index, (letter, argument)) in function.uses.chars().zip(arguments).enumerate() {
             let (path, others) = (code.path(argument, at), &arguments[index + 1..]);
-            let (accesses, path) = match letter {
-                'o' => (by_mode(others), path),
-                'p' => by_prefix(path, others.first().map(|path| code.path(path, at))),
-                'r' | 'R' => (&[Access::Read][..], path),
-                'w' | 'm' => (&[Access::Write][..], path),
-                'd' | 'D' => (&[Access::Delete][..], path),
-                _ => continue,
+            let accesses = match letter {
+                'o' => by_mode(others),
+                'r' | 'R' => &[Access::Read],
+                'w' | 'm' => &[Access::Write],
+                _ => &[Access::Delete],
             };
             for &access in accesses {
                 let Some(effect) = self.add(access, &path, code) else { continue };
@@ -164,7 +180,7 @@ impl Finder<'_> {
         let texts = parts.map(|part| code.path(part, at).text).filter(|text| is_like_path(text));
         let paths =
             texts.map(|text| code.absolute(&text)).filter(|path| path.known().is_some_and(is_file));
-        self.effects.extend(paths.map(|path| Effect::new(Access::Read, path)));
+        self.files.effects.extend(paths.map(|path| Effect::new(Access::Read, path)));
     }
 
     /// `print > "file"` and `getline < "file"`, where the token at `at` is the word `name`.
@@ -183,17 +199,18 @@ impl Finder<'_> {
             let path = code.path(targets.find(|target| !target.is_empty())?, at);
             self.add(access, &path, code);
             // The name may come from the input.
-            self.effects.extend(self.unnamed.drain(..).map(on_any_path));
+            self.files.effects.extend(self.files.computed.drain(..).map(on_any_path));
         }
         Some(())
     }
 
-    fn add(&mut self, access: Access, path: &Named, code: &Paths) -> Option<&mut Effect> {
+    fn add(&mut self, access: Access, path: &NamedPath, code: &Paths) -> Option<&mut Effect> {
         let is_named = path.text.contains(|c| c != HOLE && c != '/') || path.text == "/";
-        if (!is_named || path.has_alternatives) && !self.unnamed.contains(&access) {
-            self.unnamed.push(access);
+        if !is_named || path.has_alternatives {
+            self.files.computed.push(access);
         }
-        is_named.then(|| self.effects.push_mut(Effect::new(access, code.absolute(&path.text))))
+        is_named
+            .then(|| self.files.effects.push_mut(Effect::new(access, code.absolute(&path.text))))
     }
 }
 
@@ -210,17 +227,4 @@ fn by_mode(others: &[&[Token]]) -> &'static [Access] {
         Some(_) => &[Access::Read, Access::Write],
         None => &[Access::Read],
     }
-}
-
-/// Perl's `open`, whose mode is an argument before the path or else the start of it.
-fn by_prefix(first: Named, second: Option<Named>) -> (&'static [Access], Named) {
-    let mode = first.text.trim();
-    let accesses: &[_] = match mode.as_bytes() {
-        [b'|', ..] | [.., b'|'] => &[],
-        [b'+', ..] => &[Access::Read, Access::Write],
-        [b'>', ..] => &[Access::Write],
-        _ => &[Access::Read],
-    };
-    let text = mode.trim_start_matches(['+', '<', '>', ' ']).to_owned();
-    (accesses, second.unwrap_or(Named { text, ..first }))
 }

@@ -46,11 +46,8 @@ impl Imports {
         let starters: Vec<_> =
             language.starters.split_ascii_whitespace().filter_map(starter).collect();
         // Until it is imported, a short name such as `git`, `os` or `vm` may as well be a variable.
-        let is_global = |module: &&str| {
-            module.starts_with(char::is_uppercase)
-                || module.ends_with("process")
-                || language.family == Family::Plain && !module.is_empty()
-        };
+        let is_global =
+            |module: &&str| module.starts_with(char::is_uppercase) || module.ends_with("process");
         let modules = starters.iter().map(|starter| starter.0).filter(is_global);
         let modules = modules.map(|module| (module.into(), module)).collect();
         Imports { starters, modules, functions: BTreeMap::new(), opened: vec![""] }

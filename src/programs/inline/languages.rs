@@ -1,18 +1,26 @@
 //! What is known of each language: its command line, its literals, and its functions that start
 //! a process or touch a file.
 
+use super::keywords::Keywords;
 use crate::options::Spec;
 
-/// One language. Lists are words with blanks between them.
-pub(super) struct Language {
+/// A program that runs code.
+pub(super) struct Interpreter {
     /// `@code`: the value, or else the first operand, is code. `@leaf`: a file or module is run.
     pub options: Spec<'static>,
+    pub reader: Reader,
+}
+
+/// How the code of a language is read.
+pub(super) enum Reader {
+    Tokens(&'static Language),
+    Keywords(&'static Keywords),
+}
+
+/// A language whose code is split into tokens. Lists are words with blanks between them.
+pub(super) struct Language {
     /// Code that holds none of these starts no process, and is not read. Commas separate them.
     pub markers: &'static str,
-    /// What starts a comment that runs to the end of the line.
-    pub comments: &'static str,
-    /// The operator that joins strings. A blank means that they just stand side by side.
-    pub concatenation: char,
     pub family: Family,
     /// The functions that start a process, as `module.function=form`. Without a module it is a
     /// global, and with `*` a method of anything. A name that ends in `*` is a prefix.
@@ -33,8 +41,6 @@ pub(super) struct Language {
     /// | `r`, `w`, `d` | read, written or deleted; in upper case, with all below it |
     /// | `m` | made as a directory |
     /// | `o` | opened in the mode that follows it |
-    /// | `p` | the mode or the path of Perl's `open` |
-    /// | `-` | not a path |
     pub files: &'static str,
 }
 
@@ -43,36 +49,42 @@ pub(super) struct Language {
 pub(super) enum Family {
     Python,
     JavaScript,
-    Perl,
-    Ruby,
-    Php,
     Awk,
-    AppleScript,
-    Plain,
 }
 
-impl Language {
-    /// The language of the interpreter `name`, which may end in a version: `python3.13t`, `perl5.36`.
-    pub fn of(name: &str) -> Option<Language> {
+impl Interpreter {
+    /// The interpreter `name`, which may end in a version: `python3.13t`, `perl5.36`.
+    pub fn of(name: &str) -> Option<Interpreter> {
         let end = name.bytes().position(|byte| byte.is_ascii_digit()).unwrap_or(name.len());
         let (stem, version) = name.split_at(end);
         if !version.bytes().all(|byte| byte.is_ascii_digit() || b".dmtw".contains(&byte)) {
             return None;
         }
-        Some(match stem {
-            "python" | "pythonw" | "pypy" | "ipython" | "py" => PYTHON,
-            "node" | "nodejs" | "bun" | "deno" | "tsx" | "ts-node" => JAVASCRIPT,
-            "perl" => PERL,
-            "ruby" | "jruby" => RUBY,
-            "php" => PHP,
-            "awk" | "gawk" | "mawk" | "nawk" | "goawk" => AWK,
-            "osascript" => APPLESCRIPT,
-            "lua" | "luajit" => LUA,
-            "Rscript" => R,
+        let (options, reader) = match stem {
+            "python" | "pythonw" | "pypy" | "ipython" | "py" => {
+                (PYTHON_OPTIONS, Reader::Tokens(&PYTHON))
+            }
+            "node" | "nodejs" | "bun" | "deno" | "tsx" | "ts-node" => {
+                (JAVASCRIPT_OPTIONS, Reader::Tokens(&JAVASCRIPT))
+            }
+            "awk" | "gawk" | "mawk" | "nawk" | "goawk" => (AWK_OPTIONS, Reader::Tokens(&AWK)),
+            "perl" => (PERL_OPTIONS, Reader::Keywords(&PERL)),
+            "ruby" | "jruby" => (RUBY_OPTIONS, Reader::Keywords(&RUBY)),
+            "php" => (PHP_OPTIONS, Reader::Keywords(&PHP)),
+            "osascript" => ("-e=@code -l= -s= -i", Reader::Keywords(&APPLESCRIPT)),
+            "lua" | "luajit" => ("-e=@code -l= -i -E -W -v@leaf", Reader::Keywords(&LUA)),
+            "Rscript" => ("-e=@code --vanilla --help,--version@leaf", Reader::Keywords(&R)),
             _ => return None,
-        })
+        };
+        Some(Interpreter { options: Spec::new(options), reader })
     }
 
+    pub fn is_awk(&self) -> bool {
+        matches!(self.reader, Reader::Tokens(language) if language.family == Family::Awk)
+    }
+}
+
+impl Language {
     pub fn file_functions(&self) -> impl Iterator<Item = FileFunction> {
         let entries =
             self.files.split_ascii_whitespace().filter_map(|entry| entry.split_once(['=']));
@@ -101,14 +113,8 @@ impl FileFunction {
 }
 
 const PYTHON: Language = Language {
-    options: Spec::new(
-        "-c=@code -m=@leaf -W= -X= --check-hash-based-pycs= -b -B -d -E -i -I -O -P -q -s -S -u -v -x \
-         -h,--help,-V,--version@leaf",
-    ),
     markers: "subprocess,system,popen,spawn,exec,eval,pexpect,plumbum,getattr,__dict__,import sh,\
         from sh ,import git,from git",
-    comments: "#",
-    concatenation: '+',
     family: Family::Python,
     starters: "subprocess.run=first subprocess.call=first subprocess.check_*=first \
         subprocess.Popen=first subprocess.get*=first *.Popen=first *.check_output=first \
@@ -125,14 +131,7 @@ const PYTHON: Language = Language {
 };
 
 const JAVASCRIPT: Language = Language {
-    options: Spec::new(
-        "-e,-pe,--eval=@code -p,--print@code -r,--require= --import= --loader,--experimental-loader= \
-         -C,--conditions= --input-type= --env-file= --no-warnings --cwd= \
-         -c,--check,--test,--run,-h,--help,-v,--version@leaf",
-    ),
     markers: "child_process,exec,spawn,eval,Function,Bun,bun,Deno,zx,shelljs,vm",
-    comments: "//",
-    concatenation: '+',
     family: Family::JavaScript,
     starters: "child_process.exec=first child_process.execSync=first child_process.execFile*=all \
         child_process.spawn*=all *.execSync=first *.execFileSync=all *.spawnSync=all \
@@ -147,91 +146,71 @@ const JAVASCRIPT: Language = Language {
         *.copyFileSync,*.copyFile=rw *.cpSync,*.cp=Rw *.mkdirSync,*.mkdir=m",
 };
 
-const PERL: Language = Language {
-    options: Spec::new(
-        "-e,-E=@code -I= -i=? -M=? -m=? -F=? -x=? -C=? -d=? -D=? -a -l -n -p -s -w -NUM \
-         -h,--help,-v,-V,--version@leaf",
-    ),
-    markers: "system,exec,`,qx,readpipe,open,eval,IPC,ee",
-    comments: "#",
-    concatenation: '.',
-    family: Family::Perl,
-    starters: "system=all exec=all readpipe=first CORE.system=all CORE.exec=all open2=hidden \
-        open3=hidden run3=hidden *.open2=hidden *.open3=hidden IPC.*=hidden eval=code",
-    files: "open=-p unlink=dddd rmdir=d rename=Dw rmtree,remove_tree=D",
+const AWK: Language =
+    Language { markers: "system,|", family: Family::Awk, starters: "system=first", files: "" };
+
+const PERL: Keywords = Keywords {
+    processes: "system exec qx readpipe eval open2 open3 run3 IPC syscall",
+    operators: &["`"],
+    files: [
+        "open sysopen read_file read_text slurp copy",
+        "open sysopen write_file write_text spew truncate rename move copy link symlink",
+        "unlink rmdir rmtree remove_tree rename move",
+    ],
 };
 
-const RUBY: Language = Language {
-    options: Spec::new(
-        "-e=@code -I= -r= -C= -E= -i=? -F=? -x=? -W=? -a -l -n -p -s -w -NUM \
-         -c,-h,--help,--version@leaf",
-    ),
-    markers: "system,exec,spawn,`,%x,open,Open3,eval",
-    comments: "#",
-    concatenation: '+',
-    family: Family::Ruby,
-    starters: "system=all exec=all spawn=all *.system=all *.spawn=all Kernel.exec=all \
-        Process.exec=all *.popen=first Open3.pipeline*=hidden Open3.*=all eval=code *.eval=code \
-        instance_eval=code *.instance_eval=code *.class_eval=code",
-    files: "open,File.open,File.new=o *.load_file,File.read,File.readlines,File.foreach,IO.read=r \
-        File.write,IO.write=w File.delete,File.unlink,FileUtils.rm,FileUtils.rm_f=d *.rm_rf,*.rm_r=D \
-        File.rename,FileUtils.mv=Dw FileUtils.cp=rw",
+const RUBY: Keywords = Keywords {
+    processes: "system exec spawn popen Open3 PTY eval instance_eval class_eval",
+    operators: &["`", "%x"],
+    files: [
+        "open File.new File.read File.binread File.foreach IO.read IO.foreach load_file Pathname \
+         FileUtils.c",
+        "open File.new File.write File.binwrite IO.write File.rename Pathname FileUtils.c \
+         FileUtils.m FileUtils.touch FileUtils.ln",
+        "File.delete File.unlink File.rename Dir.rmdir rm_r FileUtils.r FileUtils.mv",
+    ],
 };
 
-const PHP: Language = Language {
-    options: Spec::new(
-        "-r,--run=@code -B=@code -R=@code -E=@code -d,--define= -c= -n -f=@leaf -F=@leaf -S=@leaf \
-         -l,-m,-i,--ini,-h,--help,-v,--version@leaf",
-    ),
-    markers: "system,exec,passthru,open,`,eval",
-    comments: "# //",
-    concatenation: '.',
-    family: Family::Php,
-    starters: "system=first exec=first shell_exec=first passthru=first popen=first proc_open=first \
-        pcntl_exec=all eval=code",
-    files: "fopen=o file_get_contents,file,readfile,parse_ini_file=r file_put_contents=w \
-        unlink,rmdir=d rename=Dw copy=rw",
+const PHP: Keywords = Keywords {
+    processes: "system exec shell_exec passthru popen proc_open pcntl_exec eval",
+    operators: &["`"],
+    files: [
+        "fopen file_get_contents file( readfile parse_ini_file copy",
+        "fopen file_put_contents rename copy",
+        "unlink rmdir rename",
+    ],
 };
 
-const AWK: Language = Language {
-    options: Spec::new(
-        "-e,--source=@code -F,--field-separator= -v,--assign= -i,--include= -l,--load= -W= \
-         -f,--file,-E,--exec=@leaf -h,--help,-V,--version@leaf",
-    ),
-    markers: "system,|",
-    comments: "#",
-    concatenation: ' ',
-    family: Family::Awk,
-    starters: "system=first",
-    files: "",
+const APPLESCRIPT: Keywords =
+    Keywords { processes: "script doShellScript doScript NSTask", operators: &[], files: [""; 3] };
+
+const LUA: Keywords = Keywords {
+    processes: "execute popen load loadstring",
+    operators: &[],
+    files: ["io.open io.lines io.input", "io.open io.output os.rename", "os.remove os.rename"],
 };
 
-const APPLESCRIPT: Language = Language {
-    options: Spec::new("-e=@code -l= -s= -i"),
-    markers: "script,Script",
-    comments: "-- #",
-    concatenation: '&',
-    family: Family::AppleScript,
-    starters: "script=first *.doShellScript=first *.doScript=first",
-    files: "",
+const R: Keywords = Keywords {
+    processes: "system system2 pipe eval",
+    operators: &[],
+    files: ["read file.copy", "write save file.copy file.rename", "file.remove file.rename unlink"],
 };
 
-const LUA: Language = Language {
-    options: Spec::new("-e=@code -l= -i -E -W -v@leaf"),
-    markers: "execute,popen,load",
-    comments: "--",
-    concatenation: '.',
-    family: Family::Plain,
-    starters: "os.execute=first io.popen=first load=code loadstring=code",
-    files: "io.open=o io.lines=r os.remove=d os.rename=Dw",
-};
+const PYTHON_OPTIONS: &str = "-c=@code -m=@leaf -W= -X= --check-hash-based-pycs= -b -B -d -E -i -I -O -P -q -s -S -u -v -x \
+    -h,--help,-V,--version@leaf";
 
-const R: Language = Language {
-    options: Spec::new("-e=@code --vanilla --help,--version@leaf"),
-    markers: "system,pipe,eval",
-    comments: "#",
-    concatenation: ' ',
-    family: Family::Plain,
-    starters: "system=first pipe=first system2=all eval=hidden",
-    files: "readLines,read.csv,read.table=r writeLines,write.csv=-w file.remove=d unlink=D",
-};
+const JAVASCRIPT_OPTIONS: &str = "-e,-pe,--eval=@code -p,--print@code -r,--require= --import= --loader,--experimental-loader= \
+    -C,--conditions= --input-type= --env-file= --no-warnings --cwd= \
+    -c,--check,--test,--run,-h,--help,-v,--version@leaf";
+
+const AWK_OPTIONS: &str = "-e,--source=@code -F,--field-separator= -v,--assign= -i,--include= -l,--load= -W= \
+    -f,--file,-E,--exec=@leaf -h,--help,-V,--version@leaf";
+
+const PERL_OPTIONS: &str = "-e,-E=@code -I= -i=? -M=? -m=? -F=? -x=? -C=? -d=? -D=? -a -l -n -p -s -w -NUM \
+    -h,--help,-v,-V,--version@leaf";
+
+const RUBY_OPTIONS: &str = "-e=@code -I= -r= -C= -E= -i=? -F=? -x=? -W=? -a -l -n -p -s -w -NUM \
+    -c,-h,--help,--version@leaf";
+
+const PHP_OPTIONS: &str = "-r,--run=@code -B=@code -R=@code -E=@code -d,--define= -c= -n -f=@leaf -F=@leaf -S=@leaf \
+    -l,-m,-i,--ini,-h,--help,-v,--version@leaf";

@@ -3,11 +3,15 @@
 //! Nothing is interpreted. Text in the code is data unless the code starts a process; then the
 //! command is launched with a doubt if literals spell it, and is a gap if not. The files that it
 //! hands to the language's own functions are its effects.
+//!
+//! Python, JavaScript and awk, which agents write often, are split into tokens. For the other
+//! languages, [`keywords`] has a plainer rule.
 
 mod arguments;
 mod escapes;
 mod files;
 mod imports;
+mod keywords;
 mod languages;
 mod lexer;
 mod paths;
@@ -17,27 +21,28 @@ mod windows;
 
 use memchr::memmem;
 
-use self::languages::{Family, Language};
+use self::files::Files;
+use self::languages::{Family, Interpreter, Language, Reader};
 use self::processes::Processes;
 use super::effect::{Access, Effect};
 use super::{Code, Launch, Route, Surroundings, Via};
 use crate::answer::Cause;
 use crate::call::Call;
 use crate::names::is_among;
-use crate::word::Word;
+use crate::word::{HoleKind, Word};
 
 /// How deep code may sit in the strings of other code.
-const DEEPEST: usize = 6;
+const MAX_NESTING: usize = 6;
 
 pub(crate) fn is_listed(name: &str) -> bool {
-    reader(name).is_some() || escapes::is_listed(name) || Language::of(name).is_some()
+    command_finder(name).is_some() || escapes::is_listed(name) || Interpreter::of(name).is_some()
 }
 
 /// Finds the commands in a program's arguments.
-type Reader = fn(&[Word]) -> Vec<Code>;
+type CommandFinder = fn(&[Word]) -> Vec<Code>;
 
-/// The reader of a language that the lexer does not serve.
-fn reader(name: &str) -> Option<Reader> {
+/// For a program whose language is a list of commands.
+fn command_finder(name: &str) -> Option<CommandFinder> {
     match name {
         "sed" | "gsed" => Some(sed::started),
         "pwsh" | "powershell" | "cmd" => Some(|args| windows::command(args).into_iter().collect()),
@@ -51,25 +56,33 @@ pub(crate) fn launches(
     surroundings: &dyn Surroundings,
     launches: &mut Vec<Launch>,
 ) {
-    let Processes { mut commands, has_hidden, may_move } = match reader(name) {
+    let Processes { mut commands, has_hidden, may_move } = match command_finder(name) {
         Some(read) => Processes { commands: read(call.args()), ..Processes::default() },
         None if let Some(commands) = escapes::commands(name, call, surroundings) => {
             Processes { commands, ..Processes::default() }
         }
         None => {
-            let Some(language) = Language::of(name) else { return };
-            let code = match source(name, &language, call.args()) {
+            let Some(interpreter) = Interpreter::of(name) else { return };
+            let code = match source(name, &interpreter, call.args()) {
                 Source::Text(code) => code,
                 Source::Stdin if surroundings.has_input() => surroundings.stdin(),
                 Source::Stdin => return,
                 Source::File => {
-                    return launches.extend(module_as_program(name, &language, call.args()));
+                    return launches.extend(module_as_program(name, &interpreter, call.args()));
                 }
             };
-            if !code.has_open_hole() && !is_marked(code.marked(), &language) {
-                return;
+            match interpreter.reader {
+                Reader::Keywords(keywords) => {
+                    let has_hidden = keywords.may_start_process(code.marked());
+                    Processes { has_hidden, ..Processes::default() }
+                }
+                Reader::Tokens(language)
+                    if code.has_open_hole() || has_marker(code.marked(), language) =>
+                {
+                    processes::find(code.marked(), language)
+                }
+                Reader::Tokens(_) => return,
             }
-            processes::find(code.marked(), &language)
         }
     };
     if has_hidden {
@@ -87,15 +100,15 @@ pub(crate) fn launches(
 
 /// The files that the code in the arguments or the input of `call` touches.
 pub(super) fn effects(name: &str, call: &Call) -> Vec<Effect> {
-    let Some(language) = Language::of(name) else { return escapes::effects(name, call) };
-    files_of(name, &language, call).map_or_else(Vec::new, |(effects, _)| effects)
+    let Some(interpreter) = Interpreter::of(name) else { return escapes::effects(name, call) };
+    files_of(name, &interpreter, call).map_or_else(Vec::new, Files::into_effects)
 }
 
 /// The texts that `path` may be made from, if the code of `call` works it out.
 pub(crate) fn spellings(call: &Call, path: &Word) -> Option<Vec<String>> {
-    path.holes().first().filter(|hole| hole.source() == files::WORKED_OUT)?;
+    path.holes().first().filter(|hole| hole.kind() == HoleKind::Computed)?;
     let name = call.program()?;
-    let (_, literals) = files_of(name, &Language::of(name)?, call)?;
+    let literals = files_of(name, &Interpreter::of(name)?, call)?.literals;
     // A text that is mostly paths is a list to be split.
     let items = |text: &String| {
         let words: Vec<_> = text.split_whitespace().map(String::from).collect();
@@ -108,42 +121,47 @@ pub(crate) fn spellings(call: &Call, path: &Word) -> Option<Vec<String>> {
 /// Whether the code of `call` may write or delete a file. It errs toward `true`.
 pub(super) fn may_change_files(name: &str, call: &Call) -> bool {
     let changes = |effects: Vec<Effect>| effects.iter().any(|effect| effect.access != Access::Read);
-    match Language::of(name) {
-        None => changes(escapes::effects(name, call)),
-        Some(language) if language.family == Family::Awk => changes(effects(name, call)),
+    let Some(interpreter) = Interpreter::of(name) else {
+        return changes(escapes::effects(name, call));
+    };
+    match interpreter.reader {
         // Every scan asks this, and few go on to need the code read.
-        Some(language) => code_of(name, &language, call).is_some_and(|code| {
-            let mut writers = language.file_functions().filter(|function| function.uses != "r");
-            writers.any(|function| code.marked().contains(function.name))
-        }),
+        Reader::Tokens(language) if !interpreter.is_awk() => code_of(name, &interpreter, call)
+            .is_some_and(|code| {
+                let mut writers = language.file_functions().filter(|function| function.uses != "r");
+                writers.any(|function| code.marked().contains(function.name))
+            }),
+        _ => changes(effects(name, call)),
     }
 }
 
-fn code_of(name: &str, language: &Language, call: &Call) -> Option<Word> {
-    match source(name, language, call.args()) {
+fn code_of(name: &str, interpreter: &Interpreter, call: &Call) -> Option<Word> {
+    match source(name, interpreter, call.args()) {
         Source::Text(code) => Some(code),
         Source::Stdin => call.input.clone(),
         Source::File => None,
     }
 }
 
-fn files_of(name: &str, language: &Language, call: &Call) -> Option<(Vec<Effect>, Vec<String>)> {
-    let code = code_of(name, language, call);
-    let may_name_file = |code: &&str| match language.family {
-        Family::Awk => code.contains(['<', '>']),
-        _ => {
-            let names = language.file_functions().map(|function| function.name);
-            names.chain(files::READERS).any(|name| code.contains(name))
-        }
+fn files_of(name: &str, interpreter: &Interpreter, call: &Call) -> Option<Files> {
+    let code = code_of(name, interpreter, call)?;
+    let code = code.marked();
+    let language = match interpreter.reader {
+        Reader::Keywords(keywords) => return Some(keywords.files(code, call)),
+        Reader::Tokens(language) => language,
     };
-    let code = code.as_ref().map(Word::marked).filter(may_name_file);
-    code.map(|code| files::find(code, language, call))
+    let mut names = language.file_functions().map(|function| function.name).chain(files::READERS);
+    let may_name_file = match language.family {
+        Family::Awk => code.contains(['<', '>']),
+        _ => names.any(|name| code.contains(name)),
+    };
+    may_name_file.then(|| files::find(code, language, call))
 }
 
 /// `python -m pip install` is `pip install`, and likewise for other modules that are also commands.
-fn module_as_program(name: &str, language: &Language, args: &[Word]) -> Option<Launch> {
+fn module_as_program(name: &str, interpreter: &Interpreter, args: &[Word]) -> Option<Launch> {
     const MODULES: &str = "pip pipx pipenv poetry pdm hatch uv twine pytest black ruff isort mypy";
-    let parsed = language.options.stop_at_operand().parse(args);
+    let parsed = interpreter.options.stop_at_operand().parse(args);
     let option = parsed.options.iter().find(|given| given.definition.is("-m"))?;
     let module = option.value.as_ref().filter(|value| is_among(value.marked(), MODULES))?;
     let rest =
@@ -157,8 +175,8 @@ fn module_as_program(name: &str, language: &Language, args: &[Word]) -> Option<L
 
 /// Whether `call` runs a script or a module, which is a program that no table describes.
 pub(crate) fn runs_file(name: &str, call: &Call) -> bool {
-    Language::of(name)
-        .is_some_and(|language| matches!(source(name, &language, call.args()), Source::File))
+    Interpreter::of(name)
+        .is_some_and(|interpreter| matches!(source(name, &interpreter, call.args()), Source::File))
 }
 
 /// Where an interpreter's code comes from.
@@ -168,24 +186,23 @@ enum Source {
     File,
 }
 
-fn source(name: &str, language: &Language, args: &[Word]) -> Source {
+fn source(name: &str, interpreter: &Interpreter, args: &[Word]) -> Source {
     let (subcommand, args) = match (name, args) {
         ("deno" | "bun", [first, rest @ ..]) if first.is("eval") || first.is("run") => {
             (first.known(), rest)
         }
         _ => (None, args),
     };
-    let mut parsed = language.options.stop_at_operand().parse(args);
+    let mut parsed = interpreter.options.stop_at_operand().parse(args);
     let mut operand = parsed.operands.first().copied();
     // What looks like a script may be the value of an option that is not listed.
     if !parsed.unlisted.is_empty() && !parsed.has_role("code") && !parsed.has_role("leaf") {
-        parsed = language.options.parse(args);
+        parsed = interpreter.options.parse(args);
         operand = parsed.operands.iter().copied().find(|word| word.is("-")).or(operand);
     }
     let first = parsed.options.iter().find_map(|given| given.definition.role());
     let texts = || parsed.with_role("code").filter_map(|given| given.value.as_ref());
-    let takes_code =
-        first == Some("code") || language.family == Family::Awk || subcommand == Some("eval");
+    let takes_code = first == Some("code") || interpreter.is_awk() || subcommand == Some("eval");
     match (first, operand) {
         (Some("leaf"), _) => Source::File,
         _ if texts().next().is_some() => Source::Text(Word::join(texts(), "\n")),
@@ -193,13 +210,13 @@ fn source(name: &str, language: &Language, args: &[Word]) -> Source {
         (_, Some(file)) if !matches!(file.marked(), "-" | "/dev/stdin" | "/dev/fd/0") => {
             Source::File
         }
-        (_, None) if name == "bun" || language.family == Family::Awk => Source::File,
+        (_, None) if name == "bun" || interpreter.is_awk() => Source::File,
         _ => Source::Stdin,
     }
 }
 
 /// Whether `code` holds any sign of starting a process.
-fn is_marked(code: &str, language: &Language) -> bool {
+fn has_marker(code: &str, language: &Language) -> bool {
     let has = |marker: &str| memmem::find(code.as_bytes(), marker.as_bytes()).is_some();
     language.markers.split(',').any(has)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::arguments::{self, last_operand};
-use super::languages::{Family, Language};
+use super::languages::Family;
 use super::lexer::Token::{self, Name, Sign};
 use crate::call::Call;
 use crate::word::{HOLE, Word};
@@ -12,11 +12,11 @@ use crate::word::{HOLE, Word};
 const MAX_PARTS: usize = 16;
 
 /// Functions that join their arguments into a path, or give their one argument or receiver back.
-const PATH_MAKERS: &str = "Path PurePath Pathname join resolve absolute abspath realpath normpath \
-    expanduser expand_path str";
+const PATH_MAKERS: &str = "Path PurePath join resolve absolute abspath realpath normpath \
+    expanduser str";
 
 /// A path as far as the literals give it.
-pub(super) struct Named {
+pub(super) struct NamedPath {
     /// It has a [`HOLE`] for each other part.
     pub text: String,
     /// A variable in it is set more than once, and only its latest value was taken.
@@ -26,7 +26,7 @@ pub(super) struct Named {
 /// Works out the paths that expressions give.
 pub(super) struct Paths<'a> {
     pub tokens: &'a [Token],
-    language: &'a Language,
+    family: Family,
     call: &'a Call,
     /// For each variable, where the values that it is given start.
     values: BTreeMap<&'a str, Vec<usize>>,
@@ -34,11 +34,11 @@ pub(super) struct Paths<'a> {
 }
 
 impl<'a> Paths<'a> {
-    pub fn new(tokens: &'a [Token], language: &'a Language, call: &'a Call) -> Paths<'a> {
+    pub fn new(tokens: &'a [Token], family: Family, call: &'a Call) -> Paths<'a> {
         let mut values = BTreeMap::<_, Vec<_>>::new();
         for at in 0..tokens.len() {
             if let [Name(name), sign, next, ..] = &tokens[at..]
-                && (sign.is_in("=") && !next.is_in("=>~") || sign.is_any("in of"))
+                && (sign.is_in("=") && !next.is_in("=>") || sign.is_any("in of"))
                 && !tokens[..at].last().is_some_and(|last| last.is_in(".("))
             {
                 // A loop's variable gets the value `in …`, which is no path.
@@ -48,8 +48,8 @@ impl<'a> Paths<'a> {
                     .push(at + 1 + usize::from(sign.is_in("=")));
             }
         }
-        let moves = tokens.iter().any(|token| token.is_any("chdir setwd"));
-        Paths { tokens, language, call, values, moves }
+        let moves = tokens.iter().any(|token| token.is_any("chdir"));
+        Paths { tokens, family, call, values, moves }
     }
 
     pub fn absolute(&self, text: &str) -> Word {
@@ -64,10 +64,10 @@ impl<'a> Paths<'a> {
     }
 
     /// The path that `argument` gives to the call at `at`.
-    pub fn path(&self, argument: &[Token], at: usize) -> Named {
+    pub fn path(&self, argument: &[Token], at: usize) -> NamedPath {
         let mut has_alternatives = false;
         let text = self.value(argument, at, &mut { MAX_PARTS }, &mut has_alternatives);
-        Named { text, has_alternatives }
+        NamedPath { text, has_alternatives }
     }
 
     fn value(
@@ -83,7 +83,7 @@ impl<'a> Paths<'a> {
             let values =
                 parts.iter().map(|part| self.value(part, at, parts_left, has_alternatives));
             let join = |path: String, next: String| match next.starts_with('/') {
-                true if self.language.family == Family::Python => next,
+                true if self.family == Family::Python => next,
                 _ => path + "/" + &next,
             };
             values.reduce(join).unwrap_or_else(|| ".".into())
@@ -112,7 +112,7 @@ impl<'a> Paths<'a> {
             (_, Some(([.., name], inside))) if name.is_any(PATH_MAKERS) => {
                 joined(&arguments::split(inside), at)
             }
-            _ => arguments::text(tokens, self.language).marked().to_owned(),
+            _ => arguments::text(tokens, self.family).marked().to_owned(),
         }
     }
 }

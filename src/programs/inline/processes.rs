@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use super::arguments;
 use super::imports::{Form, Imports};
 use super::languages::{Family, Language};
-use super::lexer::{self, Token, Token::Command, Token::Name, Token::Sign, Token::Text};
-use crate::programs::{Code, Shell};
-use crate::word::{HOLE, Word};
+use super::lexer::{self, Token, Token::Name, Token::Sign, Token::Text};
+use crate::programs::Code;
+use crate::word::HOLE;
 
 /// Names that show that a process may start in another directory, or be pointed at one.
-const MOVES: &str = "chdir fchdir cwd cd setwd env environ putenv ENV $ENV";
+const MOVES: &str = "chdir fchdir cwd cd env environ putenv";
 
 /// The processes that some code starts.
 #[derive(Debug, Default)]
@@ -28,7 +28,7 @@ pub(super) fn find(code: &str, language: &Language) -> Processes {
         found: Processes::default(),
         inner: vec![code.into()],
     };
-    for _ in 0..super::DEEPEST {
+    for _ in 0..super::MAX_NESTING {
         for code in std::mem::take(&mut finder.inner) {
             finder.found.has_hidden |= finder.read(&code).is_none();
         }
@@ -47,12 +47,12 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn read(&mut self, code: &str) -> Option<()> {
-        let lexed = lexer::lex(code, self.language)?;
+        let lexed = lexer::lex(code, self.language.family)?;
         self.inner.extend(
             lexed
                 .inner
                 .into_iter()
-                .filter(|code| super::is_marked(code, self.language) || code.contains('(')),
+                .filter(|code| super::has_marker(code, self.language) || code.contains('(')),
         );
         let tokens = self.imports.take_from(&lexed.tokens, self.language.family);
         let mut uses = BTreeMap::<&str, Vec<usize>>::new();
@@ -74,15 +74,11 @@ impl Finder<'_> {
         let family = self.language.family;
         let (before, after) = (&code.tokens[..at], &code.tokens[at + 1..]);
         match &code.tokens[at] {
-            Command(text) => self.shell(text),
             // An unknown value is taken to be data, unless it stands where a statement does.
             Sign(HOLE) if before.last().is_none_or(|last| last.is_in(";\n{")) => None,
             Sign('|') if family == Family::Awk => self.awk_pipe(before, after),
-            Name(name) if name == "open" && matches!(family, Family::Perl | Family::Ruby) => {
-                self.open(after)
-            }
             Name(name) => {
-                let receiver = arguments::receiver(before, self.language);
+                let receiver = arguments::receiver(before);
                 let (receiver, is_member) = (receiver.and_then(Token::name), receiver.is_some());
                 let form = if is_member {
                     self.imports.method(receiver, name)
@@ -110,10 +106,9 @@ impl Finder<'_> {
     fn call(&mut self, code: &Tokens, at: usize, form: Form, is_certain: bool) -> Option<()> {
         let family = self.language.family;
         let (before, after) = (&code.tokens[..at], &code.tokens[at + 1..]);
-        let is_definition = before.last().is_some_and(|last| last.is_any("def function sub"));
+        let is_definition = before.last().is_some_and(|last| last.is_any("def function"));
         let is_key = matches!(after, [Sign('='), ..] | [Sign(':'), Name(_) | Text(_), ..]);
-        let is_block = form == Form::Code && after.first().is_some_and(|next| next.is_in("{"));
-        if is_definition || is_key || is_block {
+        if is_definition || is_key {
             return Some(());
         }
         let Some(tokens) = arguments::of_call(after, family) else {
@@ -121,27 +116,17 @@ impl Finder<'_> {
                 .then_some(());
         };
         let mut arguments = arguments::split(tokens);
-        let is_symbol = family == Family::Ruby
-            && matches!(before, [.., Sign('(' | '&'), Sign(':')] | [.., Name(_), Sign(':')]);
         match (form, arguments.first_mut()) {
             (Form::Hidden, _) => return None,
-            _ if is_symbol => return None,
-            // Perl's `eval` and `readpipe` work on `$_` by default.
-            (Form::Code | Form::First, None) if family == Family::Perl => return None,
             (_, None) => return Some(()),
             (_, Some(first)) => *first = code.constant(first, at).unwrap_or(first),
         }
         if form == Form::Code {
-            self.inner.push(arguments::text(arguments[0], self.language).known()?.into());
+            self.inner.push(arguments::text(arguments[0], family).known()?.into());
         } else {
-            self.found.commands.push(arguments::command(&arguments, form, self.language)?);
+            self.found.commands.push(arguments::command(&arguments, form, family)?);
         }
         Some(())
-    }
-
-    fn shell(&mut self, text: &str) -> Option<()> {
-        let code = || Code::Text(Word::from(text), Shell::default());
-        (!text.starts_with(HOLE)).then(|| self.found.commands.push(code()))
     }
 
     /// `print … | "command"` and `"command" | getline`.
@@ -154,32 +139,8 @@ impl Finder<'_> {
             Some(next) if next.is_any("getline") => arguments::last_expression(before),
             _ => arguments::until(after, ";\n")?,
         };
-        self.found.commands.push(arguments::command(&[tokens], Form::First, self.language)?);
+        self.found.commands.push(arguments::command(&[tokens], Form::First, Family::Awk)?);
         Some(())
-    }
-
-    /// `open` starts a process when its name, or Perl's mode, starts or ends with `|`.
-    fn open(&mut self, after: &[Token]) -> Option<()> {
-        let Some(tokens) = arguments::of_call(after, self.language.family) else { return Some(()) };
-        let arguments = arguments::split(tokens);
-        let at = usize::from(self.language.family == Family::Perl);
-        let Some(name) = arguments.get(at).map(|name| arguments::text(name, self.language)) else {
-            return Some(());
-        };
-        match name.marked().trim() {
-            "-|" | "|-" => {
-                self.found.commands.push(arguments::command(
-                    &arguments[at + 1..],
-                    Form::All,
-                    self.language,
-                )?);
-                Some(())
-            }
-            name => name
-                .strip_prefix('|')
-                .or(name.strip_suffix('|'))
-                .map_or(Some(()), |text| self.shell(text.trim())),
-        }
     }
 }
 
@@ -194,7 +155,7 @@ impl<'t> Tokens<'t> {
     fn constant(&self, argument: &[Token], call: usize) -> Option<&'t [Token]> {
         let [Name(name)] = argument else { return None };
         let &[set, _] = self.uses.get(name.as_str())?.as_slice() else { return None };
-        let starts = |last: &Token| last.is_in(";\n") || last.is_any("const let var my");
+        let starts = |last: &Token| last.is_in(";\n") || last.is_any("const let var");
         let value = self.tokens[set + 1..].strip_prefix(&[Sign('=')])?;
         (set < call && self.tokens[..set].last().is_none_or(starts))
             .then(|| arguments::until(value, ";\n"))?

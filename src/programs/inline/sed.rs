@@ -102,7 +102,7 @@ fn read<'a>(script: &Word, rest: &'a str, commands: &mut Vec<Command>) -> Option
 }
 
 /// The text after the next `delimiter` that is not escaped, or in a pattern's brackets.
-fn skip(text: &str, delimiter: char, is_pattern: bool) -> Option<&str> {
+pub(super) fn skip(text: &str, delimiter: char, is_pattern: bool) -> Option<&str> {
     let mut chars = text.chars();
     loop {
         match chars.next()? {

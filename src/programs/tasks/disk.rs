@@ -4,19 +4,19 @@ use std::path::{Component, Path, PathBuf};
 
 use super::plan::Plan;
 use crate::answer::{Cause, Known, Reason};
+use crate::fs::{Globbing, Pattern};
 use crate::word::Word;
 use crate::world::Entry;
 
 impl Plan<'_> {
     /// The text of a task file, with line ends as `\n`.
     pub fn read(&mut self, path: &Word) -> Known<Option<String>> {
-        let is_stdin = matches!(path.marked(), "/dev/stdin" | "/dev/fd/0");
-        let text = if is_stdin { Some(self.disk.stdin()) } else { self.disk.read(path)? };
-        let Some(text) = text else { return Ok(None) };
+        let Some(text) = self.disk.read(path)? else { return Ok(None) };
         self.spend(text.marked().len())?;
         Ok(Some(text.require()?.replace("\r\n", "\n")))
     }
 
+    /// Whether something may be at `path`.
     pub fn exists(&self, path: &Word) -> Known<bool> {
         Ok(self.disk.entry(path)?.is_some())
     }
@@ -36,39 +36,11 @@ impl Plan<'_> {
         Ok(self.call.context().real_path(Path::new(path)).as_path().into())
     }
 
-    /// The existing paths that `pattern` matches from `directory`, spelt as the pattern is.
+    /// The paths that `pattern` may match from `directory`, spelt as the pattern is.
     pub fn glob(&mut self, pattern: &str, directory: &Word) -> Known<Vec<String>> {
-        let mut found = vec![String::new()];
-        let mut segments = pattern.split('/').peekable();
-        while let Some(segment) = segments.next() {
-            let slash = if segments.peek().is_some() { "/" } else { "" };
-            let is_deep = segment == "**" && !slash.is_empty();
-            let mut pending = std::mem::take(&mut found);
-            while let Some(start) = pending.pop() {
-                self.spend(start.len() + DISK_ACCESS)?;
-                if !segment.contains(['*', '?', '[']) {
-                    found.push(format!("{start}{segment}{slash}"));
-                    continue;
-                }
-                let names = self.disk.list(&join(directory, &start))?.unwrap_or_default();
-                let is_shown = |name: &&String| !name.starts_with('.') || segment.starts_with('.');
-                for name in names.iter().filter(is_shown).filter(|name| matches(segment, name)) {
-                    self.spend(name.len())?;
-                    let path = format!("{start}{name}{slash}");
-                    if !is_deep {
-                        found.push(path);
-                    } else if name != "node_modules" {
-                        pending.push(path);
-                    }
-                }
-                found.extend(is_deep.then_some(start));
-            }
-        }
-        if !pattern.rsplit('/').next().is_some_and(|last| last.contains(['*', '?', '['])) {
-            found.retain(|path| self.exists(&join(directory, path)) != Ok(false));
-        }
-        found.sort_unstable();
-        Ok(found)
+        let how = Globbing { hidden: false, deep: true };
+        let paths = self.call.files().glob(&Pattern(pattern.into()), directory, how)?;
+        self.spend(DISK_ACCESS * (1 + paths.len())).map(|()| paths)
     }
 }
 

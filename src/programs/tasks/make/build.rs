@@ -6,7 +6,7 @@ use super::expand::are_equal;
 use super::rules::{MakeTarget, Pattern, Rule, file_name};
 use super::variables::{Origin, Variable};
 use super::{Make, syntax, text};
-use crate::answer::{Cause, Known};
+use crate::answer::{Cause, Known, Truth};
 use crate::programs::command_line::split_words;
 use crate::programs::tasks::disk::DISK_ACCESS;
 use crate::programs::tasks::plan::{Planner, Site};
@@ -79,7 +79,7 @@ impl Make<'_, '_> {
         }
         if rules.is_empty()
             && let Some(last_resort) = self.rules.targets.get(&".DEFAULT".into()).cloned()
-            && !self.may_exist(name)?
+            && self.exists(name) == Truth::No
         {
             rules = last_resort.rules;
         }
@@ -110,7 +110,9 @@ impl Make<'_, '_> {
     fn build_possible_matches(&mut self, name: &Word) -> Known<()> {
         let is_open = name.holes().iter().any(|hole| hole.kind() != HoleKind::FileList);
         let is_known = name.known().is_some();
-        if !(is_open || self.rules.has_unknown_targets && is_known && !self.may_exist(name)?) {
+        if !(is_open
+            || self.rules.has_unknown_targets && is_known && self.exists(name) == Truth::No)
+        {
             return Ok(());
         }
         self.plan.spend(16 * self.rules.targets.len())?;
@@ -124,11 +126,6 @@ impl Make<'_, '_> {
         others
             .iter()
             .try_for_each(|other| self.given(are_equal(name, other), |make| make.build(other)))
-    }
-
-    fn may_exist(&mut self, name: &Word) -> Known<bool> {
-        self.plan.spend(DISK_ACCESS / 4)?;
-        Ok(self.plan.exists(&self.path(name)) != Ok(false))
     }
 
     /// The pattern rule that make picks for `name`, and those that it may pick instead.
@@ -159,9 +156,9 @@ impl Make<'_, '_> {
                     continue;
                 }
                 self.plan.spend(DISK_ACCESS / 4)?;
-                match self.plan.exists(&self.path(needed)) {
-                    Ok(true) => {}
-                    Ok(false) if !searches && !needed.marked().contains(['$', ')']) => {
+                match self.exists(needed) {
+                    Truth::Yes => {}
+                    Truth::No if !searches && !needed.marked().contains(['$', ')']) => {
                         if depth == MAX_CHAIN_LENGTH
                             || self.implicit_rules(needed, depth + 1)?.is_empty()
                         {
@@ -174,7 +171,7 @@ impl Make<'_, '_> {
             }
             // A file that exists and needs nothing is up to date.
             let needs_nothing = rule.prerequisites.is_empty() && !self.makes_all;
-            if !needs_nothing || self.plan.exists(&self.path(name)) != Ok(true) {
+            if !needs_nothing || self.exists(name) != Truth::Yes {
                 chosen.push(rule);
             }
         }

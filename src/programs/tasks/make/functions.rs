@@ -1,7 +1,5 @@
 //! make's functions that decide, call, run or look at the disk.
 
-use std::path::Path;
-
 use super::variables::Origin;
 use super::{Make, syntax, text};
 use crate::answer::{Cause, Known, Truth};
@@ -126,10 +124,10 @@ impl Make<'_, '_> {
         match path.known() {
             None => path,
             Some(known) if !follows_links => normalized(known).into(),
-            Some(known) => match self.plan.exists(&path) {
-                Ok(true) => self.plan.call.context().real_path(Path::new(known)).as_path().into(),
-                Ok(false) => Word::default(),
-                Err(_) => data("what $(realpath …) finds"),
+            Some(_) => match self.plan.call.files().exists(&path) {
+                Truth::Yes => self.plan.call.files().real(&path),
+                Truth::No => Word::default(),
+                Truth::Unknown(_) => data("what $(realpath …) finds"),
             },
         }
     }
@@ -140,9 +138,15 @@ impl Make<'_, '_> {
         for pattern in words(patterns) {
             let pattern = self.plan.call.expand_home(pattern).require()?.replace("**", "*");
             self.check_unwritten(&pattern)?;
-            paths.extend(self.plan.glob(&pattern, &self.directory)?);
+            for path in self.plan.glob(&pattern, &self.directory)?.into_iter().map(Word::from) {
+                paths.push(match self.exists(&path) {
+                    Truth::Yes => path,
+                    Truth::No => continue,
+                    Truth::Unknown(_) => self.plan.either([path, Word::default()]),
+                });
+            }
         }
-        Ok(paths.join(" ").into())
+        Ok(Word::join(&paths, " "))
     }
 
     /// Fails if a `$(shell …)` of this makefile may have written `name`, which the disk cannot show.

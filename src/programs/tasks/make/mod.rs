@@ -20,7 +20,7 @@ use self::rules::Rules;
 use self::variables::{Origin, Variables};
 use super::disk::file_argument;
 use super::plan::{Plan, Planner, Site};
-use crate::answer::Known;
+use crate::answer::{Known, Truth};
 use crate::options::{Parsed, Spec};
 use crate::programs::command_line::split_words;
 use crate::word::Word;
@@ -176,6 +176,10 @@ impl Make<'_, '_> {
 
     fn path(&self, name: &Word) -> Word {
         self.plan.call.expand_home(self.plan.plain(name)).path_from(&self.directory)
+    }
+
+    fn exists(&self, name: &Word) -> Truth {
+        self.plan.call.files().exists(&self.path(name))
     }
 
     fn site(&self, target: &str) -> Site {

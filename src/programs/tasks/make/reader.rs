@@ -7,7 +7,6 @@ use super::variables::{Origin, Variable, Variables, unset};
 use super::{Make, syntax};
 use crate::answer::{Cause, Known, Truth};
 use crate::programs::tasks::plan::Planner;
-use crate::programs::tasks::values::words;
 use crate::word::{HOLE, Word};
 
 /// An `if…` whose `endif` has not come yet.
@@ -236,7 +235,7 @@ impl Make<'_, '_> {
             }
             if name.marked().contains(['*', '?', '[']) {
                 let paths = self.wildcard(&name)?;
-                words(&paths).iter().try_for_each(|path| self.include_file(path))?;
+                self.words(&paths)?.iter().try_for_each(|path| self.include_file(path))?;
             } else {
                 self.include_file(&name)?;
             }

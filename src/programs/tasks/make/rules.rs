@@ -111,7 +111,7 @@ impl Make<'_, '_> {
             let name = file_name(&word).replace("\\:", &":".into());
             let is_glob = name.marked().contains(['*', '?']) && !name.marked().contains('$');
             match is_glob.then(|| self.wildcard(&name)) {
-                Some(Ok(paths)) if !paths.is("") => names.extend(words(&paths)),
+                Some(Ok(paths)) if !paths.is("") => names.extend(self.words(&paths)?),
                 _ => names.push(name),
             }
         }
