@@ -168,7 +168,7 @@ fn the_starter_tells_emptying_from_tidying() {
            ask  python3 - <<E⏎open('README.md').read()⏎change('.cmdscan.toml')⏎E"#,
     );
     let message = guard.ask("make clean").1;
-    assert!(message.contains("it depends on the unset"), "{message}");
+    assert!(message.contains("the value of $(OUTDIR) is not known"), "{message}");
 }
 
 #[test]
@@ -500,26 +500,30 @@ fn errors_name_the_file_the_line_and_the_fix() {
     let with = |fields| rule("deny", "r", fields);
     for (policy, wanted) in [
         (with("macth = 'ls'"), "4: unknown key `macth`; did you mean `match`?"),
-        (with("caller = 'subagents'"), "4: unknown caller `subagents`; did you mean `subagent`?"),
+        (with("caller = 'subagents'"), "4: unknown value `subagents`; did you mean `subagent`?"),
         (with("match = [; 'ls',; 'git push --froce']"), "6: `--froce` is not an option"),
         (with("match = 'git push --froce'"), "did you mean `--force`?"),
         (with("match = 'a | b'"), "4: `a | b` is not one plain command"),
         (with("match = 'git\u{a0}push'"), "4: this has a blank that is not a plain space"),
         (with("context_files = 'a'"), "4: `context_files` goes above the first table"),
-        (with("match = []"), "4: `match` is an empty list"),
-        (with("branch = 1"), "4: `branch` takes text in quotes"),
-        (with("reads = '[a'"), "4: the `reads` filter `[a` has a `[` without"),
-        (with("reason = ['a']"), "4: `reason` takes one value"),
-        (with("name = 's'"), "4: `name` is given twice"),
-        (with("match = { a = 'b' }"), "4: expected text"),
+        (with("match = []"), "4: this is an empty list"),
+        (with("branch = 1"), "4: invalid type: integer `1`, expected text in quotes"),
+        (with("reads = '[a'"), "1: the `reads` filter `[a` has a `[` without"),
+        (with("reason = ['a']"), "4: invalid type: sequence, expected one text in quotes"),
+        (with("name = 's'"), "4: not valid TOML: duplicate key"),
+        (with("match = { a = 'b' }"), "4: invalid type: map, expected text"),
         (with("match = git push"), "4: not valid TOML"),
         (with("match = \"a"), "4: not valid TOML"),
-        (rule("block", "r", ""), "3: unknown decision `block`; expected one of: deny, ask, allow"),
-        ("\n[[rule]]\nname = 'r'".into(), "2: this rule needs a line such as decision ="),
+        (
+            rule("block", "r", ""),
+            "3: unknown value `block`, expected one of `allow`, `ask`, `deny`",
+        ),
+        ("\n[[rule]]\nname = 'r'".into(), "2: missing key `decision`"),
         (format!("{STARTER}]\n{STARTER}"), "not valid TOML"),
-        ("[[rules]]".into(), "1: unknown table `rules`; did you mean `rule`?"),
-        ("[rule]".into(), "1: `[rule]` needs double brackets"),
-        ("on_unkown = 'ask'".into(), "1: unknown setting `on_unkown`; did you mean `on_unknown`?"),
+        ("name = 'r'".into(), "1: a rule starts with the line `[[rule]]`"),
+        ("[[rules]]".into(), "1: unknown key `rules`; did you mean `rule`?"),
+        ("[rule]".into(), "1: a table needs double brackets"),
+        ("on_unkown = 'ask'".into(), "1: unknown key `on_unkown`; did you mean `on_unknown`?"),
         ("[[scope]]\npath = '.'\naccess = 'write_push'".into(), "did you mean `write-push`?"),
         ("[[wrapper]]\nname = 'w'\noption = '-x'".into(), "3: unknown key `option`; did you mean"),
     ] {

@@ -49,7 +49,7 @@ fn a_search_is_denied_when_the_real_one_prints_a_secret() {
         grep -r 'a+b(' .
         grep -rF 'a.b' .
         grep -rP '(?<=KEY=).*' .
-        grep -rIv TODO .
+        grep -rv TODO --exclude-dir=.git .
         grep -rl KEY .
         grep -rc KEY .
         grep -rq KEY .

@@ -3,9 +3,9 @@
 //! A deny looks for any way in which a command may be the thing. An allow is the other way round:
 //! whatever makes the command more than the rule's author meant takes it out of the rule.
 
-use super::decide::{Judge, ScannedAction};
-use super::rule::{Key, Rule, is_any, matches_any, typed};
-use super::{Decision, RuleHit, Verdict};
+use super::judge::{Judge, leaves_out, matches_any, test_refs};
+use super::rule::{Rule, is_any};
+use super::{Action, Decision, RuleHit, Verdict};
 use crate::answer::Truth;
 use crate::call::Inheritance;
 use crate::programs::{Route, effect::Access};
@@ -14,7 +14,7 @@ use crate::scan::{Command, Role, Scan, Target};
 use crate::text::printable;
 use crate::word::Word;
 
-pub(super) fn verdict(judge: Judge, action: ScannedAction) -> Option<Verdict> {
+pub(super) fn verdict(judge: Judge, scan: &Scan) -> Option<Verdict> {
     let mut hits = Vec::new();
     let mut record = |rule: &Rule, command: Option<&Command>| {
         if hits.iter().all(|hit: &RuleHit| hit.rule != rule.name) {
@@ -22,12 +22,13 @@ pub(super) fn verdict(judge: Judge, action: ScannedAction) -> Option<Verdict> {
         }
     };
     let mut on_tool = judge.allows(judge.layer.index.on_tool.iter().copied());
-    match (on_tool.find(|rule| judge.is_on(rule)), action) {
-        (_, ScannedAction::PowerShell(_)) => {}
-        (on_tool, ScannedAction::Shell(scan)) => judge.allow_scan(scan, on_tool, &mut record)?,
-        (Some(rule), ScannedAction::Files(_)) => record(rule, None),
-        (None, ScannedAction::Files(targets)) => {
-            for target in targets {
+    match on_tool.find(|rule| judge.is_switched_on(rule)) {
+        on_tool if matches!(judge.request.action, Action::Shell(_) | Action::PowerShell(_)) => {
+            judge.allow_scan(scan, on_tool, &mut record)?;
+        }
+        Some(rule) => record(rule, None),
+        None => {
+            for target in scan.commands().first()?.targets().ok()? {
                 record(judge.allow_target(target, None)?, None);
             }
         }
@@ -35,7 +36,7 @@ pub(super) fn verdict(judge: Judge, action: ScannedAction) -> Option<Verdict> {
     let rule = hits.first()?.rule.clone();
     let message = format!("cmdscan: rule `{}` allows this.", printable(&rule));
     let named = judge.layer.rules.iter().find(|own| own.name == rule);
-    let notice = named.and_then(|rule| Some(printable(rule.get(Key::Notice).first()?).into()));
+    let notice = named.map(|rule| printable(&rule.notice).into_owned()).filter(|it| !it.is_empty());
     Some(Verdict {
         decision: Decision::Allow,
         rule,
@@ -50,10 +51,6 @@ pub(super) fn verdict(judge: Judge, action: ScannedAction) -> Option<Verdict> {
 impl<'a> Judge<'a> {
     fn allows(self, places: impl IntoIterator<Item = usize>) -> impl Iterator<Item = &'a Rule> {
         self.rules(places).filter(|rule| rule.decision == Decision::Allow)
-    }
-
-    fn is_on(self, rule: &Rule) -> bool {
-        rule.is_switched_on(self.layer, self.context)
     }
 
     fn allow_scan(
@@ -74,12 +71,12 @@ impl<'a> Judge<'a> {
             let mut own = None;
             if !command.argv().is_empty() && command.role != Role::Function {
                 let mut rules = self.allows(self.layer.index.candidates(command));
-                let on_tool = on_tool.filter(|rule| !rule.leaves_out(command));
+                let on_tool = on_tool.filter(|rule| !leaves_out(rule, command));
                 own = rules.find(|rule| self.covers(rule, command, targets)).or(on_tool);
                 // A rule on paths is a candidate only for a command that has such effects.
                 own = own.or_else(|| {
                     let mut rules = self.allows(0..self.layer.rules.len());
-                    rules.find(|rule| rule.has(&Key::PATHS) && self.covers(rule, command, targets))
+                    rules.find(|rule| rule.has_paths() && self.covers(rule, command, targets))
                 });
                 record(own?, Some(command));
             }
@@ -98,38 +95,39 @@ impl<'a> Judge<'a> {
     /// The rule that allows this effect, whatever has it.
     fn allow_target(self, target: &Target, by: Option<&Command>) -> Option<&'a Rule> {
         let rules = self.allows(0..self.layer.rules.len());
-        let mut rules = rules.filter(|rule| !by.is_some_and(|command| rule.leaves_out(command)));
-        rules.find(|rule| !rule.needs_command() && self.holds(rule, target) && self.is_on(rule))
+        let mut rules = rules.filter(|rule| !by.is_some_and(|command| leaves_out(rule, command)));
+        rules.find(|rule| {
+            !rule.needs_command() && self.holds(rule, target) && self.is_switched_on(rule)
+        })
     }
 
     fn holds(self, rule: &Rule, target: &Target) -> bool {
-        let keys = Key::PATHS.into_iter().filter(|key| key.concerns(&target.effect));
-        keys.filter(|key| rule.has(&[*key]))
-            .any(|key| rule.paths(key, self.layer, self.context).covers(target))
+        let mut filters = rule.path_filters().filter(|it| it.concerns(target.effect.access));
+        filters.any(|filter| self.paths(rule, filter).covers(target))
     }
 
     fn covers(self, rule: &Rule, command: &Command, targets: &[Target]) -> bool {
-        if rule.leaves_out(command) {
+        if leaves_out(rule, command) {
             return false;
         }
         let is_named = if rule.names_commands() {
             rule.patterns.iter().any(|pattern| is_plainly(pattern, command))
-                || typed(command, self.request.text()).is_some_and(|text| {
-                    let globs = rule.get(Key::Text);
+                || self.as_typed(command).is_some_and(|text| {
+                    let globs = &rule.text;
                     matches_any(globs, &text) == Truth::Yes
                         && keeps_environment(command, &globs.join(" "))
                 })
         } else {
             // A rule on paths alone allows the effect, not whichever program has it.
-            !rule.has(&Key::PATHS)
+            !rule.has_paths()
         };
         let mut reads = targets.iter().filter(|target| target.effect.access == Access::Read);
         is_named
-            && rule.test_repository(command, self.layer) == Truth::Yes
+            && self.test_repository(rule, command) == Truth::Yes
             && stays_on_refs(rule, command)
-            && (!rule.has(&[Key::Reads]) || reads.all(|target| self.holds(rule, target)))
-            && !rule.excepts(&command.via(), self.layer, self.context)
-            && self.is_on(rule)
+            && (rule.reads.is_empty() || reads.all(|target| self.holds(rule, target)))
+            && !self.excepts(rule, &command.via())
+            && self.is_switched_on(rule)
     }
 }
 
@@ -186,12 +184,12 @@ fn keeps_environment(command: &Command, spelt: &str) -> bool {
 
 /// Whether every ref that `command` changes is one of the rule's.
 fn stays_on_refs(rule: &Rule, command: &Command) -> bool {
-    let is_among = |name: &Word, (kind, key)| {
-        name.strip_prefix(kind).is_some_and(|name| matches_any(rule.get(key), &name) == Truth::Yes)
+    let is_among = |name: &Word, (kind, globs): (&str, &Vec<_>)| {
+        name.strip_prefix(kind).is_some_and(|name| matches_any(globs, &name) == Truth::Yes)
     };
-    let kinds = [("refs/heads/", Key::Branch), ("refs/tags/", Key::Tag)];
-    !rule.has(&[Key::Branch, Key::Tag])
-        || rule.test_refs(command) == Truth::Yes
+    let kinds = [("refs/heads/", &rule.branch), ("refs/tags/", &rule.tag)];
+    !rule.has_refs()
+        || test_refs(rule, command) == Truth::Yes
             && command.push().iter().flat_map(|push| push.updates()).all(|update| {
                 update
                     .as_ref()

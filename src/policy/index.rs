@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Decision;
-use super::rule::{Key, Rule};
+use super::rule::Rule;
 use crate::call::program_name;
 use crate::names::quick_hash;
 use crate::programs;
@@ -16,8 +16,8 @@ use crate::word::Word;
 pub(super) struct Index {
     /// Sorted. Two names that share a hash only cost a test.
     named: Vec<Entry>,
-    /// Rules for any command that has an effect of a kind, in the order of [`Key::PATHS`].
-    on_paths: [Vec<usize>; 3],
+    /// Rules for any command that comes to a path.
+    on_paths: Vec<usize>,
     /// Rules for any command.
     general: Vec<usize>,
     /// Rules that ask only for the name of the tool.
@@ -42,17 +42,12 @@ impl Index {
         for (place, rule) in rules.iter().enumerate() {
             index.allows |= rule.decision == Decision::Allow;
             let patterns = rule.patterns.iter().map(|pattern| Entry::of(pattern, place));
-            let texts = rule.get(Key::Text).iter().map(|glob| Entry::of_text(glob, place));
+            let texts = rule.text.iter().map(|glob| Entry::of_text(glob, place));
             let entries: Option<SmallVec<[Entry; 4]>> = patterns.chain(texts).collect();
             match entries.filter(|entries| !entries.is_empty()) {
                 Some(entries) => index.named.extend(entries),
                 None if rule.is_on_tool_alone() => index.on_tool.push(place),
-                None if rule.has(&Key::PATHS) => {
-                    let kinds = Key::PATHS.into_iter().zip(&mut index.on_paths);
-                    kinds
-                        .filter(|(key, _)| rule.has(&[*key]))
-                        .for_each(|(_, list)| list.push(place));
-                }
+                None if rule.has_paths() => index.on_paths.push(place),
                 None => index.general.push(place),
             }
         }
@@ -63,13 +58,14 @@ impl Index {
     /// Every rule that `command` can match, each once and in order.
     pub fn candidates(&self, command: &Command) -> SmallVec<[usize; 8]> {
         let mut found = SmallVec::from_slice(&self.general);
-        for (key, rules) in Key::PATHS.into_iter().zip(&self.on_paths) {
-            let has_effect = || command.effects().iter().any(|effect| key.concerns(effect));
-            // `git grep` and `pandoc .env` have no effect, and may still come to a rule's paths.
-            let may_have = || command.git().is_some() || !command.unexplained_words().is_empty();
-            if !rules.is_empty() && (has_effect() || may_have()) {
-                found.extend_from_slice(rules);
-            }
+        // `git grep` and `pandoc .env` have no effect, and may still come to a rule's paths.
+        let may_touch = || {
+            !command.effects().is_empty()
+                || command.git().is_some()
+                || !command.unexplained_words().is_empty()
+        };
+        if !self.on_paths.is_empty() && may_touch() {
+            found.extend_from_slice(&self.on_paths);
         }
         if let Some(program) = command.program() {
             let own = self.of_program(program);

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use smol_str::SmolStr;
+use toml::Spanned;
 
-use super::document::{self, Checked, Table};
+use super::document::{Document, WrapperTable};
 use super::index::Index;
-use super::rule::{OnUnknown, Rule};
+use super::rule::{OnUnknown, Rule, in_project};
 use super::scope::Scope;
 use super::{PROJECT_FILE, PolicyError, STARTER};
 use crate::world::{Context, Wrapper, is_missing};
@@ -24,8 +25,9 @@ pub(super) struct Layer {
     pub base: PathBuf,
     pub on_unknown: Option<OnUnknown>,
     pub context_files: Vec<SmolStr>,
-    /// The names in `disable`, each with the byte at which it stands.
-    pub disabled: Vec<(SmolStr, usize)>,
+    /// The names in `disable`, and the byte at which they start.
+    pub disabled: Vec<SmolStr>,
+    pub disabled_at: usize,
     pub rules: Vec<Rule>,
     pub index: Index,
     pub scopes: Vec<Scope>,
@@ -82,57 +84,39 @@ impl Layer {
         origin: Origin,
         projects: &[&Path],
     ) -> Result<Layer, PolicyError> {
-        let text = Arc::new(text);
-        let mut layer = Layer {
+        let invalid = |at, message: String| {
+            PolicyError::new(file, Some(line_at(text.as_bytes(), at)), message)
+        };
+        let document = Document::parse(&text).map_err(|error| invalid(error.at, error.message))?;
+        let rule = |table: Spanned<Rule>| {
+            let mut rule = Rule { at: table.span().start, ..table.into_inner() };
+            rule.place(projects).map_err(|error| invalid(rule.at, error.to_string()))?;
+            Ok(rule)
+        };
+        let scope = |table: Spanned<Scope>| {
+            let (at, path) = (table.span().start, in_project(&table.get_ref().path, projects[0]));
+            Scope { at, path, ..table.into_inner() }
+        };
+        let wrapper = |table: Spanned<WrapperTable>| {
+            let (at, wrapper) = (table.span().start, Wrapper::from(table.into_inner()));
+            wrapper.validate().map_err(|error| invalid(at, error.to_string()))?;
+            Ok(wrapper)
+        };
+        let rules: Vec<_> = document.rule.into_iter().map(rule).collect::<Result<_, _>>()?;
+        Ok(Layer {
             origin,
             file: file.into(),
             base: file.parent().unwrap_or(file).into(),
-            on_unknown: None,
-            context_files: Vec::new(),
-            disabled: Vec::new(),
-            rules: Vec::with_capacity(memchr::memchr_iter(b'[', text.as_bytes()).count() / 2),
-            index: Index::default(),
-            scopes: Vec::new(),
-            wrappers: Vec::new(),
-            text: text.clone(),
-        };
-        match document::read(&text, &mut |table| layer.add(table, projects)) {
-            Ok(()) => Ok(Layer { index: Index::of(&layer.rules), ..layer }),
-            Err(error) => Err(PolicyError::new(file, Some(layer.line(error.at)), error.message)),
-        }
-    }
-
-    fn add(&mut self, table: &Table, projects: &[&Path]) -> Checked {
-        match &*table.name.text {
-            "" => return self.add_settings(table),
-            "rule" => self.rules.push(Rule::read(table, projects)?),
-            "scope" => self.scopes.push(Scope::read(table, projects[0])?),
-            "wrapper" => self.wrappers.push(wrapper(table)?),
-            _ => return Err(table.name.unknown("table", "rule scope wrapper")),
-        }
-        Ok(())
-    }
-
-    fn add_settings(&mut self, table: &Table) -> Checked {
-        for field in &table.fields {
-            match &*field.key.text {
-                "on_unknown" => self.on_unknown = Some(OnUnknown::read(field)?),
-                "context_files" => {
-                    self.context_files =
-                        field.list()?.iter().map(|file| (*file.text).into()).collect();
-                }
-                "disable" => {
-                    let names = field.list()?.iter();
-                    self.disabled = names.map(|name| ((*name.text).into(), name.at)).collect();
-                }
-                "rule" | "scope" | "wrapper" if field.values.is_empty() => {}
-                "name" | "match" | "decision" | "rule" => {
-                    return Err(field.key.error("a rule starts with the line `[[rule]]`"));
-                }
-                _ => return Err(field.key.unknown("setting", "on_unknown context_files disable")),
-            }
-        }
-        Ok(())
+            on_unknown: document.on_unknown,
+            context_files: document.context_files,
+            disabled_at: document.disable.as_ref().map_or(0, |names| names.span().start),
+            disabled: document.disable.map_or_else(Vec::new, |names| names.into_inner().0),
+            index: Index::of(&rules),
+            rules,
+            scopes: document.scope.into_iter().map(scope).collect(),
+            wrappers: document.wrapper.into_iter().map(wrapper).collect::<Result<_, _>>()?,
+            text: Arc::new(text),
+        })
     }
 
     /// The same file with `rule` as its one rule.
@@ -148,10 +132,6 @@ impl Layer {
             self.index = Index::of(&self.rules);
         }
         taken
-    }
-
-    pub fn disables(&self, rule: &str) -> bool {
-        self.disabled.iter().any(|(name, _)| name == rule)
     }
 
     pub fn is_trusted(&self) -> bool {
@@ -171,20 +151,4 @@ impl Layer {
 
 fn line_at(text: &[u8], at: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &text[..at.min(text.len())]).count()
-}
-
-fn wrapper(table: &Table) -> Checked<Wrapper> {
-    let mut wrapper = Wrapper::default();
-    for field in &table.fields {
-        if !Wrapper::KEYS.contains(&&*field.key.text) {
-            return Err(field.key.unknown("key", &Wrapper::KEYS.join(" ")));
-        }
-        let values: Vec<_> = field.values.iter().map(|value| &*value.text).collect();
-        wrapper.set(&field.key.text, &values).map_err(|problem| field.key.error(problem))?;
-    }
-    if wrapper.name.is_empty() {
-        return Err(table.lacks("name", "\"with-secrets\""));
-    }
-    wrapper.validate().map_err(|error| table.name.error(error))?;
-    Ok(wrapper)
 }

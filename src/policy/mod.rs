@@ -17,9 +17,9 @@ mod document;
 mod error;
 mod guarded;
 mod index;
+mod judge;
 mod layer;
 mod listing;
-mod paths;
 mod powershell;
 mod protection;
 mod request;
@@ -50,7 +50,7 @@ pub use verdict::{Decision, RuleHit, Verdict};
 pub use workspace::{Workspace, WorkspaceError};
 
 use self::layer::{Layer, Origin};
-use self::rule::{Key, Rule};
+use self::rule::Rule;
 use crate::world::Context;
 
 /// The name of a project's policy file.
@@ -150,7 +150,7 @@ impl Policy {
         if let Some(users) = self.layer(Origin::User) {
             let status = |rule: &Rule| match &rule.name {
                 name if users.rules.iter().any(|own| own.name == *name) => RuleStatus::Replaced,
-                name if users.disables(name) => RuleStatus::Disabled,
+                name if users.disabled.contains(name) => RuleStatus::Disabled,
                 _ => RuleStatus::InForce,
             };
             let off = layer.take_rules(|rule| status(rule) != RuleStatus::InForce);
@@ -197,11 +197,8 @@ impl Policy {
         let mut paths: Vec<_> = user_file(context).into_iter().chain(places).collect();
         for layer in &self.layers {
             paths.push(layer.file.clone());
-            for rule in layer.rules.iter().filter(|rule| rule.has(&[Key::WhenFile, Key::ExceptVia]))
-            {
-                let files = rule.get(Key::WhenFile).iter().chain(rule.get(Key::ExceptVia));
-                paths.extend(files.map(|file| layer.locate(file, context)));
-            }
+            let files = layer.rules.iter().flat_map(|it| it.when_file.iter().chain(&it.except_via));
+            paths.extend(files.map(|file| layer.locate(file, context)));
         }
         paths.dedup();
         paths.extend(self.protected.iter().flat_map(|paths| paths()));
@@ -222,7 +219,7 @@ impl Policy {
     /// The `tool` globs of every rule. A host must send the hook the tools that they match.
     pub fn tools(&self) -> impl Iterator<Item = &str> {
         let rules = self.layers.iter().flat_map(|layer| &layer.rules);
-        rules.flat_map(|rule| rule.get(Key::Tool)).map(|glob| glob.as_str())
+        rules.flat_map(|rule| &rule.tool).map(|glob| glob.as_str())
     }
 }
 

@@ -14,16 +14,18 @@ use crate::world::Context;
 /// Stands for any PowerShell variable or expression. No environment is expected to define it.
 const UNKNOWN: &str = "\"$powershell_value\"";
 
-/// The plain commands of `text`, and one gap for all the rest.
+/// The plain commands of `text`, and a first gap that stands for all the rest.
 pub(super) fn scan(text: &str, context: &Context) -> Scan {
     let bash = as_bash(text);
     let reason = Cause::InlineCode.because("PowerShell is judged only by what is plain to see");
     let gap = Gap { span: Span::new(0, bash.len()), reason, chain: CallChain::default() };
-    Scan { gaps: vec![gap], ..crate::scan(&bash, context) }
+    let mut scan = crate::scan(&bash, context);
+    scan.gaps.insert(0, gap);
+    scan
 }
 
 /// One bash command on a line for each statement of `text`.
-pub(super) fn as_bash(text: &str) -> String {
+fn as_bash(text: &str) -> String {
     let mut chars = text.chars().peekable();
     let (mut bash, mut words) = (String::new(), Vec::new());
     while let Some(&c) = chars.peek() {

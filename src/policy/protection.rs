@@ -5,8 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::decide::{ScannedAction, is_run};
 use super::guarded::Guarded;
+use super::judge::is_run;
 use super::rule::OnUnknown;
 use super::violation::{Part, RuleText, Violations};
 use super::{Decision, PROJECT_FILE};
@@ -16,7 +16,7 @@ use crate::options::Spec;
 use crate::programs;
 use crate::programs::effect::{Access, Effect};
 use crate::programs::git::{self, Replacement};
-use crate::scan::{Command, Gap, Role, Target};
+use crate::scan::{Command, Gap, Role, Scan, Target};
 use crate::word::Word;
 use crate::world::{Context, Entry};
 
@@ -26,23 +26,15 @@ const ONLY_READ: &str = "To look at the file, use `cat` or the tool for reading.
 impl Guarded<'_> {
     pub fn check<'b>(
         &self,
-        action: ScannedAction<'b>,
+        scan: &'b Scan,
         on_unknown: OnUnknown,
         violations: &mut Violations<'b>,
     ) {
-        let text = violations.source;
+        let (text, is_exact) = (violations.request.text(), violations.request.is_exact());
         let mut raise = |truth, rule_text, part| {
             if truth != Truth::No {
                 violations.raise(truth, rule_text, part, on_unknown);
             }
-        };
-        let scan = match action {
-            ScannedAction::Files(targets) => {
-                return targets.iter().for_each(|target| {
-                    raise(self.changed_by(target, None), rule_text(), Part::File(&target.effect))
-                });
-            }
-            ScannedAction::Shell(scan) | ScannedAction::PowerShell(scan) => scan,
         };
         for command in scan.commands().iter().filter(|command| !command.is_elsewhere()) {
             let certain = || is_run(command);
@@ -73,11 +65,10 @@ impl Guarded<'_> {
             }
         }
         let is_typed = |gap: &&Gap| gap.via().iter().all(|step| step.file().is_none());
-        if let Some(gap) = scan.gaps().iter().find(is_typed)
+        if let Some(gap) = scan.gaps().iter().skip(usize::from(!is_exact)).find(is_typed)
             && (text.contains("cmdscan") && text.contains("install") || self.is_any_named())
         {
-            let part =
-                if let ScannedAction::Shell(_) = action { Part::Gap(gap) } else { Part::Tool };
+            let part = if is_exact { Part::Gap(gap) } else { Part::Tool };
             raise(Truth::Unknown(gap.reason().clone()), rule_text(), part);
         }
     }

@@ -103,11 +103,16 @@ impl Request {
         match &self.action {
             Action::PowerShell(text) => powershell::scan(text, context),
             Action::Files(effects) => {
-                let commands = vec![Command::of_file_tool(&self.tool, effects.clone(), context)];
+                let commands = vec![Command::of_file_tool(&self.tool, effects, context)];
                 Scan { commands, ..crate::scan("", context) }
             }
             Action::Shell(_) | Action::Other => crate::scan(self.text(), context),
         }
+    }
+
+    /// Whether its scan is of its own text. That of PowerShell is of a rough translation.
+    pub(super) fn is_exact(&self) -> bool {
+        !matches!(self.action, Action::PowerShell(_))
     }
 
     /// The text that it runs, if any.

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use smol_str::SmolStr;
 
-use super::decide::{Judge, with_scanned_action};
+use super::judge::{Judge, matches_any};
 use super::layer::{Layer, Origin};
-use super::rule::{Key, OnUnknown, Rule, matches_any};
+use super::rule::{OnUnknown, Rule};
 use super::scope::{ScopeSet, Standing};
 use super::violation::Violations;
 use super::{Action, Decision, Policy, Request, allow};
 use crate::answer::Truth;
-use crate::query::Query;
+use crate::query::{Filter, Query};
 use crate::text::printable;
 use crate::world::Context;
 
@@ -64,12 +64,12 @@ impl Policy {
                     &layer.base
                 });
                 let about = |text: String| remark(rule.at, format!("rule `{}` {text}", rule.name));
-                let alone = layer.with_only(rule.without(&[Key::WhenFile, Key::AgentType]));
-                for key in [Key::Matches, Key::Skips] {
-                    for example in rule.get(key) {
+                let always = Rule { when_file: Vec::new(), agent_type: Vec::new(), ..rule.clone() };
+                let alone = layer.with_only(always);
+                for (examples, should_match) in [(&rule.matches, true), (&rule.skips, false)] {
+                    for example in examples {
                         review.examples += 1;
-                        let failure =
-                            self.try_example(&alone, example, key == Key::Matches, context);
+                        let failure = self.try_example(&alone, example, should_match, context);
                         review.failures.extend(failure.map(about));
                     }
                 }
@@ -90,23 +90,17 @@ impl Policy {
         context: &Context,
     ) -> Option<String> {
         let rule = layer.rules.first()?;
-        let request = match rule.get(Key::Tool).first() {
+        let request = match rule.tool.first() {
             Some(_) if rule.is_on_tool_alone() => Request::new(example, Action::Other),
             Some(tool) => Request::new(tool.replace('*', ""), Action::Shell(example.into())),
             None => Request::shell(example),
         };
         let request = &request.by(rule.caller.unwrap_or_default());
         let judge = Judge { layer, request, context, on_unknown: OnUnknown::Ask };
-        let verdict = with_scanned_action(
-            request,
-            context,
-            |text| self.scan(text, context),
-            |action| {
-                let mut violations = Violations::new(&request.tool, request.text());
-                judge.check(action, &mut violations);
-                violations.into_verdict().or_else(|| allow::verdict(judge, action))
-            },
-        );
+        let scan = request.scan(&self.extend(context, |_| true));
+        let mut violations = Violations::new(request, &scan);
+        judge.check(&scan, &mut violations);
+        let verdict = violations.into_verdict().or_else(|| allow::verdict(judge, &scan));
         let verb = if should_match { "match" } else { "skip" };
         match verdict {
             Some(verdict) if verdict.unknown => {
@@ -129,18 +123,19 @@ impl Policy {
         }
         flaws.extend(self.clash_with_built_in(layer, rule));
         for script in rule
-            .get(Key::ExceptVia)
+            .except_via
             .iter()
             .filter(|script| is_absent(&layer.locate(script, context), context))
         {
             flaws.push(format!("excepts {script}, which does not exist"));
         }
-        let paths = rule.get(Key::Repo).iter().filter(|name| name.starts_with(['.', '/', '~']));
+        let paths = rule.repo.iter().filter(|name| name.starts_with(['.', '/', '~']));
         for path in paths.filter(|path| is_absent(&layer.locate(path, context), context)) {
             flaws.push(format!("names the repository {path}, which does not exist"));
         }
-        let narrows = [Key::Tool, Key::AgentType, Key::WhenFile];
-        let is_narrowed = rule.needs_command() || rule.has(&narrows) || rule.has(&Key::PATHS);
+        let narrows =
+            [&rule.tool, &rule.agent_type, &rule.when_file].iter().any(|it| !it.is_empty());
+        let is_narrowed = rule.needs_command() || narrows || rule.has_paths();
         if !is_narrowed && rule.patterns.is_empty() && rule.caller.is_none() {
             flaws.push("applies to every command; write `match = \"*\"` if that is meant".into());
         }
@@ -166,7 +161,7 @@ impl Policy {
         let project = if layer.is_trusted() { &self.project } else { &layer.base };
         let built_in = Layer::built_in(project, project);
         let original = built_in.rules.iter().find(|original| original.name == rule.name)?;
-        Some(String::from(match (rule.decides_like(original), layer.origin) {
+        Some(String::from(match (rule.conditions() == original.conditions(), layer.origin) {
             (true, Origin::User) => {
                 "is a copy of a starter rule, and keeps the built-in rule's improvements from you; \
                  delete it"
@@ -186,7 +181,7 @@ impl Policy {
             flaws.push((0, "no rule and no scope is in force, not even a built-in rule".into()));
         }
         let built_in = Layer::built_in(&self.project, &self.project);
-        for (name, at) in &layer.disabled {
+        for name in &layer.disabled {
             let why = match layer.origin {
                 _ if built_in.rules.iter().all(|rule| rule.name != *name) => {
                     "no built-in rule has that name; `cmdscan rules` lists them"
@@ -197,7 +192,7 @@ impl Policy {
                 }
                 _ => continue,
             };
-            flaws.push((*at, format!("disabling `{name}` has no effect: {why}")));
+            flaws.push((layer.disabled_at, format!("disabling `{name}` has no effect: {why}")));
         }
         for name in &layer.context_files {
             let why = match self.context_file(layer, name, context) {
@@ -231,46 +226,47 @@ fn is_absent(path: &Path, context: &Context) -> bool {
 
 /// Whether `wide` is certain to stop all that `allow` is about.
 fn shadows((layer, wide): (&Layer, &Rule), (own, allow): (&Layer, &Rule)) -> bool {
-    let includes = |key| {
-        let is_within =
-            |value: &SmolStr| matches_any(wide.get(key), &value.as_str().into()) == Truth::Yes;
-        !wide.has(&[key]) || allow.has(&[key]) && allow.get(key).iter().all(is_within)
+    let includes = |globs: &[SmolStr], values: &[SmolStr]| {
+        let is_within = |value: &SmolStr| matches_any(globs, &value.as_str().into()) == Truth::Yes;
+        globs.is_empty() || !values.is_empty() && values.iter().all(is_within)
     };
     let wide_queries = queries(wide, layer);
     let is_covered = |query: &Query| wide_queries.iter().any(|wide| wide.covers(query));
     let has_its_text = allow.patterns.is_empty()
-        && wide.has(&[Key::Text])
-        && includes(Key::Text)
-        && !wide.has(&FILTERS);
+        && !wide.text.is_empty()
+        && includes(&wide.text, &allow.text)
+        && Filter::ALL.into_iter().all(|filter| wide.filter(filter).is_empty());
     wide.decision != Decision::Allow
-        && !wide.has(&[Key::ExceptVia])
+        && wide.except_via.is_empty()
         && wide.unless.is_empty()
         && wide.caller.is_none_or(|caller| allow.caller == Some(caller))
-        && [Key::Tool, Key::AgentType, Key::WhenFile].into_iter().all(includes)
+        && includes(&wide.tool, &allow.tool)
+        && includes(&wide.agent_type, &allow.agent_type)
+        && includes(&wide.when_file, &allow.when_file)
         && (wide.is_on_tool_alone() || !allow.is_on_tool_alone())
         && (has_its_text || queries(allow, own).iter().all(is_covered))
 }
 
-const FILTERS: [Key; 6] = [Key::Repo, Key::Branch, Key::Tag, Key::Reads, Key::Writes, Key::Deletes];
-
 /// Queries of which one matches whatever `rule` does. A `text` is read as the pattern that it spells.
 fn queries(rule: &Rule, layer: &Layer) -> Vec<Query> {
-    let texts = rule.get(Key::Text).iter().filter(|_| rule.decision == Decision::Allow);
+    let texts = rule.text.iter().filter(|_| rule.decision == Decision::Allow);
     let texts = texts.map(|text| Query::parse(text).unwrap_or_else(|_| Query::any()));
     let mut queries: Vec<_> = rule.patterns.iter().cloned().map(Query::from).chain(texts).collect();
     if !rule.names_commands() {
         queries.push(Query::any());
     }
-    for alternatives in
-        [&FILTERS[..1], &FILTERS[1..3], &FILTERS[3..]].into_iter().filter(|keys| rule.has(keys))
-    {
-        let narrowed = |key: &Key| {
+    // Within each of these groups, a rule needs only one of the keys to hold.
+    for group in [&[Filter::Repo][..], &[Filter::Branch, Filter::Tag], &Filter::ON_PATHS] {
+        let mut narrowed = Vec::new();
+        for &filter in group.iter().filter(|filter| !rule.filter(**filter).is_empty()) {
             let narrow = |query: &Query| {
-                rule.get(*key).iter().fold(query.clone(), |query, value| key.narrow(query, value))
+                rule.filter(filter).iter().fold(query.clone(), |it, value| it.with(filter, value))
             };
-            queries.iter().map(narrow).collect::<Vec<_>>()
-        };
-        queries = alternatives.iter().filter(|key| rule.has(&[**key])).flat_map(narrowed).collect();
+            narrowed.extend(queries.iter().map(narrow));
+        }
+        if !narrowed.is_empty() {
+            queries = narrowed;
+        }
     }
     queries.into_iter().map(|query| query.relative_to(&layer.base)).collect()
 }

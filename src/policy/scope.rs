@@ -3,16 +3,18 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use smol_str::SmolStr;
 
-use super::document::{Checked, Table};
+use super::document::{any_number, one};
 use super::layer::Layer;
 use crate::answer::Known;
 use crate::programs::git::Repository;
 use crate::world::{Context, Entry};
 
 /// How far an agent may go in a scope, from least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Level {
     /// It may be read.
     Read,
@@ -34,36 +36,22 @@ impl Level {
 }
 
 /// One `[[scope]]`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Scope {
+    #[serde(deserialize_with = "one")]
     pub path: SmolStr,
-    /// Where it starts in its file.
-    pub at: usize,
+    #[serde(rename = "access")]
     pub level: Level,
+    #[serde(default = "main_branches", deserialize_with = "any_number")]
     pub protected: Vec<SmolStr>,
+    /// The byte at which it starts in its file.
+    #[serde(skip)]
+    pub at: usize,
 }
 
-impl Scope {
-    pub fn read(table: &Table, project: &Path) -> Checked<Scope> {
-        let (mut path, mut level) = (None, None);
-        let mut protected = vec!["main".into(), "master".into()];
-        for field in &table.fields {
-            match &*field.key.text {
-                "path" => path = Some(super::rule::in_project(&field.one()?.text, project)),
-                "access" => {
-                    let meanings = [Level::Read, Level::WriteLocal, Level::WritePush];
-                    level = Some(field.choice("read write-local write-push", &meanings)?);
-                }
-                "protected" => {
-                    protected = field.list()?.iter().map(|name| (*name.text).into()).collect()
-                }
-                _ => return Err(field.key.unknown("key", "path access protected")),
-            }
-        }
-        let path = path.ok_or_else(|| table.lacks("path", "\"../lib\""))?;
-        let level = level.ok_or_else(|| table.lacks("access", "\"read\""))?;
-        Ok(Scope { path, at: table.name.at, level, protected })
-    }
+fn main_branches() -> Vec<SmolStr> {
+    vec!["main".into(), "master".into()]
 }
 
 /// A scope, and where it is without links.

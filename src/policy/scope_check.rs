@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::Decision;
-use super::decide::{ScannedAction, is_run};
+use super::judge::is_run;
 use super::rule::OnUnknown;
 use super::scope::{Level, ScopeSet, Standing, top_of};
 use super::violation::{Part, RuleText, Violations};
@@ -15,7 +15,7 @@ use crate::programs;
 use crate::programs::gh::Gh;
 use crate::programs::git::{Class, Git, Push, Repository, Url};
 use crate::query::has_remote;
-use crate::scan::{Command, Role};
+use crate::scan::{Command, Role, Scan};
 use crate::word::Word;
 use crate::world::Entry;
 
@@ -49,10 +49,11 @@ impl ScopeViolation {
 impl ScopeSet<'_> {
     pub fn check<'a>(
         &self,
-        action: ScannedAction<'a>,
+        scan: &'a Scan,
         on_unknown: OnUnknown,
         violations: &mut Violations<'a>,
     ) {
+        let is_exact = violations.request.is_exact();
         let mut raise = |within: Within, part: Part<'a>| {
             let (mut truth, rule_text, on_unknown) = match within {
                 Ok(()) => return,
@@ -60,9 +61,7 @@ impl ScopeSet<'_> {
                     let rule_text = RuleText { reason: reason.into(), instead: STAY, ..SCOPE };
                     (Truth::Yes, rule_text, on_unknown)
                 }
-                Err(ScopeViolation::Unknown(_))
-                    if matches!(action, ScannedAction::PowerShell(_)) =>
-                {
+                Err(ScopeViolation::Unknown(_)) if !is_exact => {
                     return;
                 }
                 Err(ScopeViolation::Unknown(why)) => (Truth::Unknown(why), SCOPE, on_unknown),
@@ -77,14 +76,6 @@ impl ScopeSet<'_> {
                     .and(|| effect.map_or(Truth::Yes, Effect::happens));
             }
             violations.raise(truth, rule_text, part, on_unknown);
-        };
-        let scan = match action {
-            ScannedAction::Files(targets) => {
-                return targets
-                    .iter()
-                    .for_each(|target| raise(self.effect(target), Part::File(&target.effect)));
-            }
-            ScannedAction::Shell(scan) | ScannedAction::PowerShell(scan) => scan,
         };
         for command in scan.commands() {
             raise(self.command(command), Part::Command(command, None));

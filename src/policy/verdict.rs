@@ -5,7 +5,8 @@ use std::fmt;
 use crate::query::Finding;
 
 /// What is to happen to a tool call. Decisions are ordered, so the strictest of several is `max`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Decision {
     /// It runs without the host's own prompt.
     Allow,

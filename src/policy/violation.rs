@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use super::rule::{Key, OnUnknown, Rule};
-use super::{Decision, RuleHit, Verdict};
+use super::rule::{OnUnknown, Rule};
+use super::{Decision, Request, RuleHit, Verdict};
 use crate::answer::{Reason, Truth};
 use crate::programs::{self, ParsedArguments, effect::Effect};
-use crate::scan::{Command, Gap, Mask};
+use crate::scan::{Command, Gap, Mask, Role, Scan};
 use crate::text::{printable, redact, shortened};
 use crate::word::Word;
 
@@ -33,7 +33,6 @@ pub(super) struct RuleText<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Part<'a> {
     Tool,
-    File(&'a Effect),
     Command(&'a Command, Option<&'a Effect>),
     Gap(&'a Gap),
     /// A program that PowerShell text mentions.
@@ -43,11 +42,8 @@ pub(super) enum Part<'a> {
 /// The objections to one request: for each rule, its strongest.
 #[derive(Debug)]
 pub(super) struct Violations<'a> {
-    /// The shell text, which the spans of gaps refer to.
-    pub source: &'a str,
-    /// All that the text runs.
-    pub commands: &'a [Command],
-    tool: &'a str,
+    pub request: &'a Request,
+    scan: &'a Scan,
     all: Vec<Violation<'a>>,
 }
 
@@ -67,15 +63,15 @@ impl<'a> From<&'a Rule> for RuleText<'a> {
             decision: rule.decision,
             reason: rule.reason.as_str().into(),
             instead: &rule.instead,
-            notice: rule.get(Key::Notice).first().map(|notice| notice.as_str()),
+            notice: Some(rule.notice.as_str()).filter(|notice| !notice.is_empty()),
             advice: None,
         }
     }
 }
 
 impl<'a> Violations<'a> {
-    pub fn new(tool: &'a str, source: &'a str) -> Violations<'a> {
-        Violations { source, commands: &[], tool, all: Vec::new() }
+    pub fn new(request: &'a Request, scan: &'a Scan) -> Violations<'a> {
+        Violations { request, scan, all: Vec::new() }
     }
 
     /// Records that `rule_text` applies to `part`, as far as `truth` says.
@@ -184,7 +180,7 @@ impl<'a> Violations<'a> {
     /// What to say if `part` touches its paths only when an earlier `cd` has not worked.
     fn after_failed_cd(&self, part: &Part) -> Option<String> {
         let &Part::Command(command, effect) = part else { return None };
-        let at = self.commands.iter().position(|own| std::ptr::eq(own, command))?;
+        let at = self.scan.commands.iter().position(|own| std::ptr::eq(own, command))?;
         let is_twin = |other: &&Command| {
             (other.span, other.program()) == (command.span, command.program())
                 && other.cwd() != command.cwd()
@@ -193,8 +189,8 @@ impl<'a> Violations<'a> {
                     None => other.argv() != command.argv(),
                 }
         };
-        self.commands[at.saturating_sub(1)..].iter().take(3).find(is_twin)?;
-        let cd = self.commands[..at].iter().rfind(|other| {
+        self.scan.commands[at.saturating_sub(1)..].iter().take(3).find(is_twin)?;
+        let cd = self.scan.commands[..at].iter().rfind(|other| {
             matches!(other.program(), Some("cd" | "pushd")) && other.cwd() == command.cwd()
         })?;
         Some(format!(
@@ -205,11 +201,15 @@ impl<'a> Violations<'a> {
 
     fn describe(&self, part: &Part) -> String {
         match part {
-            Part::Tool => format!("this call of {}", printable(self.tool)),
-            Part::File(effect) => format!("this call of {}, which {effect}", printable(self.tool)),
+            Part::Tool => format!("this call of {}", printable(&self.request.tool)),
+            Part::Command(command, effect) if command.role == Role::FileTool => {
+                let effect = effect.map(|effect| format!(", which {effect}"));
+                self.describe(&Part::Tool) + &effect.unwrap_or_default()
+            }
             Part::Mention(program) => format!("the use of {}", printable(program)),
             Part::Gap(gap) => {
-                let text = self.source.get(gap.span().range()).unwrap_or(self.source);
+                let text = self.request.text();
+                let text = text.get(gap.span().range()).unwrap_or(text);
                 format!("`{}`{}", shortened(&printable(&redact(text)), MAX_QUOTE_LENGTH), gap.chain)
             }
             Part::Command(command, effect) => {

@@ -5,6 +5,7 @@
 
 use std::cell::LazyCell;
 
+use super::Filter;
 use crate::answer::{Cause, Truth};
 use crate::fs::Paths;
 use crate::fs::effect::{Access, Effect};
@@ -15,11 +16,9 @@ use crate::word::Word;
 const SEPARATORS: &str = "=,:;@|<>()\"' \t\n";
 
 /// Unknown if an unexplained argument of `command` names one of the `paths`, and otherwise no.
-///
-/// With `itself`, a path that is only inside one of them does not count.
 pub(crate) fn test<'a>(
     command: &Command,
-    itself: bool,
+    filter: Filter,
     paths: impl FnOnce() -> Paths<'a>,
 ) -> Truth {
     let (paths, files) = (LazyCell::new(paths), LazyCell::new(|| command.call.files()));
@@ -27,9 +26,8 @@ pub(crate) fn test<'a>(
         let path = command.call.path(&command.call.expand_home(name));
         let effect = Effect::new(Access::Write, path.clone());
         let Ok(targets) = files.targets(&[effect], &command.call) else { return false };
-        let test = if itself { Paths::hit_by } else { Paths::touched_by };
         // A plain word such as `build` is taken for a path only if there may be one.
-        targets.iter().any(|target| test(&paths, target) == Truth::Yes)
+        targets.iter().any(|target| filter.test(&paths, target) == Truth::Yes)
             && (name.marked().contains(['.', '/']) || files.exists(&path) != Truth::No)
     };
     let words = command.unexplained_words();

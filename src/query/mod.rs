@@ -1,6 +1,7 @@
 //! Questions about a [`Scan`](crate::Scan): a pattern, and filters that narrow it.
 
 mod error;
+mod filter;
 mod finding;
 pub(crate) mod mentions;
 mod pattern;
@@ -14,17 +15,18 @@ use std::str::FromStr;
 
 use smol_str::SmolStr;
 
-pub(crate) use crate::fs::{Doubt, Paths};
 pub use crate::fs::{escape_glob, literal_glob};
 pub use error::PatternError;
 pub(crate) use error::check_filter;
+pub(crate) use filter::Filter;
 pub use finding::{Finding, Hit};
 pub(crate) use pattern::{Pattern, main_name};
 pub(crate) use refs::{has_remote, in_repository, on_branch, on_tag};
 
 use crate::answer::Truth;
 use crate::fs as glob;
-use crate::programs::effect::{Access, Effect};
+use crate::fs::Paths;
+use crate::fs::effect::Effect;
 use crate::scan::{Command, Target};
 use crate::text::printable;
 use crate::world::Context;
@@ -51,46 +53,6 @@ pub struct Query {
     /// The values of each [`Filter`].
     filters: [Vec<SmolStr>; Filter::ALL.len()],
     base: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Filter {
-    Reads,
-    Writes,
-    Deletes,
-    Repo,
-    Branch,
-    Tag,
-}
-
-impl Filter {
-    const ALL: [Filter; 6] =
-        [Filter::Reads, Filter::Writes, Filter::Deletes, Filter::Repo, Filter::Branch, Filter::Tag];
-
-    fn name(self) -> &'static str {
-        match self {
-            Filter::Reads => "reads",
-            Filter::Writes => "writes",
-            Filter::Deletes => "deletes",
-            Filter::Repo => "repo",
-            Filter::Branch => "branch",
-            Filter::Tag => "tag",
-        }
-    }
-
-    /// Whether this is a filter on paths, and about this kind of access.
-    fn concerns(self, access: Access) -> bool {
-        match self {
-            Filter::Reads => access == Access::Read,
-            Filter::Writes => access != Access::Read,
-            Filter::Deletes => access == Access::Delete,
-            Filter::Repo | Filter::Branch | Filter::Tag => false,
-        }
-    }
-
-    fn is_on_paths(self) -> bool {
-        self.concerns(Access::Read) || self.concerns(Access::Delete)
-    }
 }
 
 impl Query {
@@ -172,7 +134,7 @@ impl Query {
         })
     }
 
-    fn with(mut self, filter: Filter, value: &str) -> Query {
+    pub(crate) fn with(mut self, filter: Filter, value: &str) -> Query {
         self.filters[filter as usize].push(value.into());
         self
     }
@@ -192,7 +154,7 @@ impl Query {
             Filter::Tag => Truth::any(values.iter().map(|glob| on_tag(command, glob))),
             _ => self.test_effects(filter, command).or(|| {
                 let paths = || self.paths(filter, command.call.context());
-                mentions::test(command, filter == Filter::Deletes, paths)
+                mentions::test(command, filter, paths)
             }),
         };
         self.pattern.test(command).and(|| Truth::all(self.given().map(holds)))
@@ -214,9 +176,8 @@ impl Query {
 
     fn test_paths(&self, filter: Filter, targets: &[Target], context: &Context) -> Truth {
         let paths = self.paths(filter, context);
-        let test = if filter == Filter::Deletes { Paths::hit_by } else { Paths::touched_by };
         let concerned = targets.iter().filter(|target| filter.concerns(target.effect.access));
-        Truth::any(concerned.map(|target| test(&paths, target)))
+        Truth::any(concerned.map(|target| filter.test(&paths, target)))
     }
 
     /// The first effect of `command` for which a filter on paths holds.

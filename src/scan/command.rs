@@ -45,6 +45,8 @@ pub(crate) enum Role {
     Builtin,
     /// It calls a function of the text's own, so its name says nothing about what it does.
     Function,
+    /// No shell has a part in it: it stands for a call of a host's own tool, such as `Read`.
+    FileTool,
 }
 
 impl Command {
@@ -58,12 +60,13 @@ impl Command {
         Command { call, span, chain, role, doubt, facts: OnceLock::new() }
     }
 
-    /// A call of a host's file tool. As with a function, its name is no program's.
-    pub(crate) fn of_file_tool(name: &str, effects: Vec<Effect>, context: &Context) -> Command {
+    /// A call of a host's file tool.
+    pub(crate) fn of_file_tool(name: &str, effects: &[Effect], context: &Context) -> Command {
+        let effects: Vec<_> = effects.iter().filter(|it| !it.is_on_stream()).cloned().collect();
         let call = Arc::new(Call::new(vec![name.into()], context));
         let facts = Box::new(Facts { effects: effects.into(), ..Facts::default() }).into();
         let command =
-            Command::new(call, Span::new(0, 0), CallChain::default(), Role::Function, None);
+            Command::new(call, Span::new(0, 0), CallChain::default(), Role::FileTool, None);
         Command { facts, ..command }
     }
 
@@ -76,7 +79,7 @@ impl Command {
     ///
     /// A call of a shell function has none: the commands of its body follow it.
     pub fn program(&self) -> Option<&str> {
-        self.call.program().filter(|_| self.role != Role::Function)
+        self.call.program().filter(|_| matches!(self.role, Role::Program | Role::Builtin))
     }
 
     /// The directory that it runs in.
@@ -133,7 +136,7 @@ impl Command {
         self.facts().effects.get_or_init(|| {
             let mut effects = match self.role {
                 Role::Program | Role::Builtin => programs::effects(&self.call),
-                Role::Function => {
+                Role::Function | Role::FileTool => {
                     self.call.redirections.iter().flat_map(Effect::of_redirection).collect()
                 }
             };

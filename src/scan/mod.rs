@@ -5,7 +5,7 @@ mod command;
 mod gap;
 mod mask;
 
-pub(crate) use crate::fs::{Disk, Target};
+pub(crate) use crate::fs::Target;
 pub(crate) use chain::CallChain;
 pub use command::Command;
 pub(crate) use command::Role;

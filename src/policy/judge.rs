@@ -1,0 +1,243 @@
+//! Whether a request falls under the rules of one file.
+
+use smol_str::SmolStr;
+
+use super::layer::Layer;
+use super::rule::{OnUnknown, Rule};
+use super::violation::{Part, Violations};
+use super::{Decision, Request, Search, powershell};
+use crate::answer::{Cause, Truth};
+use crate::fs::effect::Effect;
+use crate::fs::{Doubt, Paths};
+use crate::programs::Via;
+use crate::query::{Filter, in_repository, mentions, on_branch, on_tag};
+use crate::scan::{Command, Role, Scan};
+use crate::word::{Shape, Word};
+use crate::world::Context;
+
+/// One file's rules, put to one request.
+#[derive(Clone, Copy)]
+pub(super) struct Judge<'a> {
+    pub layer: &'a Layer,
+    pub request: &'a Request,
+    pub context: &'a Context,
+    pub on_unknown: OnUnknown,
+}
+
+impl<'a> Judge<'a> {
+    /// Raises each deny and ask that `scan` runs into.
+    pub fn check(self, scan: &'a Scan, violations: &mut Violations<'a>) {
+        for rule in self.stoppers(self.layer.index.on_tool.iter().copied()) {
+            self.raise(rule, Truth::Yes, Part::Tool, violations);
+        }
+        for command in scan.commands() {
+            for rule in self.stoppers(self.layer.index.candidates(command)) {
+                self.check_command(rule, command, violations);
+            }
+        }
+        if scan.gaps().is_empty() && self.request.is_exact() {
+            return;
+        }
+        let rules = self.stoppers(0..self.layer.rules.len());
+        for rule in rules.filter(|rule| !rule.is_on_tool_alone()) {
+            if !self.request.is_exact() {
+                self.check_mentions(rule, violations);
+            } else if let Some(gap) = scan.gaps().iter().find(|it| !self.excepts(rule, &it.via())) {
+                self.raise(rule, Truth::Unknown(gap.reason().clone()), Part::Gap(gap), violations);
+            }
+        }
+    }
+
+    fn check_command(self, rule: &'a Rule, command: &'a Command, violations: &mut Violations<'a>) {
+        if command.role == Role::FileTool && !rule.has_paths() {
+            return;
+        }
+        let named = self.names(rule, command);
+        let mut effect = None;
+        let truth = named.clone().and(|| {
+            let truth;
+            (truth, effect) = self.test_paths(rule, command);
+            truth
+        });
+        let applies = || !leaves_out(rule, command) && !self.excepts(rule, &command.via());
+        if truth != Truth::Yes && named == Truth::Yes && !rule.reads.is_empty() && applies() {
+            self.check_searches(rule, command, violations);
+        }
+        if (truth == Truth::Yes || truth != Truth::No && self.request.is_exact()) && applies() {
+            self.raise(rule, truth, Part::Command(command, effect), violations);
+        }
+    }
+
+    /// Raises `rule` if `command` is a search that would print a line of a file among its `reads`.
+    fn check_searches(self, rule: &'a Rule, command: &'a Command, violations: &mut Violations<'a>) {
+        let is_tool = command.role == Role::FileTool;
+        let searches =
+            if is_tool { self.request.searches.clone() } else { Search::all_of(command) };
+        if searches.is_empty() || !self.is_switched_on(rule) {
+            return;
+        }
+        let (paths, part) = (self.paths(rule, Filter::Reads), Part::Command(command, None));
+        for search in searches {
+            match search.first_printed(&paths, &command.call.files(), self.context) {
+                Ok(None) => {}
+                Ok(Some(file)) => return violations.raise_for_search(rule, part, file),
+                Err(why) => self.raise(rule, Truth::Unknown(why), part, violations),
+            }
+        }
+    }
+
+    /// In PowerShell, any mention of a rule's program may be a use of it.
+    fn check_mentions(self, rule: &'a Rule, violations: &mut Violations<'a>) {
+        let texts = rule.text.iter().filter_map(|glob| glob.split([' ', '*']).next());
+        let mut programs = rule.patterns.iter().filter_map(|it| it.program()).chain(texts);
+        let source = self.request.text();
+        if let Some(name) = programs.find(|it| !it.is_empty() && powershell::mentions(source, it)) {
+            let why =
+                Cause::InlineCode.because("PowerShell is judged only by what is plain to see");
+            self.raise(rule, Truth::Unknown(why), Part::Mention(name), violations);
+        }
+    }
+
+    /// Those of the rules at `places` that are for this tool and this caller.
+    pub fn rules(self, places: impl IntoIterator<Item = usize>) -> impl Iterator<Item = &'a Rule> {
+        let fits = |globs: &[SmolStr], name: Option<&str>| {
+            globs.is_empty() || name.is_some_and(|it| matches_any(globs, &it.into()) == Truth::Yes)
+        };
+        places.into_iter().map(|place| &self.layer.rules[place]).filter(move |rule| {
+            rule.caller.is_none_or(|caller| caller == self.request.caller)
+                && fits(&rule.tool, Some(&self.request.tool))
+                && fits(&rule.agent_type, self.request.agent_type.as_deref())
+        })
+    }
+
+    fn stoppers(self, places: impl IntoIterator<Item = usize>) -> impl Iterator<Item = &'a Rule> {
+        self.rules(places).filter(|rule| rule.decision != Decision::Allow)
+    }
+
+    /// Whether `command` is one that `rule` names, and passes its git filters.
+    fn names(self, rule: &Rule, command: &Command) -> Truth {
+        let named = match rule.names_commands() {
+            true => Truth::any(rule.patterns.iter().map(|pattern| pattern.test(command)))
+                .or(|| self.test_text(rule, command).and(|| is_run(command))),
+            false => is_run(command),
+        };
+        named.and(|| self.test_repository(rule, command)).and(|| test_refs(rule, command))
+    }
+
+    fn test_text(self, rule: &Rule, command: &Command) -> Truth {
+        let Some(program) = command.program().filter(|_| !rule.text.is_empty()) else {
+            return Truth::No;
+        };
+        let by_name = Word::join([&program.into()].into_iter().chain(command.call.args()), " ");
+        let spellings = [by_name, Word::join(command.argv(), " ")];
+        // The hole of one argument cannot change the known words before it.
+        let spellings = spellings.map(|text| text.with_open_holes(Shape::Text));
+        let spellings = spellings.into_iter().chain(self.as_typed(command));
+        Truth::any(spellings.map(|text| matches_any(&rule.text, &text)))
+    }
+
+    /// `command` as it was typed, if it is a command of the request's own text.
+    pub fn as_typed(self, command: &Command) -> Option<Word> {
+        let is_own = self.request.is_exact() && command.via().is_empty();
+        self.request.text().get(command.span().range()).filter(|_| is_own).map(Word::from)
+    }
+
+    pub fn test_repository(self, rule: &Rule, command: &Command) -> Truth {
+        let holds = |name: &SmolStr| in_repository(command, name, Some(&self.layer.base));
+        Truth::from(rule.repo.is_empty()).or(|| Truth::any(rule.repo.iter().map(holds)))
+    }
+
+    /// Whether `command` comes to one of the paths of `rule`, and by which effect.
+    fn test_paths(self, rule: &Rule, command: &'a Command) -> (Truth, Option<&'a Effect>) {
+        let targets = match rule.has_paths().then(|| command.targets()) {
+            None => return (Truth::Yes, None),
+            Some(Err(why)) => return (Truth::Unknown(why.clone()), None),
+            Some(Ok(targets)) => targets,
+        };
+        let passes = self.on_unknown_for(rule) == OnUnknown::Pass;
+        // Neither `rm "$file"` nor `pytest .` is about to remove a whole directory.
+        let keeps_trees = rule.deletes.iter().all(|it| it.ends_with('/') || it.ends_with("/.git"));
+        let mut best = (Truth::No, None);
+        for filter in rule.path_filters() {
+            let needs_tree = filter == Filter::Deletes && keeps_trees;
+            let mut paths = None;
+            for target in targets.iter().filter(|target| filter.concerns(target.effect.access)) {
+                let paths = paths.get_or_insert_with(|| self.paths(rule, filter));
+                paths.doubt = if passes { Doubt::Passes } else { Doubt::Matters };
+                match filter.test(paths, target) {
+                    // No one of the glob's matches is to blame.
+                    Truth::Yes if target.ends_whole_glob => return (Truth::Yes, None),
+                    Truth::Yes => return (Truth::Yes, Some(&target.effect)),
+                    _ if best.0 != Truth::No || needs_tree && !target.effect.recursive => {}
+                    Truth::No => {}
+                    unknown => best = (unknown, Some(&target.effect)),
+                }
+            }
+            if best.0 == Truth::No && !passes && !needs_tree {
+                best.0 = mentions::test(command, filter, || self.paths(rule, filter));
+            }
+        }
+        best
+    }
+
+    pub fn paths<'r>(self, rule: &'r Rule, filter: Filter) -> Paths<'r>
+    where
+        'a: 'r,
+    {
+        Paths::new(rule.filter(filter), Some(&self.layer.base), self.context)
+    }
+
+    /// Whether the `when_file` of `rule` is there. One that cannot be looked at counts for a rule
+    /// that stops.
+    pub fn is_switched_on(self, rule: &Rule) -> bool {
+        let is_there = |file: &SmolStr| {
+            let entry = self.context.entry(&self.layer.locate(file, self.context));
+            entry.map_or(rule.decision != Decision::Allow, |entry| entry.is_some())
+        };
+        rule.when_file.is_empty() || rule.when_file.iter().any(is_there)
+    }
+
+    /// Whether `via` leads through one of the `except_via` scripts of `rule`.
+    pub fn excepts(self, rule: &Rule, via: &[&Via]) -> bool {
+        let Judge { layer, context, .. } = self;
+        rule.except_via.iter().any(|script| {
+            let script = context.real_path(&layer.locate(script, context));
+            via.iter().filter_map(|step| step.file()).any(|file| context.real_path(file) == script)
+        })
+    }
+
+    /// Not knowing is no worse than knowing, unless the rule itself says so.
+    fn on_unknown_for(self, rule: &Rule) -> OnUnknown {
+        let most = if rule.decision == Decision::Ask { OnUnknown::Ask } else { OnUnknown::Deny };
+        rule.on_unknown.unwrap_or(self.on_unknown.min(most))
+    }
+
+    fn raise(self, rule: &'a Rule, truth: Truth, part: Part<'a>, violations: &mut Violations<'a>) {
+        if self.is_switched_on(rule) {
+            violations.raise(truth, rule.into(), part, self.on_unknown_for(rule));
+        }
+    }
+}
+
+/// Yes, unless `command` is only a guess at what another program runs.
+pub(super) fn is_run(command: &Command) -> Truth {
+    command.doubt().cloned().map_or(Truth::Yes, Truth::Unknown)
+}
+
+/// Whether `unless` takes `command` out of `rule`. A doubt goes the stricter way.
+pub(super) fn leaves_out(rule: &Rule, command: &Command) -> bool {
+    match Truth::any(rule.unless.iter().map(|pattern| pattern.test(command))) {
+        Truth::Unknown(_) => rule.decision == Decision::Allow,
+        truth => truth == Truth::Yes,
+    }
+}
+
+pub(super) fn test_refs(rule: &Rule, command: &Command) -> Truth {
+    Truth::from(!rule.has_refs())
+        .or(|| Truth::any(rule.branch.iter().map(|glob| on_branch(command, glob))))
+        .or(|| Truth::any(rule.tag.iter().map(|glob| on_tag(command, glob))))
+}
+
+pub(super) fn matches_any(globs: &[SmolStr], text: &Word) -> Truth {
+    Truth::any(globs.iter().map(|glob| text.matches(glob)))
+}
