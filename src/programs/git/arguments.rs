@@ -7,6 +7,7 @@ use super::view::{View, on_disk, on_each_path};
 use super::{Force, Push};
 use crate::answer::{Cause, Truth};
 use crate::call::{Call, Earlier};
+use crate::names::is_among;
 use crate::options::{Given, Spec};
 use crate::programs::ParsedArguments;
 use crate::word::Word;
@@ -168,14 +169,15 @@ pub(super) fn skips_hooks(git: &Invocation, action: &GitAction) -> Truth {
     })
 }
 
-/// Whether an earlier command may have changed the configuration. The common `git add` cannot.
+/// Whether an earlier command may have set `core.hooksPath`. The everyday git commands cannot.
 fn may_have_configured(call: &Call) -> bool {
-    let only_adds = |earlier: &Earlier| {
-        earlier.call.program() == Some("git")
-            && earlier.call.redirections.is_empty()
-            && Invocation::of(earlier.call).name() == Some("add")
+    const EVERYDAY: &str = "add commit push fetch pull switch checkout branch tag stash";
+    let is_everyday = |Earlier { call, .. }: &Earlier| {
+        call.program() == Some("git")
+            && call.redirections.is_empty()
+            && call.args().first().is_some_and(|name| is_among(name.marked(), EVERYDAY))
     };
-    !call.history.calls(call.context().limits()).is_ok_and(|calls| calls.iter().all(only_adds))
+    !call.history.calls(call.context().limits()).is_ok_and(|calls| calls.iter().all(is_everyday))
 }
 
 fn is_switched_off(git: &Invocation, (name, off): &(&str, &str)) -> Truth {

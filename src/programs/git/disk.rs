@@ -1,6 +1,6 @@
 //! Git's files as they are before the text runs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
@@ -51,6 +51,12 @@ impl<'a> Disk<'a> {
         Disk { context }
     }
 
+    pub fn real_path(&self, path: &Path) -> PathBuf {
+        #[derive(Clone)]
+        struct Real(PathBuf);
+        self.context.cached(path, || Real(self.context.real_path(path))).0
+    }
+
     /// The text of a small file such as `HEAD`, without its line end.
     pub fn line(&self, path: &Path) -> Known<Option<String>> {
         self.context.cached(path, || {
@@ -87,11 +93,15 @@ impl<'a> Disk<'a> {
 
     /// The ref with the full name `name`, in the repository whose common directory is `store`.
     pub fn find_ref(&self, store: &Path, name: &str) -> Known<Option<RefTarget>> {
-        if gix_ref::FullName::try_from(name).is_err() {
-            return Ok(None);
-        }
         let path = store.join(name);
-        match self.context.entry(&path)? {
+        match gix_ref::FullName::try_from(name) {
+            Ok(_) => self.context.cached(&path, || self.read_ref(store, name, &path)),
+            Err(_) => Ok(None),
+        }
+    }
+
+    fn read_ref(&self, store: &Path, name: &str, path: &Path) -> Known<Option<RefTarget>> {
+        match self.context.entry(path)? {
             Some(Entry::Directory) | None => self.packed(store, name, |mut refs| {
                 let found = refs.next().transpose().ok()?.filter(|it| it.name.as_bstr() == name);
                 Some(found.map(|found| match found.object {
@@ -99,7 +109,7 @@ impl<'a> Disk<'a> {
                     None => RefTarget::Commit(found.target()),
                 }))
             }),
-            Some(_) => Ok(self.line(&path)?.map(|line| loose_target(&line))),
+            Some(_) => Ok(self.line(path)?.map(|line| loose_target(&line))),
         }
     }
 

@@ -106,7 +106,7 @@ impl<'a> View<'a> {
     pub fn real_path(&self, path: &Path) -> Known<PathBuf> {
         match self.state.has_file_changes() {
             true => self.git.call.files().real(&path.into()).require().map(PathBuf::from),
-            false => Ok(self.context().real_path(path)),
+            false => Ok(self.disk.real_path(path)),
         }
     }
 
@@ -135,7 +135,7 @@ impl<'a> View<'a> {
 
     /// The settings of one file, after the text's edits.
     pub fn settings_in(&self, path: &Path) -> Vec<Setting> {
-        if self.state.is_empty() {
+        if !self.state.may_change_settings() {
             return self.disk.settings(path);
         }
         let path = match self.real_path(path) {

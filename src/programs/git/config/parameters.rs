@@ -3,6 +3,7 @@
 use super::super::argv::Invocation;
 use super::{Config, Edit, Setting};
 use crate::answer::Cause;
+use crate::call::Call;
 use crate::programs::command_line::split_strictly;
 use crate::word::Word;
 
@@ -63,11 +64,13 @@ pub fn set_by_text(git: &Invocation) -> Config {
     match git.call.history.calls(git.call.context().limits()) {
         Err(reason) => settings.push(Setting::anything(reason)),
         Ok(calls) => {
-            for earlier in calls
-                .iter()
-                .filter(|earlier| earlier.call.program().is_some_and(super::super::is_listed))
-            {
-                let earlier = Invocation::of(earlier.call);
+            let may_be_config = |call: &Call| {
+                call.argv
+                    .iter()
+                    .any(|word| word.marked().trim_end_matches(".exe").ends_with("config"))
+            };
+            for earlier in calls.iter().filter(|earlier| may_be_config(earlier.call)) {
+                let earlier = Invocation::acting(earlier.call);
                 let action = (earlier.name() == Some("config")).then(|| earlier.action()).flatten();
                 settings.extend(action.and_then(|action| Edit::of(&action)?.setting().cloned()));
             }

@@ -193,8 +193,9 @@ impl State {
         State(first.0[..shared].to_vec()).with(rest)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn may_change_settings(&self) -> bool {
+        use Change::{Config, Files, Lost, Made};
+        self.changes().any(|change| matches!(change, Config { .. } | Files(_) | Lost(_) | Made(_)))
     }
 
     pub fn changes(&self) -> impl DoubleEndedIterator<Item = &Change> + ExactSizeIterator {

@@ -1,6 +1,8 @@
 //! The versions that git has of one file.
 
+use std::cell::OnceCell;
 use std::path::Path;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use gix_hash::ObjectId;
@@ -9,6 +11,7 @@ use super::super::view::{View, on_disk};
 use super::super::words::unknown;
 use super::super::{Index, Repository};
 use crate::answer::{Known, Reason, Truth};
+use crate::call::Memo;
 use crate::word::Word;
 
 /// Where some version of a file is kept. Nothing is read until two versions are compared.
@@ -53,6 +56,8 @@ pub struct File<'a> {
     /// [`Version::Index`] and [`Version::Head`] stand for what the disk has.
     pub index: Version,
     pub head: Version,
+    /// The ids that have been looked up for this file, by any command of the text.
+    ids: OnceCell<Arc<Memo>>,
 }
 
 impl<'a> File<'a> {
@@ -74,7 +79,8 @@ impl<'a> File<'a> {
             Ok(_) => at_start("HEAD", Version::Head),
             Err(reason) => Version::Unknown(reason),
         };
-        let mut file = File { view, repository, top, path, name, index, head };
+        let mut file =
+            File { view, repository, top, path, name, index, head, ids: OnceCell::new() };
         view.state.stagings(repository.git_dir()).for_each(|staging| staging.apply(&mut file));
         if view.git.call.env.get("GIT_INDEX_FILE").is_some() {
             file.index = Version::Unknown(unknown("GIT_INDEX_FILE names another index"));
@@ -131,6 +137,13 @@ impl<'a> File<'a> {
 
     /// The id of a version that git has stored.
     fn id(&self, version: &Version) -> Known<Option<ObjectId>> {
+        let memo = self.ids.get_or_init(|| {
+            self.view.context().cached(&self.repository.git_dir().join(self.name), Arc::default)
+        });
+        memo.cached(version.clone(), || self.read_id(version))
+    }
+
+    fn read_id(&self, version: &Version) -> Known<Option<ObjectId>> {
         let in_commit = |id| self.view.objects()?.file(id, self.name);
         match version {
             Version::Index => self.index_on_disk()?.id(self.name),
