@@ -48,25 +48,18 @@ pub(crate) fn rewritten_worktree(call: &Call) -> Option<Word> {
         _ if args.open.is_some() && action.split_operands().1.is_empty() => true,
         "checkout" => {
             action.split_operands().1.is_empty()
-                && (args.operands.len() == 1 || args.has("--force") || args.has("--patch"))
+                && (args.operands.len() == 1 || action.has_any(&["--force", "--patch"]))
         }
-        "switch" => {
-            !args.operands.is_empty() || args.has("--orphan") || args.has("--discard-changes")
-        }
+        "switch" => !args.operands.is_empty() || action.has_any(&["--orphan", "--discard-changes"]),
         "reset" => action.has_any(&["--hard", "--merge", "--keep"]),
         "stash" => action.verb() != "push" || args.operands.is_empty(),
         "apply" => !args.has("--cached"),
         _ => true,
     };
     // The same commit has the same files, and a path names what it changes.
-    let keeps_files = |view: &View| match (action.name, &args.operands[..]) {
-        ("checkout" | "switch", [name])
-            if !args.has("--force") && !args.has("--discard-changes") && !args.has("--orphan") =>
-        {
-            view.is_at(name)
-                || action.name == "checkout"
-                    && view.expand_ref(name) == Ok(None)
-                    && view.is_pathspec(name)
+    let keeps_files = |view: &View| match args.operands[..] {
+        [name] if !action.has_any(&["--force", "--discard-changes", "--orphan"]) => {
+            view.is_at(name) || view.revision_and_paths(&action).0.is_none()
         }
         _ => false,
     };

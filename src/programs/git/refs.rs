@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Index;
 use super::argv::GitAction;
 use super::disk::RefTarget;
 use super::history::RefChange;
 use super::view::{Head, View};
 use super::words::{HEADS, REMOTES, TAGS, is_revision, prefixed, same, unknown};
-use super::{Index, Repository};
 use crate::answer::{Known, Truth};
 use crate::word::Word;
 
@@ -104,17 +104,6 @@ impl View<'_> {
                     RefChange::Deleted => {}
                 }
             }
-            // An earlier commit brings the branch of a new repository into being.
-            let born = self
-                .head()
-                .ok()
-                .filter(|_| self.state.has_moved_refs())
-                .and_then(|head| Some(prefixed(HEADS, head.branch()?)));
-            names.extend(
-                born.filter(|name| name.prefix().starts_with(prefix))
-                    .map(Ok)
-                    .filter(|name| !names.contains(name)),
-            );
             Ok(names)
         });
         listed.unwrap_or_else(|reason| vec![Err(reason)])
@@ -193,16 +182,14 @@ impl View<'_> {
 
     /// Whether `word` names files: by a wildcard, by pathspec magic, or as a path that is or was there.
     pub fn is_pathspec(&self, word: &Word) -> bool {
-        let is_there = |path: PathBuf| {
-            matches!(self.context().entry(&path), Ok(Some(_))) || self.tracks(&path) == Ok(true)
+        let here = self.repository().ok().flatten();
+        let is_tracked = |path: &Path| {
+            here.is_some_and(|it| Index::tracks(it, path, self.context()) == Ok(true))
         };
+        let is_there =
+            |path: PathBuf| matches!(self.context().entry(&path), Ok(Some(_))) || is_tracked(&path);
         word.marked().contains(['*', '?', ':'])
             || !self.git.call.elsewhere && self.path(word).is_ok_and(is_there)
-    }
-
-    /// Whether the index has the file at the real path `file`, or one below it.
-    pub fn tracks(&self, file: &Path) -> Known<bool> {
-        self.repository()?.map_or(Ok(false), |here| Index::tracks(here, file, self.context()))
     }
 
     /// The commit of the tag whose full name is `name`, if that is annotated. Its id may be unknown.
@@ -218,35 +205,22 @@ impl View<'_> {
 
     /// Whether another worktree has `branch` checked out, which makes git refuse it here.
     pub fn is_checked_out_elsewhere(&self, branch: &Word) -> Known<bool> {
-        let Some(repository) = self.repository()? else { return Ok(false) };
-        let linked = repository.common_dir.join("worktrees");
+        let Some(here) = self.repository()? else { return Ok(false) };
+        let linked = here.common_dir.join("worktrees");
         let names = self.context().list(&linked)?.unwrap_or_default();
-        let on_disk = names.iter().map(|name| linked.join(name));
-        let made =
-            self.state.made().filter(|made| *made == repository).map(|made| made.git_dir.clone());
-        let main = (!self.is_bare(repository)).then(|| repository.common_dir.clone());
-        for git_dir in
-            on_disk.chain(made).chain(main).filter(|git_dir| *git_dir != repository.git_dir)
-        {
+        let made = self.state.made().filter(|made| *made == here).map(|made| made.git_dir.clone());
+        let main = (!self.is_bare(here)).then(|| here.common_dir.clone());
+        let all = names.iter().map(|name| linked.join(name)).chain(made).chain(main);
+        for git_dir in all.filter(|git_dir| *git_dir != here.git_dir) {
             if self.head_in(&git_dir)? == Head::Branch(branch.clone()) {
-                let is_there = git_dir == repository.common_dir || self.has_worktree(&git_dir)?;
-                return is_there.then_some(true).ok_or_else(|| unknown("a worktree may be gone"));
+                // A worktree whose files are gone may have been pruned.
+                let link = self.line(&git_dir.join("gitdir"))?.map(|file| git_dir.join(file));
+                let is_there = link.is_none_or(|file| self.context().entry(&file) != Ok(None));
+                let stays =
+                    git_dir == here.common_dir || is_there && !self.state.has_file_changes();
+                return stays.then_some(true).ok_or_else(|| unknown("a worktree may be gone"));
             }
         }
         Ok(false)
-    }
-
-    /// Whether the files of the linked worktree whose own directory is `git_dir` are there.
-    fn has_worktree(&self, git_dir: &Path) -> Known<bool> {
-        let made = self.state.made().find(|made| made.git_dir == git_dir);
-        match made.and_then(Repository::work_tree) {
-            Some(top) => Ok(self.state.made_at(&top.join(".git")).is_some()),
-            None => match self.line(&git_dir.join("gitdir"))? {
-                Some(file) => {
-                    Ok(self.entry(&self.context().real_path(&git_dir.join(file)))?.is_some())
-                }
-                None => Ok(false),
-            },
-        }
     }
 }

@@ -53,9 +53,7 @@ impl Step<'_> {
         let is_checkout = action.name == "checkout";
         if name.is("-") || name.is("@{-1}") {
             let head = view.previous_head()?;
-            let start =
-                if let Head::Branch(branch) = &head { branch.clone() } else { name.clone() };
-            self.switch_to(head, Some(&start), action);
+            self.switch_to(head, Some(name), action);
             return Ok(());
         }
         if name.marked().starts_with("@{-") {
@@ -135,18 +133,6 @@ impl Step<'_> {
         {
             self.fails_if(view.is_checked_out_elsewhere(branch));
         }
-        self.keep_first_branch();
         self.set_head(Ok(head));
-    }
-
-    /// A branch that got its first commit in the text is a ref of its own once `HEAD` is elsewhere.
-    pub fn keep_first_branch(&mut self) {
-        let view = self.view;
-        if let Ok(Head::Branch(left)) = view.head()
-            && view.state.has_moved_refs()
-            && view.has_ref(&prefixed(HEADS, &left)) == Ok(false)
-        {
-            self.change_ref(prefixed(HEADS, &left), RefChange::Set(RefTarget::SomeCommit));
-        }
     }
 }

@@ -140,7 +140,6 @@ impl Step<'_> {
         };
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         self.fails_if(view.repository_at(&path).map(|taken| taken.is_some()));
-        self.keep_first_branch();
         let head = self.worktree_head(action, &name.as_str().into());
         // Git picks a name that is free, and so does this.
         let free = format!("worktrees/{name} (new {})", view.state.made().count());

@@ -6,7 +6,7 @@ use super::super::argv::GitAction;
 use super::super::config::{Edit, Scope, Setting, global_file, key};
 use super::super::disk::RefTarget;
 use super::super::view::{Head, View};
-use super::super::words::{REMOTES, STASH, TAGS, anything_after, prefixed, unknown};
+use super::super::words::{HEADS, REMOTES, STASH, TAGS, anything_after, prefixed, unknown};
 use super::super::worktree::Staging;
 use super::super::{Repository, alias};
 use super::{Change, RefChange, STAGING, Unsettled};
@@ -174,9 +174,15 @@ impl<'a> Step<'a> {
     }
 
     pub fn stage(&mut self, action: &GitAction) {
-        // A hook can refuse a commit.
         if action.name == "commit" {
+            // A hook can refuse it.
             self.expect(Prospect::Unsure);
+            // The first commit makes the branch.
+            let branch =
+                self.view.head().ok().and_then(|head| Some(prefixed(HEADS, head.branch()?)));
+            if let Some(name) = branch.filter(|name| self.view.has_ref(name) == Ok(false)) {
+                self.change_ref(name, RefChange::Set(RefTarget::SomeCommit));
+            }
         }
         Staging::all(self.view, action).into_iter().for_each(|it| self.record_staging(it));
     }

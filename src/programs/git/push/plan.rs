@@ -94,18 +94,14 @@ pub fn plan(view: &View, action: &GitAction) -> Plan {
             Word::unknown("the default remote")
         }
     };
-    for remote in group(view, remote) {
-        Planner { view, action, remote, plan: &mut plan }.push(written);
+    // Newer versions of git push to each remote of a `remotes.NAME` group.
+    if matches!(view.config().get(prefixed("remotes.", &remote)), Ok(Some(_))) {
+        let reason = unknown(format!("{remote} may be a group of remotes"));
+        plan.destinations.push(Err(reason.clone()));
+        plan.lose_refspecs(reason);
     }
+    Planner { view, action, remote, plan: &mut plan }.push(written);
     plan
-}
-
-/// Newer versions of git push to each remote of a `remotes.NAME` group.
-fn group(view: &View, remote: Word) -> Vec<Word> {
-    let lists = view.config().all(prefixed("remotes.", &remote)).flatten();
-    let members: Vec<_> =
-        lists.flat_map(|list| list.split(' ')).filter(|name| !name.is("")).collect();
-    if members.is_empty() || !view.urls(&remote, "url").is_empty() { vec![remote] } else { members }
 }
 
 struct Planner<'a, 'w> {

@@ -95,8 +95,7 @@ impl<'a> Matcher<'a> {
                 self.updates.push(Err(reason));
             }
         }
-        let mut prefixes: Vec<_> =
-            self.specs.iter().map(|spec| self.scope(spec, &spec.source)).collect();
+        let mut prefixes: Vec<_> = self.specs.iter().map(|spec| self.scope(spec)).collect();
         prefixes.sort_unstable();
         prefixes.dedup();
         for source in prefixes.iter().flat_map(|prefix| self.view.ref_names(prefix)) {
@@ -107,9 +106,9 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// The directory of refs that one `side` of a pattern or of `:` covers.
-    fn scope(&self, spec: &Refspec, side: &Word) -> String {
-        let before = side.prefix().split('*').next().unwrap_or("");
+    /// The directory of refs that the source of a pattern or of `:` covers.
+    fn scope(&self, spec: &Refspec) -> String {
+        let before = spec.source.prefix().split('*').next().unwrap_or("");
         match before.rfind('/') {
             _ if spec.is_matching() && self.mode != Mode::Mirror => HEADS.to_owned(),
             Some(slash) if before.starts_with("refs/") && !before.contains("..") => {
@@ -119,25 +118,21 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// The refspec that covers `name`, and what `translate` makes of that. A pattern beats `:`.
-    fn covering(
-        &self,
-        name: &Word,
-        translate: fn(&Refspec, &Word) -> Option<Word>,
-    ) -> Option<(Refspec, Word)> {
+    /// The refspec that covers the local ref `name`, and where it sends that. A pattern beats `:`.
+    fn covering(&self, name: &Word) -> Option<(Refspec, Word)> {
         let mut patterns = self.specs.iter().filter(|spec| spec.is_pattern());
         let matching =
             self.specs.iter().filter(|spec| spec.is_matching()).max_by_key(|spec| spec.forced);
         let matching =
             matching.filter(|_| self.mode == Mode::Mirror || name.prefix().starts_with(HEADS));
         patterns
-            .find_map(|spec| Some((spec.clone(), translate(spec, name)?)))
+            .find_map(|spec| Some((spec.clone(), spec.forward(name)?)))
             .or(matching.map(|spec| (spec.clone(), name.clone())))
     }
 
     fn broad(&mut self, source: Word) {
         let mut doubt = source.require().err().and_then(|_| self.view.has_ref(&source).err());
-        let Some((spec, name)) = self.covering(&source, Refspec::forward) else {
+        let Some((spec, name)) = self.covering(&source) else {
             return self.updates.extend(doubt.or(source.require().err()).map(Err));
         };
         if spec.is_matching() && self.mode == Mode::Named && !self.remote_has(&name) {
@@ -200,14 +195,11 @@ impl<'a> Matcher<'a> {
         } else if name.has_open_hole() && "refs/".starts_with(text) {
             vec![(branch, None), (anything_after("refs/"), Some(name.reason()))]
         } else if text.starts_with("heads/") || text.starts_with("tags/") {
-            let (full, new) = (prefixed("refs/", name), prefixed(kind.unwrap_or(HEADS), name));
-            let doubt =
-                (kind.is_some() && !self.remote_has(&full)).then(|| depends_on_remote(&full));
-            doubt
-                .iter()
-                .map(|_| (new.clone(), doubt.clone()))
-                .chain([(full, doubt.clone())])
-                .collect()
+            let full = prefixed("refs/", name);
+            match kind.filter(|_| !self.remote_has(&full)) {
+                Some(_) => vec![(anything_after("refs/"), Some(depends_on_remote(&full)))],
+                None => vec![(full, None)],
+            }
         } else if self.remote_has(&branch) {
             vec![(branch, None)]
         } else if has(&tag) && (kind == Some(HEADS) || kind.is_none() && has(&branch)) {
@@ -263,28 +255,8 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Deletes the remote refs that have no local counterpart.
+    /// Deletes the remote refs that have no local counterpart. Only the remote knows which they are.
     pub fn prune(&mut self) {
-        let view = self.view;
-        for fetch in
-            view.fetch_refspecs(self.remote).iter().filter(|spec| spec.destination.is_some())
-        {
-            for tracking in view.ref_names(&self.scope(fetch, fetch.target())).into_iter().flatten()
-            {
-                let Some(name) = fetch
-                    .backward(&tracking)
-                    .filter(|name| name.known().is_some() && !name.is("refs/heads/HEAD"))
-                else {
-                    continue;
-                };
-                let source = self.covering(&name, Refspec::backward).map(|(_, source)| source);
-                if self.mode == Mode::Mirror
-                    || source.is_some_and(|source| view.has_ref(&source) == Ok(false))
-                {
-                    self.add(None, name, false, None);
-                }
-            }
-        }
         let unseen = |spec: &Refspec| match spec.is_matching() {
             true => anything_after(HEADS),
             false => spec.target().replace("*", &anything_after("")),
