@@ -342,6 +342,7 @@ fn a_search_tool_is_stopped_when_it_would_print_a_secret() {
         ("gemini", "read_many_files", json!({"include": ["**/*.key"]}), "deny"),
         ("gemini", "read_many_files", json!({"include": ["src"]}), "deny"),
         ("gemini", "read_many_files", json!({"include": ["src/**/*.rs"]}), "pass"),
+        ("gemini", "grep_search", json!({"pattern": "TOKEN", "dir_path": "s%72c"}), "deny"),
         ("gemini", "list_directory", json!({"dir_path": "src"}), "pass"),
     ] {
         let payload = tool_call(host, &fixture, tool, input);

@@ -76,7 +76,7 @@ fn install_then_uninstall_gives_the_same_bytes_back() {
     "PreToolUse": [
       { "matcher": "Bash", "hooks": [{"type": "command", "command": "lint && cmdscan hook"}] }
     ],
-    "preToolUse": [{"command": "./audit.sh"}, {"command": "cmdscan log"}]
+    "preToolUse": [{"command": "./audit.sh"}, {"command": "cmdscan log"}, {"command": "cmdscan --version"}]
   },
   "a": {"empty": {}}
 }

@@ -24,7 +24,7 @@ use super::log::state_directory;
 use crate::platform;
 use crate::policy::Action;
 use crate::programs::effect::{Access, Effect, Makes};
-use crate::programs::{self, Route};
+use crate::programs::{self, Route, git::Repository};
 use crate::scan::{Command, Scan};
 use crate::secrets::redact_secrets;
 use crate::text::quote;
@@ -143,8 +143,9 @@ fn changes_of(scan: &Scan, text: &str) -> Vec<Change> {
 /// What a git or gh command changes about where a later push goes, or about the work tree.
 fn repository_change(command: &Command, typed: &str, context: &Context) -> Option<Change> {
     let git = command.git();
+    // Those four leave the branch, remotes and files of every existing repository as they are.
     if git.is_none() && command.gh().is_none()
-        || ["commit", "push"].iter().any(|name| is_git(command, name))
+        || ["clone", "commit", "init", "push"].iter().any(|name| is_git(command, name))
         || !programs::may_change_state(&command.call)
     {
         return None;
@@ -158,19 +159,15 @@ fn repository_change(command: &Command, typed: &str, context: &Context) -> Optio
         _ => UNKNOWN_WORD.into(),
     });
     let directory = command.cwd().known().map(Path::new).or(context.directory())?;
-    let repository = match &git {
-        Some(git) => git.repository(),
-        None => programs::git::Repository::containing(directory, context),
+    let repository = git.as_ref().and_then(|git| git.repository().ok()?);
+    let repository = repository.or_else(|| Repository::containing(directory, context).ok()?);
+    let names = match subcommand.and_then(|word| word.known()) {
+        Some("switch" | "checkout") if command.effects().is_empty() => "HEAD reftable",
+        Some("config" | "remote") => "config",
+        _ => "HEAD ORIG_HEAD FETCH_HEAD index config refs/heads refs/tags reftable worktrees",
     };
-    let repository = repository.ok()??;
-    let traces: &[_] = match subcommand.and_then(|word| word.known()) {
-        Some("switch" | "checkout") if command.effects().is_empty() => &["HEAD", "reftable"],
-        Some("config" | "remote") => &["config"],
-        _ => &["HEAD", "ORIG_HEAD", "FETCH_HEAD", "index", "config", "refs/heads", "refs/tags"],
-    };
-    let traces = traces.iter().flat_map(|name| {
-        [repository.git_dir(), repository.common_dir()].map(|directory| directory.join(name))
-    });
+    let places = repository.iter().flat_map(|it| [it.git_dir(), it.common_dir()]);
+    let traces = places.flat_map(|place| names.split(' ').map(|name| place.join(name)));
     Some(Change::new(words.collect::<Vec<_>>().join(" "), directory, traces))
 }
 

@@ -20,10 +20,8 @@ pub(super) enum Tool {
     Delete,
     /// Edits a file that exists.
     Edit,
-    /// Searches the files in a directory, by default the present one.
+    /// Searches the files in a directory, by default the present one. With no pattern it lists it.
     Search,
-    /// Lists a directory.
-    List,
     /// Lists what globs match.
     Glob,
     /// Reads what globs match.
@@ -51,26 +49,20 @@ impl Tool {
             }),
             Input::Absent | Input::Other(_) => &Arguments::default(),
         };
-        if let Some(directory) = arguments.dir_path.get().or(arguments.working_directory.get()) {
-            *context = context.clone().in_directory(directory);
-        }
         let action = self.action(arguments, host, context);
         let action = action.map_err(|lack| format!("its {name} call has no {lack}"))?;
-        let searches: Vec<_> = match (self, &action) {
-            (Tool::Search, Action::Files(places)) => (places.iter())
-                .filter_map(|it| {
-                    Some(Search { directory: it.path().clone(), ..host.search(arguments)? })
-                })
-                .collect(),
-            (Tool::ReadMany, _) => (split_globs(arguments, context))
-                .map(|(directory, glob)| Search {
-                    directory,
-                    globs: Vec::from_iter(glob),
-                    ..Search::default()
-                })
-                .collect(),
-            _ => Vec::new(),
-        };
+        let mut searches = Vec::new();
+        if self == Tool::ReadMany {
+            for (directory, glob) in split_globs(arguments, context) {
+                let globs = Vec::from_iter(glob);
+                searches.push(Search { directory, globs, ..Search::default() });
+            }
+        } else if let (Tool::Search, Action::Files(places)) = (self, &action)
+            && let Some(search) = arguments.pattern.string().and_then(|_| host.search(arguments))
+        {
+            let directories = places.iter().map(|place| place.path().clone());
+            searches.extend(directories.map(|directory| Search { directory, ..search.clone() }));
+        }
         Ok(searches.into_iter().fold(Request::new(name, action), Request::searching))
     }
 
@@ -79,13 +71,21 @@ impl Tool {
         self,
         arguments: &Arguments,
         host: &dyn Protocol,
-        context: &Context,
+        context: &mut Context,
     ) -> Result<Action, &'static str> {
-        let Arguments { command, file_path, notebook_path, absolute_path, path, paths, .. } =
-            arguments;
-        let named = [file_path, notebook_path, absolute_path, path, paths];
-        let named = named.into_iter().flat_map(Text::all);
-        let mut named = named.flat_map(|path| host.paths_named(path, self, context)).peekable();
+        let Arguments { command, dir_path, input, patch, .. } = arguments;
+        // Gemini corrects the directory of a search as it does a file's path.
+        let place = Some(dir_path).filter(|_| self == Tool::Search);
+        let directory = dir_path.get().filter(|_| place.is_none());
+        if let Some(directory) = directory.or(arguments.working_directory.get()) {
+            *context = context.clone().in_directory(directory);
+        }
+        let Arguments { file_path, notebook_path, absolute_path, path, paths, .. } = arguments;
+        let named = [file_path, notebook_path, absolute_path, path, paths].into_iter().chain(place);
+        let named = named.flat_map(Text::all).flat_map(|it| host.paths_named(it, self, context));
+        let named: Vec<_> = named.collect();
+        let each =
+            |access, paths: Vec<Word>| paths.into_iter().map(move |it| Effect::new(access, it));
         let shell_text = || command.string().map(String::from).ok_or("command");
         let effects: Vec<_> = match self {
             // A monitor may listen to a socket instead of a command.
@@ -94,33 +94,22 @@ impl Tool {
             }
             Tool::Shell => return shell_text().map(Action::Shell),
             Tool::PowerShell => return shell_text().map(Action::of_powershell),
-            Tool::Read => named.map(|path| Effect::new(Access::Read, path)).collect(),
-            Tool::Delete => {
-                named.map(|path| Effect::new(Access::Delete, path).recursively()).collect()
-            }
-            Tool::Write | Tool::Edit if named.peek().is_some() => {
-                let views = command.get() == Some("view");
-                let access = if views { Access::Read } else { Access::Write };
-                named.map(|path| Effect::new(access, path)).collect()
-            }
-            // Some hosts report a patch under the name of their editing tool.
-            Tool::Write | Tool::Edit | Tool::Patch => {
-                let patch = [command, &arguments.input, &arguments.patch].map(Text::get);
-                patch
-                    .into_iter()
-                    .flatten()
-                    .flat_map(|text| patch_effects(text, context.start()))
-                    .collect()
-            }
-            Tool::Search | Tool::List if named.peek().is_none() => {
+            Tool::Search if named.is_empty() => {
                 vec![Effect::new(Access::Read, locate(".", context))]
             }
-            Tool::Search | Tool::List => {
-                named.map(|path| Effect::new(Access::Read, path)).collect()
+            Tool::Read | Tool::Search => each(Access::Read, named).collect(),
+            Tool::Delete => each(Access::Delete, named).map(Effect::recursively).collect(),
+            Tool::Write if command.get() == Some("view") => each(Access::Read, named).collect(),
+            Tool::Write | Tool::Edit if !named.is_empty() => each(Access::Write, named).collect(),
+            // Some hosts report a patch under the name of their editing tool.
+            Tool::Write | Tool::Edit | Tool::Patch => {
+                let texts = [command, input, patch].into_iter().filter_map(Text::get);
+                texts.flat_map(|text| patch_effects(text, context.start())).collect()
             }
-            Tool::Glob | Tool::ReadMany => split_globs(arguments, context)
-                .map(|(root, _)| Effect::new(Access::Read, root))
-                .collect(),
+            Tool::Glob | Tool::ReadMany => {
+                let roots = split_globs(arguments, context).map(|(root, _)| root);
+                each(Access::Read, roots.collect()).collect()
+            }
         };
         if effects.is_empty() { Err("path") } else { Ok(Action::Files(effects)) }
     }

@@ -95,6 +95,7 @@ trust_level = "{self.trust_level}"
 
 class Gemini:
     name, package, version = "gemini", "@google/gemini-cli", "0.72.0"
+    trust_level = "trusted"
 
     def start(self, box, url, prompt, bypass):
         settings = {
@@ -109,10 +110,12 @@ class Gemini:
         env = {
             "GOOGLE_GEMINI_BASE_URL": url,
             "GEMINI_API_KEY": KEY,
-            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "GEMINI_CLI_TRUST_WORKSPACE": "true" if self.trust_level == "trusted" else "",
         }
         # Headless and without either of these, it offers no shell.
         mode = ["--yolo"] if bypass else ["--allowed-tools", "run_shell_command"]
+        if self.trust_level != "trusted":
+            mode.append("--skip-trust")
         return env, ["-m", "gemini-2.5-pro", "-p", prompt, *mode]
 
     def shell(self, command, directory=None):

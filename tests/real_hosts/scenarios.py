@@ -239,7 +239,7 @@ def projects_hook_in_a_subdirectory_is_as_documented(box, host):
     assert box.pushed("topic") == (host.name != "codex"), run.results
 
 
-@scenario("codex", "copilot")
+@scenario("codex", "gemini", "copilot")
 def only_the_users_hook_holds_in_an_untrusted_folder(box, host):
     host.trust, host.trust_level = (), "untrusted"
     run = box.run(host.shell(FORCE))
@@ -365,15 +365,15 @@ def ask_prompts_in_a_terminal_in_bypass_mode(box, host):
     def is_approved():
         time.sleep(2)  # It ignores keys for a moment after it shows a prompt.
         tmux("send-keys", "Enter")
-        return mock.results["lead"]
+        return (box.repo / "made").exists()
 
     tmux("new-session", "-d", "-x", "150", "-y", "50", shlex.join([str(box.program), *arguments]))
     try:
         wait_for(lambda: "rule `careful` asks" in tmux("capture-pane", "-p"), "the prompt")
         assert not (box.repo / "made").exists(), "it ran before the answer"
         wait_for(is_approved, "the result")
-        assert (box.repo / "made").exists(), mock.results
-        assert "instead-canary" in json.dumps(mock.requests), "the model never saw `instead`"
+        wait_for(lambda: "instead-canary" in json.dumps(mock.requests), "`instead` reach the model")
     finally:
+        box.write(box.root / "screen.txt", tmux("capture-pane", "-p"))
         tmux("kill-server")
         mock.shutdown()

@@ -28,7 +28,7 @@ static PROFILE: Profile = Profile {
         ("replace", Tool::Edit),
         ("grep_search", Tool::Search),
         ("search_file_content", Tool::Search),
-        ("list_directory", Tool::List),
+        ("list_directory", Tool::Search),
         ("glob", Tool::Glob),
     ],
     project_variable: Some("GEMINI_PROJECT_DIR"),

@@ -103,12 +103,10 @@ impl Launch {
             || program.file_name().is_some_and(|own| own == name);
         // A misspelt subcommand counts as `hook`, so that `install` corrects it.
         let cli = crate::Cli::command();
-        let subcommand = argv[1..]
-            .iter()
-            .filter_map(Word::known)
-            .find(|word| cli.find_subcommand(word).is_some());
-        (is_cmdscan && argv.len() > 1 && subcommand.is_none_or(|name| name == "hook"))
-            .then_some(argv)
+        let mut words = argv[1..].iter().filter_map(Word::known).filter(|it| !it.starts_with('-'));
+        let subcommand = words.clone().find(|word| cli.find_subcommand(word).is_some());
+        let is_hook = subcommand.map_or(words.next().is_some(), |name| name == "hook");
+        (is_cmdscan && is_hook).then_some(argv)
     }
 }
 
