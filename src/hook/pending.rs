@@ -58,10 +58,10 @@ struct Change {
 impl Pending {
     /// Leaves a note of what `call` changes, and has it judged after the changes of other calls.
     ///
-    /// `None` if the host runs each call before it asks about the next.
+    /// `None` if the host runs each call before it asks about the next, or the disk is a fake.
     pub fn join(session: &str, call: &mut ToolCall) -> Option<Pending> {
         let scheduling = call.host.profile().scheduling;
-        if scheduling == Scheduling::Interleaved {
+        if scheduling == Scheduling::Interleaved || !call.context.world().is_real_disk() {
             return None;
         }
         let directory = state_directory(&call.context)?.join("pending");

@@ -38,7 +38,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     Ok(context.directory().into_iter().fold(args.hook(), Hook::in_directory).run())
 }
 
-/// Runs the hook if the arguments ask for it, even wrongly.
+/// Runs the hook if a host is calling it, even with wrong arguments.
 ///
 /// It comes before clap, which takes longer to set up than the hook takes to answer, and which
 /// exits on a usage error with the status that tells a host to block the call.

@@ -1,4 +1,4 @@
-//! The agents that the hook speaks to. Each has a file with all that is particular to it.
+//! The agents that the hook speaks to. Each has a file with its tools, settings and reply format.
 
 mod claude;
 mod codex;

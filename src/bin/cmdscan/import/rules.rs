@@ -1,6 +1,6 @@
 //! Claude Code's permission rules, written again as a policy.
 //!
-//! A deny or an ask may come to cover more than it did, and an allow never does.
+//! Where a translation cannot be exact, a deny or an ask covers more than before, and an allow less.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -21,7 +21,7 @@ pub struct Import {
 /// A rule's keys, other than its name, decision and reason.
 type Fields = Vec<(&'static str, Vec<String>)>;
 
-struct Carried<'a> {
+struct Rule<'a> {
     name: &'a str,
     fields: Fields,
 }
@@ -41,21 +41,21 @@ pub fn translate(settings: &str, file: &Path, context: &Context) -> Result<Impor
     for decision in [Decision::Deny, Decision::Ask, Decision::Allow] {
         let Some(rules) = permissions.get(decision.code()) else { continue };
         let not_a_list = || broken(format!(": `permissions.{decision}` is not a list"));
-        let mut carried = Vec::new();
+        let mut translated = Vec::new();
         for rule in rules.as_array().ok_or_else(not_a_list)? {
             let text = rule.as_str().ok_or("it is not text");
             if let Err(why) =
-                text.and_then(|text| carry(text.trim(), decision, &root, &mut carried))
+                text.and_then(|text| translate_rule(text.trim(), decision, &root, &mut translated))
             {
                 let shown = rule.as_str().map_or_else(|| rule.to_string(), String::from);
                 left_out.push(format!("{decision} {}: {why}", printable(&shown)));
             }
         }
-        if decision == Decision::Allow && !carried.is_empty() {
+        if decision == Decision::Allow && !translated.is_empty() {
             policy += "\n# An allow has no effect in a project's .cmdscan.toml, and holds for every\n\
                        # project in the user's policy. `cmdscan hook --policy FILE` keeps it to one.\n";
         }
-        for Carried { name, fields } in carried {
+        for Rule { name, fields } in translated {
             policy += &format!("\n[[rule]]\n{}", line("name", &[name]));
             policy.extend(fields.iter().map(|(key, values)| line(key, values)));
             policy += &line("decision", &[decision.code()]);
@@ -92,12 +92,12 @@ fn root_of(file: &Path, context: &Context) -> String {
     }
 }
 
-/// Adds `rule` to `carried`, or says why it cannot be.
-fn carry<'a>(
+/// Adds `rule` to `rules`, or says why it cannot be.
+fn translate_rule<'a>(
     rule: &'a str,
     decision: Decision,
     root: &str,
-    carried: &mut Vec<Carried<'a>>,
+    rules: &mut Vec<Rule<'a>>,
 ) -> Result<(), &'static str> {
     let (tool, inside) = match rule.split_once('(') {
         Some((tool, rest)) => (tool, rest.strip_suffix(')').ok_or("its bracket is not closed")?),
@@ -109,7 +109,7 @@ fn carry<'a>(
         ("Bash", "*") => vec![("match", vec!["*".into()])],
         ("Bash", command) => command_fields(command, decision)?,
         (_, "*") => vec![("tool", tool_names(tool, decision)?)],
-        ("Read" | "Edit", path) if path.starts_with('!') => return exempt(tool, path, carried),
+        ("Read" | "Edit", path) if path.starts_with('!') => return exempt(tool, path, rules),
         ("Read" | "Edit", path) => {
             let paths = vec![path_glob(path, decision, root)?];
             match (tool, decision) {
@@ -126,10 +126,11 @@ fn carry<'a>(
         }
         _ => return Err("cmdscan judges this tool by its name alone"),
     };
-    carried.push(Carried { name: rule, fields });
+    rules.push(Rule { name: rule, fields });
     Ok(())
 }
 
+/// The `tool` globs for a rule that names only a tool. `mcp__github` stands for all its tools.
 fn tool_names(tool: &str, decision: Decision) -> Result<Vec<String>, &'static str> {
     let server = tool.strip_prefix("mcp__").map(|rest| rest.split("__").next().unwrap_or(rest));
     if !tool.chars().all(|c| c.is_alphanumeric() || "_-.*".contains(c)) {
@@ -147,6 +148,8 @@ fn tool_names(tool: &str, decision: Decision) -> Result<Vec<String>, &'static st
     })
 }
 
+/// The keys for `Bash(rule)`: a `text` that matches as Claude Code does, a `match` that also sees
+/// other spellings of a denied command, or both.
 fn command_fields(rule: &str, decision: Decision) -> Result<Fields, &'static str> {
     let is_parameter = rule.split_once(':').is_some_and(|(name, value)| match name.trim() {
         "command" | "timeout" => value != "*",
@@ -172,7 +175,7 @@ fn command_fields(rule: &str, decision: Decision) -> Result<Fields, &'static str
     let Some(pattern) = pattern_for(&rule).filter(|_| decision != Decision::Allow) else {
         return Ok(vec![text]);
     };
-    // The pattern stands alone only where it is seen to cover what the rule did.
+    // The `text` can go only if the pattern is seen to match the command that the rule spells.
     let sample = cmdscan::scan(&rule.replace('*', "x"), &Context::text_only());
     let is_whole = pattern == prefix.unwrap_or(&rule)
         && !pattern.contains('*')
@@ -197,6 +200,7 @@ fn pattern_for(rule: &str) -> Option<String> {
     (!is_vague && Query::parse(&pattern).is_ok()).then_some(pattern)
 }
 
+/// The glob for a path rule. In a deny or an ask, `name` and `name/**` match at any depth.
 fn path_glob(path: &str, decision: Decision, root: &str) -> Result<String, &'static str> {
     if path.split('/').any(|segment| segment == "..") {
         return Err("a path with `..` never matches; write it from the root, as //path");
@@ -219,10 +223,10 @@ fn path_glob(path: &str, decision: Decision, root: &str) -> Result<String, &'sta
 }
 
 /// `!path` takes paths out of the earlier rules for `tool` that have no anchor.
-fn exempt(tool: &str, path: &str, carried: &mut [Carried]) -> Result<(), &'static str> {
+fn exempt(tool: &str, path: &str, rules: &mut [Rule]) -> Result<(), &'static str> {
     let exception = format!("!{}", path_glob(&path[1..], Decision::Deny, "$PROJECT")?);
     let mut found = Err("no earlier rule without an anchor is there for it to narrow");
-    for rule in carried {
+    for rule in rules {
         let inside = rule.name.strip_prefix(tool).and_then(|rest| rest.strip_prefix('('));
         if inside.is_some_and(|path| !path.starts_with(['/', '~'])) {
             for (_, paths) in rule.fields.iter_mut().filter(|(key, _)| *key != "tool") {
