@@ -66,9 +66,9 @@ pub(crate) fn decode(text: &str, dialect: Dialect) -> Decoded {
     Decoded { text: String::from_utf8_lossy(&bytes).into_owned(), ends_output, has_nul }
 }
 
-/// Takes up to `most` digits from the start of `rest`.
-fn number(rest: &mut &[u8], radix: u32, most: usize) -> Option<u32> {
-    let digits = rest.iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix));
+/// Takes up to `max_digits` digits from the start of `rest`.
+fn number(rest: &mut &[u8], radix: u32, max_digits: usize) -> Option<u32> {
+    let digits = rest.iter().take(max_digits).map_while(|&byte| char::from(byte).to_digit(radix));
     let (count, value) =
         digits.fold((0, 0), |(count, value), digit| (count + 1, value * radix + digit));
     *rest = &rest[count..];

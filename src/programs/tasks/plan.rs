@@ -23,6 +23,8 @@ pub(super) struct Plan<'a> {
     pub captured: HashSet<(Word, Word)>,
     /// The tasks that were reached, each with whether that was in doubt.
     visited: HashSet<(Vec<Word>, bool)>,
+    /// `just --no-deps` or `mise run --skip-deps`.
+    pub skips_dependencies: bool,
     depth: usize,
 }
 
@@ -42,6 +44,10 @@ impl Site {
     pub fn new(name: &str, directory: Word) -> Site {
         let via = Via::new(Route::Task, name.to_owned());
         Site { via, directory, env: Vec::new(), shell: Shell::default(), interpreter: Vec::new() }
+    }
+
+    pub fn renamed(&self, name: &str) -> Site {
+        Site { via: Via::new(Route::Task, name.to_owned()), ..self.clone() }
     }
 
     pub fn set(&mut self, name: &str, value: impl Into<Word>) {
@@ -124,8 +130,9 @@ impl<'a> Planner<'a> for Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(call: &'a Call, disk: &'a dyn Surroundings) -> Plan<'a> {
-        let (choices, launches, captured, visited) = Default::default();
-        Plan { call, disk, choices, launches, doubt: None, captured, visited, depth: 0 }
+        let (choices, launches, doubt, captured, visited, skips_dependencies, depth) =
+            Default::default();
+        Plan { call, disk, choices, launches, doubt, captured, visited, skips_dependencies, depth }
     }
 
     /// Counts one step that handles `bytes` of text.

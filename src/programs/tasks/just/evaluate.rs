@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::Module;
 use super::file::Justfile;
 use super::lexer::{self, Token, bracketed, split};
 use crate::answer::{Known, Truth};
 use crate::programs::paths::parent;
-use crate::programs::tasks::disk::{ancestors, invalid, join, normalized};
+use crate::programs::tasks::disk::{ancestors, invalid, join};
 use crate::programs::tasks::plan::{Plan, Planner, Site};
 use crate::programs::tasks::script::single_quoted;
 use crate::programs::tasks::values::{data, trimmed};
@@ -14,19 +15,17 @@ use crate::word::{Word, WordBuilder};
 
 pub(super) type Values = BTreeMap<String, Word>;
 
+/// Where an expression is evaluated: at the top of a module, or in one of its recipes.
 pub(super) struct Scope<'s, 'a> {
     pub plan: &'s mut Plan<'a>,
+    pub module: &'s Module,
     pub file: &'s Justfile,
     /// The file that the text in hand was written in.
     pub source: &'s Word,
-    /// The justfile that the command started from.
-    pub root: &'s Word,
     pub site: Site,
-    /// The file's variables, as far as they are evaluated or overridden.
-    pub globals: &'s mut Values,
     pub parameters: Values,
     /// The functions being evaluated. A recursive call is not followed.
-    pub calling: Vec<String>,
+    calling: Vec<String>,
 }
 
 impl<'a> Planner<'a> for Scope<'_, 'a> {
@@ -35,9 +34,14 @@ impl<'a> Planner<'a> for Scope<'_, 'a> {
     }
 }
 
-impl Scope<'_, '_> {
+impl<'s, 'a> Scope<'s, 'a> {
+    pub fn new(module: &'s Module, source: &'s Word, name: &str, plan: &'s mut Plan<'a>) -> Self {
+        let (site, parameters, calling) = (module.site.renamed(name), Values::new(), Vec::new());
+        Scope { plan, module, file: &module.file, source, site, parameters, calling }
+    }
+
     pub fn variable(&mut self, name: &str) -> Known<Word> {
-        if let Some(value) = self.parameters.get(name).or(self.globals.get(name)) {
+        if let Some(value) = self.parameters.get(name).or(self.module.globals.borrow().get(name)) {
             return Ok(value.clone());
         }
         // Any other name is one of just's constants, such as `BOLD`.
@@ -45,7 +49,7 @@ impl Scope<'_, '_> {
             return Ok(data(name));
         };
         let value = self.with_parameters(Values::new(), &variable.value)?;
-        self.globals.insert(name.to_owned(), value.clone());
+        self.module.globals.borrow_mut().insert(name.to_owned(), value.clone());
         Ok(value)
     }
 
@@ -188,12 +192,10 @@ impl Scope<'_, '_> {
         }
         let unknown = self.plan.computed_from(&format!("{name}(…)"), args);
         Ok(match (name.replace("_directory", "_dir").trim_end_matches("_native"), args) {
-            ("justfile", _) => self.root.clone(),
-            ("justfile_dir", _) => parent(self.root),
+            ("justfile", _) => self.module.root.clone(),
+            ("justfile_dir", _) => parent(&self.module.root),
             ("source_file", _) => self.source.clone(),
             ("source_dir", _) => parent(self.source),
-            ("module_file", _) => self.file.path.clone(),
-            ("module_dir", _) => parent(&self.file.path),
             ("invocation_dir", _) => self.plan.call.cwd.clone(),
             ("home_dir", _) => self.plan.call.env.get("HOME").unwrap_or(unknown),
             ("just_executable", _) => "just".into(),
@@ -212,10 +214,6 @@ impl Scope<'_, '_> {
             ("require" | "which" | "clean" | "trim", [text]) => trimmed(text),
             ("join", _) => Word::join(args, "/"),
             _ if args.iter().any(|arg| arg.known().is_none()) => unknown,
-            ("absolute_path" | "canonicalize", [path]) => {
-                let path = path.path_from(&self.site.directory);
-                path.known().map_or(unknown, |path| normalized(path).into())
-            }
             ("replace", [text, from, to]) => {
                 let count = text.marked().matches(from.marked()).count();
                 self.plan.spend(count.saturating_mul(to.marked().len()))?;

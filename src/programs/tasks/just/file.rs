@@ -88,12 +88,6 @@ impl Justfile {
         Ok(file.import(path, plan)?.then_some(file))
     }
 
-    pub fn defines(&self, name: &str) -> bool {
-        self.aliases.contains_key(name)
-            || self.modules.contains_key(name)
-            || self.recipes.iter().any(|recipe| recipe.name == name)
-    }
-
     pub fn is_set(&self, setting: &str) -> bool {
         self.settings
             .get(setting)

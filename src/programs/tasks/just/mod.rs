@@ -5,8 +5,10 @@ mod file;
 mod lexer;
 mod recipe;
 
+use std::cell::RefCell;
+
 use self::evaluate::{Scope, Values};
-use self::file::{Dependency, Justfile, Recipe};
+use self::file::Justfile;
 use self::lexer::bracketed;
 
 use super::disk::{ancestors, file_argument, join};
@@ -29,16 +31,13 @@ pub(super) const OPTIONS: Spec = Spec::pflag(
      --completions@idle",
 );
 
-struct Just<'p, 'a> {
-    plan: &'p mut Plan<'a>,
-    root: Word,
-    follows_dependencies: bool,
-}
-
 /// A justfile whose variables are evaluated.
 struct Module {
     file: Justfile,
-    globals: std::cell::RefCell<Values>,
+    /// The justfile that the command started from.
+    root: Word,
+    /// The variables, as far as they are evaluated or overridden.
+    globals: RefCell<Values>,
     site: Site,
 }
 
@@ -48,8 +47,8 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     if args.has_role("idle") {
         return Ok(());
     }
-    if args.has("--choose") || args.has("--global-justfile") {
-        return Err(Cause::Unlisted.because("which recipe just runs with this option is not known"));
+    if ["--choose", "--global-justfile", "--shell"].iter().any(|option| args.has(option)) {
+        return Err(Cause::Unlisted.because("what just runs with this option is not known"));
     }
     let mut operands: Vec<Word> = args.operands.iter().copied().cloned().collect();
     let mut overrides = Values::new();
@@ -69,37 +68,29 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
         start = Some(first.slice(..=slash));
         *first = first.slice(slash + 1..);
     }
-    let mut start = plan.directory(&start)?;
-    let name = operands.first().and_then(|name| name.marked().split("::").next()).unwrap_or("");
-    let file = loop {
-        let Some(file) = find(&args, &start, plan)? else { return Ok(()) };
-        let above = parent(&parent(&file.path));
-        let falls_back = file.is_set("fallback") && !name.is_empty() && !file.defines(name);
-        if !falls_back || above == start || args.has("--justfile") {
-            break file;
-        }
-        start = above;
-    };
+    let Some(file) = find(&args, &plan.directory(&start)?, plan)? else { return Ok(()) };
     let directory = match setting(&args, "--working-directory", "JUST_WORKING_DIRECTORY", plan) {
         Some(directory) => plan.call.path(&directory),
         None if file.path.is("/dev/stdin") => plan.call.cwd.clone(),
         None => parent(&file.path),
     };
-    let follows_dependencies = !args.has("--no-deps");
-    let mut just = Just { plan, root: file.path.clone(), follows_dependencies };
-    let mut module = just.open(file, directory, overrides)?;
-    if let Some(shell) = args.value("--shell") {
-        let command = std::iter::once(shell).chain(args.values("--shell-arg")).cloned();
-        let option = (!args.has("--shell-arg")).then(|| "-c".into());
-        module.site.interpret_with(command.chain(option).collect());
-    }
+    plan.skips_dependencies = args.has("--no-deps");
+    let module = Module::open(file.path.clone(), file, directory, overrides, plan)?;
     if args.has("--command") {
-        just.plan.launch(Code::Argv(operands), &module.site);
+        plan.launch(Code::Argv(operands), &module.site);
     } else if !args.has("--evaluate") {
-        just.run_words(&module, &operands)?;
+        // Recipes, each followed by its arguments.
+        let mut rest = &operands[..];
+        loop {
+            let name = rest.split_off_first().cloned().unwrap_or_default();
+            rest = &rest[module.run(&name, rest, plan)?..];
+            if rest.is_empty() {
+                break;
+            }
+        }
         // An argument that splits may go on to name any recipe.
         if let Some(word) = words.iter().find(|word| word.may_split()) {
-            just.run_words(&module, &[data(word.holes()[0].source())])?;
+            module.run(&data(word.holes()[0].source()), &[], plan)?;
         }
     }
     Ok(())
@@ -120,26 +111,19 @@ fn find(args: &Parsed, start: &Word, plan: &mut Plan) -> Known<Option<Justfile>>
     paths.find_map(|path| Justfile::load(&path, plan).transpose()).transpose()
 }
 
-impl<'a> Planner<'a> for Just<'_, 'a> {
-    fn plan(&mut self) -> &mut Plan<'a> {
-        self.plan
-    }
-}
-
-impl<'a> Just<'_, 'a> {
+impl Module {
     /// Evaluates every variable, as just does before any recipe. Backticks run at that point.
-    fn open(&mut self, file: Justfile, directory: Word, mut globals: Values) -> Known<Module> {
+    fn open(
+        root: Word,
+        file: Justfile,
+        directory: Word,
+        overrides: Values,
+        plan: &mut Plan,
+    ) -> Known<Module> {
         let site = Site::new("just", directory);
-        let mut scope = Scope {
-            plan: self.plan,
-            file: &file,
-            source: &file.path,
-            root: &self.root,
-            site,
-            globals: &mut globals,
-            parameters: Values::new(),
-            calling: Vec::new(),
-        };
+        let module = Module { file, root, globals: overrides.into(), site };
+        let file = &module.file;
+        let mut scope = Scope::new(&module, &file.path, "just", plan);
         if let Some(tokens) = file.settings.get("working-directory") {
             let directory = scope.expression(&mut &tokens[..])?;
             scope.site.directory = scope.plan.plain(&directory).path_from(&scope.site.directory);
@@ -158,116 +142,60 @@ impl<'a> Just<'_, 'a> {
             }
         }
         let site = scope.site;
-        Ok(Module { file, globals: globals.into(), site })
-    }
-
-    /// Runs what the command line names: recipes, each followed by its arguments.
-    fn run_words(&mut self, module: &Module, mut words: &[Word]) -> Known<()> {
-        loop {
-            let name = words.split_off_first().cloned().unwrap_or_default();
-            words = &words[self.run_path(module, &name, words)?..];
-            if words.is_empty() {
-                return Ok(());
-            }
-        }
+        Ok(Module { site, ..module })
     }
 
     /// Runs `module::recipe`, or for no name the default one, and says how many `args` it took.
-    fn run_path(&mut self, module: &Module, path: &Word, args: &[Word]) -> Known<usize> {
-        self.nested(|just| just.resolve(module, path, args))
+    fn run(&self, path: &Word, args: &[Word], plan: &mut Plan) -> Known<usize> {
+        plan.nested(|plan| self.resolve(path, args, plan))
     }
 
-    fn resolve(&mut self, module: &Module, path: &Word, args: &[Word]) -> Known<usize> {
-        let file = &module.file;
+    fn resolve(&self, path: &Word, args: &[Word], plan: &mut Plan) -> Known<usize> {
+        let file = &self.file;
         let (name, inner) = match path.marked().find("::") {
             Some(at) => (path.slice(..at), Some(path.slice(at + 2..))),
             None => (path.clone(), None),
         };
         if let Some(target) = file.aliases.get(name.marked()) {
-            return self.run_path(module, target, args);
+            return self.run(target, args, plan);
         }
-        if let Some(found) = file.module(name.marked(), self.plan)? {
+        if let Some(found) = file.module(name.marked(), plan)? {
             let directory = parent(&found.path);
-            let found = self.open(found, directory, Values::new())?;
+            let found = Module::open(self.root.clone(), found, directory, Values::new(), plan)?;
             return match (inner, args) {
-                (None, [inner, args @ ..]) => Ok(1 + self.run_path(&found, inner, args)?),
-                (inner, _) => self.run_path(&found, &inner.unwrap_or_default(), args),
+                (None, [inner, args @ ..]) => Ok(1 + found.run(inner, args, plan)?),
+                (inner, _) => found.run(&inner.unwrap_or_default(), args, plan),
             };
         }
-        self.plan.spend(file.recipes.len())?;
+        plan.spend(file.recipes.len())?;
         // A name that is not known may lead into any module.
         for other in file.modules.keys().filter(|_| name.known().is_none()) {
             let path = Word::from(format!("{other}::")).then(data("a recipe of the module"));
-            self.given(name.equals(other), |just| just.run_path(module, &path, args).map(drop))?;
+            plan.given(name.equals(other), |plan| self.run(&path, args, plan).map(drop))?;
         }
         let recipes = || file.recipes.iter().filter(|recipe| recipe.is_for_unix());
         let default = || recipes().find(|recipe| recipe.has("default")).or(recipes().next());
         let wanted = match name.is("") {
             true => default().map(|recipe| recipe.name.as_str().into()).unwrap_or_default(),
-            false => self.plan.plain(&name),
+            false => plan.plain(&name),
         };
+        if file.is_set("fallback") && !recipes().any(|recipe| wanted.is(&recipe.name)) {
+            return Err(Cause::File.because("just falls back to a justfile in a parent directory"));
+        }
         let mut used = 0;
         for recipe in recipes() {
-            let takes_all = recipe.has("arg")
-                || recipe.parameters.iter().any(|parameter| parameter.is_variadic);
+            let takes_all =
+                recipe.has("arg") || recipe.parameters.iter().any(|own| own.is_variadic);
             let count =
                 if takes_all { args.len() } else { args.len().min(recipe.parameters.len()) };
-            self.given(wanted.equals(&recipe.name), |just| {
-                just.run_recipe(module, recipe, &args[..count])
+            plan.given(wanted.equals(&recipe.name), |plan| {
+                let name = format!("just {}", recipe.name);
+                Scope::new(self, &recipe.file, &name, plan).run_recipe(recipe, &args[..count])
             })?;
             if wanted.is(&recipe.name) {
                 used = count;
             }
         }
         Ok(used)
-    }
-
-    fn run_recipe(&mut self, module: &Module, recipe: &Recipe, args: &[Word]) -> Known<()> {
-        let key = [recipe.file.clone(), recipe.position.to_string().into()];
-        if !self.plan.is_first_visit([&key, args].concat()) {
-            return Ok(());
-        }
-        let (parameters, site) = self.in_scope(module, recipe, Values::new(), |scope| {
-            scope.bind(recipe, args)?;
-            Ok((scope.parameters.clone(), scope.site.clone()))
-        })?;
-        let dependencies = |just: &mut Self, list: &[Dependency]| {
-            for dependency in if just.follows_dependencies { list } else { &[] } {
-                let args = just.in_scope(module, recipe, parameters.clone(), |scope| {
-                    let mut tokens = &dependency.arguments[..];
-                    std::iter::from_fn(|| {
-                        (!tokens.is_empty()).then(|| scope.expression(&mut tokens))
-                    })
-                    .collect::<Known<Vec<_>>>()
-                })?;
-                just.run_path(module, &dependency.path, &args)?;
-            }
-            Known::Ok(())
-        };
-        dependencies(self, &recipe.before)?;
-        self.in_scope(module, recipe, parameters.clone(), |scope| scope.run_body(recipe, site))?;
-        dependencies(self, &recipe.after)
-    }
-
-    fn in_scope<T>(
-        &mut self,
-        module: &Module,
-        recipe: &Recipe,
-        parameters: Values,
-        work: impl FnOnce(&mut Scope<'_, 'a>) -> Known<T>,
-    ) -> Known<T> {
-        let via = Site::new(&format!("just {}", recipe.name), Word::default()).via;
-        let site = Site { via, ..module.site.clone() };
-        let globals = &mut module.globals.borrow_mut();
-        work(&mut Scope {
-            plan: self.plan,
-            file: &module.file,
-            source: &recipe.file,
-            root: &self.root,
-            site,
-            globals,
-            parameters,
-            calling: Vec::new(),
-        })
     }
 }

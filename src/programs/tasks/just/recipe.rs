@@ -1,20 +1,42 @@
-//! Binds a recipe's parameters, and runs its body.
+//! Runs one recipe: binds its parameters, and runs its dependencies and its body.
 
 use super::evaluate::Scope;
-use super::file::Recipe;
+use super::file::{Dependency, Recipe};
 use super::lexer::bracketed;
 use crate::answer::Known;
 use crate::programs::tasks::plan::Site;
 use crate::word::Word;
 
 impl Scope<'_, '_> {
-    /// Gives the parameters their values, and sets the site up for the body.
-    pub fn bind(&mut self, recipe: &Recipe, mut args: &[Word]) -> Known<()> {
+    pub fn run_recipe(&mut self, recipe: &Recipe, args: &[Word]) -> Known<()> {
+        let key = [recipe.file.clone(), recipe.position.to_string().into()];
+        if !self.plan.is_first_visit([&key, args].concat()) {
+            return Ok(());
+        }
+        let site = self.bind(recipe, args)?;
+        self.run_dependencies(&recipe.before)?;
+        self.run_body(recipe, site)?;
+        self.run_dependencies(&recipe.after)
+    }
+
+    fn run_dependencies(&mut self, dependencies: &[Dependency]) -> Known<()> {
+        for dependency in if self.plan.skips_dependencies { &[] } else { dependencies } {
+            let (mut tokens, mut args) = (&dependency.arguments[..], Vec::new());
+            while !tokens.is_empty() {
+                args.push(self.expression(&mut tokens)?);
+            }
+            self.module.run(&dependency.path, &args, self.plan)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the parameters their values, and says where and how the body runs.
+    fn bind(&mut self, recipe: &Recipe, mut args: &[Word]) -> Known<Site> {
         // `[arg("x", long)]` turns parameters into options, which are not matched up here.
         let has_options =
             recipe.attributes("arg").flatten().any(|token| token.is("long") || token.is("short"));
         let is_unclear = has_options && args.iter().any(|arg| arg.marked().starts_with('-'));
-        let (given, mut positional) = (args, Vec::new());
+        let (given, mut positional, mut site) = (args, Vec::new(), self.site.clone());
         for parameter in &recipe.parameters {
             let taken;
             (taken, args) =
@@ -31,29 +53,29 @@ impl Scope<'_, '_> {
             positional.extend(values.iter().map(|value| self.plan.plain(value)));
             let value = Word::join(&values, " ");
             if parameter.is_exported || self.file.is_set("export") {
-                self.site.set(&parameter.name, self.plan.plain(&value));
+                site.set(&parameter.name, self.plan.plain(&value));
             }
             self.parameters.insert(parameter.name.clone(), value);
         }
         if self.file.is_set("positional-arguments") || recipe.has("positional-arguments") {
-            self.site.pass(&positional);
+            site.pass(&positional);
         }
         for pair in recipe.attributes("env") {
             if let [name, value] = &self.list(pair)?[..] {
-                self.site.set(name.marked(), self.plan.plain(value));
+                site.set(name.marked(), self.plan.plain(value));
             }
         }
         if recipe.has("no-cd") || self.file.is_set("no-cd") {
-            self.site.directory = self.plan.call.cwd.clone();
+            site.directory = self.plan.call.cwd.clone();
         }
         for mut tokens in recipe.attributes("working-directory") {
             let directory = self.expression(&mut tokens)?;
-            self.site.directory = self.plan.plain(&directory).path_from(&self.site.directory);
+            site.directory = self.plan.plain(&directory).path_from(&site.directory);
         }
-        Ok(())
+        Ok(site)
     }
 
-    pub fn run_body(&mut self, recipe: &Recipe, site: Site) -> Known<()> {
+    fn run_body(&mut self, recipe: &Recipe, site: Site) -> Known<()> {
         if let Some(mut command) = recipe.attributes("script").next() {
             if command.is_empty() {
                 let setting = self.file.settings.get("script-interpreter");

@@ -19,10 +19,10 @@ impl Make<'_, '_> {
             "call" => self.expand_all(&split(usize::MAX)).and_then(|args| self.call(args)),
             "shell" => self.expand(arguments).and_then(|command| self.shell(&command)),
             "info" | "warning" | "error" => self.expand(arguments).map(|_| Word::default()),
-            "eval" | "value" | "origin" | "flavor" | "wildcard" | "realpath" | "abspath" => self
+            "eval" | "origin" | "flavor" | "wildcard" | "realpath" | "abspath" => self
                 .expand(arguments)
                 .and_then(|text| self.map_variants(&text, |make, text| make.unary(name, text))),
-            "let" | "intcmp" | "file" | "guile" => {
+            "let" | "value" | "intcmp" | "file" | "guile" => {
                 Err(Cause::Code.because(format!("make's $({name} …) is not followed")))
             }
             _ => {
@@ -113,8 +113,6 @@ impl Make<'_, '_> {
             _ if text.known().is_none() || name == "flavor" || variable.may_be_unset => {
                 data(&format!("$({name} …)"))
             }
-            "value" if variable.is_simple => self.expand(&variable.text)?,
-            "value" => variable.text.into(),
             _ => variable.origin.name().into(),
         })
     }

@@ -20,7 +20,7 @@ use self::rules::Rules;
 use self::variables::{Origin, Variables};
 use super::disk::file_argument;
 use super::plan::{Plan, Planner, Site};
-use crate::answer::{Known, Truth};
+use crate::answer::{Cause, Known, Truth};
 use crate::options::{Parsed, Spec};
 use crate::programs::command_line::split_words;
 use crate::word::Word;
@@ -51,7 +51,6 @@ struct Make<'p, 'a> {
     include_directories: Vec<Word>,
     /// Every makefile that was asked for, since make first brings those up to date.
     makefiles: Vec<Word>,
-    environment_overrides: bool,
     exports_all: bool,
     /// `-B`: no file is up to date.
     makes_all: bool,
@@ -70,6 +69,9 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     let inherited = OPTIONS.parse(&flag_words);
     let values = |option| inherited.values(option).chain(args.values(option));
     let has = |option| inherited.has(option) || args.has(option);
+    if has("-e") {
+        return Err(Cause::Unlisted.because("`make -e` is not followed"));
+    }
     let mut make = Make {
         directory: plan.directory(args.values("--directory"))?,
         variables: Variables::new(),
@@ -80,7 +82,6 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
         undecided: 0,
         include_directories: values("--include-dir").cloned().collect(),
         makefiles: Vec::new(),
-        environment_overrides: has("-e"),
         exports_all: false,
         makes_all: has("-B"),
         flags: Word::default(),
@@ -119,8 +120,7 @@ impl Make<'_, '_> {
     /// Sets the variables that make starts with, and returns the goals.
     fn take_operands(&mut self, args: &Parsed, inherited: &Parsed) -> Known<Vec<Word>> {
         self.set("CURDIR", &self.directory.clone(), Origin::File);
-        let switches =
-            [("n", self.is_dry), ("e", self.environment_overrides), ("B", self.makes_all)];
+        let switches = [("n", self.is_dry), ("B", self.makes_all)];
         let letters: String =
             switches.iter().filter(|(_, is_on)| *is_on).map(|own| own.0).collect();
         let mut flags = vec![Word::from(letters)];

@@ -101,12 +101,8 @@ pub(super) fn apply(name: &str, args: &[Word]) -> Option<Word> {
         // The rest depend on how many words an unknown part has, or on what is in it.
         _ if text.known().is_none() => return None,
         ("findstring", _) => Word::default(),
-        ("suffix", _) => each(&|word| word.slice(extension(word)..)),
         ("words", _) => list.len().to_string().into(),
         ("word", [at]) => joined(list.into_iter().nth(number(at)?.checked_sub(1)?)),
-        ("wordlist", [from, to]) => {
-            joined(list.into_iter().take(number(to)?).skip(number(from)?.checked_sub(1)?))
-        }
         _ => return None,
     })
 }

@@ -33,7 +33,6 @@ pub(super) enum Origin {
     Default,
     Environment,
     File,
-    EnvironmentOverride,
     CommandLine,
     Override,
     Automatic,
@@ -47,7 +46,6 @@ impl Origin {
             Origin::Default => "default",
             Origin::Environment => "environment",
             Origin::File => "file",
-            Origin::EnvironmentOverride => "environment override",
             Origin::CommandLine => "command line",
             Origin::Override => "override",
             Origin::Automatic => "automatic",
@@ -106,11 +104,7 @@ impl Make<'_, '_> {
         match (self.plan.call.env.get(name).filter(|_| name != "SHELL"), built_in(name)) {
             (Some(text), _) => Variable {
                 text: self.source(&text).into(),
-                origin: if self.environment_overrides {
-                    Origin::EnvironmentOverride
-                } else {
-                    Origin::Environment
-                },
+                origin: Origin::Environment,
                 is_exported: Some(true),
                 ..Variable::default()
             },

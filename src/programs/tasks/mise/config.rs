@@ -183,17 +183,8 @@ impl Level {
     }
 
     fn task(&self, name: &str, mut fields: Table) -> Task {
-        let template = fields.get("extends").and_then(Value::as_str).and_then(|name| {
-            self.files.iter().find_map(|file| file.get("task_templates")?.get(name)?.as_table())
-        });
-        let directory = self.setting("dir").map(|directory| ("dir", directory));
-        for (key, value) in template
-            .into_iter()
-            .flatten()
-            .map(|(key, value)| (key.as_str(), value))
-            .chain(directory)
-        {
-            fields.entry(key).or_insert_with(|| value.clone());
+        if let Some(directory) = self.setting("dir") {
+            fields.entry("dir").or_insert_with(|| directory.clone());
         }
         Task { name: name.to_owned(), root: self.root.clone(), fields }
     }

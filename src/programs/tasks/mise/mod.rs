@@ -39,7 +39,6 @@ const COMMANDS: &str = "activate alias b backends bin-paths cache cfg completion
 struct Mise<'p, 'a> {
     plan: &'p mut Plan<'a>,
     levels: &'p [Level],
-    follows_dependencies: bool,
 }
 
 pub(super) fn plan(plan: &mut Plan) -> Known<()> {
@@ -63,8 +62,8 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     let profiles =
         args.values("--env").cloned().chain(plan.call.env.get("MISE_ENV")).collect::<Vec<_>>();
     let levels = config::levels(&start, Word::join(&profiles, ",").require()?, plan)?;
-    let follows_dependencies = !args.has("--skip-deps");
-    let mut mise = Mise { plan, levels: &levels, follows_dependencies };
+    plan.skips_dependencies = args.has("--skip-deps");
+    let mut mise = Mise { plan, levels: &levels };
     rest.split(|word| word.is(":::")).try_for_each(|words| match words {
         [] => mise.run_named(&"default".into(), &[]),
         [name, separator, args @ ..] if separator.is("--") => mise.run_named(name, args),
@@ -140,9 +139,12 @@ impl Mise<'_, '_> {
         if !self.plan.is_first_visit([&[key.into()], args].concat()) {
             return Ok(());
         }
+        if task.fields.contains_key("extends") {
+            return Err(Cause::Unlisted.because("mise's task templates are not followed"));
+        }
         let site = self.site(task)?;
-        let mut template = Template { levels: self.levels, task, site: &site, args };
-        self.run_dependencies("depends", &mut template)?;
+        let template = Template { levels: self.levels, task, site: &site };
+        self.run_dependencies("depends", &template)?;
         if let Some(file) = task.fields.get("file").and_then(Value::as_str) {
             let path = template.render(file, self.plan)?;
             let argv = [&[self.plan.plain(&path).path_from(&task.root)], args].concat();
@@ -159,7 +161,7 @@ impl Mise<'_, '_> {
         for (index, step) in steps.iter().enumerate() {
             let Some(text) = step.as_str() else {
                 let mut tasks = items(step.get("tasks").or(Some(step)));
-                tasks.try_for_each(|other| self.run_reference(other, &mut template))?;
+                tasks.try_for_each(|other| self.run_reference(other, &template))?;
                 continue;
             };
             // The arguments go to the last command, or to a script as its parameters.
@@ -173,16 +175,16 @@ impl Mise<'_, '_> {
                 self.plan.run(&with_arguments(text, args), &site)?;
             }
         }
-        self.run_dependencies("depends_post", &mut template)
+        self.run_dependencies("depends_post", &template)
     }
 
-    fn run_dependencies(&mut self, key: &str, template: &mut Template) -> Known<()> {
-        let dependencies = template.task.fields.get(key).filter(|_| self.follows_dependencies);
+    fn run_dependencies(&mut self, key: &str, template: &Template) -> Known<()> {
+        let dependencies = template.task.fields.get(key).filter(|_| !self.plan.skips_dependencies);
         items(dependencies).try_for_each(|other| self.run_reference(other, template))
     }
 
     /// Runs `"name args"`, `["name", "args"]` or `{ task = "name", args = […] }`.
-    fn run_reference(&mut self, reference: &Value, template: &mut Template) -> Known<()> {
+    fn run_reference(&mut self, reference: &Value, template: &Template) -> Known<()> {
         let parts =
             items(reference.get("task").or(Some(reference))).chain(items(reference.get("args")));
         let mut words = Vec::new();
@@ -269,8 +271,7 @@ impl Mise<'_, '_> {
 
     fn render(&mut self, value: &Value, task: &Task, site: &Site) -> Known<Word> {
         let Some(text) = scalar(value) else { return Ok(Word::unknown("a value of mise's")) };
-        let text =
-            Template { levels: self.levels, task, site, args: &[] }.render(&text, self.plan)?;
+        let text = Template { levels: self.levels, task, site }.render(&text, self.plan)?;
         Ok(self.plan.plain(&text))
     }
 }

@@ -7,7 +7,6 @@ use toml::Value;
 use super::config::{Level, Task};
 use crate::answer::Known;
 use crate::programs::tasks::plan::{Plan, Planner, Site};
-use crate::programs::tasks::script::with_arguments;
 use crate::programs::tasks::values::data;
 use crate::word::{Word, WordBuilder};
 
@@ -15,13 +14,11 @@ pub(super) struct Template<'t> {
     pub levels: &'t [Level],
     pub task: &'t Task,
     pub site: &'t Site,
-    /// The arguments that `arg()` has not taken yet.
-    pub args: &'t [Word],
 }
 
 impl Template<'_> {
     /// `text` with each `{{ … }}` filled in. Each arm of an `{% if %}` counts.
-    pub fn render(&mut self, mut rest: &str, plan: &mut Plan) -> Known<Word> {
+    pub fn render(&self, mut rest: &str, plan: &mut Plan) -> Known<Word> {
         // For each open `if`, the text before it and its finished arms.
         let mut open: Vec<(WordBuilder, Vec<Word>)> = Vec::new();
         let mut text = WordBuilder::default();
@@ -56,7 +53,7 @@ impl Template<'_> {
         Ok(text.finish().then(rest))
     }
 
-    fn expression(&mut self, tag: &str, plan: &mut Plan) -> Known<Word> {
+    fn expression(&self, tag: &str, plan: &mut Plan) -> Known<Word> {
         let mut output = None;
         for (at, _) in tag.match_indices("exec(") {
             plan.spend(tag.len())?;
@@ -79,26 +76,9 @@ impl Template<'_> {
                 let value = tables.find_map(|table| table.get("vars")?.get(name)).and_then(scalar);
                 value.map(|value| plan.nested(|plan| self.render(&value, plan))).transpose()?
             }
-            ("arg", _) => self.argument(tag),
             _ => None,
         };
         Ok(value.unwrap_or_else(|| data(&format!("{{{{{tag}}}}}"))))
-    }
-
-    /// The next positional argument, where no option among the arguments makes that unclear.
-    fn argument(&mut self, tag: &str) -> Option<Word> {
-        if tag.replace(' ', "").contains("i=")
-            || self.args.iter().any(|arg| arg.known().is_none_or(|arg| arg.starts_with('-')))
-        {
-            return None;
-        }
-        let count = if tag.replace(' ', "").contains("var=true") { usize::MAX } else { 1 };
-        let taken;
-        (taken, self.args) = self.args.split_at(count.min(self.args.len()));
-        Some(match taken {
-            [] => parameter(tag, "default").unwrap_or_default(),
-            _ => with_arguments("", taken).slice(1..),
-        })
     }
 }
 
