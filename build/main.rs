@@ -1,3 +1,95 @@
-//! The build script.
+//! Checks the programs in `registry/` and compiles them into statics for `src/registry/mod.rs`.
+//!
+//! It uses the library's own code for that, so a policy's entries are held to the same rules.
+#![allow(dead_code, reason = "the build needs only a part of the files that it shares")]
 
-fn main() {}
+#[path = "../src/options/spec.rs"]
+mod options;
+#[path = "../src/registry/schema.rs"]
+mod schema;
+#[path = "../src/registry/table.rs"]
+mod table;
+#[path = "../src/registry/vocabulary.rs"]
+mod vocabulary;
+
+use std::collections::HashSet;
+use std::error::Error;
+use std::path::Path;
+use std::{env, fs};
+
+use self::schema::Program;
+use self::table::{Record, Table, hash};
+
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    program: Vec<Program>,
+}
+
+fn main() {
+    println!("cargo::rerun-if-changed=registry");
+    if let Err(error) = compile() {
+        error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
+    }
+}
+
+fn compile() -> Result<(), Box<dyn Error>> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir("registry")? {
+        paths.push(entry?.path());
+    }
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
+    paths.sort();
+    let (mut programs, mut names) = (Vec::new(), HashSet::new());
+    for path in paths {
+        let found = read(&path, &mut names);
+        programs.extend(found.map_err(|error| format!("{}: {error}", path.display()))?);
+    }
+    let table = Table::new(&programs, &|_| None);
+    if let Some(problem) = table.problems.first() {
+        return Err(format!("registry: {problem}").into());
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("registry.rs"), source(&table))?)
+}
+
+/// The entries of one file. `names` holds the names of the programs so far.
+fn read(path: &Path, names: &mut HashSet<String>) -> Result<Vec<Program>, Box<dyn Error>> {
+    let file: File = toml::from_str(&fs::read_to_string(path)?)?;
+    for program in &file.program {
+        let fail = |problem: String| format!("program `{}`: {problem}", program.name());
+        program.check().map_err(fail)?;
+        if program.examples.is_empty() {
+            return Err(fail("it needs at least one of `examples`".into()).into());
+        }
+        let mut own = program.spellings();
+        if let Some((name, _)) = own.find(|&(name, _)| !names.insert(name.into())) {
+            return Err(fail(format!("`{name}` has an entry already")).into());
+        }
+    }
+    Ok(file.program)
+}
+
+fn source(table: &Table) -> String {
+    let record = |record: &Record| {
+        let handler =
+            record.handler.map_or("None".into(), |handler| format!("Some(Handler::{handler:?})"));
+        let Record { options, operands, settings, implies, runs, traits, depth, .. } = record;
+        format!(
+            "Record {{ options: {options:?}, operands: {operands:?}, settings: {settings:?}, \
+             implies: {implies:?}, runs: Runs::{runs:?}, handler: {handler}, traits: {traits}, \
+             depth: {depth} }},\n"
+        )
+    };
+    let mut index = phf_codegen::Map::new();
+    for (at, name) in table.names.iter().enumerate() {
+        index.entry(hash(&[name.key.of(&table.text)]), at.to_string());
+    }
+    format!(
+        "static TEXT: &str = {:?};\nstatic RECORDS: &[Record] = &[{}];\n\
+         static NAMES: &[Name] = &{:?};\nstatic INDEX: phf::Map<u64, u16> = {};\n",
+        table.text,
+        table.records.iter().map(record).collect::<String>(),
+        table.names,
+        index.build(),
+    )
+}

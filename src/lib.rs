@@ -31,6 +31,7 @@ mod platform;
 pub mod policy;
 mod programs;
 mod query;
+mod registry;
 mod scan;
 mod secrets;
 mod span;
@@ -45,14 +46,13 @@ pub use eval::scan;
 pub use programs::effect::{Access, Effect};
 pub use programs::{Route, Via, gh, git};
 pub use query::{Finding, Hit, PatternError, Query, escape_glob, literal_glob};
+pub use registry::{Example, Program, ProgramError, Runs, Trait};
 pub use scan::{Command, Gap, Mask, Scan};
 pub use secrets::redact_secrets;
 pub use span::Span;
 pub use text::{printable, quote, redact, shortened};
 pub use word::{Hole, Piece, Shape, Word};
-pub use world::{
-    Child, Context, Entry, Limits, Nothing, Runs, System, Trait, World, Wrapper, WrapperError,
-};
+pub use world::{Child, Context, Entry, Limits, Nothing, System, World, Wrapper, WrapperError};
 
 /// Compiles and runs the Rust in the manual.
 #[cfg(doctest)]

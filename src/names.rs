@@ -32,32 +32,6 @@ pub(crate) const fn quick_hash(name: &str) -> u32 {
     hash
 }
 
-/// Turns away at once most names that a table lacks. It has one bit for each hash.
-pub(crate) struct NameFilter([u64; 128]);
-
-impl NameFilter {
-    pub const fn of(mut names: &[&str]) -> NameFilter {
-        let mut filter = NameFilter([0; _]);
-        while let [name, rest @ ..] = names {
-            let (word, bit) = filter.place(name);
-            filter.0[word] |= bit;
-            names = rest;
-        }
-        filter
-    }
-
-    /// Always true for a name that it was made of.
-    pub fn passes(&self, name: &str) -> bool {
-        let (word, bit) = self.place(name);
-        self.0[word] & bit != 0
-    }
-
-    const fn place(&self, name: &str) -> (usize, u64) {
-        let hash = quick_hash(name) as usize;
-        (hash / 64 % self.0.len(), 1 << (hash % 64))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     #[test]

@@ -9,11 +9,12 @@
 #[path = "../src/options/spec.rs"]
 mod spec;
 mod support;
-#[path = "../src/programs/git/table.rs"]
-mod table;
+
+use std::collections::HashMap;
 
 use spec::{Spec, Takes};
 use support::{Fixture, run};
+use toml::Value;
 
 const TABLE_VERSION: (u32, u32) = (2, 47);
 
@@ -24,6 +25,25 @@ const VERBS: [(&str, &str); 5] = [
     ("reflog", "expire delete"),
     ("config", "get set unset list edit"),
 ];
+
+/// The entries of git's commands and verbs, by name: `stash drop`.
+fn entries() -> HashMap<String, Value> {
+    let file: toml::Table = include_str!("../registry/git.toml").parse().unwrap();
+    let mut entries = HashMap::new();
+    for entry in file["program"][0]["subcommand"].as_array().unwrap() {
+        let names = entry["name"].as_array().cloned().unwrap_or(vec![entry["name"].clone()]);
+        entries.extend(names.iter().map(|name| (name.as_str().unwrap().into(), entry.clone())));
+    }
+    entries
+}
+
+/// The options of `entry`, with those of the entry that it extends.
+fn options(entry: &Value, entries: &HashMap<String, Value>) -> String {
+    let text = |key| entry.get(key).and_then(Value::as_str).unwrap_or("");
+    let extended =
+        text("extends").strip_prefix("git ").map(|name| options(&entries[name], entries));
+    format!("{} {}", text("options"), extended.unwrap_or_default()).trim().into()
+}
 
 struct Installed {
     fixture: Fixture,
@@ -70,7 +90,8 @@ fn every_command_has_a_row() {
     let git = Installed::new();
     let builtins = git.output(&["--list-cmds=builtins"]);
     assert!(builtins.lines().count() > 100);
-    let missing: Vec<_> = builtins.lines().filter(|name| table::command(name).is_none()).collect();
+    let entries = entries();
+    let missing: Vec<_> = builtins.lines().filter(|name| !entries.contains_key(*name)).collect();
     assert!(missing.is_empty() || git.version != TABLE_VERSION, "no row for {missing:?}");
 }
 
@@ -78,17 +99,23 @@ fn every_command_has_a_row() {
 fn options_agree_with_git() {
     let git = Installed::new();
     let builtins = git.output(&["--list-cmds=builtins"]);
-    let commands = builtins.lines().filter_map(|name| Some((vec![name], table::command(name)?)));
+    let entries = &entries();
+    let commands = builtins.lines().filter_map(|name| Some((vec![name], entries.get(name)?)));
     let verbs = VERBS.iter().flat_map(|(name, verbs)| {
-        verbs.split(' ').map(|verb| (vec![*name, verb], table::verb(name, verb).unwrap()))
+        verbs.split(' ').map(move |verb| (vec![*name, verb], &entries[&format!("{name} {verb}")]))
     });
     let (mut faults, mut compared) = (Vec::new(), 0);
-    for (command, row) in commands.chain(verbs).filter(|(_, row)| !row.options.is_empty()) {
+    for (command, entry) in commands.chain(verbs) {
+        let options = options(entry, entries);
+        let traits = entry.get("traits").and_then(Value::as_array);
+        let is_complete = traits.is_some_and(|traits| traits.contains(&"all-options".into()));
         // Before git 2.46, `git config` had options in place of verbs.
-        if command[0] == "config" && command.len() == 2 && git.version < (2, 46) {
+        if options.is_empty()
+            || command[0] == "config" && command.len() == 2 && git.version < (2, 46)
+        {
             continue;
         }
-        let spec = Spec::git(row.options);
+        let spec = Spec::git(&options);
         for (name, takes) in git.options(&command) {
             let opposite = name
                 .strip_prefix("--no-")
@@ -99,7 +126,7 @@ fn options_agree_with_git() {
                 }
                 Some(_) => compared += 1,
                 None if spec.find(&opposite).is_some()
-                    || row.has(table::PARTIAL)
+                    || !is_complete
                     || git.version != TABLE_VERSION => {}
                 None => faults.push(format!("git {} {name} is missing", command.join(" "))),
             }

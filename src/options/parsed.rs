@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Definition;
+use super::{Definition, Takes};
 use crate::answer::Truth;
 use crate::word::Word;
 
@@ -15,6 +15,19 @@ pub(crate) struct Given<'a> {
     pub value: Option<Word>,
     /// Where the option's own word is among the arguments.
     pub index: usize,
+}
+
+impl Given<'_> {
+    /// The index after the option and its value in `words`, from which it was parsed.
+    pub fn end(&self, words: &[Word]) -> usize {
+        let values = match self.definition.takes() {
+            Takes::TwoValues => 2,
+            _ => usize::from(
+                self.value.is_some() && self.value.as_ref() == words.get(self.index + 1),
+            ),
+        };
+        words.len().min(self.index + 1 + values)
+    }
 }
 
 /// The result of [`Spec::parse`](super::Spec::parse).
@@ -71,18 +84,18 @@ impl<'a> Parsed<'a> {
     }
 
     /// Every use of an option that has this role.
-    pub fn with_role(&self, role: &str) -> impl DoubleEndedIterator<Item = &Given<'a>> {
+    pub fn with_role(&self, role: impl AsRef<str>) -> impl DoubleEndedIterator<Item = &Given<'a>> {
         self.options
             .iter()
-            .filter(move |given| !given.negated && given.definition.role() == Some(role))
+            .filter(move |given| !given.negated && given.definition.has_role(role.as_ref()))
     }
 
-    pub fn has_role(&self, role: &str) -> bool {
+    pub fn has_role(&self, role: impl AsRef<str>) -> bool {
         self.with_role(role).next().is_some()
     }
 
     /// The value of the last option that has this role.
-    pub fn role_value(&self, role: &str) -> Option<&Word> {
+    pub fn role_value(&self, role: impl AsRef<str>) -> Option<&Word> {
         self.with_role(role).next_back()?.value.as_ref()
     }
 }

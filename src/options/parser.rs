@@ -111,7 +111,9 @@ impl<'a> Parser<'a, '_> {
     fn bundle(&mut self, word: &'a Word, index: usize) {
         let text = word.marked();
         for (at, letter) in text.char_indices().skip(1) {
-            if letter == HOLE {
+            if letter == '=' {
+                return;
+            } else if letter == HOLE {
                 // Digits are no options, but the letters after them are.
                 if word.holes().iter().all(|hole| hole.shape() == Shape::Number) {
                     continue;
@@ -145,6 +147,19 @@ impl<'a> Parser<'a, '_> {
         mut value: Option<Word>,
         index: usize,
     ) {
+        let is_boolean = |word: &Word| match definition.takes() {
+            Takes::Nothing => matches!(word.marked(), "true" | "false"),
+            Takes::AttachedValue => {
+                matches!(word.marked(), "true" | "false" | "always" | "never" | "auto")
+            }
+            Takes::Value | Takes::TwoValues => false,
+        };
+        if self.spec.boolean_words
+            && value.is_none()
+            && self.args.get(self.next).is_some_and(is_boolean)
+        {
+            value = self.take().cloned();
+        }
         match definition.takes() {
             Takes::Value if value.is_none() && !negated => value = self.take().cloned(),
             Takes::TwoValues => value = self.take().and(self.take()).cloned(),

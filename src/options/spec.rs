@@ -3,14 +3,14 @@
 /// A program's options, and the conventions by which it reads them.
 ///
 /// The options are entries separated by white space. An entry is its names, joined by commas, and
-/// then any of these marks, in this order:
+/// then any of these suffixes, in this order:
 ///
-/// | Mark | Meaning | Example |
+/// | Suffix | Meaning | Example |
 /// |---|---|---|
 /// | `=` | takes a value, attached or as the next word | `-u,--user=` |
 /// | `=?` | may have a value, attached only | `-i,--in-place=?` |
 /// | `==` | takes the next two words; the second is the value | `--rawfile==` |
-/// | `@role` | what the option means to the table that lists it | `-C,--chdir=@dir` |
+/// | `@role` | what the option means; `+` joins several | `-C,--chdir=@dir` |
 /// | `#group` | cancels earlier options of the same group | `--hard#mode --soft#mode` |
 /// | `>a+b` | also counts as these options | `-D>--delete+--force` |
 ///
@@ -26,6 +26,7 @@ pub(crate) struct Spec<'a> {
     pub(super) negates: bool,
     pub(super) bundles: bool,
     pub(super) short_equals: bool,
+    pub(super) boolean_words: bool,
 }
 
 impl<'a> Spec<'a> {
@@ -38,6 +39,7 @@ impl<'a> Spec<'a> {
             negates: false,
             bundles: true,
             short_equals: false,
+            boolean_words: false,
         }
     }
 
@@ -69,6 +71,11 @@ impl<'a> Spec<'a> {
     /// `--no-x` cancels `--x`, and `--x` cancels an option that is listed as `--no-x`.
     pub const fn negatable(self) -> Self {
         Spec { negates: true, ..self }
+    }
+
+    /// As in npm, a flag takes a `true` or `false` after it as its value, and `--color` an `always`.
+    pub const fn with_boolean_words(self) -> Self {
+        Spec { boolean_words: true, ..self }
     }
 
     pub fn definitions(&self) -> impl Iterator<Item = Definition<'a>> + use<'a> {
@@ -109,7 +116,7 @@ impl<'a> Spec<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Definition<'a> {
     names: &'a str,
-    marks: &'a str,
+    suffixes: &'a str,
 }
 
 /// What follows an option.
@@ -133,24 +140,25 @@ fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
 }
 
 impl<'a> Definition<'a> {
-    /// The entry at the start of `text`. `-#` and `-@` are names, so no mark follows a name's dash.
+    /// The entry at the start of `text`. `-#` and `-@` are names, so no suffix follows a name's dash.
     fn at_start_of(text: &'a str) -> Definition<'a> {
         let bytes = text.as_bytes();
         let entry = &text[..bytes.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len())];
-        let is_mark = |&at: &usize| {
+        let is_sign = |&at: &usize| {
             matches!(bytes[at], b'=' | b'@' | b'#' | b'>') && &bytes[at - 2..at] != b",-"
         };
-        let (names, marks) = entry.split_at((2..entry.len()).find(is_mark).unwrap_or(entry.len()));
-        Definition { names, marks }
+        let (names, suffixes) =
+            entry.split_at((2..entry.len()).find(is_sign).unwrap_or(entry.len()));
+        Definition { names, suffixes }
     }
 
-    fn mark(self, sign: u8) -> Option<&'a str> {
-        let mark = &self.marks[self.marks.bytes().position(|byte| byte == sign)? + 1..];
+    fn suffix(self, sign: u8) -> Option<&'a str> {
+        let suffix = &self.suffixes[self.suffixes.bytes().position(|byte| byte == sign)? + 1..];
         Some(
-            &mark[..mark
+            &suffix[..suffix
                 .bytes()
                 .position(|byte| byte == b'#' || byte == b'>')
-                .unwrap_or(mark.len())],
+                .unwrap_or(suffix.len())],
         )
     }
 
@@ -168,7 +176,7 @@ impl<'a> Definition<'a> {
     }
 
     pub fn takes(self) -> Takes {
-        match self.marks.as_bytes() {
+        match self.suffixes.as_bytes() {
             [b'=', b'?', ..] => Takes::AttachedValue,
             [b'=', b'=', ..] => Takes::TwoValues,
             [b'=', ..] => Takes::Value,
@@ -176,16 +184,21 @@ impl<'a> Definition<'a> {
         }
     }
 
+    /// Its roles, joined by `+`.
     pub fn role(self) -> Option<&'a str> {
-        self.mark(b'@')
+        self.suffix(b'@')
+    }
+
+    pub fn has_role(self, role: &str) -> bool {
+        self.role().is_some_and(|roles| split(roles, b'+').any(|own| own == role))
     }
 
     pub fn group(self) -> Option<&'a str> {
-        self.mark(b'#')
+        self.suffix(b'#')
     }
 
     /// The names of the options that this one also counts as.
     pub fn implies(self) -> impl Iterator<Item = &'a str> {
-        self.mark(b'>').into_iter().flat_map(|names| split(names, b'+'))
+        self.suffix(b'>').into_iter().flat_map(|names| split(names, b'+'))
     }
 }

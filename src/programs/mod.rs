@@ -4,15 +4,20 @@ mod arguments;
 mod command_line;
 mod contents;
 pub(crate) mod effect;
+mod find;
 pub mod gh;
 pub mod git;
 pub(crate) mod inline;
+mod invocation;
 mod launch;
 pub(crate) mod paths;
+pub(crate) mod readings;
+mod shorthands;
 mod tasks;
 #[cfg(test)]
 pub(crate) mod testing;
 pub(crate) mod tools;
+mod unexplained;
 pub(crate) mod wrappers;
 mod yaml;
 
@@ -21,8 +26,10 @@ pub(crate) use launch::{Code, EnvChange, Launch, Shell, Surroundings};
 pub use launch::{Route, Via};
 
 use self::effect::{Effect, Needs};
+use self::invocation::Invocation;
 use crate::answer::Truth;
 use crate::call::Call;
+use crate::registry::{self, Entry};
 use crate::word::Word;
 use crate::world::Context;
 
@@ -31,12 +38,12 @@ use crate::world::Context;
 /// A listed program is taken at its word. Any other is looked up on `PATH` in case it is a script,
 /// and may run its arguments.
 pub(crate) fn is_listed(name: &str, context: &Context) -> bool {
-    git::is_listed(name)
-        || tools::is_listed(name)
-        || gh::is_listed(name)
-        || tasks::is_listed(name)
-        || inline::is_listed(name)
-        || wrappers::is_listed(name, context)
+    entries(name, context).next().is_some() || git::is_listed(name) || inline::is_listed(name)
+}
+
+/// The built-in entry of the program `name`, and then the user's. Both count.
+fn entries<'a>(name: &'a str, context: &'a Context) -> impl Iterator<Item = Entry<'a>> {
+    registry::find(name).into_iter().chain(context.additions().find(name))
 }
 
 /// What `call` goes on to run, in order.
@@ -46,8 +53,9 @@ pub(crate) fn launches(call: &Call, surroundings: &dyn Surroundings) -> Vec<Laun
         Some(name) if git::is_listed(name) => git::launches(call, &mut launches),
         Some(name) if gh::is_listed(name) => gh::launches(call, surroundings, &mut launches),
         Some(name) => {
-            wrappers::launches(name, call, surroundings, &mut launches);
-            tasks::launches(name, call, surroundings, &mut launches);
+            for entry in entries(name, call.context()) {
+                launches.extend(wrappers::launches(entry, call, surroundings));
+            }
             inline::launches(name, call, surroundings, &mut launches);
         }
         None => {}
@@ -63,7 +71,10 @@ pub(crate) fn may_change_state(call: &Call) -> bool {
     match call.program() {
         Some(name) if git::is_listed(name) => git::may_change_state(call),
         Some(name) if gh::is_listed(name) => gh::may_change_state(call),
-        Some(name) => tools::may_change_files(name, call),
+        Some(name) => {
+            entries(name, call.context()).any(|entry| tools::may_change_files(entry, call))
+                || inline::may_change_files(name, call)
+        }
         None => false,
     }
 }
@@ -72,7 +83,7 @@ pub(crate) fn may_change_state(call: &Call) -> bool {
 pub(crate) fn needs(call: &Call) -> Needs {
     match call.program().unwrap_or_default() {
         name if git::is_listed(name) => git::needs(call),
-        name => tools::needs(name, call),
+        name => registry::find(name).map_or(Needs::More, |entry| tools::needs(entry, call)),
     }
 }
 
@@ -85,7 +96,7 @@ pub(crate) fn unsettles(call: &Call) -> Option<git::Unsettled> {
 pub(crate) fn output(call: &Call, surroundings: &dyn Surroundings) -> Option<Word> {
     match call.program()? {
         name if git::is_listed(name) => git::output(call),
-        name => tools::output(name, call, surroundings),
+        name => tools::output(registry::find(name)?, call, surroundings),
     }
 }
 
@@ -96,10 +107,10 @@ pub(crate) fn effects(call: &Call) -> Vec<Effect> {
         Some(name) if git::is_listed(name) => git::effects(call, &mut effects),
         Some(name) if gh::is_listed(name) => gh::effects(call, &mut effects),
         Some(name) => {
-            tools::effects(name, call, &mut effects);
-            if !tools::describes_files(name) {
-                tasks::effects(name, call, &mut effects);
-                wrappers::effects(name, call, &mut effects);
+            effects.extend(inline::effects(name, call));
+            for entry in entries(name, call.context()) {
+                effects.extend(tools::effects(entry, call));
+                tasks::effects(entry, call, &mut effects);
             }
         }
         None => {}
@@ -108,11 +119,23 @@ pub(crate) fn effects(call: &Call) -> Vec<Effect> {
 }
 
 /// The subcommand, options and operands of `call`, whose program is `name`.
-pub(crate) fn read<'a>(name: &str, call: &'a Call) -> Option<ParsedArguments<'a>> {
+pub(crate) fn read<'a>(name: &'a str, call: &'a Call) -> Option<ParsedArguments<'a>> {
+    read_expecting(name, call, false)
+}
+
+/// As [`read`], and if the caller `expects_subcommand`, a wrapper's command is taken for one.
+pub(crate) fn read_expecting<'a>(
+    name: &'a str,
+    call: &'a Call,
+    expects_subcommand: bool,
+) -> Option<ParsedArguments<'a>> {
     match name {
         _ if git::is_listed(name) => Some(git::read(call)),
         _ if gh::is_listed(name) => Some(gh::read(call)),
-        _ => tools::read(name, call),
+        _ => {
+            let invocation = Invocation::read(entries(name, call.context()).next()?, call.args());
+            Some(ParsedArguments::of(invocation, expects_subcommand))
+        }
     }
 }
 
@@ -121,11 +144,11 @@ pub(crate) fn read<'a>(name: &str, call: &'a Call) -> Option<ParsedArguments<'a>
 pub(crate) fn has_effect_of(
     wanted: &crate::options::Given,
     call: &Call,
-    reading: &ParsedArguments,
+    parsed: &ParsedArguments,
 ) -> Option<Truth> {
     match call.program()? {
         name if git::is_listed(name) => git::has_effect_of(wanted, call),
-        name if gh::is_listed(name) => gh::has_effect_of(wanted, call, reading),
+        name if gh::is_listed(name) => gh::has_effect_of(wanted, call, parsed),
         _ => None,
     }
 }
@@ -133,10 +156,9 @@ pub(crate) fn has_effect_of(
 /// The arguments of `call` whose meaning no table gives. Any of them may name a file.
 pub(crate) fn unexplained_words(call: &Call) -> Vec<&Word> {
     let Some(name) = call.program() else { return Vec::new() };
-    let is_explained = git::is_listed(name)
-        || gh::is_listed(name)
-        || tools::describes_files(name)
-        || tasks::is_listed(name)
-        || wrappers::is_listed(name, call.context()) && tools::read(name, call).is_none();
-    if is_explained { Vec::new() } else { call.args().iter().collect() }
+    match entries(name, call.context()).next() {
+        _ if git::is_listed(name) || gh::is_listed(name) => Vec::new(),
+        Some(entry) => Invocation::read(entry, call.args()).unexplained(),
+        None => call.args().iter().collect(),
+    }
 }

@@ -3,9 +3,9 @@
 mod error;
 mod filter;
 mod finding;
+mod form;
 pub(crate) mod mentions;
 mod pattern;
-mod reading;
 mod refs;
 mod spelling;
 

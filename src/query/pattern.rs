@@ -5,13 +5,15 @@ use std::fmt;
 use smol_str::SmolStr;
 
 use super::PatternError;
-use super::glob::SPECIAL;
-use super::reading::{Form, NOWHERE};
+use super::form::{Form, NOWHERE, has_users_entry};
 use crate::answer::{Cause, Truth};
 use crate::call::{Call, program_name};
-use crate::programs::{self, gh, git, tools};
+use crate::fs::SPECIAL;
+use crate::programs::{self, gh, git};
+use crate::registry::{self, Entry};
 use crate::scan::{Command, Role};
 use crate::word::Word;
+use crate::world::Context;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Pattern {
@@ -54,16 +56,17 @@ impl Pattern {
         };
         let mut words: Vec<Word> = words.into_iter().map(Word::plain).collect();
         // Further arguments never stop a match, so `git push *` is `git push`.
-        while words.len() > 1 && words.last().is_some_and(|word| word.is("*")) {
+        while matches!(&words[..], [.., before, last] if last.is("*") && !before.is("--")) {
             words.pop();
         }
         let Some(program) = words.first().and_then(program_name).filter(|name| !name.is_empty())
         else {
             return Err(PatternError::new("the pattern is empty: write a command, or `*` for any"));
         };
+        let is_subcommand = registry::find(program).is_some_and(|it| it.path().contains(' '));
         let program = SmolStr::new(main_name(program));
         let arguments = match &words[1..] {
-            [] => Arguments::Any,
+            [] if !is_subcommand => Arguments::Any,
             [class, rest @ ..] if program == "gh" && class.prefix().starts_with('@') => {
                 gh_class(class.marked(), rest)?
             }
@@ -104,7 +107,9 @@ impl Pattern {
     /// The words of the subcommand, under their main names. They may be globs.
     pub fn subcommand(&self) -> &[Word] {
         match &self.arguments {
-            Arguments::Like(forms) if forms.len() == 1 => &forms[0].subcommand,
+            Arguments::Like(forms) if forms.len() == 1 && self.reach != Reach::Unlisted => {
+                &forms[0].subcommand
+            }
             _ => &[],
         }
     }
@@ -118,7 +123,10 @@ impl Pattern {
     pub fn test(&self, command: &Command) -> Truth {
         let truth = match command.program() {
             _ if self.is_any() => Truth::Yes,
-            Some(name) if self.names(name) && self.may_have_subcommand_of(command) => {
+            Some(name)
+                if self.names_in(name, command.call.context())
+                    && self.may_have_subcommand_of(command) =>
+            {
                 self.test_arguments(&command.call)
             }
             Some(name) if self.reach != Reach::Listed && command.role == Role::Program => {
@@ -138,6 +146,12 @@ impl Pattern {
         }
     }
 
+    /// As [`Pattern::names`], with the other spellings that a user's entry gives a program.
+    fn names_in(&self, program: &str, context: &Context) -> bool {
+        let main = |name| context.additions().find(name).map(Entry::program_name);
+        self.names(program) || main(program).is_some_and(|own| main(&self.program) == Some(own))
+    }
+
     /// A quick way out for the many rules about git and gh, which need not each read the command.
     fn may_have_subcommand_of(&self, command: &Command) -> bool {
         let Some(wanted) = self.subcommand().first() else { return true };
@@ -151,12 +165,17 @@ impl Pattern {
 
     fn test_arguments(&self, call: &Call) -> Truth {
         match &self.arguments {
-            Arguments::Any => (!super::reading::read(call, false).only_helps).into(),
+            Arguments::Any => (!super::form::read(call, false).only_helps).into(),
             Arguments::Publishes => gh::Gh::of(call).map_or(Truth::No, |gh| gh.publishes()),
             Arguments::ChangesRemote => {
                 gh::Gh::of(call).map_or(Truth::No, |gh| gh.changes_remote())
             }
-            Arguments::Like(forms) => Truth::any(forms.iter().map(|form| form.test(call))),
+            Arguments::Like(forms) => {
+                // The pattern was first read without the entries that a user adds.
+                let own = has_users_entry(call).then(|| Form::all(forms[0].call_like(call)).ok());
+                let own = own.flatten();
+                Truth::any(own.as_ref().unwrap_or(forms).iter().map(|form| form.test(call)))
+            }
         }
     }
 
@@ -197,7 +216,7 @@ impl Pattern {
 /// The name under which patterns know a program: `gsed` is `sed`, and `pip3` is `pip`.
 #[inline]
 pub(crate) fn main_name(program: &str) -> &str {
-    if git::is_listed(program) { "git" } else { tools::main_name(program) }
+    if git::is_listed(program) { "git" } else { registry::main_name(program) }
 }
 
 fn gh_class(name: &str, rest: &[Word]) -> Result<Arguments, PatternError> {

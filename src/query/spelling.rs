@@ -49,19 +49,10 @@ impl<'a> Spelt<'a> {
 }
 
 /// Whether the command `found` has each unlisted option of the pattern `wanted`.
-///
-/// `values` holds those of them that are to have the given value.
-pub(super) fn has_unlisted(
-    wanted: &ParsedArguments,
-    values: &[(Word, Word)],
-    found: &ParsedArguments,
-) -> Truth {
+pub(super) fn has_unlisted(wanted: &ParsedArguments, found: &ParsedArguments) -> Truth {
     let words = wanted.args.unlisted.iter().filter_map(|&index| wanted.words.get(index));
     Truth::all(words.map(|word| {
-        let mut option = Spelt::new(word);
-        let value = values.iter().find(|(own, _)| own == word).map(|(_, value)| value.clone());
-        option.attached = option.attached.or(value);
-        has(&option, found)
+        has(&Spelt::new(word), found)
             .or(|| found.args.open.map_or(Truth::No, |word| Truth::Unknown(word.reason())))
     }))
 }

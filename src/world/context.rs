@@ -11,6 +11,7 @@ use super::inputs::{Input, Inputs};
 use super::{Child, Entry, Limits, Nothing, System, World, Wrapper, with_home};
 use crate::answer::{Cause, Known, Reason};
 use crate::platform;
+use crate::registry::{Additions, Program};
 use crate::word::Word;
 
 /// The directory, environment, disk and limits that a command is judged in.
@@ -35,7 +36,7 @@ struct Inner {
     world: Arc<dyn World>,
     directory: Word,
     limits: Limits,
-    wrappers: Vec<Wrapper>,
+    additions: Arc<Additions>,
     /// Texts that may have run before the scanned one, each with its directory.
     earlier: Vec<(String, Word)>,
 }
@@ -57,7 +58,7 @@ impl Context {
             world: Arc::new(world),
             directory: unknown_directory(),
             limits: Limits::default(),
-            wrappers: Vec::new(),
+            additions: Arc::default(),
             earlier: Vec::new(),
         };
         Context { inner: Arc::new(inner), memory: None }
@@ -100,11 +101,18 @@ impl Context {
         self
     }
 
-    /// Sets the wrappers beyond the built-in ones. A row never replaces a built-in or an earlier one.
+    /// Sets the programs beyond the built-in ones. An entry never replaces a built-in or an earlier one.
     #[must_use]
-    pub fn with_wrappers(mut self, wrappers: impl IntoIterator<Item = Wrapper>) -> Context {
-        Arc::make_mut(&mut self.inner).wrappers = wrappers.into_iter().collect();
+    pub fn with_programs(mut self, programs: impl IntoIterator<Item = Program>) -> Context {
+        let additions = Additions::new(programs.into_iter().collect());
+        Arc::make_mut(&mut self.inner).additions = Arc::new(additions);
         self
+    }
+
+    /// As [`Context::with_programs`], for programs that are described as wrappers.
+    #[must_use]
+    pub fn with_wrappers(self, wrappers: impl IntoIterator<Item = Wrapper>) -> Context {
+        self.with_programs(wrappers.into_iter().map(Program::from))
     }
 
     /// Takes it that `text` may have run in `directory`, though the disk does not show it yet.
@@ -152,8 +160,8 @@ impl Context {
         self.memory.as_ref().map(|memory| memory.inputs.all()).unwrap_or_default()
     }
 
-    pub(crate) fn wrappers(&self) -> &[Wrapper] {
-        &self.inner.wrappers
+    pub(crate) fn additions(&self) -> &Additions {
+        &self.inner.additions
     }
 
     pub(crate) fn start(&self) -> &Word {

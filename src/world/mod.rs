@@ -19,8 +19,7 @@ pub(crate) use home::{below_home, with_home};
 pub(crate) use inputs::Input;
 pub use limits::Limits;
 pub use system::System;
-pub(crate) use wrapper::{Role, Row};
-pub use wrapper::{Runs, Trait, Wrapper, WrapperError};
+pub use wrapper::{Wrapper, WrapperError};
 
 /// The environment and the disk, read-only.
 ///

@@ -28,7 +28,7 @@ impl Search {
             return Vec::new();
         };
         let is_git_grep = || command.subcommand().is_some_and(|name| name.is("grep"));
-        let (syntax, skips_hidden, reach) = match programs::tools::main_name(program) {
+        let (syntax, skips_hidden, reach) = match crate::registry::main_name(program) {
             "grep" if program == "fgrep" => (Syntax::Fixed, false, Reach::All),
             "grep" if program == "egrep" => (Syntax::Extended, false, Reach::All),
             "grep" | "zgrep" => (Syntax::Basic, false, Reach::All),
@@ -43,7 +43,7 @@ impl Search {
             return Vec::new();
         }
         let search = Search { syntax, skips_hidden, reach, ..Search::default() }.with_options(args);
-        let is_recursive = !matches!(programs::tools::main_name(program), "grep" | "zgrep")
+        let is_recursive = !matches!(crate::registry::main_name(program), "grep" | "zgrep")
             || args.has("--recursive")
             || args.value("--directories").is_some_and(|action| action.is("recurse"));
         let reads = command.effects().iter().filter(|effect| effect.access == Access::Read);

@@ -103,7 +103,7 @@ fn aliases(call: &Call, surroundings: &dyn Surroundings) -> Known<Vec<Alias>> {
         None => vec![Alias { name: "co".into(), expansion: "pr checkout".into() }],
     };
     for earlier in call.history.calls(call.context().limits())? {
-        let Some(gh) = Gh::of(earlier.call).filter(|gh| !gh.reading.only_helps) else { continue };
+        let Some(gh) = Gh::of(earlier.call).filter(|gh| !gh.parsed.only_helps) else { continue };
         let mut forget = |name: &Word| {
             if earlier.outcome == Outcome::Succeeded && name.known().is_some() {
                 aliases.retain(|alias| alias.name != *name);

@@ -5,6 +5,7 @@ use crate::call::Call;
 use crate::programs::effect::{Access, Effect};
 use crate::programs::git::Unsettled;
 use crate::programs::paths::inside;
+use crate::registry::Role;
 use crate::word::{Shape, Word};
 
 pub(crate) fn may_change_state(call: &Call) -> bool {
@@ -31,9 +32,9 @@ impl Gh<'_> {
     pub(crate) fn unsettles(&self) -> Option<Unsettled> {
         let [group, name] = self.subcommand() else { return None };
         let is_local = self.args().operands.is_empty();
-        let by_option = self.args().has_role("local");
+        let by_option = self.args().has_role(Role::WriteLocal);
         match (group.marked(), name.marked()) {
-            _ if self.reading.only_helps => None,
+            _ if self.parsed.only_helps => None,
             ("pr", "checkout") => Some(Unsettled::Branches),
             ("pr" | "issue", _) if by_option => Some(Unsettled::Branches),
             ("release", _) if by_option => Some(Unsettled::Refs),
@@ -66,26 +67,20 @@ impl Gh<'_> {
 
 pub(crate) fn effects(call: &Call, effects: &mut Vec<Effect>) {
     let gh = Gh::new(call);
-    if gh.reading.only_helps {
+    if gh.parsed.only_helps {
         return;
     }
     let args = gh.args();
     let values = |role| args.with_role(role).filter_map(|given| given.value.clone());
-    let uploads = match gh.subcommand() {
-        [group, name] => match (group.marked(), name.marked()) {
-            ("release", "create" | "upload") => args.operands.get(1..).unwrap_or_default(),
-            ("gist", "create") | ("alias", "import") | (_, "add") => &args.operands,
-            ("gist", "edit") => args.operands.get(1..).unwrap_or_default(),
-            _ => &[],
-        },
-        [_, _, name] if name.is("add") => &args.operands,
-        _ => &[],
-    };
+    let is_read = |(_, roles): (&str, &str)| roles == Role::Reads.name();
+    let first =
+        if let Kind::Listed(entry) = gh.kind { entry.operands().position(is_read) } else { None };
+    let uploads = first.and_then(|first| args.operands.get(first..)).unwrap_or_default();
     // An asset may carry a label: `file#label`.
     let uploads = uploads.iter().map(|&file| file.split_once('#').map_or(file.clone(), |at| at.0));
-    let fields = values("field").filter_map(|pair| pair.split_once('=')?.1.strip_prefix("@"));
-    let reads = values("read").chain(fields).chain(uploads).map(|file| (Access::Read, file));
-    let files = reads.chain(values("write").map(|file| (Access::Write, file)));
+    let fields = values(Role::Data).filter_map(|pair| pair.split_once('=')?.1.strip_prefix("@"));
+    let reads = values(Role::Reads).chain(fields).chain(uploads).map(|file| (Access::Read, file));
+    let files = reads.chain(values(Role::Writes).map(|file| (Access::Write, file)));
     effects.extend(
         files
             .filter(|(_, file)| !file.is("-"))
@@ -93,7 +88,7 @@ pub(crate) fn effects(call: &Call, effects: &mut Vec<Effect>) {
     );
 
     if gh.last_word().is("download") && !args.has("--output") {
-        let directory = call.path(&values("into").next_back().unwrap_or_else(|| ".".into()));
+        let directory = call.path(&values(Role::Into).next_back().unwrap_or_else(|| ".".into()));
         let name = Word::unknown("a downloaded file");
         effects.push(Effect::new(Access::Write, inside(&directory, &name)));
     }

@@ -4,16 +4,15 @@ mod alias;
 mod api;
 mod files;
 mod repository;
-mod table;
 
 use std::fmt;
 
-use self::table::{Action, Row, Target};
 use super::git::Url;
 use super::{Code, Launch, ParsedArguments, Route, Surroundings, Via};
 use crate::answer::{Answer, Cause, Known, Truth};
 use crate::call::Call;
-use crate::options::{Given, Parsed};
+use crate::options::{Given, Parsed, Spec};
+use crate::registry::{self, Entry, Role};
 use crate::word::Word;
 
 pub(crate) use files::{effects, may_change_state};
@@ -25,14 +24,14 @@ pub(crate) use files::{effects, may_change_state};
 #[derive(Clone, Debug)]
 pub struct Gh<'a> {
     call: &'a Call,
-    reading: ParsedArguments<'a>,
+    parsed: ParsedArguments<'a>,
     kind: Kind,
 }
 
 /// How far the words lead in gh's tree of commands.
 #[derive(Clone, Copy, Debug)]
 enum Kind {
-    Listed(Row),
+    Listed(Entry<'static>),
     /// They stop at a group, whose help is printed.
     Group,
     /// The last is an alias, an extension, a newer command, or has holes.
@@ -46,35 +45,37 @@ impl<'a> Gh<'a> {
 
     fn new(call: &'a Call) -> Gh<'a> {
         let words = call.args();
-        let mut reading = ParsedArguments { words, ..ParsedArguments::default() };
-        let kind = descend(words, |name| reading.subcommand.push(name));
-        reading.has_spec = !matches!(kind, Kind::Other);
-        reading.spec = if let Kind::Listed(row) = kind { Some(row.options) } else { None };
-        reading.args = reading.spec.unwrap_or(table::SHARED).parse(words);
-        let operands = &mut reading.args.operands;
+        let mut parsed = ParsedArguments { words, ..ParsedArguments::default() };
+        let kind = descend(words, |name| parsed.subcommand.push(name));
+        let shared = || registry::find("gh").map(Entry::spec);
+        parsed.has_spec = !matches!(kind, Kind::Other);
+        parsed.spec = if let Kind::Listed(entry) = kind { Some(entry.spec()) } else { None };
+        parsed.args = parsed.spec.or_else(shared).unwrap_or(Spec::new("")).parse(words);
+        let operands = &mut parsed.args.operands;
         let before = operands.len();
-        for (_, word) in command_words(words).take(reading.subcommand.len()) {
+        for (_, word) in command_words(words).take(parsed.subcommand.len()) {
             operands.retain(|operand| !std::ptr::eq(*operand, word));
         }
         let removed = before - operands.len();
-        reading.args.before_double_dash.iter_mut().for_each(|count| *count -= removed);
-        let is_read_well = reading.has_spec && removed == reading.subcommand.len();
-        reading.only_helps = is_read_well && reading.args.has("--help");
-        Gh { call, reading, kind }
+        parsed.args.before_double_dash.iter_mut().for_each(|count| *count -= removed);
+        let is_read_well = parsed.has_spec && removed == parsed.subcommand.len();
+        parsed.only_helps = is_read_well && parsed.args.has("--help");
+        Gh { call, parsed, kind }
     }
 
     /// The words that name the command, under their main names: `gh pr new` gives `pr`, `create`.
     pub fn subcommand(&self) -> &[Word] {
-        &self.reading.subcommand
+        &self.parsed.subcommand
     }
 
     /// The repository on GitHub that it addresses. `None` means that it has none.
     pub fn repository(&self) -> Known<Option<Url>> {
         match self.kind {
-            _ if self.reading.only_helps => Ok(None),
-            Kind::Listed(row) => repository::find(row.target, self.call, self.args()),
+            _ if self.parsed.only_helps => Ok(None),
+            Kind::Listed(_) if self.is(&["api"]) => repository::of_request(self.call, self.args()),
+            Kind::Listed(entry) => repository::find(Some(entry), self.call, self.args()),
             Kind::Other if self.has_hidden_command() => Err(self.last_word().reason()),
-            Kind::Group | Kind::Other => repository::find(Target::Option, self.call, self.args()),
+            Kind::Group | Kind::Other => repository::find(None, self.call, self.args()),
         }
     }
 
@@ -95,21 +96,24 @@ impl<'a> Gh<'a> {
     }
 
     pub(crate) fn publishes(&self) -> Truth {
-        self.does(Action::Publishes)
+        self.is_in(Role::Publish)
     }
 
     pub(crate) fn changes_remote(&self) -> Truth {
-        self.does(Action::Changes)
+        self.is_in(Role::Write)
     }
 
-    fn does(&self, action: Action) -> Truth {
+    fn is_in(&self, class: Role) -> Truth {
         match self.kind {
-            _ if self.reading.only_helps => Truth::No,
+            _ if self.parsed.only_helps => Truth::No,
             Kind::Listed(_) if self.is(&["api"]) => api::writes(self.call, self.args()),
             Kind::Listed(_) if self.is(&["release", "edit"]) && self.ends_draft() => Truth::Yes,
-            Kind::Listed(row) => (row.action >= action && !self.stays_local()).into(),
+            Kind::Listed(_) if self.is(&["repo", "sync"]) && self.args().operands.is_empty() => {
+                Truth::No
+            }
+            Kind::Listed(entry) => entry.is_in(class, self.args()).into(),
             Kind::Other if self.has_hidden_command() => Truth::Unknown(self.last_word().reason()),
-            Kind::Other if action == Action::Changes && self.subcommand().len() > 1 => {
+            Kind::Other if class == Role::Write && self.subcommand().len() > 1 => {
                 let name = Word::join(self.subcommand(), " ");
                 let text = format!("`gh {}` is not a listed command", name.prefix());
                 Truth::Unknown(Cause::Unlisted.because(text))
@@ -123,13 +127,8 @@ impl<'a> Gh<'a> {
         self.args().values("--draft").last().is_some_and(|value| value.is("false"))
     }
 
-    fn stays_local(&self) -> bool {
-        self.args().has_role("reads")
-            || self.is(&["repo", "sync"]) && self.args().operands.is_empty()
-    }
-
     fn args(&self) -> &Parsed<'a> {
-        &self.reading.args
+        &self.parsed.args
     }
 
     fn is(&self, names: &[&str]) -> bool {
@@ -185,14 +184,19 @@ fn command_words(args: &[Word]) -> impl Iterator<Item = (usize, &Word)> {
 
 /// Follows `args` down the tree of commands, and reports the main name of each step.
 fn descend(args: &[Word], mut step: impl FnMut(Word)) -> Kind {
-    let mut group = "";
+    let mut group = registry::find("gh");
     for (_, word) in command_words(args) {
-        let name = table::main_name(group, word.marked());
-        step(if word.is(name) { word.clone() } else { name.into() });
-        if !table::is_group(group, name) {
-            return table::row(group, name).map_or(Kind::Other, Kind::Listed);
+        group = group.and_then(|group| group.subcommand(word.marked()));
+        step(
+            group
+                .and_then(|entry| entry.subcommand_names().last())
+                .map_or(word.clone(), Word::from),
+        );
+        match group {
+            None => return Kind::Other,
+            Some(entry) if entry.depth() == 0 => return Kind::Listed(entry),
+            Some(_) => {}
         }
-        group = name;
     }
     Kind::Group
 }
@@ -220,7 +224,7 @@ pub(crate) fn launches(call: &Call, surroundings: &dyn Surroundings, launches: &
         alias::launches(&gh, surroundings, launches);
     } else if gh.is(&["extension", "exec"]) {
         launches.extend(alias::extension(call, &call.args()[2..], surroundings));
-    } else if gh.reading.only_helps {
+    } else if gh.parsed.only_helps {
     } else if gh.is(&["repo", "create"]) && args.has("--push") {
         let remote = Word::unknown("the new repository");
         let argv = vec!["git".into(), "push".into(), "--".into(), remote, "HEAD".into()];
@@ -234,17 +238,17 @@ pub(crate) fn launches(call: &Call, surroundings: &dyn Surroundings, launches: &
 }
 
 pub(crate) fn read(call: &Call) -> ParsedArguments<'_> {
-    Gh::new(call).reading
+    Gh::new(call).parsed
 }
 
 pub(crate) fn has_effect_of(
     wanted: &Given,
     call: &Call,
-    reading: &ParsedArguments,
+    parsed: &ParsedArguments,
 ) -> Option<Truth> {
     let value = wanted.value.as_ref()?.known()?;
     match wanted.definition.name() {
-        "--method" => Some(match api::method(&reading.args) {
+        "--method" => Some(match api::method(&parsed.args) {
             Ok(method) => Word::from(method).matches(&value.to_ascii_uppercase()),
             Err(reason) => Truth::Unknown(reason),
         }),

@@ -1,24 +1,25 @@
 //! Which repository a gh command addresses.
 
-use super::table::Target;
 use super::{api, variable};
 use crate::answer::{Cause, Known};
 use crate::call::Call;
 use crate::options::Parsed;
 use crate::programs::git::{self, Remote, Url};
+use crate::registry::{Entry, Role};
 use crate::word::{HOLE, Word};
 
-pub(super) fn find(target: Target, call: &Call, args: &Parsed) -> Known<Option<Url>> {
-    if target == Target::Account || args.has_role("account") {
-        return Ok(None);
-    }
-    let first = args.operands.first().copied();
-    match (target, first) {
-        (Target::Endpoint, _) => return of_request(call, args),
-        (Target::Item, Some(item)) if is_url(item) => return named(item, call),
-        (Target::Item, Some(item)) if may_be_url(item) => return Err(item.reason()),
-        (Target::Operand, Some(name)) => return named(name, call),
-        (Target::Operand, None) => return of_directory(call),
+/// The repository of a command with this `entry`. Without one, only `--repo` names a repository.
+pub(super) fn find(entry: Option<Entry>, call: &Call, args: &Parsed) -> Known<Option<Url>> {
+    let implies = |role| entry.is_some_and(|entry| entry.implies(role));
+    let is_operand = entry
+        .and_then(|entry| entry.operands().next())
+        .is_some_and(|(_, role)| role == Role::Repository.name());
+    match args.operands.first() {
+        _ if implies(Role::Account) || args.has_role(Role::Account) => return Ok(None),
+        Some(item) if implies(Role::Item) && is_url(item) => return named(item, call),
+        Some(item) if implies(Role::Item) && may_be_url(item) => return Err(item.reason()),
+        Some(name) if is_operand => return named(name, call),
+        None if is_operand => return of_directory(call),
         _ => {}
     }
     let option = args.get("--repo").filter(|given| given.value.as_ref().is_some_and(|v| !v.is("")));
@@ -35,7 +36,7 @@ pub(super) fn find(target: Target, call: &Call, args: &Parsed) -> Known<Option<U
     }
     match option.and_then(|given| given.value.as_ref()) {
         Some(name) => named(name, call),
-        None if target == Target::Option => Ok(None),
+        None if !implies(Role::Repository) => Ok(None),
         None => base(call),
     }
 }
@@ -107,7 +108,7 @@ fn of_directory(call: &Call) -> Known<Option<Url>> {
     }))
 }
 
-fn of_request(call: &Call, args: &Parsed) -> Known<Option<Url>> {
+pub(super) fn of_request(call: &Call, args: &Parsed) -> Known<Option<Url>> {
     let (Some(word), Some(mut path)) = (args.operands.first(), api::endpoint(args)) else {
         return Ok(None);
     };

@@ -115,7 +115,7 @@ fn expand(view: &View, first: &str) -> Vec<Launch> {
             return found;
         };
         let own = expansion.len()
-            - Spec::new(table::GLOBAL).stop_at_operand().parse(&expansion).operands.len();
+            - Spec::new(table::global()).stop_at_operand().parse(&expansion).operands.len();
         options.extend(expansion.drain(..own));
         if expansion.is_empty() {
             return found;

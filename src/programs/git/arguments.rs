@@ -126,7 +126,7 @@ pub(crate) fn has_effect_of(wanted: &Given, call: &Call) -> Option<Truth> {
                 .map(|value| value.and_then(super::config::boolean));
             needs_force.map(|needs| needs == Some(false) && !args.has("--dry-run")).into()
         }),
-        (_, "config") => match wanted.definition.role() {
+        (_, "config") => match wanted.definition.role().and_then(|it| it.strip_prefix("verb-")) {
             Some(verb)
                 if matches!(
                     name,

@@ -65,7 +65,7 @@ impl<'a> Invocation<'a> {
         let mut fallback = None;
         loop {
             if rest.first().is_some_and(|word| word.marked().starts_with('-')) {
-                let parsed = Spec::new(table::GLOBAL).stop_at_operand().parse(rest);
+                let parsed = Spec::new(table::global()).stop_at_operand().parse(rest);
                 let (own, tail) = rest.split_at(rest.len() - parsed.operands.len());
                 let hides = |word: &&Word| word.may_split() || parsed.open == Some(*word);
                 globals.open = globals.open.or(own.iter().find(hides));
@@ -284,10 +284,10 @@ impl<'a> GitAction<'a> {
             verb.require()?;
         }
         let has_more_than = |most| self.args.operands.len() > most;
-        let reads = self.has_role("reads");
+        let reads = self.has_role("read-only");
         let class = match self.row.does {
             _ if self.only_helps() => return Ok(Class::Read),
-            _ if self.has_role("changes") => Class::ChangeLocal,
+            _ if self.has_role("write-local") => Class::ChangeLocal,
             Does::Read if self.name == "config" => Class::Read,
             Does::Read => return Ok(Class::Read),
             Does::ChangePast(_) if reads => return Ok(Class::Read),
@@ -334,7 +334,8 @@ fn is_verb(name: &str, word: &Word) -> bool {
 }
 
 fn implied_config_verb<'a>(args: &Parsed<'a>) -> &'a str {
-    let named = args.options.iter().rev().find_map(|given| given.definition.role());
+    let named =
+        args.options.iter().rev().find_map(|given| given.definition.role()?.strip_prefix("verb-"));
     named.unwrap_or(if args.operands.len() > 1 || args.open.is_some_and(Word::may_split) {
         "set"
     } else {

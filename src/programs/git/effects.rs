@@ -119,7 +119,7 @@ impl Files<'_, '_> {
 
     fn pathspecs(&mut self, access: Access, pathspecs: &[&Word]) {
         let listed =
-            self.action.args.has_role("paths").then(|| Word::unknown("the paths in a file"));
+            self.action.args.has_role("list").then(|| Word::unknown("the paths in a file"));
         let found: Vec<_> = pathspecs
             .iter()
             .copied()
@@ -156,7 +156,7 @@ impl Files<'_, '_> {
 
     fn of_options(&mut self) {
         for (role, access) in
-            [("input", Access::Read), ("paths", Access::Read), ("output", Access::Write)]
+            [("reads", Access::Read), ("list", Access::Read), ("writes", Access::Write)]
         {
             for given in self.action.args.with_role(role) {
                 given.value.iter().for_each(|word| self.file(access, word));

@@ -35,7 +35,7 @@ pub(crate) fn launches(call: &Call, launches: &mut Vec<Launch>) {
     // Most calls end here, without their options being parsed.
     let may_run = match subcommand.marked() {
         "submodule" | "bisect" | "for-each-repo" | "merge-index" => true,
-        _ => git.rest.iter().any(may_be_run_option) && row.options.contains("@run"),
+        _ => git.rest.iter().any(may_be_run_option) && row.options.contains("@code"),
     };
     if let Some(action) = may_run
         .then(|| git.action())
@@ -93,7 +93,7 @@ pub(super) fn add_new(launches: &mut Vec<Launch>, found: impl IntoIterator<Item 
     }
 }
 
-/// A quick test that every spelling of an option with the role `@run` passes.
+/// A quick test that every spelling of an option with the role `@code` passes.
 fn may_be_run_option(word: &Word) -> bool {
     match word.marked().as_bytes() {
         [b'-', b'-', ..] => true,
@@ -103,7 +103,7 @@ fn may_be_run_option(word: &Word) -> bool {
 }
 
 fn runs_something(action: &GitAction) -> bool {
-    action.args.has_role("run")
+    action.args.has_role("code")
         || matches!(
             (action.name, action.verb()),
             ("submodule", "foreach") | ("bisect", "run") | ("for-each-repo" | "merge-index", _)
@@ -153,7 +153,7 @@ fn told_to_run(view: &View, action: &GitAction) -> Vec<Launch> {
             let takes_file = !matches!(action.name, "rebase" | "filter-branch");
             let args: Vec<_> =
                 takes_file.then(|| Word::hole("a path", Shape::Name)).into_iter().collect();
-            let commands = action.args.with_role("run").filter_map(|given| given.value.as_ref());
+            let commands = action.args.with_role("code").filter_map(|given| given.value.as_ref());
             commands.map(|command| in_shell(view, command, &args, via.clone())).collect()
         }
     }

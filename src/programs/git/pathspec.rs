@@ -76,7 +76,7 @@ pub(super) struct Pathspecs {
 impl Pathspecs {
     /// The operands `words` of `action`, and what its `--pathspec-from-file` or `--stdin` may list.
     pub fn new(view: &View, action: &GitAction, words: &[&Word]) -> Pathspecs {
-        let is_listed = action.args.has_role("paths") || action.args.has("--stdin");
+        let is_listed = action.args.has_role("list") || action.args.has("--stdin");
         let listed = is_listed.then(|| Word::unknown("the paths in a file"));
         let directory = view.path(&".".into());
         Pathspecs {

@@ -1,14 +1,15 @@
 //! The files that `curl` and `wget` send and save.
 
 use super::files::Files;
-use crate::options::Parsed;
 use crate::programs::effect::Access;
+use crate::programs::invocation::Invocation;
 use crate::programs::paths::{inside, last_segment};
+use crate::registry::Role;
 use crate::word::Word;
 
 impl Files<'_> {
-    pub(super) fn curl(&mut self, args: &Parsed) {
-        for given in args.with_role("data") {
+    pub(super) fn curl(&mut self, args: &Invocation) {
+        for given in args.with_role(Role::Data) {
             self.each(
                 Access::Read,
                 &given.value.as_ref().and_then(|value| sent(given.definition.name(), value)),
@@ -19,7 +20,7 @@ impl Files<'_> {
             true => chosen_by_server(),
             false => name_in(url),
         });
-        let saved = args.with_role("save").filter_map(|given| given.value.clone());
+        let saved = args.with_role(Role::Save).filter_map(|given| given.value.clone());
         for name in saved.chain(named).filter(|name| !name.is("-")) {
             let within = args.value("--output-dir").map(|directory| inside(directory, &name));
             self.add(Access::Write, &within.unwrap_or(name));
@@ -29,10 +30,11 @@ impl Files<'_> {
         }
     }
 
-    pub(super) fn wget(&mut self, args: &Parsed) {
+    pub(super) fn wget(&mut self, args: &Invocation) {
         let directory = args.value("-P").cloned().unwrap_or(".".into());
         for url in args.operands.iter().filter(|_| !args.has("-O")) {
-            let name = if args.has_role("recursive") { chosen_by_server() } else { name_in(url) };
+            let name =
+                if args.has_role(Role::Recursive) { chosen_by_server() } else { name_in(url) };
             self.add(Access::Write, &inside(&directory, &name));
         }
     }

@@ -1,16 +1,21 @@
-//! From a tool's row and arguments to the files that it touches.
+//! From the roles and the handler of an entry to the files that a call touches.
+
+use std::sync::LazyLock;
 
 use smol_str::SmolStr;
 
-use super::tool::{Language, Operands, Tool};
+use super::scripts;
 use crate::call::Call;
-use crate::options::Parsed;
 use crate::programs::effect::{Access, Effect, Makes};
-use crate::programs::paths::{inside, segments, start_of};
-use crate::word::{Shape, Word};
+use crate::programs::invocation::{Invocation, Use};
+use crate::programs::paths::{inside, start_of};
+use crate::registry::{Handler, Role, Runs};
+use crate::word::{HoleKind, Shape, Word};
+
+static NAMES_IN_LIST: LazyLock<Word> = LazyLock::new(|| Word::unknown("$(the names in a list)"));
 
 /// Collects the effects of one call.
-pub(super) struct Files<'a> {
+pub(crate) struct Files<'a> {
     pub call: &'a Call,
     effects: &'a mut Vec<Effect>,
 }
@@ -27,8 +32,7 @@ impl<'a> Files<'a> {
             self.add(access, &inside(&start, &path.slice(start.marked().len()..)));
         }
         // A wildcard at the start of a word matches in the directory, and is never an absolute path.
-        let is_wild = path.prefix().is_empty()
-            && path.holes().first().is_some_and(|hole| hole.source() == "*");
+        let is_wild = path.starts_with_hole(HoleKind::Wildcard);
         let path = if is_wild { inside(&self.call.cwd, path) } else { self.call.path(path) };
         self.effects.push_mut(Effect::new(access, path))
     }
@@ -45,201 +49,118 @@ impl<'a> Files<'a> {
     }
 
     /// Adds a read of a directory and all below it, apart from what `args` leave out.
-    pub fn read_tree(&mut self, path: &Word, args: &Parsed) {
+    pub fn read_tree(&mut self, path: &Word, args: &Invocation) {
         let effect = self.add(Access::Read, path);
         (effect.recursive, effect.skipped) = (true, skipped(args));
     }
 
-    /// Adds a read of the value of each `--env-file`.
-    pub fn env_files(&mut self) {
-        let args = self.call.args();
-        for (index, word) in args.iter().enumerate() {
-            let next = args.get(index + 1).filter(|_| word.is("--env-file")).cloned();
-            self.each(Access::Read, &next.or_else(|| word.strip_prefix("--env-file=")));
-        }
-    }
-
-    /// Reading a directory also reads what the text has moved into it, under its old name.
-    pub fn follow_moves(&mut self) {
-        const MAX_MOVES: usize = 16;
-        let is_tree = |effect: &&Effect| effect.access == Access::Read && effect.recursive;
-        let trees: Vec<_> =
-            self.effects.iter().filter(is_tree).map(|tree| segments(&tree.path)).collect();
-        if trees.is_empty() {
-            return;
-        }
-        let history = self.call.history.calls(self.call.context().limits()).unwrap_or_default();
-        let moves = history.iter().map(|earlier| earlier.call).filter(|call| super::is_move(call));
-        for (count, earlier) in moves.enumerate() {
-            if count == MAX_MOVES {
-                return self
-                    .each(Access::Read, [&Word::unknown("what many moves have brought there")]);
-            }
-            let mut moves = crate::programs::effects(earlier);
-            moves.retain(|moved| trees.iter().any(|tree| segments(&moved.path).starts_with(tree)));
-            for moved in moves {
-                let read = |origin| Effect {
-                    recursive: moved.recursive,
-                    ..Effect::new(Access::Read, origin)
-                };
-                self.effects.extend(moved.origin.clone().map(read));
-            }
-        }
-    }
-
-    pub fn of_tool(&mut self, tool: &Tool) {
-        let words = match tool.operands {
-            Operands::Find => return self.find(),
-            Operands::ApplyPatch => return self.apply_patch(),
-            Operands::Tar => super::archives::with_dashes(self.call.args(), &tool.spec),
-            _ => self.call.args().into(),
-        };
+    /// Adds all that one reading of the call's arguments touches.
+    pub fn of_reading(&mut self, args: &mut Invocation) {
         const MAX_OPTIONS: usize = 256;
-        let named;
-        let mut args = tool.spec.parse(&words);
-        if tool.only_helps(&args, &words) {
-            return;
+        match args.handler() {
+            Some(Handler::Find) => return self.find(),
+            Some(Handler::ApplyPatch) => return self.apply_patch(),
+            _ if args.only_helps() => return,
+            _ if args.options.len() > MAX_OPTIONS && args.lists_values() => {
+                let any = Word::unknown("$(a file among too many options)");
+                let accesses = [Access::Read, Access::Write, Access::Delete];
+                return accesses.into_iter().for_each(|access| self.each(access, [&any]));
+            }
+            _ => {}
         }
-
-        if args.options.len() > MAX_OPTIONS {
-            let any = Word::unknown("$(a file among too many options)");
-            return [Access::Read, Access::Write, Access::Delete]
-                .into_iter()
-                .for_each(|access| self.each(access, [&any]));
+        // A list of names is one more operand, and a word that splits may hold more than it seems to.
+        let named = args.has_role(Role::List).then_some(&*NAMES_IN_LIST);
+        let split = args.words.iter().find(|word| word.may_split());
+        if let Some((_, roles)) = args.entry.operands().find(|(name, _)| name.ends_with("...")) {
+            for word in named.into_iter().chain(split) {
+                args.note(Role::all(roles), Some(word), true);
+            }
         }
-        if args.has_role("list") {
-            named = Word::unknown("$(the names in a list)");
-            args.operands.push(&named);
+        args.args.operands.extend(named);
+        let is_dry = args.has_role(Role::Dry);
+        for one in args.uses.iter().filter(|one| !(is_dry && one.is_operand)) {
+            self.of_use(one, args);
         }
-        self.of_arguments(tool.operands, &args, &words);
-        // A word that splits may hold more files than it seems to.
-        if matches!(
-            tool.operands,
-            Operands::Read | Operands::Search | Operands::SearchHere | Operands::Filter(_)
-        ) {
-            let is_operand = |word: &Word| args.operands.iter().skip(1).any(|&other| other == word);
-            let split = words.iter().find(|word| word.may_split());
-            self.each(Access::Read, split.filter(|word| !is_operand(word)));
+        if let Some(handler) = args.handler().filter(|_| !is_dry) {
+            self.of_handler(handler, args);
+        }
+        if let Some(Handler::Search | Handler::Sed | Handler::Awk | Handler::Jq | Handler::Yq) =
+            args.handler()
+        {
+            let is_file = |word: &Word| args.operands.iter().skip(1).any(|&other| other == word);
+            self.each(Access::Read, split.filter(|word| !is_file(word)));
         }
     }
 
-    /// `args` were parsed from `words`.
-    pub fn of_arguments(&mut self, operands: Operands, args: &Parsed, words: &[Word]) {
-        for given in &args.options {
-            match given.definition.role() {
-                Some("read" | "file" | "list") => self.each(Access::Read, &given.value),
-                Some("write") => self.each(Access::Write, &given.value),
-                Some("keyed") => {
-                    let path = |value: &Word| value.split('=').pop();
-                    self.each(Access::Read, &given.value.as_ref().and_then(path));
+    fn of_use(&mut self, one: &Use, args: &Invocation) {
+        let Some(path) = one.value.as_ref().filter(|path| !path.is("")) else { return };
+        let recursive = one.is_operand && args.has_role(Role::Recursive);
+        match one.role {
+            Role::Reads if recursive => self.read_tree(path, args),
+            Role::Reads | Role::List => self.each(Access::Read, [path]),
+            Role::ReadsEach => {
+                for item in path.split(',') {
+                    self.each(Access::Read, &item.split('=').pop());
                 }
-                _ => {}
             }
-        }
-        if !args.has_role("dry") {
-            self.of_operands(operands, args, words);
+            // `flock 9` locks a descriptor.
+            Role::Writes
+                if args.entry.runs() != Runs::Nothing && path.marked().parse::<u32>().is_ok() => {}
+            Role::Writes => {
+                self.each(Access::Write, [path]);
+                let removes = one.is_operand && args.has_role(Role::Remove);
+                self.each(Access::Delete, removes.then_some(path));
+            }
+            Role::Deletes => self.add(Access::Delete, path).recursive = recursive,
+            Role::Touches => self.make(Makes::SameContents, [path], recursive),
+            Role::MakesDirectory => self.make(Makes::Directory, [path], false),
+            _ => {}
         }
     }
 
-    fn of_operands(&mut self, kind: Operands, args: &Parsed, words: &[Word]) {
+    fn of_handler(&mut self, handler: Handler, args: &Invocation) {
         let all = || args.operands.iter().copied().filter(|path| !path.is(""));
-        let recursive = args.has_role("recursive") || kind == Operands::DeleteTree;
-        let is_given = args.has_role("given") || args.has_role("file");
-        let after_first = args.operands.get(usize::from(!is_given)..).unwrap_or_default();
-        match kind {
-            Operands::Unopened | Operands::Find | Operands::ApplyPatch => {}
-            Operands::Read => self.each(Access::Read, all()),
-            Operands::Write => {
-                self.each(Access::Write, all());
-                self.each(Access::Delete, all().filter(|_| args.has_role("remove")));
-            }
-            Operands::Edit => {
-                let files = || all().filter(|word| !word.prefix().starts_with('+'));
-                self.each(Access::Read, files());
-                self.each(Access::Write, files());
-            }
-            Operands::Delete | Operands::DeleteTree => {
-                all().for_each(|path| self.add(Access::Delete, path).recursive = recursive)
-            }
-            Operands::Touch => self.make(Makes::SameContents, all(), false),
-            Operands::MakeDirectory => self.make(Makes::Directory, all(), false),
-            Operands::Attribute => {
-                // `chmod $ARGS` has its files in the same word as its mode.
-                let split = all().take(usize::from(!is_given)).filter(|word| word.may_split());
-                self.make(Makes::SameContents, split.chain(after_first.iter().copied()), recursive)
-            }
-            Operands::MakeTemporary => {
+        let after_first = args.operands.get(usize::from(!args.has_role(Role::Given))..);
+        let after_first = after_first.unwrap_or_default();
+        match handler {
+            Handler::Mktemp => {
                 let makes =
                     if args.has("--directory") { Makes::Directory } else { Makes::Contents };
                 self.make(makes, [&super::output::temporary(args, self.call)], false);
             }
-            Operands::Convert => {
+            Handler::Split => {
+                let prefix = args.role_value(Role::Prefix).cloned().unwrap_or_default();
+                self.add(Access::Write, &prefix.then(Word::hole("a piece's letters", Shape::Name)));
+            }
+            Handler::Search => self.search(after_first, args),
+            Handler::Sed | Handler::Awk | Handler::Jq | Handler::Yq => self.filter(handler, args),
+            Handler::Python if args.value("-m").is_some_and(|module| module.is("json.tool")) => {
                 self.each(Access::Read, all().take(1));
                 self.each(Access::Write, all().skip(1));
             }
-            Operands::Database => {
-                self.each(Access::Read, all().take(1).filter(|name| !name.is(":memory:")));
-            }
-            Operands::Split => {
-                let prefix = args
-                    .role_value("prefix")
-                    .or(all().nth(1).filter(|_| self.call.program() != Some("csplit")))
-                    .cloned()
-                    .unwrap_or("x".into());
-                self.each(Access::Read, all().take(1));
-                self.add(Access::Write, &prefix.then(Word::hole("a piece's letters", Shape::Name)));
-            }
-            Operands::Search | Operands::SearchHere => {
-                let here = Word::from(".");
-                let searches_here = after_first.is_empty()
-                    && (recursive || kind == Operands::SearchHere && !self.call.is_fed);
-                for path in after_first.iter().copied().chain(searches_here.then_some(&here)) {
-                    let Some(globs) = searched_names(args).filter(|_| !path.is("-")) else {
-                        self.each(Access::Read, [path]);
-                        continue;
-                    };
-                    for glob in globs {
-                        let effect = self.add(Access::Read, path);
-                        (effect.named, effect.skipped) = (Some(glob), skipped(args));
-                    }
-                }
-            }
-            Operands::Filter(language) => self.filter(language, args),
-            Operands::Interpret
-                if args.value("-m").is_some_and(|module| module.is("json.tool")) =>
-            {
-                self.of_operands(Operands::Convert, args, words);
-            }
-            Operands::Interpret => {
-                self.each(Access::Read, all().take(usize::from(!is_given)));
+            Handler::Python | Handler::Perl | Handler::Ruby => {
                 let takes_input = |code: &Word| {
                     ["<>", "ARGF", "fileinput"].iter().any(|way| code.marked().contains(way))
                 };
-                if args.has_role("loop")
-                    || args.has_role("edit")
-                    || args.role_value("given").is_some_and(takes_input)
+                if args.has_role(Role::Loop)
+                    || args.has_role(Role::Edit)
+                    || args.role_value(Role::Given).is_some_and(takes_input)
                 {
-                    self.input(after_first, args, args.has_role("edit"));
+                    self.input(after_first, args, args.has_role(Role::Edit));
                 }
             }
-            Operands::Format(names) => self.format(names, args, args.has_role("edit")),
-            Operands::Reformat(names) => self.format(names, args, !args.has_role("check")),
-            Operands::Copy if args.has_role("directories") => {
+            Handler::Format => self.format(args),
+            Handler::Copy if args.has_role(Role::Directories) => {
                 self.make(Makes::Directory, all(), false)
             }
-            Operands::Copy
-            | Operands::Move
-            | Operands::Link
-            | Operands::Transfer
-            | Operands::TransferTree => self.place(kind, args),
-            Operands::Compress(suffix) => {
-                self.compress(Some(suffix).filter(|_| !args.has_role("unpack")), args)
+            Handler::Copy | Handler::Move | Handler::Link | Handler::Transfer | Handler::Rsync => {
+                self.place(handler, args)
             }
-            Operands::Decompress => self.compress(None, args),
-            Operands::Tar => self.tar(args, words),
-            Operands::Zip => self.zip(args, words),
-            Operands::Unzip => self.unzip(args),
-            Operands::Dd => {
+            Handler::Compress => self.compress(args),
+            Handler::Tar => self.tar(args),
+            Handler::Zip => self.zip(args),
+            Handler::Unzip => self.unzip(args),
+            Handler::Dd => {
                 for word in all() {
                     let any = Some(word.clone())
                         .filter(|_| word.prefix().len() < 3 && word.has_open_hole());
@@ -247,9 +168,26 @@ impl<'a> Files<'a> {
                     self.each(Access::Write, &word.strip_prefix("of=").or(any));
                 }
             }
-            Operands::Curl => self.curl(args),
-            Operands::Wget => self.wget(args),
-            Operands::Patch => self.patch(args),
+            Handler::Curl => self.curl(args),
+            Handler::Wget => self.wget(args),
+            Handler::Patch => self.patch(args),
+            _ => {}
+        }
+    }
+
+    fn search(&mut self, paths: &[&Word], args: &Invocation) {
+        let here = Word::from(".");
+        let searches_here = paths.is_empty()
+            && (args.has_role(Role::Recursive) || args.has_role(Role::Here) && !self.call.is_fed);
+        for path in paths.iter().copied().chain(searches_here.then_some(&here)) {
+            let Some(globs) = searched_names(args).filter(|_| !path.is("-")) else {
+                self.each(Access::Read, [path]);
+                continue;
+            };
+            for glob in globs {
+                let effect = self.add(Access::Read, path);
+                (effect.named, effect.skipped) = (Some(glob), skipped(args));
+            }
         }
     }
 
@@ -265,24 +203,24 @@ impl<'a> Files<'a> {
         }
     }
 
-    fn filter(&mut self, language: Language, args: &Parsed) {
-        let (scripts, input) = super::scripts::sort(language, args);
-        let scripts = scripts.into_iter().filter(|_| language == Language::Sed);
-        for (access, path) in scripts.flat_map(super::scripts::sed_files) {
+    fn filter(&mut self, language: Handler, args: &Invocation) {
+        let (scripts, input) = scripts::sort(language, args);
+        let scripts = scripts.into_iter().filter(|_| language == Handler::Sed);
+        for (access, path) in scripts.flat_map(scripts::sed_files) {
             self.add(access, &path);
         }
-        let in_place = super::scripts::is_in_place(args);
+        let in_place = scripts::is_in_place(args);
         self.input(&input, args, in_place);
         // `sed $FLAGS script file` may have `-i` among its flags.
         let flags = args.open.filter(|word| word.may_split() && word.marked() == "\0");
         let is_early = |word: &&Word| args.operands.first() == Some(word);
-        self.each(Access::Write, flags.filter(|word| language == Language::Sed && is_early(word)));
+        self.each(Access::Write, flags.filter(|word| language == Handler::Sed && is_early(word)));
     }
 
     /// Adds the files that a filter reads and may change in place.
-    fn input(&mut self, files: &[&Word], args: &Parsed, in_place: bool) {
+    fn input(&mut self, files: &[&Word], args: &Invocation, in_place: bool) {
         self.each(Access::Read, files.iter().copied());
-        let suffix = args.role_value("edit").filter(|suffix| !suffix.is(""));
+        let suffix = args.role_value(Role::Edit).filter(|suffix| !suffix.is(""));
         for file in files.iter().filter(|file| in_place && !file.is("-")) {
             if let Some(suffix) = suffix {
                 self.add(Access::Write, &file.then(suffix));
@@ -291,11 +229,12 @@ impl<'a> Files<'a> {
         }
     }
 
-    fn format(&mut self, names: &'static str, args: &Parsed, rewrites: bool) {
+    fn format(&mut self, args: &Invocation) {
+        let names = args.role_value(Role::Only).map_or("*", Word::marked);
+        let rewrites = args.has_role(Role::Edit) && !args.has_role(Role::Check);
         self.each(Access::Read, args.operands.iter().copied());
         let here = Word::from(".");
-        let starts_here =
-            args.operands.is_empty() && matches!(self.call.program(), Some("eslint" | "ruff"));
+        let starts_here = args.operands.is_empty() && args.has_role(Role::Here);
         let paths = args.operands.iter().copied().chain(starts_here.then_some(&here));
         for path in paths.filter(|path| rewrites && !path.is("-")) {
             let (path, names) = below_glob(path).unwrap_or((path.clone(), names));
@@ -321,21 +260,21 @@ fn below_glob(glob: &Word) -> Option<(Word, &str)> {
 }
 
 /// The globs of names that `args` leave out of a directory. Options that add names void them.
-pub(super) fn skipped(args: &Parsed) -> Vec<SmolStr> {
-    let globs = args.with_role("skip").filter_map(|given| given.value.as_ref()?.known());
-    globs.filter(|_| !args.has_role("keep")).map(SmolStr::new).collect()
+pub(super) fn skipped(args: &Invocation) -> Vec<SmolStr> {
+    let globs = args.with_role(Role::Skip).filter_map(|given| given.value.as_ref()?.known());
+    globs.filter(|_| !args.has_role(Role::Keep)).map(SmolStr::new).collect()
 }
 
 /// The globs of the only names that a search looks in, if `args` give such globs.
-pub(super) fn searched_names(args: &Parsed) -> Option<Vec<SmolStr>> {
+pub(super) fn searched_names(args: &Invocation) -> Option<Vec<SmolStr>> {
     const MAX_GLOBS: usize = 16;
-    let first = args.with_role("only").next()?;
+    let first = args.with_role(Role::Only).next()?;
     // With an `--exclude` first, grep also searches what no glob matches.
     if args.get("--exclude").is_some_and(|exclude| exclude.index < first.index) {
         return None;
     }
     let mut globs = Vec::new();
-    for given in args.with_role("only") {
+    for given in args.with_role(Role::Only) {
         let glob = given.value.as_ref()?.known()?;
         let name = glob.rsplit('/').next().filter(|name| !name.is_empty())?;
         let braces =

@@ -1,6 +1,5 @@
 //! The many ways in which kubectl's operands name a kind of resource.
 
-use crate::names::is_among;
 use crate::options::{Given, Spec};
 use crate::programs::ParsedArguments;
 use crate::word::Word;
@@ -21,10 +20,6 @@ const KINDS: &str = "pods,pod,po namespaces,namespace,ns nodes,node,no services,
     mutatingwebhookconfigurations,mutatingwebhookconfiguration volumeattachments,volumeattachment \
     validatingwebhookconfigurations,validatingwebhookconfiguration";
 
-/// The commands whose operands start with a kind.
-const VERBS: &str =
-    "delete get describe edit patch scale autoscale label annotate expose taint wait rollout set";
-
 /// Past this many pairs of a kind and a name, one unknown resource stands for the rest.
 const MAX_RESOURCES: usize = 64;
 
@@ -32,15 +27,9 @@ const MAX_RESOURCES: usize = 64;
 ///
 /// `ns a` and `namespace/a` both give each name of the kind, `a`, and each `kind/a`. So they compare
 /// equal, and a pattern's glob such as `ns*` or `ns/prod-*` finds the spelling that it is about.
-pub(super) fn spell_out_resources(reading: &mut ParsedArguments) {
-    let is_verb = |verb: &Word| is_among(verb.marked(), VERBS);
-    let (true, Some(definition)) = (
-        reading.subcommand.first().is_some_and(is_verb),
-        Spec::new("--resource=").find("--resource"),
-    ) else {
-        return;
-    };
-    let args = &mut reading.args;
+pub(crate) fn spell_out_resources(parsed: &mut ParsedArguments) {
+    let Some(definition) = Spec::new("--resource=").find("--resource") else { return };
+    let args = &mut parsed.args;
     // The value of an option that is not listed may stand before the kind.
     let is_built_in =
         |word: &&Word| word.prefix().split([',', '/']).next().and_then(names).is_some();
@@ -53,7 +42,7 @@ pub(super) fn spell_out_resources(reading: &mut ParsedArguments) {
     let mut resources = pairs(&words);
     let mut values: Vec<_> = resources.by_ref().take(MAX_RESOURCES).flat_map(spellings).collect();
     values.extend(resources.next().map(|_| Word::unknown("one of very many resources")));
-    let index = words.first().and_then(|first| reading.words.element_offset(first)).unwrap_or(0);
+    let index = words.first().and_then(|first| parsed.words.element_offset(first)).unwrap_or(0);
     let given = |value| Given { definition, negated: false, value: Some(value), index };
     args.options.extend(values.into_iter().map(given));
 }

@@ -5,39 +5,19 @@ use std::slice;
 use smol_str::SmolStr;
 
 use super::files::searched_names;
-use super::find::{self, Selection};
 use crate::call::Call;
 use crate::names::is_among;
-use crate::options::Parsed;
 use crate::programs::Surroundings;
+use crate::programs::find::Selection;
+use crate::programs::invocation::Invocation;
 use crate::programs::paths::{found, listing};
+use crate::registry::Role;
 use crate::word::Word;
 use crate::world::Entry;
 
-pub(super) fn of_find(args: &[Word]) -> Option<Word> {
-    let (starts, expression) = find::split(args);
-    let prints_more = |word: &Word| {
-        word.known().is_none_or(|text| {
-            ["-exec", "-ok", "-printf", "-ls", "-files0"]
-                .iter()
-                .any(|start| text.starts_with(start))
-        })
-    };
-    if expression.iter().any(prints_more) {
-        return None;
-    }
-    let selection =
-        Selection::of_actions(expression, &["-print", "-print0"]).unwrap_or_else(|| {
-            Selection::before_action(&[&["(".into()], expression, &[")".into()]].concat())
-        });
-    let is_below = find::is_below_starts(expression);
-    let paths: Vec<_> = starts.iter().flat_map(|start| selection.paths(start, is_below)).collect();
-    Some(listing(&paths))
-}
-
 /// The names that `grep -l` or `rg -l` print. `flags` are the unlisted options.
-pub(super) fn of_search(args: &Parsed, flags: &[&str], call: &Call) -> Option<Word> {
-    let has_pattern = !["given", "file", "dry"].iter().any(|role| args.has_role(role));
+pub(super) fn of_search(args: &Invocation, flags: &[&str], call: &Call) -> Option<Word> {
+    let has_pattern = !args.has_role(Role::Given) && !args.has_role(Role::Dry);
     let here = &Word::from(".");
     let starts = match args.operands.get(usize::from(has_pattern)..)? {
         [] if call.is_fed => return None,
@@ -45,7 +25,7 @@ pub(super) fn of_search(args: &Parsed, flags: &[&str], call: &Call) -> Option<Wo
         starts => starts,
     };
     let lists = args.has("-l") || args.has("--files-without-match") || args.has("--files");
-    let unnamed = if skips_hidden(args, call) { Selection::Visible } else { Selection::Unknown };
+    let unnamed = if skips_hidden(args) { Selection::Visible } else { Selection::Unknown };
     let names = searched_names(args).or_else(|| typed_names(args));
     let selection = names.map_or(unnamed, Selection::Named);
     let paths = starts.iter().flat_map(|start| selection.paths(start, false));
@@ -53,7 +33,7 @@ pub(super) fn of_search(args: &Parsed, flags: &[&str], call: &Call) -> Option<Wo
 }
 
 /// The globs of the names that `rg --type` keeps, for the commonest types.
-fn typed_names(args: &Parsed) -> Option<Vec<SmolStr>> {
+fn typed_names(args: &Invocation) -> Option<Vec<SmolStr>> {
     let globs = args.values("--type").map(|kind| match kind.known()? {
         "go" => Some("*.go"),
         "js" => Some("*.js *.jsx *.cjs *.mjs *.vue"),
@@ -63,15 +43,15 @@ fn typed_names(args: &Parsed) -> Option<Vec<SmolStr>> {
         _ => None,
     });
     let globs: Vec<_> = globs.collect::<Option<_>>()?;
-    let is_alone = !globs.is_empty() && !args.has_role("only") && !args.has("--type-add");
+    let is_alone = !globs.is_empty() && !args.has_role(Role::Only) && !args.has("--type-add");
     is_alone.then(|| globs.iter().flat_map(|it| it.split(' ')).map(SmolStr::new).collect())
 }
 
 /// Whether it is an `rg` that comes to no hidden settings. A glob or a type brings in what it matches.
-fn skips_hidden(args: &Parsed, call: &Call) -> bool {
+fn skips_hidden(args: &Invocation) -> bool {
     let is_code = |kind: &Word| kind.known().is_some_and(|it| !is_among(it, "all json toml"));
-    call.program() == Some("rg")
-        && !args.has_role("hidden")
+    args.has_role(Role::Here)
+        && !args.has_role(Role::Dotfiles)
         && args.values("--type").all(is_code)
         && args
             .values("--glob")

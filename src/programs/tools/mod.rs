@@ -1,163 +1,123 @@
-//! Ordinary tools: their options, the files that they touch, and what they print.
+//! The files that a program touches, and what it prints.
 
 mod archives;
-mod commands;
 mod copies;
 mod downloads;
 mod files;
-pub(super) mod find;
-mod globals;
-mod kubectl;
+pub(super) mod kubectl;
 mod listings;
 mod output;
 mod patches;
 mod scripts;
-mod table;
-mod tool;
 
 pub(crate) use archives::unpacked_into;
-pub(crate) use globals::global_options;
+pub(super) use files::Files;
 pub(crate) use output::output;
 pub(crate) use patches::{any_patched, diff_effects, patch_effects};
 
-use self::files::Files;
-use self::tool::Operands;
-use super::effect::{Access, Effect, Needs};
-use super::{ParsedArguments, inline};
+use std::collections::HashSet;
+
+use super::effect::{Effect, Needs};
+use super::invocation::Invocation;
+use super::{find, readings, shorthands};
 use crate::call::Call;
-use crate::options::Spec;
+use crate::registry::{self, Entry, Handler, Role};
 use crate::word::Word;
-
-pub(crate) fn is_listed(name: &str) -> bool {
-    let name = main_name(name);
-    table::tool(name).is_some() || commands::is_listed(name)
-}
-
-/// Whether the table of tools says what `name` does to files.
-pub(crate) fn describes_files(name: &str) -> bool {
-    table::tool(main_name(name)).is_some()
-}
-
-/// The name under which the tables and patterns know a program: `gsed` is `sed`.
-#[inline]
-pub(crate) fn main_name(program: &str) -> &str {
-    match program {
-        "gawk" | "mawk" | "nawk" => "awk",
-        "egrep" | "fgrep" | "ggrep" => "grep",
-        "bsdtar" | "gtar" => "tar",
-        // Homebrew's names for GNU's tools.
-        "gcat" | "gchmod" | "gchown" | "gcp" | "gcut" | "gdate" | "gdd" | "gfind" | "ghead"
-        | "ginstall" | "gln" | "gmkdir" | "gmktemp" | "gmv" | "gpatch" | "greadlink"
-        | "grealpath" | "grm" | "grmdir" | "gsed" | "gshred" | "gsort" | "gtail" | "gtee"
-        | "gtouch" | "gtruncate" => &program[1..],
-        "batcat" => "bat",
-        _ if is_version_of(program, "python3") => "python",
-        _ if is_version_of(program, "pip3") => "pip",
-        _ => program,
-    }
-}
 
 /// Whether `call` is a `mv` or a `git mv`.
 pub(crate) fn is_move(call: &Call) -> bool {
-    match call.program().map(main_name) {
-        Some("git") => call.args().iter().any(|word| word.is("mv")),
-        name => name == Some("mv"),
+    match call.program().and_then(registry::find).and_then(Entry::handler) {
+        Some(Handler::Git) => call.args().iter().any(|word| word.is("mv")),
+        handler => handler == Some(Handler::Move),
     }
-}
-
-fn is_version_of(program: &str, name: &str) -> bool {
-    let is_version = |rest: &str| rest.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit());
-    program.strip_prefix(name).is_some_and(is_version)
 }
 
 /// Whether `call` may write or delete a file, apart from its redirections.
-pub(crate) fn may_change_files(name: &str, call: &Call) -> bool {
-    if inline::may_change_files(name, call) {
-        return true;
+pub(super) fn may_change_files(program: Entry, call: &Call) -> bool {
+    match program.handler() {
+        _ if !program.may_write() => return false,
+        Some(Handler::Find) => return find::may_change_files(call.args()),
+        Some(handler) if handler.always_changes_files() => return true,
+        _ => {}
     }
-    let Some(tool) = table::tool(main_name(name)) else {
-        return commands::rewritten_task_file(name, call.args()).is_some()
-            || commands::may_copy(name, call.args());
+    let changes = |args: &Invocation| {
+        args.uses.iter().any(|one| one.role.changes_files())
+            || args.lists_values() && args.open.is_some_and(Word::may_split)
+            || args.handler().is_some_and(|handler| match handler {
+                // It changes nothing that was there, but lets a later `cd` work.
+                Handler::Mktemp => args.has("--directory"),
+                Handler::Sed | Handler::Awk => scripts::may_write(handler, args),
+                _ => handler.always_changes_files(),
+            })
     };
-    match tool.operands {
-        Operands::Find => find::may_change_files(call.args()),
-        operands if operands.always_changes() => true,
-        _ if !tool.sometimes_writes => false,
-        operands => {
-            let args = tool.spec.parse(call.args());
-            args.has_role("write")
-                || args.has_role("edit")
-                || args.open.is_some_and(|word| word.may_split())
-                || operands.may_write(&args)
-        }
-    }
+    let plain = Invocation::read(program, call.args());
+    let mut may_change = changes(&plain);
+    readings::each_other(call.args(), plain.unsure_of_subcommand(), |reading| {
+        let other = Invocation::read(program, &reading.args);
+        may_change |= changes(&other);
+        other.unsure_of_subcommand()
+    });
+    may_change
 }
 
 /// What it takes for `call` to make the directories, or remove the paths, that it names.
-pub(crate) fn needs(name: &str, call: &Call) -> Needs {
-    let Some(tool) = table::tool(main_name(name)) else { return Needs::More };
-    match tool.operands {
-        Operands::MakeDirectory if tool.spec.parse(call.args()).has("--parents") => Needs::Nothing,
-        Operands::MakeDirectory | Operands::MakeTemporary => Needs::Parent,
-        Operands::Copy if name.ends_with("install") => Needs::Nothing,
-        _ if name == "rm" => {
-            let args = Spec::gnu("-f,--force -r,-R,--recursive -v,--verbose").parse(call.args());
-            let is_refused = |path: &&Word| {
-                let name = path.marked().trim_end_matches('/').rsplit('/').next();
-                matches!(name, Some("" | "." | ".."))
-            };
-            match args.has("-f")
-                && args.unlisted.is_empty()
-                && !args.operands.iter().any(is_refused)
-            {
-                true if args.has("-r") => Needs::Nothing,
-                true => Needs::NoDirectory,
-                false => Needs::More,
-            }
-        }
-        _ => Needs::More,
-    }
-}
-
-/// Adds the files that `call` reads, writes or deletes, apart from its redirections.
-pub(crate) fn effects(name: &str, call: &Call, effects: &mut Vec<Effect>) {
-    effects.extend(inline::effects(name, call));
-    let name = main_name(name);
-    let mut files = Files::new(call, effects);
-    if commands::takes_env_file(name) {
-        files.env_files();
-    }
-    if let Some(file) = commands::rewritten_task_file(name, call.args()) {
-        files.add(Access::Write, &file.into());
-    }
-    if let Some(tool) = table::tool(name) {
-        files.of_tool(&tool);
-    } else if let Some((operands, reading)) = commands::files(name, call.args()) {
-        files.of_arguments(operands, &reading.args, reading.words);
-    }
-    files.follow_moves();
-}
-
-/// The subcommand, options and operands of `call`, if a table describes its program.
-pub(crate) fn read<'a>(name: &str, call: &'a Call) -> Option<ParsedArguments<'a>> {
-    let (name, words) = (main_name(name), call.args());
-    let Some(tool) = table::tool(name) else { return commands::read(name, words) };
-    let (args, spec) = (tool.spec.parse(words), Some(tool.spec));
-    let mut reading = ParsedArguments {
-        args,
-        words,
-        spec,
-        has_spec: tool.is_whole,
-        ..ParsedArguments::default()
+pub(super) fn needs(program: Entry, call: &Call) -> Needs {
+    let args = Invocation::read(program, call.args());
+    let is_refused = |path: &&Word| {
+        matches!(path.marked().trim_end_matches('/').rsplit('/').next(), Some("" | "." | ".."))
     };
-    reading.only_helps = tool.only_helps(&reading.args, words);
-    Some(reading)
+    let is_plain = |name| matches!(name, "--force" | "--recursive" | "--verbose");
+    let is_forced = args.has("--force")
+        && args.unlisted.is_empty()
+        && args.options.iter().all(|given| is_plain(given.definition.name()))
+        && !args.operands.iter().any(is_refused);
+    match program.handler() {
+        Some(Handler::Mktemp) => Needs::Parent,
+        _ if args.has_role(Role::Directories) => Needs::Nothing,
+        _ if args.has_role(Role::MakesDirectory) && args.has("--parents") => Needs::Nothing,
+        _ if args.has_role(Role::MakesDirectory) => Needs::Parent,
+        _ if !args.has_role(Role::Deletes) || !is_forced => Needs::More,
+        _ if args.has_role(Role::Recursive) => Needs::Nothing,
+        _ => Needs::NoDirectory,
+    }
+}
+
+/// The files that any reading of `call` touches, apart from its redirections.
+///
+/// What only some readings touch is in doubt. An entry that lists its values is trusted, though:
+/// there the other readings only add.
+pub(super) fn effects(program: Entry, call: &Call) -> Vec<Effect> {
+    let of_reading = |words: &[Word]| {
+        let (mut args, mut effects) = (Invocation::read(program, words), Vec::new());
+        let unsure = args.unsure_of_files();
+        Files::new(call, &mut effects).of_reading(&mut args);
+        effects.dedup();
+        (effects, unsure, args.lists_values())
+    };
+    let words = shorthands::spell_out(program, call);
+    let (mut all, unsure, is_trusted) = of_reading(&words);
+    let mut others = HashSet::new();
+    let plain: HashSet<_> =
+        if unsure.is_empty() { HashSet::new() } else { all.iter().cloned().collect() };
+    let count = all.len();
+    readings::each_other(&words, unsure, |reading| {
+        let (found, unsure, _) = of_reading(&reading.args);
+        let doubt = Some(reading.reason.clone());
+        let same: HashSet<_> = found.iter().collect();
+        for effect in all[..count].iter_mut().filter(|it| !is_trusted && !same.contains(&**it)) {
+            effect.doubt.clone_from(&doubt);
+        }
+        let new = found.iter().filter(|&it| !plain.contains(it) && others.insert(it.clone()));
+        all.extend(new.map(|effect| Effect { doubt: doubt.clone(), ..effect.clone() }));
+        unsure
+    });
+    all
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::programs::testing;
+    use crate::programs::effect::Access;
+    use crate::programs::{self, testing};
     use crate::world::Context;
 
     #[test]
@@ -170,14 +130,14 @@ mod tests {
         for (lines, writes) in [(writing, true), (reading, false)] {
             for line in lines.split("; ") {
                 let argv: Vec<_> = line.split(' ').collect();
-                let (call, mut found) = (testing::call(&argv, &context), Vec::new());
-                effects(argv[0], &call, &mut found);
+                let call = testing::call(&argv, &context);
+                let found = programs::effects(&call);
                 assert_eq!(
                     found.iter().any(|effect| effect.access != Access::Read),
                     writes,
                     "{line}"
                 );
-                assert_eq!(may_change_files(argv[0], &call), writes, "{line}");
+                assert_eq!(programs::may_change_state(&call), writes, "{line}");
             }
         }
     }

@@ -1,24 +1,25 @@
 //! What a tool prints, where that is known.
 
-use std::path::Path;
-
-use super::{listings, table};
+use super::listings;
 use crate::answer::Truth;
 use crate::call::Call;
-use crate::options::{Given, Parsed};
+use crate::options::Given;
 use crate::programs::Surroundings;
+use crate::programs::find;
+use crate::programs::invocation::Invocation;
 use crate::programs::paths::{inside, last_segment, some_of_listing};
+use crate::registry::{Entry, Handler, Role};
 use crate::word::{Shape, Word, WordBuilder};
 
 /// All that `call` prints when it succeeds, if anything is known about it.
-pub(crate) fn output(name: &str, call: &Call, surroundings: &dyn Surroundings) -> Option<Word> {
-    let (name, words) = (super::main_name(name), call.args());
+pub(crate) fn output(program: Entry, call: &Call, surroundings: &dyn Surroundings) -> Option<Word> {
+    let (name, words) = (program.program_name(), call.args());
     if let Some(directory) = own_directory(name, call) {
         return Some(directory.then("\n"));
-    } else if name == "find" {
-        return listings::of_find(words);
+    } else if program.handler() == Some(Handler::Find) {
+        return find::output(words);
     }
-    let args = table::tool(name)?.spec.parse(words);
+    let args = Invocation::read(program, words);
     let operands = &args.operands[..];
     let flags: Vec<_> = args.unlisted.iter().map(|&index| words[index].marked()).collect();
     let is_plain = flags.is_empty() && args.options.is_empty();
@@ -57,13 +58,13 @@ pub(crate) fn output(name: &str, call: &Call, surroundings: &dyn Surroundings) -
                 .known()
                 .map_or_else(|| some_of_listing(&input), |text| some_lines(name, &args, text))
         }
-        ("sort" | "uniq", []) if flags.is_empty() && !args.has_role("write") => {
+        ("sort" | "uniq", []) if flags.is_empty() && !args.has_role(Role::Writes) => {
             some_of_listing(&input()?)
         }
         ("grep", [_]) if flags.is_empty() && args.options.iter().all(keeps_whole_lines) => {
             some_of_listing(&surroundings.stdin())
         }
-        ("grep" | "rg", _) => listings::of_search(&args, &flags, call),
+        _ if program.handler() == Some(Handler::Search) => listings::of_search(&args, &flags, call),
         ("ls", _) => listings::of_ls(operands, &flags, call, surroundings),
         ("rev", _) if is_plain => {
             let reverse = |line: &str| line.chars().rev().collect::<String>();
@@ -97,7 +98,7 @@ pub(crate) fn output(name: &str, call: &Call, surroundings: &dyn Surroundings) -
         ("hostname", []) if matches!(flags[..], [] | ["-s" | "-f"]) => line(made_up(Shape::Name)),
         ("uuidgen", []) => line(made_up(Shape::Name)),
         ("nproc", []) => line(made_up(Shape::Number)),
-        ("wc", []) if args.options.len() == 1 && !args.has_role("list") => {
+        ("wc", []) if args.options.len() == 1 && !args.has_role(Role::List) => {
             line(made_up(Shape::Number))
         }
         // Only digits are left, and those stay as they are.
@@ -142,7 +143,7 @@ fn keeps_whole_lines(option: &Given) -> bool {
     ["-v", "-i", "-E", "-F", "-P", "-w", "-x", "-m"].iter().any(|name| option.definition.is(name))
 }
 
-fn some_lines(name: &str, args: &Parsed, text: &str) -> Option<Word> {
+fn some_lines(name: &str, args: &Invocation, text: &str) -> Option<Word> {
     let count = match &args.options[..] {
         [] => "10",
         [given] if given.definition.is("-n") || given.definition.is("-NUM") => {
@@ -186,18 +187,13 @@ fn directory_of(path: &Word) -> Option<Word> {
     })
 }
 
-/// `path` without links. The disk cannot tell once the text has made or moved any.
+/// `path` without links, if that is known.
 fn real(path: &Word, call: &Call) -> Option<Word> {
-    let history = call.history.calls(call.context().limits()).ok()?;
-    let is_stale =
-        history.iter().any(|earlier| matches!(earlier.call.program(), Some("ln" | "mv")));
-    let path = call.path(path);
-    let path = Path::new(path.known().filter(|_| !call.elsewhere && !is_stale)?);
-    Some(Word::from(&*call.context().real_path(path)))
+    Some(call.files().real(&call.path(path))).filter(|real| real.known().is_some())
 }
 
 /// The path that `mktemp` makes up.
-pub(super) fn temporary(args: &Parsed, call: &Call) -> Word {
+pub(super) fn temporary(args: &Invocation, call: &Call) -> Word {
     let template = args.operands.first().map_or("tmp.XXXXXXXXXX".into(), |&word| word.clone());
     let end = template.marked().rfind("XXX").map_or(template.marked().len(), |at| at + 3);
     let start = template.marked()[..end].trim_end_matches('X').len();

@@ -1,9 +1,9 @@
 //! The files that a patch changes.
 
 use super::files::Files;
-use crate::options::Parsed;
 use crate::programs::contents::contents;
 use crate::programs::effect::{Access, Effect};
+use crate::programs::invocation::Invocation;
 use crate::programs::paths::inside;
 use crate::word::Word;
 
@@ -90,7 +90,7 @@ impl Files<'_> {
         }
     }
 
-    pub(super) fn patch(&mut self, args: &Parsed) {
+    pub(super) fn patch(&mut self, args: &Invocation) {
         let directory = self.call.path(args.value("--directory").unwrap_or(&".".into()));
         let mut operands = args.operands.iter().map(|name| name.path_from(&directory));
         let (original, file) = (operands.next(), operands.next());

@@ -1,30 +1,21 @@
 //! The wrappers that hand their command over in a way that [`Runs`](crate::Runs) has no name for.
 
-use super::invocation::Invocation;
 use crate::answer::Cause;
 use crate::programs::command_line::{single_quoted, split_known_text};
+use crate::programs::invocation::Invocation;
 use crate::programs::{Code, Shell};
+use crate::registry::{Handler, Role};
 use crate::word::{Shape, Word, WordBuilder};
-use crate::world::Role;
 
-/// What becomes of the command's words, if the wrapper is one of those.
-pub(super) fn code(invocation: &Invocation) -> Option<Code> {
-    match (invocation.key, &*invocation.command) {
-        (_, args)
-            if let Some(program) = program(invocation)
-                && !chooses_shell(invocation) =>
-        {
-            Some(entry_point(program, args))
-        }
-        // The operands are added to the command of `--exec`.
-        ("nodemon", args @ [_, ..]) => {
-            Some(with_arguments(invocation.value(Role::Code)?, args.iter().cloned()))
-        }
+/// What becomes of the command's `words`, if the wrapper is one of those.
+pub(super) fn code(invocation: &Invocation, words: &[Word]) -> Option<Code> {
+    match (invocation.handler(), words) {
+        _ if let Some(program) = program(invocation) => Some(entry_point(program, words)),
         // `"$@"` lets the command be a builtin, as in `sudo -s eval …`.
-        ("sudo", words @ [_, ..]) if invocation.has(Role::Shell) => {
+        (Some(Handler::Sudo), [_, ..]) if invocation.has_role(Role::Shell) => {
             Some(with_arguments(&Word::default(), words.iter().map(with_variables)))
         }
-        ("yarn exec", [text, args @ ..]) if !args.is_empty() && is_shell_code(text) => {
+        (Some(Handler::YarnExec), [text, args @ ..]) if !args.is_empty() && is_shell_code(text) => {
             Some(yarn_script(text, args))
         }
         _ => None,
@@ -32,19 +23,13 @@ pub(super) fn code(invocation: &Invocation) -> Option<Code> {
 }
 
 fn program<'a>(invocation: &'a Invocation) -> Option<&'a Word> {
-    invocation.value(Role::Program).filter(|program| !program.is(""))
-}
-
-/// Whether the wrapper's `@program` is the shell that it runs commands with.
-fn chooses_shell(invocation: &Invocation) -> bool {
-    matches!(invocation.key, "hyperfine" | "watchexec" | "npx" | "npm" | "npm exec" | "npm explore")
+    invocation.role_value(Role::Program).filter(|program| !program.is(""))
 }
 
 /// `code` as it is run when an option such as `hyperfine --shell` names another shell.
 pub(super) fn through_chosen_shell(invocation: &Invocation, code: Code) -> Code {
-    let is_program = |shell: &&Word| !shell.is("none") && !shell.is("default");
-    let Some(shell) = program(invocation).filter(is_program).filter(|_| chooses_shell(invocation))
-    else {
+    let is_program = |shell: &&Word| !matches!(shell.marked(), "" | "none" | "default");
+    let Some(shell) = invocation.role_value(Role::Interpreter).filter(is_program) else {
         return code;
     };
     let mut argv = split_known_text(shell);
@@ -61,12 +46,12 @@ pub(super) fn through_chosen_shell(invocation: &Invocation, code: Code) -> Code 
 }
 
 /// `su -s PROGRAM` gives the program what a shell would get.
-pub(super) fn in_place_of_shell(invocation: &Invocation) -> Option<Code> {
+pub(super) fn in_place_of_shell(invocation: &Invocation, words: &[Word]) -> Option<Code> {
     let mut argv = vec![program(invocation)?.clone()];
     argv.extend(
-        invocation.value(Role::Code).into_iter().flat_map(|text| ["-c".into(), text.clone()]),
+        invocation.role_value(Role::Code).into_iter().flat_map(|text| ["-c".into(), text.clone()]),
     );
-    argv.extend_from_slice(&invocation.command);
+    argv.extend_from_slice(words);
     Some(Code::Argv(argv))
 }
 
@@ -83,7 +68,7 @@ fn entry_point(program: &Word, args: &[Word]) -> Code {
 }
 
 /// A shell runs `text` with `args` after it.
-fn with_arguments(text: &Word, args: impl Iterator<Item = Word>) -> Code {
+pub(super) fn with_arguments(text: &Word, args: impl Iterator<Item = Word>) -> Code {
     let args = std::iter::once("sh".into()).chain(args).collect();
     Code::Text(text.then(r#" "$@""#), Shell { args, ..Shell::default() })
 }

@@ -1,136 +1,166 @@
-//! Programs that run their arguments, and shells.
+//! What a program goes on to run.
 //!
-//! Most are a row of [`table`], which [`invocation`] reads and [`interpreter`] turns into launches.
-//! Those that make up arguments of their own (`xargs`, `parallel`, `find`) or have a language of
-//! their own (`tmux`, the debuggers) have a file each.
+//! For most programs the roles of their entry say it: [`command`] makes launches of a wrapper's
+//! command, and [`helpers`] of options such as `tar --to-command`. Programs that make up arguments
+//! of their own (`xargs`, `parallel`, `find`), shells and task runners have a handler instead.
 
-mod debuggers;
-mod find;
+mod command;
+mod fd;
 mod handover;
 mod helpers;
-mod interpreter;
-mod invocation;
 mod parallel;
-mod quirks;
 mod shells;
 mod splitting;
-mod table;
-mod terraform;
-#[cfg(test)]
-mod tests;
-mod tmux;
 mod xargs;
 
 pub(crate) use shells::shebang_options;
 
-use self::invocation::Invocation;
-use super::effect::{Access, Effect};
-use super::{Launch, Surroundings};
+use super::invocation::Invocation;
+use super::readings::{self, Unsure};
+use super::{Code, Launch, Route, Surroundings, Via, find, shorthands, tasks};
+use crate::answer::{Cause, Reason, Truth};
 use crate::call::Call;
+use crate::registry::{Entry, Handler};
 use crate::word::Word;
-use crate::world::{Context, Role};
 
-/// How many runs of one command are followed with their own arguments. One more stands for the rest.
-const MAX_RUNS: usize = 64;
-
-/// The programs that are not rows.
-enum Special {
-    Find,
-    Fd,
-    Xargs,
-    Parallel,
-    Shell,
-}
-
-fn special(name: &str) -> Option<Special> {
-    match name {
-        "find" | "gfind" | "bfs" => Some(Special::Find),
-        "fd" | "fdfind" => Some(Special::Fd),
-        "xargs" | "gxargs" => Some(Special::Xargs),
-        "parallel" | "env_parallel" | "sem" => Some(Special::Parallel),
-        _ => shells::is_shell(name).then_some(Special::Shell),
-    }
-}
-
-pub(crate) fn is_listed(name: &str, context: &Context) -> bool {
-    special(name).is_some() || invocation::find_row(name, context).is_some()
-}
-
-pub(crate) fn launches(
-    name: &str,
+/// What `call` runs, by the entry of its `program`.
+pub(super) fn launches(
+    program: Entry,
     call: &Call,
     surroundings: &dyn Surroundings,
-    launches: &mut Vec<Launch>,
-) {
-    let args = call.args();
-    match special(name) {
-        Some(Special::Find) => find::find(args, launches),
-        Some(Special::Fd) => find::fd(args, launches),
-        Some(Special::Xargs) => xargs::launches(call, surroundings, launches),
-        Some(Special::Parallel) => parallel::launches(name, call, surroundings, launches),
-        Some(Special::Shell) => shells::launches(name, args, launches),
-        None if name == "tmux" => tmux::launches(call, launches),
-        None if name == "cargo"
-            && let Some(args) = quirks::cargo_watch(args) =>
-        {
-            interpreter::launches("cargo-watch", &args, call, launches);
-        }
-        None => {
-            match name {
-                "gdb" | "rust-gdb" | "lldb" | "rust-lldb" => {
-                    debuggers::launches(name, args, surroundings, launches);
-                }
-                "terraform" | "tofu" => launches.extend(terraform::destroy(name, args)),
-                _ => {}
-            }
-            helpers::launches(name, call, launches);
-            interpreter::launches(name, &quirks::spell_out(name, args), call, launches);
-        }
+) -> Vec<Launch> {
+    if !program.may_run() && !program.handler().is_some_and(Handler::may_run) {
+        return Vec::new();
+    }
+    let caller = Caller { program, call, surroundings };
+    match (program.handler(), shorthands::spell_out(program, call)) {
+        (Some(Handler::Tmux), args) => caller.tmux(&args),
+        (_, args) => caller.launches(&args),
     }
 }
 
-/// The wrapper's own files, such as that of `time -o`.
-pub(crate) fn effects(name: &str, call: &Call, effects: &mut Vec<Effect>) {
-    let mut add = |access, path: &Word| effects.push(Effect::new(access, call.path(path)));
-    if let Some(Special::Xargs) = special(name) {
-        xargs::SPEC
-            .parse(call.args())
-            .values("--arg-file")
-            .for_each(|path| add(Access::Read, path));
-    } else if let Some(invocation) = Invocation::read(name, call.args(), call.context()) {
-        for mark in &invocation.marks {
-            match mark {
-                (Role::Reads, Some(path)) => add(Access::Read, path),
-                // `flock 9` locks a descriptor.
-                (Role::Writes, Some(path)) if path.marked().parse::<u32>().is_err() => {
-                    add(Access::Write, path);
+/// A call whose launches are being worked out.
+#[derive(Clone, Copy)]
+struct Caller<'a> {
+    program: Entry<'a>,
+    call: &'a Call,
+    surroundings: &'a dyn Surroundings,
+}
+
+impl Caller<'_> {
+    fn name(&self) -> &str {
+        self.call.program().unwrap_or_default()
+    }
+
+    fn gap(&self, reason: Reason) -> Launch {
+        Launch::new(Code::Hidden(reason), Via::new(Route::Wrapper, self.name()))
+    }
+
+    /// What any reading of `args` runs. What only some of them run is in doubt.
+    fn launches(&self, args: &[Word]) -> Vec<Launch> {
+        let plain = Invocation::read(self.program, args);
+        let mut all = self.of_reading(&plain);
+        let is_same = |one: &Launch, other: &Launch| {
+            one.via == other.via && (one.via.route() == Route::Task || one.code == other.code)
+        };
+        let has_read_all = readings::each_other(args, plain.unsure_of_command(), |reading| {
+            let other = Invocation::read(self.program, &reading.args);
+            let mut found = self.of_reading(&other);
+            let doubt =
+                |launch: &mut Launch| _ = launch.doubt.get_or_insert(reading.reason.clone());
+            match reading.about {
+                // In `docker exec "$C" cat "$F"`, it is far-fetched that `$C` is an option and
+                // `$F` a program.
+                Unsure::Hole(_) => found.retain(|launch| names_its_program(&launch.code)),
+                _ => all
+                    .iter_mut()
+                    .filter(|one| !found.iter().any(|it| is_same(one, it)))
+                    .for_each(doubt),
+            }
+            found.retain(|one| !all.iter().any(|it| is_same(one, it)));
+            found.iter_mut().for_each(doubt);
+            all.extend(found);
+            other.unsure_of_command()
+        });
+        if !has_read_all {
+            let text = format!("the options of {} can be read in too many ways", self.name());
+            all.push(self.gap(Cause::Unlisted.because(text)));
+        }
+        all
+    }
+
+    fn of_reading(&self, invocation: &Invocation) -> Vec<Launch> {
+        let mut found = Vec::new();
+        match self.program.handler() {
+            Some(Handler::Find) => find::launches(invocation.words, &mut found),
+            Some(Handler::Fd) => fd::launches(self.program.spec(), invocation.words, &mut found),
+            Some(Handler::Xargs) => self.xargs(invocation, &mut found),
+            Some(Handler::Parallel) => self.parallel(invocation, &mut found),
+            Some(Handler::Shell) => shells::launches(self.name(), invocation.words, &mut found),
+            Some(Handler::Terraform) => found.extend(self.destroy(invocation)),
+            handler => {
+                found.extend(helpers::launches(self.name(), invocation));
+                found.extend(self.command(invocation));
+                if let Some(handler) = handler.filter(|handler| handler.may_run()) {
+                    self.tasks(handler, invocation.words, &mut found);
                 }
-                _ => {}
             }
         }
+        found
+    }
+
+    fn tasks(&self, handler: Handler, args: &[Word], found: &mut Vec<Launch>) {
+        if std::ptr::eq(args, self.call.args()) {
+            return tasks::launches(handler, self.call, self.surroundings, found);
+        }
+        let call = Call { argv: [&self.call.argv[..1], args].concat(), ..self.call.clone() };
+        tasks::launches(handler, &call, self.surroundings, found);
+    }
+
+    /// tmux takes several commands in one call, each ended by `;`.
+    fn tmux(&self, args: &[Word]) -> Vec<Launch> {
+        let ends = |word: &Word| word.marked().ends_with(';') && !word.marked().ends_with(r"\;");
+        let mut found = Vec::new();
+        for command in args.split_inclusive(ends) {
+            let mut words = command.to_vec();
+            if let Some(last) = words.pop_if(|last| ends(last)).filter(|last| !last.is(";")) {
+                words.push(last.slice(..last.marked().len() - 1));
+            }
+            found.extend(self.launches(&words));
+        }
+        if args.iter().any(|word| word.marked().contains("#(")) {
+            found.push(self.gap(Cause::Unlisted.because("a format of tmux runs a command")));
+        }
+        found
+    }
+
+    /// `terraform apply -destroy` also counts as `terraform destroy`, which patterns can then match.
+    fn destroy(&self, invocation: &Invocation) -> Option<Launch> {
+        invocation.subcommand.first().filter(|verb| verb.is("apply"))?;
+        let doubt = match invocation.truth("-destroy") {
+            Truth::No => return None,
+            Truth::Yes => None,
+            Truth::Unknown(reason) => Some(reason),
+        };
+        let mut argv = [&[self.name().into()], invocation.words].concat();
+        argv[invocation.subcommand_end()] = "destroy".into();
+        let via = Via::new(Route::Wrapper, format!("{} apply -destroy", self.name()));
+        Some(Launch { doubt, ..Launch::new(Code::Argv(argv), via) })
+    }
+}
+
+fn names_its_program(code: &Code) -> bool {
+    match code {
+        Code::Argv(argv) => argv.first().is_some_and(|program| program.known().is_some()),
+        Code::Text(text, _) => !text.prefix().is_empty(),
+        Code::File(..) | Code::Stdin(_) | Code::Hidden(_) => false,
     }
 }
 
 /// `item`, unless putting it at every place in `command` could take too much memory.
-fn affordable(item: &Word, command: &[Word]) -> Word {
+pub(super) fn affordable(item: &Word, command: &[Word]) -> Word {
     const MAX_BYTES: usize = 1 << 20;
     let places: usize = command.iter().map(|word| word.marked().len()).sum();
     let fits = item.marked().len() < 16 || places.saturating_mul(item.marked().len()) <= MAX_BYTES;
     if fits { item.clone() } else { Word::unknown("a long argument") }
-}
-
-/// The text of a file of arguments.
-fn contents(file: &Word, call: &Call, surroundings: &dyn Surroundings) -> Word {
-    let text = surroundings.read(&call.path(file)).ok().flatten();
-    text.unwrap_or_else(|| Word::unknown(&format!("the contents of {file}")))
-}
-
-/// The character that the value of a `--delimiter` stands for.
-fn separator(text: &str) -> Option<char> {
-    match text {
-        r"\n" => Some('\n'),
-        r"\t" => Some('\t'),
-        r"\0" => Some('\0'),
-        _ => text.parse().ok(),
-    }
 }

@@ -5,36 +5,12 @@ use smol_str::SmolStr;
 use crate::answer::Cause;
 use crate::options::{Parsed, Spec};
 use crate::programs::{Code, Launch, Route, Shell, Via};
+use crate::registry::{self, Entry, Role};
 use crate::word::Word;
 
-/// Any other letter is a flag. bash also takes its long options with one dash.
-const BOURNE: Spec = Spec::new(
-    "-c,+c -s -i -n +n -e +e -a +a -f +f -u +u -C +C -P +P -o= +o= -O= +O= -rcfile,--init-file,--rcfile= --emulate= \
-     -posix,--posix -norc -noprofile -noediting -login -restricted -verbose -debugger \
-     -D,--dump-strings,--dump-po-strings,--pretty-print,-help,--help,-version,--version@norun",
-)
-.stop_at_operand();
-
-/// Shells whose `-c` takes the code as its value.
-const FISH: Spec = Spec::gnu(
-    "-c,--command,--commands=@code -C,--init-command=@code -d,--debug= -o,--debug-output= -f,--features= \
-     -p,--profile= --config= --env-config= -n,--no-execute,-h,--help,-v,--version@norun",
-)
-.stop_at_operand();
-
-fn spec(name: &str) -> Option<Spec<'static>> {
-    match name {
-        "sh" | "bash" | "rbash" | "dash" | "ash" | "hush" | "zsh" | "ksh" | "ksh93" | "mksh"
-        | "lksh" | "pdksh" | "oksh" | "yash" | "posh" | "osh" | "brush" | "csh" | "tcsh" => {
-            Some(BOURNE)
-        }
-        "fish" | "nu" | "xonsh" | "elvish" => Some(FISH),
-        _ => None,
-    }
-}
-
-pub(super) fn is_shell(name: &str) -> bool {
-    spec(name).is_some()
+/// The options of the shell `name`.
+fn spec(name: &str) -> Spec<'static> {
+    registry::find(name).map_or(Spec::new(""), Entry::spec).stop_at_operand()
 }
 
 pub(super) fn launches(name: &str, args: &[Word], launches: &mut Vec<Launch>) {
@@ -47,7 +23,7 @@ pub(super) fn launches(name: &str, args: &[Word], launches: &mut Vec<Launch>) {
 
 /// What the shell `name` runs when it is given `args`.
 pub(super) fn read(name: &str, args: &[Word]) -> impl Iterator<Item = Code> + use<> {
-    let parsed = spec(name).unwrap_or(BOURNE).parse(args);
+    let parsed = spec(name).parse(args);
     let mut codes = Vec::new();
     let operands = match parsed.operands.as_slice() {
         [dash, rest @ ..] if dash.is("-") && parsed.before_double_dash.is_none() => rest,
@@ -63,7 +39,7 @@ pub(super) fn read(name: &str, args: &[Word]) -> impl Iterator<Item = Code> + us
     }
     let mut options = options(name, &parsed);
     let only_reads = options.iter().any(|option| option == "noexec") && !parsed.has("-i");
-    if only_reads || parsed.has_role("norun") {
+    if only_reads || parsed.has_role(Role::NoRun) {
         return codes.into_iter();
     }
     options.retain(|option| option != "noexec");
@@ -74,7 +50,7 @@ pub(super) fn read(name: &str, args: &[Word]) -> impl Iterator<Item = Code> + us
     if let Some(file) = parsed.value("--rcfile").filter(|_| parsed.has("-i")) {
         codes.push(Code::File(file.clone(), shell(&[])));
     }
-    let texts = parsed.with_role("code").filter_map(|given| given.value.clone());
+    let texts = parsed.with_role(Role::Code).filter_map(|given| given.value.clone());
     codes.extend(texts.map(|text| Code::Text(text, shell(&[]))));
     match operands {
         _ if parsed.has("--command") => {}
@@ -110,7 +86,7 @@ pub(crate) fn shebang_options(first_line: &str) -> Option<Vec<SmolStr>> {
     let shell = words.next().filter(|name| {
         matches!(*name, "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" | "mksh" | "nix-shell")
     })?;
-    Some(options(shell, &BOURNE.parse(&words.map(Word::from).collect::<Vec<_>>())))
+    Some(options(shell, &spec("sh").parse(&words.map(Word::from).collect::<Vec<_>>())))
 }
 
 /// The names of the `set -o` and `shopt` options that are on, and `zsh` for zsh and its kin.

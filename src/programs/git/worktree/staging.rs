@@ -53,7 +53,7 @@ impl Staging {
             doubt: is_partial.then(unfollowed),
         };
         let staging = |kind| limited(kind, &args.operands);
-        let has_paths = !args.operands.is_empty() || args.has_role("paths");
+        let has_paths = !args.operands.is_empty() || args.has_role("list");
         let add = |untracked, ignored| staging(Kind::Add { untracked, ignored });
         let mut all = Vec::new();
         match action.name {

@@ -8,13 +8,14 @@ use crate::programs::Code;
 use crate::programs::command_line::split_words;
 use crate::programs::tasks::disk::matches;
 use crate::programs::tasks::plan::{Plan, Planner, Site};
+use crate::registry::Role;
 use crate::word::Word;
 
 /// `npm-run-all`, `run-s` and `run-p`, whose operands are patterns with arguments: `"build:* -- -w"`.
 pub(crate) fn run_all(plan: &mut Plan) -> Known<()> {
-    const OPTIONS: Spec = Spec::new("--max-parallel= --npm-path= -h,--help@idle -v,--version@idle");
-    let args = OPTIONS.parse(plan.call.args());
-    if args.has_role("idle") {
+    let Some(program) = super::program(plan) else { return Ok(()) };
+    let args = program.spec().parse(plan.call.args());
+    if args.has_role(Role::NoRun) {
         return Ok(());
     }
     let Some(package) = Package::nearest(&plan.directory(None)?, plan)? else { return Ok(()) };
@@ -82,7 +83,7 @@ pub(super) fn yarn_workspaces(args: &Parsed, plan: &mut Plan) -> Known<()> {
         "run" => &words[words.len() - rest.len() - 1..],
         _ => return Ok(()),
     };
-    let start = plan.directory(args.role_value("dir"))?;
+    let start = plan.directory(args.role_value(Role::Dir))?;
     let Some(workspace) = Workspace::around(&start, false, plan)? else { return Ok(()) };
     let mut packages = workspace.members(plan)?;
     if is_single || is_foreach {

@@ -18,6 +18,7 @@ pub(super) struct Package {
     pub name: Value,
     pub version: Value,
     pub config: Value,
+    pub bin: Value,
     package_manager: Value,
     scripts: Option<Map<String, Value>>,
     workspaces: Value,

@@ -1,29 +1,74 @@
 //! The scripts of `package.json`, as npm, pnpm, yarn and bun run them.
 
+mod binaries;
 mod deno;
 mod helpers;
 mod manifest;
 mod selection;
-mod table;
 
+pub(crate) use binaries::prefer_local_programs;
 pub(super) use deno::deno_task;
 pub(super) use helpers::{node_run, run_all};
-pub(super) use table::Manager;
-pub(crate) use table::main_name;
 
 use self::manifest::Package;
-use self::table::Command;
 use super::disk::{ancestors, join};
 use super::plan::{Plan, Planner, Site};
 use super::script::with_arguments;
 use crate::answer::{Cause, Known, Truth};
 use crate::options::{Parsed, Spec};
 use crate::programs::{Code, Shell};
+use crate::registry::{self, Entry, Handler, Role};
 use crate::word::Word;
+
+/// What a command of a package manager does with a package's scripts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Command {
+    /// Runs the script that its first operand names.
+    Run,
+    /// Is itself the name of a script.
+    Script,
+    /// Runs these scripts in the root and in every workspace.
+    Install(&'static str),
+    /// Runs these scripts in the package.
+    Lifecycle(&'static str),
+    /// Runs no script.
+    Other,
+}
+
+impl Command {
+    /// To all but npm, a word that is none of their commands names a script.
+    fn of(program: Entry<'static>, name: &str) -> Command {
+        let Some(entry) = program.subcommand(name) else {
+            return if program.handler() == Some(Handler::Npm) {
+                Command::Other
+            } else {
+                Command::Script
+            };
+        };
+        match entry.implied_value(Role::Lifecycle) {
+            Some(events) if entry.implies(Role::All) => Command::Install(events),
+            Some(events) => Command::Lifecycle(events),
+            None if name == "run" => Command::Run,
+            None if entry.implies(Role::Task) => Command::Script,
+            None => Command::Other,
+        }
+    }
+}
+
+/// The entry of the program that `plan` is for.
+fn program(plan: &Plan) -> Option<Entry<'static>> {
+    registry::find(plan.call.program()?)
+}
+
+/// The directory that the options choose.
+fn chosen_directory<'a>(args: &'a Parsed) -> Option<&'a Word> {
+    args.role_value(Role::Project).or(args.role_value(Role::Dir))
+}
 
 /// One call of a package manager.
 struct Request<'a> {
-    manager: Manager,
+    program: Entry<'static>,
+    manager: Handler,
     command: Command,
     /// The manager's own options, and the words after its command and the script's name.
     args: Parsed<'a>,
@@ -31,55 +76,66 @@ struct Request<'a> {
     start: Word,
 }
 
-pub(super) fn plan(manager: Manager, plan: &mut Plan) -> Known<()> {
+pub(super) fn plan(plan: &mut Plan) -> Known<()> {
+    let Some((program, manager)) = program(plan).and_then(|it| Some((it, it.handler()?))) else {
+        return Ok(());
+    };
     // npm takes options from anywhere. The others leave those after a script's name to the script.
-    let (spec, words) = (manager.options(), plan.call.args());
-    let stopping = if manager == Manager::Npm { spec } else { spec.stop_at_operand() };
+    let (spec, words) = (program.spec(), plan.call.args());
+    let stopping = if manager == Handler::Npm { spec } else { spec.stop_at_operand() };
     let mut args = stopping.parse(words);
     let (name, length) = match (manager, &args.operands[..]) {
-        (Manager::Yarn, []) => ("install".into(), 0),
+        (Handler::Yarn, []) => ("install".into(), 0),
         (_, []) => return Ok(()),
-        (Manager::Yarn, [first, ..]) if first.is("workspace") || first.is("workspaces") => {
+        (Handler::Yarn, [first, ..]) if first.is("workspace") || first.is("workspaces") => {
             return helpers::yarn_workspaces(&args, plan);
         }
-        (Manager::Yarn, [group, name, ..]) if group.is("npm") && name.is("publish") => {
+        (Handler::Yarn, [group, name, ..]) if group.is("npm") && name.is("publish") => {
             ((*name).clone(), 2)
         }
-        (Manager::Bun, [group, name, ..])
+        (Handler::Bun, [group, name, ..])
             if group.is("pm") && (name.is("pack") || name.is("version")) =>
         {
             ((*name).clone(), 2)
         }
-        (_, [first, ..]) => (
-            first.known().map_or((*first).clone(), |name| main_name(manager.name(), name).into()),
-            1,
-        ),
+        (_, [first, ..]) => {
+            let main =
+                program.subcommand(first.marked()).and_then(|it| it.subcommand_names().next());
+            (main.map_or((*first).clone(), Word::from), 1)
+        }
     };
     args.operands.drain(..length);
     let command = match name.known() {
-        Some("pack" | "version") if manager == Manager::Bun && length == 1 => Command::Script,
-        Some(name) => match manager.command(name) {
-            Command::Other if manager == Manager::Bun && args.has_role("filter") => Command::Script,
+        Some("pack" | "version") if manager == Handler::Bun && length == 1 => Command::Script,
+        Some(name) => match Command::of(program, name) {
+            Command::Other if manager == Handler::Bun && args.has_role(Role::Workspace) => {
+                Command::Script
+            }
             command => command,
         },
         None => Command::Script,
     };
-    if manager != Manager::Npm && !matches!(command, Command::Script | Command::Other) {
+    if manager != Handler::Npm && !matches!(command, Command::Script | Command::Other) {
         let rest = &words[words.len() - args.operands.len()..];
         let more = if command == Command::Run { stopping } else { spec }.parse(rest);
         args.options.extend(more.options);
         args.operands = more.operands;
     }
     let name = match command {
-        _ if args.has_role("idle") => return Ok(()),
+        _ if args.has_role(Role::NoRun) => return Ok(()),
         Command::Run if !args.operands.is_empty() => args.operands.remove(0).clone(),
         Command::Run | Command::Other => return Ok(()),
         Command::Script => name,
         _ if skips_lifecycle(manager, name.marked(), &args) => return Ok(()),
         _ => name,
     };
-    let request =
-        Request { manager, command, start: plan.directory(args.role_value("dir"))?, args };
+    let request = Request {
+        program,
+        manager,
+        command,
+        start: plan.directory(chosen_directory(&args))?,
+        args,
+    };
     let packages = request.packages(plan)?;
     if packages.is_empty() && matches!(command, Command::Run | Command::Script) {
         request.run_binary(&name, &request.start, plan)?;
@@ -95,14 +151,15 @@ pub(super) fn plan(manager: Manager, plan: &mut Plan) -> Known<()> {
 }
 
 /// Whether the arguments turn a command's lifecycle scripts off, or point it at other packages.
-fn skips_lifecycle(manager: Manager, command: &str, args: &Parsed) -> bool {
+fn skips_lifecycle(manager: Handler, command: &str, args: &Parsed) -> bool {
     let names_others =
         args.operands.iter().any(|word| word.known().is_some_and(|name| name != "."));
-    args.has_role("bare")
+    args.has_role(Role::NoHooks)
+        || args.has_role(Role::Dry)
         || args.has("--global")
         || match (manager, command) {
-            (Manager::Npm, "install" | "rebuild" | "pack") => names_others,
-            (Manager::Npm | Manager::Pnpm, "version") => args.operands.is_empty(),
+            (Handler::Npm, "install" | "rebuild" | "pack") => names_others,
+            (Handler::Npm | Handler::Pnpm, "version") => args.operands.is_empty(),
             _ => false,
         }
 }
@@ -110,14 +167,14 @@ fn skips_lifecycle(manager: Manager, command: &str, args: &Parsed) -> bool {
 impl Request<'_> {
     /// Runs the scripts that `name` may stand for, or else a program of that name.
     fn run_named(&self, name: &Word, package: &Package, plan: &mut Plan) -> Known<()> {
-        if self.manager == Manager::Pnpm && !self.args.has_role("bare") {
+        if self.manager == Handler::Pnpm && !self.args.has_role(Role::NoHooks) {
             self.install_first(package, plan)?;
         }
         let restarts = name.is("restart")
             && self.command == Command::Script
-            && (self.manager == Manager::Pnpm
-                || self.manager == Manager::Npm && package.script("restart").is_none());
-        let is_batch = self.manager == Manager::Bun
+            && (self.manager == Handler::Pnpm
+                || self.manager == Handler::Npm && package.script("restart").is_none());
+        let is_batch = self.manager == Handler::Bun
             && (self.args.has("--parallel") || self.args.has("--sequential"));
         let mut found = false;
         for script in package.script_names() {
@@ -129,7 +186,7 @@ impl Request<'_> {
                             Word::from(script).matches(&name.marked().replace('\0', "*"))
                         }))
                     }
-                    Some(pattern) if self.manager == Manager::Pnpm && pattern.starts_with('/') => {
+                    Some(pattern) if self.manager == Handler::Pnpm && pattern.starts_with('/') => {
                         helpers::matches_expression(pattern, script)
                     }
                     _ => name
@@ -144,7 +201,7 @@ impl Request<'_> {
 
     /// pnpm 11 and later install before they run a script, when nothing is installed.
     fn install_first(&self, package: &Package, plan: &mut Plan) -> Known<()> {
-        let Command::Install(events) = self.manager.command("install") else { return Ok(()) };
+        let Command::Install(events) = Command::of(self.program, "install") else { return Ok(()) };
         let has_hooks = events.split(' ').any(|event| package.script(event).is_some());
         if !has_hooks || plan.exists(&join(&package.directory, "node_modules"))? {
             return Ok(());
@@ -157,17 +214,17 @@ impl Request<'_> {
         let (before, after) = (format!("pre{script}"), format!("post{script}"));
         let has_hooks = (package.script(&before).is_some() || package.script(&after).is_some())
             && match self.manager {
-                Manager::Yarn => !package.uses_modern_yarn(plan),
-                Manager::Bun => true,
-                Manager::Npm | Manager::Pnpm => !self.args.has_role("bare"),
+                Handler::Yarn => !package.uses_modern_yarn(plan),
+                Handler::Bun => true,
+                _ => !self.args.has_role(Role::NoHooks),
             };
         let mut args: Vec<_> = self.args.operands.iter().copied().cloned().collect();
-        if matches!(self.manager, Manager::Yarn | Manager::Bun)
+        if matches!(self.manager, Handler::Yarn | Handler::Bun)
             && args.first().is_some_and(|arg| arg.is("--"))
         {
             args.remove(0);
         }
-        let runner = self.manager.name();
+        let runner = self.program.program_name();
         if has_hooks {
             run_script(runner, &before, &[], package, plan)?;
         }
@@ -176,41 +233,44 @@ impl Request<'_> {
     }
 
     fn run_events(&self, events: &str, package: &Package, plan: &mut Plan) -> Known<()> {
-        events
-            .split(' ')
-            .try_for_each(|event| run_script(self.manager.name(), event, &[], package, plan))
+        events.split(' ').try_for_each(|event| {
+            run_script(self.program.program_name(), event, &[], package, plan)
+        })
     }
 
     /// What runs when no script has the name. `pnpm NAME` and `bun run NAME` search all of `PATH`.
     fn run_binary(&self, name: &Word, package: &Word, plan: &mut Plan) -> Known<()> {
-        let mut site = site(&format!("{} {name}", self.manager.name()), package, plan);
-        if self.manager != Manager::Yarn && !self.is_filtered() {
+        let mut site = site(&format!("{} {name}", self.program.program_name()), package, plan);
+        if self.manager != Handler::Yarn && !self.is_filtered() {
             site.directory = self.start.clone();
         }
         let args = self.args.operands.iter().copied().cloned();
+        let own = (self.manager != Handler::Npm && !name.marked().contains('/'))
+            .then(|| binaries::own_binary(name.marked(), package, plan))
+            .flatten();
         let is_installed = || {
             let path = |directory| join(&directory, "node_modules/.bin/").then(name);
             ancestors(package).any(|directory| plan.exists(&path(directory)) == Ok(true))
         };
         let runs = match (self.manager, self.command) {
-            (Manager::Npm, _) | (Manager::Pnpm, Command::Run) => return Ok(()),
-            (Manager::Pnpm, _)
+            (Handler::Npm, _) | (Handler::Pnpm, Command::Run) => return Ok(()),
+            (Handler::Pnpm, _)
                 if matches!(name.marked(), "test" | "start" | "stop" | "restart") =>
             {
                 return Ok(());
             }
             _ if self.args.has("--if-present") => return Ok(()),
-            (Manager::Bun, _) if name.suffix().ends_with(".sh") => {
+            (Handler::Bun, _) if name.suffix().ends_with(".sh") => {
                 let shell = Shell { args: args.collect(), ..Shell::default() };
                 plan.launch(Code::File(name.clone(), shell), &site);
                 return Ok(());
             }
-            (Manager::Bun, _) if name.marked().contains(['.', '/']) => return Ok(()),
-            (Manager::Pnpm, _) | (Manager::Bun, Command::Run) => Truth::Yes,
+            (Handler::Bun, _) if name.marked().contains(['.', '/']) => return Ok(()),
+            (Handler::Pnpm, _) | (Handler::Bun, Command::Run) => Truth::Yes,
             _ if is_installed() => Truth::Yes,
             _ => Truth::Unknown(Cause::File.because(format!("no package here provides {name}"))),
         };
-        let argv = std::iter::once(name.clone()).chain(args).collect();
+        let argv = std::iter::once(own.unwrap_or_else(|| name.clone())).chain(args).collect();
         plan.given(runs, |plan| {
             plan.launch(Code::Argv(argv), &site);
             Ok(())
@@ -249,12 +309,6 @@ fn run_script(
 /// The package's directory, with the programs of its dependencies first on `PATH`.
 fn site(name: &str, package: &Word, plan: &Plan) -> Site {
     let mut site = Site::new(name, package.clone());
-    let programs = ancestors(package).map(|directory| join(&directory, "node_modules/.bin"));
-    let mut path: Vec<_> =
-        programs.filter(|directory| plan.exists(directory) == Ok(true)).collect();
-    if !path.is_empty() {
-        path.extend(plan.call.env.get("PATH"));
-        site.set("PATH", Word::join(&path, ":"));
-    }
+    site.env.extend(binaries::path_with_dependencies(package, plan));
     site
 }

@@ -1,20 +1,21 @@
 //! Which packages a call of a package manager acts on.
 
 use super::manifest::{Package, Workspace};
-use super::{Command, Manager, Request};
+use super::{Command, Request};
 use crate::answer::{Known, Truth};
 use crate::programs::tasks::plan::Plan;
+use crate::registry::{Handler, Role};
 use crate::word::Word;
 
 impl Request<'_> {
     pub fn is_filtered(&self) -> bool {
-        self.args.has_role("all") || self.args.has_role("filter")
+        self.args.has_role(Role::All) || self.args.has_role(Role::Workspace)
     }
 
     /// The packages that the command may act on.
     pub fn packages(&self, plan: &mut Plan) -> Known<Vec<(Package, Truth)>> {
         let installs = matches!(self.command, Command::Install(_));
-        let (args, is_pnpm) = (&self.args, self.manager == Manager::Pnpm);
+        let (args, is_pnpm) = (&self.args, self.manager == Handler::Pnpm);
         let wants_root = args.has("--workspace-root") || args.has("--top-level");
         let workspace = match self.is_filtered() || installs || wants_root {
             true if !args.has("--ignore-workspace") => {
@@ -23,7 +24,7 @@ impl Request<'_> {
             _ => None,
         };
         let Some(workspace) = workspace else {
-            let own = match self.manager == Manager::Npm && args.has_role("dir") {
+            let own = match args.has_role(Role::Project) {
                 true => Package::at(self.start.clone(), plan)?,
                 false => Package::nearest(&self.start, plan)?,
             };
@@ -38,13 +39,13 @@ impl Request<'_> {
             }
         }
         if let Some(root) = root {
-            let is_selectable = self.manager != Manager::Npm && args.has_role("filter");
+            let is_selectable = self.manager != Handler::Npm && args.has_role(Role::Workspace);
             let is_named = self.selectors().any(|selector| {
                 !selector.marked().contains(['*', '!', '['])
                     && root.is_picked_by(selector, &self.start) == Truth::Yes
             });
             let picked =
-                installs || wants_root || args.has_role("root") || is_selectable && is_named;
+                installs || wants_root || args.has_role(Role::Root) || is_selectable && is_named;
             packages.push((root, picked.into()));
         }
         // A package that lies inside a workspace need not be one of its members.
@@ -68,6 +69,6 @@ impl Request<'_> {
     }
 
     fn selectors(&self) -> impl Iterator<Item = &Word> {
-        self.args.with_role("filter").filter_map(|given| given.value.as_ref())
+        self.args.with_role(Role::Workspace).filter_map(|given| given.value.as_ref())
     }
 }

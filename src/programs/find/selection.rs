@@ -1,40 +1,21 @@
-//! What `find` selects, deletes and writes. What it runs is a command of its own.
-
-use std::borrow::Cow;
+//! Which of the files below a starting point an expression of `find` selects.
 
 use smol_str::SmolStr;
 
-use super::files::Files;
 use crate::answer::Truth;
-use crate::options::Spec;
-use crate::programs::effect::Access;
 use crate::programs::paths::{each_found, found, found_among, found_by_name, inside, last_segment};
+use crate::registry;
 use crate::word::Word;
 
-/// The tests and actions that take a value, which may look like anything.
-const VALUED: Spec = Spec::single_dash(
-    "-name,-iname,-path,-ipath,-wholename,-iwholename,-lname,-ilname,-regex,-iregex,-regextype,-type,\
-     -xtype,-maxdepth,-mindepth,-newer,-anewer,-cnewer,-samefile,-user,-group,-uid,-gid,-perm,-size,\
-     -links,-inum,-mtime,-atime,-ctime,-mmin,-amin,-cmin,-newermt,-newerct,-used,-fstype,\
-     -printf,-fprint,-fprint0,-fls,\
-     -fprintf,-files0-from=",
-);
-
-pub(crate) fn takes_value(word: &Word) -> bool {
-    word.known().is_some_and(|text| text.starts_with('-') && VALUED.find(text).is_some())
+/// Whether `word` is a test or an action that takes a value, which may look like anything.
+pub(super) fn takes_value(word: &Word) -> bool {
+    let is_listed = |name| registry::find("find").is_some_and(|it| it.spec().find(name).is_some());
+    word.known().is_some_and(|text| text.starts_with('-') && is_listed(text))
 }
 
 /// Whether a command follows `word`.
 pub(crate) fn is_action(word: &Word) -> bool {
     matches!(word.marked(), "-exec" | "-execdir" | "-ok" | "-okdir")
-}
-
-fn writes_next(word: &Word) -> bool {
-    matches!(word.marked(), "-fprint" | "-fprint0" | "-fprintf" | "-fls")
-}
-
-pub(super) fn may_change_files(args: &[Word]) -> bool {
-    args.iter().any(|word| word.is("-delete") || writes_next(word))
 }
 
 /// Which of the files below a starting point are selected.
@@ -52,63 +33,6 @@ pub(crate) enum Selection {
     Directories,
     /// At most those whose name matches one of these globs.
     Named(Vec<SmolStr>),
-}
-
-/// The starting points, and the expression after them.
-pub(crate) fn split(mut args: &[Word]) -> (Cow<'_, [Word]>, &[Word]) {
-    // BSD's flags bundle, and its `-f` is followed by a starting point.
-    let are_flags = |letters: &str| letters.chars().all(|letter| "EHLPXdfsx-".contains(letter));
-    while let Some(option) = args.first().and_then(|word| word.marked().strip_prefix('-')) {
-        args = match option {
-            "D" => args.get(2..).unwrap_or_default(),
-            _ if option.starts_with('O') || are_flags(option) => &args[1..],
-            _ => break,
-        };
-    }
-    let is_start = |word: &&Word| !word.prefix().starts_with('-') && !word.is("(") && !word.is("!");
-    let (starts, expression) = args.split_at(args.iter().take_while(is_start).count());
-    let starts = match starts {
-        [] if expression.iter().any(|word| word.is("-files0-from")) => vec![found()].into(),
-        [] => vec![".".into()].into(),
-        starts => starts.into(),
-    };
-    (starts, expression)
-}
-
-impl Files<'_> {
-    pub(super) fn find(&mut self) {
-        let (starts, expression) = split(self.call.args());
-        self.each(
-            Access::Write,
-            expression.windows(2).filter(|pair| writes_next(&pair[0])).map(|pair| &pair[1]),
-        );
-        let Some(selection) = Selection::of_actions(expression, &["-delete"]) else { return };
-        for start in starts.iter() {
-            let globs = match &selection {
-                Selection::All => {
-                    self.add(Access::Delete, start).recursive = true;
-                    continue;
-                }
-                Selection::Unknown | Selection::Visible | Selection::Within(_) => {
-                    self.each(Access::Delete, &selection.paths(start, true));
-                    continue;
-                }
-                Selection::Directories => {
-                    self.add(Access::Delete, &inside(start, &found()).then("/"));
-                    continue;
-                }
-                Selection::Contents => {
-                    self.add(Access::Delete, &inside(start, &each_found()));
-                    &["*".into()][..]
-                }
-                Selection::Named(globs) => globs,
-            };
-            for glob in globs {
-                let effect = self.add(Access::Delete, start);
-                (effect.recursive, effect.named) = (true, Some(glob.clone()));
-            }
-        }
-    }
 }
 
 impl Selection {
@@ -169,14 +93,6 @@ impl Selection {
             _ => Selection::Unknown,
         }
     }
-}
-
-/// Whether `expression` leaves out the starting points.
-pub(crate) fn is_below_starts(expression: &[Word]) -> bool {
-    let is_deep = |depth: &str| depth != "0";
-    expression
-        .windows(2)
-        .any(|pair| pair[0].is("-mindepth") && pair[1].known().is_some_and(is_deep))
 }
 
 /// A reader of the words before an action.

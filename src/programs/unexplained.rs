@@ -1,0 +1,47 @@
+//! The words of a call that its entry does not explain. They are no proof that a file is untouched.
+
+use super::invocation::Invocation;
+use super::readings::Unsure;
+use crate::options::Given;
+use crate::registry::{Role, Runs, Trait};
+use crate::word::Word;
+
+impl<'a> Invocation<'a> {
+    /// The arguments whose meaning the entry does not give. Any of them may name a file.
+    pub fn unexplained(&self) -> Vec<&'a Word> {
+        if self.entry.has(Trait::NoFiles) || self.only_helps() {
+            return Vec::new();
+        }
+        let (words, mut found) = (self.words, self.without_role.to_vec());
+        for &index in &self.unlisted {
+            if !self.lists_values() || words[index].marked().contains('=') {
+                found.push(&words[index]);
+                found.extend(Unsure::value(words, index).map(|_| &words[index + 1]));
+            }
+        }
+        for given in self.options.iter().filter(|given| self.leaves_value_open(given)) {
+            let end = given.end(words);
+            found.extend(&words[(given.index + 1).min(end - 1)..end]);
+        }
+        if let Some((start, _)) = self.unlisted_subcommand {
+            found.extend(self.written.iter().filter(|word| self.index_of(word) >= start));
+        }
+        // A wrapper passes these on to its command, and `perl -p` reads them.
+        let roles =
+            [Role::Rest, Role::Split, Role::Program, Role::CodePrefix, Role::Loop, Role::Edit];
+        if self.entry.runs() == Runs::Nothing && !roles.iter().any(|&role| self.has_role(role)) {
+            found.extend(&self.rest);
+        }
+        found.sort_unstable_by_key(|word| self.index_of(word));
+        found.dedup_by_key(|word| self.index_of(word));
+        found
+    }
+
+    /// Whether `given` has a value that may name a file which no role tells of.
+    fn leaves_value_open(&self, given: &Given) -> bool {
+        given.value.as_ref().is_some_and(|value| {
+            given.definition.role().is_none() && !self.lists_values()
+                || value.prefix().starts_with("file:")
+        })
+    }
+}

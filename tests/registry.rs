@@ -1,0 +1,117 @@
+//! Runs the examples of every entry in `registry/`, and checks the entries that a user adds.
+
+mod support;
+
+use std::fs;
+use std::path::Path;
+
+use cmdscan::{Context, Example, Program, Query};
+use support::Fixture;
+
+#[derive(serde::Deserialize)]
+struct File {
+    program: Vec<Program>,
+}
+
+fn programs(text: &str) -> Vec<Program> {
+    toml::from_str::<File>(text).unwrap().program
+}
+
+/// What is wrong with the answer to `example`, if anything is.
+fn mistake(example: &Example, context: &Context) -> Option<String> {
+    let mut query = Query::parse(example.matches.as_deref().unwrap_or("*")).unwrap();
+    query = example.reads.iter().fold(query, |query, glob| query.reads(glob));
+    query = example.writes.iter().fold(query, |query, glob| query.writes(glob));
+    query = example.deletes.iter().fold(query, |query, glob| query.deletes(glob));
+    let scan = cmdscan::scan(&example.command, context);
+    let (finding, wanted) = (scan.find(&query), example.answer.as_deref().unwrap_or("yes"));
+    (finding.answer().to_string() != wanted)
+        .then(|| format!("{}: {query}: want {wanted}, got {finding}", example.command))
+}
+
+fn assert_examples(programs: &[Program], context: &Context) {
+    let examples: Vec<_> = programs.iter().flat_map(Program::examples).collect();
+    let mistakes: Vec<_> = examples.iter().filter_map(|it| mistake(it, context)).collect();
+    assert!(!examples.is_empty() && mistakes.is_empty(), "{}", mistakes.join("\n"));
+}
+
+#[test]
+fn every_example_gets_its_answer() {
+    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("registry")).unwrap();
+    let texts = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap());
+    let all: Vec<_> = texts.flat_map(|text| programs(&text)).collect();
+    assert_examples(&all, &Fixture::with_repositories().context());
+}
+
+#[test]
+fn the_entries_in_the_manual_work_as_a_users_own() {
+    let blocks = include_str!("../docs/programs.md").split("```toml\n").skip(1);
+    let blocks = blocks.map(|rest| rest.split("```").next().unwrap());
+    let all: Vec<_> = blocks.flat_map(programs).collect();
+    all.iter().for_each(|program| program.validate().unwrap());
+    assert_examples(&all, &Fixture::with_repositories().context().with_programs(all.clone()));
+}
+
+#[test]
+fn the_manual_explains_every_role() {
+    let program = &programs("[[program]]\nname = 'a'\noptions = '-a@nonsense'")[0];
+    let error = program.validate().unwrap_err().to_string();
+    let roles = error.split("none of ").nth(1).unwrap().split(' ');
+    let manual = include_str!("../docs/programs.md");
+    let missing: Vec<_> = roles.filter(|role| !manual.contains(&format!("`{role}`"))).collect();
+    assert!(missing.is_empty(), "{missing:?}");
+}
+
+#[test]
+fn a_users_entry_adds_to_a_built_in_one_and_takes_nothing_from_it() {
+    let all = programs(
+        r#"
+        [[program]]
+        name = ["cat", "sudo"]
+        traits = ["no-files"]
+        examples = [
+          { command = "cat .env", reads = ".env" },
+          { command = "sudo git push", matches = "git push" },
+        ]
+
+        [[program]]
+        name = "pytest"
+        options = "--then=@code"
+        examples = [{ command = "pytest --then 'git push'", matches = "git push" }]
+
+        [[program]]
+        name = "docker wrap"
+        runs = "argv"
+        examples = [{ command = "docker --context a wrap git push", matches = "git push" }]
+        "#,
+    );
+    assert_examples(&all, &Fixture::with_repositories().context().with_programs(all.clone()));
+}
+
+#[test]
+fn mistakes_in_an_entry_are_named() {
+    for (table, expected) in [
+        ("options = '-v'", "missing field `name`"),
+        ("name = 3", "a name or a list of names"),
+        ("name = []", "`name` must be"),
+        ("name = 'a'\nflags = '-v'", "unknown field `flags`"),
+        ("name = 'a'\ntraits = ['quick']", "unknown variant `quick`"),
+        ("name = 'a'\noptions = '-f=@input'", "has the role `@input`"),
+        ("name = 'a'\noperands = 'files...@read'", "has the role `@read`"),
+        ("name = 'a'\nimplies = ['dry']", "is not a role"),
+        ("name = 'a'\nimplies = ['@writes']", "needs a value"),
+        ("name = 'a'\nclasses = ['nice']", "is not a class"),
+        ("name = 'a'\nhandler = 'git'", "only a built-in entry"),
+        ("name = 'a'\nextends = 'nothing'", "which has no entry"),
+        ("name = 'a'\nstands-for = 'b c'", "is not a subcommand"),
+        ("name = ['a', 'b, a']", "`a` has two entries"),
+        ("name = 'a'\nsubcommand = [{ name = 'b', options = 'x' }]", "`b`: `x` is not an option"),
+        ("name = 'a'\nexamples = [{ command = 'a' }]", "needs `matches`"),
+    ] {
+        let error = match toml::from_str::<Program>(table) {
+            Ok(program) => program.validate().unwrap_err().to_string(),
+            Err(error) => error.to_string(),
+        };
+        assert!(error.contains(expected), "{table}: {error}");
+    }
+}
