@@ -86,11 +86,8 @@ impl View<'_> {
         let listed = match self.version_at(directory, moment)? {
             Version::OnDisk { path, .. } => self.context.children(&path)?,
             Version::Directory => Some(Arc::default()),
-            Version::UnknownText(reason) if self.presence(directory, moment).unnamed => {
+            Version::UnknownText(reason) if self.presence(directory, moment).may_be_directory() => {
                 return Err(reason);
-            }
-            Version::UnknownText(_) if self.presence(directory, moment).directory => {
-                Some(Arc::default())
             }
             _ => None,
         };

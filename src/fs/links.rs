@@ -3,7 +3,7 @@
 //! A link that the text makes may or may not be there, since `ln` can fail or be skipped. So a path
 //! leads to a list of places, and not to one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use smallvec::{SmallVec, smallvec};
 
@@ -106,6 +106,20 @@ impl View<'_> {
             _ => false,
         };
         self.is_link_on_disk(path) || records.iter().any(is_link)
+    }
+
+    /// How to ask the disk about `path`. It cannot follow `new/../a` if the text makes `new`.
+    pub(super) fn on_disk(&self, path: &Word) -> Option<PathBuf> {
+        let path = path.known()?;
+        let may_pass_new = path.contains("/..") && !matches!(self.overlay(), Ok(None));
+        Some(if may_pass_new { self.context.real_path(path.as_ref()) } else { path.into() })
+    }
+
+    /// Whether `path` may be refused because what comes before a `..` or a final `/.` is no directory.
+    pub(super) fn may_be_refused(&self, path: &Word) -> bool {
+        let text = path.marked();
+        let end = text.rfind("/../").or(text.strip_suffix("/.").map(str::len));
+        end.is_some_and(|end| end > 0 && self.is_directory(&path.slice(..end)) != Some(true))
     }
 
     pub(super) fn is_link_on_disk(&self, path: &Word) -> bool {

@@ -141,7 +141,10 @@ fn locate(call: &Call, describe: Describe) -> Known<Arc<[Located]>> {
     for Change { path, kind, is_doubtful } in changes {
         let places = view.places(&path, kind.follows_link(), Transfer::Link)?;
         // Links that the text has changed may send it to one of several places.
-        let is_doubtful = is_doubtful || places.len() > 1;
+        let is_doubtful = is_doubtful
+            || places.len() > 1
+            || view.may_be_refused(&path)
+            || matches!(&kind, Kind::Mirrors(origin, _) if view.may_be_refused(origin));
         for path in places {
             if let Kind::MakesDirectory(needs) = &kind {
                 let first = located.len();

@@ -35,6 +35,14 @@ impl Presence {
     const DIRECTORY: Presence = Presence { directory: true, ..Presence::EMPTY };
     const UNKNOWN: Presence = Presence { unnamed: true, ..Presence::NOTHING };
 
+    pub fn may_be_directory(self) -> bool {
+        self.directory || self.unnamed
+    }
+
+    pub fn clashes_with(self, other: Presence) -> bool {
+        self.file && other.directory || self.directory && other.file
+    }
+
     /// After an attempt to make `new`, which takes the place only of nothing.
     fn making(self, new: Presence, has_worked: bool) -> Presence {
         let is_sure = has_worked && !new.nothing;
@@ -61,8 +69,7 @@ impl View<'_> {
     pub fn is_directory(&self, path: &Word) -> Option<bool> {
         match Moment::now(|now| self.presence(path, now)) {
             Presence::DIRECTORY => Some(true),
-            Presence { directory: false, unnamed: false, .. } => Some(false),
-            _ => None,
+            presence => (!presence.may_be_directory()).then_some(false),
         }
     }
 
@@ -103,7 +110,7 @@ impl View<'_> {
 
     pub(super) fn presence(&self, path: &Word, moment: Moment) -> Presence {
         let Ok(records) = self.records(path, moment) else { return Presence::UNKNOWN };
-        let on_disk = match path.known().map(|path| self.context.entry(Path::new(path))) {
+        let on_disk = match self.on_disk(path).map(|path| self.context.entry(&path)) {
             Some(Ok(None)) => Presence::NOTHING,
             Some(Ok(Some(Entry::Directory))) => Presence::DIRECTORY,
             Some(Ok(Some(_))) => Presence::FILE,

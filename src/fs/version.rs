@@ -3,6 +3,7 @@
 //! The newest change that gives the file contents decides. A removal that may have failed is passed
 //! over, so that `rm x.sh; sh x.sh` is judged by what `x.sh` would run.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -88,6 +89,13 @@ impl View<'_> {
 
     pub(super) fn version_at(&self, path: &Word, moment: Moment) -> Known<Version> {
         let records = self.records(path, moment)?;
+        // Once a link on the way is gone, later changes to its old target say nothing about the path.
+        let unlinks = |found: &Relevant| {
+            !found.record.kind.follows_link() && self.is_link_on_disk(&found.record.path)
+        };
+        if records.iter().rev().skip(1).any(unlinks) {
+            return Ok(Version::UnknownText(changed(path)));
+        }
         let (mut version, mut is_touched) = (None, false);
         for (at, relevant) in records.iter().enumerate().rev() {
             is_touched |= matches!(relevant.record.kind, Kind::ChangesMode);
@@ -102,7 +110,7 @@ impl View<'_> {
             }
             Some(version) => version,
             None => {
-                let path = path.known().ok_or_else(|| unknown_place(path))?.into();
+                let path = self.on_disk(path).ok_or_else(|| unknown_place(path))?;
                 Version::OnDisk { path, mode_may_differ: is_touched }
             }
         })
@@ -123,26 +131,27 @@ impl View<'_> {
             other.record.path == record.path && matches!(other.record.kind, Kind::Writes(_))
         };
         let is_sure = has_run && (is_known || !earlier.iter().any(is_twin));
-        let is_there = || {
-            let was = self.presence(path, before);
-            was.file || was.directory
-        };
+        let was = LazyCell::new(|| self.presence(path, before));
+        let is_there = || was.file || was.directory;
         Ok(Some(match (&record.kind, rest.as_ref().map(|rest| rest.is(""))) {
             (Kind::Removes(_), Some(_)) if record.outcome == Outcome::Succeeded && is_known => {
                 Version::Missing
             }
             (Kind::MakesDirectory(_), Some(true))
-                if !self.presence(path, before).file
-                    && !self.is_on_disk(self.version_at(path, before)) =>
+                if !was.file && !self.is_on_disk(self.version_at(path, before)) =>
             {
                 Version::Directory
             }
             (Kind::Touches, Some(true)) if !is_there() => {
-                if self.presence(path, before).unnamed {
+                if was.unnamed {
                     changed()
                 } else {
                     Version::Text(Word::default())
                 }
+            }
+            // To write to a directory is an error.
+            (Kind::Writes(_) | Kind::Appends(_), Some(true)) if was.directory => {
+                return Ok(was.file.then(changed));
             }
             (Kind::Writes(Some(text)), Some(true)) if is_sure => Version::Text(text.clone()),
             (Kind::Appends(Some(text)), Some(true)) if has_run => {
@@ -167,13 +176,15 @@ impl View<'_> {
                     _ if record.is_link() && record.outcome == Outcome::Ran && is_there() => {
                         changed()
                     }
+                    // A file and a directory do not replace each other.
+                    _ if !record.is_link() && was.clashes_with(self.presence(&origin, before)) => {
+                        changed()
+                    }
                     version if is_sure => version,
                     _ => changed(),
                 }
             }
-            (Kind::WritesBelow(_), _) | (_, None)
-                if record.is_write() && !self.presence(path, before).directory =>
-            {
+            (Kind::WritesBelow(_), _) | (_, None) if record.is_write() && !was.directory => {
                 changed()
             }
             _ => return Ok(None),
