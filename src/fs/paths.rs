@@ -173,7 +173,9 @@ pub(crate) fn plain(path: &Word) -> Word {
 /// A value may be `../x`, but a name that a program finds or unpacks is inside its directory.
 pub(crate) fn may_climb(segment: &Word) -> bool {
     let is_free = |hole: &Hole| {
-        matches!(hole.kind(), HoleKind::Value | HoleKind::Unnamed | HoleKind::Computed)
+        !hole.is_found()
+            && hole.shape() >= Shape::Text
+            && !matches!(hole.kind(), HoleKind::Member | HoleKind::FileList | HoleKind::Unset)
     };
     matches!(segment.prefix(), "" | "." | "..") && segment.holes().first().is_none_or(is_free)
 }

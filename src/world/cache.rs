@@ -24,7 +24,7 @@ impl Cache {
         {
             return value.clone();
         }
-        // The lock is not held here, because working it out may recall something else.
+        // The lock is not held here, because working it out may use the cache too.
         let value = work_out();
         if path.len() <= MAX_PATH_LENGTH {
             let mut known = lock();

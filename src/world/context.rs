@@ -205,18 +205,8 @@ impl Context {
 
     /// The names in `directory` now, sorted.
     pub(crate) fn list(&self, directory: &Path) -> Known<Option<Vec<String>>> {
-        self.list_where(directory, &|_| true)
-    }
-
-    /// As [`Context::list`], for the names that are `wanted`.
-    pub(crate) fn list_where(
-        &self,
-        directory: &Path,
-        wanted: &dyn Fn(&str) -> bool,
-    ) -> Known<Option<Vec<String>>> {
         Ok(self.children(directory)?.map(|children| {
-            let names = children.iter().map(|child| &child.name);
-            let mut names: Vec<_> = names.filter(|name| wanted(name)).cloned().collect();
+            let mut names: Vec<_> = children.iter().map(|child| child.name.clone()).collect();
             names.sort_unstable();
             names
         }))
