@@ -166,20 +166,13 @@ impl Word {
     pub(crate) fn hole(source: &str, shape: Shape) -> Word {
         // Until every caller names its kind.
         let kind = match source {
-            "…" => HoleKind::Unnamed,
             "*" => HoleKind::Wildcard,
-            "a path that the code works out" => HoleKind::Computed,
             "$(mktemp)" => HoleKind::Unique,
             "$(date)" if shape == Shape::Number => HoleKind::Padded,
             "a name in the archive"
             | "a name in the patch"
             | "a name that the server gives"
-            | "a downloaded file"
-            | "untracked files"
-            | "a pathspec"
-            | "the name of the clone" => HoleKind::Member,
-            _ if source.starts_with("the task's ") => HoleKind::TaskData,
-            _ if source.starts_with("the unset ") => HoleKind::Unset,
+            | "a downloaded file" => HoleKind::Member,
             _ => HoleKind::Value,
         };
         Word::hole_of(kind, source, shape)
