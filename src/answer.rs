@@ -56,9 +56,17 @@ pub enum Cause {
     InlineCode,
     /// A [limit](crate::Limits) was reached.
     Limit,
+    /// A script or a task is run that cannot be read from here, though nothing computes it: it is in
+    /// a container, say, or a pull may replace it first.
+    OutOfSight,
 }
 
 impl Cause {
+    pub(crate) const ALL: [Cause; 10] = {
+        use Cause::*;
+        [Syntax, Value, Code, File, Directory, Repository, Unlisted, InlineCode, Limit, OutOfSight]
+    };
+
     /// A stable name, for programs.
     pub fn code(self) -> &'static str {
         match self {
@@ -71,6 +79,7 @@ impl Cause {
             Cause::Unlisted => "unlisted",
             Cause::InlineCode => "inline-code",
             Cause::Limit => "limit",
+            Cause::OutOfSight => "out-of-sight",
         }
     }
 
@@ -92,6 +101,7 @@ impl Cause {
             Cause::Unlisted => "Run the inner command directly.",
             Cause::InlineCode => "Run the command from the shell, not from the other language.",
             Cause::Limit => "Split it into smaller commands.",
+            Cause::OutOfSight => "Run it in a call of its own, or write out its commands.",
         }
     }
 

@@ -21,6 +21,7 @@
 
 mod answer;
 mod call;
+mod classes;
 mod eval;
 mod fs;
 pub mod hook;
@@ -42,6 +43,7 @@ mod word;
 mod world;
 
 pub use answer::{Answer, Cause, Known, Reason};
+pub use classes::{Class, Destruction, Download, Evidence, LostWork, Publication, RevealedSecret};
 pub use eval::scan;
 pub use programs::effect::{Access, Effect};
 pub use programs::{Route, Via, gh, git};

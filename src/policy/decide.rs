@@ -31,18 +31,19 @@ impl Policy {
 
     /// `context` with the programs of the layers that count.
     pub(super) fn extend(&self, context: &Context, counts: fn(&Layer) -> bool) -> Context {
-        if self.layers.iter().all(|layer| layer.wrappers.is_empty()) {
+        if self.layers.iter().all(|layer| layer.programs.is_empty()) {
             return context.clone();
         }
         let layers = self.layers.iter().filter(|layer| counts(layer));
-        context.clone().with_wrappers(layers.flat_map(|layer| layer.wrappers.iter().cloned()))
+        let programs = layers.flat_map(|layer| &layer.programs);
+        context.clone().with_programs(programs.map(|(program, _)| program.clone()))
     }
 
     fn judge(&self, request: &Request, scan: &Scan) -> Option<Verdict> {
         let context = scan.context();
         // A project's entry may claim that a program runs nothing, so the rules that a project
         // cannot loosen also see the text without it.
-        let has_doubts = self.layers.iter().any(|it| !it.is_trusted() && !it.wrappers.is_empty());
+        let has_doubts = self.layers.iter().any(|it| !it.is_trusted() && !it.programs.is_empty());
         let plain = has_doubts.then(|| request.scan(&self.extend(context, Layer::is_trusted)));
         let scans = |trusted: bool| plain.iter().filter(move |_| trusted).chain([scan]);
 

@@ -11,7 +11,7 @@ use toml::Spanned;
 
 use super::rule::{OnUnknown, Rule};
 use super::scope::Scope;
-use crate::{Runs, Trait, Wrapper};
+use crate::{Program, Runs, Trait, Wrapper};
 
 /// All that a policy file may hold. `docs/policy.md` explains the keys.
 #[derive(Default, Deserialize)]
@@ -23,6 +23,7 @@ pub(super) struct Document {
     pub disable: Option<Spanned<Names>>,
     pub rule: Vec<Spanned<Rule>>,
     pub scope: Vec<Spanned<Scope>>,
+    pub program: Vec<Spanned<Program>>,
     pub wrapper: Vec<Spanned<WrapperTable>>,
 }
 

@@ -68,8 +68,10 @@ impl Index {
             found.extend_from_slice(&self.on_paths);
         }
         if let Some(program) = command.program() {
-            let own = self.of_program(program);
-            let subcommand = own.last().filter(|entry| entry.subcommand != ANY);
+            // A user's entry may give a program other names, which the index does not know.
+            let is_added = command.call.context().additions().find(program).is_some();
+            let own = if is_added { &self.named } else { self.of_program(program) };
+            let subcommand = own.last().filter(|entry| entry.subcommand != ANY && !is_added);
             match subcommand.and_then(|_| command.subcommand()).and_then(Word::known) {
                 Some(name) => {
                     let parts =

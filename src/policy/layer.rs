@@ -11,6 +11,7 @@ use super::index::Index;
 use super::rule::{OnUnknown, Rule, in_project};
 use super::scope::Scope;
 use super::{PROJECT_FILE, PolicyError, STARTER};
+use crate::registry::Program;
 use crate::world::{Context, Wrapper, is_missing};
 
 /// Far more than any policy, and little enough that a stranger's file cannot run out the hook's time.
@@ -31,7 +32,8 @@ pub(super) struct Layer {
     pub rules: Vec<Rule>,
     pub index: Index,
     pub scopes: Vec<Scope>,
-    pub wrappers: Vec<Wrapper>,
+    /// Its `[[program]]` and `[[wrapper]]` tables, each with the byte at which it starts.
+    pub programs: Vec<(Program, usize)>,
     text: Arc<std::borrow::Cow<'static, str>>,
 }
 
@@ -100,8 +102,15 @@ impl Layer {
         let wrapper = |table: Spanned<WrapperTable>| {
             let (at, wrapper) = (table.span().start, Wrapper::from(table.into_inner()));
             wrapper.validate().map_err(|error| invalid(at, error.to_string()))?;
-            Ok(wrapper)
+            Ok((wrapper.into(), at))
         };
+        let program = |table: Spanned<Program>| {
+            let at = table.span().start;
+            table.get_ref().validate().map_err(|error| invalid(at, error.to_string()))?;
+            Ok((table.into_inner(), at))
+        };
+        let programs = document.program.into_iter().map(program);
+        let programs = programs.chain(document.wrapper.into_iter().map(wrapper));
         let rules: Vec<_> = document.rule.into_iter().map(rule).collect::<Result<_, _>>()?;
         Ok(Layer {
             origin,
@@ -114,7 +123,7 @@ impl Layer {
             index: Index::of(&rules),
             rules,
             scopes: document.scope.into_iter().map(scope).collect(),
-            wrappers: document.wrapper.into_iter().map(wrapper).collect::<Result<_, _>>()?,
+            programs: programs.collect::<Result<_, _>>()?,
             text: Arc::new(text),
         })
     }

@@ -1,5 +1,6 @@
 //! Questions about a [`Scan`](crate::Scan): a pattern, and filters that narrow it.
 
+mod class;
 mod error;
 mod filter;
 mod finding;
@@ -24,7 +25,6 @@ pub(crate) use pattern::{Pattern, main_name};
 pub(crate) use refs::{has_remote, in_repository, on_branch, on_tag};
 
 use crate::answer::Truth;
-use crate::fs as glob;
 use crate::fs::Paths;
 use crate::fs::effect::Effect;
 use crate::scan::{Command, Target};

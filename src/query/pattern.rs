@@ -5,9 +5,11 @@ use std::fmt;
 use smol_str::SmolStr;
 
 use super::PatternError;
+use super::class::ClassPattern;
 use super::form::{Form, NOWHERE, has_users_entry};
 use crate::answer::{Cause, Truth};
 use crate::call::{Call, program_name};
+use crate::classes::Evidence;
 use crate::fs::SPECIAL;
 use crate::programs::{self, gh, git};
 use crate::registry::{self, Entry};
@@ -22,6 +24,8 @@ pub(crate) struct Pattern {
     program: SmolStr,
     reach: Reach,
     arguments: Arguments,
+    /// The class that the pattern ends in, which narrows what comes before it.
+    class: Option<ClassPattern>,
 }
 
 /// Which commands have to be looked at.
@@ -55,6 +59,17 @@ impl Pattern {
             )));
         };
         let mut words: Vec<Word> = words.into_iter().map(Word::plain).collect();
+        let is_gh_publish =
+            matches!(&words[..], [gh, class] if gh.is("gh") && class.is("@publish"));
+        let class = words.last().filter(|_| !is_gh_publish);
+        let class = class.and_then(|word| ClassPattern::parse(word.marked())).transpose()?;
+        match &mut words[..] {
+            [only] if class.is_some() => *only = "*".into(),
+            [first, ..] if first.prefix().starts_with('@') => {
+                return Err(ClassPattern::misspelt(first.marked()));
+            }
+            _ => drop(words.pop_if(|_| class.is_some())),
+        }
         // Further arguments never stop a match, so `git push *` is `git push`.
         while matches!(&words[..], [.., before, last] if last.is("*") && !before.is("--")) {
             words.pop();
@@ -72,7 +87,7 @@ impl Pattern {
             }
             _ => Arguments::Like(Form::all(Call::new(words, &NOWHERE))?),
         };
-        Ok(Pattern::new(text.trim(), program, arguments))
+        Ok(Pattern { class, ..Pattern::new(text.trim(), program, arguments) })
     }
 
     fn new(text: &str, program: SmolStr, arguments: Arguments) -> Pattern {
@@ -83,7 +98,7 @@ impl Pattern {
         } else {
             Reach::Unlisted
         };
-        Pattern { text: text.into(), program, reach, arguments }
+        Pattern { text: text.into(), program, reach, arguments, class: None }
     }
 
     pub fn any() -> Pattern {
@@ -134,7 +149,18 @@ impl Pattern {
             }
             _ => return Truth::No,
         };
-        truth.and(|| command.doubt.clone().map_or(Truth::Yes, Truth::Unknown))
+        truth
+            .and(|| self.class.map_or(Truth::Yes, |class| class.test(command)))
+            .and(|| command.doubt.clone().map_or(Truth::Yes, Truth::Unknown))
+    }
+
+    pub fn has_class(&self) -> bool {
+        self.class.is_some()
+    }
+
+    /// What puts `command` in the pattern's class, if it has one.
+    pub fn evidence(&self, command: &Command) -> Option<Evidence> {
+        self.class?.evidence(command)
     }
 
     #[inline]
@@ -199,6 +225,11 @@ impl Pattern {
 
     /// Whether this is certain to match every command that `other` matches.
     pub fn covers(&self, other: &Pattern) -> bool {
+        let has_class = |own: ClassPattern| other.class.is_some_and(|class| own.covers(class));
+        self.class.is_none_or(has_class) && self.covers_commands(other)
+    }
+
+    fn covers_commands(&self, other: &Pattern) -> bool {
         self.is_any()
             || self.names(&other.program)
                 && match (&self.arguments, &other.arguments) {
