@@ -235,3 +235,11 @@ fn only_a_tracked_script_is_stale_after_a_checkout() {
     assert!(fixture.command("git").args(["add", "scripts/check.sh"]).status().unwrap().success());
     assert_eq!(answer(), cmdscan::Answer::Unknown);
 }
+
+#[test]
+fn removing_many_files_leaves_a_later_push_known() {
+    let fixture = Fixture::with_repositories();
+    let names: Vec<_> = (0..12_000).map(|number| format!("build/{number}")).collect();
+    let scan = scan(&format!("rm -f {} && git push", names.join(" ")), &fixture.context());
+    assert_eq!(scan.find(&Query::git_push().branch("main")).answer(), Answer::No);
+}

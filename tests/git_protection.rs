@@ -133,6 +133,11 @@ fn commits_that_are_named_indirectly_are_found() {
          pass git commit --allow-empty -m x && git reset --keep HEAD~1
          ask  git commit --allow-empty -m x && git reset --keep HEAD~2
          pass git switch -c a && git commit --allow-empty -m x && git switch main && git merge a
+         ask  git -C ../origin.git branch -f late bare && git fetch && git switch late
+         pass git -C ../origin.git branch -f late same && git fetch && git merge origin/late
+         pass git merge origin/no-git-head || git cherry-pick 0123abc || true
+         pass git fetch && git commit --allow-empty -m x && git cherry-pick side
+         ask  git switch same && git commit --allow-empty -m x && git switch -d same~3
          pass git fetch && git switch same && git rebase main && git switch -",
     );
 }
@@ -169,6 +174,22 @@ fn a_sparse_checkout_may_not_leave_the_settings_out() {
     );
     let edited = format!("{narrowed}; printf '/*\\n!/*/\\n' >.git/info/sparse-checkout");
     check(&edited, "ask git sparse-checkout reapply\n ask git sparse-checkout add src");
+}
+
+#[test]
+fn a_worktree_that_holds_the_policy_is_not_removed_by_its_name() {
+    let fixture = Fixture::empty();
+    let setup = format!(
+        "{BRANCHES}; git worktree add -q ../linked same; git worktree add -q ../spare bare"
+    );
+    run(fixture.command("bash").args(["-ec", &setup]), "");
+    Guard { project: fixture.app().with_file_name("linked"), ..Guard::new(&fixture) }.check(
+        "deny git -C ../app worktree remove linked
+         deny git worktree remove --force .
+         deny git rm -r .
+         pass git -C ../app worktree remove spare
+         pass git -C ../app switch other",
+    );
 }
 
 #[test]

@@ -166,7 +166,7 @@ fn other_version(file: &Path) -> RuleText<'static> {
     RuleText {
         decision: Decision::Ask,
         reason: format!("It would remove or replace {file}, which the guard depends on.").into(),
-        instead: "Check the other commit out beside this one, with `git worktree add`.",
+        instead: "Do it in a second checkout beside this one, made with `git worktree add`.",
         advice: Some("Fetch, commit or look up the commit in a call of its own, then name it."),
         ..rule_text()
     }

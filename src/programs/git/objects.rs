@@ -50,8 +50,11 @@ impl Objects {
     }
 
     /// The one object whose id starts with the hexadecimal digits `prefix`.
-    pub fn find_prefix(&self, prefix: &str) -> Option<ObjectId> {
-        self.0.lookup_prefix(Prefix::from_hex(prefix).ok()?, None).ok()??.ok()
+    pub fn find_prefix(&self, prefix: &str) -> Known<Option<ObjectId>> {
+        let found =
+            Prefix::from_hex(prefix).ok().and_then(|it| self.0.lookup_prefix(it, None).ok());
+        let id = found.and_then(|found| found.transpose().ok());
+        id.ok_or_else(|| unknown(format!("it is not known which object {prefix} is")))
     }
 
     /// What the annotated tag `id` points to in the end, or `id` itself if it is not a tag.

@@ -8,8 +8,8 @@ use gix_hash::ObjectId;
 use super::disk::{RefTarget, loose_target};
 use super::objects::Objects;
 use super::view::{Head, View};
-use super::words::{HEADS, TAGS, prefixed, unknown};
-use crate::answer::{Known, Reason};
+use super::words::{HEADS, TAGS, prefixed, same, unknown};
+use crate::answer::{Known, Reason, Truth};
 use crate::word::Word;
 
 impl View<'_> {
@@ -25,7 +25,7 @@ impl View<'_> {
         let Some(id) = self.resolve_name(name)? else { return Ok(None) };
         let suffix = suffix.trim_end_matches("^{}").trim_end_matches("^{commit}");
         let mut steps = steps(suffix).ok_or_else(|| not_followed(text))?;
-        if !steps.is_empty() && self.state.has_moved_refs() {
+        if !steps.is_empty() && self.state.has_moved_refs() && self.may_have_advanced(name) {
             // The first steps back from `HEAD` only undo the commits that the text has made.
             let made = self.repository()?.and_then(|here| self.state.commits_made(here.git_dir()));
             let made = made.filter(|&made| {
@@ -38,6 +38,17 @@ impl View<'_> {
             Some(id) => Ok(self.objects()?.parents(id)?.get(parent - 1).copied()),
             None => Ok(None),
         })
+    }
+
+    /// Whether `name` is `HEAD`, or a branch that the text has made or has had checked out.
+    fn may_have_advanced(&self, name: &str) -> bool {
+        let Ok(Some(here)) = self.repository() else { return true };
+        let branch = Word::from(name.trim_start_matches("refs/").trim_start_matches("heads/"));
+        let mut heads = self.state.heads(here.git_dir()).chain([self.head_on_disk(here.git_dir())]);
+        let is_it = |own: &Word| same(own, &branch) != Truth::No;
+        matches!(name, "HEAD" | "@" | "-" | "@{-1}")
+            || heads.any(|head| head.map_or(true, |head| head.branch().is_some_and(is_it)))
+            || self.state.refs(here.common_dir()).any(|(own, _)| *own == prefixed(HEADS, &branch))
     }
 
     fn resolve_name(&self, name: &str) -> Known<Option<ObjectId>> {
@@ -61,26 +72,28 @@ impl View<'_> {
     }
 
     fn resolve_ref_or_id(&self, name: &str) -> Known<Option<ObjectId>> {
-        let is_hex = name.len() >= 4 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let by_id = || is_hex.then(|| self.objects().ok()?.find_prefix(name)).flatten();
+        let is_hex = |text: &str| text.len() >= 4 && text.bytes().all(|it| it.is_ascii_hexdigit());
         let tag = prefixed(TAGS, &name.into());
         let full = if self.has_ref(&tag) == Ok(true) {
             Ok(Some(tag))
         } else {
             self.expand_ref(&name.into())
         };
-        match full {
-            Ok(Some(full)) => self.ref_id(&full),
-            _ if let Some(id) = by_id() => self.objects()?.peel(id).map(Some),
-            Err(reason) => Err(reason),
-            // Git knows more notations: `A...B`, `:/text`, `v1-2-gabc123`, `worktrees/NAME/HEAD`.
-            Ok(None) => {
-                let is_other = ["..", ":", "-g", "head", "bisect/"]
-                    .iter()
-                    .any(|sign| name.to_ascii_lowercase().contains(sign));
-                if is_hex || is_other { Err(not_followed(name)) } else { Ok(None) }
-            }
+        if let Ok(Some(full)) = &full {
+            return self.ref_id(full);
         }
+        if is_hex(name)
+            && let Some(id) = self.objects()?.find_prefix(name)?
+        {
+            return self.objects()?.peel(id).map(Some);
+        }
+        // Git knows more notations: `A...B`, `:/text`, `v1-2-gabc123`, `worktrees/NAME/HEAD`. And a
+        // partial clone fetches an object that is named by its whole id.
+        let is_other = ["..", ":", "bisect/"].iter().any(|sign| name.contains(sign))
+            || name.rsplit_once("-g").is_some_and(|(_, id)| is_hex(id))
+            || name.rsplit(['/', '_']).next().is_some_and(|last| last.eq_ignore_ascii_case("HEAD"))
+            || is_hex(name) && name.len() >= 40;
+        full.and(if is_other { Err(not_followed(name)) } else { Ok(None) })
     }
 
     /// The commit that is checked out. `None` before the first commit.

@@ -160,7 +160,7 @@ impl<'a> View<'a> {
         self.head_on_disk(git_dir)
     }
 
-    fn head_on_disk(&self, git_dir: &Path) -> Known<Head> {
+    pub fn head_on_disk(&self, git_dir: &Path) -> Known<Head> {
         match self.line(&git_dir.join("HEAD"))?.as_deref().map(disk::loose_target) {
             Some(RefTarget::Ref(name)) if name == "refs/heads/.invalid" => Err(disk::reftable()),
             Some(RefTarget::Ref(name)) => Ok(name

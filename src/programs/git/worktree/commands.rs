@@ -7,7 +7,7 @@ use super::super::history::RefChange;
 use super::super::pathspec::Pathspecs;
 use super::super::table::REWRITES;
 use super::super::view::{View, on_disk};
-use super::super::words::{HEADS, STASH, prefixed, unknown};
+use super::super::words::{HEADS, REMOTES, STASH, prefixed, unknown};
 use super::file::Version;
 use super::sparse::Sparse;
 use super::update::{Clean, Kind, Update};
@@ -77,6 +77,18 @@ impl Builder<'_, '_> {
         Version::at(self.view, revision)
     }
 
+    /// The commit that a merge or a rebase brings in. A remote's branch that was never fetched is not
+    /// seen, so that `git fetch && git merge origin/new` is judged like `git pull origin new`.
+    fn incoming(&self, name: &Word) -> Known<Option<ObjectId>> {
+        let is_unfetched = || {
+            matches!(self.view.tracked_by(&prefixed(REMOTES, name)), Ok(Some(_)))
+                && on_disk(self.view.git, |view| view.resolve(name)) == Ok(None)
+        };
+        self.view
+            .resolve(name)
+            .or_else(|reason| if is_unfetched() { Ok(None) } else { Err(reason) })
+    }
+
     fn merge_base(&self, one: &Word, other: Known<Option<ObjectId>>) -> Option<Version> {
         match (self.view.resolve(one), other) {
             (Err(reason), _) | (_, Err(reason)) => Some(Version::Unknown(reason)),
@@ -119,7 +131,7 @@ impl Builder<'_, '_> {
                 self.merge_commit(&head, view.resolve(&"@{u}".into()))
             }
             "merge" => {
-                operands.iter().for_each(|name| self.merge_commit(&head, view.resolve(name)))
+                operands.iter().for_each(|name| self.merge_commit(&head, self.incoming(name)))
             }
             "pull" => self.pull(),
             "rebase" => self.rebase(),
@@ -138,7 +150,7 @@ impl Builder<'_, '_> {
                 self.push(unfollowed(view.git), args.value("--prefix").as_slice())
             }
             "bisect" if action.verb() == "start" && operands.len() < 2 => {}
-            // It changes only the files of submodules.
+            // It leaves this repository's files as they are, and changes those of submodules.
             "submodule" if matches!(action.verb(), "update" | "deinit") => {
                 self.merge(Some(Version::Head), Some(Version::Head))
             }
@@ -285,7 +297,7 @@ impl Builder<'_, '_> {
         let mut operands = args.operands.iter().copied();
         let upstream = match args.has("--root") {
             true => Ok(None),
-            false => view.resolve(operands.next().unwrap_or(&default)),
+            false => self.incoming(operands.next().unwrap_or(&default)),
         };
         let branch = operands.next();
         if let Some(branch) = branch {
