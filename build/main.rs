@@ -73,11 +73,12 @@ fn source(table: &Table) -> String {
     let record = |record: &Record| {
         let handler =
             record.handler.map_or("None".into(), |handler| format!("Some(Handler::{handler:?})"));
-        let Record { options, operands, settings, implies, runs, traits, depth, .. } = record;
+        let Record { options, operands, settings, implies, types, runs, traits, depth, .. } =
+            record;
         format!(
             "Record {{ options: {options:?}, operands: {operands:?}, settings: {settings:?}, \
-             implies: {implies:?}, runs: Runs::{runs:?}, handler: {handler}, traits: {traits}, \
-             depth: {depth} }},\n"
+             implies: {implies:?}, types: {types:?}, runs: Runs::{runs:?}, handler: {handler}, \
+             traits: {traits}, depth: {depth} }},\n"
         )
     };
     let mut index = phf_codegen::Map::new();

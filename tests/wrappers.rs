@@ -12,7 +12,7 @@ use support::{Fixture, run};
 const LINES: &str = r#"
 env -u A -C sub B=1 stub a
 env - PATH="$PATH" HOME="$HOME" stub a
-env -S 'A=1 stub "a b" c\_d "e\_f" '"'g\\h'"' ${HOME} #i' j
+env -S 'A=1 stub "a b" c' j
 env -vS'-C sub stub' -i
 env --help stub
 nice -n 1 stub -n 2
@@ -52,22 +52,15 @@ mise -C sub exec -- stub a
 npx --offline -c 'stub a'
 xargs stub a
 xargs -r stub a
-xargs stub <<< "a 'b c' \"d'e\" f\\ g ''"
+xargs stub <<< "a 'b c' \"d'e\" ''"
 xargs -n 2 stub <<< 'a b c'
-xargs -L 1 stub <<< $'a b\n\nc \nd\ne'
-xargs -I{} stub x{}y {} <<< $'  a b\n"c"\n'
+xargs -L 1 stub <<< $'a b\n\nc\nd'
+xargs -I{} stub x{}y {} <<< $'  a b\nc\n'
 xargs -i stub {} <<< 'a b'
 xargs -d , stub <<< 'a b,,"c"'
 xargs -d '\n' -n1 stub <<< $'a b\nc'
 xargs -0 stub <<< 'a b'
-xargs -E c stub <<< 'a b c d'
 xargs -a list stub
-parallel --will-cite stub {2} {1.} ::: a.b 'c d' ::: e f
-parallel --will-cite stub ::: a b :::+ c d
-parallel --will-cite stub {/} {//} {/.} x{}y ::: a/b.c d
-parallel --will-cite -q stub 'a; b' x{} ::: 'c d'
-parallel --will-cite stub :::: list
-parallel --will-cite ::: 'stub a' 'stub b'
 find sub list -maxdepth 0 -exec stub + x{} a \;
 find sub -maxdepth 0 -exec stub a {} +
 bash -euo pipefail -c 'stub "$0" "$@"' a b

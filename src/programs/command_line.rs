@@ -32,11 +32,8 @@ fn split(text: &Word) -> Result<Vec<Word>, Vec<Word>> {
         let word = word.get_or_insert_default();
         match c {
             HOLE if let Some(hole) = holes.next() => {
-                let splits = quote.is_none() && hole.shape() >= Shape::Text;
-                word.push(&Word::hole(
-                    hole.source(),
-                    if splits { Shape::Words } else { hole.shape() },
-                ));
+                let hole = Word::from(hole.clone());
+                word.push(&if quote.is_none() { hole.with_open_holes(Shape::Words) } else { hole });
             }
             '\\' if !is_escaped && quote != Some('\'') => escapes = true,
             '\'' | '"' if !is_escaped && quote.is_none_or(|open| open == c) => {

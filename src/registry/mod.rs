@@ -194,6 +194,13 @@ impl<'a> Entry<'a> {
         schema::with_roles(self.text(self.record.settings))
     }
 
+    /// All the names of the type that is called `name`, joined by commas, and its globs.
+    pub fn type_named(self, name: &str) -> Option<(&'a str, &'a str)> {
+        let types = self.text(self.record.types).lines();
+        let mut types = types.map(|line| line.split_once(' ').unwrap_or((line, "")));
+        types.find(|(names, _)| names.split(',').any(|own| own.eq_ignore_ascii_case(name)))
+    }
+
     /// The roles that are in effect without any option, with their values.
     pub fn implied(self) -> impl Iterator<Item = (Role, Option<&'a str>)> {
         self.text(self.record.implies).lines().filter_map(|line| match line.split_once(['=']) {

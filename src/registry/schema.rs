@@ -33,6 +33,8 @@ pub struct Program {
     #[serde(default)]
     pub(crate) implies: Vec<String>,
     #[serde(default)]
+    pub(crate) types: Vec<String>,
+    #[serde(default)]
     pub(crate) classes: Vec<String>,
     pub(crate) runs: Option<Runs>,
     #[serde(default)]

@@ -28,6 +28,8 @@ pub(crate) struct Record {
     pub settings: Text,
     /// One role to a line, as `role` or `role=value`. The classes are among them.
     pub implies: Text,
+    /// One type to a line.
+    pub types: Text,
     pub runs: Runs,
     pub handler: Option<Handler>,
     pub traits: u32,
@@ -185,6 +187,7 @@ impl Table {
             operands: self.store(&program.operands),
             settings: self.store(&program.settings),
             implies: self.store(&implies.join("\n")),
+            types: self.store(&program.types.join("\n")),
             runs: program.runs.unwrap_or(Runs::Nothing),
             handler: program.handler,
             traits: program.traits.iter().fold(0, |bits, one| bits | one.bit()),

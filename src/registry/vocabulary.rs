@@ -269,6 +269,7 @@ roles! {
         // For handlers
         Account = "account",
         All = "all",
+        AnyCase = "any-case",
         Anywhere = "anywhere",
         Check = "check",
         Connects = "connects",

@@ -7,6 +7,7 @@ use crate::fs::effect::Access;
 use crate::fs::paths::is_every_file;
 use crate::options::Parsed;
 use crate::programs;
+use crate::registry::{self, Handler, Role};
 use crate::scan::Command;
 use crate::word::Word;
 
@@ -28,22 +29,28 @@ impl Search {
             return Vec::new();
         };
         let is_git_grep = || command.subcommand().is_some_and(|name| name.is("grep"));
-        let (syntax, skips_hidden, reach) = match crate::registry::main_name(program) {
-            "grep" if program == "fgrep" => (Syntax::Fixed, false, Reach::All),
-            "grep" if program == "egrep" => (Syntax::Extended, false, Reach::All),
-            "grep" | "zgrep" => (Syntax::Basic, false, Reach::All),
-            "rg" | "ag" => (Syntax::Extended, true, Reach::NotIgnored),
-            "ack" => (Syntax::Extended, false, Reach::All),
-            "git" if is_git_grep() => (Syntax::Basic, false, Reach::Tracked),
+        let Some(entry) = registry::find(program) else { return Vec::new() };
+        let has = |option| entry.spec().find(option).is_some();
+        let (syntax, reach) = match entry.handler() {
+            Some(Handler::Git) if is_git_grep() => (Syntax::Basic, Reach::Tracked),
+            Some(Handler::Search) if program == "fgrep" => (Syntax::Fixed, Reach::All),
+            Some(Handler::Search) if has("--basic-regexp") && program != "egrep" => {
+                (Syntax::Basic, Reach::All)
+            }
+            Some(Handler::Search) if has("--no-ignore") => (Syntax::Extended, Reach::NotIgnored),
+            Some(Handler::Search) => (Syntax::Extended, Reach::All),
             _ => return Vec::new(),
         };
+        let (skips_hidden, ignores_case) = (has("--hidden"), entry.implies(Role::AnyCase));
         let Some(parsed) = programs::read(program, &command.call) else { return Vec::new() };
         let args = &parsed.args;
         if parsed.only_helps || NO_LINES.iter().any(|option| args.has(option)) {
             return Vec::new();
         }
-        let search = Search { syntax, skips_hidden, reach, ..Search::default() }.with_options(args);
-        let is_recursive = !matches!(crate::registry::main_name(program), "grep" | "zgrep")
+        let search = Search { syntax, skips_hidden, ignores_case, reach, ..Search::default() }
+            .with_options(args);
+        let is_recursive = entry.implies(Role::Here)
+            || reach == Reach::Tracked
             || args.has("--recursive")
             || args.value("--directories").is_some_and(|action| action.is("recurse"));
         let reads = command.effects().iter().filter(|effect| effect.access == Access::Read);
@@ -86,7 +93,7 @@ impl Search {
                 () if any(&["--extended-regexp", "--perl-regexp"]) => Syntax::Extended,
                 () => self.syntax,
             },
-            ignores_case: any(&["--ignore-case", "--smart-case"]),
+            ignores_case: self.ignores_case || any(&["--ignore-case", "--smart-case"]),
             whole_words: any(&["--word-regexp"]),
             globs: globs.chain(skipped).collect(),
             types: values("--type"),

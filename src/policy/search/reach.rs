@@ -5,6 +5,7 @@ use std::path::Path;
 use gix_glob::wildmatch;
 
 use super::Search;
+use crate::registry;
 use crate::word::Word;
 
 impl Search {
@@ -60,10 +61,11 @@ impl Search {
 
     /// Whether the file at `path` may have one of the types, if the search names any.
     fn has_type(&self, path: &Path) -> Option<bool> {
-        let is_of = |kind: &Word| match kind.known().and_then(type_globs) {
-            Some(globs) => globs.split(' ').any(|glob| self.matches(glob, path, true)),
-            None => true,
-        };
+        let is_of =
+            |kind: &Word| match registry::find("rg").and_then(|rg| rg.type_named(kind.known()?)) {
+                Some((_, globs)) => globs.split(' ').any(|glob| self.matches(glob, path, true)),
+                None => true,
+            };
         (!self.types.is_empty()).then(|| self.types.iter().any(is_of))
     }
 }
@@ -87,21 +89,4 @@ fn alternatives(glob: &str) -> Vec<String> {
         (globs, rest) = (globs.iter().flat_map(longer).collect(), after);
     }
     globs.into_iter().map(|start| start + rest).collect()
-}
-
-/// The globs of the commonest of ripgrep's types.
-fn type_globs(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "go" => "*.go",
-        "js" => "*.js *.jsx *.cjs *.mjs *.vue",
-        "py" | "python" => "*.py *.pyi",
-        "rust" => "*.rs",
-        "ts" | "typescript" => "*.ts *.tsx *.cts *.mts",
-        "java" => "*.java *.jsp *.jspx *.properties",
-        "md" | "markdown" => "*.md *.markdown *.mdown *.mdwn *.mkd *.mkdn *.mdx",
-        "yaml" => "*.yaml *.yml",
-        "css" => "*.css *.scss",
-        "html" => "*.htm *.html *.ejs",
-        _ => return None,
-    })
 }

@@ -1,5 +1,9 @@
 //! Whether `gh api` reads or writes.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
 use crate::answer::{Cause, Known, Truth};
 use crate::call::Call;
 use crate::options::Parsed;
@@ -83,45 +87,15 @@ fn document(call: &Call, args: &Parsed) -> Known<Word> {
 ///
 /// A hole could add one, but beside a query it would run only if the request `names_operation`.
 fn mutates(document: &Word, names_operation: bool) -> Truth {
-    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let (mut depth, mut starts_definition, mut has_query) = (0_usize, true, false);
-    let mut rest = document.marked();
-    while let Some(c) = rest.chars().next() {
-        let length = match c {
-            '#' => rest.find(['\n', '\r']).unwrap_or(rest.len()),
-            '"' => string_length(rest),
-            _ if is_name(c) => rest.find(|c| !is_name(c)).unwrap_or(rest.len()),
-            _ => c.len_utf8(),
-        };
-        match &rest[..length] {
-            "mutation" if starts_definition => return Truth::Yes,
-            "query" | "{" if starts_definition => has_query = true,
-            _ if c == HOLE && !has_query => return Truth::Unknown(document.reason()),
-            _ => {}
-        }
-        match c {
-            '{' | '(' => depth += 1,
-            '}' | ')' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        starts_definition = depth == 0 && (c == '}' || starts_definition && !is_name(c));
-        rest = &rest[length..];
-    }
-    if names_operation && document.has_open_hole() {
-        return Truth::Unknown(document.reason());
-    }
-    Truth::No
-}
-
-/// The length of the GraphQL string that `text` starts with.
-fn string_length(text: &str) -> usize {
-    let (quote, escapes): (&[u8], &[&[u8]]) = match text.starts_with(r#"""""#) {
-        true => (br#"""""#, &[br#"\""""#]),
-        false => (b"\"", &[br#"\""#, br"\\"]),
-    };
-    let (bytes, mut at) = (text.as_bytes(), quote.len());
-    while at < bytes.len() && !bytes[at..].starts_with(quote) {
-        at += escapes.iter().find(|escape| bytes[at..].starts_with(escape)).map_or(1, |e| e.len());
-    }
-    (at + quote.len()).min(bytes.len())
+    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        let strings_and_comments = r#"(?s)"""(?:\\"""|.)*?"""|"(?:\\.|[^"\\])*"|#[^\r\n]*"#;
+        [strings_and_comments, r"(?:^|\})[\s,]*mutation\b", r"^[\s,]*(?:query\b|\{)"]
+            .map(|pattern| Regex::new(pattern).expect("the patterns are valid"))
+    });
+    let [ignored, mutation, query] = &*PATTERNS;
+    let text = ignored.replace_all(document.marked().trim_start_matches('\u{feff}'), " ");
+    let may_hide = names_operation && document.has_open_hole()
+        || text.contains(HOLE) && !query.is_match(&text);
+    Truth::from(mutation.is_match(&text))
+        .or(|| if may_hide { Truth::Unknown(document.reason()) } else { Truth::No })
 }

@@ -2,23 +2,8 @@
 
 use crate::options::{Given, Spec};
 use crate::programs::ParsedArguments;
+use crate::registry;
 use crate::word::Word;
-
-/// The names of each built-in kind.
-const KINDS: &str = "pods,pod,po namespaces,namespace,ns nodes,node,no services,service,svc \
-    deployments,deployment,deploy replicasets,replicaset,rs statefulsets,statefulset,sts \
-    daemonsets,daemonset,ds jobs,job cronjobs,cronjob,cj configmaps,configmap,cm secrets,secret \
-    serviceaccounts,serviceaccount,sa persistentvolumes,persistentvolume,pv endpoints,ep \
-    persistentvolumeclaims,persistentvolumeclaim,pvc storageclasses,storageclass,sc events,event,ev \
-    ingresses,ingress,ing ingressclasses,ingressclass networkpolicies,networkpolicy,netpol roles,role \
-    rolebindings,rolebinding clusterroles,clusterrole clusterrolebindings,clusterrolebinding \
-    customresourcedefinitions,customresourcedefinition,crd,crds limitranges,limitrange,limits \
-    resourcequotas,resourcequota,quota replicationcontrollers,replicationcontroller,rc leases,lease \
-    horizontalpodautoscalers,horizontalpodautoscaler,hpa poddisruptionbudgets,poddisruptionbudget,pdb \
-    priorityclasses,priorityclass,pc certificatesigningrequests,certificatesigningrequest,csr \
-    endpointslices,endpointslice apiservices,apiservice runtimeclasses,runtimeclass \
-    mutatingwebhookconfigurations,mutatingwebhookconfiguration volumeattachments,volumeattachment \
-    validatingwebhookconfigurations,validatingwebhookconfiguration";
 
 /// Past this many pairs of a kind and a name, one unknown resource stands for the rest.
 const MAX_RESOURCES: usize = 64;
@@ -78,6 +63,5 @@ fn names(kind: &str) -> Option<&'static str> {
             group.rsplit('.').next(),
             Some("" | "apps" | "batch" | "policy" | "autoscaling")
         );
-    let has_name = |names: &&str| names.split(',').any(|own| own.eq_ignore_ascii_case(name));
-    KINDS.split(' ').find(has_name).filter(|_| is_built_in)
+    Some(registry::find("kubectl")?.type_named(name).filter(|_| is_built_in)?.0)
 }

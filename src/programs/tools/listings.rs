@@ -34,23 +34,16 @@ pub(super) fn of_search(args: &Invocation, flags: &[&str], call: &Call) -> Optio
 
 /// The globs of the names that `rg --type` keeps, for the commonest types.
 fn typed_names(args: &Invocation) -> Option<Vec<SmolStr>> {
-    let globs = args.values("--type").map(|kind| match kind.known()? {
-        "go" => Some("*.go"),
-        "js" => Some("*.js *.jsx *.cjs *.mjs *.vue"),
-        "py" | "python" => Some("*.py *.pyi"),
-        "rust" => Some("*.rs"),
-        "ts" | "typescript" => Some("*.ts *.tsx *.cts *.mts"),
-        _ => None,
-    });
+    let globs = args.values("--type").map(|kind| Some(args.entry.type_named(kind.known()?)?.1));
     let globs: Vec<_> = globs.collect::<Option<_>>()?;
     let is_alone = !globs.is_empty() && !args.has_role(Role::Only) && !args.has("--type-add");
     is_alone.then(|| globs.iter().flat_map(|it| it.split(' ')).map(SmolStr::new).collect())
 }
 
-/// Whether it is an `rg` that comes to no hidden settings. A glob or a type brings in what it matches.
+/// Whether it is a search like `rg` that comes to no hidden settings. A glob or a type brings in what it matches.
 fn skips_hidden(args: &Invocation) -> bool {
     let is_code = |kind: &Word| kind.known().is_some_and(|it| !is_among(it, "all json toml"));
-    args.has_role(Role::Here)
+    args.entry.spec().find("--hidden").is_some()
         && !args.has_role(Role::Dotfiles)
         && args.values("--type").all(is_code)
         && args

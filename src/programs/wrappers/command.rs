@@ -4,8 +4,9 @@ use std::slice;
 
 use smol_str::SmolStr;
 
-use super::{Caller, handover, shells, splitting};
+use super::{Caller, handover, shells};
 use crate::answer::{Cause, Reason};
+use crate::programs::command_line::split_words;
 use crate::programs::invocation::{Invocation, Use};
 use crate::programs::{self, Code, EnvChange, Launch, Route, Shell, Via, tasks};
 use crate::registry::{Handler, Role, Runs, Trait};
@@ -67,9 +68,11 @@ impl Caller<'_> {
 
     /// `env -S TEXT WORDS` reads the words of the text as its own arguments.
     fn split(&self, text: &Word, words: &[Word], base: &Launch) -> Vec<Launch> {
-        let args = [&splitting::env_string(text, &self.call.env), words].concat();
-        if Invocation::read(self.program, &args).has_role(Role::Split) {
-            let text = format!("{} is told to split its arguments again", self.name());
+        let args = [&split_words(text), words].concat();
+        if text.marked().contains(['\\', '$', '#'])
+            || Invocation::read(self.program, &args).has_role(Role::Split)
+        {
+            let text = format!("how {} splits {text} is not followed", self.name());
             return vec![self.gap(Cause::Unlisted.because(text))];
         }
         let inside = |inner: Launch| Launch {

@@ -10,7 +10,6 @@ mod handover;
 mod helpers;
 mod parallel;
 mod shells;
-mod splitting;
 mod xargs;
 
 pub(crate) use shells::shebang_options;

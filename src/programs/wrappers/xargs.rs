@@ -1,7 +1,9 @@
 //! `xargs`: a command with arguments from its input.
 
-use super::{Caller, splitting};
+use super::Caller;
+use crate::fs::paths::some_of_listing;
 use crate::options::Parsed;
+use crate::programs::command_line::split_words;
 use crate::programs::invocation::Invocation;
 use crate::programs::{Code, Launch, Route, Via};
 use crate::registry::Role;
@@ -64,7 +66,7 @@ impl Caller<'_> {
 fn batches(parsed: &Parsed, input: &Word, replaces: bool) -> Vec<Vec<Word>> {
     let shape = if replaces { Shape::Text } else { Shape::Words };
     let anything = || vec![Word::hole("the input of xargs", shape)];
-    let Some(lines) = lines(parsed, input, replaces, shape) else { return vec![anything()] };
+    let Some(lines) = lines(parsed, input, shape) else { return vec![anything()] };
     let per_line = parsed.get("-L").or(parsed.get("--max-lines")).map(|given| given.value.as_ref());
     let count = |value: &Word| value.known()?.parse().ok().filter(|&count: &usize| count > 0);
     let mut batches: Vec<_> = match (per_line, parsed.value("--max-args")) {
@@ -74,6 +76,8 @@ fn batches(parsed: &Parsed, input: &Word, replaces: bool) -> Vec<Vec<Word>> {
         (per_line, per_run) => match per_line.unwrap_or(per_run).map_or(Some(1), count) {
             // Holes shift the later words from one batch to another.
             Some(size) if size > 1 && input.has_open_hole() => vec![anything()],
+            // A blank at the end of a line continues it.
+            Some(_) if per_line.is_some() && input.marked().contains(" \n") => vec![anything()],
             Some(size) if per_line.is_some() => lines.chunks(size).map(<[_]>::concat).collect(),
             Some(size) => lines.concat().chunks(size).map(<[_]>::to_vec).collect(),
             None => vec![anything()],
@@ -86,26 +90,28 @@ fn batches(parsed: &Parsed, input: &Word, replaces: bool) -> Vec<Vec<Word>> {
     batches
 }
 
-/// The words of each line of input. `None` if the options leave that open.
-fn lines(parsed: &Parsed, input: &Word, replaces: bool, shape: Shape) -> Option<Vec<Vec<Word>>> {
-    let separator = match parsed.value("--delimiter").map(Word::known) {
-        None if parsed.has("--null") => '\0',
-        None => {
-            let mut lines = splitting::xargs_lines(input, replaces);
-            let end =
-                parsed.value("-E").or(parsed.value("--eof")).filter(|end| end.known().is_some());
-            let at = |line: &[Word]| line.iter().position(|word| Some(word) == end);
-            if let Some((line, word)) = (0..lines.len()).find_map(|n| Some((n, at(&lines[n])?))) {
-                lines[line].truncate(word);
-                lines.truncate(line + usize::from(word > 0));
-            }
-            return Some(lines);
+/// The words of each line of input, whose holes get `shape`. `None` if that is not followed.
+fn lines(parsed: &Parsed, input: &Word, shape: Shape) -> Option<Vec<Vec<Word>>> {
+    let text = input.marked();
+    let mut items = match parsed.value("--delimiter").map(Word::known) {
+        // A NUL in the input has become a hole, which may as well be anything.
+        None if parsed.has("--null") && some_of_listing(input).is_none() => vec![input.clone()],
+        None if parsed.has("--null") => input.split('\n'),
+        Some(Some(r"\n")) => input.split('\n'),
+        Some(separator) => input.split(separator?.parse().ok()?),
+        None if text.contains('\\') || parsed.has("-E") || parsed.has("--eof") => return None,
+        None if shape == Shape::Words => {
+            let lines = input.split('\n').into_iter().map(|line| split_words(&line));
+            return Some(lines.filter(|words| !words.is_empty()).collect());
         }
-        Some(Some(r"\n")) => '\n',
-        Some(Some(r"\t")) => '\t',
-        Some(Some(r"\0")) => '\0',
-        Some(text) => text?.parse().ok()?,
+        // With a placeholder, a line is one word, without the blanks before it.
+        None if text.contains(['\'', '"']) => return None,
+        None => {
+            let trim =
+                |line: Word| line.slice(line.marked().len() - line.marked().trim_start().len()..);
+            input.split('\n').into_iter().map(trim).filter(|line| !line.is("")).collect()
+        }
     };
-    let items = splitting::items(input, separator);
+    items.pop_if(|last| last.is(""));
     Some(items.iter().map(|item| vec![item.with_open_holes(shape)]).collect())
 }

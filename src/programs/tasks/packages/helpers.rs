@@ -119,18 +119,13 @@ pub(super) fn yarn_workspaces(args: &Parsed, plan: &mut Plan) -> Known<()> {
     Ok(())
 }
 
-/// Whether pnpm's `/expression/` matches `script`. Only text, `.*`, anchors and `|` are understood.
+/// Whether pnpm's `/expression/` matches `script`.
 pub(super) fn matches_expression(expression: &str, script: &str) -> Truth {
-    Truth::any(expression.trim_matches('/').split('|').map(|branch| {
-        let open = branch.strip_prefix('^').map_or_else(|| format!(".*{branch}"), str::to_owned);
-        let whole = open.strip_suffix('$').map_or_else(|| format!("{open}.*"), str::to_owned);
-        if expression.contains(['(', '[', '{', '\\', '+', '?'])
-            || whole.replace(".*", "").contains(['*', '/'])
-        {
-            return Truth::Unknown(not_understood(expression));
-        }
-        Word::from(script).matches(&whole.replace(".*", "*").replace('.', "?"))
-    }))
+    let pattern = expression.strip_prefix('/').and_then(|rest| rest.strip_suffix('/'));
+    match pattern.and_then(|pattern| regex_lite::Regex::new(pattern).ok()) {
+        Some(regex) => regex.is_match(script).into(),
+        None => Truth::Unknown(not_understood(expression)),
+    }
 }
 
 fn not_understood(pattern: &str) -> crate::answer::Reason {
