@@ -180,6 +180,8 @@ impl View<'_> {
                     _ if !record.is_link() && was.clashes_with(self.presence(&origin, before)) => {
                         changed()
                     }
+                    // If the origin is missing, the old file stays.
+                    _ if is_there() && self.presence(&origin, before).nothing => changed(),
                     version if is_sure => version,
                     _ => changed(),
                 }
