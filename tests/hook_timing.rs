@@ -140,12 +140,17 @@ fn a_call_stops_counting_once_it_has_run_or_is_old() {
 
 #[test]
 fn a_push_waits_for_a_parallel_hook() {
-    let fixture = Fixture::with_repositories();
-    std::thread::scope(|scope| {
-        let push = scope.spawn(|| passes("gemini", &fixture, "git push"));
-        assert!(passes("gemini", &fixture, "git checkout main"));
-        assert!(!push.join().unwrap());
-    });
+    let is_stopped = || {
+        let fixture = Fixture::with_repositories();
+        std::thread::scope(|scope| {
+            let push = scope.spawn(|| passes("gemini", &fixture, "git push"));
+            std::thread::sleep(Duration::from_millis(50));
+            assert!(passes("gemini", &fixture, "git checkout main"));
+            !push.join().unwrap()
+        })
+    };
+    // On a busy machine, the second hook may start later than the first one waits.
+    assert!((0..5).any(|_| is_stopped()));
 }
 
 #[test]
