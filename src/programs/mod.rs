@@ -38,7 +38,7 @@ use crate::world::Context;
 /// A listed program is taken at its word. Any other is looked up on `PATH` in case it is a script,
 /// and may run its arguments.
 pub(crate) fn is_listed(name: &str, context: &Context) -> bool {
-    entries(name, context).next().is_some() || git::is_listed(name) || inline::is_listed(name)
+    entries(name, context).next().is_some() || git::is_listed(name)
 }
 
 /// The built-in entry of the program `name`, and then the user's. Both count.

@@ -7,49 +7,33 @@ use crate::options::Spec;
 use crate::programs::command_line::split_known_text;
 use crate::programs::effect::{Access, Effect};
 use crate::programs::{Code, Shell, Surroundings};
+use crate::registry::{self, Handler, Role};
 use crate::word::Word;
 
-struct Client {
-    /// The options that take a line.
-    options: &'static str,
+pub(super) struct Client {
+    options: Spec<'static>,
     /// The shell command at the end of a line, if it has one.
     escape: fn(&str) -> Option<&str>,
     /// The commands whose first argument is a file that they read, and those that write it.
     files: [&'static str; 2],
 }
 
-fn client(name: &str) -> Option<Client> {
-    Some(match name {
-        "vi" | "vim" | "nvim" | "ex" => {
-            Client { options: "-c= --cmd=", escape: vim, files: ["", ""] }
-        }
-        "sqlite3" | "duckdb" => Client {
-            options: "-cmd=",
-            escape: sqlite,
-            files: [".read .import", ".output .once .save"],
-        },
-        "psql" => Client {
-            options: "-c,--command=",
-            escape: psql,
-            files: [r"\i \ir \include \include_relative", r"\o \out \w \write"],
-        },
-        "mysql" | "mariadb" => Client {
-            options: "-e,--execute=",
-            escape: |line| psql(line).or(line.strip_prefix("system ")),
-            files: [r"source \.", r"tee \T"],
-        },
-        _ => return None,
-    })
-}
-
-pub(super) fn is_listed(name: &str) -> bool {
-    client(name).is_some()
-}
-
 impl Client {
+    pub fn of(name: &str) -> Option<Client> {
+        let entry = registry::find(name)?;
+        let (escape, files): (fn(&str) -> Option<&str>, _) = match entry.handler()? {
+            Handler::Vim => (vim, ["", ""]),
+            Handler::Sqlite => (sqlite, [".read .import", ".output .once .save"]),
+            Handler::Psql => (psql, [r"\i \ir \include \include_relative", r"\o \out \w \write"]),
+            Handler::Mysql => (mysql, [r"source \.", r"tee \T"]),
+            _ => return None,
+        };
+        Some(Client { options: entry.spec(), escape, files })
+    }
+
     fn lines(&self, call: &Call, input: Option<&Word>) -> Vec<Word> {
-        let args = Spec::new(self.options).parse(call.args());
-        let values = args.options.iter().filter_map(|given| given.value.as_ref());
+        let args = self.options.parse(call.args());
+        let values = args.with_role(Role::Inline).filter_map(|given| given.value.as_ref());
         let texts = values.chain(args.operands.iter().copied()).chain(input);
         texts.flat_map(|text| text.split('\n')).collect()
     }
@@ -61,7 +45,7 @@ pub(super) fn commands(
     call: &Call,
     surroundings: &dyn Surroundings,
 ) -> Option<Vec<Code>> {
-    let client = client(name)?;
+    let client = Client::of(name)?;
     let input = surroundings.has_input().then(|| surroundings.stdin());
     let command = |line: Word| {
         let start = line.marked().len() - (client.escape)(line.marked().trim_start())?.len();
@@ -72,7 +56,7 @@ pub(super) fn commands(
 
 /// The files that the commands given to the program `name` read or write.
 pub(super) fn effects(name: &str, call: &Call) -> Vec<Effect> {
-    let Some(client) = client(name) else { return Vec::new() };
+    let Some(client) = Client::of(name) else { return Vec::new() };
     let effect = |line: Word| {
         let (command, rest) = line.split_once(' ')?;
         let has = |commands: &str| is_among(command.marked(), commands);
@@ -98,6 +82,10 @@ fn sqlite(line: &str) -> Option<&str> {
     let (name, rest) = line.strip_prefix('.')?.split_once(' ')?;
     let is_shell = name.len() > 1 && ["shell", "system"].iter().any(|full| full.starts_with(name));
     if is_shell { Some(rest) } else { rest.trim_start().strip_prefix('|') }
+}
+
+fn mysql(line: &str) -> Option<&str> {
+    psql(line).or(line.strip_prefix("system "))
 }
 
 fn psql(line: &str) -> Option<&str> {

@@ -1,12 +1,11 @@
-//! What is known of each language: its command line, its literals, and its functions that start
-//! a process or touch a file.
+//! What is known of each language: its functions that start a process or touch a file.
 
 use super::keywords::Keywords;
 use crate::options::Spec;
+use crate::registry::{self, Handler};
 
 /// A program that runs code.
 pub(super) struct Interpreter {
-    /// `@code`: the value, or else the first operand, is code. `@leaf`: a file or module is run.
     pub options: Spec<'static>,
     pub reader: Reader,
 }
@@ -53,30 +52,21 @@ pub(super) enum Family {
 }
 
 impl Interpreter {
-    /// The interpreter `name`, which may end in a version: `python3.13t`, `perl5.36`.
     pub fn of(name: &str) -> Option<Interpreter> {
-        let end = name.bytes().position(|byte| byte.is_ascii_digit()).unwrap_or(name.len());
-        let (stem, version) = name.split_at(end);
-        if !version.bytes().all(|byte| byte.is_ascii_digit() || b".dmtw".contains(&byte)) {
-            return None;
-        }
-        let (options, reader) = match stem {
-            "python" | "pythonw" | "pypy" | "ipython" | "py" => {
-                (PYTHON_OPTIONS, Reader::Tokens(&PYTHON))
-            }
-            "node" | "nodejs" | "bun" | "deno" | "tsx" | "ts-node" => {
-                (JAVASCRIPT_OPTIONS, Reader::Tokens(&JAVASCRIPT))
-            }
-            "awk" | "gawk" | "mawk" | "nawk" | "goawk" => (AWK_OPTIONS, Reader::Tokens(&AWK)),
-            "perl" => (PERL_OPTIONS, Reader::Keywords(&PERL)),
-            "ruby" | "jruby" => (RUBY_OPTIONS, Reader::Keywords(&RUBY)),
-            "php" => (PHP_OPTIONS, Reader::Keywords(&PHP)),
-            "osascript" => ("-e=@code -l= -s= -i", Reader::Keywords(&APPLESCRIPT)),
-            "lua" | "luajit" => ("-e=@code -l= -i -E -W -v@leaf", Reader::Keywords(&LUA)),
-            "Rscript" => ("-e=@code --vanilla --help,--version@leaf", Reader::Keywords(&R)),
+        let entry = registry::find(name)?;
+        let reader = match entry.handler()? {
+            Handler::Python => Reader::Tokens(&PYTHON),
+            Handler::Node | Handler::Bun | Handler::Deno => Reader::Tokens(&JAVASCRIPT),
+            Handler::Awk => Reader::Tokens(&AWK),
+            Handler::Perl => Reader::Keywords(&PERL),
+            Handler::Ruby => Reader::Keywords(&RUBY),
+            Handler::Php => Reader::Keywords(&PHP),
+            Handler::AppleScript => Reader::Keywords(&APPLESCRIPT),
+            Handler::Lua => Reader::Keywords(&LUA),
+            Handler::R => Reader::Keywords(&R),
             _ => return None,
         };
-        Some(Interpreter { options: Spec::new(options), reader })
+        Some(Interpreter { options: entry.spec(), reader })
     }
 
     pub fn is_awk(&self) -> bool {
@@ -195,22 +185,3 @@ const R: Keywords = Keywords {
     operators: &[],
     files: ["read file.copy", "write save file.copy file.rename", "file.remove file.rename unlink"],
 };
-
-const PYTHON_OPTIONS: &str = "-c=@code -m=@leaf -W= -X= --check-hash-based-pycs= -b -B -d -E -i -I -O -P -q -s -S -u -v -x \
-    -h,--help,-V,--version@leaf";
-
-const JAVASCRIPT_OPTIONS: &str = "-e,-pe,--eval=@code -p,--print@code -r,--require= --import= --loader,--experimental-loader= \
-    -C,--conditions= --input-type= --env-file= --no-warnings --cwd= \
-    -c,--check,--test,--run,-h,--help,-v,--version@leaf";
-
-const AWK_OPTIONS: &str = "-e,--source=@code -F,--field-separator= -v,--assign= -i,--include= -l,--load= -W= \
-    -f,--file,-E,--exec=@leaf -h,--help,-V,--version@leaf";
-
-const PERL_OPTIONS: &str = "-e,-E=@code -I= -i=? -M=? -m=? -F=? -x=? -C=? -d=? -D=? -a -l -n -p -s -w -NUM \
-    -h,--help,-v,-V,--version@leaf";
-
-const RUBY_OPTIONS: &str = "-e=@code -I= -r= -C= -E= -i=? -F=? -x=? -W=? -a -l -n -p -s -w -NUM \
-    -c,-h,--help,--version@leaf";
-
-const PHP_OPTIONS: &str = "-r,--run=@code -B=@code -R=@code -E=@code -d,--define= -c= -n -f=@leaf -F=@leaf -S=@leaf \
-    -l,-m,-i,--ini,-h,--help,-v,--version@leaf";

@@ -29,13 +29,18 @@ use super::{Code, Launch, Route, Surroundings, Via};
 use crate::answer::Cause;
 use crate::call::Call;
 use crate::names::is_among;
+use crate::options::Definition;
+use crate::registry::{self, Handler, Role};
 use crate::word::{HoleKind, Word};
 
 /// How deep code may sit in the strings of other code.
 const MAX_NESTING: usize = 6;
 
+/// Whether the program `name` takes code of another language.
 pub(crate) fn is_listed(name: &str) -> bool {
-    command_finder(name).is_some() || escapes::is_listed(name) || Interpreter::of(name).is_some()
+    command_finder(name).is_some()
+        || escapes::Client::of(name).is_some()
+        || Interpreter::of(name).is_some()
 }
 
 /// Finds the commands in a program's arguments.
@@ -43,9 +48,9 @@ type CommandFinder = fn(&[Word]) -> Vec<Code>;
 
 /// For a program whose language is a list of commands.
 fn command_finder(name: &str) -> Option<CommandFinder> {
-    match name {
-        "sed" | "gsed" => Some(sed::started),
-        "pwsh" | "powershell" | "cmd" => Some(|args| windows::command(args).into_iter().collect()),
+    match registry::find(name)?.handler()? {
+        Handler::Sed => Some(sed::started),
+        Handler::Windows => Some(|args| windows::command(args).into_iter().collect()),
         _ => None,
     }
 }
@@ -196,15 +201,23 @@ fn source(name: &str, interpreter: &Interpreter, args: &[Word]) -> Source {
     let mut parsed = interpreter.options.stop_at_operand().parse(args);
     let mut operand = parsed.operands.first().copied();
     // What looks like a script may be the value of an option that is not listed.
-    if !parsed.unlisted.is_empty() && !parsed.has_role("code") && !parsed.has_role("leaf") {
+    if !parsed.unlisted.is_empty()
+        && !parsed.has_role(Role::Given)
+        && !parsed.has_role(Role::Inline)
+    {
         parsed = interpreter.options.parse(args);
         operand = parsed.operands.iter().copied().find(|word| word.is("-")).or(operand);
     }
-    let first = parsed.options.iter().find_map(|given| given.definition.role());
-    let texts = || parsed.with_role("code").filter_map(|given| given.value.as_ref());
-    let takes_code = first == Some("code") || interpreter.is_awk() || subcommand == Some("eval");
-    match (first, operand) {
-        (Some("leaf"), _) => Source::File,
+    // In `python -m tool -c x`, the `-c` is the tool's.
+    let names_code = |option: &Definition| {
+        [Role::Given, Role::Inline].iter().any(|role| option.has_role(role.name()))
+    };
+    let first = parsed.options.iter().map(|given| given.definition).find(names_code);
+    let is_inline = first.map(|option| option.has_role(Role::Inline.name()));
+    let texts = || parsed.with_role(Role::Inline).filter_map(|given| given.value.as_ref());
+    let takes_code = first.is_some() || interpreter.is_awk() || subcommand == Some("eval");
+    match (is_inline, operand) {
+        (Some(false), _) => Source::File,
         _ if texts().next().is_some() => Source::Text(Word::join(texts(), "\n")),
         (_, Some(code)) if takes_code => Source::Text(code.clone()),
         (_, Some(file)) if !matches!(file.marked(), "-" | "/dev/stdin" | "/dev/fd/0") => {

@@ -3,9 +3,10 @@
 //! Each is launched like any other line. Its output is needed at once, to go on reading the file,
 //! so the simplest cases are worked out here. Any other output is an unknown value.
 
+use super::disk::join;
 use super::plan::{Plan, Planner, Site};
 use super::values::{data, without_unset};
-use crate::answer::Known;
+use crate::answer::{Known, Truth};
 use crate::call::Call;
 use crate::names::is_among;
 use crate::programs;
@@ -18,7 +19,7 @@ const FILE_LISTERS: [&str; 4] = ["find ", "ls ", "git ls-files", "go list "];
 impl Plan<'_> {
     /// Runs `command`, and gives its output without the final newline.
     pub fn capture(&mut self, command: &Word, site: &Site) -> Known<Word> {
-        if self.captured.insert((command.clone(), site.directory.clone())) {
+        if self.captured.insert((command.clone(), site.directory.clone(), self.is_in_doubt())) {
             self.run(command, site)?;
         }
         self.map_variants(command, |plan, command| {
@@ -38,13 +39,21 @@ impl Plan<'_> {
         })
     }
 
+    /// What a search of `PATH` for the program `name` may give. The name stands for its path.
+    pub fn which(&self, name: &str) -> Vec<Word> {
+        let directories = self.call.env.get("PATH").unwrap_or_default().split(':');
+        let has_it = |directory| self.call.files().exists(&join(directory, name)) == Truth::Yes;
+        let may_fail = !directories.iter().any(has_it);
+        [name.into()].into_iter().chain(may_fail.then(Word::default)).collect()
+    }
+
     fn parse(&self, code: &str) -> Tree {
         syntax::parse(code, self.call.context().limits())
     }
 
     /// Whether a command that was run for its output seems to write the file `name`.
     pub fn may_have_written(&self, name: &str) -> bool {
-        self.captured.iter().any(|(command, _)| {
+        self.captured.iter().any(|(command, ..)| {
             let Some((before, _)) = command.marked().rsplit_once(name) else { return false };
             before.trim_end().ends_with('>')
                 || before.split_whitespace().any(|word| is_among(word, "touch mkdir cp mv ln tee"))
@@ -62,6 +71,9 @@ impl Plan<'_> {
             probes.iter().flat_map(|probe| probe.stages.last()).all(is_silent).then_some(())?;
             outputs.extend(self.outputs_of(command, site)?);
         }
+        // If the last probe fails, nothing is printed.
+        let may_fail = statement.pipelines.last()?.connector == Some(Connector::And);
+        outputs.extend(may_fail.then(Word::default));
         Some(outputs)
     }
 
@@ -77,7 +89,9 @@ impl Plan<'_> {
             ["echo", first, ..] if !first.starts_with('-') => {
                 Some(Word::join(&argv[1..], " ")).filter(|text| !text.marked().contains('\\'))?
             }
-            ["which", name] | ["command", "-v", name] | ["type", "-p" | "-P", name] => name.into(),
+            ["which", name] | ["command", "-v", name] | ["type", "-p" | "-P", name] => {
+                return Some(self.which(name));
+            }
             _ => {
                 let call = Call { argv, cwd: site.directory.clone(), ..self.call.clone() };
                 programs::output(&call, self.disk).filter(|output| !output.has_open_hole())?

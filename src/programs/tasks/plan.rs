@@ -8,6 +8,7 @@ use crate::answer::{Cause, Known, Reason, Truth};
 use crate::call::{Call, program_name};
 use crate::programs::command_line::split_words;
 use crate::programs::{Code, EnvChange, Launch, Route, Shell, Surroundings, Via};
+use crate::registry::{self, Entry, Handler};
 use crate::word::Word;
 use crate::world::Limits;
 
@@ -19,8 +20,8 @@ pub(super) struct Plan<'a> {
     pub launches: Vec<Launch>,
     /// Why what is launched from now on may not be run.
     doubt: Option<Reason>,
-    /// The commands whose output was asked for, each with its directory.
-    pub captured: HashSet<(Word, Word)>,
+    /// The commands whose output was asked for, each with its directory and whether in doubt.
+    pub captured: HashSet<(Word, Word, bool)>,
     /// The tasks that were reached, each with whether that was in doubt.
     visited: HashSet<(Vec<Word>, bool)>,
     /// `just --no-deps` or `mise run --skip-deps`.
@@ -71,10 +72,20 @@ impl Site {
     /// Has `command` run the lines. One that is not known is taken to be a shell.
     pub fn interpret_with(&mut self, command: Vec<Word>) {
         let is_shell = |word: &Word| {
-            let name = program_name(word);
-            matches!(name, None | Some("sh" | "bash" | "dash" | "ash" | "ksh" | "zsh" | "fish"))
+            let handler = |name| registry::find(name).and_then(Entry::handler);
+            program_name(word).is_none_or(|name| handler(name) == Some(Handler::Shell))
         };
-        self.interpreter = if command.iter().any(is_shell) { Vec::new() } else { command };
+        // With `sh ./wrapper` or `sh -c 'code'`, the shell runs something else than the line.
+        let is_option = |pair: &[Word]| {
+            pair[1].prefix().starts_with(['-', '+'])
+                || pair[1].known().is_none()
+                || pair[0].marked().ends_with(['o', 'O'])
+        };
+        let shell = command.iter().position(is_shell);
+        let is_plain = shell.is_some_and(|at| {
+            command[at..].windows(2).all(is_option) || command[at].known().is_none()
+        });
+        self.interpreter = if is_plain { Vec::new() } else { command };
     }
 }
 
@@ -133,6 +144,12 @@ impl<'a> Plan<'a> {
         let (choices, launches, doubt, captured, visited, skips_dependencies, depth) =
             Default::default();
         Plan { call, disk, choices, launches, doubt, captured, visited, skips_dependencies, depth }
+    }
+
+    /// The registry's entry for the runner.
+    pub fn entry(&self) -> Known<Entry<'static>> {
+        let entry = self.call.program().and_then(registry::find);
+        entry.ok_or_else(|| Cause::Unlisted.because("the task runner is not known"))
     }
 
     /// Counts one step that handles `bytes` of text.
@@ -204,7 +221,8 @@ impl<'a> Plan<'a> {
             return self.run(&body, &site);
         }
         let body = self.plain(&body);
-        self.launch(Code::Argv(site.interpreter.clone()), &site).stdin = Some(body);
+        let argv = [&site.interpreter[..], &["/dev/stdin".into()]].concat();
+        self.launch(Code::Argv(argv), &site).stdin = Some(body);
         Ok(())
     }
 }

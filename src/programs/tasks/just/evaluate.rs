@@ -211,7 +211,10 @@ impl<'s, 'a> Scope<'s, 'a> {
                 self.plan.call.env.get(name.marked()).or(default.cloned()).unwrap_or(unknown)
             }
             ("quote", [text]) => self.map_variants(text, |_, text| Ok(single_quoted(text)))?,
-            ("require" | "which" | "clean" | "trim", [text]) => trimmed(text),
+            ("which", [name]) if let Some(name) = name.known() => {
+                self.plan.either(self.plan.which(name))
+            }
+            ("require" | "clean" | "trim", [text]) => trimmed(text),
             ("join", _) => Word::join(args, "/"),
             _ if args.iter().any(|arg| arg.known().is_none()) => unknown,
             ("replace", [text, from, to]) => {
@@ -229,7 +232,9 @@ impl<'s, 'a> Scope<'s, 'a> {
 
     /// Whether a `.env` file that just loads may set the variable `name`.
     fn may_load(&mut self, name: &Word) -> bool {
-        if name.known().is_none() {
+        let names_file =
+            |word: &Word| ["-E", "--dotenv"].iter().any(|start| word.prefix().starts_with(start));
+        if name.known().is_none() || self.plan.call.args().iter().any(names_file) {
             return true;
         }
         let mut settings = self.file.settings.iter().filter(|(key, _)| key.starts_with("dotenv"));

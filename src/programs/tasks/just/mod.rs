@@ -14,22 +14,12 @@ use self::lexer::bracketed;
 use super::disk::{ancestors, file_argument, join};
 use super::plan::{Plan, Planner, Site};
 use super::values::data;
-use crate::answer::{Cause, Known};
-use crate::options::{Parsed, Spec};
+use crate::answer::{Cause, Known, Truth};
+use crate::options::Parsed;
 use crate::programs::Code;
 use crate::programs::paths::parent;
+use crate::registry::Role;
 use crate::word::Word;
-
-pub(super) const OPTIONS: Spec = Spec::pflag(
-    "-f,--justfile= -d,--working-directory= -g,--global-justfile --set== --no-deps -c,--command \
-     --evaluate --choose --shell= --shell-arg= --color= --command-color= --chooser= --ceiling= \
-     --cygpath= --alias-style= --dotenv-filename= -E,--dotenv-path= --dump-format= --group= \
-     --list-heading= --list-prefix= --tempdir= --timestamp-format= -q,--quiet -v,--verbose --yes \
-     -u,--unsorted --unstable --no-dotenv --check -n,--dry-run@idle -h,--help@idle -V,--version@idle \
-     -l,--list@idle -s,--show@idle -e,--edit@idle --summary@idle --dump@idle --json@idle --fmt@idle \
-     --init@idle --groups@idle --variables@idle --usage@idle --man@idle --changelog@idle \
-     --completions@idle",
-);
 
 /// A justfile whose variables are evaluated.
 struct Module {
@@ -43,8 +33,8 @@ struct Module {
 
 pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     let words = plan.call.args();
-    let args = OPTIONS.stop_at_operand().parse(words);
-    if args.has_role("idle") {
+    let args = plan.entry()?.spec().stop_at_operand().parse(words);
+    if args.has_role(Role::NoRun) {
         return Ok(());
     }
     if ["--choose", "--global-justfile", "--shell"].iter().any(|option| args.has(option)) {
@@ -76,6 +66,8 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     };
     plan.skips_dependencies = args.has("--no-deps");
     let module = Module::open(file.path.clone(), file, directory, overrides, plan)?;
+    let doubt = Cause::File.because("some versions of just evaluate the variables of every module");
+    plan.given(Truth::Unknown(doubt), |plan| module.open_submodules(plan))?;
     if args.has("--command") {
         plan.launch(Code::Argv(operands), &module.site);
     } else if !args.has("--evaluate") {
@@ -145,6 +137,19 @@ impl Module {
         Ok(Module { site, ..module })
     }
 
+    fn submodule(&self, name: &str, plan: &mut Plan) -> Known<Option<Module>> {
+        let Some(file) = self.file.module(name, plan)? else { return Ok(None) };
+        let directory = parent(&file.path);
+        Module::open(self.root.clone(), file, directory, Values::new(), plan).map(Some)
+    }
+
+    fn open_submodules(&self, plan: &mut Plan) -> Known<()> {
+        self.file.modules.keys().try_for_each(|name| match self.submodule(name, plan)? {
+            Some(module) => plan.nested(|plan| module.open_submodules(plan)),
+            None => Ok(()),
+        })
+    }
+
     /// Runs `module::recipe`, or for no name the default one, and says how many `args` it took.
     fn run(&self, path: &Word, args: &[Word], plan: &mut Plan) -> Known<usize> {
         plan.nested(|plan| self.resolve(path, args, plan))
@@ -159,9 +164,7 @@ impl Module {
         if let Some(target) = file.aliases.get(name.marked()) {
             return self.run(target, args, plan);
         }
-        if let Some(found) = file.module(name.marked(), plan)? {
-            let directory = parent(&found.path);
-            let found = Module::open(self.root.clone(), found, directory, Values::new(), plan)?;
+        if let Some(found) = self.submodule(name.marked(), plan)? {
             return match (inner, args) {
                 (None, [inner, args @ ..]) => Ok(1 + found.run(inner, args, plan)?),
                 (inner, _) => found.run(&inner.unwrap_or_default(), args, plan),

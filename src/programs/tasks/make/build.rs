@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::expand::are_equal;
-use super::rules::{MakeTarget, Pattern, Rule, file_name};
+use super::rules::{MakeTarget, Pattern, Rule};
 use super::variables::{Origin, Variable};
 use super::{Make, syntax, text};
 use crate::answer::{Cause, Known, Truth};
@@ -11,7 +11,7 @@ use crate::programs::command_line::split_words;
 use crate::programs::tasks::disk::DISK_ACCESS;
 use crate::programs::tasks::plan::{Planner, Site};
 use crate::programs::tasks::script::is_unset;
-use crate::programs::tasks::values::has_no_known_text;
+use crate::programs::tasks::values::{data, has_no_known_text};
 use crate::word::{HOLE, HoleKind, Word};
 
 /// Variables to put back once a target is done.
@@ -25,7 +25,7 @@ impl Make<'_, '_> {
             let is_used = !self.is_true(&Word::join(goals, ""))?;
             self.given(is_used, |make| default.iter().try_for_each(|goal| make.build(goal)))?;
         }
-        goals.iter().try_for_each(|goal| self.build(&file_name(goal)))
+        goals.iter().try_for_each(|goal| self.build(&self.file_name(goal)))
     }
 
     /// Even `make -n` first remakes its makefiles, and then reads what that wrote.
@@ -33,7 +33,7 @@ impl Make<'_, '_> {
         let is_dry = std::mem::take(&mut self.is_dry);
         let missing = std::mem::take(&mut self.rules.missing_includes);
         for makefile in self.makefiles.clone().iter().chain(&missing) {
-            let (name, before) = (file_name(makefile), self.plan.launches.len());
+            let (name, before) = (self.file_name(makefile), self.plan.launches.len());
             if self.rules.targets.contains_key(&name) || !self.implicit_rules(&name, 0)?.is_empty()
             {
                 self.build(&name)?;
@@ -62,6 +62,9 @@ impl Make<'_, '_> {
             self.rules.targets.get(name).cloned().unwrap_or_default();
         if rules.is_empty() {
             self.build_possible_matches(name)?;
+        }
+        if rules.is_empty() && self.searches_directories() && self.exists(name) != Truth::Yes {
+            self.build_possible_matches(&data("a directory of VPATH").then("/").then(name))?;
         }
         self.plan.spend(self.rules.pattern_variables.len())?;
         let mut by_pattern = self.rules.pattern_variables.clone();
@@ -128,6 +131,10 @@ impl Make<'_, '_> {
             .try_for_each(|other| self.given(are_equal(name, other), |make| make.build(other)))
     }
 
+    fn searches_directories(&self) -> bool {
+        self.rules.searches_elsewhere || self.variables.contains_key("VPATH")
+    }
+
     /// The pattern rule that make picks for `name`, and those that it may pick instead.
     fn implicit_rules(&mut self, name: &Word, depth: usize) -> Known<Vec<Rule>> {
         const MAX_CHAIN_LENGTH: usize = 3;
@@ -142,7 +149,7 @@ impl Make<'_, '_> {
             }
         }
         candidates.sort_by_key(|rule| rule.stem.marked().len());
-        let searches = self.rules.searches_elsewhere || self.variables.contains_key("VPATH");
+        let searches = self.searches_directories();
         let mut chosen: Vec<Rule> = Vec::new();
         'rules: for mut rule in candidates {
             // Only the same rule defined again can displace one that is certain.

@@ -21,20 +21,10 @@ use self::variables::{Origin, Variables};
 use super::disk::file_argument;
 use super::plan::{Plan, Planner, Site};
 use crate::answer::{Cause, Known, Truth};
-use crate::options::{Parsed, Spec};
+use crate::options::Parsed;
 use crate::programs::command_line::split_words;
+use crate::registry::Role;
 use crate::word::Word;
-
-pub(super) const OPTIONS: Spec = Spec::gnu(
-    "-C,--directory= -f,--makefile,--file= -I,--include-dir= -E,--eval= -e,--environment-overrides \
-     -n,--just-print,--recon,--dry-run@dry -q,--question@dry -t,--touch@dry -h,--help@idle \
-     -v,--version@idle -j,--jobs=?@count -l,--max-load,--load-average=?@count -b -m -d --debug=? \
-     -B,--always-make -i,--ignore-errors -k,--keep-going -L,--check-symlink-times \
-     -o,--assume-old,--old-file= -O,--output-sync=? -p,--print-data-base -r,--no-builtin-rules \
-     -R,--no-builtin-variables -s,--quiet,--silent --no-silent -S,--stop,--no-keep-going --trace \
-     -w,--print-directory --no-print-directory -W,--new-file,--assume-new,--what-if= --shuffle=? \
-     --jobserver-style= --jobserver-auth= --warn-undefined-variables",
-);
 
 struct Make<'p, 'a> {
     plan: &'p mut Plan<'a>,
@@ -56,17 +46,18 @@ struct Make<'p, 'a> {
     makes_all: bool,
     /// Only lines that are marked as recursive run.
     is_dry: bool,
-    /// What an inner make inherits, whatever the makefile does to `MAKEFLAGS`.
+    /// What an inner make inherits, even if the makefile replaces `MAKEFLAGS`.
     flags: Word,
 }
 
 pub(super) fn plan(plan: &mut Plan) -> Known<()> {
-    let args = OPTIONS.parse(plan.call.args());
-    if args.has_role("idle") {
+    let options = plan.entry()?.spec();
+    let args = options.parse(plan.call.args());
+    if args.has_role(Role::NoRun) {
         return Ok(());
     }
     let flag_words = inherited_flags(plan);
-    let inherited = OPTIONS.parse(&flag_words);
+    let inherited = options.parse(&flag_words);
     let values = |option| inherited.values(option).chain(args.values(option));
     let has = |option| inherited.has(option) || args.has(option);
     if has("-e") {
@@ -85,7 +76,7 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
         exports_all: false,
         makes_all: has("-B"),
         flags: Word::default(),
-        is_dry: args.has_role("dry") || inherited.has_role("dry"),
+        is_dry: args.has_role(Role::Dry) || inherited.has_role(Role::Dry),
         plan,
     };
     let goals = make.take_operands(&args, &inherited)?;
@@ -129,13 +120,15 @@ impl Make<'_, '_> {
             flags.extend(values.map(|value| Word::from(option).then("=").then(quoted(value))));
         }
         flags.push("--".into());
+        let lacks_count =
+            ["-j", "-l"].iter().any(|option| args.has(option) && args.value(option).is_none());
         let mut goals = Vec::new();
         let assignments = inherited.operands.iter().filter(|word| word.marked().contains('='));
         for &word in assignments.chain(args.operands.iter()) {
             if let Some(assignment) = syntax::assignment(&self.source(word)) {
                 self.assign(&assignment, Origin::CommandLine)?;
                 flags.push(quoted(word));
-            } else if !(args.has_role("count") && is_count(word)) {
+            } else if !(lacks_count && is_count(word)) {
                 goals.push(word.clone());
             }
         }
@@ -145,7 +138,7 @@ impl Make<'_, '_> {
         goals.extend(word.map(|word| Word::unknown(word.holes()[0].source())));
         let flags = Word::join(&flags, " ");
         self.set("MAKEFLAGS", &flags, Origin::File);
-        self.flags = self.plan.plain(&flags);
+        self.flags = flags;
         self.set("MAKECMDGOALS", &Word::join(&goals, " "), Origin::Default);
         Ok(goals)
     }

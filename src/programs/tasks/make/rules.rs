@@ -108,7 +108,7 @@ impl Make<'_, '_> {
         let expanded = self.expand(text)?.replace("|", &" | ".into());
         let mut names = Vec::new();
         for word in self.words(&expanded)? {
-            let name = file_name(&word).replace("\\:", &":".into());
+            let name = self.file_name(&word).replace("\\:", &":".into());
             let is_glob = name.marked().contains(['*', '?']) && !name.marked().contains('$');
             match is_glob.then(|| self.wildcard(&name)) {
                 Some(Ok(paths)) if !paths.is("") => names.extend(self.words(&paths)?),
@@ -116,6 +116,15 @@ impl Make<'_, '_> {
             }
         }
         Ok(names)
+    }
+
+    /// `name` with `~` expanded, and without any leading `./`.
+    pub fn file_name(&self, name: &Word) -> Word {
+        let mut rest = name.marked();
+        while let Some(after) = rest.strip_prefix("./").filter(|after| !after.is_empty()) {
+            rest = after.trim_start_matches('/');
+        }
+        self.plan.call.expand_home(name.slice(name.marked().len() - rest.len()..))
     }
 
     /// Records `targets: rest`, and returns the recipe that the next lines belong to.
@@ -143,6 +152,7 @@ impl Make<'_, '_> {
         for target in targets {
             self.plan.spend(16 * rule.prerequisites.len())?;
             match (&pattern, target.marked()) {
+                (_, ".PHONY") if !is_certain => {}
                 (_, ".PHONY") => self.rules.phony.extend(rule.prerequisites.iter().cloned()),
                 (_, ".EXPORT_ALL_VARIABLES") => self.exports_all = true,
                 (None, name) if name.contains('%') => {
@@ -167,7 +177,7 @@ impl Make<'_, '_> {
         if assignment.operator == Operator::Simple {
             assignment.value = self.expand_now(&assignment.value)?;
         }
-        assignment.is_uncertain = self.undecided > 0;
+        assignment.is_uncertain |= self.undecided > 0;
         for target in targets {
             self.plan.spend(assignment.value.len())?;
             if target.marked().contains('%') {
@@ -197,11 +207,6 @@ impl Make<'_, '_> {
         }
         Ok(())
     }
-}
-
-/// `name` without a leading `./`.
-pub(super) fn file_name(name: &Word) -> Word {
-    name.strip_prefix("./").filter(|rest| !rest.is("")).unwrap_or_else(|| name.clone())
 }
 
 /// The pattern that an old-style rule stands for: `.c.o:` is `%.o: %.c`, and `.sh:` is `%: %.sh`.

@@ -8,7 +8,7 @@ pub(super) struct Assignment {
     pub value: String,
     pub overrides: bool,
     pub exports: bool,
-    /// It stands under a condition that is not decided, and takes effect later.
+    /// The old value may still count: it is `private`, or a target's under an undecided condition.
     pub is_uncertain: bool,
 }
 
@@ -107,7 +107,7 @@ pub(super) fn modifiers(mut line: &str) -> (Assignment, &str) {
             (_, rest) if rest.is_empty() || rest.starts_with(['=', ':', '?', '+', '!']) => break,
             ("override", _) => assignment.overrides = true,
             ("export", _) => assignment.exports = true,
-            ("private", _) => {}
+            ("private", _) => assignment.is_uncertain = true,
             _ => break,
         }
         line = keyword(line).1;

@@ -23,6 +23,8 @@ pub(super) struct Variable {
     pub is_exported: Option<bool>,
     /// Only some arms of a condition set it.
     pub may_be_unset: bool,
+    /// Only some arms of a condition set it with `override`.
+    pub may_be_overridden: bool,
 }
 
 /// An assignment has no effect on a variable of a later origin.
@@ -173,11 +175,14 @@ impl Make<'_, '_> {
             _ => (value.clone(), false),
         };
         self.plan.spend(text.len())?;
+        let is_exported = old.is_exported.or((origin == Origin::CommandLine).then_some(true));
+        let new =
+            Variable { text: text.into(), is_simple, origin, is_exported, ..Variable::default() };
         if origin >= old.origin {
-            let is_exported = old.is_exported.or((origin == Origin::CommandLine).then_some(true));
-            let variable =
-                Variable { text: text.into(), is_simple, origin, is_exported, may_be_unset: false };
-            self.variables.insert(name.into(), variable);
+            self.variables.insert(name.into(), new);
+        } else if old.may_be_overridden {
+            let text = self.choice("", &old.text, &new.text).into();
+            self.variables.insert(name.into(), Variable { text, may_be_unset: false, ..old });
         }
         if assignment.exports {
             self.export(name, true);
@@ -227,6 +232,9 @@ impl Make<'_, '_> {
                 origin: own.origin.max(theirs.origin),
                 is_exported: own.is_exported.max(theirs.is_exported),
                 may_be_unset: [&own, &theirs].iter().any(|one| one.may_be_unset || is_unset(one)),
+                may_be_overridden: own.may_be_overridden
+                    || theirs.may_be_overridden
+                    || (own.origin == Origin::Override) != (theirs.origin == Origin::Override),
             };
             self.variables.insert(name, joined);
         }
@@ -255,7 +263,10 @@ impl Make<'_, '_> {
                 }
             }
         }
-        changes.push(EnvChange::Set("MAKEFLAGS".into(), self.flags.clone()));
+        let own = self.expand("$(MAKEFLAGS)")?;
+        let added = own.strip_prefix(self.flags.marked()).unwrap_or(own);
+        let flags = self.plan.plain(&self.flags.then(" ").then(added));
+        changes.push(EnvChange::Set("MAKEFLAGS".into(), flags));
         Ok(changes)
     }
 }

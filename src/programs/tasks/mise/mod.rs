@@ -14,19 +14,11 @@ use super::plan::{Plan, Planner, Site};
 use super::script::with_arguments;
 use crate::answer::{Cause, Known, Truth};
 use crate::names::is_among;
-use crate::options::Spec;
 use crate::programs::command_line::split_words;
 use crate::programs::paths::parent;
 use crate::programs::{Code, EnvChange, Shell};
+use crate::registry::Role;
 use crate::word::Word;
-
-pub(super) const OPTIONS: Spec = Spec::pflag(
-    "-C,--cd= -E,--env= -j,--jobs= -o,--output= -s,--shell= -t,--task,--tool= --timeout= \
-     --log-level= --allow-env= --allow-net= --allow-read= --allow-write= -n,--dry-run@idle \
-     -h,--help@idle -V,--version@idle --no-config@idle --skip-deps -c,--continue-on-error -f,--force \
-     -q,--quiet -r,--raw -S,--silent -v,--verbose -y,--yes --locked --no-env --no-hooks --no-cache \
-     -w,--watch= -g,--glob=",
-);
 
 /// The commands that run no task. Any other word is a task's name.
 const COMMANDS: &str = "activate alias b backends bin-paths cache cfg completion config current \
@@ -42,7 +34,9 @@ struct Mise<'p, 'a> {
 }
 
 pub(super) fn plan(plan: &mut Plan) -> Known<()> {
-    let (spec, words) = (OPTIONS.stop_at_operand(), plan.call.args());
+    let mise = plan.entry()?;
+    let (spec, words) =
+        (mise.subcommand("run").unwrap_or(mise).spec().stop_at_operand(), plan.call.args());
     let mut args = spec.parse(words);
     let length = match args.operands.iter().take(2).map(|word| word.marked()).collect::<Vec<_>>()[..]
     {
@@ -55,7 +49,7 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     let more = spec.parse(rest);
     let rest = &rest[rest.len() - more.operands.len()..];
     args.options.extend(more.options);
-    if args.has_role("idle") {
+    if args.has_role(Role::NoRun) {
         return Ok(());
     }
     let start = plan.directory(args.value("--cd"))?;

@@ -7,7 +7,6 @@ use toml::Value;
 use super::config::{Level, Task};
 use crate::answer::Known;
 use crate::programs::tasks::plan::{Plan, Planner, Site};
-use crate::programs::tasks::values::data;
 use crate::word::{Word, WordBuilder};
 
 pub(super) struct Template<'t> {
@@ -22,13 +21,18 @@ impl Template<'_> {
         // For each open `if`, the text before it and its finished arms.
         let mut open: Vec<(WordBuilder, Vec<Word>)> = Vec::new();
         let mut text = WordBuilder::default();
-        let opens = |pair: &[u8]| matches!(pair, b"{{" | b"{%");
+        let has_comment = rest.contains("#}");
+        let opens = |pair: &[u8]| matches!(pair, b"{{" | b"{%") || pair == b"{#" && has_comment;
         while let Some(at) = rest.as_bytes().windows(2).position(opens) {
             let is_value = rest[at..].starts_with("{{");
-            let end = if is_value { "}}" } else { "%}" };
-            let Some((tag, after)) = rest[at + 2..].split_once(end) else { break };
+            let end =
+                if is_value { "}}".to_owned() } else { format!("{}}}", &rest[at + 1..at + 2]) };
+            let Some((tag, after)) = rest[at + 2..].split_once(&end) else { break };
             text.push_str(if tag.starts_with('-') { rest[..at].trim_end() } else { &rest[..at] });
             rest = if tag.ends_with('-') { after.trim_start() } else { after };
+            if end == "#}" {
+                continue;
+            }
             let tag = tag.trim_matches('-').trim();
             let value = self.expression(tag, plan)?;
             plan.spend(value.marked().len())?;
@@ -78,7 +82,9 @@ impl Template<'_> {
             }
             _ => None,
         };
-        Ok(value.unwrap_or_else(|| data(&format!("{{{{{tag}}}}}"))))
+        // In a template, `|` only applies a filter.
+        let texts = [tag.replace('|', " ").into()];
+        Ok(value.unwrap_or_else(|| plan.computed_from(&format!("{{{{{tag}}}}}"), &texts)))
     }
 }
 
