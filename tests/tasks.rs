@@ -23,7 +23,9 @@ fn check(runners: &[&str], cases: &str) {
             let problem = format!("{runner} is not on PATH (see .ci/install-runners)");
             assert!(std::env::var_os("CI").is_none(), "{problem}");
             // Unlike `eprintln!`, this is shown although the test passes.
-            return writeln!(std::io::stderr(), "skipped: {problem}").unwrap();
+            return std::io::stderr()
+                .write_all(format!("skipped: {problem}\n").as_bytes())
+                .unwrap();
         }
     }
     let log = fixture.root().join("said");

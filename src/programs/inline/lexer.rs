@@ -22,7 +22,7 @@ pub(super) struct Lexed {
     pub inner: Vec<String>,
 }
 
-/// `None` if a literal has no end, which shows that this reading is not the interpreter's.
+/// `None` if a literal has no end, which shows that the interpreter splits the code differently.
 pub(super) fn lex(code: &str, family: Family) -> Option<Lexed> {
     let mut lexer = Lexer { family, rest: code, lexed: Lexed::default() };
     while let Some(c) = lexer.rest.chars().next() {

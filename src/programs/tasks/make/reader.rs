@@ -228,9 +228,16 @@ impl Make<'_, '_> {
     }
 
     pub fn include(&mut self, names: &Word) -> Known<()> {
-        for name in self.words(names)? {
-            // A compiler's lists of headers hold no recipes.
-            if [".d", ".dep", ".Po", ".Plo"].iter().any(|suffix| name.suffix().ends_with(suffix)) {
+        const MAX_DEPENDENCY_FILES: usize = 8;
+        let names = self.words(names)?;
+        let is_many = names.len() > MAX_DEPENDENCY_FILES;
+        for name in names {
+            // A compiler's lists of headers hold no recipes, and a project may have hundreds.
+            let lists_headers =
+                [".d", ".dep", ".Po", ".Plo"].iter().any(|end| name.suffix().ends_with(end));
+            if lists_headers
+                && (is_many || self.exists(&name) == Truth::No || name.known().is_none())
+            {
                 continue;
             }
             if name.marked().contains(['*', '?', '[']) {
