@@ -164,18 +164,7 @@ impl Word {
 
     /// A word that is one [`HoleKind::Value`]. `source` says what it stands for.
     pub(crate) fn hole(source: &str, shape: Shape) -> Word {
-        // Until every caller names its kind.
-        let kind = match source {
-            "*" => HoleKind::Wildcard,
-            "$(mktemp)" => HoleKind::Unique,
-            "$(date)" if shape == Shape::Number => HoleKind::Padded,
-            "a name in the archive"
-            | "a name in the patch"
-            | "a name that the server gives"
-            | "a downloaded file" => HoleKind::Member,
-            _ => HoleKind::Value,
-        };
-        Word::hole_of(kind, source, shape)
+        Word::hole_of(HoleKind::Value, source, shape)
     }
 
     /// A word that is one hole of this `kind`. `source` is only a label for messages.

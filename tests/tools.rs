@@ -51,7 +51,7 @@ const FILE_COMMANDS: &str = r#"
     sed -i.bak s/a/x/ a
     sed -n -e 'w e/out' -e 'r b' a
     sed 's/a/b/w c' a
-    awk -v x=a '{ print > "b" }' y=c a
+    awk -v x=1 '{ print > "b" }' y=c a
     awk 'BEGIN { getline x < "a" }'
     perl -pi -e s/a/x/ a
     perl -ne print a b

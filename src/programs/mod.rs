@@ -157,7 +157,11 @@ pub(crate) fn has_effect_of(
 pub(crate) fn unexplained_words(call: &Call) -> Vec<&Word> {
     let Some(name) = call.program() else { return Vec::new() };
     match entries(name, call.context()).next() {
-        _ if git::is_listed(name) || gh::is_listed(name) => Vec::new(),
+        _ if git::is_listed(name) => Vec::new(),
+        Some(entry) if gh::is_listed(name) => {
+            let invocation = Invocation::read(entry, call.args());
+            invocation.unlisted_subcommand.map(|_| invocation.unexplained()).unwrap_or_default()
+        }
         Some(entry) => Invocation::read(entry, call.args()).unexplained(),
         None => call.args().iter().collect(),
     }

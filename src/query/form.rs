@@ -98,14 +98,18 @@ impl Form {
         let call = joined.as_ref().unwrap_or(call);
         let test = |call: &Call| {
             let found = read(call, !self.subcommand.is_empty());
-            // Taking an operand for a value cannot make a match, so only the subcommand matters.
+            let truth = self.test_reading(call, &found);
+            // Taking an operand for a value makes no match, unless the options ended at it.
             let decides = |unsure: &Unsure| {
                 let next = &call.args()[unsure.index() + 1];
-                !found.args.operands.iter().any(|&operand| std::ptr::eq(operand, next))
+                match found.args.operands.iter().position(|&it| std::ptr::eq(it, next)) {
+                    Some(at) => at == 0 && self.has_details && truth == Truth::No,
+                    None => !self.subcommand.is_empty(),
+                }
             };
-            let may_differ = !found.has_spec && !self.subcommand.is_empty();
-            let unsure = unsure(call, &found).take(if may_differ { 4 } else { 0 }).filter(decides);
-            (self.test_reading(call, &found), unsure.collect())
+            let unsure = unsure(call, &found).take(if found.has_spec { 0 } else { 4 });
+            let unsure = unsure.filter(decides).collect();
+            (truth, unsure)
         };
         let (mut truth, unsure) = test(call);
         let has_read_all = readings::each_other(call.args(), unsure, |reading| {

@@ -4,7 +4,7 @@
 //! all text is in one string, and the records hold offsets into it. The tree of subcommands is
 //! flat: each way to write a command, such as `docker rm`, is a [`Name`] that leads to a [`Record`].
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use super::schema::{Program, with_roles};
 use super::vocabulary::{Handler, Role, Runs, Trait};
@@ -60,8 +60,8 @@ pub(crate) struct Table {
     pub names: Vec<Name>,
     /// Names that were given twice, where the first counts, and names that lead nowhere.
     pub problems: Vec<String>,
-    places: HashMap<String, usize>,
-    stored: HashMap<String, Text>,
+    places: BTreeMap<String, usize>,
+    stored: BTreeMap<String, Text>,
 }
 
 /// Gives the options of a program or subcommand that is in another table.
@@ -244,7 +244,7 @@ impl Table {
     /// Adds the beginnings of subcommands, where their program takes those. The first one wins.
     fn add_short_names(&mut self) {
         for name in self.names.clone() {
-            let path = name.path.of(&self.text).to_owned();
+            let path = name.key.of(&self.text).to_owned();
             let Some((parent, _)) = path.rsplit_once(' ') else { continue };
             let traits =
                 self.find(parent).map_or(0, |it| self.records[usize::from(it.record)].traits);
@@ -262,7 +262,7 @@ impl Table {
     fn note_abilities(&mut self) {
         let Table { text, records, names, .. } = self;
         let root = |name: &Name| name.path.of(text).split(' ').next().unwrap_or("");
-        let mut abilities: HashMap<&str, (bool, bool)> = HashMap::new();
+        let mut abilities: BTreeMap<&str, (bool, bool)> = BTreeMap::new();
         for name in names.iter() {
             let record = &records[usize::from(name.record)];
             let options =

@@ -43,9 +43,9 @@ pub enum Trait {
     Interleaves,
     /// Options may be anywhere before `--`, even among the command's words.
     Permutes,
-    /// The entry lists every option.
+    /// The entry lists every option, and gives a role to those that name files.
     AllOptions,
-    /// The entry lists every option that takes a value, and gives a role to those that name files.
+    /// The entry lists every option that takes a value.
     AllValues,
     /// It opens no file that its words name, like `echo` and `ls`.
     NoFiles,

@@ -6,7 +6,7 @@ use crate::programs::effect::{Access, Effect};
 use crate::programs::git::Unsettled;
 use crate::programs::paths::inside;
 use crate::registry::Role;
-use crate::word::{Shape, Word};
+use crate::word::{HoleKind, Shape, Word};
 
 pub(crate) fn may_change_state(call: &Call) -> bool {
     let mut may_change = false;
@@ -89,7 +89,7 @@ pub(crate) fn effects(call: &Call, effects: &mut Vec<Effect>) {
 
     if gh.last_word().is("download") && !args.has("--output") {
         let directory = call.path(&values(Role::Into).next_back().unwrap_or_else(|| ".".into()));
-        let name = Word::unknown("a downloaded file");
+        let name = Word::hole_of(HoleKind::Member, "a downloaded file", Shape::Text);
         effects.push(Effect::new(Access::Write, inside(&directory, &name)));
     }
     if let Some(directory) = gh.clone_directory() {

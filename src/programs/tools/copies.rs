@@ -11,9 +11,7 @@ use crate::registry::{Handler, Role};
 use crate::word::Word;
 
 impl Files<'_> {
-    /// Besides the common roles: `into` names the directory, `onto` and `replace` say that the last
-    /// operand is not to be entered, `link` and `symbolic` make links, `parents` keeps the sources'
-    /// directories, `remove` removes the sources, and `mirror` removes what they lack.
+    /// Adds the effects of copying, moving or linking the operands. `docs/programs.md` has the roles.
     pub(super) fn place(&mut self, kind: Handler, args: &Invocation) {
         let here = Word::from(".");
         let (destination, sources) = match (args.role_value(Role::Into), args.operands.split_last())

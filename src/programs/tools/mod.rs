@@ -96,10 +96,10 @@ pub(super) fn effects(program: Entry, call: &Call) -> Vec<Effect> {
     };
     let words = shorthands::spell_out(program, call);
     let (mut all, unsure, is_trusted) = of_reading(&words);
-    let mut others = HashSet::new();
-    let plain: HashSet<_> =
-        if unsure.is_empty() { HashSet::new() } else { all.iter().cloned().collect() };
-    let count = all.len();
+    if unsure.is_empty() {
+        return all;
+    }
+    let (mut seen, count): (HashSet<_>, _) = (all.iter().cloned().collect(), all.len());
     readings::each_other(&words, unsure, |reading| {
         let (found, unsure, _) = of_reading(&reading.args);
         let doubt = Some(reading.reason.clone());
@@ -107,7 +107,7 @@ pub(super) fn effects(program: Entry, call: &Call) -> Vec<Effect> {
         for effect in all[..count].iter_mut().filter(|it| !is_trusted && !same.contains(&**it)) {
             effect.doubt.clone_from(&doubt);
         }
-        let new = found.iter().filter(|&it| !plain.contains(it) && others.insert(it.clone()));
+        let new = found.iter().filter(|&it| seen.insert(it.clone()));
         all.extend(new.map(|effect| Effect { doubt: doubt.clone(), ..effect.clone() }));
         unsure
     });

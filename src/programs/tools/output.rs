@@ -9,7 +9,7 @@ use crate::programs::find;
 use crate::programs::invocation::Invocation;
 use crate::programs::paths::{inside, last_segment, some_of_listing};
 use crate::registry::{Entry, Handler, Role};
-use crate::word::{Shape, Word, WordBuilder};
+use crate::word::{HoleKind, Shape, Word, WordBuilder};
 
 /// All that `call` prints when it succeeds, if anything is known about it.
 pub(crate) fn output(program: Entry, call: &Call, surroundings: &dyn Surroundings) -> Option<Word> {
@@ -197,9 +197,10 @@ pub(super) fn temporary(args: &Invocation, call: &Call) -> Word {
     let template = args.operands.first().map_or("tmp.XXXXXXXXXX".into(), |&word| word.clone());
     let end = template.marked().rfind("XXX").map_or(template.marked().len(), |at| at + 3);
     let start = template.marked()[..end].trim_end_matches('X').len();
-    let name = (template.slice(..start).then(Word::hole("$(mktemp)", Shape::Name)))
-        .then(template.slice(end..))
-        .then(args.value("--suffix").cloned().unwrap_or_default());
+    let name =
+        (template.slice(..start).then(Word::hole_of(HoleKind::Unique, "$(mktemp)", Shape::Name)))
+            .then(template.slice(end..))
+            .then(args.value("--suffix").cloned().unwrap_or_default());
     let chosen = args.value("-p").or(args.value("--tmpdir")).cloned();
     let usual = || call.env.get("TMPDIR").filter(|path| !path.is("")).unwrap_or("/tmp".into());
     match chosen {
@@ -218,7 +219,9 @@ fn date(format: &str) -> Word {
     text.push_str(parts.next().unwrap_or(""));
     for part in parts {
         match part.strip_prefix(|c| "YymdHMSsNjuUVwWCGgI".contains(c)) {
-            Some(rest) => text.push(&Word::hole("$(date)", Shape::Number).then(rest)),
+            Some(rest) => {
+                text.push(&Word::hole_of(HoleKind::Padded, "$(date)", Shape::Number).then(rest))
+            }
             None => text.push(&Word::unknown("$(date)")),
         }
     }

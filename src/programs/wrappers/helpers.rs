@@ -8,8 +8,8 @@ use crate::registry::Role;
 use crate::word::Word;
 
 pub(super) fn launches(name: &str, invocation: &Invocation) -> Vec<Launch> {
-    let mut launches = Vec::new();
-    for given in invocation.options.iter().filter(|_| !invocation.has_role(Role::Help)) {
+    let (mut launches, only_helps) = (Vec::new(), invocation.only_helps());
+    for given in invocation.options.iter().filter(|_| !only_helps) {
         let (Some(value), Some(roles)) = (&given.value, given.definition.role()) else { continue };
         let setting =
             given.definition.has_role(Role::Setting.name()).then(|| setting(invocation, value));
