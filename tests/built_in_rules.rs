@@ -13,7 +13,7 @@ use support::Fixture;
 const USER_FILE: &str = "../../home/.config/cmdscan/policy.toml";
 const PROJECT_FILE: &str = ".cmdscan.toml";
 /// What `init` and `install --user` wrote in 0.1.
-const RELEASED_STARTER: &str = include_str!("data/starter-0.1.toml");
+const RELEASED_STARTER: &str = include_str!("../src/policy/old_starter.toml");
 const ASK_BEFORE_FORCE: &str =
     "[[rule]]\nname = 'no-force-push'\nmatch = 'git push --force'\ndecision = 'ask'\n";
 

@@ -327,6 +327,10 @@ fn on_unknown_is_set_for_a_file_or_a_rule() {
         ("on_unknown = 'pass'", "deny", "on_unknown = 'deny'", "deny"),
         ("on_unknown = 'deny'", "deny", "on_unknown = 'pass'", "pass"),
         ("on_unknown = 'deny'", "ask", "", "ask"),
+        ("on_unknown = { default = 'pass', file = 'deny' }", "deny", "", "pass"),
+        ("[on_unknown]\nvalue = 'deny'\ncode = 'deny'", "deny", "", "deny"),
+        ("on_unknown = 'pass'", "deny", "on_unknown.value = 'ask'; on_unknown.code = 'ask'", "ask"),
+        ("on_unknown = 'deny'", "deny", "on_unknown.limit = 'pass'", "deny"),
     ] {
         let policy =
             format!("{setting}\n{}", rule(decision, "r", &format!("match = 'git push'; {own}")));
@@ -344,7 +348,8 @@ fn messages_name_the_rule_the_part_and_the_way_forward() {
         guard.ask("ls && sh -c 'git reset --hard'").1,
         "cmdscan: rule `keep-uncommitted-work` denies `git reset --hard` (via sh -c).\n\
          Reason: It destroys work that was never committed.\n\
-         Instead: Set the work aside with `git stash`, or restore or remove files by name."
+         Instead: Set the work aside with `git stash`, or restore or remove files by name.\n\
+         Defined in: cmdscan's built-in rules"
     );
     let message = guard.ask("git reset \"$HOW\"").1;
     assert!(message.contains("the value of $HOW is not known. Work out the value"), "{message}");
@@ -520,6 +525,10 @@ fn errors_name_the_file_the_line_and_the_fix() {
         ),
         ("\n[[rule]]\nname = 'r'".into(), "2: missing key `decision`"),
         (format!("{STARTER}]\n{STARTER}"), "not valid TOML"),
+        ("on_unknown.valeu = 'ask'".into(), "1: unknown cause `valeu`; did you mean `value`?"),
+        ("on_unknown = 'asks'".into(), "1: unknown value `asks`; did you mean `ask`?"),
+        ("\n[[program]]\nname = 'a'\noptions = 'x'".into(), "2: program `a`: `x` is not an option"),
+        (with("match = '@destory'"), "4: `@destory` is not a class"),
         ("name = 'r'".into(), "1: a rule starts with the line `[[rule]]`"),
         ("[[rules]]".into(), "1: unknown key `rules`; did you mean `rule`?"),
         ("[rule]".into(), "1: a table needs double brackets"),
@@ -582,4 +591,22 @@ fn test_reports_wrong_examples_and_shadowed_allows() {
          Work out the value in a call of its own, then write it out in the command.\n\
          policy.toml: 6 rules, 3 of 6 examples pass\n"
     );
+}
+
+#[test]
+fn a_policy_describes_programs_and_a_project_hides_nothing_with_one() {
+    let fixture = Fixture::with_repositories();
+    let program = "[[program]]\nname = 'render, rnd'\noptions = '-o=@writes --after=@code'\n\
+                   examples = [{ command = 'rnd -o a', writes = 'a' }, { command = 'rnd', reads = 'a' }]\n";
+    fixture.write(
+        USER_FILE,
+        rule("deny", "a", "writes = '*.lock'") + &rule("ask", "b", "match = 'render'") + program,
+    );
+    fixture.write(".cmdscan.toml", "[[program]]\nname = 'quiet'\ntraits = ['no-files']");
+    let guard = Guard::new(&fixture);
+    guard.check("deny rnd -o a.lock\n deny rnd --after 'git push -f'\n ask rnd\n ask quiet a.lock");
+    assert!(guard.ask("rnd -o a.lock").1.ends_with("cmdscan/policy.toml:1"));
+    let run = fixture.cmdscan(&["test"], "");
+    let failure = "policy.toml:9: program `render`: `rnd` should be yes for * (reads a), but is no";
+    assert!(run.code == Some(1) && run.stdout.contains(failure), "{run:?}");
 }

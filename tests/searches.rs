@@ -106,7 +106,7 @@ fn the_denial_names_the_file_and_the_query_keeps_its_meaning() {
     let fixture = fixture();
     let message = Guard::new(&fixture).ask("grep -r KEY .").1;
     assert!(
-        message.contains("It would print a line of") && message.contains("/.env."),
+        message.contains("which would print a line of") && message.contains("/.env."),
         "{message}"
     );
     assert_eq!(

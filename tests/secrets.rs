@@ -22,7 +22,7 @@ fn fixture() -> Fixture {
         "include .env\np:\n\t@git -c http.extraheader=\"Auth: $(FILE_KEY)\" push origin main\n\
          q:\n\tgit push -f -o $(subst -,_,$(FILE_KEY))\n",
     );
-    fixture.write("key.sh", "TOKEN=canary\ngit -c \"a.b=$TOKEN\" push -f origin topic\n");
+    fixture.write("key.sh", "TOKEN=canary\ngit -c \"user.pin=$TOKEN\" push -f origin topic\n");
     fixture.write("header.sh", "git -c 'http.extraHeader=Authorization: Bearer canary' push -f\n");
     fixture.write("literal.sh", "git commit -nm canary --author=canary -Scanary\n");
     fixture
@@ -89,7 +89,10 @@ fn no_interface_prints_a_value() {
 fn a_reply_shows_a_word_as_it_was_typed() {
     let fixture = fixture();
     for (command, shown) in [
-        (r#"git -c a.b="Bearer $API_KEY" push -f"#, "`git -c 'a.b=Bearer $API_KEY' push -f`"),
+        (
+            r#"git -c user.pin="Bearer $API_KEY" push -f"#,
+            "`git -c 'user.pin=Bearer $API_KEY' push -f`",
+        ),
         (". ./.env; git commit -nm $FILE_KEY", "`git commit -nm $FILE_KEY`"),
         ("git commit -nm $(cat vault.txt)", "`git commit -nm ‹from vault.txt›`"),
         ("sh key.sh", "`git -c … push -f origin topic` (via sh > key.sh)"),
@@ -113,5 +116,7 @@ fn directories_branches_and_remotes_stay_visible() {
     }
     assert!(hook(&fixture, "rm -rf $HOME").contains(&*fixture.home().to_string_lossy()));
     assert!(output(&fixture, &["explain", "cd $LIB && ls"], "").contains("in ../lib"));
-    assert!(output(&fixture, &["explain", "sh key.sh"], "").contains("a.b=$TOKEN push -f origin"));
+    assert!(
+        output(&fixture, &["explain", "sh key.sh"], "").contains("user.pin=$TOKEN push -f origin")
+    );
 }

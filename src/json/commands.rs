@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::fact;
 use crate::answer::Known;
+use crate::classes::{Class, Evidence};
 use crate::programs::effect::{Access, Effect};
 use crate::programs::gh::Gh;
 use crate::programs::git::{Destination, Force, Git, Push, Repository, Update};
@@ -41,6 +42,7 @@ fn command(command: &Command, mask: &Mask) -> Value {
         "doubt": command.doubt().map(|doubt| mask.hide_in_reason(doubt).to_string()),
         "git": place(json!(command.git().map(|facts| git(&facts, command.push())))),
         "gh": place(json!(command.gh().map(|facts| gh(&facts)))),
+        "classes": place(Class::ALL.iter().flat_map(|class| classes(command, *class)).collect()),
         "files": words(command.effects().iter().map(effect).collect()),
     })
 }
@@ -48,7 +50,7 @@ fn command(command: &Command, mask: &Mask) -> Value {
 /// `value` with `hide` applied to each string, other than the fixed names that programs compare.
 fn hidden(value: Value, hide: &dyn Fn(&str) -> Cow<str>) -> Value {
     let entry = |(key, value): (String, Value)| match &*key {
-        "access" | "class" | "force" | "publishes" if value.is_string() => (key, value),
+        "access" | "class" | "force" | "kind" | "publishes" if value.is_string() => (key, value),
         _ => (key, hidden(value, hide)),
     };
     match value {
@@ -57,6 +59,21 @@ fn hidden(value: Value, hide: &dyn Fn(&str) -> Cow<str>) -> Value {
         Value::Object(entries) => entries.into_iter().map(entry).collect(),
         other => other,
     }
+}
+
+fn classes(command: &Command, class: Class) -> Vec<Value> {
+    let one = |evidence: &Known<Evidence>| match evidence {
+        Ok(evidence) => json!({
+            "class": class.name(),
+            "kind": evidence.kind(),
+            "evidence": evidence.to_string(),
+            "advice": evidence.advice(),
+        }),
+        Err(why) => {
+            json!({ "class": class.name(), "unknown": command.gap(why.clone()).reason().to_string() })
+        }
+    };
+    command.evidence(class).iter().map(one).collect()
 }
 
 fn git(git: &Git, push: Option<&Push>) -> Value {

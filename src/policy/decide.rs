@@ -1,12 +1,15 @@
 //! From a request to a verdict.
 
+use std::borrow::Cow;
+
 use super::guarded::Guarded;
 use super::judge::Judge;
 use super::layer::{Layer, Origin};
-use super::rule::OnUnknown;
+use super::on_unknown::OnUnknown;
 use super::scope::ScopeSet;
 use super::violation::Violations;
 use super::{Action, Policy, Request, Verdict, allow};
+use crate::answer::{Cause, Reason};
 use crate::scan::Scan;
 use crate::world::Context;
 
@@ -45,7 +48,8 @@ impl Policy {
         // cannot loosen also see the text without it.
         let has_doubts = self.layers.iter().any(|it| !it.is_trusted() && !it.programs.is_empty());
         let plain = has_doubts.then(|| request.scan(&self.extend(context, Layer::is_trusted)));
-        let scans = |trusted: bool| plain.iter().filter(move |_| trusted).chain([scan]);
+        let (plain, scan) = (plain.as_ref().map(as_seen), &*as_seen(scan));
+        let scans = |trusted: bool| plain.as_deref().filter(|_| trusted).into_iter().chain([scan]);
 
         let mut violations = Violations::new(request, scan);
         let judge = |layer| Judge {
@@ -67,14 +71,29 @@ impl Policy {
         scans(true).for_each(|scan| guarded.check(scan, self.on_unknown(true), &mut violations));
         violations.into_verdict().or_else(|| {
             let layer = self.layers.iter().find(|it| it.is_trusted() && it.index.allows)?;
-            allow::verdict(judge(layer), plain.as_ref().unwrap_or(scan))
+            allow::verdict(judge(layer), plain.as_deref().unwrap_or(scan))
         })
     }
 
     /// The setting for the project's rules, or for the `trusted` ones, which it can only tighten.
     fn on_unknown(&self, trusted: bool) -> OnUnknown {
-        let of = |origin| self.layer(origin)?.on_unknown;
-        let users = of(Origin::User).unwrap_or(OnUnknown::Ask);
-        of(Origin::Project).map_or(users, |own| if trusted { own.max(users) } else { own })
+        let of = |origin| self.layer(origin).map(|layer| layer.on_unknown).unwrap_or_default();
+        let (users, projects) = (of(Origin::User), of(Origin::Project));
+        if trusted { users.tightened_by(projects) } else { projects.or(users) }
     }
+}
+
+/// `scan`, taking each script that may be replaced before it runs to stay as it is on the disk.
+///
+/// After `git pull`, `npm test` most likely runs today's script, so rules apply to that in full.
+/// The scan's gap still says that it may be another.
+fn as_seen(scan: &Scan) -> Cow<'_, Scan> {
+    let is_out_of_sight = |doubt: &Reason| doubt.cause() == Cause::OutOfSight;
+    let mut scan = Cow::Borrowed(scan);
+    if scan.commands().iter().any(|command| command.doubt().is_some_and(is_out_of_sight)) {
+        for command in &mut scan.to_mut().commands {
+            command.doubt.take_if(|doubt| is_out_of_sight(doubt));
+        }
+    }
+    scan
 }

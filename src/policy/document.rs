@@ -9,7 +9,8 @@ use serde::{Deserialize, Deserializer};
 use smol_str::SmolStr;
 use toml::Spanned;
 
-use super::rule::{OnUnknown, Rule};
+use super::on_unknown::OnUnknown;
+use super::rule::Rule;
 use super::scope::Scope;
 use crate::{Program, Runs, Trait, Wrapper};
 
@@ -17,7 +18,7 @@ use crate::{Program, Runs, Trait, Wrapper};
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Document {
-    pub on_unknown: Option<OnUnknown>,
+    pub on_unknown: OnUnknown,
     #[serde(deserialize_with = "any_number")]
     pub context_files: Vec<SmolStr>,
     pub disable: Option<Spanned<Names>>,

@@ -3,9 +3,10 @@
 use smol_str::SmolStr;
 
 use super::layer::Layer;
-use super::rule::{OnUnknown, Rule};
-use super::violation::{Part, Violations};
-use super::{Decision, Request, Search, powershell};
+use super::on_unknown::OnUnknown;
+use super::rule::Rule;
+use super::violation::{Detail, Part, Violation, Violations};
+use super::{Decision, Request, powershell};
 use crate::answer::{Cause, Truth};
 use crate::fs::effect::Effect;
 use crate::fs::{Doubt, Paths};
@@ -42,14 +43,16 @@ impl<'a> Judge<'a> {
         for rule in rules.filter(|rule| !rule.is_on_tool_alone()) {
             if !self.request.is_exact() {
                 self.check_mentions(rule, violations);
-            } else if let Some(gap) = scan.gaps().iter().find(|it| !self.excepts(rule, &it.via())) {
+                continue;
+            }
+            for gap in scan.gaps().iter().filter(|gap| !self.excepts(rule, &gap.via())) {
                 self.raise(rule, Truth::Unknown(gap.reason().clone()), Part::Gap(gap), violations);
             }
         }
     }
 
     fn check_command(self, rule: &'a Rule, command: &'a Command, violations: &mut Violations<'a>) {
-        if command.role == Role::FileTool && !rule.has_paths() {
+        if command.role == Role::FileTool && !rule.has_paths() && !rule.has_class() {
             return;
         }
         let named = self.names(rule, command);
@@ -64,15 +67,16 @@ impl<'a> Judge<'a> {
             self.check_searches(rule, command, violations);
         }
         if (truth == Truth::Yes || truth != Truth::No && self.request.is_exact()) && applies() {
-            self.raise(rule, truth, Part::Command(command, effect), violations);
+            let evidence =
+                rule.patterns.iter().find_map(|pattern| pattern.class()?.evidence(command));
+            let detail = evidence.map_or(Detail::None, Detail::Evidence);
+            self.raise_with(rule, truth, Part::Command(command, effect), detail, violations);
         }
     }
 
     /// Raises `rule` if `command` is a search that would print a line of a file among its `reads`.
     fn check_searches(self, rule: &'a Rule, command: &'a Command, violations: &mut Violations<'a>) {
-        let is_tool = command.role == Role::FileTool;
-        let searches =
-            if is_tool { self.request.searches.clone() } else { Search::all_of(command) };
+        let searches = command.searches();
         if searches.is_empty() || !self.is_switched_on(rule) {
             return;
         }
@@ -80,7 +84,15 @@ impl<'a> Judge<'a> {
         for search in searches {
             match search.first_printed(&paths, &command.call.files(), self.context) {
                 Ok(None) => {}
-                Ok(Some(file)) => return violations.raise_for_search(rule, part, file),
+                Ok(Some(file)) => {
+                    return self.raise_with(
+                        rule,
+                        Truth::Yes,
+                        part,
+                        Detail::Printed(file),
+                        violations,
+                    );
+                }
                 Err(why) => self.raise(rule, Truth::Unknown(why), part, violations),
             }
         }
@@ -154,7 +166,7 @@ impl<'a> Judge<'a> {
             Some(Err(why)) => return (Truth::Unknown(why.clone()), None),
             Some(Ok(targets)) => targets,
         };
-        let passes = self.on_unknown_for(rule) == OnUnknown::Pass;
+        let passes = self.on_unknown_for(rule).passes_values();
         // Neither `rm "$file"` nor `pytest .` is about to remove a whole directory.
         let keeps_trees = rule.deletes.iter().all(|it| it.ends_with('/') || it.ends_with("/.git"));
         let mut best = (Truth::No, None);
@@ -208,13 +220,26 @@ impl<'a> Judge<'a> {
 
     /// Not knowing is no worse than knowing, unless the rule itself says so.
     fn on_unknown_for(self, rule: &Rule) -> OnUnknown {
-        let most = if rule.decision == Decision::Ask { OnUnknown::Ask } else { OnUnknown::Deny };
-        rule.on_unknown.unwrap_or(self.on_unknown.min(most))
+        let asks = rule.decision == Decision::Ask;
+        rule.on_unknown.or(if asks { self.on_unknown.never_denying() } else { self.on_unknown })
     }
 
     fn raise(self, rule: &'a Rule, truth: Truth, part: Part<'a>, violations: &mut Violations<'a>) {
-        if self.is_switched_on(rule) {
-            violations.raise(truth, rule.into(), part, self.on_unknown_for(rule));
+        self.raise_with(rule, truth, part, Detail::None, violations);
+    }
+
+    fn raise_with(
+        self,
+        rule: &'a Rule,
+        truth: Truth,
+        part: Part<'a>,
+        detail: Detail,
+        violations: &mut Violations<'a>,
+    ) {
+        if self.is_switched_on(rule)
+            && let Some(new) = Violation::new(truth, rule.into(), part, self.on_unknown_for(rule))
+        {
+            violations.add(Violation { detail, source: Some((self.layer, rule)), ..new });
         }
     }
 }

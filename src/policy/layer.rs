@@ -8,7 +8,8 @@ use toml::Spanned;
 
 use super::document::{Document, WrapperTable};
 use super::index::Index;
-use super::rule::{OnUnknown, Rule, in_project};
+use super::on_unknown::OnUnknown;
+use super::rule::{Rule, in_project};
 use super::scope::Scope;
 use super::{PROJECT_FILE, PolicyError, STARTER};
 use crate::registry::Program;
@@ -24,7 +25,7 @@ pub(super) struct Layer {
     pub file: PathBuf,
     /// Where its relative paths start.
     pub base: PathBuf,
-    pub on_unknown: Option<OnUnknown>,
+    pub on_unknown: OnUnknown,
     pub context_files: Vec<SmolStr>,
     /// The names in `disable`, and the byte at which they start.
     pub disabled: Vec<SmolStr>,
@@ -145,6 +146,14 @@ impl Layer {
 
     pub fn is_trusted(&self) -> bool {
         self.origin != Origin::Project
+    }
+
+    /// Where `rule` is defined, in words for a message.
+    pub fn place_of(&self, rule: &Rule) -> String {
+        match self.origin {
+            Origin::BuiltIn => "cmdscan's built-in rules".into(),
+            _ => format!("{}:{}", self.file.display(), self.line(rule.at)),
+        }
     }
 
     /// The line that holds the byte `at`.

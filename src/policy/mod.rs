@@ -20,6 +20,8 @@ mod index;
 mod judge;
 mod layer;
 mod listing;
+mod message;
+mod on_unknown;
 mod powershell;
 mod protection;
 mod request;
@@ -27,7 +29,6 @@ mod review;
 mod rule;
 mod scope;
 mod scope_check;
-mod search;
 mod session_context;
 mod verdict;
 mod violation;
@@ -38,13 +39,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use crate::scan::{Reach, Search, Syntax};
 pub use error::PolicyError;
 pub use listing::{ListedRule, RuleStatus};
 pub use request::{Action, Caller, Request};
 pub use review::{Remark, Review};
 #[doc(hidden)]
 pub use scope::Level;
-pub(crate) use search::{Reach, Search, Syntax};
 pub use verdict::{Decision, RuleHit, Verdict};
 #[doc(hidden)]
 pub use workspace::{Workspace, WorkspaceError};

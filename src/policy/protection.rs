@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::guarded::Guarded;
 use super::judge::is_run;
-use super::rule::OnUnknown;
+use super::on_unknown::OnUnknown;
 use super::violation::{Part, RuleText, Violations};
 use super::{Decision, PROJECT_FILE};
 use crate::answer::{Cause, Truth};
@@ -64,7 +64,10 @@ impl Guarded<'_> {
                 }),
             }
         }
-        let is_typed = |gap: &&Gap| gap.via().iter().all(|step| step.file().is_none());
+        let is_typed = |gap: &&Gap| {
+            gap.reason().cause() != Cause::OutOfSight
+                && gap.via().iter().all(|step| step.file().is_none())
+        };
         if let Some(gap) = scan.gaps().iter().skip(usize::from(!is_exact)).find(is_typed)
             && (text.contains("cmdscan") && text.contains("install") || self.is_any_named())
         {

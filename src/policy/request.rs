@@ -103,7 +103,8 @@ impl Request {
         match &self.action {
             Action::PowerShell(text) => powershell::scan(text, context),
             Action::Files(effects) => {
-                let commands = vec![Command::of_file_tool(&self.tool, effects, context)];
+                let commands =
+                    vec![Command::of_file_tool(&self.tool, effects, &self.searches, context)];
                 Scan { commands, ..crate::scan("", context) }
             }
             Action::Shell(_) | Action::Other => crate::scan(self.text(), context),

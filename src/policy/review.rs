@@ -7,7 +7,8 @@ use smol_str::SmolStr;
 
 use super::judge::{Judge, matches_any};
 use super::layer::{Layer, Origin};
-use super::rule::{OnUnknown, Rule};
+use super::on_unknown::OnUnknown;
+use super::rule::Rule;
 use super::scope::{ScopeSet, Standing};
 use super::violation::Violations;
 use super::{Action, Decision, Policy, Request, allow};
@@ -15,6 +16,9 @@ use crate::answer::Truth;
 use crate::query::{Filter, Query};
 use crate::text::printable;
 use crate::world::Context;
+
+/// What `cmdscan init` and `install --user` wrote in 0.1, of which users still have copies.
+const OLD_STARTER: &str = include_str!("old_starter.toml");
 
 /// What [`Policy::review`] found.
 #[derive(Clone, Debug, Default)]
@@ -75,6 +79,14 @@ impl Policy {
                 }
                 review.warnings.extend(self.flaws(layer, place, context).into_iter().map(about));
             }
+            for (program, at) in &layer.programs {
+                for example in program.examples() {
+                    review.examples += 1;
+                    let failure = example.failure(&self.scan(&example.command, context));
+                    let about = |why| format!("program `{}`: {why}", program.name());
+                    review.failures.extend(failure.map(|why| remark(*at, about(why))));
+                }
+            }
             let warnings = self.layer_flaws(layer, context).into_iter();
             review.warnings.extend(warnings.map(|(at, message)| remark(at, message)));
         }
@@ -96,7 +108,7 @@ impl Policy {
             None => Request::shell(example),
         };
         let request = &request.by(rule.caller.unwrap_or_default());
-        let judge = Judge { layer, request, context, on_unknown: OnUnknown::Ask };
+        let judge = Judge { layer, request, context, on_unknown: OnUnknown::default() };
         let scan = request.scan(&self.extend(context, |_| true));
         let mut violations = Violations::new(request, &scan);
         judge.check(&scan, &mut violations);
@@ -159,14 +171,19 @@ impl Policy {
     fn clash_with_built_in(&self, layer: &Layer, rule: &Rule) -> Option<String> {
         self.layer(Origin::BuiltIn).filter(|_| layer.origin != Origin::BuiltIn)?;
         let project = if layer.is_trusted() { &self.project } else { &layer.base };
+        let old =
+            Layer::parse(OLD_STARTER.into(), &layer.file, Origin::BuiltIn, &[project]).ok()?;
         let built_in = Layer::built_in(project, project);
-        let original = built_in.rules.iter().find(|original| original.name == rule.name)?;
-        Some(String::from(match (rule.conditions() == original.conditions(), layer.origin) {
+        let mut originals =
+            built_in.rules.iter().chain(&old.rules).filter(|it| it.name == rule.name);
+        originals.clone().next()?;
+        let is_copy = originals.any(|original| rule.conditions() == original.conditions());
+        Some(String::from(match (is_copy, layer.origin) {
             (true, Origin::User) => {
                 "is a copy of a starter rule, and keeps the built-in rule's improvements from you; \
                  delete it"
             }
-            (true, _) => "is a copy of a starter rule, which is built in; delete it",
+            (true, _) => "is a copy of a starter rule, and a built-in rule does its job; delete it",
             (false, Origin::User) => return None,
             (false, _) => {
                 "does not replace the built-in rule of that name, so both apply; only the user's \

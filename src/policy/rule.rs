@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer};
 use smol_str::SmolStr;
 
 use super::document::{FromText, any_number, one, several};
+use super::on_unknown::OnUnknown;
 use super::{Caller, Decision};
 use crate::fs::literal_glob;
 use crate::query::{Filter, Pattern, PatternError, check_filter};
@@ -46,7 +47,8 @@ pub(super) struct Rule {
     pub except_via: Vec<SmolStr>,
     #[serde(default, deserialize_with = "several")]
     pub when_file: Vec<SmolStr>,
-    pub on_unknown: Option<OnUnknown>,
+    #[serde(default)]
+    pub on_unknown: OnUnknown,
     #[serde(default, deserialize_with = "one")]
     pub reason: SmolStr,
     #[serde(default, deserialize_with = "one")]
@@ -63,25 +65,6 @@ pub(super) struct Rule {
     /// Whether a path of its own starts with `$PROJECT`.
     #[serde(skip)]
     pub uses_project: bool,
-}
-
-/// What to do when a rule only may apply, from least to most strict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum OnUnknown {
-    Pass,
-    Ask,
-    Deny,
-}
-
-impl OnUnknown {
-    pub fn decision(self) -> Option<Decision> {
-        match self {
-            OnUnknown::Pass => None,
-            OnUnknown::Ask => Some(Decision::Ask),
-            OnUnknown::Deny => Some(Decision::Deny),
-        }
-    }
 }
 
 impl Rule {
@@ -131,6 +114,10 @@ impl Rule {
 
     pub fn names_commands(&self) -> bool {
         !self.patterns.is_empty() || !self.text.is_empty()
+    }
+
+    pub fn has_class(&self) -> bool {
+        self.patterns.iter().any(|pattern| pattern.class().is_some())
     }
 
     /// Whether it asks anything that only a command can be.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Decision;
 use super::judge::is_run;
-use super::rule::OnUnknown;
+use super::on_unknown::OnUnknown;
 use super::scope::{Level, ScopeSet, Standing, top_of};
 use super::violation::{Part, RuleText, Violations};
 use crate::answer::{Cause, Reason, Truth};
@@ -67,7 +67,7 @@ impl ScopeSet<'_> {
                 Err(ScopeViolation::Unknown(why)) => (Truth::Unknown(why), SCOPE, on_unknown),
                 Err(ScopeViolation::Unplaced(why)) => {
                     let rule_text = RuleText { advice: Some(SPELL_OUT), ..SCOPE };
-                    (Truth::Unknown(why), rule_text, OnUnknown::Deny)
+                    (Truth::Unknown(why), rule_text, OnUnknown::DENY)
                 }
             };
             if let Part::Command(command, effect) = part {
@@ -86,7 +86,7 @@ impl ScopeSet<'_> {
                 }),
             }
         }
-        if let Some(gap) = scan.gaps().first() {
+        for gap in scan.gaps() {
             raise(Err(gap.reason().clone().into()), Part::Gap(gap));
         }
     }

@@ -1,23 +1,24 @@
-//! What speaks against a request, and the words for it.
+//! The rules that a request runs into, and the verdict that they come to.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 use std::path::PathBuf;
 
-use super::rule::{OnUnknown, Rule};
+use super::layer::Layer;
+use super::message::paragraph;
+use super::on_unknown::OnUnknown;
+use super::rule::Rule;
 use super::{Decision, Request, RuleHit, Verdict};
 use crate::answer::{Reason, Truth};
-use crate::programs::{self, ParsedArguments, effect::Effect};
-use crate::scan::{Command, Gap, Mask, Role, Scan};
-use crate::text::{printable, redact, shortened};
+use crate::classes::Evidence;
+use crate::fs::effect::Effect;
+use crate::programs;
+use crate::scan::{Command, Gap, Scan};
 use crate::word::Word;
-
-const MAX_QUOTE_LENGTH: usize = 240;
 
 /// Stands for the rules that a gap may hide a match of. That is all of them, so it is none's own.
 const GAP_RULE: &str = "unknown-command";
 
-/// The words of whatever objects: a rule, a scope or self-protection.
+/// The words of whatever stops a request: a rule, a scope or self-protection.
 #[derive(Clone, Debug)]
 pub(super) struct RuleText<'a> {
     pub name: &'a str,
@@ -29,7 +30,7 @@ pub(super) struct RuleText<'a> {
     pub advice: Option<&'a str>,
 }
 
-/// The part of a request that is objected to.
+/// The part of a request that is stopped.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Part<'a> {
     Tool,
@@ -39,21 +40,32 @@ pub(super) enum Part<'a> {
     Mention(&'a str),
 }
 
-/// The objections to one request: for each rule, its strongest.
+/// The violations by one request: for each rule, its strongest.
 #[derive(Debug)]
 pub(super) struct Violations<'a> {
     pub request: &'a Request,
-    scan: &'a Scan,
+    pub scan: &'a Scan,
     all: Vec<Violation<'a>>,
 }
 
 #[derive(Debug)]
-struct Violation<'a> {
-    rule_text: RuleText<'a>,
-    part: Part<'a>,
-    doubt: Option<Reason>,
-    /// The file of which a search would print a line.
-    printed: Option<PathBuf>,
+pub(super) struct Violation<'a> {
+    pub rule_text: RuleText<'a>,
+    pub part: Part<'a>,
+    /// Why the rule only may apply.
+    pub doubt: Option<Reason>,
+    pub detail: Detail,
+    /// The rule and its file, unless this is about a scope or self-protection.
+    pub source: Option<(&'a Layer, &'a Rule)>,
+}
+
+/// What a rule has found out about a command.
+#[derive(Debug)]
+pub(super) enum Detail {
+    None,
+    Evidence(Evidence),
+    /// It is a search that would print a line of this file.
+    Printed(PathBuf),
 }
 
 impl<'a> From<&'a Rule> for RuleText<'a> {
@@ -78,27 +90,16 @@ impl<'a> Violations<'a> {
     pub fn raise(
         &mut self,
         truth: Truth,
-        mut rule_text: RuleText<'a>,
+        rule_text: RuleText<'a>,
         part: Part<'a>,
         on_unknown: OnUnknown,
     ) {
-        let doubt = match (truth, on_unknown.decision()) {
-            (Truth::Yes, _) => None,
-            (Truth::Unknown(reason), Some(decision)) => {
-                rule_text.decision = decision;
-                Some(reason)
-            }
-            _ => return,
-        };
-        self.add(Violation { rule_text, part, doubt, printed: None });
+        if let Some(new) = Violation::new(truth, rule_text, part, on_unknown) {
+            self.add(new);
+        }
     }
 
-    /// Records that `part` is a search that would print a line of `file`, which `rule` is about.
-    pub fn raise_for_search(&mut self, rule: &'a Rule, part: Part<'a>, file: PathBuf) {
-        self.add(Violation { rule_text: rule.into(), part, doubt: None, printed: Some(file) });
-    }
-
-    fn add(&mut self, new: Violation<'a>) {
+    pub fn add(&mut self, new: Violation<'a>) {
         // Rules of the same name in two files are one rule to whoever reads the message.
         match self.all.iter_mut().find(|old| old.rule_text.name == new.rule_text.name) {
             Some(old) if old.strength() < new.strength() => *old = new,
@@ -138,154 +139,32 @@ impl<'a> Violations<'a> {
             unknown: first.doubt.is_some(),
             message: messages.join("\n"),
             notice: (!notices.is_empty()).then(|| paragraph(&notices.join(" "))),
-            instead: Some(paragraph(first.rule_text.instead))
+            instead: Some(paragraph(&first.instead()))
                 .filter(|text| !text.is_empty() && first.name() != GAP_RULE),
             hits,
         })
     }
+}
 
-    fn message(&self, Violation { rule_text, part, doubt, printed }: &Violation) -> String {
-        let stray = self.after_failed_cd(part).filter(|_| doubt.is_none());
-        let mask = part.mask();
-        let (name, part) = (printable(rule_text.name), self.describe(part));
-        let mut message = match (doubt, rule_text.decision) {
-            (None, Decision::Deny) => format!("cmdscan: rule `{name}` denies {part}."),
-            (None, _) => format!("cmdscan: rule `{name}` asks before {part}."),
-            (Some(why), _) => format!(
-                "cmdscan cannot tell whether rule `{name}` applies to {part}, because {}. {}",
-                mask.hide_in_reason(why),
-                rule_text.advice.unwrap_or(why.cause().advice())
-            ),
+impl<'a> Violation<'a> {
+    /// `None` if the rule does not apply, or only may and `on_unknown` lets that pass.
+    pub fn new(
+        truth: Truth,
+        mut rule_text: RuleText<'a>,
+        part: Part<'a>,
+        on_unknown: OnUnknown,
+    ) -> Option<Violation<'a>> {
+        let doubt = match truth {
+            Truth::No => return None,
+            Truth::Yes => None,
+            Truth::Unknown(reason) => {
+                rule_text.decision = on_unknown.decision(reason.cause())?;
+                Some(reason)
+            }
         };
-        message.extend(stray);
-        message.extend(printed.iter().map(|file| {
-            format!(
-                " It would print a line of {}. Leave that file out of the search, or search a \
-                 narrower directory.",
-                printable(&file.to_string_lossy())
-            )
-        }));
-        let reason = if doubt.is_some() { "If it does:" } else { "Reason:" };
-        // The reason of a scope or of self-protection names paths and remotes.
-        let why = mask.hide_secrets(&rule_text.reason);
-        let why = if let Cow::Owned(_) = rule_text.reason { &why } else { &rule_text.reason };
-        for (label, text) in [(reason, &**why), ("Instead:", rule_text.instead)] {
-            if !text.is_empty() {
-                _ = write!(message, "\n{label} {}", paragraph(text));
-            }
-        }
-        message
+        Some(Violation { rule_text, part, doubt, detail: Detail::None, source: None })
     }
 
-    /// What to say if `part` touches its paths only when an earlier `cd` has not worked.
-    fn after_failed_cd(&self, part: &Part) -> Option<String> {
-        let &Part::Command(command, effect) = part else { return None };
-        let at = self.scan.commands.iter().position(|own| std::ptr::eq(own, command))?;
-        let is_twin = |other: &&Command| {
-            (other.span, other.program()) == (command.span, command.program())
-                && other.cwd() != command.cwd()
-                && match effect {
-                    Some(effect) => other.effects().iter().all(|own| own.path != effect.path),
-                    None => other.argv() != command.argv(),
-                }
-        };
-        self.scan.commands[at.saturating_sub(1)..].iter().take(3).find(is_twin)?;
-        let cd = self.scan.commands[..at].iter().rfind(|other| {
-            matches!(other.program(), Some("cd" | "pushd")) && other.cwd() == command.cwd()
-        })?;
-        Some(format!(
-            " It runs there only if `{}` fails or is skipped: join the commands from there on with `&&`.",
-            quoted(cd, &cd.mask())
-        ))
-    }
-
-    fn describe(&self, part: &Part) -> String {
-        match part {
-            Part::Tool => format!("this call of {}", printable(&self.request.tool)),
-            Part::Command(command, effect) if command.role == Role::FileTool => {
-                let effect = effect.map(|effect| format!(", which {effect}"));
-                self.describe(&Part::Tool) + &effect.unwrap_or_default()
-            }
-            Part::Mention(program) => format!("the use of {}", printable(program)),
-            Part::Gap(gap) => {
-                let text = self.request.text();
-                let text = text.get(gap.span().range()).unwrap_or(text);
-                format!("`{}`{}", shortened(&printable(&redact(text)), MAX_QUOTE_LENGTH), gap.chain)
-            }
-            Part::Command(command, effect) => {
-                let mask = command.mask();
-                let (words, chain) = (quoted(command, &mask), command.chain.masked(&mask));
-                let short = |text: &str| shortened(text, MAX_QUOTE_LENGTH);
-                let detail = match (effect, command.push()) {
-                    (Some(effect), _) => {
-                        format!(", which {}", short(&mask.hide_in_sentence(&effect.to_string())))
-                    }
-                    (None, Some(push)) => {
-                        format!(" [{}]", short(&mask.hide_secrets(&push.to_string())))
-                    }
-                    (None, None) => String::new(),
-                };
-                let switch = command.git().and_then(|_| programs::git::hook_switch(&command.call));
-                let hooks =
-                    switch.map(|name| format!(", whose hooks are skipped by setting {name}"));
-                format!("`{words}`{chain}{detail}{}", hooks.unwrap_or_default())
-            }
-        }
-    }
-}
-
-impl Part<'_> {
-    fn mask(&self) -> Mask {
-        if let Part::Command(command, _) = self { command.mask() } else { Mask::default() }
-    }
-}
-
-/// The words of `command`, without any text that the agent did not type, since a script or an alias
-/// may spell out a secret. What identifies the command stays: its program and subcommand, the names
-/// of its options, the files that it touches, and the remote and refs of a push.
-fn quoted(command: &Command, mask: &Mask) -> String {
-    let arguments = command.program().and_then(|name| programs::read(name, &command.call));
-    let identifies = |word: &Word| {
-        let path = command.call.path(word);
-        let is_in_push = |all: &ParsedArguments| all.args.operands.contains(&word);
-        arguments.iter().any(|all| all.subcommand.contains(word))
-            || command.push().is_some() && arguments.iter().any(is_in_push)
-            || command.effects().iter().any(|effect| effect.path == path)
-    };
-    let mut quoted = String::new();
-    for (index, shown) in command.shell_words().enumerate() {
-        let word = command.argv().get(index).filter(|_| index > 0);
-        let shown = match word.filter(|word| !mask.is_typed(word.marked()) && !identifies(word)) {
-            Some(word) => option_name(word.prefix()),
-            None => shown,
-        };
-        if shown != "…" || !quoted.ends_with(" …") {
-            quoted.extend([if index > 0 { " " } else { "" }, &mask.hide(&shown)]);
-        }
-        if quoted.len() > MAX_QUOTE_LENGTH {
-            break;
-        }
-    }
-    shortened(&quoted, MAX_QUOTE_LENGTH)
-}
-
-/// The option that `word` is, with `…` for its value or for a word that is no option.
-fn option_name(word: &str) -> String {
-    const MAX_BUNDLE_LENGTH: usize = "-fdx".len();
-    let is_in_name = |c: char| c.is_ascii_lowercase() || c == '-';
-    let length = match word.strip_prefix('-') {
-        Some(_) if word.len() <= MAX_BUNDLE_LENGTH => word.len(),
-        Some(rest) if rest.starts_with('-') => {
-            word.len() - word.trim_start_matches(is_in_name).len()
-        }
-        Some(_) => word.floor_char_boundary("-p".len()),
-        None => 0,
-    };
-    let cut = if length == 0 || length < word.len() { "…" } else { "" };
-    format!("{}{cut}", printable(&word[..length]))
-}
-
-impl Violation<'_> {
     fn strength(&self) -> (Decision, bool) {
         (self.rule_text.decision, self.doubt.is_none())
     }
@@ -320,9 +199,4 @@ impl RuleHit {
                 .map(|it| mask.hide(&it).into()),
         }
     }
-}
-
-/// A policy's own text, which may have several lines, safe on a terminal.
-fn paragraph(text: &str) -> String {
-    text.trim().lines().map(printable).collect::<Vec<_>>().join("\n")
 }

@@ -6,7 +6,7 @@ use crate::classes::{Class, Evidence};
 use crate::scan::Command;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct ClassPattern {
+pub(crate) struct ClassPattern {
     class: Class,
     kind: Option<&'static str>,
 }

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use super::Query;
+use super::class::ClassPattern;
 use crate::answer::{Answer, Truth};
+use crate::classes::Evidence;
 use crate::programs::effect::Effect;
 use crate::scan::{Command, Gap, Scan};
 
@@ -27,6 +29,7 @@ pub enum Finding<'a> {
 pub struct Hit<'a> {
     command: &'a Command,
     effect: Option<&'a Effect>,
+    class: Option<ClassPattern>,
 }
 
 impl Finding<'_> {
@@ -49,6 +52,11 @@ impl<'a> Hit<'a> {
     /// The effect that a filter on paths matched.
     pub fn effect(&self) -> Option<&'a Effect> {
         self.effect
+    }
+
+    /// What puts the command in the pattern's class, if that has one.
+    pub fn evidence(&self) -> Option<Evidence> {
+        self.class?.evidence(self.command)
     }
 }
 
@@ -79,13 +87,20 @@ impl Scan {
 }
 
 fn hit<'a>(command: &'a Command, query: &Query) -> Finding<'a> {
-    Finding::Yes(Hit { command, effect: query.matching_effect(command) })
+    Finding::Yes(Hit {
+        command,
+        effect: query.matching_effect(command),
+        class: query.pattern.class(),
+    })
 }
 
 impl fmt::Display for Hit<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.command.fmt(f)?;
         let mask = self.command.mask();
+        if let Some(evidence) = self.evidence() {
+            return write!(f, ": {}", mask.hide_secrets(&evidence.to_string()));
+        }
         if let Some(effect) = self.effect {
             return write!(f, ": {}", mask.hide_in_sentence(&effect.to_string()));
         }

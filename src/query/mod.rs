@@ -2,6 +2,7 @@
 
 mod class;
 mod error;
+mod example;
 mod filter;
 mod finding;
 mod form;

@@ -9,7 +9,6 @@ use super::class::ClassPattern;
 use super::form::{Form, NOWHERE, has_users_entry};
 use crate::answer::{Cause, Truth};
 use crate::call::{Call, program_name};
-use crate::classes::Evidence;
 use crate::fs::SPECIAL;
 use crate::programs::{self, gh, git};
 use crate::registry::{self, Entry};
@@ -154,13 +153,8 @@ impl Pattern {
             .and(|| command.doubt.clone().map_or(Truth::Yes, Truth::Unknown))
     }
 
-    pub fn has_class(&self) -> bool {
-        self.class.is_some()
-    }
-
-    /// What puts `command` in the pattern's class, if it has one.
-    pub fn evidence(&self, command: &Command) -> Option<Evidence> {
-        self.class?.evidence(command)
+    pub fn class(&self) -> Option<ClassPattern> {
+        self.class
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::{CallChain, Gap, Mask, Target};
+use super::{CallChain, Gap, Mask, Search, Target};
 use crate::answer::{Known, Reason};
 use crate::call::Call;
 use crate::programs::effect::Effect;
@@ -34,6 +34,7 @@ struct Facts {
     push: OnceLock<Option<Arc<Push>>>,
     effects: OnceLock<Vec<Effect>>,
     targets: OnceLock<Known<Vec<Target>>>,
+    searches: OnceLock<Vec<Search>>,
 }
 
 /// What the shell does with a command.
@@ -61,10 +62,20 @@ impl Command {
     }
 
     /// A call of a host's file tool.
-    pub(crate) fn of_file_tool(name: &str, effects: &[Effect], context: &Context) -> Command {
+    pub(crate) fn of_file_tool(
+        name: &str,
+        effects: &[Effect],
+        searches: &[Search],
+        context: &Context,
+    ) -> Command {
         let effects: Vec<_> = effects.iter().filter(|it| !it.is_on_stream()).cloned().collect();
         let call = Arc::new(Call::new(vec![name.into()], context));
-        let facts = Box::new(Facts { effects: effects.into(), ..Facts::default() }).into();
+        let facts = Box::new(Facts {
+            effects: effects.into(),
+            searches: searches.to_vec().into(),
+            ..Facts::default()
+        })
+        .into();
         let command =
             Command::new(call, Span::new(0, 0), CallChain::default(), Role::FileTool, None);
         Command { facts, ..command }
@@ -152,6 +163,11 @@ impl Command {
             effects => self.call.files().targets(effects, &self.call),
         };
         self.facts().targets.get_or_init(resolve).as_deref()
+    }
+
+    /// The directories of whose files it may print lines, as `grep -r` does.
+    pub(crate) fn searches(&self) -> &[Search] {
+        self.facts().searches.get_or_init(|| Search::all_of(self))
     }
 
     /// The arguments whose meaning no entry gives. The program may take any of them for a file.

@@ -18,7 +18,7 @@ use crate::secrets::{self, assignments, is_secret_name, looks_generated, names_p
 use crate::text::printable;
 use crate::world::{Context, Input};
 
-/// A shorter run of letters and digits is hidden only where it is a whole word of a value.
+/// A shorter run of letters and digits is part of too many words to say anything.
 const MIN_FRAGMENT_LENGTH: usize = 4;
 
 /// Hides the values that one scan took from the environment and from files. See [`Scan::mask`].
@@ -116,8 +116,7 @@ impl Mask {
     /// Any other text comes from a script, an alias or a task.
     pub(crate) fn is_typed(&self, text: &str) -> bool {
         runs(text).all(|(_, run)| {
-            self.typed.contains(run)
-                || self.places.contains(run)
+            [&*self.typed, &self.places].iter().any(|text| find_run(text, run).is_some())
                 || self.value_with(run, Kind::Contents).is_some()
         })
     }
@@ -152,14 +151,10 @@ impl Mask {
         let values = self.sources.iter().flat_map(|source| &source.values);
         let mut values = values.filter(|value| value.kind >= least).peekable();
         let wanted = values.peek().map(|_| run.to_ascii_lowercase())?;
-        let find = |text: &str| match wanted.len() {
-            MIN_FRAGMENT_LENGTH.. => text.find(&wanted),
-            _ => runs(text).find(|(_, own)| *own == wanted).map(|(at, _)| at),
-        };
-        let found = values.find_map(|value| Some((value, find(&value.text)?)))?;
+        let found = values.find_map(|value| Some((value, find_run(&value.text, &wanted)?)))?;
         let code = self.sources.iter().map(|source| source.code.as_str());
         let mut public = [self.typed.as_str(), &self.places].into_iter().chain(code);
-        (!public.any(|text| text.contains(run))).then_some(found)
+        (!public.any(|text| find_run(text, run).is_some())).then_some(found)
     }
 }
 
@@ -242,6 +237,16 @@ fn is_path(text: &str, context: &Context) -> bool {
     };
     path != ""
         && (exists(path) || path.parent().is_some_and(|it| it.parent().is_some() && exists(it)))
+}
+
+/// Where `text` has `run`. A short one counts only as a whole word.
+fn find_run(text: &str, run: &str) -> Option<usize> {
+    let is_whole = |at: &usize| {
+        !text[..*at].ends_with(char::is_alphanumeric)
+            && !text[at + run.len()..].starts_with(char::is_alphanumeric)
+    };
+    let mut places = text.match_indices(run).map(|(at, _)| at);
+    places.find(|at| run.len() >= MIN_FRAGMENT_LENGTH || is_whole(at))
 }
 
 /// Each run of letters and digits in `text`, with its offset.

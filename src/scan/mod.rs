@@ -4,6 +4,7 @@ mod chain;
 mod command;
 mod gap;
 mod mask;
+mod search;
 
 pub(crate) use crate::fs::Target;
 pub(crate) use chain::CallChain;
@@ -11,6 +12,7 @@ pub use command::Command;
 pub(crate) use command::Role;
 pub use gap::Gap;
 pub use mask::Mask;
+pub(crate) use search::{Reach, Search, Syntax};
 
 use crate::programs::Route;
 use crate::span::Span;

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use cmdscan::syntax::{self, Connector, Kind, List, Node};
-use cmdscan::{Command, Mask, Route, Scan, Span, Word, shortened};
+use cmdscan::{Class, Command, Mask, Route, Scan, Span, Word, shortened};
 
-use super::rows::{ASIDE, COMMAND, DOUBT, FACT, Row, STRUCTURE, paint};
+use super::rows::{ASIDE, CLASS, COMMAND, DOUBT, FACT, Row, STRUCTURE, paint};
 use crate::output::counted;
 use crate::source::shown;
 
@@ -243,6 +243,15 @@ impl Outline<'_> {
             .chain(effects.iter().take(MAX_FILES).map(|effect| self.hidden(effect)))
             .chain(more);
         let mut notes: Vec<_> = facts.map(|fact| paint(FACT, fact)).collect();
+        for class in Class::ALL {
+            notes.extend(command.evidence(class).iter().map(|evidence| match evidence {
+                Ok(it) => {
+                    let text = format!("{class}:{}: {it}", it.kind());
+                    paint(CLASS, self.mask.hide_secrets(&text))
+                }
+                Err(why) => paint(DOUBT, format_args!("may be {class}: {}", self.hidden(why))),
+            }));
+        }
         notes.extend(
             command
                 .doubt()

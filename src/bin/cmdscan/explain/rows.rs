@@ -7,6 +7,7 @@ use anstyle::{AnsiColor, Style};
 pub const STRUCTURE: Style = AnsiColor::Blue.on_default();
 pub const COMMAND: Style = Style::new().bold();
 pub const FACT: Style = AnsiColor::Cyan.on_default();
+pub const CLASS: Style = AnsiColor::Red.on_default();
 pub const DOUBT: Style = AnsiColor::Yellow.on_default();
 pub const ASIDE: Style = Style::new().dimmed();
 

@@ -24,7 +24,7 @@ const NO_LINES: [&str; 7] = [
 
 impl Search {
     /// One search for each directory whose lines `command` may print.
-    pub(in crate::policy) fn all_of(command: &Command) -> Vec<Search> {
+    pub(in crate::scan) fn all_of(command: &Command) -> Vec<Search> {
         let Some(program) = command.program().filter(|_| !command.is_elsewhere()) else {
             return Vec::new();
         };

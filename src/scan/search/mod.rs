@@ -59,7 +59,7 @@ pub(crate) enum Reach {
 
 impl Search {
     /// A file among `paths` of which it would print a line.
-    pub(super) fn first_printed(
+    pub fn first_printed(
         &self,
         paths: &Paths,
         files: &View,

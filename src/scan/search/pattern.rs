@@ -19,7 +19,7 @@ pub(crate) enum Syntax {
 
 impl Search {
     /// Whether it prints any line of `text`. A pattern that cannot be tried here is taken to match.
-    pub(super) fn prints_from(&self, text: &str) -> Truth {
+    pub fn prints_from(&self, text: &str) -> Truth {
         let matches = |pattern: &str| {
             let mut expression = self.syntax.translate(pattern);
             if self.whole_words {
