@@ -45,6 +45,8 @@ pub enum Access {
 pub(crate) enum Makes {
     /// A file with new contents, or nothing for a read or a deletion.
     Contents,
+    /// The file that was there, added to or changed in part: `>>`, `sed -i`.
+    Edit,
     Directory,
     /// A symbolic or hard link to the effect's origin.
     Link,
@@ -87,13 +89,21 @@ impl Effect {
         Effect { recursive: true, ..self }
     }
 
+    /// The same effect, as one that adds to the file or changes a part of it, if it is a write.
+    #[must_use]
+    pub fn editing(self) -> Effect {
+        if self.access == Access::Write { Effect { makes: Makes::Edit, ..self } } else { self }
+    }
+
     pub(crate) fn of_redirection(redirection: &Redirection) -> impl Iterator<Item = Effect> {
         let accesses: &[Access] = match redirection.mode {
             Mode::Read => &[Access::Read],
             Mode::Replace | Mode::Append => &[Access::Write],
             Mode::ReadWrite => &[Access::Read, Access::Write],
         };
-        accesses.iter().map(|&access| Effect::new(access, redirection.path.clone()))
+        let effects = accesses.iter().map(|&access| Effect::new(access, redirection.path.clone()));
+        effects
+            .map(|effect| if redirection.mode == Mode::Replace { effect } else { effect.editing() })
     }
 
     /// What is done.
@@ -109,6 +119,12 @@ impl Effect {
     /// Whether everything below the path is touched too.
     pub fn is_recursive(&self) -> bool {
         self.recursive
+    }
+
+    /// Whether it is a write that does away with what the file held, as `>`, `cp` and `tee` do.
+    /// `>>`, `sed -i` and `chmod` do not.
+    pub fn replaces(&self) -> bool {
+        self.access == Access::Write && matches!(self.makes, Makes::Contents | Makes::Link)
     }
 
     /// Whether it happens when its command runs: yes or unknown.

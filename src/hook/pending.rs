@@ -177,7 +177,9 @@ fn file_change(effect: &Effect) -> Option<Change> {
     let command = match (effect.makes, effect.origin.as_ref().and_then(|origin| origin.known())) {
         (Makes::Link, Some(origin)) => format!("ln -sf {} {}", quote(origin), quote(path)),
         (Makes::Contents, Some(origin)) => format!("cp -RT {} {}", quote(origin), quote(path)),
-        (Makes::Contents, None) if !effect.is_recursive() => format!("cat > {}", quote(path)),
+        (Makes::Contents | Makes::Edit, None) if !effect.is_recursive() => {
+            format!("cat > {}", quote(path))
+        }
         _ => return None,
     };
     Some(Change::new(command, Path::new(path).parent()?, [path.into()]))

@@ -15,10 +15,10 @@ pub(super) enum Tool {
     Shell,
     PowerShell,
     Read,
-    /// Creates or edits a file.
+    /// Creates a file, or replaces all of it.
     Write,
     Delete,
-    /// Edits a file that exists.
+    /// Changes a part of a file.
     Edit,
     /// Searches the files in a directory, by default the present one. With no pattern it lists it.
     Search,
@@ -99,7 +99,11 @@ impl Tool {
             }
             Tool::Read | Tool::Search => each(Access::Read, named).collect(),
             Tool::Delete => each(Access::Delete, named).map(Effect::recursively).collect(),
-            Tool::Write if command.get() == Some("view") => each(Access::Read, named).collect(),
+            // Copilot's `str_replace_editor` has a `command`, which says what it does.
+            Tool::Edit if command.get() == Some("view") => each(Access::Read, named).collect(),
+            Tool::Edit if !named.is_empty() && command.get() != Some("create") => {
+                each(Access::Write, named).map(Effect::editing).collect()
+            }
             Tool::Write | Tool::Edit if !named.is_empty() => each(Access::Write, named).collect(),
             // Some hosts report a patch under the name of their editing tool.
             Tool::Write | Tool::Edit | Tool::Patch => {

@@ -26,7 +26,7 @@ static PROFILE: Profile = Profile {
         ("Bash", Tool::SYSTEM_SHELL),
         ("Read", Tool::Read),
         ("Write", Tool::Write),
-        ("StrReplace", Tool::Write),
+        ("StrReplace", Tool::Edit),
         ("ApplyPatch", Tool::Patch),
         ("Delete", Tool::Delete),
         ("Grep", Tool::Search),
