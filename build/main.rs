@@ -3,6 +3,8 @@
 //! It uses the library's own code for that, so a policy's entries are held to the same rules.
 #![allow(dead_code, reason = "the build needs only a part of the files that it shares")]
 
+#[path = "../src/registry/forms.rs"]
+mod forms;
 #[path = "../src/options/spec.rs"]
 mod options;
 #[path = "../src/registry/schema.rs"]
@@ -75,8 +77,12 @@ fn source(table: &Table) -> String {
             record.handler.map_or("None".into(), |handler| format!("Some(Handler::{handler:?})"));
         let Record { options, operands, settings, implies, types, runs, traits, depth, .. } =
             record;
+        let language =
+            record.language.map_or("None".into(), |it| format!("Some(Language::{it:?})"));
+        let forms = record.forms;
         format!(
-            "Record {{ options: {options:?}, operands: {operands:?}, settings: {settings:?}, \
+            "Record {{ forms: {forms:?}, language: {language}, \
+             options: {options:?}, operands: {operands:?}, settings: {settings:?}, \
              implies: {implies:?}, types: {types:?}, runs: Runs::{runs:?}, handler: {handler}, \
              traits: {traits}, depth: {depth} }},\n"
         )

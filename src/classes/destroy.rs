@@ -1,29 +1,147 @@
 //! Data or resources that would be destroyed.
+//!
+//! There are three sources: the forms in the program's registry entry, the statements that a
+//! database client is given, and effects on a disk or on one of the system's own directories.
 
 use std::fmt;
 
-use super::Details;
+use super::{Details, statements};
 use crate::answer::Known;
-use crate::scan::Command;
+use crate::fs::effect::{Access, Makes};
+use crate::fs::paths::{parent, plain};
+use crate::names::is_among;
+use crate::programs::forms;
+use crate::scan::{Command, Target};
+use crate::word::{Shape, Word};
 
-pub(super) const KINDS: &[&str] = &["data"];
+pub(super) const KINDS: &[&str] = crate::registry::DESTROY_KINDS;
 
 /// Data or resources that would be destroyed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Destruction {}
+pub struct Destruction {
+    kind: &'static str,
+    /// What is done, where more is known than the kind: "overwrite /dev/sda".
+    action: Option<String>,
+}
 
-pub(super) fn find(_: &Command) -> Vec<Known<Destruction>> {
-    Vec::new()
+pub(super) fn find(command: &Command) -> Vec<Known<Destruction>> {
+    let (call, mut found) = (&command.call, Vec::new());
+    if command.program().is_some() {
+        let readings = forms::readings(call);
+        let mut kinds = forms::kinds(&readings, "destroy", KINDS);
+        if command.program() == Some("kill") {
+            // An unknown word is the id of one process, unless a search by name has found it.
+            let is_by_name =
+                kinds.iter().any(Result::is_err) && call.args().iter().any(is_searched);
+            kinds.retain(Result::is_ok);
+            kinds.extend(is_by_name.then_some(Ok("process")));
+        }
+        found.extend(kinds.into_iter().map(|kind| Ok(Destruction { kind: kind?, action: None })));
+        for statement in readings.iter().filter_map(|it| statements::destructive(it, call)) {
+            let action = statement.map(|statement| format!("run {statement} on a database"));
+            found.push(action.map(|it| Destruction { kind: "database", action: Some(it) }));
+        }
+    }
+    if command.effects().iter().any(|effect| effect.access != Access::Read) {
+        let harm = |target: &Target| {
+            let action = Some(harm_to_system(target, command)?);
+            Some(
+                target.effect.doubt.clone().map_or(Ok(Destruction { kind: "system", action }), Err),
+            )
+        };
+        match command.targets() {
+            Ok(targets) => found.extend(targets.iter().filter_map(harm)),
+            Err(reason) => found.push(Err(reason.clone())),
+        }
+    }
+    found
+}
+
+/// Whether `word` is the output of a search among all processes, as `$(pgrep node)` is.
+fn is_searched(word: &Word) -> bool {
+    let mut words = word.holes().iter().flat_map(|hole| hole.source().split([' ', '(', '`']));
+    let is_search = words.clone().any(|word| is_among(word, "pgrep pidof ps"));
+    is_search && !words.any(|word| is_among(word, "-P -p --ppid"))
+}
+
+/// What the effect does to a disk or to the system's own files, if anything.
+fn harm_to_system(target: &Target, command: &Command) -> Option<String> {
+    let effect = &target.effect;
+    let is_whole = effect.named.is_none();
+    let (verb, is_vital): (_, fn(&[&str]) -> bool) = match (effect.access, effect.makes) {
+        (Access::Delete, _) if is_whole => ("remove", is_system_tree),
+        (Access::Write, Makes::SameContents) if is_whole && effect.recursive => {
+            ("change the mode or owner of everything in", is_system_tree)
+        }
+        (Access::Write, Makes::Contents) => ("overwrite", is_disk_or_account_file),
+        _ => return None,
+    };
+    // `/var/*` is as good as `/var`.
+    let is_star = |path: &Word| {
+        path.marked().ends_with("/\0")
+            && matches!(path.holes(), [it] if it.shape() == Shape::Wildcard)
+    };
+    let above = (target.ends_whole_glob || is_star(&target.real)).then(|| parent(&target.real));
+    let holds_home = |path: &Word| match command.is_elsewhere() {
+        true => command.variable("HOME").is_some_and(|home| plain(&home) == *path),
+        false => command.call.context().home().is_some_and(|home| home.starts_with(path.marked())),
+    };
+    let is_hit = |path: &&Word| {
+        let names: Vec<_> = path.marked().split('/').filter(|name| !name.is_empty()).collect();
+        let names = names.strip_prefix(&["private"]).unwrap_or(&names);
+        path.prefix().starts_with('/') && is_vital(names) || verb != "overwrite" && holds_home(path)
+    };
+    Some(format!("{verb} {}", target.places().chain(&above).find(is_hit)?))
+}
+
+/// Whether the system needs the path with these `names`, or keeps everyone's data in it.
+fn is_system_tree(names: &[&str]) -> bool {
+    const PROGRAMS: &str = "bin sbin lib lib32 lib64 libexec boot System";
+    const TOPS: &str = "etc usr var opt srv home root dev mnt media nix snap Users Library \
+                        Applications Volumes";
+    const STORES: &str = "docker containerd postgresql mysql mongodb redis etcd kubelet dpkg rpm";
+    match names {
+        [] | ["etc" | "home" | "Users" | "Volumes" | "usr", _] | ["var", "lib", _] => true,
+        [top, ..] | ["usr", top, ..] if is_among(top, PROGRAMS) => true,
+        [top] => is_among(top, TOPS),
+        ["var", name] => !is_among(name, "tmp cache folders"),
+        ["var", "lib", name, ..] => is_among(name, STORES),
+        ["usr", "local", name] => is_among(name, "bin sbin lib etc include share var Cellar"),
+        _ => names == ["opt", "homebrew"] || names == ["nix", "store"],
+    }
+}
+
+fn is_disk_or_account_file(names: &[&str]) -> bool {
+    const DISKS: &str = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper nbd ada da0 root";
+    match names {
+        ["dev", name, ..] => DISKS.split(' ').any(|start| name.starts_with(start)),
+        ["etc", name] => is_among(name, "passwd shadow group sudoers"),
+        _ => names == ["proc", "sysrq-trigger"],
+    }
 }
 
 impl Details for Destruction {
     fn kind(&self) -> &'static str {
-        KINDS[0]
+        self.kind
+    }
+
+    fn advice(&self) -> Option<String> {
+        let advice = "Stop only the process that you started, by its id: `kill PID`.";
+        (self.kind == "process").then(|| advice.into())
     }
 }
 
 impl fmt::Display for Destruction {
-    fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Ok(())
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let action = self.action.as_deref().unwrap_or(match self.kind {
+            "database" => "destroy data in a database",
+            "resource" => "destroy resources or the data that they hold",
+            "repository" => {
+                "remove something from a code host or a registry, or lift its protection"
+            }
+            "process" => "end processes that may be other people's",
+            _ => "erase a disk, or take away a part of the system",
+        });
+        write!(f, "would {action}")
     }
 }

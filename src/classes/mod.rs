@@ -10,6 +10,7 @@ mod download;
 mod lose_work;
 mod publish;
 mod secret;
+mod statements;
 
 use std::fmt;
 use std::sync::Arc;

@@ -219,7 +219,7 @@ impl Evaluator<'_> {
         env: Environment,
         state: &State,
     ) -> Arc<Call> {
-        Arc::new(Call {
+        let mut call = Call {
             argv,
             cwd,
             env,
@@ -231,7 +231,12 @@ impl Evaluator<'_> {
             history: state.history.clone(),
             elsewhere: self.place.elsewhere,
             memo: Default::default(),
-        })
+        };
+        if call.is_fed && call.input.is_none() && crate::programs::forms::has_language(&call) {
+            let text = self.text_of(&state.stdin, "standard input");
+            call.input = Some(text).filter(|text| *text != Word::unknown("standard input"));
+        }
+        Arc::new(call)
     }
 
     /// The history once `call` has run.

@@ -5,6 +5,7 @@ mod command_line;
 mod contents;
 pub(crate) mod effect;
 mod find;
+pub(crate) mod forms;
 pub mod gh;
 pub mod git;
 pub(crate) mod inline;

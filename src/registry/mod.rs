@@ -5,10 +5,12 @@
 //! nothing to parse or index. A user's entries go through the same code into [`Additions`].
 //! `programs` reads a call by its [`Entry`].
 
+mod forms;
 mod schema;
 mod table;
 mod vocabulary;
 
+pub(crate) use forms::{DESTROY_KINDS, Language, PUBLISH_KINDS};
 pub use schema::{Example, Program};
 pub(crate) use vocabulary::{Handler, Role};
 pub use vocabulary::{Runs, Trait};
@@ -199,6 +201,28 @@ impl<'a> Entry<'a> {
         let types = self.text(self.record.types).lines();
         let mut types = types.map(|line| line.split_once(' ').unwrap_or((line, "")));
         types.find(|(names, _)| names.split(',').any(|own| own.eq_ignore_ascii_case(name)))
+    }
+
+    /// The record of the program itself, which `docker-compose` shares with `docker`.
+    fn top(self) -> &'a Record {
+        let program =
+            self.path().split_once([' ']).map(|(name, _)| Entry::with_key(self.table, &[name]));
+        program.flatten().unwrap_or(self).record
+    }
+
+    /// Whether the program has forms or a language, which may put a call of it in a class.
+    pub fn has_forms(self) -> bool {
+        !self.text(self.top().forms).is_empty() || self.language().is_some()
+    }
+
+    /// The program's forms for `destroy`, `publish`, `secret` or `except`, each after its kind.
+    pub fn forms(self, class: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let lines = self.text(self.top().forms).lines();
+        lines.filter_map(move |line| line.strip_prefix(class)?.strip_prefix(':')?.split_once([' ']))
+    }
+
+    pub fn language(self) -> Option<Language> {
+        self.top().language
     }
 
     /// The roles that are in effect without any option, with their values.

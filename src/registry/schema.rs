@@ -1,7 +1,10 @@
 //! An entry as it is written in TOML, and the checks on it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer};
 
+use super::forms::Language;
 use super::vocabulary::{Handler, Role, Runs, Trait};
 use crate::options::{Spec, Takes};
 
@@ -36,6 +39,15 @@ pub struct Program {
     pub(crate) types: Vec<String>,
     #[serde(default)]
     pub(crate) classes: Vec<String>,
+    #[serde(default)]
+    pub(crate) destroys: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    pub(crate) publishes: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    pub(crate) prints_secret: Vec<String>,
+    #[serde(default)]
+    pub(crate) except: Vec<String>,
+    pub(crate) language: Option<Language>,
     pub(crate) runs: Option<Runs>,
     #[serde(default)]
     pub(crate) traits: Vec<Trait>,
@@ -137,6 +149,7 @@ impl Program {
             let classes = Role::CLASSES.map(Role::name).join(", ");
             return Err(format!("`{class}` is not a class; the classes are {classes}"));
         }
+        self.check_forms()?;
         self.examples.iter().try_for_each(Example::check)?;
         self.subcommands.iter().try_for_each(|subcommand| {
             subcommand.check().map_err(|problem| format!("`{}`: {problem}", subcommand.name()))

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 
+use super::forms::Language;
 use super::schema::{Program, with_roles};
 use super::vocabulary::{Handler, Role, Runs, Trait};
 use crate::options::Spec;
@@ -30,6 +31,9 @@ pub(crate) struct Record {
     pub implies: Text,
     /// One type to a line.
     pub types: Text,
+    /// One form to a line, after its class and kind.
+    pub forms: Text,
+    pub language: Option<Language>,
     pub runs: Runs,
     pub handler: Option<Handler>,
     pub traits: u32,
@@ -188,6 +192,8 @@ impl Table {
             settings: self.store(&program.settings),
             implies: self.store(&implies.join("\n")),
             types: self.store(&program.types.join("\n")),
+            forms: self.store(&program.form_lines()),
+            language: program.language,
             runs: program.runs.unwrap_or(Runs::Nothing),
             handler: program.handler,
             traits: program.traits.iter().fold(0, |bits, one| bits | one.bit()),

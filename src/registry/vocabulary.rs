@@ -233,6 +233,8 @@ roles! {
         Touches = "touches",
         MakesDirectory = "makes-directory",
         Text = "text",
+        // Database clients
+        StatementFile = "statement-file",
         // For handlers
         Data = "data",
         Into = "into",
@@ -270,6 +272,8 @@ roles! {
         List = "list",
         Recursive = "recursive",
         Dry = "dry",
+        // Database clients
+        StatementInput = "statement-input",
         // Classes
         ReadOnly = "read-only",
         WriteLocal = "write-local",

@@ -1,0 +1,179 @@
+//! Tests a call against the forms in its program's entry, such as `compose down --volumes`.
+//!
+//! The options of a form may stand anywhere. Its other terms are matched in order against the
+//! subcommand and the operands. Entries list few options, so a word that follows an unlisted one may
+//! be its value, and is tried both ways.
+
+use foldhash::HashSet;
+
+use super::invocation::Invocation;
+use super::{entries, inline};
+use crate::answer::{Known, Truth};
+use crate::call::{Call, program_name};
+use crate::registry::{Language, Role};
+use crate::word::Word;
+
+/// A call as one entry reads it.
+pub(crate) struct Reading<'a>(Invocation<'a>);
+
+/// The call as read by each entry that has forms or a language, unless it is only a dry run.
+///
+/// An interpreter stands for its script or module: `python manage.py flush` is `manage.py flush`.
+pub(crate) fn readings(call: &Call) -> Vec<Reading<'_>> {
+    let Some(name) = call.program() else { return Vec::new() };
+    let read = |at: usize| {
+        let name = call.argv.get(at).and_then(program_name).unwrap_or_default();
+        let entries = entries(name, call.context()).filter(|entry| entry.has_forms());
+        entries.map(move |entry| Reading(Invocation::read(entry, &call.argv[at + 1..])))
+    };
+    let is_script = |word: &Word| !word.prefix().starts_with('-') && !word.marked().contains('=');
+    let script = call.args().iter().position(is_script).filter(|_| inline::runs_file(name, call));
+    let all = read(0).chain(script.into_iter().flat_map(|at| read(at + 1)));
+    all.filter(|reading| !reading.is_harmless()).collect()
+}
+
+/// Those of `all` the kinds of `class` whose forms the call has, or why it may have one.
+pub(crate) fn kinds<'k>(readings: &[Reading], class: &str, all: &[&'k str]) -> Vec<Known<&'k str>> {
+    let mut found = Vec::new();
+    for reading in readings {
+        for (kind, form) in reading.0.program.forms(class) {
+            match reading.has_form(form) {
+                Truth::Yes => found.extend(all.iter().copied().find(|it| *it == kind).map(Ok)),
+                Truth::Unknown(reason) => found.push(Err(reason)),
+                Truth::No => {}
+            }
+        }
+    }
+    if found.iter().any(Result::is_ok) {
+        found.retain(Result::is_ok);
+    }
+    found.dedup();
+    found
+}
+
+/// Whether `call` prints a token or another secret, as `gh auth token` does.
+pub(crate) fn prints_secret(call: &Call) -> Truth {
+    let found = kinds(&readings(call), "secret", &[""]);
+    Truth::any(found.into_iter().map(|one| one.map(|_| true).into()))
+}
+
+/// Whether `call` may take database statements from its standard input.
+pub(crate) fn has_language(call: &Call) -> bool {
+    let name = call.program().unwrap_or_default();
+    entries(name, call.context()).any(|entry| entry.language().is_some())
+}
+
+impl Reading<'_> {
+    pub fn language(&self) -> Option<Language> {
+        self.0.program.language()
+    }
+
+    pub fn has_role(&self, role: Role) -> bool {
+        self.0.has_role(role)
+    }
+
+    pub fn role_values(&self, role: Role) -> impl Iterator<Item = &Word> {
+        self.0.role_values(role)
+    }
+
+    /// Only what is written out counts: `kubectl delete pod $X` is not taken for a dry run.
+    fn is_harmless(&self) -> bool {
+        let call = &self.0;
+        let asks_for_help = call.unlisted.last().is_some_and(|&at| {
+            at + 1 == call.words.len()
+                && matches!(call.words[at].marked(), "-h" | "-help" | "--help")
+        });
+        asks_for_help
+            || call.only_helps()
+            || call.has_role(Role::NoRun)
+            || call.program.forms("except").any(|(_, form)| self.has_form(form) == Truth::Yes)
+    }
+
+    fn has_form(&self, form: &str) -> Truth {
+        let is_option = |term: &&str| term.trim_start_matches('!').starts_with('-');
+        let (options, words): (Vec<_>, Vec<_>) = form.split_whitespace().partition(is_option);
+        self.has_words(&words).and(|| {
+            Truth::all(options.iter().map(|term| match term.strip_prefix('!') {
+                Some(term) => (self.has_option(term) != Truth::Yes).into(),
+                None => self.has_option(term).or(|| self.may_hide_options()),
+            }))
+        })
+    }
+
+    /// Whether the subcommand and the operands start with `terms`.
+    fn has_words(&self, terms: &[&str]) -> Truth {
+        let call = &self.0;
+        let takes_value =
+            |at: &&usize| !call.lists_values() && !call.words[**at].marked().contains('=');
+        let after_unlisted = call.unlisted.iter().filter(takes_value);
+        let values: HashSet<_> = after_unlisted.filter_map(|at| call.words.get(at + 1)).collect();
+        let (terms, must_end) = terms.strip_suffix(&["$"]).map_or((terms, false), |it| (it, true));
+        // For each number of terms, whether the words so far match exactly that many.
+        let mut matched = vec![Truth::No; terms.len() + 1];
+        let reach = |matched: &mut [Truth], count: usize, truth: Truth| {
+            let optional = terms[count..].iter().take_while(|term| term.ends_with("...")).count();
+            for slot in &mut matched[count..=count + optional] {
+                *slot = slot.clone().or(|| truth.clone());
+            }
+        };
+        reach(&mut matched, 0, Truth::Yes);
+        for word in call.subcommand.iter().chain(call.operands.iter().copied()) {
+            let may_be_value = values.contains(word);
+            let mut next =
+                if may_be_value { matched.clone() } else { vec![Truth::No; matched.len()] };
+            if !must_end {
+                next[terms.len()] = matched[terms.len()].clone();
+            }
+            for (count, term) in terms.iter().enumerate() {
+                let globs = term.trim_end_matches("...");
+                let truth = matched[count].clone().and(|| fits(word, globs));
+                if truth == Truth::Yes || !may_be_value {
+                    reach(&mut next, count + usize::from(globs == *term), truth);
+                }
+            }
+            matched = next;
+            if matched.iter().all(|truth| *truth == Truth::No) {
+                break;
+            }
+        }
+        matched.swap_remove(terms.len())
+    }
+
+    /// Whether the option in a term such as `-o,--output=json|yaml` is given, listed or not.
+    fn has_option(&self, term: &str) -> Truth {
+        let call = &self.0;
+        let (names, globs) = term.split_once('=').map_or((term, None), |(a, b)| (a, Some(b)));
+        let test = |attached: Option<&Word>, next: Option<&Word>| match globs {
+            Some(globs) => attached.or(next).map_or(Truth::No, |value| fits(value, globs)),
+            None => (!attached.is_some_and(|value| value.is("false") || value.is("none"))).into(),
+        };
+        let listed = names.split(',').map(|name| match globs {
+            Some(_) => Truth::any(call.values(name).map(|value| test(Some(value), None))),
+            None => call.get(name).map_or(Truth::No, |given| test(given.value.as_ref(), None)),
+        });
+        let unlisted = call.unlisted.iter().filter_map(|&at| {
+            let pair = call.words[at].split_once('=');
+            let name = pair.as_ref().map_or(&call.words[at], |(name, _)| name);
+            let value = pair.as_ref().map(|(_, value)| value);
+            names.split(',').any(|own| name.is(own)).then(|| test(value, call.words.get(at + 1)))
+        });
+        Truth::any(listed.chain(unlisted))
+    }
+
+    /// A quoted unknown word is taken for the operand or the value that it stands in the place of.
+    fn may_hide_options(&self) -> Truth {
+        let operand = self.0.operands.iter().copied().find(|word| word.may_split());
+        let option = self.0.open.filter(|word| word.prefix().starts_with('-'));
+        operand.or(option).map_or(Truth::No, |word| Truth::Unknown(word.reason()))
+    }
+}
+
+/// Whether `word`, in any case, matches globs such as `rm|delete-*`, or none of them after a `!`.
+fn fits(word: &Word, globs: &str) -> Truth {
+    if let Some(globs) = globs.strip_prefix('!') {
+        return !fits(word, globs);
+    }
+    let lower = word.known().map(|text| Word::from(text.to_ascii_lowercase()));
+    let matches = |glob: &str| lower.as_ref().unwrap_or(word).matches(&glob.to_ascii_lowercase());
+    Truth::from(globs.is_empty()).or(|| Truth::any(globs.split('|').map(matches)))
+}

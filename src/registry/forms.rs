@@ -1,0 +1,57 @@
+//! The forms of a command that put it in a class, as in `destroys.database = ["migrate reset"]`.
+//!
+//! A tool such as aws has thousands of subcommands, so a class is given by globs over the words
+//! instead of an entry for each. `docs/programs.md` has the notation. The table keeps a program's
+//! forms as one text with a line for each: `destroy:database migrate reset`.
+
+use serde::Deserialize;
+
+use super::schema::Program;
+
+/// The keys of `destroys`.
+pub(crate) const DESTROY_KINDS: &[&str] =
+    &["database", "resource", "repository", "system", "process"];
+
+/// The keys of `publishes`.
+pub(crate) const PUBLISH_KINDS: &[&str] =
+    &["package", "image", "release", "deployment", "push", "ci"];
+
+/// What the statements of a database client are written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Language {
+    Sql,
+    Mongo,
+    Redis,
+}
+
+impl Program {
+    /// Its forms as the table keeps them.
+    pub(crate) fn form_lines(&self) -> String {
+        let mut lines = String::new();
+        let mut add = |label: &str, forms: &[String]| {
+            for form in forms {
+                let terms: Vec<_> = form.split_whitespace().collect();
+                lines += &format!("{label} {}\n", terms.join(" "));
+            }
+        };
+        self.destroys.iter().for_each(|(kind, forms)| add(&format!("destroy:{kind}"), forms));
+        self.publishes.iter().for_each(|(kind, forms)| add(&format!("publish:{kind}"), forms));
+        add("secret:", &self.prints_secret);
+        add("except:", &self.except);
+        lines
+    }
+
+    pub(crate) fn check_forms(&self) -> Result<(), String> {
+        for (given, kinds) in [(&self.destroys, DESTROY_KINDS), (&self.publishes, PUBLISH_KINDS)] {
+            if let Some(kind) = given.keys().find(|kind| !kinds.contains(&kind.as_str())) {
+                return Err(format!("`{kind}` is not a kind; the kinds are {}", kinds.join(", ")));
+            }
+        }
+        let has_forms = |it: &Program| !it.form_lines().is_empty() || it.language.is_some();
+        if self.name().contains(' ') && has_forms(self) || self.subcommands.iter().any(has_forms) {
+            return Err("forms and `language` belong to the program, not to a subcommand".into());
+        }
+        Ok(())
+    }
+}
