@@ -1,11 +1,12 @@
 //! The files that git tracks, from the index as gitoxide reads it, split or sparse ones included.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bstr::{BString, ByteSlice};
 use gix_hash::ObjectId;
-use gix_index::entry::Flags;
+use gix_index::entry::{Flags, Stat};
+use gix_index::extension::Tree;
 
 use super::Repository;
 use super::disk::Disk;
@@ -14,6 +15,7 @@ use crate::answer::{Cause, Known};
 use crate::world::{Context, Entry};
 
 /// One worktree's index as it is on disk. Names are paths from the top of the worktree.
+#[derive(Clone)]
 pub(crate) struct Index<'a> {
     file: Arc<gix_index::File>,
     repository: &'a Repository,
@@ -69,7 +71,96 @@ impl<'a> Index<'a> {
     }
 
     pub(super) fn has_below(&self, directory: &Path) -> bool {
-        directory != "" && self.file.prefixed_entries(bytes(directory, "/").as_bstr()).is_some()
+        directory != "" && !self.below(directory).is_empty()
+    }
+
+    /// The tracked files at or below `scope` whose size or times are not as the index has noted them.
+    pub(super) fn touched(&self, scope: &Path, top: &Path) -> Vec<PathBuf> {
+        const FILES_PER_THREAD: usize = 5_000;
+        let (file, options) =
+            (&*self.file, gix_index::entry::stat::Options { use_nsec: true, ..Default::default() });
+        let touched = |entries: &[gix_index::Entry]| -> Vec<PathBuf> {
+            let name_if_touched = |entry: &gix_index::Entry| {
+                let name = entry.path(file).to_path_lossy();
+                let metadata =
+                    gix_index::fs::Metadata::from_path_no_follow(&top.join(&name)).ok()?;
+                let is_same =
+                    Stat::from_fs(&metadata).is_ok_and(|stat| entry.stat.matches(&stat, options));
+                // A file that was written as late as the index may have changed within the same tick.
+                let is_touched = !is_same || entry.stat.is_racy(file.timestamp(), options);
+                (is_touched && !metadata.is_dir()).then(|| name.into_owned())
+            };
+            entries.iter().filter_map(name_if_touched).collect()
+        };
+        let entries = self.entry(&bytes(scope, "")).map_or(self.below(scope), std::slice::from_ref);
+        if entries.len() <= FILES_PER_THREAD {
+            return touched(entries);
+        }
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        std::thread::scope(|scope| {
+            let parts = entries.chunks(entries.len().div_ceil(threads));
+            let started: Vec<_> = parts
+                .map(|part| {
+                    (part, std::thread::Builder::new().spawn_scoped(scope, || touched(part)))
+                })
+                .collect();
+            let finish =
+                |(part, thread): (_, std::io::Result<std::thread::ScopedJoinHandle<_>>)| {
+                    thread.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| touched(part))
+                };
+            started.into_iter().flat_map(finish).collect()
+        })
+    }
+
+    /// The files at or below `scope` of which the index has another version than the commit `head`.
+    pub(super) fn staged(&self, scope: &Path, head: Option<ObjectId>) -> Known<Vec<PathBuf>> {
+        let mut staged = Vec::new();
+        if self.file.entries().is_empty() {
+            return Ok(staged);
+        }
+        let objects = Objects::open(self.repository, self.context)?;
+        let root = head.map_or(Ok(None), |commit| objects.file(commit, Path::new("")))?;
+        let mut pending = vec![(PathBuf::new(), root, self.file.tree())];
+        while let Some((directory, tree, cached)) = pending.pop() {
+            // The index caches the id of each directory in which nothing has been staged.
+            if cached.is_some_and(|cached: &Tree| {
+                cached.num_entries.is_some() && Some(cached.id) == tree
+            }) {
+                continue;
+            }
+            let (committed, mut rest) = (objects.entries(tree)?, self.below(&directory));
+            let start = if directory == Path::new("") { 0 } else { bytes(&directory, "/").len() };
+            while let Some(entry) = rest.first() {
+                let tail = &entry.path(&self.file)[start..];
+                let (name, is_directory) =
+                    tail.split_once_str("/").map_or((tail.as_bytes(), false), |it| (it.0, true));
+                let path = directory.join(name.to_path_lossy());
+                let old = committed
+                    .get(name.as_bstr())
+                    .filter(|it| it.1.is_tree() == is_directory)
+                    .map(|it| it.0);
+                rest = rest
+                    .get(if is_directory { self.below(&path).len().max(1) } else { 1 }..)
+                    .unwrap_or_default();
+                if is_directory && (path.starts_with(scope) || scope.starts_with(&path)) {
+                    let child =
+                        cached.and_then(|it| it.children.iter().find(|child| *child.name == *name));
+                    pending.push((path, old, child));
+                } else if path.starts_with(scope)
+                    && old != Some(entry.id)
+                    && !name.is_empty()
+                    && !entry.mode.is_submodule()
+                {
+                    staged.push(path);
+                }
+            }
+        }
+        Ok(staged)
+    }
+
+    fn below(&self, directory: &Path) -> &[gix_index::Entry] {
+        let prefix = bytes(directory, if directory == "" { "" } else { "/" });
+        self.file.prefixed_entries(prefix.as_bstr()).unwrap_or_default()
     }
 
     /// A file with a conflict has several entries, and any of them will do.

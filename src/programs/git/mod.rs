@@ -24,6 +24,7 @@ mod remotes;
 mod repository;
 mod revisions;
 mod table;
+mod unsaved;
 mod url;
 mod view;
 mod words;
@@ -38,6 +39,10 @@ pub(crate) use launches::launches;
 pub(crate) use output::output;
 pub use push::{Destination, Force, Push, Update};
 pub use repository::{Remote, Repository};
+pub use unsaved::Unsaved;
+pub(crate) use unsaved::{
+    Loss, MAX_LOSSES, discarded, is_disposable_directory, is_precious, removed,
+};
 pub use url::Url;
 pub(crate) use worktree::{Replacement, Status, picks_by_status, replacements, status};
 

@@ -4,11 +4,13 @@
 //! that cannot be read is an error and never "absent": partial and shallow clones lack many.
 
 use std::collections::BinaryHeap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bstr::{BString, ByteSlice};
 use foldhash::HashMap;
 use gix_hash::{ObjectId, Prefix};
+use gix_object::tree::EntryMode;
 use gix_object::{FindExt, Kind};
 use gix_odb::{HandleArc, Store};
 
@@ -106,6 +108,67 @@ impl Objects {
             kind = if entry.mode.is_tree() { Kind::Tree } else { Kind::Blob };
         }
         Ok(Some(id))
+    }
+
+    /// The entries of a tree, or of a commit's tree, by name. `None` has no entries.
+    pub fn entries(&self, id: Option<ObjectId>) -> Known<HashMap<BString, (ObjectId, EntryMode)>> {
+        let Some(id) = id else { return Ok(HashMap::default()) };
+        let mut buffer = Vec::new();
+        let id = self.file(id, Path::new(""))?.unwrap_or(id);
+        let tree = self.0.find_tree(&id, &mut buffer).map_err(|_| unreadable(id))?;
+        Ok(tree.entries.iter().map(|it| (it.filename.into(), (it.oid.into(), it.mode))).collect())
+    }
+
+    /// The name and id of each file that the commit or tree `new` has, and `old` lacks or has otherwise.
+    pub fn changes(&self, old: Option<ObjectId>, new: ObjectId) -> Known<Vec<(PathBuf, ObjectId)>> {
+        let (mut changes, mut pending) = (Vec::new(), vec![(PathBuf::new(), old, new)]);
+        while let Some((directory, old, new)) = pending.pop() {
+            let before = self.entries(old)?;
+            for (name, (id, mode)) in self.entries(Some(new))? {
+                let (path, old) = (directory.join(name.to_path_lossy()), before.get(&name));
+                match old.is_some_and(|old| old.0 == id) {
+                    false if mode.is_tree() => {
+                        pending.push((path, old.filter(|it| it.1.is_tree()).map(|it| it.0), id))
+                    }
+                    false => changes.push((path, id)),
+                    true => {}
+                }
+            }
+        }
+        Ok(changes)
+    }
+
+    /// The commits that `tip` reaches and none of `others` does, newest first: `git rev-list tip ^others`.
+    pub fn only_reached_by(&self, tip: ObjectId, others: &[ObjectId]) -> Known<Vec<ObjectId>> {
+        let mut is_shared: HashMap<ObjectId, bool> = HashMap::default();
+        let mut reached: Vec<_> =
+            others.iter().map(|id| (*id, true)).chain([(tip, false)]).collect();
+        let (mut queue, mut own, mut oldest) = (BinaryHeap::new(), Vec::new(), i64::MAX);
+        for _ in 0..MAX_COMMITS {
+            for (id, shared) in reached.drain(..) {
+                if is_shared.get(&id).is_none_or(|known| shared && !known) {
+                    is_shared.insert(id, shared);
+                    // A tag may point to a blob, and a shallow clone ends somewhere.
+                    let commit = self
+                        .commit(id)
+                        .map(Some)
+                        .or_else(|why| if shared { Ok(None) } else { Err(why) })?;
+                    queue.extend(commit.map(|(time, parents)| (time, shared, id, parents)));
+                }
+            }
+            // A commit of the same second as one of ours may yet turn out to be its child.
+            let is_live = queue.iter().any(|(time, _, id, _)| !is_shared[id] || *time >= oldest);
+            let Some((time, _, id, parents)) = queue.pop().filter(|_| is_live) else {
+                own.retain(|id| !is_shared[id]);
+                return Ok(own);
+            };
+            if !is_shared[&id] {
+                own.push(id);
+                oldest = oldest.min(time);
+            }
+            reached.extend(parents.into_iter().map(|parent| (parent, is_shared[&id])));
+        }
+        Err(unknown("the history is too long to tell which commits another ref holds"))
     }
 
     /// The newest commits that both `one` and `other` descend from, as `git merge-base --all` finds.

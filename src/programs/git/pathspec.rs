@@ -8,7 +8,7 @@ use gix_glob::wildmatch;
 use super::argv::GitAction;
 use super::view::View;
 use crate::answer::Truth;
-use crate::word::{Shape, Word};
+use crate::word::{HOLE, Shape, Word};
 use crate::world::Context;
 
 /// One pathspec, split from its magic prefix.
@@ -44,6 +44,14 @@ impl Pathspec {
         }
     }
 
+    /// `text`, which is the pattern joined to its start, without `.`, `..` or links.
+    fn real(&self, text: &str, context: &Context) -> PathBuf {
+        match self.pattern.prefix().starts_with('/') || text.contains("..") {
+            true => context.real_path(Path::new(text)),
+            false => Path::new(text).components().collect(),
+        }
+    }
+
     fn matches(&self, file: &Path, start: &Word, context: &Context) -> Truth {
         let path = self.pattern.path_from(start);
         let Some(text) = path.known() else {
@@ -52,11 +60,7 @@ impl Pathspec {
             let may_match = file.ancestors().any(may_be) || self.pattern.may_split();
             return if may_match { Truth::Unknown(path.reason()) } else { Truth::No };
         };
-        let may_leave = self.pattern.prefix().starts_with('/') || text.contains("..");
-        let path: PathBuf = match may_leave {
-            true => context.real_path(Path::new(text)),
-            false => Path::new(text).components().collect(),
-        };
+        let path = self.real(text, context);
         let by_wildcard = || {
             let (pattern, file) = (path.to_string_lossy(), file.to_string_lossy());
             wildmatch((*pattern).into(), (*file).into(), wildmatch::Mode::empty())
@@ -83,6 +87,27 @@ impl Pathspecs {
             directory: directory.map_or_else(|_| view.git.directory(), |path| (*path).into()),
             words: words.iter().copied().cloned().chain(listed).collect(),
         }
+    }
+
+    /// Paths in the worktree at `top` that hold all the files which they select.
+    pub fn scopes(&self, top: &Path, context: &Context) -> Vec<PathBuf> {
+        const MAX_SCOPES: usize = 50;
+        let scope = |pathspec: Pathspec| {
+            let path = pathspec.pattern.path_from(&if pathspec.is_from_top {
+                top.into()
+            } else {
+                self.directory.clone()
+            });
+            let plain =
+                path.marked().find(['*', '?', '[', '\\', HOLE]).map(|at| &path.marked()[..at]);
+            let plain = plain.map_or(path.marked(), |it| it.rsplit_once('/').map_or("", |it| it.0));
+            Some(pathspec.real(plain, context))
+                .filter(|it| it.starts_with(top))
+                .unwrap_or(top.into())
+        };
+        let included = self.words.iter().map(Pathspec::parse).filter(|it| !it.excludes);
+        let scopes: Vec<_> = included.take(MAX_SCOPES + 1).map(scope).collect();
+        if (1..=MAX_SCOPES).contains(&scopes.len()) { scopes } else { vec![top.into()] }
     }
 
     /// Whether they select the file at the real path `file`, in the worktree at `top`.

@@ -5,8 +5,8 @@ use super::super::config::{Config, Edit, Setting, key};
 use super::super::disk::RefTarget;
 use super::super::push;
 use super::super::words::{HEADS, REMOTES, Refspec, TAGS, anything_after, prefixed, unknown};
-use super::RefChange;
 use super::step::{Prospect, Step};
+use super::{Change, RefChange};
 use crate::answer::{Known, Reason};
 use crate::word::Word;
 
@@ -126,6 +126,23 @@ impl Step<'_> {
         self.expect(Prospect::Unsure);
     }
 
+    /// Notes the sources that `git push` names, or else the branch that is checked out.
+    fn keep_pushed(&mut self, action: &GitAction) {
+        let written = action.args.operands.iter().skip(1).map(|text| Refspec::parse(text).source);
+        let mut sources: Vec<_> = written.collect();
+        if action.has_any(&["--all", "--mirror"]) {
+            sources.extend(self.view.ref_names(HEADS).into_iter().flatten());
+        } else if sources.is_empty() && !action.args.has("--tags") {
+            sources.push("HEAD".into());
+        }
+        let branch = self.view.head().ok().and_then(|head| head.branch().cloned());
+        for source in sources.into_iter().filter(|_| !action.args.has("--delete")) {
+            self.record(Change::Kept(
+                branch.clone().filter(|_| source.is("HEAD")).unwrap_or(source),
+            ));
+        }
+    }
+
     /// A push makes remote-tracking refs, and can set the upstream of the branches that it sends.
     pub fn push(&mut self, action: &GitAction, reason: &Reason) {
         let unsure = RefChange::Unsure { reason: reason.clone(), moves: false };
@@ -133,13 +150,14 @@ impl Step<'_> {
         if action.operand(0).is_some_and(|remote| remote.is(".")) {
             self.rewrite_refs(anything_after("refs/"), reason);
         }
+        self.expect(Prospect::Unsure);
+        self.keep_pushed(action);
         let by_default = || self.view.config().is_true("push.autosetupremote") != Ok(false);
         if !action.args.has("--set-upstream") && !by_default() {
             return;
         }
         let plan = push::plan(self.view, action);
         let Some(remote) = &plan.new_upstream else { return };
-        self.expect(Prospect::Unsure);
         for update in &plan.updates {
             let Ok(update) = update else { return self.lose_upstream(&anything_after(""), reason) };
             let branch = update.source().and_then(|source| source.strip_prefix(HEADS));

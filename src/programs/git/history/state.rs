@@ -41,6 +41,8 @@ pub enum Change {
     },
     /// Some ref may have moved on from the commit that it is known to have had.
     Moved,
+    /// The commits of this revision have been pushed or merged, and so exist elsewhere too.
+    Kept(Word),
     /// A branch was renamed.
     Renamed,
     /// A new repository or worktree.
@@ -110,6 +112,7 @@ impl Change {
             {
                 Change::Config { file, edit: edit.uncertain(reason) }
             }
+            Change::Kept(_) => Change::Kept(Word::unknown("a revision that may have been pushed")),
             Change::Made(made) => {
                 Change::replaced(made.work_tree.map_or(made.git_dir, |top| top.join(".git")))
             }

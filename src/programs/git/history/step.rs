@@ -65,7 +65,16 @@ impl<'a> Step<'a> {
                 self.stage(action);
                 return self.reset(action);
             }
-            "merge" | "cherry-pick" | "revert" | "am" => return self.record(Change::Moved),
+            "merge" | "cherry-pick" => {
+                self.expect(Prospect::Unsure);
+                action
+                    .args
+                    .operands
+                    .iter()
+                    .for_each(|name| self.record(Change::Kept((*name).clone())));
+                return self.record(Change::Moved);
+            }
+            "revert" | "am" => return self.record(Change::Moved),
             "stash" if action.verb() != "branch" => return self.stash(action, &reason),
             "init" | "init-db" => return self.init(action),
             "clone" => return self.clone_repository(action),
@@ -262,6 +271,7 @@ impl<'a> Step<'a> {
     }
 
     fn stash(&mut self, action: &GitAction, reason: &Reason) {
+        self.stage(action);
         match action.verb() {
             "apply" | "create" => {}
             "push" | "save" => self.change_ref(STASH.into(), RefChange::Set(RefTarget::SomeCommit)),

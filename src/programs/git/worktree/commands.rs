@@ -10,12 +10,13 @@ use super::super::view::{View, on_disk};
 use super::super::words::{HEADS, REMOTES, STASH, prefixed, unknown};
 use super::file::Version;
 use super::sparse::Sparse;
+use super::staging::stash_position;
 use super::update::{Clean, Kind, Update};
 use crate::answer::{Cause, Known};
 use crate::word::Word;
 
 /// The updates of the command of `view`. There are none if git is sure to refuse it.
-pub(super) fn updates(view: &View) -> Vec<Update> {
+pub fn updates(view: &View) -> Vec<Update> {
     let Some(action) = view.git.action() else { return vec![unfollowed(view.git).into()] };
     let mut builder = Builder { view, action: &action, updates: Vec::new() };
     if action.may_change() {
@@ -25,7 +26,7 @@ pub(super) fn updates(view: &View) -> Vec<Update> {
 }
 
 /// Whether `git` may change the files of submodules, or remove other repositories below its own.
-pub(super) fn enters_nested_repositories(git: &Invocation) -> bool {
+pub fn enters_nested_repositories(git: &Invocation) -> bool {
     git.action().is_some_and(|action| {
         let forces = action.args.options.iter().filter(|given| given.definition.is("--force"));
         action.args.has("--recurse-submodules")
@@ -54,7 +55,11 @@ impl Builder<'_, '_> {
     }
 
     fn restore(&mut self, source: Option<Version>, overlay: bool, paths: &[&Word]) {
-        source.into_iter().for_each(|source| self.push(Kind::Restore { source, overlay }, paths));
+        let keeps_index = self.action.name == "restore" && !self.action.args.has("--staged");
+        if let Some(source) = source {
+            let keeps_index = keeps_index || source == Version::Index;
+            self.push(Kind::Restore { source, overlay, keeps_index }, paths);
+        }
     }
 
     fn merge(&mut self, base: Option<Version>, theirs: Option<Version>) {
@@ -228,8 +233,7 @@ impl Builder<'_, '_> {
     /// moves the entries on disk down the list, or not if there was nothing to stash.
     fn apply_stash(&mut self, name: Option<&Word>) {
         let view = self.view;
-        let text = name.map_or("0", Word::marked);
-        let position = text.trim_start_matches("stash@{").trim_end_matches('}').parse::<usize>();
+        let position = stash_position(name);
         let here = view.repository().ok().flatten();
         let changes = here.into_iter().flat_map(|here| view.state.refs(here.common_dir()));
         let earlier: Vec<_> = changes.filter(|(name, _)| name.is(STASH)).collect();
@@ -237,8 +241,8 @@ impl Builder<'_, '_> {
         let on_disk = view.head().and_then(|_| view.reflog(STASH));
         let entries: Vec<_> = match (position, on_disk) {
             (_, Err(reason)) => vec![Err(reason)],
-            (Err(_), _) => name.and_then(|it| view.resolve(it).transpose()).into_iter().collect(),
-            (Ok(at), Ok(all)) => {
+            (None, _) => name.and_then(|it| view.resolve(it).transpose()).into_iter().collect(),
+            (Some(at), Ok(all)) => {
                 let may_be = |own| own == at || !earlier.is_empty() && (own < at || !only_pushes);
                 all.into_iter()
                     .enumerate()

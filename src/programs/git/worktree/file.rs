@@ -44,7 +44,7 @@ impl Version {
     }
 }
 
-/// One existing file of a worktree, when a command starts.
+/// One file of a worktree, when a command starts.
 pub struct File<'a> {
     pub view: &'a View<'a>,
     pub repository: &'a Repository,
@@ -68,6 +68,17 @@ impl<'a> File<'a> {
         top: &'a Path,
         path: &'a Path,
     ) -> File<'a> {
+        File::after(view, repository, top, path, usize::MAX)
+    }
+
+    /// The same file, after only the first `count` of the changes that the text stages.
+    pub fn after(
+        view: &'a View<'a>,
+        repository: &'a Repository,
+        top: &'a Path,
+        path: &'a Path,
+        count: usize,
+    ) -> File<'a> {
         let name = path.strip_prefix(top).unwrap_or(path);
         // Other programs may have removed or overwritten git's own files.
         let at_start = |name, version| match view.entry(&repository.git_dir().join(name)) {
@@ -81,7 +92,10 @@ impl<'a> File<'a> {
         };
         let mut file =
             File { view, repository, top, path, name, index, head, ids: OnceCell::new() };
-        view.state.stagings(repository.git_dir()).for_each(|staging| staging.apply(&mut file));
+        view.state
+            .stagings(repository.git_dir())
+            .take(count)
+            .for_each(|staging| staging.apply(&mut file));
         if view.git.call.env.get("GIT_INDEX_FILE").is_some() {
             file.index = Version::Unknown(unknown("GIT_INDEX_FILE names another index"));
         }
@@ -114,6 +128,20 @@ impl<'a> File<'a> {
             }
             _ => Ok(self.id(one)? != self.id(other)?),
         }
+    }
+
+    pub fn exists(&self) -> bool {
+        let context = self.view.context();
+        context.link(self.path).is_some() || context.entry(self.path) != Ok(None)
+    }
+
+    /// Whether the file in the worktree is `version`.
+    pub fn matches(&self, version: &Version) -> Truth {
+        !self.differs(version, &Version::Worktree)
+    }
+
+    pub fn is_ignored(&self) -> Truth {
+        super::ignore::is_ignored(self, &[], true)
     }
 
     pub fn is_tracked(&self) -> Truth {

@@ -19,12 +19,12 @@ mod update;
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
+pub(super) use commands::{enters_nested_repositories, updates};
+pub(super) use file::{File, Version};
 pub(crate) use ignore::{Status, status};
-pub(super) use staging::Staging;
+pub(super) use staging::{Staging, StashStep, stash_position};
+pub(super) use update::Update;
 
-use self::commands::{enters_nested_repositories, updates};
-use self::file::File;
-use self::update::Update;
 use super::argv::Invocation;
 use super::table::REWRITES;
 use super::view::{View, on_disk, on_each_path};

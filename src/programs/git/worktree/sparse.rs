@@ -8,12 +8,12 @@ use super::super::argv::GitAction;
 use super::super::view::View;
 use super::super::words::unknown;
 use super::file::{File, Version};
-use super::ignore::{add_patterns, is_ignored, verdicts};
+use super::ignore::{add_patterns, verdicts};
 use crate::answer::{Known, Truth};
 
 /// What a worktree is narrowed to.
 #[derive(Debug)]
-pub(super) enum Sparse {
+pub enum Sparse {
     /// The patterns on disk, if sparse checkout is on. Every checkout applies them again.
     Configured,
     /// These lines, in the syntax of an ignore file.
@@ -56,7 +56,7 @@ impl Sparse {
             Truth::from(matches!(self, Sparse::Patterns(_)))
                 .and(|| !file.is_tracked())
                 .and(|| has_tracked.into())
-                .and(|| is_ignored(file, &[], true))
+                .and(|| file.is_ignored())
         };
         Truth::from(is_left_out).and(|| is_clean().or(goes_with_directory))
     }

@@ -8,7 +8,6 @@ use super::super::pathspec::Pathspecs;
 use super::super::view::View;
 use super::super::words::unknown;
 use super::file::{File, Version};
-use super::ignore::is_ignored;
 use crate::answer::{Reason, Truth};
 use crate::word::Word;
 
@@ -24,13 +23,40 @@ pub struct Staging {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Kind {
     /// The index gets the worktree's version: `git add`.
-    Add { untracked: bool, ignored: bool },
+    Add {
+        untracked: bool,
+        ignored: bool,
+    },
     /// `HEAD` gets the index's version.
-    Commit { amends: bool },
+    Commit {
+        amends: bool,
+    },
     /// `git restore --staged`, `git rm --cached`.
     SetIndex(Version),
     /// `git reset --soft`.
     SetHead(Version),
+    Stash(StashStep),
+}
+
+/// What a `git stash` command does to the list of entries.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum StashStep {
+    Push {
+        untracked: bool,
+        ignored: bool,
+        only_staged: bool,
+    },
+    /// `apply`, `pop`, `drop` and `clear`. A `position` of `None` may be any.
+    Take {
+        position: Option<usize>,
+        applies: bool,
+        drops: bool,
+    },
+}
+
+/// The number of the stash entry that an operand such as `stash@{2}` names, or that none does.
+pub fn stash_position(name: Option<&Word>) -> Option<usize> {
+    name.map_or("0", Word::marked).trim_start_matches("stash@{").trim_end_matches('}').parse().ok()
 }
 
 impl Staging {
@@ -65,6 +91,26 @@ impl Staging {
                 let paths = if args.has("--include") { &[] } else { &args.operands[..] };
                 all.push(limited(Kind::Commit { amends: args.has("--amend") }, paths));
             }
+            "stash" => match action.verb() {
+                verb @ ("push" | "save") => {
+                    let (ignored, only_staged) = (args.has("--all"), args.has("--staged"));
+                    let untracked = ignored || args.has("--include-untracked");
+                    let step = StashStep::Push { untracked, ignored, only_staged };
+                    all.push(limited(
+                        Kind::Stash(step),
+                        if verb == "push" { &args.operands } else { &[] },
+                    ));
+                }
+                verb @ ("apply" | "pop" | "drop" | "clear") => {
+                    let position = stash_position(action.operand(0)).filter(|_| verb != "clear");
+                    let (applies, drops) = (matches!(verb, "apply" | "pop"), verb != "apply");
+                    all.push(limited(
+                        Kind::Stash(StashStep::Take { position, applies, drops }),
+                        &[],
+                    ));
+                }
+                _ => {}
+            },
             "rm" => all.push(staging(Kind::SetIndex(Version::Missing))),
             "restore" if args.has("--staged") => {
                 let source = Version::at(view, args.value("--source").unwrap_or(&head));
@@ -99,17 +145,37 @@ impl Staging {
         if let Kind::Commit { amends } = self.kind { Some(usize::from(!amends)) } else { None }
     }
 
+    pub fn stash_step(&self) -> Option<&StashStep> {
+        if let Kind::Stash(step) = &self.kind { Some(step) } else { None }
+    }
+
+    /// Whether it is a `git stash push` that takes the contents of `file`.
+    pub fn stashes(&self, file: &File) -> Truth {
+        let Some(&StashStep::Push { untracked, ignored, only_staged }) = self.stash_step() else {
+            return Truth::No;
+        };
+        let is_new =
+            || Truth::from(untracked).and(|| Truth::from(ignored).or(|| !file.is_ignored()));
+        let is_changed =
+            || (!file.matches(&Version::Head)).or(|| file.differs(&Version::Index, &Version::Head));
+        (self.paths.select(file.path, file.top, file.view.context()))
+            .and(|| file.is_tracked().or(is_new))
+            .and(is_changed)
+            .and(|| Truth::from(!only_staged).or(|| file.matches(&Version::Index)))
+    }
+
     pub(super) fn apply(&self, file: &mut File) {
         let selected = self.paths.select(file.path, file.top, file.view.context());
         let (happens, new, is_head) = match &self.kind {
             Kind::Add { untracked, ignored } => {
                 let is_new = || {
-                    let is_allowed = || Truth::from(*ignored).or(|| !is_ignored(file, &[], true));
+                    let is_allowed = || Truth::from(*ignored).or(|| !file.is_ignored());
                     Truth::from(*untracked).and(is_allowed)
                 };
                 let is_added = || file.is_tracked().or(is_new).and(|| !file.is_skipped());
                 (selected.and(is_added), Version::Worktree, false)
             }
+            Kind::Stash(_) => return,
             Kind::Commit { .. } => (selected, file.index.clone(), true),
             Kind::SetIndex(version) => (selected, file.current(version), false),
             Kind::SetHead(version) => (selected, file.current(version), true),

@@ -1,6 +1,8 @@
 //! The few ways in which git changes the worktree, and whether each changes a given file.
 
+use super::super::argv::GitAction;
 use super::super::pathspec::Pathspecs;
+use super::super::view::View;
 use super::file::{File, Version};
 use super::ignore::is_ignored;
 use super::sparse::Sparse;
@@ -9,7 +11,7 @@ use crate::word::Word;
 
 /// One way in which a command changes the files that `paths` select.
 #[derive(Debug)]
-pub(super) struct Update {
+pub struct Update {
     pub kind: Kind,
     pub paths: Pathspecs,
     /// Why it may not happen.
@@ -17,12 +19,13 @@ pub(super) struct Update {
 }
 
 #[derive(Debug)]
-pub(super) enum Kind {
+pub enum Kind {
     /// Each file becomes as `source` has it, whatever it holds: `git restore`, `git reset --hard`.
     /// A tracked file that `source` lacks is removed, unless this is an `overlay`.
     Restore {
         source: Version,
         overlay: bool,
+        keeps_index: bool,
     },
     /// What differs from `base` to `theirs` is brought in. For `git switch`, the base is `HEAD`.
     Merge {
@@ -35,7 +38,7 @@ pub(super) enum Kind {
 
 /// Files that git does not track are removed: `git clean`, `git stash -u`.
 #[derive(Debug, Default)]
-pub(super) struct Clean {
+pub struct Clean {
     pub keeps_ignored: bool,
     pub only_ignored: bool,
     /// Patterns that count as ignore rules.
@@ -55,6 +58,37 @@ impl Update {
         }
     }
 
+    /// `git rm --force`.
+    pub fn removing(view: &View, action: &GitAction) -> Update {
+        let kind = Kind::Restore { source: Version::Missing, overlay: false, keeps_index: false };
+        Update { paths: Pathspecs::new(view, action, &action.args.operands), ..kind.into() }
+    }
+
+    /// Whether it goes ahead over local changes. A merge or a switch refuses to.
+    pub fn may_discard(&self) -> bool {
+        matches!(self.kind, Kind::Restore { .. }) || self.takes_uncommitted()
+    }
+
+    /// Whether it takes contents of `file` that neither `HEAD` nor, afterwards, the index has.
+    pub fn discards(&self, file: &File) -> Truth {
+        let keeps_index =
+            matches!(self.kind, Kind::Restore { keeps_index: true, .. } | Kind::Clean(_));
+        let is_unsaved = || {
+            let is_staged = || Truth::from(keeps_index).and(|| file.matches(&Version::Index));
+            Truth::from(file.exists()).and(|| !file.matches(&Version::Head).or(is_staged))
+        };
+        // A staged version counts by itself unless the file holds a newer one.
+        let takes_staged = || {
+            Truth::from(!keeps_index)
+                .and(|| Truth::from(!file.exists()).or(|| file.matches(&Version::Head)))
+                .and(|| file.is_tracked())
+                .and(|| file.differs(&Version::Index, &Version::Head))
+                .and(|| self.paths.select(file.path, file.top, file.view.context()))
+        };
+        Truth::from(self.may_discard())
+            .and(|| is_unsaved().and(|| self.changes(file)).or(takes_staged))
+    }
+
     /// Whether it removes `file` or gives it other contents.
     pub fn changes(&self, file: &File) -> Truth {
         let is_other = |version| file.differs(version, &Version::Worktree);
@@ -64,7 +98,7 @@ impl Update {
             certain => certain,
         };
         let changes = || match &self.kind {
-            Kind::Restore { source, overlay } => {
+            Kind::Restore { source, overlay, .. } => {
                 let writes = || match file.current(source) {
                     Version::Worktree => Truth::No,
                     _ => file.differs(source, &Version::Missing),

@@ -1,0 +1,170 @@
+//! The stash after the earlier commands of the text, and what dropping an entry loses.
+
+use std::path::{Path, PathBuf};
+
+use gix_hash::ObjectId;
+
+use super::super::argv::GitAction;
+use super::super::words::{STASH, unknown};
+use super::super::worktree::{File, StashStep, Version, stash_position};
+use super::status::Candidate;
+use super::{Loss, Selects, Unsaved, Worktree, judged};
+use crate::answer::{Known, Reason, Truth};
+
+#[derive(Default)]
+pub(super) struct Stashes {
+    /// Newest first.
+    entries: Vec<Entry>,
+    /// The entries on disk that the text has popped and not saved again. Only the worktree has them.
+    popped: Vec<ObjectId>,
+    /// Why the entries may be others.
+    doubt: Option<Reason>,
+}
+
+struct Entry {
+    contents: Contents,
+    is_applied: bool,
+}
+
+enum Contents {
+    OnDisk(ObjectId),
+    /// The files that the text has stashed.
+    Files(Vec<PathBuf>),
+}
+
+impl Stashes {
+    pub fn after_earlier_commands(worktree: &Worktree) -> Stashes {
+        let Worktree { view, here, top, .. } = *worktree;
+        let entry = |contents| Entry { contents, is_applied: false };
+        let on_disk = view.head().and_then(|_| view.reflog(STASH));
+        let entries = on_disk.iter().flatten().map(|id| entry(Contents::OnDisk(*id))).collect();
+        let mut all = Stashes { entries, popped: Vec::new(), doubt: on_disk.err() };
+        for (count, staging) in view.state.stagings(here.git_dir()).enumerate() {
+            match staging.stash_step() {
+                None if staging.new_commits().is_some() && staging.doubt.is_none() => {
+                    all.popped.clear()
+                }
+                None => {}
+                // A push that may not happen saves nothing for certain.
+                Some(StashStep::Push { .. }) if staging.doubt.is_some() => {
+                    all.doubt = staging.doubt.clone()
+                }
+                Some(StashStep::Push { .. }) => {
+                    let is_taken = |path: &PathBuf| {
+                        let file = File::after(view, here, top, path, count);
+                        !all.hides(path) && staging.stashes(&file) == Truth::Yes
+                    };
+                    let files =
+                        worktree.candidates(&[top.into()]).filter_map(
+                            |candidate| match candidate {
+                                Ok(Candidate::File(path)) => Some(path).filter(is_taken),
+                                _ => None,
+                            },
+                        );
+                    let files: Vec<_> = files.collect();
+                    let again = std::mem::take(&mut all.popped).into_iter().map(Contents::OnDisk);
+                    let new = (!files.is_empty()).then_some(Contents::Files(files));
+                    all.entries.splice(..0, new.into_iter().chain(again).map(entry));
+                }
+                Some(&StashStep::Take { position: Some(at), applies, drops })
+                    if at < all.entries.len() =>
+                {
+                    all.entries[at].is_applied |= applies;
+                    if drops
+                        && let Entry { contents: Contents::OnDisk(id), is_applied: true } =
+                            all.entries.remove(at)
+                    {
+                        all.popped.push(id);
+                    }
+                }
+                Some(StashStep::Take { position: Some(_), .. }) => {}
+                Some(StashStep::Take { position: None, .. }) => {
+                    all.entries.retain(|entry| matches!(entry.contents, Contents::OnDisk(_)));
+                    all.doubt = Some(unknown("it is not known which stash entries are left"));
+                }
+            }
+        }
+        all
+    }
+
+    /// Whether an entry that the text has made holds the file at `path`.
+    pub fn holds(&self, path: &Path) -> bool {
+        self.entries.iter().any(|entry| entry.holds(path))
+    }
+
+    /// Whether the text has stashed the file at `path` and not brought it back.
+    fn hides(&self, path: &Path) -> bool {
+        self.entries.iter().any(|entry| !entry.is_applied && entry.holds(path))
+    }
+
+    pub fn on_disk(&self) -> impl Iterator<Item = ObjectId> {
+        self.entries.iter().filter_map(|entry| match entry.contents {
+            Contents::OnDisk(id) => Some(id),
+            Contents::Files(_) => None,
+        })
+    }
+}
+
+impl Entry {
+    fn holds(&self, path: &Path) -> bool {
+        matches!(&self.contents, Contents::Files(files) if files.iter().any(|it| it == path))
+    }
+}
+
+impl Worktree<'_> {
+    /// `git stash drop` and `git stash clear`.
+    pub fn dropped_stashes(&self, action: &GitAction) -> Vec<Known<Loss>> {
+        let doubt = self.stashes.doubt.clone().map(Err);
+        match (action.verb(), stash_position(action.operand(0))) {
+            ("clear", _) => self.all_stashes(),
+            ("drop", Some(at)) => self.lost_entry(at).into_iter().chain(doubt).collect(),
+            _ => {
+                let any = self.all_stashes().into_iter().take(1);
+                any.map(|_| Err(unknown("it is not known which stash entry is dropped"))).collect()
+            }
+        }
+    }
+
+    pub fn all_stashes(&self) -> Vec<Known<Loss>> {
+        let lost = (0..self.stashes.entries.len()).filter_map(|at| self.lost_entry(at));
+        lost.take(super::MAX_LOSSES).chain(self.stashes.doubt.clone().map(Err)).collect()
+    }
+
+    /// An entry is no loss if a tag holds it, or if the worktree or `HEAD` has all its files.
+    fn lost_entry(&self, at: usize) -> Option<Known<Loss>> {
+        let entry = self.stashes.entries.get(at).filter(|entry| !entry.is_applied)?;
+        let has_copy = |(name, commit): &(PathBuf, ObjectId)| {
+            let (path, stashed) = (self.top.join(name), Version::Commit(*commit));
+            let file = File::new(self.view, self.here, self.top, &path);
+            let is_in_worktree = file.matches(&stashed) == Truth::Yes && !self.stashes.hides(&path);
+            is_in_worktree || file.differs(&Version::Head, &stashed) == Truth::No
+        };
+        let is_lost = match entry.contents {
+            Contents::OnDisk(id) if self.holders(&[STASH.into()]).contains(&id) => Ok(false),
+            Contents::OnDisk(id) => self.stashed_files(id).map(|files| !files.iter().all(has_copy)),
+            Contents::Files(_) => Ok(true),
+        };
+        judged(is_lost.into(), self.loss(Unsaved::Stash(at)))
+    }
+
+    /// The name of each file in the entry `id`, with the commit that has it. Untracked ones have their own.
+    fn stashed_files(&self, id: ObjectId) -> Known<Vec<(PathBuf, ObjectId)>> {
+        let objects = self.view.objects()?;
+        let parents = objects.parents(id)?;
+        let mut files = Vec::new();
+        for (base, commit) in
+            [(parents.first().copied(), id)].into_iter().chain(parents.get(2).map(|it| (None, *it)))
+        {
+            files
+                .extend(objects.changes(base, commit)?.into_iter().map(|(name, _)| (name, commit)));
+        }
+        Ok(files)
+    }
+
+    /// The files that an earlier `git stash pop` brings, of those that a command `selects`.
+    pub fn popped(&self, selects: Selects) -> Vec<Known<Loss>> {
+        let files = self.stashes.popped.iter().flat_map(|id| self.stashed_files(*id)).flatten();
+        let paths = files.map(|(name, _)| self.top.join(name));
+        paths.filter_map(|path| judged(selects(&path), self.loss(Unsaved::Changes(path)))).collect()
+    }
+}

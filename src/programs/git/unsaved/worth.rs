@@ -1,0 +1,46 @@
+//! Which files are work, going by their names. Build output, dependencies and caches can be made again.
+
+use std::path::Path;
+
+use crate::names::is_among;
+use crate::secrets::is_credential_file;
+
+const DISPOSABLE_DIRECTORIES: &str = "node_modules bower_components .pnpm-store .npm .yarn-cache \
+    target build _build dist out obj coverage htmlcov .nyc_output tmp temp .tmp .cache Caches \
+    __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .eggs .venv venv \
+    site-packages .ipynb_checkpoints .next .nuxt .svelte-kit .turbo .parcel-cache .vite .angular \
+    .gradle .m2 .dart_tool .terraform .stack-work .zig-cache zig-out DerivedData Pods CMakeFiles \
+    .Trash .rustup test-results playwright-report";
+
+/// Below the home.
+const CACHES: [&str; 4] = [".cargo/registry", ".cargo/git", "go/pkg", ".local/share/Trash"];
+
+const DISPOSABLE_ENDINGS: &str = "pyc pyo o obj a so dylib dll exe class rlib gcda gcno tsbuildinfo \
+    log tmp temp orig rej swp swo pid prof test out DS_Store coverage eslintcache";
+
+const PRECIOUS_ENDINGS: &str =
+    "sqlite sqlite3 db duckdb mdb rdb tfstate tfvars key p12 pfx jks keystore";
+
+fn ending(path: &Path) -> &str {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or("");
+    name.rsplit_once('.').map_or("", |(_, ending)| ending)
+}
+
+/// Whether all in the directory at `path` can be made again, if git tracks none of it.
+pub(crate) fn is_disposable_directory(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or("");
+    is_among(name, DISPOSABLE_DIRECTORIES)
+        || name.ends_with(".egg-info")
+        || name.starts_with("cmake-build-")
+        || CACHES.iter().any(|cache| path.ends_with(cache))
+}
+
+pub(super) fn is_disposable_file(path: &Path) -> bool {
+    is_among(ending(path), DISPOSABLE_ENDINGS)
+        || path.as_os_str().as_encoded_bytes().ends_with(b"~")
+}
+
+/// Whether the file at `path` is work even if it is ignored: a secret or a database.
+pub(crate) fn is_precious(path: &Path) -> bool {
+    is_among(ending(path), PRECIOUS_ENDINGS) || is_credential_file(path)
+}
