@@ -102,7 +102,7 @@ impl<'a> Judge<'a> {
     }
 
     fn holds(self, rule: &Rule, target: &Target) -> bool {
-        let mut filters = rule.path_filters().filter(|it| it.concerns(target.effect.access));
+        let mut filters = rule.path_filters().filter(|it| it.concerns(&target.effect));
         filters.any(|filter| self.paths(rule, filter).covers(target))
     }
 

@@ -173,10 +173,10 @@ impl<'a> Judge<'a> {
         for filter in rule.path_filters() {
             let needs_tree = filter == Filter::Deletes && keeps_trees;
             let mut paths = None;
-            for target in targets.iter().filter(|target| filter.concerns(target.effect.access)) {
+            for target in targets.iter().filter(|target| filter.concerns(&target.effect)) {
                 let paths = paths.get_or_insert_with(|| self.paths(rule, filter));
                 paths.doubt = if passes { Doubt::Passes } else { Doubt::Matters };
-                match filter.test(paths, target) {
+                match filter.test(paths, target, self.context) {
                     // No one of the glob's matches is to blame.
                     Truth::Yes if target.ends_whole_glob => return (Truth::Yes, None),
                     Truth::Yes => return (Truth::Yes, Some(&target.effect)),

@@ -44,6 +44,8 @@ pub(super) struct Rule {
     #[serde(default, deserialize_with = "several")]
     pub deletes: Vec<SmolStr>,
     #[serde(default, deserialize_with = "several")]
+    pub overwrites: Vec<SmolStr>,
+    #[serde(default, deserialize_with = "several")]
     pub except_via: Vec<SmolStr>,
     #[serde(default, deserialize_with = "several")]
     pub when_file: Vec<SmolStr>,
@@ -70,7 +72,8 @@ pub(super) struct Rule {
 impl Rule {
     /// Puts each of `projects` in place of `$PROJECT`, and rejects a glob that can never match.
     pub fn place(&mut self, projects: &[&Path]) -> Result<(), PatternError> {
-        let globs = [&mut self.reads, &mut self.writes, &mut self.deletes].map(|it| (it, true));
+        let globs = [&mut self.reads, &mut self.writes, &mut self.deletes, &mut self.overwrites]
+            .map(|it| (it, true));
         let paths = [&mut self.repo, &mut self.except_via, &mut self.when_file];
         for (lines, are_globs) in globs.into_iter().chain(paths.map(|it| (it, false))) {
             if lines.iter().any(|line| line.trim_start_matches('!').starts_with(PROJECT)) {
@@ -93,13 +96,14 @@ impl Rule {
             Filter::Reads => &self.reads,
             Filter::Writes => &self.writes,
             Filter::Deletes => &self.deletes,
+            Filter::Overwrites => &self.overwrites,
             Filter::Repo => &self.repo,
             Filter::Branch => &self.branch,
             Filter::Tag => &self.tag,
         }
     }
 
-    /// Those of `reads`, `writes` and `deletes` that it has.
+    /// The filters on paths that it has.
     pub fn path_filters(&self) -> impl Iterator<Item = Filter> {
         Filter::ON_PATHS.into_iter().filter(|filter| !self.filter(*filter).is_empty())
     }

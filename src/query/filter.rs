@@ -1,29 +1,36 @@
 //! The kinds of filter that queries and rules share.
 
 use crate::answer::Truth;
-use crate::fs::effect::Access;
+use crate::fs::effect::{Access, Effect};
 use crate::fs::{Paths, Target};
+use crate::world::Context;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Filter {
     Reads,
     Writes,
     Deletes,
+    /// Only rules have it.
+    Overwrites,
     Repo,
     Branch,
     Tag,
 }
 
 impl Filter {
-    pub const ALL: [Filter; 6] =
-        [Filter::Reads, Filter::Writes, Filter::Deletes, Filter::Repo, Filter::Branch, Filter::Tag];
-    pub const ON_PATHS: [Filter; 3] = [Filter::Reads, Filter::Writes, Filter::Deletes];
+    pub const ALL: [Filter; 7] = {
+        use Filter::*;
+        [Reads, Writes, Deletes, Overwrites, Repo, Branch, Tag]
+    };
+    pub const ON_PATHS: [Filter; 4] =
+        [Filter::Reads, Filter::Writes, Filter::Deletes, Filter::Overwrites];
 
     pub fn name(self) -> &'static str {
         match self {
             Filter::Reads => "reads",
             Filter::Writes => "writes",
             Filter::Deletes => "deletes",
+            Filter::Overwrites => "overwrites",
             Filter::Repo => "repo",
             Filter::Branch => "branch",
             Filter::Tag => "tag",
@@ -34,18 +41,29 @@ impl Filter {
         Filter::ON_PATHS.contains(&self)
     }
 
-    /// Whether this is a filter on paths, and about this kind of access.
-    pub fn concerns(self, access: Access) -> bool {
+    /// Whether this is a filter on paths, and about this kind of effect.
+    pub fn concerns(self, effect: &Effect) -> bool {
         match self {
-            Filter::Reads => access == Access::Read,
-            Filter::Writes => access != Access::Read,
-            Filter::Deletes => access == Access::Delete,
+            Filter::Reads => effect.access == Access::Read,
+            Filter::Writes => effect.access != Access::Read,
+            Filter::Deletes => effect.access == Access::Delete,
+            Filter::Overwrites => effect.replaces(),
             Filter::Repo | Filter::Branch | Filter::Tag => false,
         }
     }
 
-    /// Whether `target` matches `paths`. For `deletes`, it is not enough to be inside one of them.
-    pub fn test(self, paths: &Paths, target: &Target) -> Truth {
-        if self == Filter::Deletes { paths.hit_by(target) } else { paths.touched_by(target) }
+    /// Whether `target` matches `paths`. For `deletes`, it is not enough to be inside one of them,
+    /// and for `overwrites` a file must be there.
+    pub fn test(self, paths: &Paths, target: &Target, context: &Context) -> Truth {
+        match self {
+            Filter::Deletes => paths.hit_by(target),
+            Filter::Overwrites => paths.touched_by(target).and(|| {
+                let files = target.files(context);
+                files
+                    .exists(&target.real)
+                    .and(|| (files.is_directory(&target.real) != Some(true)).into())
+            }),
+            _ => paths.touched_by(target),
+        }
     }
 }

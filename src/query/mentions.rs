@@ -27,7 +27,9 @@ pub(crate) fn test<'a>(
         let effect = Effect::new(Access::Write, path.clone());
         let Ok(targets) = files.targets(&[effect], &command.call) else { return false };
         // A plain word such as `build` is taken for a path only if there may be one.
-        targets.iter().any(|target| filter.test(&paths, target) == Truth::Yes)
+        targets
+            .iter()
+            .any(|target| filter.test(&paths, target, command.call.context()) == Truth::Yes)
             && (name.marked().contains(['.', '/']) || files.exists(&path) != Truth::No)
     };
     let words = command.unexplained_words();

@@ -162,7 +162,7 @@ impl Query {
     }
 
     fn test_effects(&self, filter: Filter, command: &Command) -> Truth {
-        if !command.effects().iter().any(|effect| filter.concerns(effect.access)) {
+        if !command.effects().iter().any(|effect| filter.concerns(effect)) {
             return Truth::No;
         }
         match command.targets() {
@@ -177,8 +177,8 @@ impl Query {
 
     fn test_paths(&self, filter: Filter, targets: &[Target], context: &Context) -> Truth {
         let paths = self.paths(filter, context);
-        let concerned = targets.iter().filter(|target| filter.concerns(target.effect.access));
-        Truth::any(concerned.map(|target| filter.test(&paths, target)))
+        let concerned = targets.iter().filter(|target| filter.concerns(&target.effect));
+        Truth::any(concerned.map(|target| filter.test(&paths, target, context)))
     }
 
     /// The first effect of `command` for which a filter on paths holds.
