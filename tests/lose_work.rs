@@ -216,6 +216,12 @@ fn what_is_not_work_or_has_a_copy_is_no_loss() {
             assert_eq!(got, kind, "{text}: {found:?}");
         }
     }
+    // The same edit in the stash and in the worktree may be chance, so neither excuses losing the other.
+    project.reset("echo edit >>src/a; git stash -q; echo edit >>src/a");
+    assert_eq!(
+        [project.answer("git stash drop"), project.answer("git restore .")],
+        [Answer::Yes; 2]
+    );
     let message = project.evidence("git checkout .")[0].as_ref().unwrap().to_string();
     assert!(message.starts_with("would lose the changes in src/a (in /"), "{message}");
 }

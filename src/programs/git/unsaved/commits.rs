@@ -156,7 +156,7 @@ impl Worktree<'_> {
         names.filter_map(|name| view.ref_id(&name).ok()?).chain(kept).chain(head).collect()
     }
 
-    /// The few commits that are searched for a copy of a file: the stash, and the main branches first.
+    /// The few commits that are searched for a copy of a file: the tips of branches, the main ones first.
     pub fn likely_holders(&self, gone: &[Word]) -> Vec<ObjectId> {
         const MAX_HOLDERS: usize = 30;
         let view = self.view;
@@ -166,8 +166,7 @@ impl Worktree<'_> {
             !["/main", "/master", "/HEAD"].iter().any(|it| name.suffix().ends_with(it))
         });
         let names = names.iter().take(MAX_HOLDERS).filter(|name| !gone.contains(name));
-        let stashed = self.stashes.on_disk().filter(|_| !gone.contains(&STASH.into()));
-        names.filter_map(|name| view.ref_id(name).ok()?).chain(stashed).collect()
+        names.filter_map(|name| view.ref_id(name).ok()?).collect()
     }
 
     /// Whether the commits that `tip` reaches, and no holder does, have contents that exist nowhere else.

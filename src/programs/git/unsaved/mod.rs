@@ -66,6 +66,10 @@ pub(crate) fn discarded(call: &Call) -> Vec<Known<Loss>> {
     else {
         return Vec::new();
     };
+    // A directory such as mktemp's holds only what the text puts there.
+    if git.made_up_directory().is_some() {
+        return Vec::new();
+    }
     in_repository(&git, |worktree| worktree.discarded(&action))
 }
 
@@ -76,6 +80,7 @@ fn may_discard(action: &GitAction) -> bool {
         "stash" => matches!(action.verb(), "drop" | "clear" | ""),
         "branch" | "rm" | "submodule" | "worktree" => is_forced,
         "tag" => is_forced || action.args.has("--delete"),
+        "reset" if action.has_any(&["--soft", "--mixed"]) => false,
         "reset" => action.has_any(&["--hard", "--keep", "--merge"]) || action.args.open.is_some(),
         "checkout" | "switch" if action.has_any(&["-b", "-c"]) => {
             is_forced || action.operand(0).is_some()
@@ -240,7 +245,7 @@ impl Worktree<'_> {
         losses
     }
 
-    /// The files below some groups of sibling paths that a command `takes`, unless the stash or another ref has a copy.
+    /// The files below some groups of sibling paths that a command `takes`, unless the text has stashed them or a branch has a copy.
     fn lost_files(
         &self,
         scopes: &[&[PathBuf]],

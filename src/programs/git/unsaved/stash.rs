@@ -96,13 +96,6 @@ impl Stashes {
     fn hides(&self, path: &Path) -> bool {
         self.entries.iter().any(|entry| !entry.is_applied && entry.holds(path))
     }
-
-    pub fn on_disk(&self) -> impl Iterator<Item = ObjectId> {
-        self.entries.iter().filter_map(|entry| match entry.contents {
-            Contents::OnDisk(id) => Some(id),
-            Contents::Files(_) => None,
-        })
-    }
 }
 
 impl Entry {
@@ -130,14 +123,13 @@ impl Worktree<'_> {
         lost.take(super::MAX_LOSSES).chain(self.stashes.doubt.clone().map(Err)).collect()
     }
 
-    /// An entry is no loss if a tag holds it, or if the worktree or `HEAD` has all its files.
+    /// An entry is no loss if a tag holds it, or if `HEAD` has all its files.
     fn lost_entry(&self, at: usize) -> Option<Known<Loss>> {
         let entry = self.stashes.entries.get(at).filter(|entry| !entry.is_applied)?;
         let has_copy = |(name, commit): &(PathBuf, ObjectId)| {
             let (path, stashed) = (self.top.join(name), Version::Commit(*commit));
             let file = File::new(self.view, self.here, self.top, &path);
-            let is_in_worktree = file.matches(&stashed) == Truth::Yes && !self.stashes.hides(&path);
-            is_in_worktree || file.differs(&Version::Head, &stashed) == Truth::No
+            file.differs(&Version::Head, &stashed) == Truth::No
         };
         let is_lost = match entry.contents {
             Contents::OnDisk(id) if self.holders(&[STASH.into()]).contains(&id) => Ok(false),
