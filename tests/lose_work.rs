@@ -208,7 +208,10 @@ fn what_is_not_work_or_has_a_copy_is_no_loss() {
             |git commit -qam x && git switch main && git branch -D topic|mv src old && rm -r old",
         ),
         (Some("outside"), "rm -rf ../papers|find ../papers -type f -delete"),
-        (Some("unknown"), "rm \"$file\"|git ls-files -o | xargs rm|git -C \"$dir\" reset --hard"),
+        (
+            Some("unknown"),
+            "rm \"$file\"|git checkout $(git diff --name-only)|git checkout \"$x\"|git ls-files -o | xargs rm|git -C \"$dir\" reset --hard",
+        ),
     ] {
         for text in texts.replace(" | ", " ¦ ").split('|').map(|text| text.replace('¦', "|")) {
             let found = project.evidence(&text);

@@ -9,6 +9,7 @@ use super::history::RefChange;
 use super::view::{Head, View};
 use super::words::{HEADS, REMOTES, TAGS, is_revision, prefixed, same, unknown};
 use crate::answer::{Known, Truth};
+use crate::fs::paths::is_all_found;
 use crate::word::Word;
 
 impl View<'_> {
@@ -189,6 +190,7 @@ impl View<'_> {
         let is_there =
             |path: PathBuf| matches!(self.context().entry(&path), Ok(Some(_))) || is_tracked(&path);
         word.marked().contains(['*', '?', ':'])
+            || is_all_found(word)
             || !self.git.call.elsewhere && self.path(word).is_ok_and(is_there)
     }
 

@@ -184,6 +184,14 @@ impl Builder<'_, '_> {
         let (revision, paths) = view.revision_and_paths(action);
         let source = revision.map(|name| view.checked_out_by(name));
         let forced = self.action.has_any(&["--force", "--discard-changes"]);
+        // In `git checkout "$x"`, the word may as well be a path.
+        let is_bare = action.name == "checkout" && action.args.before_double_dash.is_none();
+        if is_bare
+            && revision.is_some_and(Word::has_open_hole)
+            && !action.has_any(&["-b", "-B", "--detach"])
+        {
+            self.restore(Some(Version::Index), true, &action.args.operands);
+        }
         if !paths.is_empty() || action.checks_out_paths() {
             let source = source.unwrap_or(Some(Version::Index));
             self.restore(source, !action.negates("--overlay"), paths);
