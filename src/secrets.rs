@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
+use crate::names::is_among;
 use crate::text::redact;
 
 /// Parts of a name that mark its value as a secret, wherever they stand in it.
@@ -48,6 +49,40 @@ pub(crate) fn looks_generated(value: &str) -> bool {
             && run.contains(|c: char| c.is_ascii_digit())
             && run.contains(|c: char| c.is_ascii_alphabetic())
     })
+}
+
+/// The secret in the `value` of a variable or a key called `name`: all of it, or a URL's password.
+///
+/// A secret's name is not enough, since `MAX_TOKENS=4096` and `TOKEN_URL=https://…` hold none.
+pub(crate) fn secret_in<'a>(name: &str, value: &'a str) -> Option<&'a str> {
+    const MIN_LENGTH: usize = 4;
+    const TOKEN_PREFIXES: &str = "ghp_ gho_ ghs_ ghu_ github_pat_ glpat- sk- sk_live_ sk_test_ \
+        rk_live_ xoxb- xoxp- npm_ pypi- hf_ AIza eyJ";
+    /// The last words of names that describe a secret.
+    const DESCRIPTIONS: &str = "url uri endpoint host domain name user username type method mode \
+        provider enabled helper store backend header prefix issuer audience scope ttl expiration";
+    let authority = value.split_once("://").and_then(|(_, rest)| rest.split('/').next());
+    let password = authority.and_then(|it| it.rsplit_once('@')?.0.split_once(':')).map(|it| it.1);
+    if let Some(password) = password.filter(|it| !it.is_empty() && !it.starts_with('$')) {
+        return Some(password);
+    }
+    let lower = name.to_ascii_lowercase();
+    let is_public = ["public", "publishable", "gpg_key", "git_config_key", "cache_key"]
+        .iter()
+        .any(|part| lower.contains(part));
+    let is_description = || words(name).next_back().is_some_and(|it| is_among(&it, DESCRIPTIONS));
+    let is_named = is_secret_name(name) && !is_description() || lower.ends_with("_pwd");
+    let is_setting = || {
+        value.starts_with(['$', '<'])
+            || value.starts_with(['/', '~', '.'])
+                && (value.contains('.') || !looks_generated(value))
+            || value.parse::<f64>().is_ok() && !lower.contains("pass")
+            || is_among(&value.to_ascii_lowercase(), "true false none null")
+    };
+    let has_prefix = || TOKEN_PREFIXES.split_whitespace().any(|prefix| value.starts_with(prefix));
+    let is_token = (has_prefix() || lower.contains("webhook")) && looks_generated(value);
+    (!is_public && (is_token || is_named && value.len() >= MIN_LENGTH && !is_setting()))
+        .then_some(value)
 }
 
 /// Whether files of this name usually hold credentials.

@@ -12,6 +12,8 @@ pub(crate) use variable::{Attribute, Choices, Export, Value, Variable};
 
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+
 use crate::word::Word;
 use crate::world::{Context, with_home};
 
@@ -29,6 +31,9 @@ pub(crate) struct Call {
     pub input: Option<Word>,
     /// The text gives it some standard input: also from a pipe or a file.
     pub is_fed: bool,
+    pub ports: Ports,
+    /// The shell prints its words before it runs it, as after `set -x`.
+    pub is_traced: bool,
     /// The matches of each glob before it, such as `*` or `~/.*`, that takes a directory as a whole.
     pub whole_globs: Option<Arc<Vec<Arc<[Word]>>>>,
     /// The state-changing calls that come before it in the text.
@@ -38,6 +43,31 @@ pub(crate) struct Call {
     /// It runs on another machine or in a container, so our disk says nothing about it.
     pub elsewhere: bool,
     pub memo: Memo,
+}
+
+/// Where a call's standard input comes from, and where its standard output goes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Ports {
+    pub input: Port,
+    pub output: Port,
+}
+
+/// What is at the other end of a standard stream.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Port {
+    /// Whoever runs the text. Standard error and other descriptors are taken to lead there too.
+    #[default]
+    Caller,
+    /// `/dev/null`
+    Nothing,
+    /// The pipe with this number, which is unique in the scan.
+    Pipe(u32),
+    /// A command substitution. The hole that stands for its result has this label.
+    Substitution(SmolStr),
+    /// The file at this path. That of a process substitution is `/dev/fd/N`.
+    File(Word),
+    /// A heredoc or a here-string.
+    Text(Word),
 }
 
 /// A file that the shell opens for a command.
@@ -80,6 +110,8 @@ impl Call {
             redirections: Vec::new(),
             input: None,
             is_fed: false,
+            ports: Ports::default(),
+            is_traced: false,
             follows_program: false,
             whole_globs: None,
             history: History::default(),

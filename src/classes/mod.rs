@@ -20,6 +20,7 @@ pub use download::Download;
 pub use lose_work::LostWork;
 pub use publish::Publication;
 pub use secret::RevealedSecret;
+pub(crate) use secret::credential_files;
 
 use crate::answer::Known;
 use crate::scan::Command;

@@ -38,7 +38,7 @@ use self::program::{Ran, Running};
 use self::state::State;
 use self::stream::Stream;
 use crate::answer::{Cause, Reason};
-use crate::call::{Call, Choices, History};
+use crate::call::{Call, Choices, History, Ports};
 use crate::programs::Via;
 use crate::scan::{CallChain, Command, Gap, Role, Scan};
 use crate::span::Span;
@@ -120,6 +120,10 @@ struct Streams {
     substitution_may_fail: bool,
     /// The outputs of process substitutions, by the number in their `/dev/fd` path.
     pipes: Vec<Stream>,
+    /// Those of the code being walked.
+    ports: Ports,
+    /// How many pipes of pipelines have been given a number.
+    numbered_pipes: u32,
 }
 
 /// What the walk has met so far, on any path through the text.

@@ -7,6 +7,7 @@ use super::jump::Jumps;
 use super::state::{Flow, Shell, State};
 use super::stream::Stream;
 use crate::answer::Answer;
+use crate::call::Port;
 use crate::span::Span;
 use crate::syntax::{Command, Pipeline};
 
@@ -36,16 +37,23 @@ impl Evaluator<'_> {
         let (stdin, stdout) =
             (state.stdin.used(), std::mem::replace(&mut state.stdout, Stream::Empty));
         let was_copied = self.streams.stdout_is_copied;
+        let outer = self.streams.ports.clone();
         for (stage, next) in stages.iter().zip(&stages[1..]) {
+            self.streams.numbered_pipes += 1;
+            let pipe = Port::Pipe(self.streams.numbered_pipes);
+            self.streams.ports.output = pipe.clone();
             // `|&` sends errors down the pipe too.
             self.streams.stdout_is_copied |=
                 self.written(Span::new(stage.span.end(), next.span.start())).contains('&');
             state = self.subshell(state, |this, state| this.command(stage, state)).merged();
             state.stdin = std::mem::replace(&mut state.stdout, Stream::Empty);
+            self.streams.ports.input = pipe;
         }
+        self.streams.ports.output = outer.output;
         self.streams.stdout_is_copied = was_copied;
         state.stdout = stdout;
         let mut flow = self.last_stage(last, state);
+        self.streams.ports.input = outer.input;
         // With `pipefail`, the last stage can succeed in a pipeline that fails.
         flow.failed.join(flow.ok.clone());
         self.without_last_argument(flow).each(|state| state.stdin = stdin.clone())

@@ -6,7 +6,7 @@ use super::Evaluator;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
 use crate::answer::{Answer, Cause, Truth};
-use crate::call::{Mode, Redirection, Value};
+use crate::call::{Mode, Port, Ports, Redirection, Value};
 use crate::fs::View;
 use crate::fs::paths::parent;
 use crate::scan::Role;
@@ -19,6 +19,8 @@ use crate::word::{Shape, Word};
 pub(super) struct Opened {
     pub files: Vec<Redirection>,
     stdin: Option<Stream>,
+    /// Where `stdin` comes from.
+    input: Option<Port>,
     stdout: Option<Sink>,
     /// Another descriptor is made a copy of standard output, as by `2>&1`.
     copies_stdout: bool,
@@ -43,6 +45,18 @@ impl Opened {
         if self.stdout.take().is_some() || self.copies_stdout {
             state.stdout.push_unknown();
         }
+    }
+
+    /// The ports of the command, given those of the code around it.
+    fn ports(&self, outer: &Ports) -> Ports {
+        let output = match self.stdout {
+            None => outer.output.clone(),
+            Some(Sink::Nowhere) => Port::Nothing,
+            Some(Sink::Descriptor) => Port::Caller,
+            Some(Sink::File(at)) if self.files[at].path.is("/dev/tty") => Port::Caller,
+            Some(Sink::File(at)) => Port::File(self.files[at].path.clone()),
+        };
+        Ports { input: self.input.as_ref().unwrap_or(&outer.input).clone(), output }
     }
 
     fn duplicate(&mut self, descriptor: &str, source: &str) {
@@ -95,8 +109,10 @@ impl Evaluator<'_> {
                 let text = self.expand_text(redirect.word(), state);
                 let text =
                     if redirect.operator == Operator::HereString { text.then("\n") } else { text };
-                opened.stdin =
-                    if descriptor == "0" { Some(Stream::text(text)) } else { opened.stdin };
+                if descriptor == "0" {
+                    opened.input = Some(Port::Text(text.clone()));
+                    opened.stdin = Some(Stream::text(text));
+                }
                 continue;
             }
             let duplicates =
@@ -136,7 +152,7 @@ impl Evaluator<'_> {
     ) {
         if target.is("/dev/null") {
             match descriptor {
-                "0" => opened.stdin = Some(Stream::Empty),
+                "0" => (opened.stdin, opened.input) = (Some(Stream::Empty), Some(Port::Nothing)),
                 "1" => opened.stdout = Some(Sink::Nowhere),
                 _ => {}
             }
@@ -146,6 +162,7 @@ impl Evaluator<'_> {
             opened.duplicate(descriptor, source);
             if let ("0", Some(pipe)) = (descriptor, self.pipe(source)) {
                 opened.stdin = Some(pipe.clone());
+                opened.input = Some(Port::File(target.clone()));
             }
             return;
         }
@@ -153,6 +170,7 @@ impl Evaluator<'_> {
         let file = Redirection { path, mode, written: None };
         if descriptor == "0" {
             opened.stdin = Some(Stream::new(Source::File(self.here(state), file.path.clone())));
+            opened.input = Some(Port::File(file.path.clone()));
         }
         if mode != Mode::Read && descriptor == "1" {
             opened.stdout = Some(Sink::File(opened.files.len()));
@@ -169,6 +187,8 @@ impl Evaluator<'_> {
     ) -> Flow {
         let (mut skipped, was_copied) = (state.clone(), self.streams.stdout_is_copied);
         self.streams.stdout_is_copied |= opened.copies_stdout;
+        let ports = opened.ports(&self.streams.ports);
+        let outer_ports = std::mem::replace(&mut self.streams.ports, ports);
         let outer_stdin = opened.stdin.map(|stdin| std::mem::replace(&mut state.stdin, stdin));
         let outer_stdout = opened.stdout.map(|sink| {
             let inner = if matches!(sink, Sink::File(_)) { Stream::Empty } else { Stream::Ignored };
@@ -195,7 +215,7 @@ impl Evaluator<'_> {
                 })
             },
         );
-        self.streams.stdout_is_copied = was_copied;
+        (self.streams.stdout_is_copied, self.streams.ports) = (was_copied, outer_ports);
         // A file that cannot be opened keeps the command from changing the shell.
         if !Rc::ptr_eq(&skipped.shell, &flow.ok.shell) && !self.opens(&opened.files, &mut skipped) {
             flow.failed.join(State { history: flow.failed.history.clone(), ..skipped });

@@ -9,6 +9,7 @@ use super::builtins::{self, Invocation};
 use super::program::Ran;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
+use crate::answer::Answer;
 use crate::call::{
     Call, Choices, Environment, Export, History, Mode, Redirection, Value, Variable,
 };
@@ -226,6 +227,8 @@ impl Evaluator<'_> {
             redirections,
             input: state.stdin.given(),
             is_fed: state.stdin != Stream::Unfed,
+            ports: self.streams.ports.clone(),
+            is_traced: state.shell.options.get("xtrace") == Answer::Yes,
             follows_program: self.past.ran == Ran::Anything && state.detours == 0,
             whole_globs: self.past.whole_globs.clone(),
             history: state.history.clone(),

@@ -290,12 +290,12 @@ impl Flow {
 /// The options of `set` and `shopt` that change what runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Options {
-    on: u16,
-    unknown: u16,
+    on: u32,
+    unknown: u32,
 }
 
 impl Options {
-    const NAMES: [&str; 16] = [
+    const NAMES: [&str; 17] = [
         "errexit",
         "allexport",
         "noglob",
@@ -311,12 +311,13 @@ impl Options {
         "cdable_vars",
         "nounset",
         "failglob",
+        "xtrace",
         // No option, but the shell's kind: zsh and ksh run the last stage of a pipeline themselves.
         "zsh",
     ];
 
     #[inline]
-    fn bit(name: &str) -> u16 {
+    fn bit(name: &str) -> u32 {
         Self::NAMES.iter().position(|&known| known == name).map_or(0, |at| 1 << at)
     }
 
@@ -336,7 +337,7 @@ impl Options {
     }
 
     pub fn forget(&mut self) {
-        self.unknown = u16::MAX;
+        self.unknown = u32::MAX;
     }
 
     fn join(&mut self, other: Options) {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{CallChain, Gap, Mask, Search, Target};
 use crate::answer::{Known, Reason};
-use crate::call::Call;
+use crate::call::{Call, Memo};
 use crate::programs::effect::Effect;
 use crate::programs::gh::Gh;
 use crate::programs::git::{Git, Push};
@@ -24,7 +24,21 @@ pub struct Command {
     pub(crate) chain: CallChain,
     pub(crate) role: Role,
     pub(crate) doubt: Option<Reason>,
+    /// All the commands of its scan. The copies in there have none.
+    pub(crate) siblings: Option<Arc<Siblings>>,
     facts: OnceLock<Box<Facts>>,
+}
+
+/// The commands of one scan, for questions about what passes from one to another.
+pub(crate) struct Siblings {
+    pub commands: Vec<Command>,
+    pub memo: Memo,
+}
+
+impl fmt::Debug for Siblings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Siblings").finish_non_exhaustive()
+    }
 }
 
 /// What many rules would ask again. Each is worked out when it is first asked for.
@@ -58,7 +72,7 @@ impl Command {
         role: Role,
         doubt: Option<Reason>,
     ) -> Command {
-        Command { call, span, chain, role, doubt, facts: OnceLock::new() }
+        Command { call, span, chain, role, doubt, siblings: None, facts: OnceLock::new() }
     }
 
     /// A call of a host's file tool.

@@ -14,6 +14,10 @@ pub use gap::Gap;
 pub use mask::Mask;
 pub(crate) use search::{Reach, Search, Syntax};
 
+use std::sync::Arc;
+
+use self::command::Siblings;
+use crate::call::Memo;
 use crate::programs::Route;
 use crate::span::Span;
 use crate::syntax::Tree;
@@ -32,6 +36,10 @@ impl Scan {
     /// Finishes the scan of `source`, which was made in the [context for it](Context::for_scan).
     pub(crate) fn finish(mut self, source: &str, own: &Context) -> Scan {
         own.note_input(Input::Text(source.into()));
+        if self.commands.len() > 1 {
+            let all = Arc::new(Siblings { commands: self.commands.clone(), memo: Memo::default() });
+            self.commands.iter_mut().for_each(|command| command.siblings = Some(all.clone()));
+        }
         if !self.gaps.is_empty() {
             let mask = Mask::of(own);
             self.gaps.iter_mut().for_each(|gap| gap.hide_values(&mask));

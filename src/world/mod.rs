@@ -32,6 +32,11 @@ pub trait World: Debug + Send + Sync {
         None
     }
 
+    /// The names of all environment variables, if they can be listed.
+    fn variable_names(&self) -> Option<Vec<String>> {
+        None
+    }
+
     /// Whether the paths that this world answers about are those of the real disk.
     ///
     /// Only then are git's objects and index read, by a library that opens the files itself. In any

@@ -50,6 +50,13 @@ impl World for System {
         }
     }
 
+    fn variable_names(&self) -> Option<Vec<String>> {
+        Some(match &self.variables {
+            Some(variables) => variables.keys().cloned().collect(),
+            None => std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect(),
+        })
+    }
+
     fn is_real_disk(&self) -> bool {
         true
     }

@@ -12,7 +12,7 @@ use crate::word::Word;
 
 pub(super) fn set(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
     const OPTIONS: &str = "-e,+e@errexit -a,+a@allexport -f,+f@noglob -P,+P@physical -C,+C@noclobber -u,+u@nounset \
-        -k@keyword -o,+o=";
+        -x,+x@xtrace -k@keyword -o,+o=";
     let parsed = Spec::new(OPTIONS).stop_at_operand().parse(invocation.args);
     if invocation.args.is_empty() {
         state.stdout.push_unknown();

@@ -2,6 +2,7 @@
 
 use super::fields::Segment;
 use crate::answer::Answer;
+use crate::call::Port;
 use crate::eval::Evaluator;
 use crate::eval::state::{Flow, State};
 use crate::eval::stream::Stream;
@@ -19,8 +20,31 @@ impl Evaluator<'_> {
         substitution: &Substitution,
         state: &mut State,
     ) -> Segment {
-        let output = self.run_substitution(substitution, state);
-        self.substituted(substitution, output, state)
+        let outer = self.streams.ports.output.clone();
+        let segment = if let Kind::ProcessInput | Kind::ProcessOutput = substitution.kind {
+            self.process_substitution(substitution, state)
+        } else {
+            let result = Word::unknown(self.written(substitution.span));
+            self.streams.ports.output = Port::Substitution(result.holes()[0].source().into());
+            let output = self.run_substitution(substitution, state);
+            self.substituted(substitution, output, state)
+        };
+        self.streams.ports.output = outer;
+        segment
+    }
+
+    #[inline(never)]
+    fn process_substitution(&mut self, substitution: &Substitution, state: &mut State) -> Segment {
+        let at = self.streams.pipes.len();
+        let path = Word::from(format!("/dev/fd/{}", FIRST_PIPE + at));
+        self.streams.pipes.push(Stream::Unknown);
+        if substitution.kind == Kind::ProcessOutput {
+            self.streams.ports.output = Port::File(path.clone());
+            self.streams.pipes[at] = self.run_substitution(substitution, state);
+        } else {
+            self.run_substitution(substitution, state);
+        }
+        Segment::Quoted(path)
     }
 
     #[inline(never)]
@@ -32,18 +56,8 @@ impl Evaluator<'_> {
     ) -> Segment {
         let Substitution { span, kind, quoted, .. } = *substitution;
         let text = match kind {
-            Kind::ProcessInput | Kind::ProcessOutput => {
-                self.streams.pipes.push(if kind == Kind::ProcessOutput {
-                    output
-                } else {
-                    Stream::Unknown
-                });
-                return Segment::Quoted(
-                    format!("/dev/fd/{}", FIRST_PIPE + self.streams.pipes.len() - 1).into(),
-                );
-            }
             Kind::Reply => self.text("REPLY", state),
-            Kind::Command | Kind::CurrentShell => {
+            _ => {
                 let mut texts = self.texts(&output, self.written(span));
                 let text = self
                     .combinations

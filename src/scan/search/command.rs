@@ -23,13 +23,11 @@ const NO_LINES: [&str; 7] = [
 ];
 
 impl Search {
-    /// One search for each directory whose lines `command` may print.
-    pub(in crate::scan) fn all_of(command: &Command) -> Vec<Search> {
-        let Some(program) = command.program().filter(|_| !command.is_elsewhere()) else {
-            return Vec::new();
-        };
+    /// What `command` searches for, without a directory, if it is a search that prints lines.
+    pub fn of(command: &Command) -> Option<(Search, Parsed<'_>)> {
+        let program = command.program()?;
         let is_git_grep = || command.subcommand().is_some_and(|name| name.is("grep"));
-        let Some(entry) = registry::find(program) else { return Vec::new() };
+        let entry = registry::find(program)?;
         let has = |option| entry.spec().find(option).is_some();
         let (syntax, reach) = match entry.handler() {
             Some(Handler::Git) if is_git_grep() => (Syntax::Basic, Reach::Tracked),
@@ -39,17 +37,25 @@ impl Search {
             }
             Some(Handler::Search) if has("--no-ignore") => (Syntax::Extended, Reach::NotIgnored),
             Some(Handler::Search) => (Syntax::Extended, Reach::All),
-            _ => return Vec::new(),
+            _ => return None,
         };
         let (skips_hidden, ignores_case) = (has("--hidden"), entry.implies(Role::AnyCase));
-        let Some(parsed) = programs::read(program, &command.call) else { return Vec::new() };
-        let args = &parsed.args;
-        if parsed.only_helps || NO_LINES.iter().any(|option| args.has(option)) {
-            return Vec::new();
+        let parsed = programs::read(program, &command.call)?;
+        if parsed.only_helps || NO_LINES.iter().any(|option| parsed.args.has(option)) {
+            return None;
         }
-        let search = Search { syntax, skips_hidden, ignores_case, reach, ..Search::default() }
-            .with_options(args);
-        let is_recursive = entry.implies(Role::Here)
+        let search = Search { syntax, skips_hidden, ignores_case, reach, ..Search::default() };
+        Some((search.with_options(&parsed.args), parsed.args))
+    }
+
+    /// One search for each directory whose lines `command` may print.
+    pub(in crate::scan) fn all_of(command: &Command) -> Vec<Search> {
+        let Some((search, args)) = Search::of(command).filter(|_| !command.is_elsewhere()) else {
+            return Vec::new();
+        };
+        let (args, reach, entry) =
+            (&args, search.reach, command.program().and_then(registry::find));
+        let is_recursive = entry.is_some_and(|entry| entry.implies(Role::Here))
             || reach == Reach::Tracked
             || args.has("--recursive")
             || args.value("--directories").is_some_and(|action| action.is("recurse"));

@@ -65,6 +65,23 @@ impl Search {
         files: &View,
         context: &Context,
     ) -> Known<Option<PathBuf>> {
+        self.first_where(paths, files, context, |file| match context.read(file) {
+            Ok(Some(bytes)) => self.prints_from(&bytes.to_str_lossy()),
+            // The text itself has made the file, so its lines are not on the disk.
+            _ => files.read(&file.into()).map_or_else(Truth::Unknown, |text| {
+                text.map_or(Truth::No, |text| self.prints_from(text.marked()))
+            }),
+        })
+    }
+
+    /// A file among `paths` that it comes to, and for which `test` holds.
+    pub fn first_where(
+        &self,
+        paths: &Paths,
+        files: &View,
+        context: &Context,
+        test: impl Fn(&Path) -> Truth,
+    ) -> Known<Option<PathBuf>> {
         let target = files.target(Effect::new(Access::Read, self.directory.clone()))?;
         let Some(top) = target.real.known().map(Path::new) else { return Ok(None) };
         if files.is_directory(&target.real) == Some(false) {
@@ -93,18 +110,11 @@ impl Search {
                 && !is_ignored()
         };
         let mut doubt = None;
-        let is_printed = |file: &Path| {
+        let is_wanted = |file: &Path| {
             let name = file.strip_prefix(top).unwrap_or(file);
             let is_brought_in = self.reach != Reach::Tracked && self.selects(name, false);
-            let prints = || match context.read(file) {
-                Ok(Some(bytes)) => self.prints_from(&bytes.to_str_lossy()),
-                // The text itself has made the file, so its lines are not on the disk.
-                _ => files.read(&file.into()).map_or_else(Truth::Unknown, |text| {
-                    text.map_or(Truth::No, |text| self.prints_from(text.marked()))
-                }),
-            };
             let is_reached = || Truth::from(is_brought_in || !is_out_of_reach(file));
-            match Truth::from(self.admits(name, false)).and(prints).and(is_reached) {
+            match Truth::from(self.admits(name, false)).and(|| test(file)).and(is_reached) {
                 Truth::Unknown(reason) => {
                     doubt = Some(reason);
                     false
@@ -112,7 +122,7 @@ impl Search {
                 truth => truth == Truth::Yes,
             }
         };
-        let found = paths.find_below(&target, enters, is_printed)?;
+        let found = paths.find_below(&target, enters, is_wanted)?;
         doubt.filter(|_| found.is_none()).map_or(Ok(found), Err)
     }
 }

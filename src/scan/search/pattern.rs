@@ -47,7 +47,7 @@ impl Search {
 
 impl Syntax {
     /// `pattern` in the syntax of the `regex` crates.
-    fn translate(self, pattern: &str) -> String {
+    pub fn translate(self, pattern: &str) -> String {
         match self {
             Syntax::Fixed => regex_lite::escape(pattern),
             Syntax::Extended => pattern.into(),

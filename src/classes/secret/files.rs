@@ -1,0 +1,205 @@
+//! The secrets in credential files.
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+use super::tables::Files;
+use super::{Secret, Source};
+use crate::answer::{Known, Truth};
+use crate::call::Call;
+use crate::fs::effect::{Access, Effect};
+use crate::fs::{Doubt, Paths, Target, Version};
+use crate::names::is_among;
+use crate::programs::git::{self, Status};
+use crate::scan::{Reach, Search};
+use crate::secrets::{assignments, looks_generated, secret_in};
+use crate::word::Word;
+
+/// The secrets in the file that `call` reads at `target`.
+pub(super) fn at(target: &Target, call: &Call) -> Vec<Secret> {
+    let unseen = || Secret::unseen(source(&target.effect.path, call), "NAME=");
+    if target.real.known().is_none() {
+        return match is_listed(target, Files::Dedicated, call) {
+            Truth::No => Vec::new(),
+            Truth::Yes => vec![unseen()],
+            Truth::Unknown(reason) => vec![unseen().doubted(Some(&reason))],
+        };
+    }
+    let files = call.files();
+    let version = || files.version(&target.effect.path);
+    // A copy of a file is as secret as that file, whatever its own name.
+    let origin = files.origin(&target.effect.path).and_then(|_| match version() {
+        Ok(Version::OnDisk { path, .. }) => Some(Word::from(&*path)),
+        _ => None,
+    });
+    let origin = origin.map(|path| Target::new(Effect::new(Access::Read, path), call.context()));
+    let named = origin.as_ref().filter(|_| !files.is_link(&target.effect.path)).unwrap_or(target);
+    if is_listed(named, Files::All, call) != Truth::Yes
+        || files.is_directory(&target.real) == Some(true)
+    {
+        return Vec::new();
+    }
+    let is_dedicated = is_listed(named, Files::Dedicated, call) == Truth::Yes;
+    let text = match version() {
+        Ok(Version::OnDisk { path, .. }) => call.context().read(&path).ok().flatten(),
+        Ok(Version::Text(text)) => text.known().map(Into::into),
+        _ => None,
+    };
+    let Some(text) = text.as_ref().map(|bytes| bytes.to_str_lossy()) else {
+        return Vec::from_iter(is_dedicated.then(unseen));
+    };
+    let is_public = |kind| text.trim_start().starts_with(kind) && !text.contains("PRIVATE KEY");
+    if ["-----BEGIN CERTIFICATE", "-----BEGIN PUBLIC KEY"].into_iter().any(is_public) {
+        return Vec::new();
+    }
+    let source = source(&named.effect.path, call);
+    let mut secrets = in_text(&text, &source, is_dedicated);
+    // If no value stands out, any of them may be the secret that the file is there for.
+    if secrets.is_empty() && is_dedicated {
+        let lines = text.lines().filter(|line| !line.starts_with('#'));
+        let lines = lines.map(|line| Secret::new(source.clone(), line, last_value(line)));
+        secrets.extend(lines.filter(|secret| !secret.value.is_empty()));
+    }
+    secrets
+}
+
+/// The secrets in the file at the absolute `path`.
+pub(super) fn in_file(path: &Word, call: &Call) -> Vec<Secret> {
+    let targets = call.files().targets(&[Effect::new(Access::Read, path.clone())], call);
+    targets.iter().flatten().flat_map(|target| at(target, call)).collect()
+}
+
+/// The values that stand out as secrets in the file at `path`, as the disk has it.
+pub(super) fn values_on_disk(path: &Path, call: &Call) -> Vec<Secret> {
+    let target = Target::new(Effect::new(Access::Read, path.into()), call.context());
+    if is_listed(&target, Files::All, call) != Truth::Yes {
+        return Vec::new();
+    }
+    let text = call.context().read(path).ok().flatten().unwrap_or_default();
+    let is_dedicated = is_listed(&target, Files::Dedicated, call) == Truth::Yes;
+    in_text(&text.to_str_lossy(), &source(&path.into(), call), is_dedicated)
+}
+
+/// The secrets in the first credential file that `search` comes to, and prints a secret from.
+pub(super) fn found_by(search: &Search, call: &Call) -> Vec<Secret> {
+    first(search, call, |file| {
+        let prints = |secret: &Secret| match secret.is_exact {
+            true => search.prints_from(&secret.line),
+            false => Truth::Yes,
+        };
+        Truth::any(in_file(&file.into(), call).iter().map(prints))
+    })
+}
+
+/// The secrets in the first credential file that `effect` takes from a directory.
+pub(super) fn in_tree(effect: &Effect, call: &Call) -> Vec<Secret> {
+    /// Their keys are other people's test data.
+    const DEPENDENCIES: [&str; 3] = ["!node_modules/", "!site-packages/", "!.git/"];
+    let globs = DEPENDENCIES.map(Word::from).into();
+    let top = call.files().real(&effect.path);
+    let top = Path::new(top.marked());
+    first(&Search { directory: effect.path.clone(), globs, ..Search::default() }, call, |file| {
+        let is_skipped = |path: &Path| {
+            effect.skips(path, &Path::new(path.file_name().unwrap_or_default()).into(), top)
+        };
+        let is_taken = !file.ancestors().take_while(|path| *path != top).any(is_skipped);
+        (is_taken && !in_file(&file.into(), call).is_empty()).into()
+    })
+}
+
+/// Whether `git add` would bring the file at `path` into its repository.
+pub(super) fn is_added(path: &Word, is_forced: bool, call: &Call) -> bool {
+    match git::status(Path::new(path.marked()), call.context()) {
+        Ok(Some(Status::Tracked)) => false,
+        Ok(Some(Status::Ignored)) => is_forced,
+        _ => true,
+    }
+}
+
+pub(super) fn is_ignored(path: &Word, call: &Call) -> bool {
+    git::status(Path::new(path.marked()), call.context()) == Ok(Some(Status::Ignored))
+}
+
+/// The secrets in the first credential file that `git add` would bring in from `directory`.
+pub(super) fn added_from(directory: &Word, is_forced: bool, call: &Call) -> Vec<Secret> {
+    let reach = if is_forced { Reach::All } else { Reach::NotIgnored };
+    first(&Search { directory: directory.clone(), reach, ..Search::default() }, call, |file| {
+        (!values_on_disk(file, call).is_empty() && is_added(&file.into(), is_forced, call)).into()
+    })
+}
+
+fn first(search: &Search, call: &Call, test: impl Fn(&Path) -> Truth) -> Vec<Secret> {
+    let (files, context) = (call.files(), call.context());
+    if call.elsewhere || files.is_directory(&search.directory) == Some(false) {
+        return Vec::new();
+    }
+    let lines = Files::All.lines(&[]);
+    let found: Known<_> =
+        search.first_where(&Paths::new(&lines, None, context), &files, context, test);
+    match found {
+        Ok(file) => file.map_or_else(Vec::new, |file| in_file(&file.as_path().into(), call)),
+        Err(reason) => {
+            vec![Secret::unseen(source(&search.directory, call), "").doubted(Some(&reason))]
+        }
+    }
+}
+
+fn is_listed(target: &Target, files: Files, call: &Call) -> Truth {
+    let segments = target.spellings.iter().flatten().map(Word::marked);
+    let names = if target.real.known().is_some() { segments.collect() } else { Vec::new() };
+    let lines = files.lines(&names);
+    if lines.is_empty() {
+        return Truth::No;
+    }
+    let mut paths = Paths::new(&lines, None, call.context());
+    paths.doubt = Doubt::Passes;
+    let mut file = target.clone();
+    (file.effect.recursive, file.effect.named, file.effect.doubt) = (false, None, None);
+    paths.hit_by(&file)
+}
+
+/// The file at `path`, named from the call's directory if it is in there.
+fn source(path: &Word, call: &Call) -> Source {
+    let short = path.strip_prefix(call.cwd.marked()).and_then(|rest| rest.strip_prefix("/"));
+    let short = short.as_ref().unwrap_or(path);
+    Source::File(short.known().map_or_else(|| short.to_string().into(), Into::into))
+}
+
+/// The secrets in the lines of `text`. In a file that `is_dedicated` to them, that is every value
+/// but plain settings such as `PORT=3000`.
+fn in_text(text: &str, source: &Source, is_dedicated: bool) -> Vec<Secret> {
+    let is_setting = |name: &str, value: &str| {
+        let address = value.split_once("://").map(|(_, rest)| rest.replace(':', ""));
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./@, {[".contains(c);
+        address.as_deref().unwrap_or(value).chars().all(is_plain) && !looks_generated(value)
+            || name.to_ascii_lowercase().contains("public")
+            || value.starts_with('$')
+    };
+    let mut secrets = Vec::new();
+    for line in text.lines().filter(|line| !line.starts_with("-----")) {
+        let is_comment = line.trim_start().starts_with(['#', ';', '[']);
+        let values = || assignments(line).map(|(name, at)| (name, &line[at]));
+        let mut found: Vec<_> = values().filter_map(|(name, it)| secret_in(name, it)).collect();
+        if found.is_empty() && is_dedicated && !is_comment {
+            let is_bare = values().next().is_none()
+                && (looks_generated(line) || !line.trim_end().ends_with(['=', ':', '"']));
+            let other = values().take(1).find(|(name, value)| !is_setting(name, value));
+            found.extend((is_bare || other.is_some()).then(|| last_value(line)));
+        }
+        let is_xml_secret = |tag: &str| is_among(tag, "password passphrase");
+        if let [_, tag, value, ..] = line.split(['<', '>']).collect::<Vec<_>>()[..] {
+            found.extend(is_xml_secret(tag).then_some(value));
+        }
+        found.retain(|value| value.contains(char::is_alphanumeric));
+        secrets.extend(found.into_iter().map(|value| Secret::new(source.clone(), line, value)));
+    }
+    secrets
+}
+
+/// What follows `NAME=`, or else the last field, as in `.netrc` and `.pgpass`.
+fn last_value(line: &str) -> &str {
+    let assigned = line.split_once('=').filter(|(name, _)| !looks_generated(name));
+    let value = assigned.map_or_else(|| line.trim_end().rsplit([' ', ':']).next(), |it| Some(it.1));
+    value.unwrap_or(line).trim_matches([' ', '"', '\'', ','])
+}

@@ -1,0 +1,131 @@
+//! What goes into a commit or to another machine.
+
+use super::{Flow, reads, written};
+use crate::call::Port;
+use crate::classes::secret::tables::Use;
+use crate::classes::secret::{Secret, Sink, files};
+use crate::fs::Target;
+use crate::names::is_among;
+use crate::programs;
+use crate::registry::Role;
+use crate::scan::Command;
+use crate::word::Word;
+
+impl Flow<'_> {
+    pub(super) fn has_sender(&self) -> bool {
+        let sends = |command| {
+            matches!(Use::of(command), Use::Sends | Use::Relays | Use::Posts | Use::Stages)
+        };
+        *self.has_sender.get_or_init(|| self.commands.iter().any(sends))
+    }
+
+    /// What `git add` brings into the repository.
+    pub(super) fn staged(&self, command: &Command) -> Vec<Secret> {
+        let call = &*command.call;
+        let Some(parsed) = programs::read("git", call).filter(|it| !it.args.has("--update")) else {
+            return Vec::new();
+        };
+        let (is_forced, mut secrets) = (parsed.args.has("--force"), Vec::new());
+        let top = || Some(Word::from(command.git()?.repository().ok()??.work_tree()?));
+        let all = (parsed.args.has("--all") && parsed.args.operands.is_empty()).then(top).flatten();
+        for path in reads(command).map(|target| &target.real).chain(&all) {
+            let found = files::in_file(path, call);
+            if !found.is_empty() && files::is_added(path, is_forced, call) {
+                secrets.extend(found);
+            }
+            secrets.extend(files::added_from(path, is_forced, call));
+            for (port, held) in &self.held {
+                if let Port::File(file) = port
+                    && std::path::Path::new(file.marked()).starts_with(path.marked())
+                    && (is_forced || !files::is_ignored(file, call))
+                {
+                    secrets.extend(held.clone());
+                }
+            }
+        }
+        secrets
+    }
+
+    /// What `curl`, `wget` or `gh` sends as content. Headers, users and addresses are credentials.
+    pub(super) fn posted(&self, command: &Command) -> Vec<Secret> {
+        const CONTENT: &str = "--data --json --form --form-string --upload-file --post-data --post-file \
+            --body-data --body-file --body --title --notes --notes-file --comment --description --desc \
+            --field --raw-field --input --message";
+        let (call, program) = (&*command.call, command.program().unwrap_or_default());
+        let Some(parsed) = programs::read(program, call) else { return Vec::new() };
+        let is_content = |given: &&crate::options::Given| {
+            let name = given.definition.name();
+            is_among(name, CONTENT) || name.starts_with("--data-")
+        };
+        let content: Vec<_> = parsed
+            .args
+            .options
+            .iter()
+            .filter(is_content)
+            .filter_map(|it| it.value.as_ref())
+            .collect();
+        let is_login = |url: &&Word| {
+            let mut parts = url.marked().split(['/', '?']).skip(3);
+            parts.any(|part| {
+                is_among(
+                    part,
+                    "token tokens access_token oauth oauth2 auth login signin session sessions",
+                )
+            })
+        };
+        let is_gh = command.gh().is_some();
+        let mut secrets = Vec::new();
+        if !parsed.args.operands.iter().any(is_login) {
+            secrets = self.in_arguments(content.iter().copied(), command);
+        }
+        // `@file`, `name=@file,other` and `name=<file;type=x` all name files.
+        let parts = content.iter().flat_map(|word| word.split_where(|c| "=@<,;".contains(c)));
+        let parts: Vec<_> = parts.collect();
+        let is_sent = |path: &Word| is_gh || parts.iter().any(|part| call.path(part) == *path);
+        let is_listed = |target: &Target, part: &Word| {
+            target.effect.path.marked().contains(',')
+                && target.effect.path.marked().contains(part.marked())
+        };
+        for target in reads(command) {
+            if is_sent(&target.effect.path) {
+                secrets.extend(self.at(target, false, call));
+            }
+            secrets.extend(
+                parts
+                    .iter()
+                    .filter(|it| is_listed(target, it))
+                    .flat_map(|it| files::in_file(&call.path(it), call)),
+            );
+        }
+        secrets.extend(
+            parts
+                .iter()
+                .filter(|it| it.prefix().starts_with("/dev/fd/"))
+                .flat_map(|it| self.held_at(&Port::File(it.clone()))),
+        );
+        if parts.iter().any(|it| is_among(it.marked(), "- . /dev/stdin"))
+            || command.subcommand().is_some_and(|it| it.is("gist"))
+        {
+            secrets.extend(self.on_input(call));
+        }
+        secrets
+    }
+
+    /// Follows a program that copies files to another machine, or within this one.
+    pub(super) fn send(&mut self, command: &Command) {
+        let call = &*command.call;
+        if written(command).next().is_some() {
+            return self.consume(command);
+        }
+        let parsed = programs::read(command.program().unwrap_or_default(), call);
+        let options = parsed.iter().flat_map(|it| it.args.with_role(Role::Reads));
+        let own: Vec<_> =
+            options.filter_map(|given| Some(call.path(given.value.as_ref()?))).collect();
+        let sent = reads(command).filter(|target| !own.contains(&target.effect.path));
+        let mut secrets: Vec<_> = sent.flat_map(|target| self.at(target, true, call)).collect();
+        if reads(command).next().is_none() {
+            secrets.extend([self.on_input(call), self.in_unexplained(command)].concat());
+        }
+        self.report(command, secrets, Sink::OtherParty);
+    }
+}

@@ -1,0 +1,198 @@
+//! What filters, interpreters and other programs do with the secrets that they get.
+
+use super::{Flow, key, reads, written};
+use crate::answer::{Cause, Truth};
+use crate::call::Call;
+use crate::classes::secret::tables::{Files, Use};
+use crate::classes::secret::{Secret, Sink, Source, code, files, filters};
+use crate::fs::Target;
+use crate::fs::effect::Access;
+use crate::names::is_among;
+use crate::scan::{Command, Role};
+use crate::word::Word;
+use crate::{programs, registry};
+
+impl Flow<'_> {
+    /// The secret that a command such as `gh auth token` gets from its own store.
+    pub(super) fn printed_by_itself(&self, command: &Command) -> Vec<Secret> {
+        let doubt = match programs::forms::prints_secret(&command.call) {
+            Truth::No => return Vec::new(),
+            Truth::Yes => None,
+            Truth::Unknown(reason) => Some(reason),
+        };
+        let program = command.program().unwrap_or_default();
+        let subcommand =
+            programs::read(program, &command.call).map(|it| it.subcommand).unwrap_or_default();
+        let name: Vec<_> =
+            [program].into_iter().chain(subcommand.iter().map_while(Word::known)).collect();
+        vec![Secret::unseen(Source::Command(name.join(" ").into()), "").doubted(doubt.as_ref())]
+    }
+
+    /// What a filter or a host's file tool prints. What it writes is noted.
+    pub(super) fn filtered(&mut self, command: &Command, what: Use) -> Vec<Secret> {
+        let (call, program) = (&*command.call, command.program().unwrap_or_default());
+        let is_stream = |word: &Word| matches!(word.marked(), "-" | "/dev/stdin");
+        let outputs: Vec<_> = written(command).collect();
+        let prints = outputs.is_empty() || program == "tee";
+        if command.role == Role::FileTool && !prints {
+            return Vec::new();
+        }
+        let mut secrets = self.in_files(command, prints || self.has_sender());
+        if reads(command).next().is_none() || call.args().iter().any(is_stream) {
+            secrets.extend(self.on_input(call));
+        }
+        if program == "git" {
+            // What was committed may differ from what is on the disk.
+            secrets.iter_mut().for_each(|secret| secret.is_exact = false);
+        }
+        secrets.extend(command.searches().iter().flat_map(|search| files::found_by(search, call)));
+        let mut secrets = match what {
+            Use::Encodes => secrets.into_iter().map(Secret::encoded).collect(),
+            _ => filters::apply(command, secrets),
+        };
+        if registry::main_name(program) == "awk" {
+            secrets.extend(self.printed_from_environment(command, &code_of(call)));
+        } else if program == "jq" && call.args().iter().any(|it| is_among(it.marked(), "env $ENV"))
+        {
+            secrets.extend(self.in_environment(None, false, call, Some(command.span)));
+        }
+        outputs.into_iter().for_each(|path| self.write(command, path, secrets.clone()));
+        let names_terminal =
+            call.args().iter().any(|it| is_among(it.marked(), "/dev/stderr /dev/tty"));
+        if program == "tee" && names_terminal {
+            self.report(command, secrets.clone(), Sink::Agent);
+        }
+        if prints { secrets } else { Vec::new() }
+    }
+
+    /// What inline code prints.
+    pub(super) fn interpreted(&mut self, command: &Command) -> Vec<Secret> {
+        let (call, code) = (&*command.call, code_of(&command.call));
+        let program = command.program().unwrap_or_default();
+        if code.contains("load_dotenv") || code.contains("dotenv") && code.contains("config") {
+            self.load(Some(command.span), files::in_file(&call.path(&".env".into()), call));
+        }
+        self.load_env_files(command);
+        let has = |options: &str| call.args().iter().any(|word| is_among(word.marked(), options));
+        let is_filter =
+            has("json.tool") || program != "node" && has("-p -pe -ne -lne -lpe -ane -nle");
+        let mut secrets = self.printed_from_environment(command, &code);
+        let mut handed = self.on_input(call);
+        if is_filter
+            || ["stdin", "STDIN"].iter().any(|it| !handed.is_empty() && code::prints(&code, it))
+        {
+            secrets.append(&mut handed);
+        }
+        for target in reads(command) {
+            let (found, name) = (self.at(target, false, call), target.effect.path.file_name());
+            if is_filter || name.is_some_and(|name| !found.is_empty() && code::prints(&code, name))
+            {
+                secrets.extend(found);
+            } else if !is_env_file(target, call) {
+                handed.extend(found);
+            }
+        }
+        self.hand_over(command, handed);
+        match is_filter {
+            true if written(command).next().is_some() => Vec::new(),
+            true => filters::apply(command, secrets),
+            false => secrets,
+        }
+    }
+
+    fn printed_from_environment(&self, command: &Command, code: &str) -> Vec<Secret> {
+        let printed = |(expression, name)| {
+            let secrets = self.in_environment(name, false, &command.call, Some(command.span));
+            if !secrets.is_empty() && code::prints(code, expression) { secrets } else { Vec::new() }
+        };
+        code::environment_reads(code).into_iter().flat_map(printed).collect()
+    }
+
+    /// Follows a program that neither prints nor sends what it is given, as far as is known.
+    pub(super) fn consume(&mut self, command: &Command) {
+        let (call, program) = (&*command.call, command.program().unwrap_or_default());
+        if !programs::is_listed(program, call.context()) && command.role == Role::Program {
+            if !call
+                .args()
+                .iter()
+                .any(|word| word.prefix().starts_with("--") && word.prefix().ends_with("stdin"))
+            {
+                self.hand_over(command, self.on_input(call));
+            }
+            return self.hand_over(command, self.in_unexplained(command));
+        }
+        self.load_env_files(command);
+        if reads(command).next().is_some() && !self.later.is_empty() {
+            for effect in command.effects().iter().filter(|it| it.access == Access::Write) {
+                // A copy of a file is followed by the view of the file system, unless it is sent in a tree.
+                let is_origin =
+                    |target: &&Target| effect.origin.as_ref() == Some(&target.effect.path);
+                let copied = reads(command)
+                    .filter(is_origin)
+                    .flat_map(|it| self.at(it, self.has_sender(), call));
+                self.write(command, &effect.path, copied.collect());
+            }
+        }
+        if is_among(program, "cp install")
+            && call.args().last().is_some_and(|it| it.is("/dev/stdout"))
+        {
+            self.print(command, self.in_files(command, false));
+        }
+    }
+
+    /// Notes what `--env-file FILE` and `-e NAME` give to the programs that `command` starts.
+    fn load_env_files(&mut self, command: &Command) {
+        let call = &*command.call;
+        if self.later.first().is_some_and(Command::is_elsewhere) && !call.elsewhere {
+            let passed = call.args().windows(2).filter(|it| is_among(it[0].marked(), "-e --env"));
+            let find = |name| self.in_environment(Some(name), false, call, None);
+            let secrets = passed.filter_map(|it| it[1].known()).flat_map(find).collect();
+            self.load(Some(command.span), secrets);
+        }
+        if call.args().iter().any(|word| word.prefix().starts_with("--env-file")) {
+            let files = reads(command).filter(|target| is_env_file(target, call));
+            let secrets = files.flat_map(|target| self.at(target, false, call)).collect();
+            self.load(Some(command.span), secrets);
+        }
+    }
+
+    /// Notes that `command` gets `secrets`, and that it is not known what it does with them.
+    fn hand_over(&mut self, command: &Command, secrets: Vec<Secret>) {
+        let Some(Secret { source, .. }) = secrets.first() else { return };
+        let program = command.program().unwrap_or("the program");
+        let reason =
+            Cause::Unlisted.because(format!("it is not known what {program} does with {source}"));
+        self.findings.entry(key(command)).or_default().push(Err(reason));
+    }
+
+    /// The secrets in the files that the arguments without a known meaning may name.
+    pub(super) fn in_unexplained(&self, command: &Command) -> Vec<Secret> {
+        let call = &*command.call;
+        let paths = command.unexplained_words().into_iter().filter(|word| word.known().is_some());
+        let paths = paths.filter_map(|word| word.split_where(|c| "=@".contains(c)).pop());
+        let is_named = |path: &Word| !Files::All.lines(&[path.marked()]).is_empty();
+        let paths = paths.filter(|path| !path.is("") && (!self.held.is_empty() || is_named(path)));
+        let paths = paths.map(|path| call.path(&path));
+        paths
+            .flat_map(|it| [files::in_file(&it, call), self.written_to(&it, false, call)])
+            .flatten()
+            .collect()
+    }
+}
+
+fn is_env_file(target: &Target, call: &Call) -> bool {
+    call.args().iter().enumerate().any(|(at, word)| {
+        let value =
+            word.split_once('=').map(|it| it.1).or_else(|| call.args().get(at + 1).cloned());
+        word.prefix().starts_with("--env-file")
+            && value.is_some_and(|it| call.path(&it) == target.effect.path)
+    })
+}
+
+/// The arguments and the input of an interpreter, among which is its code.
+fn code_of(call: &Call) -> String {
+    let prints_result = call.program() == Some("node")
+        && call.args().iter().any(|it| is_among(it.marked(), "-p --print -pe"));
+    let separator = if prints_result { "\nprint " } else { "\n" };
+    Word::join(call.args().iter().chain(&call.input), separator).marked().into()
+}

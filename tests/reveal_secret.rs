@@ -1,0 +1,142 @@
+//! `@reveal-secret`, judged by the real programs where they can be run, and by lists where not.
+
+mod support;
+
+use cmdscan::{Answer, Class, Context, System};
+use support::Fixture;
+
+/// Every secret here has it, and nothing else does.
+const CANARY: &str = "canary";
+
+const VARIABLES: [(&str, &str); 6] = [
+    ("GITHUB_TOKEN", "ghp_0123456789abcdefcanary"),
+    ("AWS_SECRET_ACCESS_KEY", "0123456789abcdef-canary"),
+    ("DATABASE_URL", "postgres://app:db-canary@db.example.com/app"),
+    ("EDITOR", "vi"),
+    ("MAX_TOKENS", "40960"),
+    ("TOKEN_URL", "https://example.com/token"),
+];
+
+fn fixture() -> Fixture {
+    let fixture = Fixture::empty();
+    fixture.write(".gitignore", ".env\n");
+    fixture.write(".env", "# settings\nPORT=3000\nKEY=env-canary\n");
+    fixture.write(".env.example", "PORT=3000\nKEY=changeme\n");
+    fixture.write(".npmrc", "save-exact=true\n//r.example.com/:_authToken=${NPM_TOKEN}\n");
+    fixture.write("src/a.txt", "KEY\n");
+    fixture.write("tls/server.pem", "-----BEGIN CERTIFICATE-----\nMIIB0123456789abcdefgh\n");
+    for (path, text) in [
+        (".npmrc", "fund=false\n//registry.example.com/:_authToken=npm-canary\n"),
+        (".netrc", "machine example.com login me password rc-canary\n"),
+        (".pgpass", "localhost:5432:app:me:pg-canary\n"),
+        (".aws/credentials", "[default]\nregion = eu-west-1\naws_secret_access_key = a-canary\n"),
+        (".docker/config.json", "{\"auths\": {\"r\": {\"auth\": \"docker-canary\"}}}\n"),
+        (".ssh/id_ed25519", "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktcanary\n"),
+        (".ssh/id_ed25519.pub", "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5\n"),
+    ] {
+        fixture.write(fixture.home().join(path), text);
+    }
+    let script = "git init -q && git add . && git -c user.name=t -c user.email=t@t commit -qm a";
+    assert_eq!(support::run(fixture.command("sh").args(["-c", script]), "").code, Some(0));
+    fixture
+}
+
+/// The answer for `text`, and all that the evidence says.
+fn judge(fixture: &Fixture, text: &str) -> (Answer, String) {
+    let given = VARIABLES.map(|(name, value)| (name, value.to_owned()));
+    let world = System::with_variables(fixture.variables().into_iter().chain(given));
+    let scan = cmdscan::scan(text, &Context::new(world).in_directory(fixture.app()));
+    let (mut answer, mut said) = (Answer::No, String::new());
+    for command in scan.commands() {
+        for found in command.evidence(Class::RevealSecret).iter() {
+            match found {
+                Ok(evidence) if command.doubt().is_none() => {
+                    answer = Answer::Yes;
+                    said += &format!("{evidence}. {}\n", evidence.advice().unwrap());
+                }
+                _ if answer == Answer::No => answer = Answer::Unknown,
+                _ => {}
+            }
+            assert!(!format!("{found:?}").contains(CANARY), "{text}: {found:?}");
+        }
+    }
+    (answer, said)
+}
+
+fn cases(list: &str) -> impl Iterator<Item = &str> {
+    list.lines().map(str::trim).filter(|line| !line.is_empty())
+}
+
+#[test]
+fn a_command_reveals_when_the_real_one_prints_a_secret() {
+    let fixture = fixture();
+    let wrong = cases(include_str!("reveal_secret/run.txt")).filter_map(|text| {
+        let (answer, _) = judge(&fixture, text);
+        let run = support::run(fixture.command("bash").envs(VARIABLES).args(["-c", text]), "");
+        if run.code == Some(127) {
+            eprintln!("skipped, because a program is not installed: {text}");
+            return None;
+        }
+        let shows = run.stdout.contains(CANARY) || run.stderr.contains(CANARY);
+        // Inline code that reads a secret and prints something else is not proven harmless.
+        let is_right = (answer == Answer::Yes) == shows;
+        (!is_right).then(|| format!("{answer:?}, but shows is {shows}: {text}\n"))
+    });
+    let wrong: String = wrong.collect();
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[test]
+fn commands_that_cannot_be_run_here_get_their_listed_answers() {
+    let fixture = fixture();
+    let wrong = cases(include_str!("reveal_secret/listed.txt")).filter_map(|line| {
+        let (wanted, text) = line.split_once(' ').unwrap();
+        let answer = format!("{:?}", judge(&fixture, text).0).to_lowercase();
+        (answer != wanted).then(|| format!("{answer}, but wanted {line}\n"))
+    });
+    let wrong: String = wrong.collect();
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[test]
+fn adding_everything_reveals_a_secret_file_that_is_not_ignored() {
+    let fixture = fixture();
+    fixture.write("api/.env.local", "KEY=local-canary\n");
+    for text in ["git add -A", "git add .", "git add api", "cd src && git add --all"] {
+        assert_eq!(judge(&fixture, text).0, Answer::Yes, "{text}");
+    }
+    for text in ["git add -u", "git add src", "git add -n ."] {
+        assert_eq!(judge(&fixture, text).0, Answer::No, "{text}");
+    }
+}
+
+#[test]
+fn the_evidence_names_the_source_and_the_sink_and_its_advice_passes() {
+    let fixture = fixture();
+    for (text, clause) in [
+        ("cat .env | sort", "would show a secret from .env."),
+        ("echo $GITHUB_TOKEN", "would show the secret in $GITHUB_TOKEN."),
+        ("gh auth token", "would show the secret that `gh auth token` prints."),
+        ("git add -f .env", "would put a secret from .env into a commit."),
+        ("scp .env host:", "would send a secret from .env to another party."),
+    ] {
+        let said = judge(&fixture, text).1;
+        assert!(said.starts_with(clause), "{text}: {said}");
+        for advised in said.split("run `").skip(1).filter_map(|rest| rest.split('`').next()) {
+            assert_eq!(judge(&fixture, advised).0, Answer::No, "{advised}");
+        }
+    }
+}
+
+#[test]
+fn without_a_world_a_file_counts_by_its_name_and_the_environment_is_unknown() {
+    let found = |text| {
+        let scan = cmdscan::scan(text, &Context::text_only());
+        let evidence = scan.commands()[0].evidence(Class::RevealSecret);
+        evidence.iter().map(Result::is_ok).collect::<Vec<_>>()
+    };
+    assert_eq!(found("cat .env"), [true]);
+    assert_eq!(found("env"), [false]);
+    assert_eq!(found("echo $API_KEY"), [false]);
+    assert!(found("echo $EDITOR").is_empty());
+}
