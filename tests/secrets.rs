@@ -12,8 +12,13 @@ const CANARY: &str = "canary";
 
 fn fixture() -> Fixture {
     let fixture = Fixture::with_repositories();
-    fixture.write(".env", "FILE_KEY=sk-CANARY-1\nexport PLAIN='two canary words'\nBRANCH=main\n");
+    fixture.write(
+        ".env",
+        "FILE_KEY=sk-CANARY-1\nexport PLAIN='two canary words'\nBRANCH=main\nPEM='a\ncanary\n'\n",
+    );
     fixture.write("vars.env", "BRANCH=main\n");
+    let config = "[alias]\nsecret = push -f -o token=canary\n[my]\ntoken = canary\n";
+    fixture.write("../../home/.config/git/config", config);
     fixture.write("vault.txt", "canary\n");
     fixture.write("settings.json", r#"{"name": "x", "apiKey": "canary"}"#);
     fixture.write("../../home/.ssh/id_rsa", "-----BEGIN-----\nb3CANARY+Bl/bnNz\n");
@@ -45,7 +50,7 @@ fn no_interface_prints_a_value() {
     let fixture = fixture();
     for command in [
         r#"source .env && git -c http.extraHeader="Bearer $FILE_KEY" push -f"#,
-        r#"set -a; . ./.env; git push -f -o "$PLAIN" -o $PLAIN"#,
+        r#"set -a; . ./.env; git push -f -o "$PLAIN" -o $PLAIN -o "$PEM""#,
         r#"export $(cat .env | xargs); git commit -nm "$FILE_KEY""#,
         r#"git -c http.extraHeader="Bearer $API_KEY" push -f"#,
         r#"git push -f -o "$OTHER" -o ${API_KEY:3:6} -o "${API_KEY^^}" -o ${API_KEY//-/ }"#,
@@ -62,6 +67,8 @@ fn no_interface_prints_a_value() {
         "git $API_KEY -f; $OTHER git push -f",
         r#"bash "$OTHER.sh"; eval "$X $OTHER""#,
         "npm run $OTHER; make $API_KEY; git push -f",
+        "git secret",
+        "git push -f -o $(git config my.token)",
         "make p",
         "make q",
         "sh key.sh",

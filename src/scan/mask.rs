@@ -171,7 +171,9 @@ impl Value {
         let is_secret =
             is_secret_name(name) || (in_secret_file || looks_generated(text)) && !names_place(name);
         let kind = if is_secret { Kind::Secret } else { Kind::Variable };
-        (!is_path(text, context)).then(|| Value::new(text, format!("${name}"), kind))
+        let is_visible =
+            if is_secret { exists(text.as_ref(), context) } else { is_path(text, context) };
+        (!is_visible).then(|| Value::new(text, format!("${name}"), kind))
     }
 
     fn new(text: &str, label: String, kind: Kind) -> Value {
@@ -231,12 +233,13 @@ fn is_code(path: &Path, text: &str) -> bool {
 /// entry stands for a list such as `PATH`.
 fn is_path(text: &str, context: &Context) -> bool {
     let path = Path::new(text.split(':').next().unwrap_or(text));
-    let exists = |path: &Path| {
-        let path = context.directory().unwrap_or(Path::new("")).join(path);
-        matches!(context.entry(&path), Ok(Some(_)))
-    };
-    path != ""
-        && (exists(path) || path.parent().is_some_and(|it| it.parent().is_some() && exists(it)))
+    let directory = path.parent().filter(|directory| directory.parent().is_some());
+    exists(path, context) || directory.is_some_and(|directory| exists(directory, context))
+}
+
+fn exists(path: &Path, context: &Context) -> bool {
+    let full = context.directory().unwrap_or(Path::new("")).join(path);
+    path != "" && matches!(context.entry(&full), Ok(Some(_)))
 }
 
 /// Where `text` has `run`. A short one counts only as a whole word.
@@ -249,8 +252,12 @@ fn find_run(text: &str, run: &str) -> Option<usize> {
     places.find(|at| run.len() >= MIN_FRAGMENT_LENGTH || is_whole(at))
 }
 
-/// Each run of letters and digits in `text`, with its offset.
+/// Each run of letters and digits in `text`, with its offset. The `n` of `\n` is part of none.
 fn runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let runs = text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty());
-    runs.map(move |run| (run.as_ptr().addr() - text.as_ptr().addr(), run))
+    let runs = text.split(|c: char| !c.is_alphanumeric()).map(move |run| {
+        let at = run.as_ptr().addr() - text.as_ptr().addr();
+        let escape = usize::from(text[..at].ends_with('\\') && run.starts_with(['n', 'r', 't']));
+        (at + escape, &run[escape..])
+    });
+    runs.filter(|(_, run)| !run.is_empty())
 }
