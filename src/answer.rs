@@ -123,6 +123,10 @@ impl Reason {
     pub fn cause(&self) -> Cause {
         self.cause
     }
+
+    pub(crate) fn with_cause(self, cause: Cause) -> Reason {
+        Reason { cause, ..self }
+    }
 }
 
 impl fmt::Display for Reason {

@@ -46,6 +46,8 @@ pub(crate) enum HoleKind {
     Found(Found),
     /// A relative path that stays inside the directory before it, such as an archive's member.
     Member,
+    /// Text from the network. The evaluator keeps where it comes from under this index.
+    Downloaded(u16),
     /// A name that no file has yet: `$(mktemp)` or `$$`.
     Unique,
     /// Digits that may start with a zero, which arithmetic then reads as octal: `$(date +%m)`.
@@ -416,6 +418,11 @@ impl Word {
         } else {
             Word::join([directory, self], if directory.text.ends_with('/') { "" } else { "/" })
         }
+    }
+
+    /// Whether the word starts as the address of something on the network.
+    pub(crate) fn is_url(&self) -> bool {
+        ["https://", "http://", "ftp://"].iter().any(|scheme| self.text.starts_with(scheme))
     }
 
     /// The word without the credentials of any URL in it.

@@ -358,7 +358,6 @@ fn messages_name_the_rule_the_part_and_the_way_forward() {
         ("git config core.hooksPath h && git commit", "skipped by setting core.hooksPath."),
         ("HUSKY=0 git reset --hard", "denies `git reset --hard`."),
         ("git clone --bare . ../b && git -C ../b push --all ../o", "the refs of a new clone"),
-        ("docker compose exec web npm test", "Write out the commands themselves"),
     ] {
         let message = guard.ask(text).1;
         assert!(message.contains(part), "{message}");

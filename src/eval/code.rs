@@ -7,6 +7,7 @@ use smol_str::SmolStr;
 use super::Evaluator;
 use super::jump::Jump;
 use super::state::{Flow, State};
+use crate::answer::Cause;
 use crate::programs::Via;
 use crate::span::Span;
 use crate::syntax::{self, Statement, Tree};
@@ -127,13 +128,16 @@ impl Evaluator<'_> {
             return Flow::either(state);
         }
         // A hole can hold `; anything`, but what is visible around it is still reported.
-        if let Some(hole) = text.holes().iter().find(|hole| hole.shape() >= Shape::Text) {
-            self.hidden_code(
-                span,
-                format!("{} is run as code, and is not known", crate::redact(hole.source())),
-            );
+        let open = text.holes().iter().filter(|hole| hole.shape() >= Shape::Text);
+        if let Some(hole) = open.min_by_key(|hole| hole.is_found()) {
+            self.note_code(text);
+            let is_all = text.marked().trim().len() == 1;
+            // The names of existing files, as in `find -exec sh -c 'cat {}'`, are seldom code.
+            let cause = if hole.is_found() && !is_all { Cause::OutOfSight } else { Cause::Code };
+            let source = crate::redact(hole.source());
+            self.gap(span, cause.because(format!("{source} is run as code, and is not known")));
             state.stdout.push_unknown();
-            if text.marked().trim().len() == 1 {
+            if is_all {
                 return Flow::either(state);
             }
         }

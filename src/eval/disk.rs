@@ -14,6 +14,15 @@ pub(super) struct Inputs<'a> {
     pub evaluator: &'a Evaluator<'a>,
     pub call: &'a Call,
     pub stdin: &'a Stream,
+    /// See [`View::before_checkouts`].
+    pub before_checkouts: bool,
+}
+
+impl Inputs<'_> {
+    fn files(&self) -> View<'_> {
+        let files = self.evaluator.files(self.call);
+        if self.before_checkouts { files.before_checkouts() } else { files }
+    }
 }
 
 impl Surroundings for Inputs<'_> {
@@ -31,7 +40,7 @@ impl Surroundings for Inputs<'_> {
     }
 
     fn entry(&self, path: &Word) -> Known<Option<Entry>> {
-        self.evaluator.files(self.call).entry(path)
+        self.files().entry(path)
     }
 
     fn read(&self, path: &Word) -> Known<Option<Word>> {
@@ -42,7 +51,7 @@ impl Surroundings for Inputs<'_> {
                 Ok(Some(self.evaluator.text_of(pipe, "the output of <(…)")))
             }
             None if path.is("/dev/null") => Ok(Some(Word::default())),
-            None => self.evaluator.files(self.call).read(path),
+            None => self.files().read(path),
         }
     }
 
@@ -51,7 +60,7 @@ impl Surroundings for Inputs<'_> {
         directory: &Word,
         wanted: &dyn Fn(&str) -> bool,
     ) -> Known<Option<Vec<String>>> {
-        self.evaluator.files(self.call).list(directory, wanted)
+        self.files().list(directory, wanted)
     }
 }
 
@@ -63,6 +72,6 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn inputs<'a>(&'a self, call: &'a Call, stdin: &'a Stream) -> Inputs<'a> {
-        Inputs { evaluator: self, call, stdin }
+        Inputs { evaluator: self, call, stdin, before_checkouts: false }
     }
 }

@@ -13,6 +13,7 @@ use super::state::State;
 use crate::answer::{Cause, Known, Reason, Truth};
 use crate::call::{Call, program_name};
 use crate::fs::{Version, View};
+use crate::programs::wrappers::shebang_options;
 use crate::programs::{self, Code, Launch, Route, Shell, Via};
 use crate::word::{HOLE, Shape, Word};
 use crate::world::Entry;
@@ -62,7 +63,7 @@ impl Evaluator<'_> {
             Some(own)
                 if is_listed && (matches!(own.code, Code::Hidden(_)) || is_written_on_path()) =>
             {
-                let mut launches = programs::launches(call, &self.inputs(call, &state.stdin));
+                let mut launches = self.listed_launches(call, &state.stdin);
                 launches.push(own);
                 launches
             }
@@ -85,10 +86,20 @@ impl Evaluator<'_> {
             false => self.search_path(word, call, Wanted::Executable).ok()??,
         };
         let hidden = |reason| {
+            let reason = self.why_script_is_unread(reason, &path);
             Some(Launch::new(Code::Hidden(reason), via.clone())).filter(|_| state.detours == 0)
         };
         let is_written = files.has_written(word.file_name()?);
-        match self.program_at(&path, &files) {
+        let program = self.program_at(&path, &files).or_else(|reason| {
+            // A shell script that a checkout may replace is followed, and has its gap noted then.
+            match self.program_at(&path, &self.files(call).before_checkouts()) {
+                Ok(Program::Script(line)) if shebang_options(&line).is_some() => {
+                    Ok(Program::Script(line))
+                }
+                _ => Err(reason),
+            }
+        });
+        match program {
             Ok(Program::Binary(real)) => {
                 let is_other =
                     |real: &&str| *real != name && programs::is_listed(real, self.context);
@@ -96,7 +107,7 @@ impl Evaluator<'_> {
                 Some(under_name(real_name.filter(is_other)?, call))
             }
             Ok(Program::Script(first_line)) => {
-                let script = if is_path { word.clone() } else { path };
+                let script = if is_path { word } else { &path }.clone();
                 Some(Launch::new(interpreted(script, &first_line, call)?, via))
             }
             Ok(Program::Missing)
@@ -239,7 +250,7 @@ impl Evaluator<'_> {
 /// `None` if nothing can be said about its interpreter, or if that only runs code that is not read.
 fn interpreted(script: Word, first_line: &str, call: &Call) -> Option<Code> {
     let args = call.args().to_vec();
-    if let Some(options) = programs::wrappers::shebang_options(first_line) {
+    if let Some(options) = shebang_options(first_line) {
         return Some(Code::File(script, Shell { args, options }));
     }
     let line = first_line.strip_prefix("#!")?.trim();
@@ -253,8 +264,7 @@ fn interpreted(script: Word, first_line: &str, call: &Call) -> Option<Code> {
     let with_script = |words: &[Word]| [words, std::slice::from_ref(&script), &args].concat();
     let interpreter = Call { argv: with_script(&words[first..]), ..call.clone() };
     let name = interpreter.program()?;
-    if !programs::is_listed(name, call.context()) || programs::inline::runs_file(name, &interpreter)
-    {
+    if !programs::is_listed(name, call.context()) || programs::inline::runs_file(&interpreter) {
         return None;
     }
     // `env -S` is given the rest of the line as one argument, and splits it by its own rules.
@@ -274,5 +284,6 @@ fn under_name(program: &str, call: &Call) -> Launch {
 }
 
 pub(super) fn missing(name: &Word) -> Reason {
-    Cause::File.because(format!("{name} does not exist yet, and an earlier command may make it"))
+    Cause::OutOfSight
+        .because(format!("{name} does not exist yet, and an earlier command may make it"))
 }

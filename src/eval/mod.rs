@@ -8,6 +8,7 @@ mod choice;
 mod code;
 mod control;
 mod disk;
+mod download;
 mod expand;
 mod function;
 mod idioms;
@@ -20,6 +21,7 @@ mod process;
 mod program;
 mod redirect;
 mod script;
+mod sight;
 mod simple;
 mod state;
 mod stream;
@@ -141,6 +143,7 @@ struct Past {
     /// The path and place of each script that has been run in the foreground.
     scripts: Vec<(Word, Span)>,
     background_scripts: Vec<(Word, Span)>,
+    downloads: download::Downloads,
 }
 
 /// How much of the [`Limits`] is used.
@@ -217,7 +220,9 @@ impl<'a> Evaluator<'a> {
     /// Runs `walk` as code that, given a `doubt`, may not run at all.
     fn doubting<T>(&mut self, doubt: Option<Reason>, walk: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.place.doubt.clone();
-        self.place.doubt = outer.clone().or(doubt);
+        // A policy sets aside a doubt about what is out of sight, so that one must hide no other.
+        let doubts = outer.clone().into_iter().chain(doubt);
+        self.place.doubt = doubts.min_by_key(|doubt| doubt.cause() == Cause::OutOfSight);
         let result = walk(self);
         self.place.doubt = outer;
         result

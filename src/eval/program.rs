@@ -59,6 +59,7 @@ pub(super) enum Ran {
 impl Evaluator<'_> {
     pub(super) fn program(&mut self, call: Arc<Call>, span: Span, mut state: State) -> Flow {
         self.record(call.clone(), span, Role::Program);
+        self.follow_downloads(&call, &state.stdin);
         let Some(name) = call.program() else {
             let reason = call.argv.first().map_or_else(|| Word::default().reason(), Word::reason);
             self.gap(span, Cause::Value.because(format!("{reason}, and it names the program")));
@@ -68,8 +69,8 @@ impl Evaluator<'_> {
         let is_listed = programs::is_listed(name, self.context);
         let mut launches = self.script_launches(&call, is_listed, &state);
         if launches.is_empty() && is_listed {
-            launches = programs::launches(&call, &self.inputs(&call, &state.stdin));
-            if launches.is_empty() && programs::inline::runs_file(name, &call) {
+            launches = self.listed_launches(&call, &state.stdin);
+            if launches.is_empty() && programs::inline::runs_file(&call) {
                 launches = self.argument_launches(&call);
             }
         }

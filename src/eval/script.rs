@@ -5,7 +5,7 @@ use super::idioms;
 use super::locate::{Wanted, missing};
 use super::program::Ran;
 use super::state::{Flow, State};
-use crate::answer::Truth;
+use crate::answer::{Cause, Truth};
 use crate::call::{Call, Choices, Value};
 use crate::programs::{Route, Surroundings, Via};
 use crate::scan::Command;
@@ -45,11 +45,22 @@ impl Evaluator<'_> {
         mut state: State,
     ) -> Flow {
         self.past.scripts.push((path.clone(), self.place.origin.locate(span)));
-        let (text, files) = (self.inputs(call, &state.stdin).read(path), self.files(call));
+        self.note_script(path, call);
+        let (mut text, files) = (self.inputs(call, &state.stdin).read(path), self.files(call));
         let unchanged = files.unchanged(path);
         let is_quiet =
             idioms::is_boilerplate(name, path, text.as_ref().ok().and_then(Option::as_ref), call)
                 && !path.file_name().is_some_and(|name| files.has_written(name));
+        // After a checkout, the script is most likely the one that is there now.
+        let mut doubt = None;
+        if let Err(reason) = &text
+            && reason.cause() == Cause::OutOfSight
+            && !is_quiet
+            && let Ok(Some(present)) = files.before_checkouts().read(path)
+        {
+            self.gap(span, reason.clone());
+            (doubt, text) = (Some(reason.clone()), Ok(Some(present)));
+        }
         let text = match text {
             Ok(Some(text)) => text,
             Ok(None) if self.past.ran == Ran::Nothing || state.detours > 0 || is_quiet => {
@@ -57,7 +68,8 @@ impl Evaluator<'_> {
             }
             other => {
                 if !is_quiet {
-                    self.gap(span, other.err().unwrap_or_else(|| missing(name)));
+                    let reason = other.err().unwrap_or_else(|| missing(name));
+                    self.gap(span, self.why_script_is_unread(reason, path));
                 }
                 state.stdout.push_unknown();
                 return Flow::either(state);
@@ -82,7 +94,17 @@ impl Evaluator<'_> {
             _ => return Flow::either(state),
         }
         self.active.scripts.push(text.clone());
-        let flow = if is_quiet { self.quietly(state, run) } else { run(self, state) };
+        let flow = match doubt {
+            _ if is_quiet => self.quietly(state, run),
+            None => run(self, state),
+            // Another version may leave the shell as it is, print anything, and end either way.
+            Some(_) => {
+                let walked = self.doubting(doubt, |this| this.returnable(state.clone(), run));
+                state.join(walked.merged());
+                state.stdout.push_unknown();
+                Flow::either(state)
+            }
+        };
         self.active.scripts.pop();
         flow
     }

@@ -109,7 +109,7 @@ impl Evaluator<'_> {
     pub(super) fn texts(&self, stream: &Stream, name: &str) -> Vec<Word> {
         const MAX_TEXTS: usize = 8;
         self.spend(1);
-        let unknown = || Word::unknown(name);
+        let unknown = || self.unknown_from(stream, name);
         let source = match stream {
             Stream::Empty => return vec![Word::default()],
             Stream::Ignored | Stream::Unfed | Stream::Unknown => return vec![unknown()],
@@ -152,7 +152,7 @@ impl Evaluator<'_> {
     /// The text of `stream`, or a hole for `name` if it may hold several.
     pub(super) fn text_of(&self, stream: &Stream, name: &str) -> Word {
         let mut texts = self.texts(stream, name);
-        texts.pop().filter(|_| texts.is_empty()).unwrap_or_else(|| Word::unknown(name))
+        texts.pop().filter(|_| texts.is_empty()).unwrap_or_else(|| self.unknown_from(stream, name))
     }
 
     /// Joins arguments into one text. A hole that may be no word at all takes in the separators around it.

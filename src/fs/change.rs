@@ -13,6 +13,18 @@ pub(crate) struct Change {
     pub kind: Kind,
     /// It may not happen even if its call succeeds.
     pub is_doubtful: bool,
+    pub writer: Writer,
+}
+
+/// Where the contents that a change writes come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Writer {
+    /// The text gives, computes or downloads them.
+    Text,
+    /// They are another version of the files that are there: `git pull`, `git stash`.
+    Checkout,
+    /// They are the files of a new clone or worktree, or what a compiler makes.
+    Tool,
 }
 
 #[derive(Clone)]

@@ -29,7 +29,7 @@ mod target;
 mod version;
 mod view;
 
-pub(crate) use change::{Change, Kind, Transfer};
+pub(crate) use change::{Change, Kind, Transfer, Writer};
 pub(crate) use glob::{Globbing, Pattern};
 pub(crate) use set::{Doubt, Paths, SPECIAL};
 pub use set::{escape_glob, literal_glob};

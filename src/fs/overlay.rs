@@ -12,7 +12,7 @@ use smol_str::SmolStr;
 
 use super::effect::Needs;
 use super::paths::parent;
-use super::{Change, Kind, Transfer, View};
+use super::{Change, Kind, Transfer, View, Writer};
 use crate::answer::Known;
 use crate::call::{Call, Earlier, History, Outcome};
 use crate::word::Word;
@@ -26,6 +26,7 @@ pub(super) struct Record {
     /// Without links, as far as it is known.
     pub path: Word,
     pub kind: Kind,
+    pub writer: Writer,
     pub outcome: Outcome,
     /// How many records come before it.
     pub order: usize,
@@ -97,6 +98,7 @@ impl Overlay {
             let record = Arc::new(Record {
                 path: change.path.clone(),
                 kind: change.kind.clone(),
+                writer: change.writer,
                 outcome: if change.is_doubtful { Outcome::MaybeRan } else { outcome },
                 order: overlay.len,
                 is_implied: *is_implied,
@@ -138,7 +140,7 @@ fn locate(call: &Call, describe: Describe) -> Known<Arc<[Located]>> {
     let changes = if call.elsewhere { Vec::new() } else { describe(call) };
     let view = View::of(call, describe);
     let mut parents = foldhash::HashSet::default();
-    for Change { path, kind, is_doubtful } in changes {
+    for Change { path, kind, is_doubtful, writer } in changes {
         let places = view.places(&path, kind.follows_link(), Transfer::Link)?;
         // Links that the text has changed may send it to one of several places.
         let is_doubtful = is_doubtful
@@ -159,13 +161,14 @@ fn locate(call: &Call, describe: Describe) -> Known<Arc<[Located]>> {
                         path: above,
                         kind: Kind::MakesDirectory(needs.clone()),
                         is_doubtful,
+                        writer,
                     };
                     located.push(Located { change, is_implied: true });
                     above = next;
                 }
                 located[first..].reverse();
             }
-            let change = Change { path, kind: kind.clone(), is_doubtful };
+            let change = Change { path, kind: kind.clone(), is_doubtful, writer };
             located.push(Located { change, is_implied: false });
         }
     }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use super::view::{Moment, Relevant};
-use super::{Kind, Transfer, View};
+use super::{Kind, Transfer, View, Writer};
 use crate::answer::{Cause, Known, Reason};
 use crate::call::Outcome;
 use crate::word::Word;
@@ -94,7 +94,7 @@ impl View<'_> {
             !found.record.kind.follows_link() && self.is_link_on_disk(&found.record.path)
         };
         if records.iter().rev().skip(1).any(unlinks) {
-            return Ok(Version::UnknownText(changed(path)));
+            return Ok(Version::UnknownText(changed(path, Writer::Text)));
         }
         let (mut version, mut is_touched) = (None, false);
         for (at, relevant) in records.iter().enumerate().rev() {
@@ -124,7 +124,8 @@ impl View<'_> {
         path: &Word,
         moment: Moment,
     ) -> Known<Option<Version>> {
-        let (before, changed) = (moment.before(record), || Version::UnknownText(changed(path)));
+        let (before, changed) =
+            (moment.before(record), || Version::UnknownText(changed(path, record.writer)));
         let (has_run, is_known) = (record.outcome >= Outcome::Ran, record.path.known().is_some());
         // Two made-up names that look the same, as from two calls of mktemp, may differ.
         let is_twin = |other: &Relevant| {
@@ -215,9 +216,10 @@ impl View<'_> {
     }
 }
 
-fn changed(path: &Word) -> Reason {
+fn changed(path: &Word, writer: Writer) -> Reason {
     let name = path.file_name().unwrap_or("a file");
-    Cause::File.because(format!("{name} may be changed by an earlier command"))
+    let cause = if writer == Writer::Text { Cause::File } else { Cause::OutOfSight };
+    cause.because(format!("{name} may be changed by an earlier command"))
 }
 
 fn unknown_place(path: &Word) -> Reason {

@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Kind;
 use super::overlay::{Describe, Overlay, Record};
 use super::paths::is_all_found;
+use super::{Kind, Writer};
 use crate::answer::{Cause, Known, Truth};
 use crate::call::Call;
 use crate::word::{Shape, Word};
@@ -19,6 +19,8 @@ pub(crate) struct View<'a> {
     pub(super) overlay: Known<Option<Arc<Overlay>>>,
     /// What is left of the scan's budget, while the scan lasts.
     steps: Option<&'a Cell<usize>>,
+    /// See [`View::before_checkouts`].
+    skips_checkouts: bool,
 }
 
 /// A point in the overlay from which one question looks back.
@@ -65,22 +67,29 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn with(context: &'a Context, overlay: Option<Arc<Overlay>>) -> View<'a> {
-        View { context, overlay: Ok(overlay), steps: None }
+        View { context, overlay: Ok(overlay), steps: None, skips_checkouts: false }
     }
 
     /// What `call` finds when it starts.
     pub fn of(call: &'a Call, describe: Describe) -> View<'a> {
         let context = call.context();
         let overlay = match call.elsewhere {
-            true => Err(Cause::Code.because("the file is on another machine or in a container")),
+            true => {
+                Err(Cause::OutOfSight.because("the file is on another machine or in a container"))
+            }
             false => Overlay::of(&call.history, context.limits(), describe),
         };
-        View { context, overlay, steps: None }
+        View { context, overlay, steps: None, skips_checkouts: false }
     }
 
     /// The same view, which takes the cost of each question from `steps`.
     pub fn paid_from(self, steps: &'a Cell<usize>) -> View<'a> {
         View { steps: Some(steps), ..self }
+    }
+
+    /// The same view, in which a pull, a checkout or a stash leaves each file as it finds it.
+    pub fn before_checkouts(self) -> View<'a> {
+        View { skips_checkouts: true, ..self }
     }
 
     /// Whether an earlier command has written or touched a file of this name, in any directory.
@@ -133,6 +142,9 @@ impl<'a> View<'a> {
         let may_match = overlay.with_holes.iter().filter(|record| record.may_reach(&real));
         found.extend(may_match.map(|record| Relevant { record, rest: None }));
         found.retain(|relevant| relevant.record.order < moment.order);
+        if self.skips_checkouts {
+            found.retain(|relevant| relevant.record.writer != Writer::Checkout);
+        }
         found.sort_by_key(|relevant| relevant.record.order);
         found.dedup_by(|next, one| {
             next.record.order == one.record.order && (next.rest.is_none() || next.rest == one.rest)

@@ -3,18 +3,43 @@
 use std::cell::LazyCell;
 use std::path::Path;
 
-use super::git::{self, Index, Repository};
+use super::git::{self, Git, Index, Repository};
 use crate::answer::Truth;
 use crate::call::{Call, Mode};
 use crate::fs::effect::{Access, Effect, Makes, Needs};
 use crate::fs::paths::{found_by_name, inside};
-use crate::fs::{Change, Kind, Transfer, View};
+use crate::fs::{Change, Kind, Transfer, View, Writer};
+use crate::names::is_among;
+use crate::registry::{self, Handler, Trait};
 use crate::word::{HOLE, Word};
 
 impl Call {
     /// The file system as this call finds it, during the scan or after it.
     pub(crate) fn files(&self) -> View<'_> {
         View::of(self, changes)
+    }
+
+    /// Where the contents come from that its program writes.
+    pub(crate) fn writer(&self) -> Writer {
+        const CHECKOUTS: &str = "checkout switch restore reset stash pull merge rebase cherry-pick \
+            revert bisect sparse-checkout checkout-index read-tree submodule";
+        let Some(entry) = self.program().and_then(registry::find) else { return Writer::Text };
+        let is_any =
+            |word: Option<&Word>, names| word.is_some_and(|it| is_among(it.marked(), names));
+        match entry.handler() {
+            Some(Handler::Git) if git::made_directory(self).is_some() => Writer::Tool,
+            Some(Handler::Git)
+                if Git::of(self).is_some_and(|git| is_any(git.subcommand(), CHECKOUTS)) =>
+            {
+                Writer::Checkout
+            }
+            Some(Handler::Gh) if super::unsettles(self) == Some(git::Unsettled::Branches) => {
+                Writer::Checkout
+            }
+            Some(Handler::Gh) if is_any(self.args().get(1), "clone") => Writer::Tool,
+            _ if entry.has(Trait::Compiles) => Writer::Tool,
+            _ => Writer::Text,
+        }
     }
 }
 
@@ -29,7 +54,9 @@ pub(super) fn contents(call: &Call, file: Option<&Word>) -> Option<Word> {
 
 fn changes(call: &Call) -> Vec<Change> {
     let mut changes = Vec::new();
-    let mut add = |path, kind, is_doubtful| changes.push(Change { path, kind, is_doubtful });
+    let writer = call.writer();
+    let mut add =
+        |path, kind, is_doubtful| changes.push(Change { path, kind, is_doubtful, writer });
     // A command's redirections follow it in the history as a call of their own, which has the text.
     if call.argv.is_empty() {
         for file in &call.redirections {

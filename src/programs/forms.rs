@@ -27,7 +27,7 @@ pub(crate) fn readings(call: &Call) -> Vec<Reading<'_>> {
         entries.map(move |entry| Reading(Invocation::read(entry, &call.argv[at + 1..])))
     };
     let is_script = |word: &Word| !word.prefix().starts_with('-') && !word.marked().contains('=');
-    let script = call.args().iter().position(is_script).filter(|_| inline::runs_file(name, call));
+    let script = call.args().iter().position(is_script).filter(|_| inline::runs_file(call));
     let all = read(0).chain(script.into_iter().flat_map(|at| read(at + 1)));
     all.filter(|reading| !reading.is_harmless()).collect()
 }

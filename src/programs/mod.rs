@@ -4,6 +4,7 @@ mod arguments;
 mod command_line;
 mod contents;
 pub(crate) mod effect;
+mod fetch;
 mod find;
 pub(crate) mod forms;
 pub mod gh;
@@ -23,6 +24,7 @@ pub(crate) mod wrappers;
 mod yaml;
 
 pub(crate) use arguments::ParsedArguments;
+pub(crate) use fetch::Fetch;
 pub(crate) use launch::{Code, EnvChange, Launch, Shell, Surroundings};
 pub use launch::{Route, Via};
 

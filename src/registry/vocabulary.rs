@@ -65,6 +65,8 @@ pub enum Trait {
     Elsewhere,
     /// The command's output and exit status are not the wrapper's own.
     Detached,
+    /// What it writes is built from source files, so running that is not running computed code.
+    Compiles,
 }
 
 impl Trait {

@@ -26,6 +26,8 @@ pub struct Command {
     pub(crate) doubt: Option<Reason>,
     /// All the commands of its scan. The copies in there have none.
     pub(crate) siblings: Option<Arc<Siblings>>,
+    /// Where the code that it runs is downloaded from.
+    pub(crate) runs_download: Option<Arc<programs::Fetch>>,
     facts: OnceLock<Box<Facts>>,
 }
 
@@ -72,7 +74,16 @@ impl Command {
         role: Role,
         doubt: Option<Reason>,
     ) -> Command {
-        Command { call, span, chain, role, doubt, siblings: None, facts: OnceLock::new() }
+        Command {
+            call,
+            span,
+            chain,
+            role,
+            doubt,
+            siblings: None,
+            runs_download: None,
+            facts: OnceLock::new(),
+        }
     }
 
     /// A call of a host's file tool.

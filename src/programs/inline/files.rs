@@ -160,10 +160,18 @@ impl Finder<'_> {
                 'w' | 'm' => &[Access::Write],
                 _ => &[Access::Delete],
             };
+            let keeps =
+                |it: &&[Token]| matches!(it, [.., Text(mode)] if mode.starts_with(['a', 'r']));
+            let appends =
+                function.name.contains("append") || letter == 'o' && others.iter().any(keeps);
             for &access in accesses {
                 let Some(effect) = self.add(access, &path, code) else { continue };
                 effect.recursive = letter.is_uppercase();
-                effect.makes = if letter == 'm' { Makes::Directory } else { Makes::Contents };
+                effect.makes = match letter {
+                    'm' => Makes::Directory,
+                    _ if appends && access == Access::Write => Makes::Edit,
+                    _ => Makes::Contents,
+                };
             }
         }
     }

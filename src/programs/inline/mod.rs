@@ -72,7 +72,7 @@ pub(crate) fn launches(
                 Source::Text(code) => code,
                 Source::Stdin if surroundings.has_input() => surroundings.stdin(),
                 Source::Stdin => return,
-                Source::File => {
+                Source::File(_) => {
                     return launches.extend(module_as_program(name, &interpreter, call.args()));
                 }
             };
@@ -144,7 +144,7 @@ fn code_of(name: &str, interpreter: &Interpreter, call: &Call) -> Option<Word> {
     match source(name, interpreter, call.args()) {
         Source::Text(code) => Some(code),
         Source::Stdin => call.input.clone(),
-        Source::File => None,
+        Source::File(_) => None,
     }
 }
 
@@ -179,16 +179,22 @@ fn module_as_program(name: &str, interpreter: &Interpreter, args: &[Word]) -> Op
 }
 
 /// Whether `call` runs a script or a module, which is a program that no table describes.
-pub(crate) fn runs_file(name: &str, call: &Call) -> bool {
-    Interpreter::of(name)
-        .is_some_and(|interpreter| matches!(source(name, &interpreter, call.args()), Source::File))
+pub(crate) fn runs_file(call: &Call) -> bool {
+    matches!(source_of(call), Some(Source::File(_)))
+}
+
+/// Where the code of `call` comes from, if its program is an interpreter.
+pub(crate) fn source_of(call: &Call) -> Option<Source> {
+    let name = call.program()?;
+    Some(source(name, &Interpreter::of(name)?, call.args()))
 }
 
 /// Where an interpreter's code comes from.
-enum Source {
+pub(crate) enum Source {
     Text(Word),
     Stdin,
-    File,
+    /// A script, or without a path a module.
+    File(Option<Word>),
 }
 
 fn source(name: &str, interpreter: &Interpreter, args: &[Word]) -> Source {
@@ -217,13 +223,15 @@ fn source(name: &str, interpreter: &Interpreter, args: &[Word]) -> Source {
     let texts = || parsed.with_role(Role::Inline).filter_map(|given| given.value.as_ref());
     let takes_code = first.is_some() || interpreter.is_awk() || subcommand == Some("eval");
     match (is_inline, operand) {
-        (Some(false), _) => Source::File,
+        (Some(false), _) => Source::File(None),
         _ if texts().next().is_some() => Source::Text(Word::join(texts(), "\n")),
+        // What follows PHP's `--` is for the script, which then comes from standard input.
+        _ if name == "php" && parsed.before_double_dash == Some(0) => Source::Stdin,
         (_, Some(code)) if takes_code => Source::Text(code.clone()),
         (_, Some(file)) if !matches!(file.marked(), "-" | "/dev/stdin" | "/dev/fd/0") => {
-            Source::File
+            Source::File(Some(file.clone()))
         }
-        (_, None) if name == "bun" || interpreter.is_awk() => Source::File,
+        (_, None) if name == "bun" || interpreter.is_awk() => Source::File(None),
         _ => Source::Stdin,
     }
 }

@@ -106,6 +106,9 @@ impl<'a> Files<'a> {
             // `flock 9` locks a descriptor.
             Role::Writes
                 if args.entry.runs() != Runs::Nothing && path.marked().parse::<u32>().is_ok() => {}
+            Role::Writes if one.is_operand && args.has_role(Role::Edit) => {
+                self.make(Makes::Edit, [path], false)
+            }
             Role::Writes => {
                 self.each(Access::Write, [path]);
                 let removes = one.is_operand && args.has_role(Role::Remove);
@@ -225,7 +228,7 @@ impl<'a> Files<'a> {
             if let Some(suffix) = suffix {
                 self.add(Access::Write, &file.then(suffix));
             }
-            self.add(Access::Write, file);
+            self.add(Access::Write, file).makes = Makes::Edit;
         }
     }
 
@@ -239,7 +242,7 @@ impl<'a> Files<'a> {
         for path in paths.filter(|path| rewrites && !path.is("-")) {
             let (path, names) = below_glob(path).unwrap_or((path.clone(), names));
             if self.is_directory(&path) == Some(false) {
-                self.add(Access::Write, &path);
+                self.add(Access::Write, &path).makes = Makes::Edit;
                 continue;
             }
             for glob in names.split(' ') {

@@ -24,7 +24,8 @@ pub(crate) fn patch_effects(text: &str, directory: &Word) -> Vec<Effect> {
             }
             _ => continue,
         };
-        effects.push(Effect::new(access, Word::from(path.trim()).path_from(directory)));
+        let effect = Effect::new(access, Word::from(path.trim()).path_from(directory));
+        effects.push(if marker == "Update File" { effect.editing() } else { effect });
     }
     effects
 }
@@ -41,7 +42,7 @@ pub(crate) fn diff_effects(text: &str, directory: &Word, strip: Option<usize>) -
             |count| name.splitn(count.saturating_add(1), '/').last(),
         );
         if let Some(stripped) = stripped.filter(|_| name != "/dev/null") {
-            let effect = Effect::new(access, Word::from(stripped).path_from(directory));
+            let effect = Effect::new(access, Word::from(stripped).path_from(directory)).editing();
             effects.extend(Some(effect).filter(|effect| effects.last() != Some(effect)));
         }
     };
@@ -72,7 +73,7 @@ pub(crate) fn diff_effects(text: &str, directory: &Word, strip: Option<usize>) -
 
 /// The effect of a patch that cannot be read.
 pub(crate) fn any_patched(directory: &Word) -> Effect {
-    Effect::new(Access::Write, inside(directory, &any_name()))
+    Effect::new(Access::Write, inside(directory, &any_name())).editing()
 }
 
 fn any_name() -> Word {
