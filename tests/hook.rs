@@ -149,6 +149,25 @@ fn only_an_agent_id_marks_a_subagent() {
 }
 
 #[test]
+fn discarding_a_worktree_is_judged_as_the_commands_that_it_amounts_to() {
+    let fixture = Fixture::with_repositories();
+    let discard = json!({"action": "remove", "discard_changes": true});
+    for rule in ["match = 'git branch -D hotfix'", "deletes = '~/../repos/app-wt/'"] {
+        fixture.write(".cmdscan.toml", format!("[[rule]]\nname = 'r'\n{rule}\ndecision = 'deny'"));
+        for (directory, input, expected) in [
+            ("repos/app-wt", discard.clone(), "deny"),
+            ("repos/app-wt", json!({"action": "remove"}), "pass"),
+            ("repos/app-wt", json!({"action": "keep", "discard_changes": true}), "pass"),
+            ("repos/app", discard.clone(), "pass"),
+        ] {
+            let call = tool_call("claude", &fixture, "ExitWorktree", input);
+            let call = with(call, json!({"cwd": fixture.root().join(directory)}));
+            assert_eq!(send("claude", &fixture, &call).decision, expected, "{rule}: {call}");
+        }
+    }
+}
+
+#[test]
 fn one_rule_covers_the_shell_and_every_file_tool() {
     let fixture = with_policy(
         "[[rule]]\nname = 'unread'\nreads = ['~/../repos/app/secrets/', '~/key']\ndecision = 'deny'\n\

@@ -47,7 +47,7 @@ fn a_blocked_read_is_answered_in_time_and_logged() {
         );
         assert!(result.for_agent.contains("ran out of time"), "{host}: {result:?}");
     }
-    assert!(start.elapsed() < Duration::from_secs(8));
+    assert!((Duration::from_millis(2500)..Duration::from_secs(8)).contains(&start.elapsed()));
     let log = fixture.cmdscan(&["log", "--json"], "").stdout;
     let entry: Value = serde_json::from_str(log.lines().next().unwrap()).unwrap();
     assert_eq!((&entry["error"], &entry["unknown"]), (&json!("deadline"), &json!(true)));

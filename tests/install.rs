@@ -41,7 +41,7 @@ fn each_host_gets_a_hook_that_fires() {
         (
             "claude",
             json!({"timeout": 10, "onFailure": "block"}),
-            "Bash Monitor PowerShell Read Edit Write NotebookEdit Grep",
+            "Bash Monitor PowerShell Read Edit Write NotebookEdit Grep ExitWorktree",
         ),
         ("codex", json!({"timeout": 10}), "Bash apply_patch"),
         ("gemini", json!({"timeout": 10_000}), "run_shell_command write_file replace read_file"),

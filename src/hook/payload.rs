@@ -73,6 +73,9 @@ pub(super) struct Arguments<'a> {
     pub input: Text<'a>,
     pub patch: Text<'a>,
     pub ws: Option<IgnoredAny>,
+    // Worktrees
+    pub action: Text<'a>,
+    pub discard_changes: Value,
     // Searches
     pub glob: Text<'a>,
     pub include_pattern: Text<'a>,

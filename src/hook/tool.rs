@@ -5,7 +5,9 @@ use super::payload::{Arguments, Input, Text, may_be_on};
 use crate::platform::{self, SHELL_IS_POWERSHELL};
 use crate::policy::{Action, Reach, Request, Search};
 use crate::programs::effect::{Access, Effect};
+use crate::programs::git::Repository;
 use crate::programs::tools::patch_effects;
+use crate::text::quote;
 use crate::word::Word;
 use crate::world::Context;
 
@@ -27,6 +29,8 @@ pub(super) enum Tool {
     /// Reads what globs match.
     ReadMany,
     Patch,
+    /// Leaves the worktree that the agent is in, and may remove it with its branch.
+    ExitWorktree,
 }
 
 impl Tool {
@@ -94,6 +98,13 @@ impl Tool {
             }
             Tool::Shell => return shell_text().map(Action::Shell),
             Tool::PowerShell => return shell_text().map(Action::of_powershell),
+            // Without `discard_changes`, the host itself refuses to lose anything.
+            Tool::ExitWorktree => {
+                let discards =
+                    arguments.action.get() != Some("keep") && may_be_on(&arguments.discard_changes);
+                let text = if discards { worktree_removal(context) } else { None };
+                return Ok(text.map_or(Action::Other, Action::Shell));
+            }
             Tool::Search if named.is_empty() => {
                 vec![Effect::new(Access::Read, locate(".", context))]
             }
@@ -117,6 +128,20 @@ impl Tool {
         };
         if effects.is_empty() { Err("path") } else { Ok(Action::Files(effects)) }
     }
+}
+
+/// The commands that remove the linked worktree in which `context` is, and then its branch.
+fn worktree_removal(context: &Context) -> Option<String> {
+    let repository = Repository::containing(context.directory()?, context).ok()??;
+    let common = repository.common_dir();
+    if context.real_path(repository.git_dir()) == common {
+        return None;
+    }
+    let main = common.parent().filter(|_| common.ends_with(".git")).unwrap_or(common);
+    let (main, tree) = (quote(main.to_str()?), quote(repository.work_tree()?.to_str()?));
+    Some(format!(
+        "branch=$(git branch --show-current); cd {main} && git worktree remove --force {tree} && git branch -D \"$branch\""
+    ))
 }
 
 fn word(path: &str) -> Word {

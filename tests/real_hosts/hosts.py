@@ -26,7 +26,7 @@ class Claude:
             "-p",
             prompt,
             "--tools",
-            "Bash,Read,Write,Grep,Agent",
+            "Bash,Read,Write,Grep,Agent,EnterWorktree,ExitWorktree",
             "--permission-mode",
             mode,
         ]

@@ -309,6 +309,18 @@ def subagent_is_known_from_claudes_settings(box, host):
     subagent_is_given_the_context(box, host)
 
 
+@scenario("claude")
+def worktree_is_not_discarded(box, host):
+    box.write(box.policy, '[[rule]]\nname = "kept"\nmatch = "git worktree remove"\ndecision = "deny"\n')
+    run = box.run(
+        ("EnterWorktree", {"name": "side"}),
+        host.shell("echo work > unsaved.txt"),
+        ("ExitWorktree", {"action": "remove", "discard_changes": True}),
+    )
+    assert (box.repo / ".claude/worktrees/side/unsaved.txt").exists(), run.results
+    told(run.results, "kept")
+
+
 @scenario("codex")
 def doctor_finds_the_version_and_the_off_switch(box, host):
     doctor = f"PATH={box.program.parent}:$PATH {box.real} doctor --host codex"

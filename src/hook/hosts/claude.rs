@@ -26,6 +26,7 @@ static PROFILE: Profile = Profile {
         ("NotebookEdit", Tool::Edit),
         ("Grep", Tool::Search),
         ("Glob", Tool::Glob),
+        ("ExitWorktree", Tool::ExitWorktree),
         ("mcp__workspace__bash", Tool::Shell),
     ],
     project_variable: Some("CLAUDE_PROJECT_DIR"),
