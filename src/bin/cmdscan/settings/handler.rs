@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
-use cmdscan::{Context, Piece, Word};
+use cmdscan::{Command, Context, Piece, Route, Word};
 use serde_json::Value;
 
 use super::hosts::command_line;
@@ -92,7 +92,10 @@ impl Launch {
             Launch::Shell(text) => {
                 // PowerShell's call operator is followed by words that bash reads alike.
                 let scan = cmdscan::scan(text.strip_prefix("& ").unwrap_or(text), context);
-                let mut commands = scan.commands().iter();
+                // The scan allows for `--host copilot` being a program that cmdscan runs.
+                let is_guess =
+                    |it: &&Command| it.via().iter().any(|via| via.route() == Route::Arguments);
+                let mut commands = scan.commands().iter().filter(|it| !is_guess(it));
                 let command = commands.find(|it| !matches!(it.program(), Some("exec" | "env")))?;
                 commands.next().is_none().then(|| command.argv().to_vec())?
             }
