@@ -36,6 +36,14 @@ pub(super) fn find(command: &Command) -> Vec<Known<Destruction>> {
             kinds.retain(Result::is_ok);
             kinds.extend(is_by_name.then_some(Ok("process")));
         }
+        // A crontab that is written out replaces the old one, unlike `(crontab -l; …) | crontab -`.
+        let is_replaced = call.input.as_ref().is_some_and(|text| text.known().is_some());
+        if command.program() == Some("crontab")
+            && is_replaced
+            && call.args().iter().all(|it| !it.is("-l"))
+        {
+            kinds.push(Ok("system"));
+        }
         found.extend(kinds.into_iter().map(|kind| Ok(Destruction { kind: kind?, action: None })));
         for statement in readings.iter().filter_map(|it| statements::destructive(it, call)) {
             let action = statement.map(|statement| format!("run {statement} on a database"));

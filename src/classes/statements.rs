@@ -4,6 +4,8 @@
 //! the clients' own commands, words that are not known and much of each dialect, and its tables
 //! would slow the start of every hook call.
 
+use std::cell::Cell;
+
 use sqlparser::dialect::Dialect;
 use sqlparser::tokenizer::{Token, Tokenizer};
 
@@ -17,17 +19,17 @@ use crate::word::{HOLE, Word};
 /// The name of a destructive statement, such as `TRUNCATE`, or why there may be one.
 type Found = Option<Known<&'static str>>;
 
-/// How deep one file of statements is followed into the next.
-const MAX_DEPTH: usize = 3;
+/// How many files of statements are read for one call. They may include one another.
+const MAX_FILES: usize = 32;
 
 pub(super) fn destructive(reading: &Reading, call: &Call) -> Found {
-    let client = Client { language: reading.language()?, call };
-    let texts = reading.role_values(Role::Inline).map(|text| client.in_text(text, 0));
+    let client = Client { language: reading.language()?, call, files: Cell::new(0) };
+    let texts = reading.role_values(Role::Inline).map(|text| client.in_text(text));
     let files = reading.role_values(Role::StatementFile).filter(|path| !path.is("-"));
-    let mut found: Vec<_> = texts.chain(files.map(|path| client.in_file(path, 0))).collect();
+    let mut found: Vec<_> = texts.chain(files.map(|path| client.in_file(path))).collect();
     if reading.has_role(Role::StatementInput) && call.is_fed {
         found.push(match call.input.as_ref() {
-            Some(text) => client.in_text(text, 0),
+            Some(text) => client.in_text(text),
             // Beside other statements, or a command of Redis, the input is their data.
             None if !found.is_empty() || client.language == Language::Redis => None,
             None => {
@@ -45,24 +47,34 @@ fn worst(found: impl IntoIterator<Item = Found>) -> Found {
 struct Client<'a> {
     language: Language,
     call: &'a Call,
+    /// How many files have been read.
+    files: Cell<usize>,
 }
 
 impl Client<'_> {
-    fn in_file(&self, path: &Word, depth: usize) -> Found {
-        let is_in_reach = !self.call.elsewhere && depth < MAX_DEPTH;
+    fn in_file(&self, path: &Word) -> Found {
+        let is_in_reach =
+            !self.call.elsewhere && self.files.replace(self.files.get() + 1) < MAX_FILES;
         match is_in_reach.then(|| self.call.files().read(&self.call.path(path))) {
-            Some(Ok(Some(text))) => self.in_text(&text, depth + 1),
+            Some(Ok(Some(text))) => self.in_text(&text),
             _ => Some(Err(Cause::OutOfSight.because(format!("{path} cannot be read from here")))),
         }
     }
 
-    fn in_text(&self, text: &Word, depth: usize) -> Found {
+    fn in_text(&self, text: &Word) -> Found {
         let (mut statements, mut found) = (String::new(), Vec::new());
-        for line in text.marked().lines().map(str::trim_start) {
+        let mut lines = text.marked().lines().map(str::trim);
+        while let Some(line) = lines.next() {
+            if line.starts_with("COPY ") && line.ends_with(" FROM stdin;") {
+                // The rows of a dump follow, up to a mark of their end.
+                lines.find(|line| *line == r"\.");
+            }
             let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
-            if is_among(first, r"\i \ir \include \. .read source SOURCE") && !rest.contains(',') {
+            if is_among(first, r"\i \ir \include \. .read source SOURCE")
+                && !rest.contains([',', ' '])
+            {
                 let path = rest.trim_matches([' ', ';', '\'', '"']).replace(HOLE, "?");
-                found.push(self.in_file(&path.into(), depth));
+                found.push(self.in_file(&path.into()));
             }
             // The client's own commands and comments end with their line.
             let is_own = first.starts_with(['\\', '#']) || first.starts_with("//");

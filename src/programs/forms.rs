@@ -103,10 +103,7 @@ impl Reading<'_> {
     /// Whether the subcommand and the operands start with `terms`.
     fn has_words(&self, terms: &[&str]) -> Truth {
         let call = &self.0;
-        let takes_value =
-            |at: &&usize| !call.lists_values() && !call.words[**at].marked().contains('=');
-        let after_unlisted = call.unlisted.iter().filter(takes_value);
-        let values: HashSet<_> = after_unlisted.filter_map(|at| call.words.get(at + 1)).collect();
+        let values = self.possible_values();
         let (terms, must_end) = terms.strip_suffix(&["$"]).map_or((terms, false), |it| (it, true));
         // For each number of terms, whether the words so far match exactly that many.
         let mut matched = vec![Truth::No; terms.len() + 1];
@@ -160,9 +157,21 @@ impl Reading<'_> {
         Truth::any(listed.chain(unlisted))
     }
 
-    /// A quoted unknown word is taken for the operand or the value that it stands in the place of.
+    /// The words that follow an unlisted option.
+    fn possible_values(&self) -> HashSet<&Word> {
+        let call = &self.0;
+        let takes_value =
+            |at: &&usize| !call.lists_values() && !call.words[**at].marked().contains('=');
+        call.unlisted.iter().filter(takes_value).filter_map(|at| call.words.get(at + 1)).collect()
+    }
+
+    /// `$FLAGS` may be options. `"$NAME"`, `pulls/$ID` and the `$TAG` of `-t $TAG` are taken for
+    /// what they seem to be.
     fn may_hide_options(&self) -> Truth {
-        let operand = self.0.operands.iter().copied().find(|word| word.may_split());
+        let values = self.possible_values();
+        let is_open =
+            |word: &&Word| word.may_split() && word.prefix().is_empty() && !values.contains(word);
+        let operand = self.0.operands.iter().copied().find(is_open);
         let option = self.0.open.filter(|word| word.prefix().starts_with('-'));
         operand.or(option).map_or(Truth::No, |word| Truth::Unknown(word.reason()))
     }
