@@ -105,10 +105,11 @@ impl Details for LostWork {
         let (mut stashed, mut moved, mut steps) = (Vec::new(), Vec::new(), Vec::new());
         for item in &self.items {
             let mut tag = |revision: &str| {
-                let name = revision.replace(['@', '{'], "-").replace('}', "");
+                let name = revision.replace("@{", "-").replace('}', "");
                 let (name, revision) =
                     (quoted(format!("saved/{name}").as_ref()), quoted(revision.as_ref()));
-                steps.push(format!("{git} tag {name} {revision}"));
+                // The time keeps it apart from the tag of an earlier occasion.
+                steps.push(format!("{git} tag {name}-$(date +%s) {revision}"));
             };
             match item {
                 Unsaved::Changes(path) | Unsaved::Untracked(path) if self.repository.is_some() => {

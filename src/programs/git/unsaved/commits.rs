@@ -61,8 +61,11 @@ impl Worktree<'_> {
             })
         };
         names.retain(|name| !is_same(name));
-        let target = target.filter(|_| !names.is_empty()).map_or(Ok(None), |it| view.resolve(it));
-        self.lost_with(&names, &names, target)
+        match target.filter(|_| !names.is_empty()).map(|it| view.resolve(it)) {
+            // Git refuses a commit that does not exist, but a switch may find it on a remote.
+            Some(Ok(None)) if !matches!(action.name, "checkout" | "switch") => Vec::new(),
+            target => self.lost_with(&names, &names, target.unwrap_or(Ok(None))),
+        }
     }
 
     /// What is lost when the files of the repository go for which `goes` holds, by their names in it.
