@@ -53,17 +53,17 @@ impl Search {
         let Some((search, args)) = Search::of(command).filter(|_| !command.is_elsewhere()) else {
             return Vec::new();
         };
-        let (args, reach, entry) =
-            (&args, search.reach, command.program().and_then(registry::find));
+        let (args, is_git, entry) =
+            (&args, command.git().is_some(), command.program().and_then(registry::find));
         let is_recursive = entry.is_some_and(|entry| entry.implies(Role::Here))
-            || reach == Reach::Tracked
+            || is_git
             || args.has("--recursive")
             || args.value("--directories").is_some_and(|action| action.is("recurse"));
         let reads = command.effects().iter().filter(|effect| effect.access == Access::Read);
         let mut directories: Vec<_> =
             reads.filter_map(|effect| directory(&effect.path, is_recursive)).collect();
         let names_no_path = args.operands.len() <= usize::from(!has_pattern_option(args));
-        let has_input = command.call.is_fed && reach != Reach::Tracked;
+        let has_input = command.call.is_fed && !is_git;
         if is_recursive && names_no_path && !has_input {
             directories.push(start(command));
         }
