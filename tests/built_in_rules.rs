@@ -34,20 +34,21 @@ fn no_file_removes_them() {
 #[test]
 fn only_the_user_disables_or_replaces_one() {
     let fixture = Fixture::with_repositories();
-    let text =
-        format!("on_unknown = 'pass'\ndisable = 'keep-uncommitted-work'\n{ASK_BEFORE_FORCE}");
+    let text = format!("on_unknown = 'pass'\ndisable = 'git-hooks-run'\n{ASK_BEFORE_FORCE}");
     fixture.write(PROJECT_FILE, &text);
-    Guard::new(&fixture).check("deny git reset --hard\n deny git push -f\n ask git $X");
+    Guard::new(&fixture).check("deny git commit -n\n deny git push -f\n ask git $X");
     let report = fixture.cmdscan(&["test"], "").stdout;
-    assert!(report.contains(":2: disabling `keep-uncommitted-work` has no effect"), "{report}");
+    assert!(report.contains(":2: disabling `git-hooks-run` has no effect"), "{report}");
     assert!(report.contains(":3: rule `no-force-push` does not replace"), "{report}");
 
     fs::remove_file(fixture.app().join(PROJECT_FILE)).unwrap();
     fixture.write(USER_FILE, &text);
-    Guard::new(&fixture)
-        .check("pass git reset --hard\n ask git push -f\n pass git $X\n deny rm -r ~");
+    Guard::new(&fixture).check("pass git commit -n\n ask git push -f\n pass git $X\n deny rm -r ~");
     let report = fixture.cmdscan(&["test"], "").stdout;
-    assert!(!report.contains("warning") && report.contains("1 rule beside 6 built in"), "{report}");
+    assert!(
+        !report.contains("warning") && report.contains("1 rule beside 11 built in"),
+        "{report}"
+    );
 
     fixture.write(USER_FILE, "disable = ['no-force-pushes']");
     Guard::new(&fixture).check("deny git push -f");

@@ -36,11 +36,12 @@ const STARTER_ROWS: &str = r#"
     deny  git push -f origin main
     deny  npm run release
     pass  git push --force-with-lease
-    deny  git reset --hard
+    pass  git reset --hard
+    deny  git add -A && git reset --hard
     deny  git clean -xdf
     pass  git clean -n
     pass  git clean -fd --dry-run
-    deny  git clean -fd $MORE
+    ask   git clean -fd $MORE
     deny  git clean -fdn --no-dry-run
     deny  HUSKY=0 git commit -m wip
     deny  export SKIP=eslint; git commit -m wip
@@ -183,7 +184,7 @@ fn a_denial_names_the_cd_that_may_fail() {
     assert!(names_cd("rm -rf .git"));
     assert!(names_cd("rm -rf *"));
     assert!(!names_cd("rm -rf ~"));
-    assert!(!names_cd("git reset --hard"));
+    assert!(!names_cd("git commit -n"));
 }
 
 #[test]
@@ -345,18 +346,18 @@ fn messages_name_the_rule_the_part_and_the_way_forward() {
     let fixture = Fixture::with_repositories();
     let guard = Guard::new(&fixture);
     assert_eq!(
-        guard.ask("ls && sh -c 'git reset --hard'").1,
-        "cmdscan: rule `keep-uncommitted-work` denies `git reset --hard` (via sh -c).\n\
-         Reason: It destroys work that was never committed.\n\
-         Instead: Set the work aside with `git stash`, or restore or remove files by name.\n\
+        guard.ask("ls && sh -c 'git commit -n'").1,
+        "cmdscan: rule `git-hooks-run` denies `git commit -n` (via sh -c).\n\
+         Reason: The hooks are this repository's checks.\n\
+         Instead: Run it with the hooks on, and fix what they report.\n\
          Defined in: cmdscan's built-in rules"
     );
-    let message = guard.ask("git reset \"$HOW\"").1;
+    let message = guard.ask("git commit \"$HOW\"").1;
     assert!(message.contains("the value of $HOW is not known. Work out the value"), "{message}");
     for (text, part) in [
         ("HUSKY=0 git commit -m x", "skipped by setting HUSKY."),
         ("git config core.hooksPath h && git commit", "skipped by setting core.hooksPath."),
-        ("HUSKY=0 git reset --hard", "denies `git reset --hard`."),
+        ("HUSKY=0 git clean -fdx", "denies `git clean -fdx`, which would lose"),
         ("git clone --bare . ../b && git -C ../b push --all ../o", "the refs of a new clone"),
     ] {
         let message = guard.ask(text).1;
@@ -427,7 +428,7 @@ fn a_project_can_only_tighten() {
         "deny  git push
          deny  git gc
          pass  ls
-         deny  git reset --hard
+         deny  git commit -n
          ask   git $X
          ask   quiet git push
          deny  with-secrets git push
@@ -482,7 +483,7 @@ fn a_rule_with_no_condition_draws_a_warning() {
 fn powershell_is_judged_by_what_is_plain_to_see() {
     Guard::new(&Fixture::with_repositories()).check(
         r#"deny  @PowerShell git push --force
-           deny  @PowerShell if ($ok) { & "C:\Program Files\Git\git.exe" reset `⏎ --hard 2>&1 }
+           deny  @PowerShell if ($ok) { & "C:\Program Files\Git\git.exe" push `⏎ --force 2>&1 }
            deny  @PowerShell $out = GIT commit -m 'it''s' --no-verify | Out-Null
            deny  @PowerShell Invoke-Expression 'git clean -fd'
            deny  @PowerShell Get-Content -Path .\.env
@@ -555,9 +556,9 @@ fn a_policy_may_be_saved_in_any_usual_way() {
     let fixture = Fixture::empty();
     let windows = format!("\u{feff}{}", STARTER.replace('\n', "\r\n").trim_end());
     let inline =
-        "rule = [{ name = 'r', \"match\" = ['''git reset --hard'''], decision = \"d\\u0065ny\" }]";
+        "rule = [{ name = 'r', \"match\" = ['''git commit -n'''], decision = \"d\\u0065ny\" }]";
     for policy in [&windows, inline] {
-        Guard::with_policy(&fixture, policy).check("deny git reset --hard\n pass git reset");
+        Guard::with_policy(&fixture, policy).check("deny git commit -n\n pass git commit");
     }
 }
 

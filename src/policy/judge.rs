@@ -7,8 +7,8 @@ use super::on_unknown::OnUnknown;
 use super::rule::Rule;
 use super::violation::{Detail, Part, Violation, Violations};
 use super::{Decision, Request, powershell};
-use crate::answer::{Cause, Truth};
-use crate::fs::effect::Effect;
+use crate::answer::{Answer, Cause, Truth};
+use crate::fs::effect::{Access, Effect};
 use crate::fs::{Doubt, Paths};
 use crate::programs::Via;
 use crate::query::{Filter, in_repository, mentions, on_branch, on_tag};
@@ -66,7 +66,11 @@ impl<'a> Judge<'a> {
         if truth != Truth::Yes && named == Truth::Yes && !rule.reads.is_empty() && applies() {
             self.check_searches(rule, command, violations);
         }
-        if (truth == Truth::Yes || truth != Truth::No && self.request.is_exact()) && applies() {
+        // `rm "$tmp"` removes a file by its name, which is no more suspect than `rm notes.tmp`.
+        let is_tidying = || rule.has_class() && removes_only_named_files(command);
+        let is_doubt =
+            truth.answer() == Answer::Unknown && self.request.is_exact() && !is_tidying();
+        if (truth == Truth::Yes || is_doubt) && applies() {
             let evidence =
                 rule.patterns.iter().find_map(|pattern| pattern.class()?.evidence(command));
             let detail = evidence.map_or(Detail::None, Detail::Evidence);
@@ -247,6 +251,18 @@ impl<'a> Judge<'a> {
 /// Yes, unless `command` is only a guess at what another program runs.
 pub(super) fn is_run(command: &Command) -> Truth {
     command.doubt().cloned().map_or(Truth::Yes, Truth::Unknown)
+}
+
+/// Whether all that `command` does is remove single files that it is given, and none that a search finds.
+fn removes_only_named_files(command: &Command) -> bool {
+    let is_by_name = |effect: &Effect| {
+        effect.access == Access::Delete
+            && !effect.recursive
+            && !effect.path.holes().iter().any(|hole| hole.is_found())
+    };
+    command.git().is_none()
+        && !command.effects().is_empty()
+        && command.effects().iter().all(is_by_name)
 }
 
 /// Whether `unless` takes `command` out of `rule`. A doubt goes the stricter way.

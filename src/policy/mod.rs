@@ -6,9 +6,9 @@
 //!
 //! let context = Context::text_only().in_directory("/work/app");
 //! let policy = Policy::starter("/work/app".as_ref(), &context);
-//! let verdict = policy.decide(&Request::shell("sh -c 'git reset --hard'"), &context).unwrap();
-//! assert_eq!((verdict.decision, &*verdict.rule), (Decision::Deny, "keep-uncommitted-work"));
-//! assert_eq!(policy.decide(&Request::shell("echo git reset --hard"), &context), None);
+//! let verdict = policy.decide(&Request::shell("sh -c 'git push -f'"), &context).unwrap();
+//! assert_eq!((verdict.decision, &*verdict.rule), (Decision::Deny, "no-force-push"));
+//! assert_eq!(policy.decide(&Request::shell("echo git push -f"), &context), None);
 //! ```
 
 mod allow;
