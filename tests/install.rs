@@ -60,9 +60,9 @@ fn each_host_gets_a_hook_that_fires() {
         assert!(settings["hooks"].to_string().to_lowercase().contains("sessionstart"), "{host}");
 
         let command = handler["command"].as_str().or(handler["bash"].as_str()).unwrap();
-        let payload = shell_call(host, &fixture, "git reset --hard").to_string();
+        let payload = shell_call(host, &fixture, "git push --force").to_string();
         let run = support::run(fixture.command("sh").args(["-c", command]), payload);
-        assert!(outcome(host, &run).for_agent.contains("git reset --hard"), "{host}: {run:?}");
+        assert!(outcome(host, &run).for_agent.contains("git push --force"), "{host}: {run:?}");
     }
 }
 

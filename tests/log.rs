@@ -34,7 +34,7 @@ fn hits_unknowns_and_errors_are_logged_without_their_text() {
     call(&fixture, "ls");
     assert!(!log_file(&fixture).exists());
     call(&fixture, FORCED);
-    let unknown = shell_call("codex", &fixture, "git reset $(cat hunter2)");
+    let unknown = shell_call("codex", &fixture, "git commit $(cat hunter2)");
     send("codex", &fixture, &with(unknown, json!({"agent_id": "a1", "agent_type": "worker"})));
     run_hook(&fixture, &[], "\"hunter2\"");
 
@@ -43,7 +43,7 @@ fn hits_unknowns_and_errors_are_logged_without_their_text() {
         json!({"version": 1, "host": "claude", "project": fixture.app(), "caller": "main", "rule": "no-force-push",
                "decision": "deny", "unknown": false, "program": "git", "subcommand": "push"}),
         json!({"host": "codex", "caller": "subagent", "agent_type": "worker", "decision": "ask", "answer": "deny",
-               "unknown": true, "subcommand": "reset"}),
+               "unknown": true, "subcommand": "commit"}),
         json!({"rule": null, "decision": "ask", "error": "payload: it is not a JSON object"}),
     ] {
         assert!(
@@ -118,12 +118,12 @@ fn parallel_hooks_lose_no_line_while_the_log_rotates() {
     std::thread::scope(|scope| {
         for _ in 0..16 {
             scope.spawn(|| {
-                (0..4).for_each(|_| assert_eq!(call(&fixture, "git reset --hard"), "deny"))
+                (0..4).for_each(|_| assert_eq!(call(&fixture, "git push -f origin x"), "deny"))
             });
         }
     });
     let entries = entries(&fixture);
-    assert_eq!(entries.iter().filter(|entry| entry["subcommand"] == "reset").count(), 64);
+    assert_eq!(entries.iter().filter(|entry| entry["subcommand"] == "push").count(), 64);
     assert_eq!(entries[0]["rule"], "old");
     let files = fs::read_dir(log_file(&fixture).with_file_name("")).unwrap();
     let bytes: u64 = files.map(|file| file.unwrap().metadata().unwrap().len()).sum();
@@ -143,8 +143,11 @@ fn a_failure_to_log_changes_no_decision() {
     for obstruct in obstacles {
         let fixture = Fixture::empty();
         obstruct(&fixture);
-        let run =
-            run_hook(&fixture, &[], shell_call("claude", &fixture, "git reset --hard").to_string());
+        let run = run_hook(
+            &fixture,
+            &[],
+            shell_call("claude", &fixture, "git push -f origin x").to_string(),
+        );
         assert_eq!((outcome("claude", &run).decision.as_str(), run.stderr.as_str()), ("deny", ""));
     }
 }
@@ -153,9 +156,9 @@ fn a_failure_to_log_changes_no_decision() {
 fn a_gap_is_logged_as_no_rules_own() {
     let fixture = Fixture::empty();
     assert_eq!(call(&fixture, "eval \"$X\""), "ask");
-    assert_eq!(call(&fixture, "git reset --hard; $X"), "deny");
+    assert_eq!(call(&fixture, "git push -f origin x; $X"), "deny");
     let rules: Vec<_> = entries(&fixture).iter().map(|entry| entry["rule"].clone()).collect();
-    assert_eq!(rules, ["unknown-command", "keep-uncommitted-work", "unknown-command"]);
+    assert_eq!(rules, ["unknown-command", "no-force-push", "unknown-command"]);
     let report = fixture.cmdscan(&["log"], "").stdout;
     let idle = report.split_once("never matched").unwrap().1;
     assert!(!idle.contains("unknown"), "{report}");
@@ -165,6 +168,6 @@ fn a_gap_is_logged_as_no_rules_own() {
 fn a_torn_line_does_not_swallow_the_next() {
     let fixture = Fixture::empty();
     fixture.write(log_file(&fixture), "{\"version\":1,\"ru");
-    call(&fixture, "git reset --hard");
+    call(&fixture, "git push -f origin x");
     assert!(fixture.cmdscan(&["log"], "").stdout.starts_with("1 of 1 entries"));
 }

@@ -30,7 +30,7 @@ fn stopped_commands_are_listed_and_counted_by_rule() {
     let forced = "git push -f https://me:secret@example.com/a x # \x1b[2J";
     fixture.write(
         "past.jsonl",
-        commands(&["ls", forced, "touch ran", "git push origin main", "git reset $(cat x)"]),
+        commands(&["ls", forced, "touch ran", "git push origin main", "git commit $(cat x)"]),
     );
     let run = fixture.cmdscan(&["replay", "past.jsonl"], "");
     assert_eq!((run.code, run.stderr.as_str()), (Some(0), ""));
@@ -102,7 +102,7 @@ fn another_policy_shows_what_changes() {
 #[test]
 fn bad_lines_are_reported_and_skipped() {
     let fixture = Fixture::empty();
-    let good = b"{\"command\": \"git reset --hard\"}";
+    let good = b"{\"command\": \"git push -f origin x\"}";
     let parts: [&[u8]; 5] = [
         b"\xef\xbb\xbf",
         good,

@@ -183,7 +183,7 @@ fn a_new_workspace_is_ready_for_an_agent() {
          deny  @Edit .cmdscan.toml
          deny  @Edit .claude/settings.json
          deny  echo x >> CLAUDE.md
-         deny  git -C ../lib reset --hard",
+         deny  git -C ../lib push --force",
     );
     let repository = |name| fixture.root().join("repos").join(name).display().to_string();
     let settings = fs::read(guard.project.join(".claude/settings.json")).unwrap();

@@ -11,9 +11,10 @@ use super::Evaluator;
 use super::locate::Wanted;
 use super::redirect::descriptor_named;
 use super::stream::{Source, Stream};
+use crate::answer::{Cause, Truth};
 use crate::call::Call;
-use crate::fs::Version;
 use crate::fs::effect::{Access, Effect, Makes};
+use crate::fs::{Version, View, paths};
 use crate::programs::inline::{self, Source as Program};
 use crate::programs::{self, Fetch};
 use crate::word::{HOLE, HoleKind, Shape, Word};
@@ -61,7 +62,7 @@ impl Evaluator<'_> {
 
     /// As [`Evaluator::note_code`], for the script at `path`.
     pub(super) fn note_script(&mut self, path: &Word, call: &Call) {
-        self.note_run(self.download_at(path, call));
+        self.note_run(self.download_as_script(path, call));
     }
 
     /// A hole called `name` for what `stream` holds.
@@ -85,16 +86,21 @@ impl Evaluator<'_> {
     /// The download that is the program of `call`, or the code of its interpreter.
     fn download_run_by(&self, call: &Call, stdin: &Stream) -> Option<Index> {
         let program = call.argv.first()?;
-        let path = match program.marked().contains('/') {
+        // `uv run a.py` takes the script from the directory.
+        let path = match program.marked().contains('/') || program.suffix().ends_with(".py") {
             true => Some(call.path(program)),
             false if self.past.downloads.files.is_empty() => None,
             false => self.search_path(program, call, Wanted::Executable).ok().flatten(),
         };
         let own = download_as_code(program).or_else(|| self.download_at(&path?, call));
-        own.or_else(|| match inline::source_of(call)? {
+        let reads_powershell = matches!(call.program(), Some("pwsh" | "powershell"))
+            && call.args().iter().all(|word| word.prefix().starts_with('-'));
+        let source =
+            || if reads_powershell { Some(Program::Stdin) } else { inline::source_of(call) };
+        own.or_else(|| match source()? {
             Program::Text(code) => download_as_code(&code),
             Program::Stdin => self.download_in(stdin),
-            Program::File(file) => self.download_at(&call.path(&file?), call),
+            Program::File(file) => self.download_as_script(&call.path(&file?), call),
         })
     }
 
@@ -144,9 +150,24 @@ impl Evaluator<'_> {
         }
     }
 
+    /// As [`Evaluator::download_at`]. A new script where a download was unpacked is from there too.
+    fn download_as_script(&self, path: &Word, call: &Call) -> Option<Index> {
+        self.download_at(path, call).or_else(|| {
+            let mut files = self.past.downloads.files.iter();
+            let (_, index) = files.rfind(|(file, _)| {
+                file.holes().iter().any(|hole| hole.kind() == HoleKind::Member)
+                    && path.prefix().starts_with(file.prefix())
+            })?;
+            let version = self.files(call).version(path);
+            (matches!(version, Ok(Version::UnknownText(why)) if why.cause() == Cause::File)
+                && View::of_disk(self.context).exists(path) == Truth::No)
+                .then_some(*index)
+        })
+    }
+
     /// One spelling for all the paths of a file.
     fn place_of(&self, path: &Word, call: &Call) -> Word {
-        if call.elsewhere { crate::fs::paths::plain(path) } else { self.files(call).real(path) }
+        if call.elsewhere { paths::plain(path) } else { self.files(call).real(path) }
     }
 }
 

@@ -20,7 +20,6 @@ pub(crate) struct Reading<'a>(Invocation<'a>);
 ///
 /// An interpreter stands for its script or module: `python manage.py flush` is `manage.py flush`.
 pub(crate) fn readings(call: &Call) -> Vec<Reading<'_>> {
-    let Some(name) = call.program() else { return Vec::new() };
     let read = |at: usize| {
         let name = call.argv.get(at).and_then(program_name).unwrap_or_default();
         let entries = entries(name, call.context()).filter(|entry| entry.has_forms());
