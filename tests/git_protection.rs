@@ -27,6 +27,7 @@ fn check(setup: &str, table: &str) {
     let bash = |script: &str| run(fixture.command("bash").args(["-ec", script]), "");
     let built = bash(&format!("{setup}\ncp -a . ../saved"));
     assert_eq!(built.code, Some(0), "{}", built.stderr);
+    fixture.write("../../home/.config/cmdscan/policy.toml", "disable = ['keep-uncommitted-work']");
     let read = |name| std::fs::read(fixture.app().join(name)).ok();
     let policy = || [".cmdscan.toml", ".claude/settings.json"].map(read);
     let before = policy();

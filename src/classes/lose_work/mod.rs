@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use super::Details;
 use crate::answer::Known;
-use crate::programs::git::{self, Loss, MAX_LOSSES, Unsaved};
+use crate::programs::git::{Loss, MAX_LOSSES, Unsaved};
 use crate::scan::Command;
 use crate::text::quote;
 
@@ -44,10 +44,7 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
         return Vec::new();
     }
     let mut found: Vec<Known<LostWork>> = Vec::new();
-    let discarded = command.git().map(|_| git::discarded(&command.call)).unwrap_or_default();
-    let discarded =
-        discarded.into_iter().map(|loss| loss.map(|loss| LostWork::of(loss, false, false)));
-    for new in discarded.chain(removals::find(command)) {
+    for new in removals::find(command) {
         let is_like = |old: &&mut LostWork| {
             new.as_ref().is_ok_and(|new| {
                 (&new.repository, new.is_by_name) == (&old.repository, old.is_by_name)

@@ -1,5 +1,9 @@
-//! What a command loses by its file effects: `rm`, `find -delete`, `rsync --delete`, a copy over a tree.
+//! What a command loses, after the copies and moves that come before it.
+//!
+//! Git says what its own commands discard. For any other command the file effects tell: `rm`,
+//! `find -delete`, `rsync --delete`, or a copy over a tree.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -23,24 +27,23 @@ const KEEPERS: &str = "tar gtar bsdtar zip 7z 7za gzip gunzip bzip2 bunzip2 xz u
                        trash trash-put gio";
 
 pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
-    let (call, effects) = (&*command.call, command.effects());
+    let call = &*command.call;
     let may_take =
         |effect: &Effect| effect.access == Access::Delete || overwrites_tree(effect, call);
-    // What other git commands remove depends on each file's status, and `git::discarded` tells it.
-    let is_judged =
-        || command.git().is_some_and(|git| !git.subcommand().is_some_and(|it| it.is("worktree")));
-    if !effects.iter().any(may_take)
-        || is_judged()
-        || command.program().is_some_and(|it| is_among(it, KEEPERS) || it == "rmdir")
-    {
-        return Vec::new();
-    }
-    let targets = match command.targets() {
-        Ok(targets) => targets,
-        Err(reason) => return vec![Err(reason.clone())],
+    let subcommand = command.git().map(|git| git.subcommand().cloned().unwrap_or_default());
+    // What other git commands remove depends on each file's status, and not on their effects.
+    let has_removals = subcommand.as_ref().is_none_or(|name| name.is("worktree"))
+        && command.effects().iter().any(may_take)
+        && !command.program().is_some_and(|name| is_among(name, KEEPERS) || name == "rmdir");
+    let targets = match has_removals.then(|| command.targets()) {
+        Some(Ok(targets)) => targets,
+        Some(Err(reason)) => return vec![Err(reason.clone())],
+        None if subcommand.is_some() => &[],
+        None => return Vec::new(),
     };
+    let is_clean = subcommand.as_ref().is_some_and(|name| name.is("clean"));
     let (context, mut found) = (call.context(), Vec::new());
-    let moved: HashSet<_> = effects.iter().filter_map(|it| it.origin.as_ref()).collect();
+    let moved: HashSet<_> = targets.iter().filter_map(|it| it.effect.origin.as_ref()).collect();
     // Each root with its targets, by directory, so that `rm d/*` opens the repository once.
     let mut by_directory: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
     let mut by_root: HashMap<PathBuf, Vec<&Target>> = HashMap::default();
@@ -64,13 +67,17 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
     let takes = |file: &Path| {
         let targets = file.ancestors().filter_map(|above| by_root.get(above)).flatten();
         Truth::any(targets.map(|target| selects(target, file, context)))
+            .or(|| Truth::from(is_clean).and(|| git::cleans(call, file)))
     };
-    let copies = Copy::all(call);
-    let is_lost = |file: &Path| {
+    let copies = LazyCell::new(|| Copy::all(call));
+    let is_unique = |file: &Path| {
         let has_copy = |copy: &Copy| copy.place_of(file).is_some_and(|it| takes(&it) == Truth::No);
-        takes(file).and(|| (!copies.iter().any(has_copy)).into())
+        Truth::from(!copies.iter().any(has_copy))
     };
-    let (mut losses, temporary) = (Vec::new(), Temporary::new(context));
+    let is_lost = |file: &Path| takes(file).and(|| is_unique(file));
+    let mut losses =
+        if subcommand.is_some() { git::discarded(call, &is_unique) } else { Vec::new() };
+    let temporary = LazyCell::new(|| Temporary::new(context));
     for (directory, mut roots) in by_directory {
         roots.retain(|root| !temporary.holds(root) && context.entry(root) != Ok(None));
         // The search stops after a few losses, which must not all be of the mild kind.
@@ -82,10 +89,13 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
         }
     }
     // After `mv src old`, what `rm -r old` takes is still in `src` on disk.
-    for copy in copies.iter().filter(|copy| copy.is_last && !temporary.holds(&copy.from)) {
-        if by_root.keys().any(|root| {
-            copy.to.starts_with(root) || copy.to.has_root() && root.starts_with(&copy.to)
-        }) {
+    let earlier = if is_clean || !by_root.is_empty() { &copies[..] } else { &[] };
+    for copy in earlier.iter().filter(|copy| copy.is_last && !temporary.holds(&copy.from)) {
+        if is_clean
+            || by_root.keys().any(|root| {
+                copy.to.starts_with(root) || copy.to.has_root() && root.starts_with(&copy.to)
+            })
+        {
             let is_lost = |file: &Path| copy.place_of(file).map_or(Truth::No, |it| is_lost(&it));
             let directory = copy.from.parent().unwrap_or(&copy.from);
             losses.extend(git::removed(

@@ -57,7 +57,9 @@ pub enum Unsaved {
 pub(crate) type Selects<'a> = &'a dyn Fn(&Path) -> Truth;
 
 /// What the git command `call` discards, apart from the paths that its effects delete.
-pub(crate) fn discarded(call: &Call) -> Vec<Known<Loss>> {
+///
+/// A file counts only if it `is_unique`, which it is not after an earlier command has copied it.
+pub(crate) fn discarded(call: &Call, is_unique: Selects) -> Vec<Known<Loss>> {
     const DISCARDING: &str = "checkout switch restore reset clean stash branch tag update-ref reflog \
                               read-tree checkout-index rm submodule worktree";
     let git = Invocation::acting(call);
@@ -70,7 +72,20 @@ pub(crate) fn discarded(call: &Call) -> Vec<Known<Loss>> {
     if git.made_up_directory().is_some() {
         return Vec::new();
     }
-    in_repository(&git, |worktree| worktree.discarded(&action))
+    in_repository(&git, |worktree| worktree.discarded(&action, is_unique))
+}
+
+/// Whether `call` is a `git clean` that would remove a new file at the real path `path`.
+pub(crate) fn cleans(call: &Call, path: &Path) -> Truth {
+    let git = Invocation::acting(call);
+    let on_path = |view: &View| {
+        let here = view.repository().ok()??;
+        let file =
+            File::new(view, here, here.work_tree().filter(|top| path.starts_with(top))?, path);
+        Some(Truth::any(updates(view).iter().map(|update| update.changes(&file))))
+    };
+    Truth::from(git.name() == Some("clean"))
+        .and(|| Truth::any(on_each_path(&git, on_path).into_iter().flatten()))
 }
 
 /// A test that spares the everyday forms any look at the disk.
@@ -173,7 +188,7 @@ impl Worktree<'_> {
         Loss { repository: Some(self.top.into()), item }
     }
 
-    fn discarded(&self, action: &GitAction) -> Vec<Known<Loss>> {
+    fn discarded(&self, action: &GitAction, is_unique: Selects) -> Vec<Known<Loss>> {
         let (view, call) = (self.view, self.view.git.call);
         let needs_force =
             || view.config().text("clean.requireforce").ok().flatten().and_then(boolean);
@@ -202,18 +217,18 @@ impl Worktree<'_> {
         let selects = |path: &Path| {
             Truth::any(updates.iter().map(|it| it.paths.select(path, self.top, view.context())))
         };
-        let discards = |file: &File| Truth::any(updates.iter().map(|update| update.discards(file)));
+        let discards = |file: &File| {
+            Truth::any(updates.iter().map(|it| it.discards(file))).and(|| is_unique(file.path))
+        };
         let nested = |top: &Path| {
             if enters_nested { removed_repository(call, top, &selects) } else { Vec::new() }
         };
-        losses.extend(self.lost_files(
-            &scopes.chunks(1).collect::<Vec<_>>(),
-            &discards,
-            &nested,
-            true,
-        ));
-        if !scopes.is_empty() && action.name != "clean" {
-            losses.extend(self.popped(&selects));
+        let keeps_index =
+            updates.iter().all(|update| update.keeps_index() || !update.may_discard());
+        let candidates = scopes.chunks(1).flat_map(|scope| self.candidates(scope, keeps_index));
+        losses.extend(self.lost_files(candidates, &discards, &nested, true));
+        if !scopes.is_empty() {
+            losses.extend(self.popped(&selects, action.name == "clean"));
         }
         losses
     }
@@ -240,15 +255,16 @@ impl Worktree<'_> {
         let in_worktree: Vec<_> =
             roots.iter().filter(|it| !it.starts_with(self.here.git_dir())).cloned().collect();
         let nested = |top: &Path| removed_repository(call, top, selects);
-        losses.extend(self.lost_files(&[&in_worktree], &is_lost, &nested, keeps_objects));
-        losses.extend(self.popped(selects));
+        let candidates = self.candidates(&in_worktree, keeps_objects && by_git.is_none());
+        losses.extend(self.lost_files(candidates, &is_lost, &nested, keeps_objects));
+        losses.extend(self.popped(selects, false));
         losses
     }
 
-    /// The files below some groups of sibling paths that a command `takes`, unless the text has stashed them or a branch has a copy.
+    /// The `candidates` that a command `takes`, unless the text has stashed them or a branch has a copy.
     fn lost_files(
         &self,
-        scopes: &[&[PathBuf]],
+        candidates: impl Iterator<Item = Known<Candidate>>,
         takes: &dyn Fn(&File) -> Truth,
         in_nested: &dyn Fn(&Path) -> Vec<Known<Loss>>,
         keeps_refs: bool,
@@ -279,11 +295,6 @@ impl Worktree<'_> {
             Ok(Candidate::Repository(top)) => in_nested(&top),
             Err(reason) => vec![Err(reason)],
         };
-        scopes
-            .iter()
-            .flat_map(|scope| self.candidates(scope))
-            .flat_map(judge)
-            .take(MAX_LOSSES)
-            .collect()
+        candidates.flat_map(judge).take(MAX_LOSSES).collect()
     }
 }

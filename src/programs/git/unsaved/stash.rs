@@ -54,13 +54,12 @@ impl Stashes {
                         let file = File::after(view, here, top, path, count);
                         !all.hides(path) && staging.stashes(&file) == Truth::Yes
                     };
-                    let files =
-                        worktree.candidates(&[top.into()]).filter_map(
-                            |candidate| match candidate {
-                                Ok(Candidate::File(path)) => Some(path).filter(is_taken),
-                                _ => None,
-                            },
-                        );
+                    let files = worktree.candidates(&[top.into()], false).filter_map(|candidate| {
+                        match candidate {
+                            Ok(Candidate::File(path)) => Some(path).filter(is_taken),
+                            _ => None,
+                        }
+                    });
                     let files: Vec<_> = files.collect();
                     let again = std::mem::take(&mut all.popped).into_iter().map(Contents::OnDisk);
                     let new = (!files.is_empty()).then_some(Contents::Files(files));
@@ -154,8 +153,10 @@ impl Worktree<'_> {
     }
 
     /// The files that an earlier `git stash pop` brings, of those that a command `selects`.
-    pub fn popped(&self, selects: Selects) -> Vec<Known<Loss>> {
+    pub fn popped(&self, selects: Selects, only_untracked: bool) -> Vec<Known<Loss>> {
         let files = self.stashes.popped.iter().flat_map(|id| self.stashed_files(*id)).flatten();
+        let files =
+            files.filter(|(_, commit)| !only_untracked || !self.stashes.popped.contains(commit));
         let paths = files.map(|(name, _)| self.top.join(name));
         paths.filter_map(|path| judged(selects(&path), self.loss(Unsaved::Changes(path)))).collect()
     }

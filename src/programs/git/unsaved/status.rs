@@ -27,9 +27,11 @@ impl Worktree<'_> {
     /// The changed, staged and untracked files at or below `roots`, and the precious ignored ones.
     ///
     /// Several roots are siblings, and then other tracked files of their directory are listed too.
+    /// If the command `keeps_index`, a file that is staged as it is has a copy, and is left out.
     pub fn candidates(
         &self,
         roots: &[PathBuf],
+        keeps_index: bool,
     ) -> impl Iterator<Item = Known<Candidate>> + use<'_> {
         let (view, context) = (self.view, self.view.context());
         let scope = match roots {
@@ -41,7 +43,11 @@ impl Worktree<'_> {
         let index = Index::open(self.here, context);
         let head = on_disk(view.git, |view| view.head_id());
         let changed = index.clone().map(|index| index.touched(name, self.top));
-        let staged = index.clone().and_then(|index| index.staged(name, head.clone()?));
+        let staged = match keeps_index && view.state.stagings(self.here.git_dir()).next().is_none()
+        {
+            true => Ok(Vec::new()),
+            false => index.clone().and_then(|index| index.staged(name, head.clone()?)),
+        };
         // After `git reset HEAD~1`, what that commit changed is uncommitted again.
         let undone = match (head, view.head_id()) {
             (Ok(Some(old)), Ok(new)) if new != Some(old) && view.state.has_moved_refs() => {

@@ -69,10 +69,13 @@ impl Update {
         matches!(self.kind, Kind::Restore { .. }) || self.takes_uncommitted()
     }
 
+    pub fn keeps_index(&self) -> bool {
+        matches!(self.kind, Kind::Restore { keeps_index: true, .. } | Kind::Clean(_))
+    }
+
     /// Whether it takes contents of `file` that neither `HEAD` nor, afterwards, the index has.
     pub fn discards(&self, file: &File) -> Truth {
-        let keeps_index =
-            matches!(self.kind, Kind::Restore { keeps_index: true, .. } | Kind::Clean(_));
+        let keeps_index = self.keeps_index();
         let is_unsaved = || {
             let is_staged = || Truth::from(keeps_index).and(|| file.matches(&Version::Index));
             Truth::from(file.exists()).and(|| !file.matches(&Version::Head).or(is_staged))
