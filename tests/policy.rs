@@ -86,7 +86,8 @@ const STARTER_ROWS: &str = r#"
     deny  @Read ~/.ssh/id_work
     pass  @Read .env.example
     pass  @Read ~/.ssh/id_rsa.pub
-    pass  cp .env.example .env
+    ask   cp .env.example .env
+    pass  cp .env.example .env.local
     pass  cat ../lib/.env/bin/activate
     pass  git show $(git rev-list HEAD | tail -1)
     deny  rm -rf ~/*

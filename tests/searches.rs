@@ -105,10 +105,7 @@ fn a_search_is_denied_when_the_real_one_prints_a_secret() {
 fn the_denial_names_the_file_and_the_query_keeps_its_meaning() {
     let fixture = fixture();
     let message = Guard::new(&fixture).ask("grep -r KEY .").1;
-    assert!(
-        message.contains("which would print a line of") && message.contains("/.env."),
-        "{message}"
-    );
+    assert!(message.contains("which would show a secret from .env."), "{message}");
     assert_eq!(
         fixture.cmdscan(&["query", "*", "--reads", ".env", "grep -r KEY ."], "").code,
         Some(1)

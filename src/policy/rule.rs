@@ -9,6 +9,7 @@ use smol_str::SmolStr;
 use super::document::{FromText, any_number, one, several};
 use super::on_unknown::OnUnknown;
 use super::{Caller, Decision};
+use crate::classes::credential_files;
 use crate::fs::literal_glob;
 use crate::query::{Filter, Pattern, PatternError, check_filter};
 
@@ -70,12 +71,16 @@ pub(super) struct Rule {
 }
 
 impl Rule {
-    /// Puts each of `projects` in place of `$PROJECT`, and rejects a glob that can never match.
+    /// Puts each of `projects` in place of `$PROJECT` and the credential files in place of
+    /// `@secrets`, and rejects a glob that can never match.
     pub fn place(&mut self, projects: &[&Path]) -> Result<(), PatternError> {
         let globs = [&mut self.reads, &mut self.writes, &mut self.deletes, &mut self.overwrites]
             .map(|it| (it, true));
         let paths = [&mut self.repo, &mut self.except_via, &mut self.when_file];
         for (lines, are_globs) in globs.into_iter().chain(paths.map(|it| (it, false))) {
+            if let Some(at) = lines.iter().position(|line| are_globs && line == SECRETS) {
+                lines.splice(at..=at, credential_files());
+            }
             if lines.iter().any(|line| line.trim_start_matches('!').starts_with(PROJECT)) {
                 let place = if are_globs { glob_in_project } else { in_project };
                 let each = |line| projects.iter().map(move |project| place(line, project));
@@ -181,6 +186,7 @@ pub(super) fn is_any(pattern: &Pattern) -> bool {
 }
 
 const PROJECT: &str = "$PROJECT";
+const SECRETS: &str = "@secrets";
 
 /// `path` with the project's directory in place of a leading `$PROJECT`.
 pub(super) fn in_project(path: &str, project: &Path) -> SmolStr {

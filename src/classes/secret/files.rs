@@ -13,7 +13,7 @@ use crate::fs::{Doubt, Paths, Target, Version};
 use crate::names::is_among;
 use crate::programs::git::{self, Status};
 use crate::scan::{Reach, Search};
-use crate::secrets::{assignments, looks_generated, secret_in};
+use crate::secrets::{assignments, is_secret_name, looks_generated, secret_in};
 use crate::word::Word;
 
 /// The secrets in the file that `call` reads at `target`.
@@ -84,12 +84,19 @@ pub(super) fn values_on_disk(path: &Path, call: &Call) -> Vec<Secret> {
 /// The secrets in the first credential file that `search` comes to, and prints a secret from.
 pub(super) fn found_by(search: &Search, call: &Call) -> Vec<Secret> {
     first(search, call, |file| {
-        let prints = |secret: &Secret| match secret.is_exact {
-            true => search.prints_from(&secret.line),
-            false => Truth::Yes,
-        };
-        Truth::any(in_file(&file.into(), call).iter().map(prints))
+        let secrets = in_file(&file.into(), call);
+        let whole = || call.context().read(file).ok().flatten().unwrap_or_default();
+        Truth::from(!secrets.is_empty()).and(|| match search.has_context {
+            true => search.prints_from(&whole().to_str_lossy()),
+            false => prints_any(search, &secrets),
+        })
     })
+}
+
+/// Whether `search` finds one of the lines of `secrets`.
+pub(super) fn prints_any(search: &Search, secrets: &[Secret]) -> Truth {
+    let lines: Vec<_> = secrets.iter().map(|secret| &*secret.line).collect();
+    Truth::from(secrets.iter().any(|it| !it.is_exact)).or(|| search.prints_from(&lines.join("\n")))
 }
 
 /// The secrets in the first credential file that `effect` takes from a directory.
@@ -172,7 +179,9 @@ fn in_text(text: &str, source: &Source, is_dedicated: bool) -> Vec<Secret> {
     let is_setting = |name: &str, value: &str| {
         let address = value.split_once("://").map(|(_, rest)| rest.replace(':', ""));
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./@, {[".contains(c);
-        address.as_deref().unwrap_or(value).chars().all(is_plain) && !looks_generated(value)
+        address.as_deref().unwrap_or(value).chars().all(is_plain)
+            && !looks_generated(value)
+            && (value.len() > 3 || !is_secret_name(name))
             || name.to_ascii_lowercase().contains("public")
             || value.starts_with('$')
     };

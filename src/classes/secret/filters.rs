@@ -58,7 +58,7 @@ fn regex(pattern: &str, syntax: Syntax, ignores_case: bool) -> Option<Regex> {
 
 fn grep<'a>(mut search: Search, args: &Parsed, command: &Command) -> Option<Filter<'a>> {
     let has = |options: &[&str]| options.iter().any(|option| args.has(option));
-    if has(&["-A", "-B", "-C", "-NUM", "-z", "--passthru", "-f"]) {
+    if search.has_context || has(&["--passthru", "-f"]) {
         return None;
     }
     let is_inverted = has(&["--invert-match"]);

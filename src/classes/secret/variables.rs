@@ -50,7 +50,7 @@ pub(super) fn read_by_scan(call: &Call) -> Vec<Secret> {
             },
         }
     }
-    secrets.retain(|secret| !typed.contains(&secret.value));
+    secrets.retain(|secret| secret.value.len() > 3 && !typed.contains(&secret.value));
     for path in scripts {
         if let Some(Ok(Some(text))) = (!secrets.is_empty()).then(|| call.context().read(&path)) {
             secrets.retain(|it| memchr::memmem::find(&text, it.value.as_bytes()).is_none());

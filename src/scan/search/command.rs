@@ -101,6 +101,7 @@ impl Search {
             },
             ignores_case: self.ignores_case || any(&["--ignore-case", "--smart-case"]),
             whole_words: any(&["--word-regexp"]),
+            has_context: any(&["-A", "-B", "-C", "-NUM", "-z", "--after", "--before"]),
             globs: globs.chain(skipped).collect(),
             types: values("--type"),
             skips_hidden: self.skips_hidden && !any(&["--hidden"]) && unrestricted < 2,

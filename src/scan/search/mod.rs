@@ -35,6 +35,8 @@ pub(crate) struct Search {
     pub ignores_case: bool,
     /// A match must be a whole word, as with `grep -w`.
     pub whole_words: bool,
+    /// It also prints the lines around a match, as with `grep -C 2`.
+    pub has_context: bool,
     /// Globs as `rg --glob` takes them: `*.{js,ts}`, `src/**`, or `!name` to leave something out.
     /// The last one that matches a path decides. If any has no `!`, a file must match one.
     pub globs: Vec<Word>,

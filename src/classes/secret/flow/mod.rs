@@ -59,7 +59,7 @@ impl Flow<'_> {
         let call = &*command.call;
         let what = match command.role {
             Role::Function => return,
-            Role::FileTool => Use::Copies,
+            Role::FileTool => return self.print(command, self.shown_by_tool(command)),
             // `$(< file)`
             _ if call.argv.is_empty() && matches!(call.ports.output, Port::Substitution(_)) => {
                 Use::Copies
@@ -105,7 +105,10 @@ impl Flow<'_> {
                 let secrets = [self.in_words(call.args(), call), self.on_input(call)].concat();
                 self.report(command, secrets, Sink::Commit);
             }
-            Use::Posts => self.report(command, self.posted(command), Sink::OtherParty),
+            Use::Posts => {
+                self.report(command, self.posted(command), Sink::OtherParty);
+                printed.extend(self.in_verbose_output(command));
+            }
             Use::Sends => self.send(command),
             Use::Relays => {
                 let mut there = self.later.iter().take_while(|it| it.is_elsewhere());

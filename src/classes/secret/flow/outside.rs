@@ -3,7 +3,7 @@
 use super::{Flow, reads, written};
 use crate::call::Port;
 use crate::classes::secret::tables::Use;
-use crate::classes::secret::{Secret, Sink, files};
+use crate::classes::secret::{Secret, Sink, Source, files};
 use crate::fs::Target;
 use crate::names::is_among;
 use crate::programs;
@@ -78,6 +78,11 @@ impl Flow<'_> {
         if !parsed.args.operands.iter().any(is_login) {
             secrets = self.in_arguments(content.iter().copied(), command);
         }
+        // A program takes no encoded file or environment for a credential in an address.
+        let in_address = self.in_holes(parsed.args.operands.iter().copied(), call).into_iter();
+        secrets.extend(
+            in_address.filter(|it| !it.is_exact && !matches!(it.source, Source::Command(_))),
+        );
         // `@file`, `name=@file,other` and `name=<file;type=x` all name files.
         let parts = content.iter().flat_map(|word| word.split_where(|c| "=@<,;".contains(c)));
         let parts: Vec<_> = parts.collect();
@@ -109,6 +114,22 @@ impl Flow<'_> {
             secrets.extend(self.on_input(call));
         }
         secrets
+    }
+
+    /// The headers that `curl -v` prints.
+    pub(super) fn in_verbose_output(&self, command: &Command) -> Vec<Secret> {
+        let call = &*command.call;
+        let is_verbose = |word: &Word| match word.marked().strip_prefix('-') {
+            Some(flags) if flags.chars().all(|flag| "sSkLfiIv".contains(flag)) => {
+                flags.contains('v')
+            }
+            _ => word.is("--verbose"),
+        };
+        if command.program() != Some("curl") || !call.args().iter().any(is_verbose) {
+            return Vec::new();
+        }
+        let Some(parsed) = programs::read("curl", call) else { return Vec::new() };
+        self.in_words(&parsed.args.values("--header").cloned().collect::<Vec<_>>(), call)
     }
 
     /// Follows a program that copies files to another machine, or within this one.

@@ -28,22 +28,46 @@ impl Flow<'_> {
         vec![Secret::unseen(Source::Command(name.join(" ").into()), "").doubted(doubt.as_ref())]
     }
 
-    /// What a filter or a host's file tool prints. What it writes is noted.
+    /// What a host's file tool shows.
+    pub(super) fn shown_by_tool(&self, command: &Command) -> Vec<Secret> {
+        let (call, searches) = (&*command.call, command.searches());
+        let name = call.argv[0].marked().to_ascii_lowercase();
+        let is_search = ["grep", "search", "glob"].iter().any(|kind| name.contains(kind));
+        let mut secrets = self.in_files(command, false);
+        let is_found = |search| files::prints_any(search, &secrets) != Truth::No;
+        if written(command).next().is_some() || is_search && !searches.iter().any(is_found) {
+            secrets.clear();
+        }
+        secrets.extend(searches.iter().flat_map(|search| files::found_by(search, call)));
+        secrets
+    }
+
+    /// What a filter prints. What it writes is noted.
     pub(super) fn filtered(&mut self, command: &Command, what: Use) -> Vec<Secret> {
         let (call, program) = (&*command.call, command.program().unwrap_or_default());
-        let is_stream = |word: &Word| matches!(word.marked(), "-" | "/dev/stdin");
+        let has = |words: &str| call.args().iter().any(|word| is_among(word.marked(), words));
         let outputs: Vec<_> = written(command).collect();
         let prints = outputs.is_empty() || program == "tee";
-        if command.role == Role::FileTool && !prints {
-            return Vec::new();
-        }
         let mut secrets = self.in_files(command, prints || self.has_sender());
-        if reads(command).next().is_none() || call.args().iter().any(is_stream) {
+        if reads(command).next().is_none() || has("- /dev/stdin") {
             secrets.extend(self.on_input(call));
         }
         if program == "git" {
             // What was committed may differ from what is on the disk.
             secrets.iter_mut().for_each(|secret| secret.is_exact = false);
+            // A diff has nothing to show of a file that git does not track.
+            let is_diff = command.subcommand().is_some_and(|it| is_among(it.marked(), "diff log"));
+            let is_untracked = |target: &Target| files::is_added(&target.real, true, call);
+            if is_diff && !has("--no-index") {
+                let tracked = reads(command).filter(|it| !is_untracked(it));
+                let kept: Vec<_> = tracked.flat_map(|it| self.at(it, false, call)).collect();
+                let reason = Cause::Repository.because("the file may have been committed before");
+                let doubt = |it: &Secret| kept.iter().all(|own| own.source != it.source);
+                secrets
+                    .iter_mut()
+                    .filter(|it| doubt(it))
+                    .for_each(|it| it.doubt = Some(reason.clone()));
+            }
         }
         secrets.extend(command.searches().iter().flat_map(|search| files::found_by(search, call)));
         let mut secrets = match what {
@@ -52,14 +76,11 @@ impl Flow<'_> {
         };
         if registry::main_name(program) == "awk" {
             secrets.extend(self.printed_from_environment(command, &code_of(call)));
-        } else if program == "jq" && call.args().iter().any(|it| is_among(it.marked(), "env $ENV"))
-        {
+        } else if program == "jq" && has("env $ENV") {
             secrets.extend(self.in_environment(None, false, call, Some(command.span)));
         }
         outputs.into_iter().for_each(|path| self.write(command, path, secrets.clone()));
-        let names_terminal =
-            call.args().iter().any(|it| is_among(it.marked(), "/dev/stderr /dev/tty"));
-        if program == "tee" && names_terminal {
+        if program == "tee" && has("/dev/stderr /dev/tty") {
             self.report(command, secrets.clone(), Sink::Agent);
         }
         if prints { secrets } else { Vec::new() }
@@ -77,6 +98,9 @@ impl Flow<'_> {
         let is_filter =
             has("json.tool") || program != "node" && has("-p -pe -ne -lne -lpe -ane -nle");
         let mut secrets = self.printed_from_environment(command, &code);
+        if code.contains("dotenv_values()") && code::prints(&code, "dotenv_values") {
+            secrets.extend(files::in_file(&call.path(&".env".into()), call));
+        }
         let mut handed = self.on_input(call);
         if is_filter
             || ["stdin", "STDIN"].iter().any(|it| !handed.is_empty() && code::prints(&code, it))
