@@ -5,8 +5,11 @@
 
 use std::fmt;
 
+use foldhash::HashSet;
+
 use super::{Details, statements};
 use crate::answer::Known;
+use crate::call::{Call, Port};
 use crate::fs::effect::{Access, Makes};
 use crate::fs::paths::{parent, plain};
 use crate::names::is_among;
@@ -20,7 +23,7 @@ pub(super) const KINDS: &[&str] = crate::registry::DESTROY_KINDS;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Destruction {
     kind: &'static str,
-    /// What is done, where more is known than the kind: "overwrite /dev/sda".
+    /// What is done, where more is known than the kind: "remove /etc".
     action: Option<String>,
 }
 
@@ -29,20 +32,17 @@ pub(super) fn find(command: &Command) -> Vec<Known<Destruction>> {
     if command.program().is_some() {
         let readings = forms::readings(call);
         let mut kinds = forms::kinds(&readings, "destroy", KINDS);
-        if command.program() == Some("kill") {
+        match command.program() {
             // An unknown word is the id of one process, unless a search by name has found it.
-            let is_by_name =
-                kinds.iter().any(Result::is_err) && call.args().iter().any(is_searched);
-            kinds.retain(Result::is_ok);
-            kinds.extend(is_by_name.then_some(Ok("process")));
-        }
-        // A crontab that is written out replaces the old one, unlike `(crontab -l; …) | crontab -`.
-        let is_replaced = call.input.as_ref().is_some_and(|text| text.known().is_some());
-        if command.program() == Some("crontab")
-            && is_replaced
-            && call.args().iter().all(|it| !it.is("-l"))
-        {
-            kinds.push(Ok("system"));
+            Some("kill") if kinds.iter().any(Result::is_err) => {
+                kinds =
+                    kills_search_results(command).then_some(Ok("process")).into_iter().collect();
+            }
+            // A table that is written out replaces the old one, unlike `(crontab -l; …) | crontab -`.
+            Some("crontab") if call.input.as_ref().is_some_and(|text| text.known().is_some()) => {
+                kinds.extend(call.args().iter().all(|it| !it.is("-l")).then_some(Ok("system")));
+            }
+            _ => {}
         }
         found.extend(kinds.into_iter().map(|kind| Ok(Destruction { kind: kind?, action: None })));
         for statement in readings.iter().filter_map(|it| statements::destructive(it, call)) {
@@ -65,11 +65,32 @@ pub(super) fn find(command: &Command) -> Vec<Known<Destruction>> {
     found
 }
 
-/// Whether `word` is the output of a search among all processes, as `$(pgrep node)` is.
-fn is_searched(word: &Word) -> bool {
-    let mut words = word.holes().iter().flat_map(|hole| hole.source().split([' ', '(', '`']));
-    let is_search = words.clone().any(|word| is_among(word, "pgrep pidof ps"));
-    is_search && !words.any(|word| is_among(word, "-P -p --ppid"))
+/// Whether `kill` gets its ids from a search among all processes, as in `pgrep node | xargs kill`.
+fn kills_search_results(kill: &Command) -> bool {
+    let mut results = HashSet::default();
+    for Command { call, .. } in kill.siblings.iter().flat_map(|all| &all.commands) {
+        let is_narrow = |word: &Word| is_among(word.marked(), "-P --parent -p --pid --ppid");
+        let is_search = matches!(call.program(), Some("pgrep" | "pidof" | "ps"))
+            && !call.args().iter().any(is_narrow);
+        let is_kept = matches!(call.ports.output, Port::Pipe(_) | Port::Substitution(_));
+        if is_kept && (is_search || takes_from(call, &results)) {
+            results.insert(&call.ports.output);
+        }
+    }
+    // The variable of a loop does not tell which substitution gave its values.
+    let has_variable = || {
+        let mut holes = kill.call.args().iter().flat_map(Word::holes);
+        holes.any(|hole| hole.shape() != Shape::Number && !hole.source().contains(['(', '`', ' ']))
+    };
+    takes_from(&kill.call, &results)
+        || results.iter().any(|port| matches!(port, Port::Substitution(_))) && has_variable()
+}
+
+/// Whether the input or an argument of `call` comes from one of `ports`.
+fn takes_from(call: &Call, ports: &HashSet<&Port>) -> bool {
+    let mut holes = call.args().iter().flat_map(Word::holes);
+    ports.contains(&call.ports.input)
+        || holes.any(|hole| ports.contains(&Port::Substitution(hole.source().into())))
 }
 
 /// What the effect does to a disk or to the system's own files, if anything.
@@ -81,7 +102,9 @@ fn harm_to_system(target: &Target, command: &Command) -> Option<String> {
         (Access::Write, Makes::SameContents) if is_whole && effect.recursive => {
             ("change the mode or owner of everything in", is_system_tree)
         }
-        (Access::Write, Makes::Contents) => ("overwrite", is_disk_or_account_file),
+        (Access::Write, Makes::Contents | Makes::SameContents) => {
+            ("change", is_disk_or_account_file)
+        }
         _ => return None,
     };
     // `/var/*` is as good as `/var`.
@@ -97,7 +120,7 @@ fn harm_to_system(target: &Target, command: &Command) -> Option<String> {
     let is_hit = |path: &&Word| {
         let names: Vec<_> = path.marked().split('/').filter(|name| !name.is_empty()).collect();
         let names = names.strip_prefix(&["private"]).unwrap_or(&names);
-        path.prefix().starts_with('/') && is_vital(names) || verb != "overwrite" && holds_home(path)
+        path.prefix().starts_with('/') && is_vital(names) || verb != "change" && holds_home(path)
     };
     Some(format!("{verb} {}", target.places().chain(&above).find(is_hit)?))
 }

@@ -153,6 +153,7 @@ fn is_narrowed(statement: &[&str]) -> bool {
     };
     let tests_column = |side: &[&str]| match side {
         [left, "=", right] if left == right && !left.contains(HOLE) => false,
+        ["ID", ">" | ">=" | "<>", "0"] | ["ID", "IS", "NOT", "NULL"] => false,
         [.., "FALSE"] | ["0"] | ["1", "=", "0"] | ["0", "=", "1"] => true,
         _ => side.iter().any(is_column),
     };
