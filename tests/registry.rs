@@ -108,6 +108,8 @@ fn mistakes_in_an_entry_are_named() {
         ("name = 'a'\nimplies = ['dry']", "is not a role"),
         ("name = 'a'\nimplies = ['@writes']", "needs a value"),
         ("name = 'a'\nclasses = ['nice']", "is not a class"),
+        ("name = 'a'\ndestroys.all = ['rm']", "`all` is not a kind"),
+        ("name = 'a b'\nexcept = ['-n']", "belong to the program"),
         ("name = 'a'\nhandler = 'git'", "only a built-in entry"),
         ("name = 'a'\nextends = 'nothing'", "which has no entry"),
         ("name = 'a'\nstands-for = 'b c'", "is not a subcommand"),

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 use super::{Details, statements};
 use crate::answer::Known;
 use crate::call::{Call, Port};
-use crate::fs::effect::{Access, Makes};
+use crate::fs::effect::{Access, Effect, Makes};
 use crate::fs::paths::{parent, plain};
 use crate::names::is_among;
 use crate::programs::forms;
@@ -59,7 +59,11 @@ pub(super) fn find(command: &Command) -> Vec<Known<Destruction>> {
         };
         match command.targets() {
             Ok(targets) => found.extend(targets.iter().filter_map(harm)),
-            Err(reason) => found.push(Err(reason.clone())),
+            // The text is too long to follow, so the disk as it is now has to do.
+            Err(_) => {
+                let on_disk = |effect: &Effect| Target::new(effect.clone(), call.context());
+                found.extend(command.effects().iter().filter_map(|it| harm(&on_disk(it))));
+            }
         }
     }
     found
