@@ -44,6 +44,7 @@ fn what_cannot_be_seen_passes() {
         pass cd "$PACKAGE" && npm test && ./check.sh
         pass cmake -B out && sh out/run.sh
         pass ./missing.sh
+        pass go build ./cmd && ./missing.sh
         pass ls docs/*.md | xargs -I{} sh -c 'cat {}'
         pass find docs -name '*.md' -exec sh -c 'wc -l {}' \;"#,
     );

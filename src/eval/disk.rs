@@ -47,8 +47,8 @@ impl Surroundings for Inputs<'_> {
         match path.known().and_then(descriptor_named) {
             Some("0") => Ok(Some(self.stdin())),
             Some(other) => {
-                let pipe = self.evaluator.pipe(other).unwrap_or(&Stream::Unknown);
-                Ok(Some(self.evaluator.text_of(pipe, "the output of <(…)")))
+                let text = |pipe: &Stream| self.evaluator.text_of(pipe, "the output of <(…)");
+                Ok(Some(self.evaluator.with_pipe(other, text)))
             }
             None if path.is("/dev/null") => Ok(Some(Word::default())),
             None => self.files().read(path),
@@ -69,6 +69,18 @@ impl Evaluator<'_> {
     pub(super) fn files<'a>(&'a self, call: &'a Call) -> View<'a> {
         self.spend(4 + call.history.len().min(self.context.limits().history) / 8);
         call.files().paid_from(&self.budget.steps)
+    }
+
+    /// Has `read` look at the process substitution behind `descriptor`. One may read itself, as
+    /// `<(cat /dev/fd/63)` does, so past a small depth it is unknown.
+    pub(super) fn with_pipe<T>(&self, descriptor: &str, read: impl FnOnce(&Stream) -> T) -> T {
+        const MAX_DEPTH: usize = 4;
+        let depth = self.streams.pipes_open.get();
+        let pipe = self.pipe(descriptor).filter(|_| depth < MAX_DEPTH && self.has_steps());
+        self.streams.pipes_open.set(depth + 1);
+        let result = read(pipe.unwrap_or(&Stream::Unknown));
+        self.streams.pipes_open.set(depth);
+        result
     }
 
     pub(super) fn inputs<'a>(&'a self, call: &'a Call, stdin: &'a Stream) -> Inputs<'a> {

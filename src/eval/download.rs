@@ -138,7 +138,7 @@ impl Evaluator<'_> {
         fetches.first()?;
         self.spend(1 + files.len() / 8);
         if let Some(descriptor) = path.known().and_then(descriptor_named) {
-            return self.download_in(self.pipe(descriptor).filter(|_| self.has_steps())?);
+            return self.with_pipe(descriptor, |pipe| self.download_in(pipe));
         }
         match self.files(call).version(path) {
             Ok(Version::Text(text)) => download_as_code(&text),

@@ -122,6 +122,8 @@ struct Streams {
     substitution_may_fail: bool,
     /// The outputs of process substitutions, by the number in their `/dev/fd` path.
     pipes: Vec<Stream>,
+    /// How many of them are being read, each for the one before.
+    pipes_open: Cell<usize>,
     /// Those of the code being walked.
     ports: Ports,
     /// How many pipes of pipelines have been given a number.

@@ -55,7 +55,7 @@ impl Evaluator<'_> {
         if !matches!(reason.cause(), Cause::OutOfSight | Cause::Directory) {
             return reason;
         }
-        self.spend(self.commands.len());
+        self.spend(self.commands.len() / 8);
         if self.has_steps() && !self.commands.iter().any(|it| may_make(it, is_its_name)) {
             reason.with_cause(Cause::OutOfSight)
         } else {
