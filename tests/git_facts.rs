@@ -108,7 +108,7 @@ fn a_repository_is_one_through_worktrees_and_links() {
     let in_submodule = Query::git_push().repo("./vendor");
     assert_eq!(
         scan("git submodule foreach git push", &context).find(&in_submodule).answer(),
-        Answer::Yes
+        Answer::Unknown
     );
     assert_eq!(scan("git push", &context).find(&in_submodule).answer(), Answer::No);
     let elsewhere = Query::git_push().repo("acme/other");

@@ -86,13 +86,13 @@ impl Installed {
 }
 
 #[test]
-fn every_command_has_a_row() {
+fn every_command_has_an_entry() {
     let git = Installed::new();
     let builtins = git.output(&["--list-cmds=builtins"]);
     assert!(builtins.lines().count() > 100);
     let entries = entries();
     let missing: Vec<_> = builtins.lines().filter(|name| !entries.contains_key(*name)).collect();
-    assert!(missing.is_empty() || git.version != TABLE_VERSION, "no row for {missing:?}");
+    assert!(missing.is_empty() || git.version != TABLE_VERSION, "no entry for {missing:?}");
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn options_agree_with_git() {
     let verbs = VERBS.iter().flat_map(|(name, verbs)| {
         verbs.split(' ').map(move |verb| (vec![*name, verb], &entries[&format!("{name} {verb}")]))
     });
-    let (mut faults, mut compared) = (Vec::new(), 0);
+    let (mut errors, mut compared) = (Vec::new(), 0);
     for (command, entry) in commands.chain(verbs) {
         let options = options(entry, entries);
         let traits = entry.get("traits").and_then(Value::as_array);
@@ -122,16 +122,16 @@ fn options_agree_with_git() {
                 .map_or(name.replacen("--", "--no-", 1), |rest| format!("--{rest}"));
             match spec.find(&name) {
                 Some(listed) if (listed.takes() == Takes::Value) != (takes == Takes::Value) => {
-                    faults.push(format!("git {} {name} takes {takes:?}", command.join(" ")))
+                    errors.push(format!("git {} {name} takes {takes:?}", command.join(" ")))
                 }
                 Some(_) => compared += 1,
                 None if spec.find(&opposite).is_some()
                     || !is_complete
                     || git.version != TABLE_VERSION => {}
-                None => faults.push(format!("git {} {name} is missing", command.join(" "))),
+                None => errors.push(format!("git {} {name} is missing", command.join(" "))),
             }
         }
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(errors.is_empty(), "{}", errors.join("\n"));
     assert!(compared > 800, "only {compared} options were compared");
 }

@@ -66,8 +66,17 @@ impl<'a> Parsed<'a> {
 
     /// Whether the option `name` is in effect, allowing for what holes may hide.
     pub fn truth(&self, name: &str) -> Truth {
-        Truth::from(self.has(name))
-            .or(|| self.open.map_or(Truth::No, |word| Truth::Unknown(word.reason())))
+        Truth::from(self.has(name)).or(|| self.hides_options())
+    }
+
+    /// Unknown if a hole may hide further options, and otherwise no.
+    pub fn hides_options(&self) -> Truth {
+        self.open.map_or(Truth::No, |word| Truth::Unknown(word.reason()))
+    }
+
+    /// Whether the last use of the option `name` is its opposite, as `--no-force` is of `--force`.
+    pub fn negates(&self, name: &str) -> bool {
+        self.options.iter().rfind(|given| given.definition.is(name)).is_some_and(|it| it.negated)
     }
 
     /// The value of the last use of the option `name`.

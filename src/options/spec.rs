@@ -106,7 +106,7 @@ impl<'a> Spec<'a> {
             let start =
                 bytes[..at].iter().rposition(u8::is_ascii_whitespace).map_or(0, |blank| blank + 1);
             let definition = Definition::at_start_of(&text[start..]);
-            let name = split(definition.names.get(at - start..)?, b',').next()?;
+            let name = definition.names.get(at - start..)?.split([',']).next()?;
             (name.len() >= prefix.len()).then_some((definition, name))
         })
     }
@@ -128,17 +128,6 @@ pub(crate) enum Takes {
     TwoValues,
 }
 
-/// `text` split at an ASCII byte, which is quicker than `str::split` on so few bytes.
-fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
-    let mut rest = Some(text);
-    std::iter::from_fn(move || {
-        let text = rest?;
-        let end = text.bytes().position(|byte| byte == separator);
-        rest = end.map(|end| &text[end + 1..]);
-        Some(&text[..end.unwrap_or(text.len())])
-    })
-}
-
 impl<'a> Definition<'a> {
     /// The entry at the start of `text`. `-#` and `-@` are names, so no suffix follows a name's dash.
     fn at_start_of(text: &'a str) -> Definition<'a> {
@@ -152,18 +141,12 @@ impl<'a> Definition<'a> {
         Definition { names, suffixes }
     }
 
-    fn suffix(self, sign: u8) -> Option<&'a str> {
-        let suffix = &self.suffixes[self.suffixes.bytes().position(|byte| byte == sign)? + 1..];
-        Some(
-            &suffix[..suffix
-                .bytes()
-                .position(|byte| byte == b'#' || byte == b'>')
-                .unwrap_or(suffix.len())],
-        )
+    fn suffix(self, sign: char) -> Option<&'a str> {
+        self.suffixes.split_once([sign])?.1.split(['#', '>']).next()
     }
 
     pub fn names(self) -> impl Iterator<Item = &'a str> {
-        split(self.names, b',')
+        self.names.split([','])
     }
 
     /// The last of its names, which by convention is the long one.
@@ -186,19 +169,19 @@ impl<'a> Definition<'a> {
 
     /// Its roles, joined by `+`.
     pub fn role(self) -> Option<&'a str> {
-        self.suffix(b'@')
+        self.suffix('@')
     }
 
     pub fn has_role(self, role: &str) -> bool {
-        self.role().is_some_and(|roles| split(roles, b'+').any(|own| own == role))
+        self.role().is_some_and(|roles| roles.split(['+']).any(|own| own == role))
     }
 
     pub fn group(self) -> Option<&'a str> {
-        self.suffix(b'#')
+        self.suffix('#')
     }
 
     /// The names of the options that this one also counts as.
     pub fn implies(self) -> impl Iterator<Item = &'a str> {
-        self.suffix(b'>').into_iter().flat_map(|names| split(names, b'+'))
+        self.suffix('>').into_iter().flat_map(|names| names.split(['+']))
     }
 }

@@ -160,7 +160,7 @@ pub(crate) fn has_effect_of(
 pub(crate) fn unexplained_words(call: &Call) -> Vec<&Word> {
     let Some(name) = call.program() else { return Vec::new() };
     match entries(name, call.context()).next() {
-        _ if git::is_listed(name) => Vec::new(),
+        _ if git::is_listed(name) => git::unexplained_words(call),
         Some(entry) if gh::is_listed(name) => {
             let invocation = Invocation::read(entry, call.args());
             invocation.unlisted_subcommand.map(|_| invocation.unexplained()).unwrap_or_default()

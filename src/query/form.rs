@@ -2,7 +2,7 @@
 //!
 //! Both are read by the program's entry, so `rm -Rf` in a command is `rm --recursive` in a pattern.
 //! Where an option that no entry lists may take a value, a pattern has several forms and any of
-//! them counts. A command then has several readings, and the answer is certain if they agree.
+//! them counts. A command is then parsed in each way, and the answer is certain if they agree.
 
 use std::sync::LazyLock;
 
@@ -58,8 +58,8 @@ impl Form {
         }
         reject_misspelt_git_command(&call, &parsed)?;
         let mut forms = vec![Form::new(&call, &parsed)];
-        readings::each_other(call.args(), unsure(&call, &parsed).collect(), |reading| {
-            let call = with_args(&call, &reading.args);
+        readings::each_other(call.args(), unsure(&call, &parsed).collect(), |other| {
+            let call = with_args(&call, &other.args);
             let parsed = read_pattern(&call);
             forms.push(Form::new(&call, &parsed));
             unsure(&call, &parsed).collect()
@@ -98,8 +98,9 @@ impl Form {
         let call = joined.as_ref().unwrap_or(call);
         let test = |call: &Call| {
             let found = read(call, !self.subcommand.is_empty());
-            let truth = self.test_reading(call, &found);
-            // Taking an operand for a value makes no match, unless the options ended at it.
+            let truth = self.test_parsed(call, &found);
+            // Only some unlisted options can change the answer: one before the subcommand, or one
+            // before the first operand, at which a wrapper's options would have ended.
             let decides = |unsure: &Unsure| {
                 let next = &call.args()[unsure.index() + 1];
                 match found.args.operands.iter().position(|&it| std::ptr::eq(it, next)) {
@@ -112,10 +113,10 @@ impl Form {
             (truth, unsure)
         };
         let (mut truth, unsure) = test(call);
-        let has_read_all = readings::each_other(call.args(), unsure, |reading| {
-            let (other, unsure) = test(&with_args(call, &reading.args));
-            if other.answer() != truth.answer() && !matches!(truth, Truth::Unknown(_)) {
-                truth = Truth::Unknown(reading.reason.clone());
+        let has_read_all = readings::each_other(call.args(), unsure, |other| {
+            let (its_truth, unsure) = test(&with_args(call, &other.args));
+            if its_truth.answer() != truth.answer() && !matches!(truth, Truth::Unknown(_)) {
+                truth = Truth::Unknown(other.reason.clone());
             }
             unsure
         });
@@ -141,9 +142,9 @@ impl Form {
         Some(with_args(call, &args))
     }
 
-    /// Whether `found`, a reading of `call`, matches. A `*` stands for one or more subcommands, so
+    /// Whether `found`, the parsed arguments of `call`, match. A `*` stands for one or more subcommands, so
     /// `docker * prune` is tried as `docker system prune` for a call of `docker system …`.
-    fn test_reading(&self, call: &Call, found: &ParsedArguments) -> Truth {
+    fn test_parsed(&self, call: &Call, found: &ParsedArguments) -> Truth {
         self.test_level_by_level(call, found).or(|| {
             let is_star = |word: &Word| word.is("*");
             let level = self.subcommand.iter().position(is_star);
@@ -157,7 +158,7 @@ impl Form {
             Truth::any((1..=names.iter().take_while(is_name).count()).map(|count| {
                 let argv = [&self.argv[..at], &names[..count], &self.argv[at + 1..]].concat();
                 let pattern = Call::new(argv, context_of_entry(call));
-                Form::new(&pattern, &read_pattern(&pattern)).test_reading(call, found)
+                Form::new(&pattern, &read_pattern(&pattern)).test_parsed(call, found)
             }))
         })
     }
@@ -260,10 +261,7 @@ fn has_option(wanted: &Given, all: &Parsed, call: &Call, found: &ParsedArguments
     }
     let is_on = |name| args.get(name).is_some();
     let visible = match &wanted.value {
-        _ if wanted.negated => {
-            let last = args.options.iter().rfind(|given| given.definition.is(name));
-            last.is_some_and(|given| given.negated).into()
-        }
+        _ if wanted.negated => args.negates(name).into(),
         Some(glob) => Truth::any(args.values(name).map(|value| matches(value, glob, call))),
         None => {
             // `git branch -D` is no more than short for `--delete --force`.
@@ -272,7 +270,7 @@ fn has_option(wanted: &Given, all: &Parsed, call: &Call, found: &ParsedArguments
                 .into()
         }
     };
-    visible.or(|| args.open.map_or(Truth::No, |word| Truth::Unknown(word.reason())))
+    visible.or(|| args.hides_options())
 }
 
 /// Whether `found` has a match for each of `wanted`, in the same order.
@@ -320,7 +318,7 @@ fn has_double_dash(wanted: &Parsed, found: &Parsed, call: &Call) -> Truth {
         [] => found.before_double_dash.is_some().into(),
         globs => Truth::all(globs.iter().map(is_found)),
     };
-    truth.or(|| found.open.map_or(Truth::No, |word| Truth::Unknown(word.reason())))
+    truth.or(|| found.hides_options())
 }
 
 /// Whether an operand or a value matches `glob`. `~` is the home, and `./build/` is `build`.
@@ -335,30 +333,17 @@ fn matches(word: &Word, glob: &Word, call: &Call) -> Truth {
         .or(|| bare(word).matches(bare(&call.context().expand_home(glob)).marked()))
 }
 
-/// Any other word may be an alias or an extension, but one slip away from these it is a mistake,
-/// and the rule that has it would never match.
+/// Rejects a pattern such as `git psuh`, which would never match.
+///
+/// Any other unknown command may be an alias or an extension, so only near misses of the commands
+/// that people guard are rejected.
 fn reject_misspelt_git_command(call: &Call, parsed: &ParsedArguments) -> Result<(), PatternError> {
     const GUARDED: &str = "push commit merge rebase reset clean checkout switch restore branch stash config remote worktree";
-    let (Some("git"), false, Some(name)) =
-        (call.program(), parsed.has_spec, parsed.subcommand.first())
-    else {
-        return Ok(());
-    };
-    let name = name.marked();
-    let is_near = |known: &&str| {
-        name.len().abs_diff(known.len()) <= 1
-            && !name.contains(SPECIAL)
-            && strsim::osa_distance(name, known) == 1
-    };
-    match GUARDED
-        .split_ascii_whitespace()
-        .find(is_near)
-        .filter(|_| !programs::git::is_listed(&format!("git-{name}")))
-    {
-        Some(known) => {
-            Err(PatternError::new(format!("`{name}` is not a git command"))
-                .suggesting(name, [known]))
-        }
-        None => Ok(()),
-    }
+    // Only a command that comes with git has a spec.
+    let is_unlisted = call.program() == Some("git") && parsed.spec.is_none();
+    let name = parsed.subcommand.first().map(Word::marked);
+    let Some(name) = name.filter(|it| is_unlisted && !it.contains(SPECIAL)) else { return Ok(()) };
+    let meant = GUARDED.split(' ').find(|known| strsim::osa_distance(name, known) == 1);
+    let error = || PatternError::new(format!("`{name}` is not a git command"));
+    meant.map_or(Ok(()), |known| Err(error().suggesting(name, [known])))
 }

@@ -5,7 +5,7 @@ use crate::programs::ParsedArguments;
 use crate::word::Word;
 
 /// An option as it is written.
-struct Spelt<'a> {
+struct Spelling<'a> {
     word: &'a Word,
     /// Without its dashes and its value.
     name: &'a str,
@@ -14,12 +14,12 @@ struct Spelt<'a> {
     attached: Option<Word>,
 }
 
-impl<'a> Spelt<'a> {
-    fn new(word: &'a Word) -> Spelt<'a> {
+impl<'a> Spelling<'a> {
+    fn new(word: &'a Word) -> Spelling<'a> {
         let text = word.marked();
         let name = text.split('=').next().unwrap_or(text).trim_start_matches('-');
         let attached = word.split_once('=').map(|(_, value)| value);
-        Spelt { word, name, has_one_dash: !text.starts_with("--"), attached }
+        Spelling { word, name, has_one_dash: !text.starts_with("--"), attached }
     }
 
     /// Whether it looks like one-letter options, as `-rf` does and `-force` does not.
@@ -30,8 +30,8 @@ impl<'a> Spelt<'a> {
     }
 
     /// Whether some program could take this for the option `wanted`.
-    fn resembles(&self, wanted: &Spelt) -> bool {
-        let has_initial = |short: &Spelt, long: &Spelt| {
+    fn resembles(&self, wanted: &Spelling) -> bool {
+        let has_initial = |short: &Spelling, long: &Spelling| {
             let initial = long.name.chars().next();
             short.is_bundle()
                 && short.name.chars().any(|letter| Some(letter.to_ascii_lowercase()) == initial)
@@ -51,16 +51,13 @@ impl<'a> Spelt<'a> {
 /// Whether the command `found` has each unlisted option of the pattern `wanted`.
 pub(super) fn has_unlisted(wanted: &ParsedArguments, found: &ParsedArguments) -> Truth {
     let words = wanted.args.unlisted.iter().filter_map(|&index| wanted.words.get(index));
-    Truth::all(words.map(|word| {
-        has(&Spelt::new(word), found)
-            .or(|| found.args.open.map_or(Truth::No, |word| Truth::Unknown(word.reason())))
-    }))
+    Truth::all(words.map(|word| has(&Spelling::new(word), found).or(|| found.args.hides_options())))
 }
 
-fn has(wanted: &Spelt, found: &ParsedArguments) -> Truth {
+fn has(wanted: &Spelling, found: &ParsedArguments) -> Truth {
     let words = found.words.iter().enumerate().take_while(|(_, word)| !word.is("--"));
     let options = words.filter(|(_, word)| word.prefix().starts_with('-'));
-    let options = options.map(|(index, word)| (index, Spelt::new(word)));
+    let options = options.map(|(index, word)| (index, Spelling::new(word)));
     let is_in_a_bundle = |letter: char| {
         options.clone().any(|(_, option)| option.is_bundle() && option.name.contains(letter))
     };

@@ -31,7 +31,7 @@ use cmdscan::Context;
 #[global_allocator]
 static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
 
-/// What a subcommand comes to. An error is printed, and exits with [`USAGE`].
+/// The result of a subcommand. An error is printed, and exits with [`USAGE`].
 type Outcome = Result<ExitCode, Box<dyn Error>>;
 
 const USAGE: u8 = 2;
@@ -50,11 +50,11 @@ struct Cli {
     #[arg(long, global = true, value_name = "DIR")]
     cwd: Option<PathBuf>,
     #[command(subcommand)]
-    action: Action,
+    command: Command,
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum Command {
     Explain(explain::Args),
     Query(query::Args),
     Hook(hook::Args),
@@ -109,25 +109,25 @@ fn run(cli: Cli) -> Outcome {
             return Err(format!("--cwd {}: no such directory", directory.display()).into());
         }
     }
-    match cli.action {
-        Action::Explain(args) => explain::run(args, &context),
-        Action::Query(args) => query::run(args, &context),
-        Action::Hook(args) => hook::run(args, &context),
-        Action::Init(args) => init::run(args, &context),
-        Action::Test(args) => test::run(args, &context),
-        Action::Rules(args) => rules::run(args, &context),
-        Action::Install(args) => install::run(args, &context),
-        Action::Uninstall(args) => install::undo(args, &context),
-        Action::Doctor(args) => doctor::run(args, &context),
-        Action::Import(args) => import::run(args, &context),
-        Action::Log(args) => log::run(args, &context),
-        Action::Replay(args) => replay::run(args, &context),
-        Action::Scope(args) => scope::run(args, &context),
-        Action::Completions { shell } => print(|text| {
+    match cli.command {
+        Command::Explain(args) => explain::run(args, &context),
+        Command::Query(args) => query::run(args, &context),
+        Command::Hook(args) => hook::run(args, &context),
+        Command::Init(args) => init::run(args, &context),
+        Command::Test(args) => test::run(args, &context),
+        Command::Rules(args) => rules::run(args, &context),
+        Command::Install(args) => install::run(args, &context),
+        Command::Uninstall(args) => install::undo(args, &context),
+        Command::Doctor(args) => doctor::run(args, &context),
+        Command::Import(args) => import::run(args, &context),
+        Command::Log(args) => log::run(args, &context),
+        Command::Replay(args) => replay::run(args, &context),
+        Command::Scope(args) => scope::run(args, &context),
+        Command::Completions { shell } => print(|text| {
             clap_complete::generate(shell, &mut Cli::command(), "cmdscan", text);
             Ok(())
         }),
-        Action::Man => print(|text| manual::render(Cli::command(), text)),
+        Command::Man => print(|text| manual::render(Cli::command(), text)),
     }
 }
 

@@ -18,11 +18,11 @@ const EXAMPLE: &str = "Example:\n  cmdscan scope new ~/work/upgrade --read ../do
 #[command(after_help = EXAMPLE)]
 pub struct Args {
     #[command(subcommand)]
-    action: Action,
+    command: ScopeCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum ScopeCommand {
     /// Create a workspace to start Claude Code in, with a scope manifest and the hook
     #[command(after_help = EXAMPLE)]
     #[command(group = clap::ArgGroup::new("scopes").required(true).multiple(true))]
@@ -43,7 +43,7 @@ enum Action {
 }
 
 pub fn run(args: Args, context: &Context) -> crate::Outcome {
-    let Action::New { directory, read, write_local, write_push } = args.action;
+    let ScopeCommand::New { directory, read, write_local, write_push } = args.command;
     let levels =
         [(read, Level::Read), (write_local, Level::WriteLocal), (write_push, Level::WritePush)];
     let scopes = levels

@@ -1,22 +1,21 @@
 //! What a subcommand that does not come with git runs: a `git-NAME` program, or an alias.
+//!
+//! An alias is expanded by one step, into a new call of git. If that is an alias too, the scan comes
+//! back here for it.
 
 use std::path::Path;
 
 use super::argv::Invocation;
-use super::config::boolean;
-use super::launches::{add_new, in_shell};
+use super::config::{Setting, boolean};
+use super::launches::{add_new, hidden, in_shell};
 use super::table;
 use super::view::{View, on_each_path};
 use super::words::{prefixed, unknown};
-use crate::answer::{Known, Truth};
-use crate::options::Spec;
+use crate::answer::{Known, Reason, Truth};
 use crate::programs::command_line::split_strictly;
 use crate::programs::{Code, Launch, Route, Via};
 use crate::word::Word;
 use crate::world::Entry;
-
-/// Real chains have two or three links.
-const MAX_CHAIN_LENGTH: usize = 100;
 
 pub(super) fn launches(git: &Invocation, subcommand: &Word, launches: &mut Vec<Launch>) {
     let found = on_each_path(git, |view| match subcommand.known() {
@@ -63,76 +62,60 @@ pub(super) fn is_alias(view: &View, name: &str) -> Known<bool> {
     Ok(program_exists(view, name) != Ok(true) && lookup(view, name)?.is_some())
 }
 
-fn expand(view: &View, first: &str) -> Vec<Launch> {
-    let git = view.git;
-    let via = Via::new(Route::Alias, format!("git {first}"));
-    let launch = |code, via: &Via| Launch { transparent: true, ..Launch::new(code, via.clone()) };
+/// What `git NAME` runs: a `git-NAME` program, or else one step of the alias.
+fn expand(view: &View, name: &str) -> Vec<Launch> {
+    let (git, via) = (view.git, Via::new(Route::Alias, format!("git {name}")));
+    let as_program = || {
+        let argv = [&[prefixed("git-", &name.into())], git.rest].concat();
+        let launch = Launch::new(Code::Argv(argv), Via::new(Route::Wrapper, "git"));
+        Launch { directory: Some(git.directory()), env: git.passed_on(), ..launch }
+    };
     let mut found = Vec::new();
-    let mut options = git.own_words().to_vec();
-    let mut words: Vec<Word> = [first.into()].into_iter().chain(git.rest.iter().cloned()).collect();
-    let mut seen = Vec::new();
-    while let Some(name) = words.first().and_then(Word::known).map(str::to_owned) {
-        if table::command(&name).is_some() {
-            break;
-        }
-        let is_program = program_exists(view, &name) == Ok(true);
-        if let Some(reason) = lookup(view, &name).err().filter(|_| !is_program) {
-            found.push(launch(Code::Hidden(reason), &via));
-        }
-        // One that an unknown layer may override is still worth showing.
-        let Some(text) = definitions(view, &name).flatten().next_back().filter(|_| !is_program)
-        else {
-            if !seen.is_empty() {
-                break;
+    if program_exists(view, name) == Ok(true) {
+        found.push(as_program());
+    } else {
+        let gap = |reason| Launch::new(Code::Hidden(reason), via.clone());
+        found.extend(lookup(view, name).err().map(gap));
+        // A definition that an unknown layer may override is still worth showing.
+        match definitions(view, name).flatten().next_back() {
+            Some(_) if is_loop(view, name) => {}
+            Some(text) => found.extend(run_alias(view, text, via.clone())),
+            None => {
+                found.extend(autocorrection(view, name).map(gap).into_iter().chain([as_program()]))
             }
-            if !is_program && let Some(reason) = autocorrection(view, &name) {
-                found.push(launch(Code::Hidden(reason), &via));
-            }
-            words[0] = prefixed("git-", &words[0]);
-            let program = launch(Code::Argv(words), &Via::new(Route::Wrapper, "git"));
-            found.push(Launch {
-                directory: Some(git.directory()),
-                env: git.passed_on(),
-                ..program
-            });
-            return found;
-        };
-        view.note_config_as_input();
-        if let Some(script) = text.strip_prefix("!") {
-            // Options that an alias put before this one take effect through the next call.
-            if options.len() > git.own_words().len() {
-                break;
-            }
-            found.push(Launch { transparent: true, ..in_shell(view, &script, &words[1..], via) });
-            return found;
-        }
-        if text.starts_with('!') != Truth::No {
-            found.push(launch(Code::Hidden(text.reason()), &via));
-            return found;
-        }
-        // Git gives up on a loop, and on an alias that is empty or badly quoted.
-        let Some(mut expansion) = split_strictly(text).filter(|_| !seen.contains(&name)) else {
-            return found;
-        };
-        let own = expansion.len()
-            - Spec::new(table::global()).stop_at_operand().parse(&expansion).operands.len();
-        options.extend(expansion.drain(..own));
-        if expansion.is_empty() {
-            return found;
-        }
-        words.splice(..1, expansion);
-        seen.push(name);
-        if seen.len() == MAX_CHAIN_LENGTH {
-            break;
         }
     }
-    let argv = [git.call.argv[0].clone()].into_iter().chain(options).chain(words).collect();
-    found.push(launch(Code::Argv(argv), &via));
-    found
+    found.into_iter().map(|launch| Launch { transparent: true, ..launch }).collect()
+}
+
+/// What the alias `text` runs. `None` if it is empty or badly quoted, which git refuses.
+fn run_alias(view: &View, text: &Word, via: Via) -> Option<Launch> {
+    let git = view.git;
+    view.note_config_as_input();
+    if let Some(script) = text.strip_prefix("!") {
+        return Some(in_shell(view, &script, git.rest, via));
+    } else if text.starts_with('!') != Truth::No {
+        return Some(Launch::new(Code::Hidden(text.reason()), via));
+    }
+    let words = split_strictly(text)?;
+    table::global_options().parse(&words).operands.first()?;
+    let argv = [&git.call.argv[..1], git.own_words(), &words, git.rest].concat();
+    Some(Launch::new(Code::Argv(argv), via))
+}
+
+/// Whether the alias `name` leads back to itself, as with `a = b` and `b = a`. Git refuses that.
+fn is_loop(view: &View, name: &str) -> bool {
+    const MAX_STEPS: usize = 10;
+    let next = |name: &String| {
+        let words = split_strictly(lookup(view, name).ok()??)?;
+        let is_next = |it: &&str| table::command(it).is_none() && is_alias(view, it) == Ok(true);
+        words.first()?.known().filter(is_next).map(str::to_owned)
+    };
+    std::iter::successors(next(&name.into()), next).take(MAX_STEPS).any(|later| later == name)
 }
 
 /// Why git may run another command in place of the misspelt `name`.
-fn autocorrection(view: &View, name: &str) -> Option<crate::Reason> {
+fn autocorrection(view: &View, name: &str) -> Option<Reason> {
     let setting = view.config().text("help.autocorrect").ok()??;
     let corrects = !matches!(setting, "never" | "show") && boolean(setting) != Some(false);
     corrects.then(|| unknown(format!("`help.autocorrect` lets git guess what `{name}` means")))
@@ -140,13 +123,12 @@ fn autocorrection(view: &View, name: &str) -> Option<crate::Reason> {
 
 /// A subcommand that is not known may be an alias that runs anything.
 fn any_shell_alias(view: &View, subcommand: &Word) -> Vec<Launch> {
-    let may_be_it = |alias: Known<(&super::config::Setting, &Word)>| {
+    let may_be_it = |alias: Known<(&Setting, &Word)>| {
         alias.map_or(true, |(setting, text)| {
             let name = setting.key.marked().trim_start_matches("alias.");
             text.starts_with('!') != Truth::No && subcommand.equals(name) != Truth::No
         })
     };
     let hides = subcommand.may_split() || view.config().matching("alias.*").any(may_be_it);
-    let gap = || Launch::new(Code::Hidden(subcommand.reason()), Via::new(Route::Alias, "git"));
-    hides.then(gap).into_iter().collect()
+    hides.then(|| hidden(subcommand.reason())).into_iter().collect()
 }

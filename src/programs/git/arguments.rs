@@ -1,8 +1,12 @@
 //! A git command as patterns see it, and the options that it has by effect.
+//!
+//! The pattern `git push --force` also has to match `git push origin +main`, and `git commit
+//! --no-verify` has to match `HUSKY=0 git commit`.
+
+use smallvec::SmallVec;
 
 use super::argv::{GitAction, Invocation};
 use super::config::{Config, set_by_call, set_by_text};
-use super::table::PARTIAL;
 use super::view::{View, on_disk, on_each_path};
 use super::{Force, Push};
 use crate::answer::{Cause, Truth};
@@ -10,6 +14,7 @@ use crate::call::{Call, Earlier};
 use crate::names::is_among;
 use crate::options::{Given, Spec};
 use crate::programs::ParsedArguments;
+use crate::registry::{Role, Trait};
 use crate::word::Word;
 
 const HOOKS_PATH: &str = "core.hookspath";
@@ -29,63 +34,58 @@ const HOOK_SWITCHES: [(&str, &str); 7] = [
 /// The first word of [`read`]'s subcommand, without the cost of parsing what follows it.
 pub(crate) fn main_subcommand(call: &Call) -> Option<Word> {
     let git = Invocation::of(call);
+    let subtree = || git.action()?.verb.filter(|verb| verb.is("push") || verb.known().is_none());
     match git.name() {
-        Some("subtree") if git.action().is_some_and(|action| action.is_push()) => {
-            Some("push".into())
-        }
-        Some("subtree") if git.action().is_some_and(|action| action.verb().is_empty()) => {
-            git.action()?.verb.or(git.subcommand)
-        }
-        Some(name) if main_name(name) != name => Some(main_name(name).into()),
+        Some("subtree") => subtree().or(git.subcommand),
+        Some("send-pack" | "http-push") => Some("push".into()),
+        Some("stage") => Some("add".into()),
+        Some("init-db") => Some("init".into()),
+        Some("annotate" | "pickaxe") => Some("blame".into()),
         _ => git.subcommand.or_else(|| git.globals.open.cloned()),
-    }
-}
-
-fn main_name(name: &str) -> &str {
-    match name {
-        "send-pack" | "http-push" => "push",
-        "stage" => "add",
-        "init-db" => "init",
-        "annotate" | "pickaxe" => "blame",
-        other => other,
     }
 }
 
 pub(crate) fn read(call: &Call) -> ParsedArguments<'_> {
     let git = Invocation::of(call);
+    let mut subcommand: SmallVec<_> = main_subcommand(call).into_iter().collect();
     let mut parsed = match git.action() {
+        None => ParsedArguments { subcommand, ..ParsedArguments::without_table(git.rest, false) },
         Some(action) => {
-            let verb = match (action.name, action.verb()) {
-                _ if action.is_push() => None,
+            subcommand.extend(match (action.name, action.verb()) {
+                // These verbs are the main subcommand already.
+                ("subtree", "push" | "") => None,
                 ("remote", "rm") => Some("remove".into()),
                 ("stash", "save") => Some("push".into()),
                 _ => action.verb.clone(),
-            };
-            let name = main_subcommand(call);
+            });
             ParsedArguments {
-                subcommand: name
-                    .iter()
-                    .cloned()
-                    .chain(
-                        verb.filter(|verb| Some(verb) != name.as_ref() || verb.known().is_some()),
-                    )
-                    .collect(),
+                subcommand,
                 implied_verb: action.verb_is_implied,
                 only_helps: action.only_helps(),
-                has_spec: !action.row.has(PARTIAL),
+                has_spec: action.entry.has(Trait::AllOptions),
                 spec: Some(action.spec()),
                 words: action.words,
                 args: action.args,
             }
         }
-        None => {
-            let subcommand = main_subcommand(call).into_iter().collect();
-            ParsedArguments { subcommand, ..ParsedArguments::without_table(git.rest, false) }
-        }
     };
     parsed.only_helps |= git.only_helps();
     parsed.args.options.insert_many(0, git.globals.options.iter().map(under_own_name));
     parsed
+}
+
+/// The arguments whose meaning the entry does not give, as in `git interpret-trailers FILE`.
+pub(crate) fn unexplained_words(call: &Call) -> Vec<&Word> {
+    let git = Invocation::of(call);
+    let Some(action) = git.action().filter(|it| !git.only_helps() && !it.only_helps()) else {
+        return Vec::new();
+    };
+    // The operands of these are revisions and pathspecs, which `effects` follows.
+    if action.entry.lists_values() || action.entry.implies(Role::Diffs) {
+        let unlisted = action.args.unlisted.iter().map(|&at| &action.words[at]);
+        return unlisted.filter(|word| word.marked().contains('=')).collect();
+    }
+    action.words.iter().collect()
 }
 
 /// Git's own short options get long names, since `git -C` is not `git branch -C`.
@@ -99,6 +99,7 @@ fn under_own_name<'a>(given: &Given<'a>) -> Given<'a> {
     Given { definition: NAMES.find(name).unwrap_or(given.definition), ..given.clone() }
 }
 
+/// Whether `call` acts as if it had the option `wanted`. `None` leaves that to the spelling.
 pub(crate) fn has_effect_of(wanted: &Given, call: &Call) -> Option<Truth> {
     let git = Invocation::of(call);
     let action = git.action()?;
@@ -126,22 +127,11 @@ pub(crate) fn has_effect_of(wanted: &Given, call: &Call) -> Option<Truth> {
                 .map(|value| value.and_then(super::config::boolean));
             needs_force.map(|needs| needs == Some(false) && !args.has("--dry-run")).into()
         }),
-        (_, "config") => match wanted.definition.role().and_then(|it| it.strip_prefix("verb-")) {
-            Some(verb)
-                if matches!(
-                    name,
-                    "--get"
-                        | "--list"
-                        | "--unset"
-                        | "--edit"
-                        | "--rename-section"
-                        | "--remove-section"
-                ) =>
-            {
-                (action.verb() == verb).into()
-            }
-            _ => return None,
-        },
+        // Each of these is the older spelling of the verb with the same name.
+        (
+            "--get" | "--list" | "--unset" | "--edit" | "--rename-section" | "--remove-section",
+            "config",
+        ) => (action.verb() == &name[2..]).into(),
         _ => return None,
     })
 }
@@ -149,24 +139,16 @@ pub(crate) fn has_effect_of(wanted: &Given, call: &Call) -> Option<Truth> {
 /// Whether `--no-verify` is given, or the text switches the hooks off or points git at others.
 pub(super) fn skips_hooks(git: &Invocation, action: &GitAction) -> Truth {
     let runs_none = matches!(action.name, "send-pack" | "http-push");
-    let switches = || Truth::any(HOOK_SWITCHES.iter().map(|switch| is_switched_off(git, switch)));
-    Truth::from(runs_none).or(|| action.args.truth("--no-verify")).or(switches).or(|| {
-        let config = set_by_text(git);
-        let sets_path = |config: &Config| {
-            Truth::any(config.all(HOOKS_PATH).map(|value| value.map(|_| true).into()))
-        };
-        let hidden = git.globals.open.map_or(Truth::No, |word| Truth::Unknown(word.reason()));
-        let names_file = config.matching("include*.path").next().is_some()
-            || ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "XDG_CONFIG_HOME", "HOME"]
-                .iter()
-                .any(|name| git.call.env.set_by_text(name).is_some());
-        sets_path(&set_by_call(git)).or(|| hidden).or(|| {
-            match names_file || may_have_configured(git.call) {
-                true => moves_hooks_by_file(git, &sets_path(&config)),
-                false => Truth::No,
-            }
-        })
-    })
+    Truth::from(runs_none)
+        .or(|| action.args.truth("--no-verify"))
+        .or(|| Truth::any(HOOK_SWITCHES.iter().map(|switch| is_switched_off(git, switch))))
+        .or(|| sets_hooks_path(&set_by_call(git)))
+        .or(|| git.globals.open.map_or(Truth::No, |word| Truth::Unknown(word.reason())))
+        .or(|| moves_hooks_by_file(git))
+}
+
+fn sets_hooks_path(config: &Config) -> Truth {
+    Truth::any(config.all(HOOKS_PATH).map(|value| value.map(|_| true).into()))
 }
 
 /// Whether an earlier command may have set `core.hooksPath`. The everyday git commands cannot.
@@ -195,8 +177,17 @@ pub(crate) fn hook_switch(call: &Call) -> Option<&'static str> {
 
 /// Whether a configuration file that the text names or writes gives other hooks than the usual ones.
 ///
-/// Where the files cannot be followed, it counts that an earlier `git config` `sets_path` in any of them.
-fn moves_hooks_by_file(git: &Invocation, sets_path: &Truth) -> Truth {
+/// Where the files cannot be read, any earlier `git config core.hooksPath` counts.
+fn moves_hooks_by_file(git: &Invocation) -> Truth {
+    const FILE_VARIABLES: [&str; 4] =
+        ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "XDG_CONFIG_HOME", "HOME"];
+    let config = set_by_text(git);
+    let names_file = config.matching("include*.path").next().is_some()
+        || FILE_VARIABLES.iter().any(|name| git.call.env.set_by_text(name).is_some());
+    if !names_file && !may_have_configured(git.call) {
+        return Truth::No;
+    }
+    let sets_path = sets_hooks_path(&config);
     let hooks = |view: &View| view.config().get(HOOKS_PATH).map(|path| path.cloned());
     let usual = || {
         let call = Call { cwd: git.directory(), ..Call::new(Vec::new(), git.call.context()) };
@@ -204,7 +195,7 @@ fn moves_hooks_by_file(git: &Invocation, sets_path: &Truth) -> Truth {
     };
     Truth::any(on_each_path(git, |view| match hooks(view) {
         Ok(Some(path)) => (usual() != Ok(Some(path))).into(),
-        Err(_) if *sets_path != Truth::No => sets_path.clone(),
+        Err(_) if sets_path != Truth::No => sets_path.clone(),
         Err(reason) if reason.cause() == Cause::File && view.repository().is_ok() => {
             Truth::Unknown(reason)
         }

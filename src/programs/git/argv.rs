@@ -1,11 +1,15 @@
 //! Splits git's argv into its own options, the command, and the command's arguments.
+//!
+//! In `git -C app stash -u`, [`Invocation`] holds `-C app` and `stash`. That is cheap, and enough for
+//! most questions. [`GitAction`] goes on to find the verb, here an implied `push`, and parses `-u`.
+//! The two sets of options are kept apart, since `git -C` is not `git branch -C`.
 
-use super::Class;
-use super::table::{self, Does, Row};
+use super::{Class, table};
 use crate::answer::{Known, Truth};
 use crate::call::Call;
 use crate::options::{Given, Parsed, Spec};
 use crate::programs::paths::is_found;
+use crate::registry::{self, Entry, Role, Trait};
 use crate::word::Word;
 
 /// A git call, read as far as its subcommand.
@@ -24,7 +28,7 @@ pub(super) struct Globals<'a> {
     pub options: Vec<Given<'a>>,
     /// A word among them that may hide others, or another subcommand.
     pub open: Option<&'a Word>,
-    /// Those that the table lacks.
+    /// Those that git's entry lacks.
     pub unlisted: Vec<&'a Word>,
 }
 
@@ -34,10 +38,7 @@ impl Globals<'_> {
     }
 
     fn values(&self, name: &str) -> impl Iterator<Item = &Word> {
-        self.options
-            .iter()
-            .filter(move |given| given.definition.is(name))
-            .filter_map(|given| given.value.as_ref())
+        self.options.iter().filter(move |it| it.definition.is(name)).flat_map(|it| &it.value)
     }
 }
 
@@ -49,23 +50,26 @@ pub(super) struct GitAction<'a> {
     pub verb: Option<Word>,
     /// The verb follows from the arguments, as in `git stash -u`.
     pub verb_is_implied: bool,
-    pub row: Row,
+    /// The entry of the verb, or else of the command.
+    pub entry: Entry<'static>,
     pub args: Parsed<'a>,
     /// The words that `args` was read from.
     pub words: &'a [Word],
+    /// The options before the verb that the entry lacks: `--new` in `git remote --new add`.
+    pub unlisted_before_verb: Vec<&'a Word>,
 }
 
 impl<'a> Invocation<'a> {
     pub fn of(call: &'a Call) -> Invocation<'a> {
         let mut globals = Globals::default();
         let mut rest = call.args();
-        if let Some(name) = dashed_name(call) {
+        if let Some(name) = call.program().and_then(|name| name.strip_prefix("git-")) {
             return Invocation { call, globals, subcommand: Some(name.into()), rest };
         }
         let mut fallback = None;
         loop {
             if rest.first().is_some_and(|word| word.marked().starts_with('-')) {
-                let parsed = Spec::new(table::global()).stop_at_operand().parse(rest);
+                let parsed = table::global_options().parse(rest);
                 let (own, tail) = rest.split_at(rest.len() - parsed.operands.len());
                 let hides = |word: &&Word| word.may_split() || parsed.open == Some(*word);
                 globals.open = globals.open.or(own.iter().find(hides));
@@ -73,7 +77,7 @@ impl<'a> Invocation<'a> {
                 globals.options.extend(parsed.options);
                 rest = tail;
             }
-            // In `git $FLAGS push` the hole may be empty, so the visible command counts.
+            // In `git $FLAGS push` the hole may be empty, so a command of git's after it counts.
             match rest {
                 [word, tail @ ..] if word.may_split() => {
                     fallback.get_or_insert((globals.open, rest));
@@ -83,12 +87,13 @@ impl<'a> Invocation<'a> {
                 _ => break,
             }
         }
+        // Without such a command, the first hole stands for the subcommand.
         if let Some(first) = fallback
             && rest.first().and_then(Word::known).and_then(table::command).is_none()
         {
             (globals.open, rest) = first;
         }
-        // A listing's `./` only says that the path is relative, and may not be printed.
+        // In `ls | xargs git`, the `./` that marks a listed path as relative is not printed.
         let listed = |word: &Word| {
             word.holes().first().filter(|hole| is_found(hole)).and_then(|_| word.strip_prefix("./"))
         };
@@ -118,8 +123,8 @@ impl<'a> Invocation<'a> {
         self.subcommand.as_ref()?.known()
     }
 
-    /// The row of the subcommand, if it comes with git.
-    pub fn row(&self) -> Option<Row> {
+    /// The entry of the subcommand, if it comes with git.
+    pub fn entry(&self) -> Option<Entry<'static>> {
         table::command(self.name()?)
     }
 
@@ -155,12 +160,12 @@ impl<'a> Invocation<'a> {
         self.globals.values(option).last().cloned().or_else(|| self.call.env.get(variable))
     }
 
+    /// The subcommand with its arguments parsed, if it comes with git.
     pub fn action(&self) -> Option<GitAction<'a>> {
-        let written = || self.call.args().get(self.own_words().len())?.known();
-        let name = self.name().and(dashed_name(self.call).or_else(written))?;
-        let mut action = GitAction::read(name, table::command(name)?, self.rest);
+        let mut action = GitAction::read(self.entry()?, self.rest);
         // A tag's name is no option, though a later word may be.
-        if let Some(word) = action.args.open.filter(|word| name == "push" && !word.may_split())
+        if let Some(word) =
+            action.args.open.filter(|word| action.name == "push" && !word.may_split())
             && let Some(at @ 1..) = self.rest.element_offset(word)
             && (self.rest[at - 1].is("tag") || self.has_tagged(word))
         {
@@ -182,46 +187,50 @@ impl<'a> Invocation<'a> {
         calls.any(|call| call.args().contains(word) && tags(call))
     }
 
-    /// What a widely installed `git-NAME` does, if the subcommand is one.
-    pub fn extension(&self) -> Option<Does> {
-        table::extension(self.name()?, self.rest.first().map(Word::marked))
+    /// The entry of a widely installed `git-NAME` program, if the subcommand is one.
+    pub fn extension(&self) -> Option<Entry<'static>> {
+        let program = registry::find(&format!("git-{}", self.name()?))?;
+        // Without a verb, `git lfs` prints its version and usage.
+        let verb = self.rest.first().map_or("version", Word::marked);
+        program.subcommand(verb).or(Some(program))
+    }
+
+    /// Whether it may change a ref or a setting. `git add` and `git gc` change neither.
+    pub fn may_change_refs(&self) -> bool {
+        match self.action().map(|action| action.entry) {
+            Some(entry) if entry.implies(Role::Store) => false,
+            Some(entry) => {
+                table::usual_class(entry) != Class::Read || table::changing_operand(entry).is_some()
+            }
+            None => self
+                .extension()
+                .is_none_or(|entry| entry.implies(Role::WriteLocal) && !entry.implies(Role::Store)),
+        }
     }
 }
 
-/// The command that a program such as `git-push` stands for.
-fn dashed_name(call: &Call) -> Option<&str> {
-    call.program()?.strip_prefix("git-")
-}
-
 impl<'a> GitAction<'a> {
-    pub fn read(name: &'a str, mut row: Row, mut words: &'a [Word]) -> GitAction<'a> {
-        let mut leading = Parsed::default();
-        let mut verb = None;
-        let family = table::family(name);
-        if let Some(family) = &family {
-            let mut tail = words;
-            if !family.options.is_empty() {
-                leading = Spec::git(family.options).stop_at_operand().parse(words);
-                tail = &words[words.len() - leading.operands.len()..];
-            }
-            match tail.split_first() {
-                Some((word, tail)) if is_verb(name, word) => {
-                    (verb, words) = (Some(word.clone()), tail)
-                }
-                _ => leading.options.clear(),
-            }
+    fn read(command: Entry<'static>, rest: &'a [Word]) -> GitAction<'a> {
+        let name = command.subcommand_names().next().unwrap_or_default();
+        let (mut leading, mut tail) = (Parsed::default(), rest);
+        if command.has(Trait::Interleaves) {
+            leading = Spec::git(command.options()).stop_at_operand().parse(rest);
+            tail = &rest[rest.len() - leading.operands.len()..];
         }
-        let written = verb.is_some();
-        verb = verb.or_else(|| family?.default.map(Word::from));
-        row = verb.as_ref().and_then(|verb| table::verb(name, verb.known()?)).unwrap_or(row);
-        let mut args = spec(row).parse(words);
-        args.options.insert_many(0, leading.options);
-        if name == "config" && !written {
-            let implied = implied_config_verb(&args);
-            row = table::verb(name, implied).unwrap_or(row);
-            verb = Some(implied.into());
+        let written = tail.first().filter(|word| is_verb(command, word));
+        let words = if written.is_some() { &tail[1..] } else { rest };
+        let verb = written.cloned().or_else(|| match name {
+            "config" => Some(implied_config_verb(&spec(command).parse(words)).into()),
+            _ => command.implied_value(Role::Subcommand).map(Word::from),
+        });
+        let entry = verb.as_ref().and_then(|it| command.subcommand(it.known()?)).unwrap_or(command);
+        let mut args = spec(entry).parse(words);
+        if written.is_some() {
+            args.options.insert_many(0, leading.options);
         }
-        GitAction { name, verb_is_implied: verb.is_some() && !written, verb, row, args, words }
+        let unlisted_before_verb = leading.unlisted.iter().map(|&at| &rest[at]).collect();
+        let verb_is_implied = verb.is_some() && written.is_none();
+        GitAction { name, verb, verb_is_implied, entry, args, words, unlisted_before_verb }
     }
 
     /// The verb, or `""` if there is none or it is not known.
@@ -230,7 +239,7 @@ impl<'a> GitAction<'a> {
     }
 
     pub fn spec(&self) -> Spec<'static> {
-        spec(self.row)
+        spec(self.entry)
     }
 
     pub fn operand(&self, index: usize) -> Option<&'a Word> {
@@ -255,8 +264,7 @@ impl<'a> GitAction<'a> {
 
     /// Whether `--no-NAME` has the last word.
     pub fn negates(&self, name: &str) -> bool {
-        let last = self.args.options.iter().rfind(|given| given.definition.is(name));
-        last.is_some_and(|given| given.negated)
+        self.args.negates(name)
     }
 
     /// Whether an option with this role is in effect.
@@ -265,11 +273,10 @@ impl<'a> GitAction<'a> {
     }
 
     pub fn only_helps(&self) -> bool {
-        let asks = |word: &Word| matches!(word.marked(), "-h" | "--help" | "--help-all");
-        if self.row.has(table::PARTIAL) {
-            return self.words.first().is_some_and(asks);
+        match self.entry.has(Trait::AllOptions) {
+            true => self.args.unlisted.iter().any(|&index| asks_for_help(&self.words[index])),
+            false => self.words.first().is_some_and(asks_for_help),
         }
-        self.args.unlisted.iter().any(|&index| asks(&self.words[index]))
     }
 
     pub fn is_push(&self) -> bool {
@@ -283,17 +290,18 @@ impl<'a> GitAction<'a> {
         if let Some(verb) = &self.verb {
             verb.require()?;
         }
-        let has_more_than = |most| self.args.operands.len() > most;
+        let (usual, changing) =
+            (table::usual_class(self.entry), table::changing_operand(self.entry));
         let reads = self.has_role("read-only");
-        let class = match self.row.does {
+        // A further operand turns `git branch` or `git config a.b` into a change, but not `git log`.
+        let depends_on_operands = changing.is_some() && !reads || self.name == "config";
+        let class = match usual {
             _ if self.only_helps() => return Ok(Class::Read),
             _ if self.has_role("write-local") => Class::ChangeLocal,
-            Does::Read if self.name == "config" => Class::Read,
-            Does::Read => return Ok(Class::Read),
-            Does::ChangePast(_) if reads => return Ok(Class::Read),
-            Does::ChangePast(most) if !has_more_than(most) => Class::Read,
+            Class::Read if !depends_on_operands => return Ok(Class::Read),
             _ if reads => Class::Read,
-            does => does.class(),
+            _ if changing.is_some_and(|at| at < self.args.operands.len()) => Class::ChangeLocal,
+            _ => usual,
         };
         match self.args.open {
             Some(word) if class == Class::Read && word.may_split() => Err(word.reason()),
@@ -301,38 +309,34 @@ impl<'a> GitAction<'a> {
         }
     }
 
-    /// Whether it gets as far as changing anything, on some path.
+    /// Whether it may change anything.
     pub fn may_change(&self) -> bool {
         self.class() != Ok(Class::Read)
     }
 }
 
-impl Does {
-    pub(super) fn class(self) -> Class {
-        match self {
-            Does::Read => Class::Read,
-            Does::Store | Does::Change | Does::ChangePast(_) => Class::ChangeLocal,
-            Does::Publish => Class::ChangeRemote,
-        }
-    }
+pub(super) fn asks_for_help(word: &Word) -> bool {
+    matches!(word.marked(), "-h" | "--help" | "--help-all")
 }
 
-fn spec(row: Row) -> Spec<'static> {
+fn spec(entry: Entry<'static>) -> Spec<'static> {
     // An abbreviation can be resolved only against the whole list.
-    let spec =
-        if row.has(table::PARTIAL) { Spec::new(row.options) } else { Spec::git(row.options) };
-    if row.has(table::STOPS) { spec.stop_at_operand() } else { spec }
+    let options = entry.options();
+    let spec = if entry.has(Trait::AllOptions) { Spec::git(options) } else { Spec::new(options) };
+    if entry.has(Trait::Stops) { spec.stop_at_operand() } else { spec }
 }
 
-fn is_verb(name: &str, word: &Word) -> bool {
-    match (name, word.known()) {
+/// Whether `word`, the first operand of `command`, is a verb such as the `drop` of `git stash drop`.
+fn is_verb(command: Entry, word: &Word) -> bool {
+    match (command.path(), word.known()) {
         // These take an operand in the verb's place.
-        ("config" | "reflog", Some(verb)) => table::verb(name, verb).is_some(),
-        ("config", None) => false,
-        _ => word.starts_with('-') != Truth::Yes,
+        ("git config" | "git reflog", Some(verb)) => command.subcommand(verb).is_some(),
+        ("git config", None) => false,
+        _ => command.depth() > 0 && word.starts_with('-') != Truth::Yes,
     }
 }
 
+/// The verb that the older syntax stands for: `git config a.b c` is `set`, and `-l` is `list`.
 fn implied_config_verb<'a>(args: &Parsed<'a>) -> &'a str {
     let named =
         args.options.iter().rev().find_map(|given| given.definition.role()?.strip_prefix("verb-"));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::argv::Invocation;
 use super::config::Scope;
 use super::view::{on_each_path, on_every_path};
-use super::{Push, Repository, alias};
+use super::{Push, Repository, alias, table};
 use crate::answer::{Cause, Known, Truth};
 use crate::call::Call;
 use crate::word::Word;
@@ -59,8 +59,8 @@ impl<'a> Git<'a> {
         if let Some(action) = git.action() {
             return action.class();
         }
-        if let Some(does) = git.extension() {
-            return Ok(does.class());
+        if let Some(entry) = git.extension() {
+            return Ok(table::usual_class(entry));
         }
         let name = subcommand.require()?;
         match on_every_path(git, |view| alias::is_alias(view, name))? {

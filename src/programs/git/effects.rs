@@ -6,7 +6,6 @@ use super::argv::{GitAction, Invocation};
 use super::config::{Scope, global_file};
 use super::history::new_directory;
 use super::pathspec::Pathspec;
-use super::table::REWRITES;
 use super::view::{View, on_disk, on_each_path, on_every_path};
 use super::words::is_revision;
 use crate::call::Call;
@@ -16,6 +15,7 @@ use crate::programs::contents::contents;
 use crate::programs::effect::{Access, Effect, Makes, Needs};
 use crate::programs::paths::{found, inside, is_all_found, last_segment};
 use crate::programs::tools::{any_patched, diff_effects};
+use crate::registry::Role;
 use crate::word::{Shape, Word};
 use crate::world::Entry;
 
@@ -40,9 +40,9 @@ pub(crate) fn rewritten_worktree(call: &Call) -> Option<Word> {
     if crate::programs::unsettles(call) == Some(super::Unsettled::Branches) {
         return Some(top(&git));
     }
-    let action = git
-        .action()
-        .filter(|action| action.row.has(REWRITES) && !git.only_helps() && action.may_change())?;
+    let action = git.action().filter(|action| {
+        action.entry.implies(Role::Rewrites) && !git.only_helps() && action.may_change()
+    })?;
     let args = &action.args;
     let rewrites = match action.name {
         _ if args.open.is_some() && action.split_operands().1.is_empty() => true,

@@ -5,12 +5,12 @@
 
 use super::argv::{GitAction, Invocation};
 use super::config::{Config, boolean, set_by_text};
-use super::launches::{add_new, in_shell};
-use super::table::{CONNECTS, DIFFS, EDITS, PAGES};
+use super::launches::{add_new, hidden, in_shell};
 use super::view::on_disk;
 use super::words::unknown;
 use crate::answer::{Cause, Known, Truth};
 use crate::programs::{Code, Launch, Route, Via};
+use crate::registry::Role;
 use crate::word::{Shape, Word};
 
 /// When git starts a helper.
@@ -26,9 +26,10 @@ enum Trigger {
     Perhaps,
 }
 
-/// Each helper's sources, strongest first: variables in capitals, and configuration keys.
+/// The variables, in capitals, and the configuration keys that name helpers.
 ///
-/// A key that starts with `!` names a command only if its value starts with one.
+/// A `;` separates two helpers. Each one's sources come strongest first. A key that starts with `!`
+/// names a command only if its value starts with one.
 const HELPERS: [(Trigger, &str); 7] = [
     (Trigger::Message, "GIT_EDITOR core.editor VISUAL EDITOR"),
     (Trigger::TodoList, "GIT_SEQUENCE_EDITOR sequence.editor"),
@@ -62,22 +63,12 @@ pub(super) fn launches(git: &Invocation, launches: &mut Vec<Launch>) {
         return;
     }
     let Some(action) = git.action().filter(|action| !action.only_helps()) else { return };
-    for (trigger, helpers) in
-        HELPERS.into_iter().filter(|(trigger, _)| arises(*trigger, git, &action))
-    {
+    for (trigger, helpers) in HELPERS.into_iter().filter(|it| arises(it.0, git, &action)) {
         for sources in helpers.split(';') {
-            let set =
-                sources.split_whitespace().map(|source| (source, commands(source, git, &config)));
-            let Some((source, commands)) =
-                set.into_iter().find(|(_, commands)| !commands.is_empty())
-            else {
-                continue;
-            };
-            let via = Via::new(Route::Wrapper, format!("git's {}", source.trim_start_matches('!')));
-            let launch = |command: Known<Word>| match command {
-                Ok(command) => helper(git, trigger, &command, via.clone()),
-                Err(reason) => Launch::new(Code::Hidden(reason), Via::new(Route::Wrapper, "git")),
-            };
+            let mut all = sources.split_whitespace().map(|it| (it, commands(it, git, &config)));
+            let Some((source, commands)) = all.find(|(_, it)| !it.is_empty()) else { continue };
+            let launch =
+                |it: Known<Word>| it.map_or_else(hidden, |it| helper(git, trigger, source, &it));
             add_new(launches, commands.into_iter().map(launch));
         }
     }
@@ -85,30 +76,21 @@ pub(super) fn launches(git: &Invocation, launches: &mut Vec<Launch>) {
 
 /// Whether `action` starts the helpers of `trigger`.
 fn arises(trigger: Trigger, git: &Invocation, action: &GitAction) -> bool {
-    let (args, row) = (&action.args, action.row);
-    let lists_commits =
-        action.name == "rebase" && (args.has("--interactive") || args.has("--edit-todo"));
+    let (args, entry) = (&action.args, action.entry);
     match trigger {
-        Trigger::Message if args.has("--edit") || args.has("--edit-description") => true,
-        Trigger::Message
-            if action.name == "tag"
-                && !action.has_any(&["--annotate", "--sign", "--local-user"]) =>
-        {
-            false
-        }
+        Trigger::Message if action.has_any(&["--edit", "--edit-description"]) => true,
         Trigger::Message => {
-            row.has(EDITS)
-                && !action.has_role("message")
-                && !args.has("--file")
-                && !action.negates("--edit")
+            let has_message = action.has_role("message") || args.has("--file");
+            let needs_one = action.name != "tag" || action.has_any(&["-a", "-s", "-u"]);
+            entry.implies(Role::Editor) && needs_one && !has_message && !args.negates("--edit")
         }
-        Trigger::TodoList => lists_commits,
+        Trigger::TodoList => action.name == "rebase" && action.has_any(&["-i", "--edit-todo"]),
+        Trigger::Pager if git.globals.has("--paginate") => true,
         Trigger::Pager => {
-            git.globals.has("--paginate")
-                || row.has(PAGES) && !git.globals.has("--no-pager") && !action.may_change()
+            entry.implies(Role::Pager) && !git.globals.has("-P") && !action.may_change()
         }
-        Trigger::Connection => row.has(CONNECTS),
-        Trigger::Diff => row.has(DIFFS) && !args.has("--no-ext-diff"),
+        Trigger::Connection => entry.implies(Role::Connects),
+        Trigger::Diff => entry.implies(Role::Diffs) && !args.has("--no-ext-diff"),
         Trigger::Always | Trigger::Perhaps => true,
     }
 }
@@ -116,35 +98,24 @@ fn arises(trigger: Trigger, git: &Invocation, action: &GitAction) -> bool {
 /// The commands that the text puts in one source.
 fn commands(source: &str, git: &Invocation, config: &Config) -> Vec<Known<Word>> {
     let needs_bang = source.starts_with('!');
-    let values: Vec<Known<Word>> = if source.starts_with(|c: char| c.is_ascii_uppercase()) {
-        git.call.env.set_by_text(source).map(Ok).into_iter().collect()
-    } else if source == "pager.*" {
-        config
-            .all(format!("pager.{}", git.name().unwrap_or("")))
-            .map(Known::<&Word>::cloned)
-            .collect()
-    } else {
-        config.matching(source.trim_start_matches('!')).map(|found| Ok(found?.1.clone())).collect()
+    let key = source.replace("pager.*", &format!("pager.{}", git.name().unwrap_or("")));
+    let values: Vec<Known<Word>> = match source.contains('.') {
+        true => config.matching(key.trim_start_matches('!')).map(|it| Ok(it?.1.clone())).collect(),
+        false => git.call.env.set_by_text(source).map(Ok).into_iter().collect(),
     };
-    let command = |value: Known<Word>| match value {
-        Ok(value) if needs_bang && value.starts_with('!') != Truth::No => {
-            Some(Ok(value.strip_prefix("!").unwrap_or(value)))
-        }
-        Ok(value) if needs_bang && !value.prefix().starts_with('/') => None,
-        // These switch the helper off, or on without naming it.
-        Ok(value)
-            if value
-                .known()
-                .is_some_and(|text| matches!(text, ":" | "cat") || boolean(text).is_some()) =>
-        {
-            None
-        }
-        other => Some(other),
+    // These switch the helper off, or on without naming it.
+    let is_switch = |text: &str| matches!(text, ":" | "cat") || boolean(text).is_some();
+    let command = |value: Word| match needs_bang {
+        true if value.starts_with('!') != Truth::No => value.strip_prefix("!").or(Some(value)),
+        true if !value.prefix().starts_with('/') => None,
+        _ => Some(value).filter(|value| !value.known().is_some_and(is_switch)),
     };
-    values.into_iter().filter_map(command).collect()
+    values.into_iter().filter_map(|value| value.map(command).transpose()).collect()
 }
 
-fn helper(git: &Invocation, trigger: Trigger, command: &Word, via: Via) -> Launch {
+/// The helper `command`, which `source` names, with the arguments that git gives it.
+fn helper(git: &Invocation, trigger: Trigger, source: &str, command: &Word) -> Launch {
+    let via = Via::new(Route::Wrapper, format!("git's {}", source.trim_start_matches('!')));
     let text = command.marked();
     if trigger == Trigger::TodoList && (text.contains("exec") || text.contains("x ")) {
         let reason = Cause::Code.because("the sequence editor may add commands to the rebase");

@@ -1,87 +1,90 @@
 //! The commands that git's own commands are told to run.
 
-use super::argv::{GitAction, Invocation};
+use super::argv::{GitAction, Invocation, asks_for_help};
 use super::config::from_command_line;
-use super::table::{CONNECTS, Does, PARTIAL};
 use super::view::{View, on_each_path};
 use super::{alias, helpers, table};
-use crate::answer::{Cause, Truth};
+use crate::answer::{Cause, Reason};
 use crate::call::Call;
 use crate::programs::command_line::single_quoted;
+use crate::programs::readings::Unsure;
 use crate::programs::{Code, EnvChange, Launch, Route, Shell, Via};
+use crate::registry::{Role, Trait};
 use crate::word::{Shape, Word};
 
 pub(crate) fn launches(call: &Call, launches: &mut Vec<Launch>) {
     let git = Invocation::of(call);
+    launches.extend(with_unlisted_values(&git));
     if git.only_helps() {
         return;
     }
-    if let Some(word) = git.globals.open.filter(|word| word.may_split() || git.row().is_none()) {
-        launches.push(Launch::new(Code::Hidden(word.reason()), Via::new(Route::Wrapper, "git")));
-    }
-    launches.extend(with_unlisted_values(&git));
+    let open = git.globals.open.filter(|word| word.may_split() || git.entry().is_none());
+    launches.extend(open.map(|word| hidden(word.reason())));
     let Some(subcommand) = &git.subcommand else { return };
-    let Some(row) = git.row() else { return alias::launches(&git, subcommand, launches) };
+    let Some(entry) = git.entry() else { return alias::launches(&git, subcommand, launches) };
     helpers::launches(&git, launches);
-    // The URL `ext::COMMAND` is reached through that command.
-    for command in
-        git.rest.iter().filter(|_| row.has(CONNECTS)).filter_map(|word| word.strip_prefix("ext::"))
+    let name = subcommand.marked();
+    if matches!(name, "for-each-repo" | "merge-index")
+        || git
+            .rest
+            .iter()
+            .any(|word| word.prefix().starts_with("ext::") && entry.implies(Role::Connects))
     {
-        launches.push(Launch::new(
-            Code::Argv(command.split(' ')),
-            Via::new(Route::Wrapper, "git's ext:: transport"),
-        ));
+        let text = format!("the command that `git {name}` is given is not followed");
+        launches.push(hidden(Cause::Code.because(text)));
     }
     // Most calls end here, without their options being parsed.
-    let may_run = match subcommand.marked() {
-        "submodule" | "bisect" | "for-each-repo" | "merge-index" => true,
-        _ => git.rest.iter().any(may_be_run_option) && row.options.contains("@code"),
-    };
-    if let Some(action) = may_run
-        .then(|| git.action())
-        .flatten()
-        .filter(|action| !action.only_helps() && runs_something(action))
+    if (matches!(name, "submodule" | "bisect")
+        || has_options(&git) && entry.options().contains("@code"))
+        && let Some(action) = git.action().filter(|action| !action.only_helps())
+        && (action.args.has_role(Role::Code) || matches!(action.verb(), "foreach" | "run"))
     {
-        add_new(
-            launches,
-            on_each_path(&git, |view| told_to_run(view, &action)).into_iter().flatten(),
-        );
+        let found = on_each_path(&git, |view| told_to_run(view, &action));
+        add_new(launches, found.into_iter().flatten());
     }
 }
 
-/// The other ways to read `git`, if an option that the table lacks takes the next word as its value.
+/// Git may run anything, for this reason.
+pub(super) fn hidden(reason: Reason) -> Launch {
+    Launch::new(Code::Hidden(reason), Via::new(Route::Wrapper, "git"))
+}
+
+fn has_options(git: &Invocation) -> bool {
+    git.rest.iter().any(|word| word.prefix().starts_with('-'))
+}
+
+/// The commands that `git` may also be, if an option that its entry lacks takes a value.
 ///
 /// For `git push --new x origin main`, that is `git push --new=x origin main`. A command that only
 /// reads is left out: each word counts as an operand already, which can only add to what it reads.
 fn with_unlisted_values(git: &Invocation) -> Vec<Launch> {
     const MAX_UNLISTED: usize = 3;
-    let (argv, via) = (&git.call.argv, Via::new(Route::Wrapper, "git"));
-    let is_option = |word: &Word| word.starts_with('-') == Truth::Yes;
-    let may_change = git.row().is_some_and(|row| row.does != Does::Read)
-        || git.name().and_then(table::family).is_some();
-    let action = (may_change && git.rest.iter().any(is_option)).then(|| git.action()).flatten();
-    let action = action.filter(|action| !action.row.has(PARTIAL) && !action.only_helps());
-    let own = action.iter().flat_map(|it| it.args.unlisted.iter().map(|&at| &it.words[at]));
-    let unlisted = git.globals.unlisted.iter().copied().chain(own);
-    let places = unlisted
-        .filter(|word| !word.marked().contains('='))
-        .filter_map(|word| argv.element_offset(word));
-    let places: Vec<_> = places.filter(|at| at + 1 < argv.len()).collect();
+    let args = git.call.args();
+    let mut unlisted = git.globals.unlisted.clone();
+    let may_change = has_options(git) && git.entry().is_some_and(|it| !table::always_reads(it));
+    if let Some(action) = may_change.then(|| git.action()).flatten() {
+        // An entry that lists few options lacks everyday ones, so only one before the operands counts.
+        let counts = |&&at: &&usize| {
+            action.entry.has(Trait::AllOptions)
+                || action.words.get(at + 1) == action.operand(0) && action.may_change()
+        };
+        unlisted.extend(action.args.unlisted.iter().filter(counts).map(|&at| &action.words[at]));
+        unlisted.extend(&action.unlisted_before_verb);
+    }
+    unlisted.retain(|word| !word.marked().contains('=') && !asks_for_help(word));
+    let places = unlisted.iter().filter_map(|word| args.element_offset(word));
+    let places = places.filter(|at| at + 1 < args.len());
     let doubt = |at: usize| {
-        Cause::Unlisted.because(format!("it is not known whether {} takes a value", argv[at]))
+        Cause::Unlisted.because(format!("it is not known whether {} takes a value", args[at]))
     };
-    if places.len() > MAX_UNLISTED {
-        return vec![Launch::new(Code::Hidden(doubt(places[0])), via)];
+    if let Some(at) = places.clone().nth(MAX_UNLISTED) {
+        return vec![hidden(doubt(at))];
     }
     let with_value = |at: usize| {
-        // A short option's value is dropped, or its letters would be read as more options.
-        let (option, value) = (&argv[at], &argv[at + 1]);
-        let is_long = option.prefix().starts_with("--");
-        let joined = if is_long { option.then("=").then(value) } else { option.then("=") };
-        let argv = [&argv[..at], &[joined], &argv[at + 2..]].concat();
-        Launch { doubt: Some(doubt(at)), ..Launch::new(Code::Argv(argv), via.clone()) }
+        let code = Code::Argv(Unsure::with_value(&git.call.argv, at + 1));
+        Launch { doubt: Some(doubt(at)), ..Launch::new(code, Via::new(Route::Wrapper, "git")) }
     };
-    places.into_iter().map(with_value).collect()
+    places.map(with_value).collect()
 }
 
 /// Adds those of `found` that are not there yet, since most paths through a text find the same.
@@ -93,61 +96,25 @@ pub(super) fn add_new(launches: &mut Vec<Launch>, found: impl IntoIterator<Item 
     }
 }
 
-/// A quick test that every spelling of an option with the role `@code` passes.
-fn may_be_run_option(word: &Word) -> bool {
-    match word.marked().as_bytes() {
-        [b'-', b'-', ..] => true,
-        [b'-', letters @ ..] => letters.iter().any(|letter| b"xuO".contains(letter)),
-        _ => false,
-    }
-}
-
-fn runs_something(action: &GitAction) -> bool {
-    action.args.has_role("code")
-        || matches!(
-            (action.name, action.verb()),
-            ("submodule", "foreach") | ("bisect", "run") | ("for-each-repo" | "merge-index", _)
-        )
-}
-
+/// What `submodule foreach`, `bisect run` or an option such as `rebase --exec` runs.
 fn told_to_run(view: &View, action: &GitAction) -> Vec<Launch> {
     let name = [action.name, action.verb()].join(" ");
     let via = Via::new(Route::Wrapper, format!("git {}", name.trim_end()));
     let operands: Vec<Word> = action.args.operands.iter().copied().cloned().collect();
-    let directly = |argv| Launch {
-        code: Code::Argv(argv),
-        ..in_shell(view, &Word::default(), &[], via.clone())
-    };
     match (action.name, action.verb(), &operands[..]) {
         ("submodule", "foreach", [command, args @ ..]) => {
-            let in_submodule = |path: Word| {
-                let mut launch = in_shell(view, command, args, via.clone());
-                let set = |name: &str, value| EnvChange::Set(name.into(), value);
-                launch
-                    .env
-                    .extend(["GIT_DIR", "GIT_WORK_TREE"].map(|name| EnvChange::Unset(name.into())));
-                launch
-                    .env
-                    .extend(["sm_path", "path", "displaypath"].map(|name| set(name, path.clone())));
-                launch.env.extend(
-                    ["name", "sha1"].map(|name| set(name, Word::unknown(&format!("${name}")))),
-                );
-                launch.env.push(set("toplevel", view.top()));
-                Launch { directory: Some(view.top().then("/").then(path)), ..launch }
-            };
-            let mut paths = view.submodules().unwrap_or_default();
-            if paths.is_empty() || action.args.has("--recursive") {
-                paths.push(Word::unknown("each submodule"));
-            }
-            paths.into_iter().map(in_submodule).collect()
+            let mut launch = in_shell(view, command, args, via);
+            let unknown =
+                |name: &str| EnvChange::Set(name.into(), Word::unknown(&format!("${name}")));
+            launch.env.extend(["GIT_DIR", "GIT_WORK_TREE"].map(|it| EnvChange::Unset(it.into())));
+            launch.env.extend(
+                ["name", "path", "sm_path", "displaypath", "sha1", "toplevel"].map(unknown),
+            );
+            launch.directory = Some(view.top().then("/").then(Word::unknown("each submodule")));
+            vec![launch]
         }
-        ("bisect", "run", [_, ..]) => vec![directly(operands)],
-        ("merge-index", _, [program, ..]) => {
-            vec![directly(vec![program.clone(), Word::hole("the file", Shape::Name)])]
-        }
-        ("for-each-repo", _, [_, ..]) => {
-            let start = ["git".into(), "-C".into(), Word::unknown("each repository")];
-            vec![Launch { env: view.git.passed_on(), ..directly([&start[..], &operands].concat()) }]
+        ("bisect", "run", [program, ..]) => {
+            vec![Launch { code: Code::Argv(operands.clone()), ..in_shell(view, program, &[], via) }]
         }
         _ => {
             let takes_file = !matches!(action.name, "rebase" | "filter-branch");

@@ -30,7 +30,7 @@ mod view;
 mod words;
 mod worktree;
 
-pub(crate) use arguments::{has_effect_of, hook_switch, main_subcommand, read};
+pub(crate) use arguments::{has_effect_of, hook_switch, main_subcommand, read, unexplained_words};
 pub use command::{Class, Git};
 pub(crate) use effects::{effects, made_directory, needs, rewritten_worktree};
 pub(crate) use history::Unsettled;
@@ -47,7 +47,6 @@ pub use url::Url;
 pub(crate) use worktree::{Replacement, Status, picks_by_status, replacements, status};
 
 use self::argv::Invocation;
-use self::table::Does;
 use self::view::on_every_path;
 use crate::answer::Known;
 use crate::call::Call;
@@ -61,10 +60,10 @@ pub(crate) fn is_listed(name: &str) -> bool {
 /// Whether `call` may change files or a repository. The commonest are told without parsing.
 pub(crate) fn may_change_state(call: &Call) -> bool {
     let git = Invocation::of(call);
-    match (git.name(), git.row()) {
+    match (git.name(), git.entry()) {
         _ if git.only_helps() => false,
         (Some("add" | "commit" | "push"), _) => true,
-        (Some(name), Some(row)) if row.does == Does::Read && table::family(name).is_none() => {
+        (_, Some(entry)) if table::always_reads(entry) => {
             let names_output =
                 |word: &Word| ["--ou", "-o"].iter().any(|start| word.marked().starts_with(start));
             git.rest.iter().any(names_output)

@@ -1,9 +1,14 @@
-//! What git prints, for the commands that are used in substitutions.
+//! What git prints, for the commands that are common in substitutions.
+//!
+//! `$(git branch --show-current)` has a known value. `$(git rev-parse HEAD)` does not, but it is one
+//! word and no option. The output of any other command is unknown.
 
+use std::path::PathBuf;
+
+use super::Repository;
 use super::argv::{GitAction, Invocation};
-use super::config::Setting;
 use super::view::{View, on_every_path};
-use super::words::{HEADS, REMOTES, prefixed};
+use super::words::{HEADS, prefixed};
 use crate::answer::Known;
 use crate::call::Call;
 use crate::names::is_among;
@@ -19,10 +24,12 @@ pub(crate) fn output(call: &Call) -> Option<Word> {
         .filter(|_| !call.argv.iter().any(Word::may_split) && git.globals.open.is_none())?;
     let source = format!("$(git {name} …)");
     let look = |print: Printer| Some(on_every_path(&git, print).ok()??.then("\n"));
+    let path = |find: &dyn Fn(&Repository) -> Option<PathBuf>| {
+        look(&|view| Ok(view.repository()?.and_then(find).as_deref().map(Word::from)))
+    };
     let made_up = |shape| Some(Word::hole(&source, shape).then("\n"));
     let mut words: Vec<&str> = git.rest.iter().map(Word::marked).collect();
     words.retain(|word| !matches!(*word, "-q" | "--quiet" | "--verify" | "--path-format=absolute"));
-    let last = git.rest.last();
     match (name, &words[..]) {
         ("branch", ["--show-current"]) => look(&|view| Ok(branch(view)?.or(Some(Word::default())))),
         ("rev-parse", ["--abbrev-ref", "HEAD" | "@"] | ["HEAD", "--abbrev-ref"]) => {
@@ -32,47 +39,13 @@ pub(crate) fn output(call: &Call) -> Option<Word> {
         ("symbolic-ref", ["HEAD"]) | ("rev-parse", ["--symbolic-full-name", "HEAD"]) => {
             look(&|view| Ok(branch(view)?.map(|name| prefixed(HEADS, &name))))
         }
-        ("symbolic-ref", [_] | ["--short", _]) => {
-            look(&|view| target(view, last, words.len() == 2))
+        ("rev-parse", ["--show-toplevel"]) => path(&|here| here.work_tree.clone()),
+        ("rev-parse", ["--git-dir" | "--absolute-git-dir"]) => path(&|it| Some(it.git_dir.clone())),
+        ("rev-parse", ["--git-common-dir"]) => path(&|here| Some(here.common_dir.clone())),
+        ("rev-parse", ["--git-path", "HEAD"]) => path(&|here| Some(here.git_dir().join("HEAD"))),
+        ("rev-parse", ["--git-path", name @ ("config" | "hooks")]) => {
+            path(&|here| Some(here.common_dir().join(name)))
         }
-        (
-            "rev-parse",
-            ["--abbrev-ref", "@{u}" | "@{upstream}"]
-            | ["--abbrev-ref", "--symbolic-full-name", "@{u}" | "@{upstream}"],
-        ) => look(&|view| Ok(view.upstream()?.and_then(|name| name.strip_prefix(REMOTES)))),
-        ("rev-parse", ["--abbrev-ref", _]) => look(&|view| target(view, last, true)),
-        ("rev-parse", ["--show-toplevel"]) => {
-            look(&|view| Ok(view.repository()?.and_then(|here| here.work_tree()).map(Word::from)))
-        }
-        ("rev-parse", ["--git-dir" | "--absolute-git-dir"]) => {
-            look(&|view| Ok(view.repository()?.map(|here| here.git_dir().into())))
-        }
-        ("rev-parse", ["--git-common-dir"]) => {
-            look(&|view| Ok(view.repository()?.map(|here| here.common_dir().into())))
-        }
-        ("rev-parse", ["--git-path", path @ ("config" | "HEAD" | "hooks")]) => look(&|view| {
-            Ok(view.repository()?.map(|here| {
-                if *path == "HEAD" { here.git_dir() } else { here.common_dir() }
-                    .join(path)
-                    .as_path()
-                    .into()
-            }))
-        }),
-        ("remote", []) => look(&|view| {
-            let mut names = view.remote_names()?;
-            names.sort_by(|one, other| one.marked().cmp(other.marked()));
-            Ok(Some(Word::join(&names, "\n")).filter(|_| !names.is_empty()))
-        }),
-        ("remote", ["get-url", _]) => look(&|view| {
-            view.note_config_as_input();
-            last.map_or(Ok(None), |remote| view.fetch_url(remote))
-        }),
-        ("config", [_] | ["--get" | "get", _]) => look(&|view| {
-            view.note_config_as_input();
-            let key =
-                last.filter(|key| key.marked().contains('.')).map(|key| Setting::new(key, "").key);
-            key.map_or(Ok(None), |key| Ok(view.config().get(key)?.cloned()))
-        }),
         ("rev-parse", [revision] | ["--short", revision]) if !revision.starts_with('-') => {
             made_up(Shape::Name)
         }
@@ -138,17 +111,4 @@ fn is_hash_format(word: &&str) -> bool {
 
 fn branch(view: &View) -> Known<Option<Word>> {
     Ok(view.head()?.branch().cloned())
-}
-
-/// Where a symbolic ref such as `origin/HEAD` leads.
-fn target(view: &View, name: Option<&Word>, is_short: bool) -> Known<Option<Word>> {
-    let Some(full) = name.map(|name| view.expand_ref(name)).transpose()?.flatten() else {
-        return Ok(None);
-    };
-    let target = view.follow(&full);
-    Ok(if is_short {
-        target.strip_prefix(REMOTES).or(target.strip_prefix(HEADS))
-    } else {
-        Some(target)
-    })
 }

@@ -1,4 +1,4 @@
-//! Git's small notations, on words that may have holes.
+//! Ref names and refspecs, as words that may have holes.
 
 use crate::answer::{Cause, Reason, Truth};
 use crate::word::{HoleKind, Shape, Word};
@@ -73,6 +73,10 @@ pub(super) struct Refspec {
 }
 
 impl Refspec {
+    pub fn new(source: Word, destination: Word) -> Refspec {
+        Refspec { forced: false, source, destination: Some(destination) }
+    }
+
     pub fn parse(text: &Word) -> Refspec {
         let plain = text.strip_prefix("+");
         let body = plain.as_ref().unwrap_or(text);
@@ -119,6 +123,7 @@ impl Refspec {
     }
 }
 
+/// `name` moved from the pattern `from` to the pattern `to`, if it matches the first.
 fn translate(name: &Word, from: &Word, to: &Word) -> Option<Word> {
     let Some((before, after)) = from.known()?.split_once('*') else {
         return (name == from).then(|| to.clone());

@@ -210,12 +210,12 @@ impl ListedCall<'_> {
         let before = self.changed_from.map(|before| format!("changed: {} -> ", judgement(before)));
         let call = cmdscan::shortened(&self.call(), COMMAND_BYTES_SHOWN);
         let ListedCall { file, line, .. } = self;
-        let row = format!(
+        let entry = format!(
             "{file}:{line}: {}{}: {call}",
             before.unwrap_or_default(),
             judgement(self.verdict)
         );
-        printable(&row).into_owned()
+        printable(&entry).into_owned()
     }
 
     fn json(&self) -> String {
@@ -226,16 +226,16 @@ impl ListedCall<'_> {
                 "unknown": verdict.is_some_and(|it| it.unknown),
             })
         };
-        let mut row = judgement(self.verdict);
-        row["file"] = json!(self.file);
-        row["line"] = json!(self.line);
-        row["caller"] = json!(self.request.caller.code());
-        row["message"] = json!(self.verdict.map(|it| &it.message));
-        row["call"] = json!(self.call());
+        let mut entry = judgement(self.verdict);
+        entry["file"] = json!(self.file);
+        entry["line"] = json!(self.line);
+        entry["caller"] = json!(self.request.caller.code());
+        entry["message"] = json!(self.verdict.map(|it| &it.message));
+        entry["call"] = json!(self.call());
         if let Some(before) = self.changed_from {
-            row["changed_from"] = judgement(before);
+            entry["changed_from"] = judgement(before);
         }
-        row.to_string()
+        entry.to_string()
     }
 }
 

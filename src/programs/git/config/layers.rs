@@ -1,8 +1,12 @@
 //! Stacks the system, global, local and worktree files, and follows their includes.
+//!
+//! `gix-config` can follow includes too, but only on the real disk. Here a file may have been edited
+//! earlier in the text, and the branch that an `includeIf` asks about may not be known.
 
 use std::path::{Path, PathBuf};
 
 use gix_glob::wildmatch;
+use gix_glob::wildmatch::Mode;
 
 use super::super::view::{Head, View};
 use super::super::words::unknown;
@@ -54,13 +58,12 @@ pub fn user_file(view: &View, name: &str) -> Option<Word> {
 
 fn system_files(view: &View) -> Vec<Word> {
     let variable = |name| view.git.call.env.get(name);
-    if variable("GIT_CONFIG_NOSYSTEM")
-        .is_some_and(|value| value.known().and_then(boolean) == Some(true))
-    {
-        return Vec::new();
+    match variable("GIT_CONFIG_NOSYSTEM").and_then(|value| boolean(value.known()?)) {
+        Some(true) => Vec::new(),
+        _ => {
+            variable("GIT_CONFIG_SYSTEM").map_or(SYSTEM_FILES.map(Word::from).into(), |it| vec![it])
+        }
     }
-    variable("GIT_CONFIG_SYSTEM")
-        .map_or_else(|| SYSTEM_FILES.map(Word::from).into(), |file| vec![file])
 }
 
 struct Loader<'a> {
@@ -158,18 +161,14 @@ impl<'a> Loader<'a> {
 
     /// Whether the condition of an `includeIf` holds.
     fn holds(&mut self, condition: &str, directory: Option<&Path>) -> Known<bool> {
-        let matches = |pattern: &str, text: &str, mode| {
-            let pattern =
-                if pattern.ends_with('/') { format!("{pattern}**") } else { pattern.to_owned() };
-            wildmatch(
-                pattern.as_str().into(),
-                text.into(),
-                mode | wildmatch::Mode::NO_MATCH_SLASH_LITERAL,
-            )
+        let matches = |pattern: &str, text: &str| {
+            let mut mode = Mode::NO_MATCH_SLASH_LITERAL;
+            mode.set(Mode::IGNORE_CASE, condition.starts_with("gitdir/i:"));
+            let below = if pattern.ends_with('/') { "**" } else { "" };
+            wildmatch([pattern, below].concat().as_str().into(), text.into(), mode)
         };
-        let exact = wildmatch::Mode::empty();
         match condition.split_once(':') {
-            Some((kind @ ("gitdir" | "gitdir/i"), pattern)) => {
+            Some(("gitdir" | "gitdir/i", pattern)) => {
                 let Some(repository) = self.view.repository()? else { return Ok(false) };
                 let real = |base: PathBuf, rest| {
                     format!("{}/{rest}", self.view.context().real_path(&base).display())
@@ -180,33 +179,23 @@ impl<'a> Loader<'a> {
                     Some(("", _)) => pattern.to_owned(),
                     _ => format!("**/{pattern}"),
                 };
-                let mode = if kind == "gitdir" { exact } else { wildmatch::Mode::IGNORE_CASE };
                 // Git also tries the path as `$PWD` spells it.
                 let spelt = self.view.git.directory().then("/.git");
                 let spelt = spelt.known().filter(|path| {
                     self.view.context().real_path(Path::new(path)) == repository.git_dir
                 });
-                Ok(repository
-                    .git_dir
-                    .to_str()
-                    .into_iter()
-                    .chain(spelt)
-                    .any(|path| matches(&pattern, path, mode)))
+                let mut paths = repository.git_dir.to_str().into_iter().chain(spelt);
+                Ok(paths.any(|path| matches(&pattern, path)))
             }
             Some(("onbranch", pattern)) => match self.view.head()? {
-                Head::Branch(name) => Ok(matches(pattern, name.require()?, exact)),
+                Head::Branch(name) => Ok(matches(pattern, name.require()?)),
                 Head::Detached => Ok(false),
             },
-            Some(("hasconfig", rest)) => {
+            Some(("hasconfig", rest)) if let Some(pattern) = rest.strip_prefix("remote.*.url:") => {
                 self.asked_for_urls = true;
-                let (Some(pattern), Some(config)) =
-                    (rest.strip_prefix("remote.*.url:"), self.first_pass)
-                else {
-                    return Ok(false);
-                };
-                let urls: Known<Vec<_>> =
-                    config.matching("remote.*.url").map(|found| found?.1.require()).collect();
-                Ok(urls?.iter().any(|url| matches(pattern, url, exact)))
+                let urls = self.first_pass.iter().flat_map(|it| it.matching("remote.*.url"));
+                let urls: Known<Vec<_>> = urls.map(|found| found?.1.require()).collect();
+                Ok(urls?.iter().any(|url| matches(pattern, url)))
             }
             _ => Ok(false),
         }

@@ -3,7 +3,7 @@
 use super::super::argv::Invocation;
 use super::{Config, Edit, Setting};
 use crate::answer::Cause;
-use crate::call::Call;
+use crate::call::Earlier;
 use crate::programs::command_line::split_strictly;
 use crate::word::Word;
 
@@ -23,15 +23,12 @@ pub fn of_call(git: &Invocation, variables: Variables) -> Vec<Setting> {
     };
     let mut settings = Vec::new();
     if let Some(count) = get("GIT_CONFIG_COUNT") {
-        if let Err(reason) = count.require() {
-            settings.push(Setting::anything(reason));
-        }
-        const MAX: usize = 1000;
-        let count = count.known().and_then(|count| count.trim().parse().ok()).unwrap_or(0);
-        if count > MAX {
-            settings.push(Setting::anything(Cause::Limit.because("GIT_CONFIG_COUNT is too large")));
-        }
-        settings.extend((0..count.min(MAX)).map_while(|index| {
+        const MAX_COUNT: usize = 1000;
+        let number = count.require().map(|text| text.trim().parse().unwrap_or(0));
+        let too_large = || Cause::Limit.because("GIT_CONFIG_COUNT is too large");
+        let count = number.and_then(|it| (it <= MAX_COUNT).then_some(it).ok_or_else(too_large));
+        settings.extend(count.clone().err().map(Setting::anything));
+        settings.extend((0..count.unwrap_or(0)).map_while(|index| {
             let key = env.get(&format!("GIT_CONFIG_KEY_{index}"))?;
             Some(Setting::new(&key, env.get(&format!("GIT_CONFIG_VALUE_{index}"))?))
         }));
@@ -60,22 +57,17 @@ pub fn from_command_line<'a>(git: &'a Invocation) -> impl Iterator<Item = Settin
 
 /// Everything that the text itself configures for `git`, by an earlier `git config` too.
 pub fn set_by_text(git: &Invocation) -> Config {
-    let mut settings = Vec::new();
-    match git.call.history.calls(git.call.context().limits()) {
-        Err(reason) => settings.push(Setting::anything(reason)),
-        Ok(calls) => {
-            let may_be_config = |call: &Call| {
-                call.argv
-                    .iter()
-                    .any(|word| word.marked().trim_end_matches(".exe").ends_with("config"))
-            };
-            for earlier in calls.iter().filter(|earlier| may_be_config(earlier.call)) {
-                let earlier = Invocation::acting(earlier.call);
-                let action = (earlier.name() == Some("config")).then(|| earlier.action()).flatten();
-                settings.extend(action.and_then(|action| Edit::of(&action)?.setting().cloned()));
-            }
-        }
-    }
+    let written = |earlier: &Earlier| {
+        // Most earlier calls are passed over without being parsed.
+        earlier.call.argv.iter().find(|word| word.marked().contains("config"))?;
+        let git =
+            Some(Invocation::acting(earlier.call)).filter(|it| it.name() == Some("config"))?;
+        Edit::of(&git.action()?)?.setting().cloned()
+    };
+    let mut settings = match git.call.history.calls(git.call.context().limits()) {
+        Ok(calls) => calls.iter().filter_map(written).collect(),
+        Err(reason) => vec![Setting::anything(reason)],
+    };
     settings.extend(set_by_call(git).0);
     Config(settings)
 }

@@ -23,7 +23,6 @@ pub(super) use state::{Change, RefChange, State};
 use self::step::{Prospect, Step};
 use super::argv::Invocation;
 use super::disk::Disk;
-use super::table::Does;
 use super::view::View;
 use super::words::unknown;
 use crate::answer::{Cause, Known};
@@ -114,11 +113,8 @@ fn advance(from: Option<&Point>, earlier: Earlier, disk: &Disk) -> Known<Point> 
 fn as_git(call: &Call) -> Option<Invocation<'_>> {
     match call.program()? {
         name if super::is_listed(name) => Some(Invocation::of(call)).filter(|git| {
-            let may_change = match git.action() {
-                Some(action) if action.name == "stash" || is_among(action.name, STAGING) => true,
-                Some(action) => !matches!(action.row.does, Does::Read | Does::Store),
-                None => git.extension().is_none_or(|does| does == Does::Change),
-            };
+            let stages = |name| name == "stash" || is_among(name, STAGING);
+            let may_change = git.name().is_some_and(stages) || git.may_change_refs();
             may_change && super::may_change_state(call)
         }),
         _ => programs::unsettles(call).map(|_| Invocation::plain(call)),

@@ -1,11 +1,13 @@
 //! Works out a push on one path through the text: its remote, and which refspecs apply.
+//!
+//! The refspecs are the first of these that is there: the operands, `remote.NAME.push`, or the one
+//! that `push.default` makes. `refspecs` then matches them against the refs.
 
 use super::super::argv::GitAction;
 use super::super::config::{boolean, key};
 use super::super::view::{Head, View};
 use super::super::words::{HEADS, Refspec, TAGS, anything_after, prefixed, unknown};
-use super::refspecs::{Matcher, Mode};
-use super::{Destination, Force, Update};
+use super::{Destination, Force, Update, refspecs};
 use crate::answer::{Known, Reason, Truth};
 use crate::word::Word;
 
@@ -35,6 +37,11 @@ impl Plan {
     fn lose_refspecs(&mut self, reason: Reason) {
         self.may_be_forced = Some(reason.clone());
         self.updates.push(Err(reason));
+    }
+
+    /// The value of a setting that picks the refspecs. If it is not known, any ref may be sent.
+    fn or_any_refs<T: Default>(&mut self, setting: Known<T>) -> T {
+        setting.map_err(|reason| self.lose_refspecs(reason)).unwrap_or_default()
     }
 }
 
@@ -75,25 +82,19 @@ pub fn plan(view: &View, action: &GitAction) -> Plan {
     if matches!(action.name, "send-pack" | "http-push") {
         plan.destinations.extend(named.iter().map(|url| view.locate(url)));
         let specs = written.iter().map(|text| Refspec::parse(text)).collect();
-        Planner { view, action, remote: named.unwrap_or_default(), plan: &mut plan }.send(
-            specs,
-            args.has("--mirror"),
-            false,
-        );
+        let mut planner =
+            Planner { view, action, remote: named.unwrap_or_default(), plan: &mut plan };
+        planner.send(specs, args.has("--mirror"), false);
         return plan;
     }
-    let remote = match named.clone().map_or_else(|| view.push_remote(), Ok) {
-        Ok(remote)
-            if named.is_none() && remote.is("origin") && view.urls(&remote, "url").is_empty() =>
-        {
-            return plan;
-        }
-        Ok(remote) => remote,
-        Err(reason) => {
-            plan.destinations.push(Err(reason));
-            Word::unknown("the default remote")
-        }
-    };
+    let remote = named.clone().map_or_else(|| view.push_remote(), Ok).unwrap_or_else(|reason| {
+        plan.destinations.push(Err(reason));
+        Word::unknown("the default remote")
+    });
+    // Git refuses, for lack of a destination.
+    if named.is_none() && remote.is("origin") && view.urls(&remote, "url").is_empty() {
+        return plan;
+    }
     // Newer versions of git push to each remote of a `remotes.NAME` group.
     if matches!(view.config().get(prefixed("remotes.", &remote)), Ok(Some(_))) {
         let reason = unknown(format!("{remote} may be a group of remotes"));
@@ -114,46 +115,27 @@ struct Planner<'a, 'w> {
 impl Planner<'_, '_> {
     fn push(&mut self, written: &[&Word]) {
         let (view, args) = (self.view, &self.action.args);
-        self.plan
-            .destinations
-            .extend(view.push_urls(&self.remote).into_iter().map(|url| view.locate(&url?)));
-        if args.has("--set-upstream") {
-            self.plan.new_upstream = Some(self.remote.clone());
-        }
-        if let Some(reason) = self.recursion() {
-            self.plan.destinations.push(Err(reason));
-        }
+        let places = view.push_urls(&self.remote).into_iter().map(|url| view.locate(&url?));
+        self.plan.destinations.extend(places.chain(self.recursion().map(Err)));
+        self.plan.new_upstream = args.has("--set-upstream").then(|| self.remote.clone());
         // A mirror takes no refspecs, so with them the setting can only make the push fail.
-        let mirrors =
-            view.config().is_true(key("remote", &self.remote, "mirror")).unwrap_or_else(|reason| {
-                if written.is_empty() {
-                    self.plan.lose_refspecs(reason);
-                }
-                false
-            });
-        let mirrors = args.has("--mirror") || mirrors && written.is_empty();
+        let setting = || view.config().is_true(key("remote", &self.remote, "mirror"));
+        let mirrors = if written.is_empty() { setting() } else { Ok(false) };
+        let mirrors = self.plan.or_any_refs(mirrors) || args.has("--mirror");
         self.plan.forced |= mirrors;
 
         let mut specs = self.written(written);
         if args.has("--tags") {
             specs.insert(0, Refspec::parse(&"refs/tags/*".into()));
         }
-        if specs.is_empty()
-            && (!written.is_empty() || self.remote.may_split())
-            && !mirrors
-            && !args.has("--all")
-        {
-            return;
-        }
         if specs.is_empty() && !args.has("--all") {
-            specs = self.configured().unwrap_or_else(|reason| {
-                self.plan.lose_refspecs(reason);
-                view.config()
-                    .all(key("remote", &self.remote, "push"))
-                    .flatten()
-                    .map(Refspec::parse)
-                    .collect()
-            });
+            // Refspecs that are not known still keep the defaults from applying.
+            if !mirrors && (!written.is_empty() || self.remote.may_split()) {
+                return;
+            }
+            let configured = self.configured();
+            specs = configured.iter().flatten().cloned().collect();
+            self.plan.or_any_refs(configured.into_iter().collect::<Known<Vec<_>>>());
             if specs.is_empty() && !mirrors {
                 match self.by_default() {
                     Ok(Some(spec)) => specs.push(spec),
@@ -170,34 +152,17 @@ impl Planner<'_, '_> {
         };
         self.send(specs, mirrors, follows == Ok(true));
         if let Err(reason) = follows {
-            let tags = anything_after(TAGS);
-            self.plan.updates.push(Ok(Update {
-                source: Some(tags.clone()),
-                name: tags,
-                forced: false,
-                doubt: Some(reason),
-            }));
+            let (name, doubt) = (anything_after(TAGS), Some(reason));
+            let update = Update { source: Some(name.clone()), name, forced: false, doubt };
+            self.plan.updates.push(Ok(update));
         }
     }
 
     fn send(&mut self, specs: Vec<Refspec>, mirrors: bool, follows_tags: bool) {
-        let args = &self.action.args;
-        let mode = match (mirrors, args.has("--all")) {
-            (true, _) => Mode::Mirror,
-            (_, true) => Mode::All,
-            _ => Mode::Named,
-        };
-        let forces_all = mirrors || args.has("--force");
-        let mut matcher = Matcher::new(self.view, &self.remote, specs, mode, forces_all);
-        self.plan.forced |= matcher.has_forced_refspec();
-        matcher.match_refs();
-        if follows_tags {
-            matcher.follow_tags();
-        }
-        if mirrors || args.has("--prune") {
-            matcher.prune();
-        }
-        self.plan.updates.extend(matcher.updates);
+        self.plan.forced |= specs.iter().any(|spec| spec.forced && !spec.is_negative());
+        let (view, args) = (self.view, &self.action.args);
+        let updates = refspecs::updates(view, &self.remote, args, specs, mirrors, follows_tags);
+        self.plan.updates.extend(updates);
     }
 
     /// Why submodules may be pushed too.
@@ -217,12 +182,9 @@ impl Planner<'_, '_> {
             .then(|| unknown("it may push submodules too"))
     }
 
-    fn configured(&self) -> Known<Vec<Refspec>> {
-        self.view
-            .config()
-            .all(key("remote", &self.remote, "push"))
-            .map(|text| text.map(Refspec::parse))
-            .collect()
+    fn configured(&self) -> Vec<Known<Refspec>> {
+        let texts = self.view.config().all(key("remote", &self.remote, "push"));
+        texts.map(|text| text.map(Refspec::parse)).collect()
     }
 
     /// The refspecs that the operands stand for.
@@ -236,13 +198,9 @@ impl Planner<'_, '_> {
             let spec = Refspec::parse(tag.as_ref().unwrap_or(word));
             specs.push(if self.action.name == "subtree" {
                 // It drops a `+`, and always sends to a branch.
-                Refspec {
-                    forced: false,
-                    source: "HEAD".into(),
-                    destination: Some(prefixed(HEADS, spec.target())),
-                }
+                Refspec::new("HEAD".into(), prefixed(HEADS, spec.target()))
             } else if deletes {
-                Refspec { forced: false, source: "".into(), destination: Some(spec.source) }
+                Refspec::new("".into(), spec.source)
             } else if tag.is_some() || spec.destination.is_some() {
                 spec
             } else if word.has_open_hole() {
@@ -255,12 +213,8 @@ impl Planner<'_, '_> {
                 }
                 spec
             } else {
-                self.mapped(word)
-                    .unwrap_or_else(|reason| {
-                        self.plan.lose_refspecs(reason);
-                        None
-                    })
-                    .unwrap_or(spec)
+                let mapped = self.mapped(word);
+                self.plan.or_any_refs(mapped).unwrap_or(spec)
             });
         }
         specs
@@ -272,7 +226,7 @@ impl Planner<'_, '_> {
         if name.is("HEAD") || name.is("@") || name.marked().starts_with('+') {
             return Ok(None);
         }
-        let configured = self.configured()?;
+        let configured = self.configured().into_iter().collect::<Known<Vec<_>>>()?;
         let to_upstream = matches!(config.text("push.default")?, Some("upstream" | "tracking"));
         if configured.is_empty() && !to_upstream {
             return Ok(None);
@@ -290,14 +244,11 @@ impl Planner<'_, '_> {
         let Some(branch) = full.strip_prefix(HEADS).filter(|_| to_upstream) else {
             return Ok(None);
         };
-        Ok(match &self.upstreams(&branch)?[..] {
-            [merge] => {
-                Some(Refspec { forced: false, source: full, destination: Some(merge.clone()) })
-            }
-            _ => None,
-        })
+        let merge = <[Word; 1]>::try_from(self.upstreams(&branch)?).ok();
+        Ok(merge.map(|[merge]| Refspec::new(full, merge)))
     }
 
+    /// The values of `branch.NAME.merge`, which count only if the branch has a remote.
     fn upstreams(&self, branch: &Word) -> Known<Vec<Word>> {
         let config = self.view.config();
         if config.get(key("branch", branch, "remote"))?.is_none() {
@@ -319,8 +270,6 @@ impl Planner<'_, '_> {
             },
         };
         let source = prefixed(HEADS, &branch);
-        let to_itself =
-            Refspec { forced: false, source: source.clone(), destination: Some(source.clone()) };
         let sets_up = config.is_true("push.autosetupremote")?;
         let upstreams = self.upstreams(&branch);
         if sets_up && upstreams.as_ref().is_ok_and(Vec::is_empty) {
@@ -337,10 +286,10 @@ impl Planner<'_, '_> {
         Ok(match (rule, is_upstreams_remote, upstream) {
             ("upstream" | "tracking", is_its_remote, upstream) => {
                 let upstream = if is_its_remote? { upstream? } else { None };
-                upstream.map(|name| Refspec { destination: Some(name), ..to_itself })
+                upstream.map(|name| Refspec::new(source, name))
             }
             ("simple", Ok(true), Ok(upstream)) if upstream.as_ref() != Some(&source) => None,
-            _ => Some(to_itself),
+            _ => Some(Refspec::new(source.clone(), source)),
         })
     }
 }

@@ -1,6 +1,11 @@
 //! Matches refspecs against the local refs, and against what is known of the remote's.
+//!
+//! This follows `match_push_refs` in git. Git asks the remote for its refs, and we cannot, so the
+//! remote-tracking refs stand in for them. An update that they do not settle carries a doubt.
+//! `gix-refspec` does not serve here: it matches only fetches, and knows no names with holes.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
@@ -10,107 +15,87 @@ use super::super::words::{
 };
 use super::Update;
 use crate::answer::{Cause, Known, Reason};
+use crate::options::Parsed;
 use crate::word::Word;
 
-/// What a lone `:` sends.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
-    /// The branches that the remote has too.
-    Named,
-    All,
-    /// Every ref.
-    Mirror,
-}
-
-pub struct Matcher<'a> {
+struct Matcher<'a> {
     view: &'a View<'a>,
     remote: &'a Word,
-    specs: Vec<Refspec>,
-    /// Negative refspecs, which git holds against the remote's names.
+    /// The patterns, and any lone `:`, which stands for the branches that the remote has too.
+    broad: Vec<Refspec>,
+    /// Negative refspecs, which git compares with the remote's names.
     exclusions: Vec<Refspec>,
-    mode: Mode,
+    /// A lone `:` sends every ref.
+    mirrors: bool,
+    /// A lone `:` also sends what the remote lacks.
+    sends_all: bool,
     forces_all: bool,
-    pub updates: Vec<Known<Update>>,
+    updates: Vec<Known<Update>>,
     /// The remote refs that already have an update.
     taken: HashSet<Word>,
 }
 
-impl<'a> Matcher<'a> {
-    pub fn new(
-        view: &'a View<'a>,
-        remote: &'a Word,
-        mut specs: Vec<Refspec>,
-        mode: Mode,
-        forces_all: bool,
-    ) -> Matcher<'a> {
-        if specs.is_empty() {
-            specs.push(Refspec::parse(&":".into()));
-        }
-        let (exclusions, specs) = specs.into_iter().partition(Refspec::is_negative);
-        Matcher {
-            view,
-            remote,
-            specs,
-            exclusions,
-            mode,
-            forces_all,
-            updates: Vec::new(),
-            taken: HashSet::default(),
+/// What a push with the options `args` and the refspecs `specs` changes on `remote`.
+pub fn updates(
+    view: &View,
+    remote: &Word,
+    args: &Parsed,
+    mut specs: Vec<Refspec>,
+    mirrors: bool,
+    follows_tags: bool,
+) -> Vec<Known<Update>> {
+    const MAX_REFSPECS: usize = 1000;
+    if specs.is_empty() {
+        specs.push(Refspec::parse(&":".into()));
+    } else if specs.len() > MAX_REFSPECS {
+        return vec![Err(Cause::Limit.because("the push has too many refspecs"))];
+    }
+    let exclusions = specs.extract_if(.., |spec| spec.is_negative()).collect();
+    let broad = specs.extract_if(.., |spec| spec.is_pattern() || spec.is_matching()).collect();
+    let mut matcher = Matcher {
+        view,
+        remote,
+        broad,
+        exclusions,
+        mirrors,
+        sends_all: mirrors || args.has("--all"),
+        forces_all: mirrors || args.has("--force"),
+        updates: Vec::new(),
+        taken: HashSet::default(),
+    };
+    for spec in &specs {
+        matcher.explicit(spec).unwrap_or_else(|reason| matcher.updates.push(Err(reason)));
+    }
+    let directories: BTreeSet<_> = matcher.broad.iter().map(|it| matcher.directory(it)).collect();
+    for source in directories.iter().flat_map(|directory| view.ref_names(directory)) {
+        match source {
+            Ok(source) => matcher.send_if_covered(source),
+            Err(reason) => matcher.updates.push(Err(reason)),
         }
     }
-
-    pub fn has_forced_refspec(&self) -> bool {
-        self.specs.iter().any(|spec| spec.forced)
+    if follows_tags {
+        matcher.follow_tags();
     }
+    if mirrors || args.has("--prune") {
+        matcher.prune();
+    }
+    matcher.updates
+}
 
+impl Matcher<'_> {
     fn add(&mut self, source: Option<Word>, name: Word, forced: bool, doubt: Option<Reason>) {
-        if self.exclusions.iter().any(|spec| spec.excludes(&name)) {
+        if self.exclusions.iter().any(|spec| spec.excludes(&name)) || self.taken.contains(&name) {
             return;
         }
-        if doubt.is_some() && !self.taken.contains(&name)
-            || doubt.is_none() && self.taken.insert(name.clone())
-        {
-            self.updates.push(Ok(Update {
-                source,
-                name,
-                forced: forced || self.forces_all,
-                doubt,
-            }));
-        }
-    }
-
-    pub fn match_refs(&mut self) {
-        const MAX_REFSPECS: usize = 1000;
-        if self.specs.len() > MAX_REFSPECS {
-            self.specs.truncate(MAX_REFSPECS);
-            self.updates.push(Err(Cause::Limit.because("the push has too many refspecs")));
-        }
-
-        let (broad, explicit): (_, Vec<_>) = std::mem::take(&mut self.specs)
-            .into_iter()
-            .partition(|spec| spec.is_pattern() || spec.is_matching());
-        self.specs = broad;
-        for spec in &explicit {
-            if let Err(reason) = self.explicit(spec) {
-                self.updates.push(Err(reason));
-            }
-        }
-        let mut prefixes: Vec<_> = self.specs.iter().map(|spec| self.scope(spec)).collect();
-        prefixes.sort_unstable();
-        prefixes.dedup();
-        for source in prefixes.iter().flat_map(|prefix| self.view.ref_names(prefix)) {
-            match source {
-                Ok(source) => self.broad(source),
-                Err(reason) => self.updates.push(Err(reason)),
-            }
-        }
+        self.taken.extend(doubt.is_none().then(|| name.clone()));
+        self.updates.push(Ok(Update { source, name, forced: forced || self.forces_all, doubt }));
     }
 
     /// The directory of refs that the source of a pattern or of `:` covers.
-    fn scope(&self, spec: &Refspec) -> String {
+    fn directory(&self, spec: &Refspec) -> String {
         let before = spec.source.prefix().split('*').next().unwrap_or("");
         match before.rfind('/') {
-            _ if spec.is_matching() && self.mode != Mode::Mirror => HEADS.to_owned(),
+            _ if spec.is_matching() && !self.mirrors => HEADS.to_owned(),
             Some(slash) if before.starts_with("refs/") && !before.contains("..") => {
                 before[..=slash].to_owned()
             }
@@ -120,22 +105,21 @@ impl<'a> Matcher<'a> {
 
     /// The refspec that covers the local ref `name`, and where it sends that. A pattern beats `:`.
     fn covering(&self, name: &Word) -> Option<(Refspec, Word)> {
-        let mut patterns = self.specs.iter().filter(|spec| spec.is_pattern());
+        let mut patterns = self.broad.iter().filter(|spec| spec.is_pattern());
         let matching =
-            self.specs.iter().filter(|spec| spec.is_matching()).max_by_key(|spec| spec.forced);
-        let matching =
-            matching.filter(|_| self.mode == Mode::Mirror || name.prefix().starts_with(HEADS));
+            self.broad.iter().filter(|spec| spec.is_matching()).max_by_key(|spec| spec.forced);
+        let matching = matching.filter(|_| self.mirrors || name.prefix().starts_with(HEADS));
         patterns
             .find_map(|spec| Some((spec.clone(), spec.forward(name)?)))
             .or(matching.map(|spec| (spec.clone(), name.clone())))
     }
 
-    fn broad(&mut self, source: Word) {
+    fn send_if_covered(&mut self, source: Word) {
         let mut doubt = source.require().err().and_then(|_| self.view.has_ref(&source).err());
         let Some((spec, name)) = self.covering(&source) else {
             return self.updates.extend(doubt.or(source.require().err()).map(Err));
         };
-        if spec.is_matching() && self.mode == Mode::Named && !self.remote_has(&name) {
+        if spec.is_matching() && !self.sends_all && !self.remote_has(&name) {
             doubt = Some(depends_on_remote(&name));
         }
         self.add(Some(source), name, spec.forced, doubt);
@@ -148,6 +132,7 @@ impl<'a> Matcher<'a> {
             .is_some_and(|tracking| self.view.has_ref(&tracking) == Ok(true))
     }
 
+    /// Adds what a refspec without a `*` sends.
     fn explicit(&mut self, spec: &Refspec) -> Known<()> {
         let view = self.view;
         let full = match spec.source.marked() {
@@ -229,7 +214,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Adds the annotated tags. Git sends those that a pushed commit, or any ref of the remote, reaches.
-    pub fn follow_tags(&mut self) {
+    fn follow_tags(&mut self) {
         let view = self.view;
         let certain = self.updates.iter().flatten().filter(|update| update.doubt.is_none());
         let sources: Vec<_> = certain.filter_map(|update| update.source.clone()).collect();
@@ -256,15 +241,15 @@ impl<'a> Matcher<'a> {
     }
 
     /// Deletes the remote refs that have no local counterpart. Only the remote knows which they are.
-    pub fn prune(&mut self) {
+    fn prune(&mut self) {
         let unseen = |spec: &Refspec| match spec.is_matching() {
             true => anything_after(HEADS),
             false => spec.target().replace("*", &anything_after("")),
         };
-        let names = if self.mode == Mode::Mirror {
+        let names = if self.mirrors {
             vec![anything_after("refs/")]
         } else {
-            self.specs.iter().map(unseen).collect()
+            self.broad.iter().map(unseen).collect()
         };
         for name in names {
             let doubt = Some(unknown("it deletes whichever refs only the remote has"));

@@ -5,7 +5,6 @@ use gix_hash::ObjectId;
 use super::super::argv::{GitAction, Invocation};
 use super::super::history::RefChange;
 use super::super::pathspec::Pathspecs;
-use super::super::table::REWRITES;
 use super::super::view::{View, on_disk};
 use super::super::words::{HEADS, REMOTES, STASH, prefixed, unknown};
 use super::file::Version;
@@ -13,6 +12,7 @@ use super::sparse::Sparse;
 use super::staging::stash_position;
 use super::update::{Clean, Kind, Update};
 use crate::answer::{Cause, Known};
+use crate::registry::Role;
 use crate::word::Word;
 
 /// The updates of the command of `view`. There are none if git is sure to refuse it.
@@ -162,7 +162,7 @@ impl Builder<'_, '_> {
             // A patch names its files, and a merge tool changes only files that have conflicts.
             "apply" | "am" | "mergetool" => {}
             "reset" | "read-tree" | "checkout-index" | "subtree" => {}
-            _ if action.row.has(REWRITES) => self.push(unfollowed(view.git), &[]),
+            _ if action.entry.implies(Role::Rewrites) => self.push(unfollowed(view.git), &[]),
             _ => {}
         }
     }

@@ -26,7 +26,6 @@ pub(super) use staging::{Staging, StashStep, stash_position};
 pub(super) use update::Update;
 
 use super::argv::Invocation;
-use super::table::REWRITES;
 use super::view::{View, on_disk, on_each_path};
 use super::words::unknown;
 use super::{Repository, Unsettled};
@@ -34,6 +33,7 @@ use crate::answer::{Known, Reason, Truth};
 use crate::call::Call;
 use crate::programs;
 use crate::programs::effect::Effect;
+use crate::registry::Role;
 use crate::world::Context;
 
 /// A file that a git command removes or replaces, or may.
@@ -81,7 +81,7 @@ pub(crate) fn picks_by_status(call: &Call) -> fn(&Effect) -> bool {
 /// A quick test that every command with an [`Update`] passes.
 fn may_update(git: &Invocation) -> bool {
     !git.only_helps()
-        && (git.row().is_some_and(|row| row.has(REWRITES))
+        && (git.entry().is_some_and(|entry| entry.implies(Role::Rewrites))
             || matches!(git.name(), Some("clean" | "restore" | "submodule" | "filter-repo")))
 }
 
