@@ -120,3 +120,15 @@ fn init_leaves_nothing_when_it_cannot_write() {
     assert!(run.code == Some(2) && run.stderr.contains("File too large"), "{run:?}");
     assert_eq!(fs::read_dir(fixture.app()).unwrap().count(), 0);
 }
+
+#[test]
+fn the_manual_lists_each_with_its_decision() {
+    let (denying, asking) = include_str!("../docs/rules.md").split_once("## Rules that ask").unwrap();
+    let listing = Fixture::empty().cmdscan(&["rules"], "").stdout;
+    for row in listing.lines() {
+        let [decision, name, ..] = row.split_whitespace().collect::<Vec<_>>()[..] else { panic!() };
+        let section = if decision == "deny" { denying } else { asking };
+        assert!(section.contains(&format!("| `{name}` |")), "{row}");
+    }
+    assert_eq!(listing.lines().count(), [denying, asking].concat().matches("\n| `").count());
+}
