@@ -123,7 +123,8 @@ fn init_leaves_nothing_when_it_cannot_write() {
 
 #[test]
 fn the_manual_lists_each_with_its_decision() {
-    let (denying, asking) = include_str!("../docs/rules.md").split_once("## Rules that ask").unwrap();
+    let (denying, asking) =
+        include_str!("../docs/rules.md").split_once("## Rules that ask").unwrap();
     let listing = Fixture::empty().cmdscan(&["rules"], "").stdout;
     for row in listing.lines() {
         let [decision, name, ..] = row.split_whitespace().collect::<Vec<_>>()[..] else { panic!() };

@@ -186,6 +186,11 @@ impl<'a> Judge<'a> {
                     Truth::Yes => return (Truth::Yes, Some(&target.effect)),
                     _ if best.0 != Truth::No || needs_tree && !target.effect.recursive => {}
                     Truth::No => {}
+                    // `$APP/cache` is told from a rule's paths by the disk, which is not ours here.
+                    _ if command.is_elsewhere() && ends_in_name(&target.effect.path) => {
+                        let why = Cause::OutOfSight.because("its paths are on another machine");
+                        best = (Truth::Unknown(why), Some(&target.effect));
+                    }
                     unknown => best = (unknown, Some(&target.effect)),
                 }
             }
@@ -263,6 +268,10 @@ fn removes_only_named_files(command: &Command) -> bool {
     command.git().is_none()
         && !command.effects().is_empty()
         && command.effects().iter().all(is_by_name)
+}
+
+fn ends_in_name(path: &Word) -> bool {
+    path.file_name().is_some_and(|name| !matches!(name, "" | "." | ".."))
 }
 
 /// Whether `unless` takes `command` out of `rule`. A doubt goes the stricter way.
