@@ -28,7 +28,7 @@ pub(super) struct Form {
     /// The words of the pattern. A [`ParsedArguments`] borrows, so they are read when needed.
     argv: Box<[Word]>,
     pub subcommand: SmallVec<[Word; 2]>,
-    /// Whether there is anything to match besides the subcommand.
+    /// Whether the pattern has options or operands to match, besides the subcommand.
     has_details: bool,
     has_operands: bool,
     /// The options that no entry lists, and to which this form gives a value.
@@ -290,7 +290,7 @@ fn has_operands(wanted: &[&Word], found: &[&Word], call: &Call) -> Truth {
         .or(|| splits.map_or(Truth::No, |word| Truth::Unknown(word.reason())))
 }
 
-/// Whether what the pattern has after `--` comes after one in the command too.
+/// Whether the words after `--` in the pattern also come after `--` in the command.
 ///
 /// To a tool such as `rm`, `--` only ends the options, so it makes no difference. Git also takes an
 /// existing file for a path without it: `git checkout .` is `git checkout -- .`.

@@ -65,7 +65,8 @@ pub fn run_if_asked() -> Option<ExitCode> {
 }
 
 impl Args {
-    /// Reads a well-formed call of the hook. It keeps what it understood of any other.
+    /// Parses `cmdscan hook …` without clap. `None` for any other command line, though the options
+    /// that were understood stay set, so that even an error is answered in the right host's format.
     fn read(
         &mut self,
         directory: &mut Option<PathBuf>,

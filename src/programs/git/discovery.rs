@@ -1,4 +1,7 @@
 //! Finds the repository that a git call acts on, by git's rules.
+//!
+//! `gix-discover` looks only at the real disk. Here the repository may be one that an earlier
+//! `git clone` in the text has yet to make, or that an earlier `rm -r` will have removed.
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
@@ -45,6 +48,7 @@ impl View<'_> {
         self.real_path(Path::new(path))
     }
 
+    /// The nearest repository at or above the real path `start`.
     pub fn search(&self, start: &Path) -> Known<Option<Repository>> {
         // Git cannot start in a directory that is not there.
         if !self.is_directory(start)? {

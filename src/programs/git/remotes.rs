@@ -41,7 +41,9 @@ impl View<'_> {
         Ok(remotes)
     }
 
-    /// The remote that `head` fetches from. Git counts one that the command has `named` among its remotes.
+    /// The remote that `head` fetches from: its upstream's, the only remote, or `origin`.
+    ///
+    /// A URL that the command has `named` counts as one more remote, as it does in git.
     pub fn fetch_remote(&self, head: &Head, named: Option<&Word>) -> Known<Word> {
         let only = self.remote_names().map(|mut names| {
             names.extend(named.filter(|name| !names.contains(name)).cloned());
@@ -87,6 +89,9 @@ impl View<'_> {
     }
 
     /// Where a push to `remote`, which is a name or a URL, goes.
+    ///
+    /// Git takes the first of these that gives any: `pushurl`, the `url`s that a `pushInsteadOf`
+    /// rewrites, and all `url`s. `insteadOf` applies to the first and the last.
     pub fn push_urls(&self, remote: &Word) -> Vec<Known<Word>> {
         let mut doubt = remote.require().err();
         let mut known = |urls: Vec<Known<Word>>| -> Vec<Word> {
@@ -120,7 +125,7 @@ impl View<'_> {
         found.into_iter().map(Ok).chain(doubt.map(Err)).collect()
     }
 
-    /// Old repositories describe a remote in a file of its own.
+    /// Why the URL of `remote` is not known, if it is in `.git/remotes` as in very old repositories.
     fn legacy_remote(&self, remote: &Word) -> Option<Reason> {
         let (store, name) = (
             &self.repository().ok()??.common_dir,
@@ -132,7 +137,9 @@ impl View<'_> {
         Some(unknown(format!("the remote {remote} is described in .git/{directory}")))
     }
 
-    /// `url` after the longest rule among the keys that match `glob`, and why another may apply.
+    /// Applies the longest matching `insteadOf` rule among the keys that match `glob`.
+    ///
+    /// Also gives a reason if some rule is not known, and so may apply instead.
     fn rewrite(&self, url: &Word, glob: &str) -> (Option<Word>, Option<Reason>) {
         let (mut best, mut doubt) = (None, None);
         for rule in self.config().matching(glob) {
@@ -151,7 +158,7 @@ impl View<'_> {
 
     /// The place that `url` names. A path starts at the top of the worktree.
     pub fn locate(&self, url: &Word) -> Known<Destination> {
-        // A token from a variable does not change where it goes.
+        // In `https://$TOKEN@host/path`, the hole does not change where it goes.
         let text = url.marked();
         let url = match (text.find("://"), text.rfind('@')) {
             (Some(scheme), Some(at)) if url.known().is_none() && scheme < at => {

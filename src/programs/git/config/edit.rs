@@ -1,4 +1,6 @@
-//! Changes to a configuration file.
+//! The changes that earlier commands make to a configuration file.
+//!
+//! The file on disk is read into a list of settings, and each [`Edit`] is applied to that list.
 
 use super::super::argv::{GitAction, Invocation};
 use super::super::words::{anything_after, same, unknown};
@@ -51,7 +53,7 @@ impl Edit {
         Edit::Replace(Setting::new(&key, value))
     }
 
-    /// The keys that fit `key` may have any values.
+    /// Makes unknown the value of `key`, or of every key that it may be if it has holes.
     pub fn forget(key: Word, reason: Reason) -> Edit {
         Edit::Replace(Setting { key, value: Err(reason) })
     }
@@ -70,7 +72,7 @@ impl Edit {
         };
         let key = normal_key(first);
         let every = ["--all", "--replace-all", "--unset-all"].iter().any(|name| args.has(name));
-        // A pattern picks the values that are changed.
+        // An extra operand, or `--value`, is a regular expression that picks the values to change.
         let picks = |operands| args.has("--value") || args.operands.len() > operands;
         Some(match (verb, action.operand(1)) {
             ("set", Some(value)) if args.has("--add") => Edit::Add(Setting::new(&key, value)),
@@ -105,6 +107,7 @@ impl Edit {
         Edit::forget(key, reason.clone())
     }
 
+    /// Changes `settings`, which are those of one file, as git would change the file.
     pub fn apply(&self, settings: &mut Vec<Setting>) {
         let count =
             |key: &Word| settings.iter().filter(|own| own.key == *key && own.value.is_ok()).count();

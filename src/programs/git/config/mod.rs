@@ -51,7 +51,7 @@ impl Setting {
         (first < last).then(|| self.key.slice(first + 1..last))
     }
 
-    /// Why it is not known what this setting does to a key that it may have.
+    /// The reason to give when this setting may or may not be the one that was asked for.
     fn doubt(&self, about_key: Reason) -> Reason {
         self.value.clone().err().unwrap_or(about_key)
     }
@@ -95,7 +95,9 @@ impl Config {
         self.all(key).next_back().transpose()
     }
 
-    /// As [`Config::get`], and known too when every setting that `key` may be agrees with `default`.
+    /// The value in force, or else `default`.
+    ///
+    /// A setting whose key has holes does no harm here if its value is `default` too.
     pub fn get_or(&self, key: &Word, default: Known<Word>) -> Known<Word> {
         let mut candidates = self.0.iter().filter(|setting| same(&setting.key, key) != Truth::No);
         match self.get(key) {

@@ -162,9 +162,10 @@ impl Matcher<'_> {
         Ok(())
     }
 
-    /// The remote refs that the destination of `spec` may stand for. A new one is of the same `kind` as its source.
+    /// The full names that the destination of `spec` may have, each with any doubt about it.
     ///
-    /// Git asks the remote. The refs on disk are the best evidence of what it would answer.
+    /// A short name such as `v1` is whichever branch or tag the remote has. If it has neither, the
+    /// new ref is of the same `kind` as its source: `refs/heads/` or `refs/tags/`.
     fn destinations(&self, spec: &Refspec, kind: Option<&str>) -> Vec<(Word, Option<Reason>)> {
         let name = spec.target();
         let (branch, tag) = (prefixed(HEADS, name), prefixed(TAGS, name));
