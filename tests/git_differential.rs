@@ -149,7 +149,7 @@ fn compare(
         !is_followed && !lines.iter().any(|line| covers(update, line))
     };
     let extra = certain.iter().find(is_extra);
-    let has_extra_remote = !is_invalid && !lines.is_empty() && ours != theirs;
+    let has_extra_remote = !is_invalid && !lines.is_empty() && !ours.is_subset(&theirs);
     match extra {
         Some(update) if !case.has_other_paths => {
             return Err(format!("{} is not pushed", update.name()));
@@ -184,10 +184,10 @@ fn pushes_go_where_git_sends_them() {
         if !run.stdout.contains(generate::MARK) {
             continue;
         }
-        if let Err(fault) = compare(&case, &pushes, &run, &fixture, &mut tally) {
+        if let Err(error) = compare(&case, &pushes, &run, &fixture, &mut tally) {
             let ours: Vec<_> = pushes.iter().map(ToString::to_string).collect();
             failures.push(format!(
-                "seed {seed}: {fault}\n{}\nours: {ours:?}\n{}{}{}",
+                "seed {seed}: {error}\n{}\nours: {ours:?}\n{}{}{}",
                 case.text, run.stdout, run.stderr, case.description
             ));
         }
