@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::tables::Files;
 use super::{Secret, Source};
-use crate::answer::{Known, Truth};
+use crate::answer::Truth;
 use crate::call::Call;
 use crate::fs::effect::{Access, Effect};
 use crate::fs::{Doubt, Paths, Target, Version};
@@ -141,9 +141,12 @@ fn first(search: &Search, call: &Call, test: impl Fn(&Path) -> Truth) -> Vec<Sec
     if call.elsewhere || files.is_directory(&search.directory) == Some(false) {
         return Vec::new();
     }
-    let lines = Files::All.lines(&[]);
-    let found: Known<_> =
-        search.first_where(&Paths::new(&lines, None, context), &files, context, test);
+    // To match every name against the whole list would take ten times as long.
+    let lines = ["*".into()];
+    let test = |file: &Path| {
+        Truth::from(!Files::All.lines_for(&[&file.to_string_lossy()]).is_empty()).and(|| test(file))
+    };
+    let found = search.first_where(&Paths::new(&lines, None, context), &files, context, test);
     match found {
         Ok(file) => file.map_or_else(Vec::new, |file| in_file(&file.as_path().into(), call)),
         Err(reason) => {
@@ -153,9 +156,11 @@ fn first(search: &Search, call: &Call, test: impl Fn(&Path) -> Truth) -> Vec<Sec
 }
 
 fn is_listed(target: &Target, files: Files, call: &Call) -> Truth {
-    let segments = target.spellings.iter().flatten().map(Word::marked);
-    let names = if target.real.known().is_some() { segments.collect() } else { Vec::new() };
-    let lines = files.lines(&names);
+    let paths: Vec<_> = target.spellings.iter().map(|path| Word::join(path, "/")).collect();
+    let lines = match target.real.known() {
+        Some(_) => files.lines_for(&paths.iter().map(Word::marked).collect::<Vec<_>>()),
+        None => files.lines(),
+    };
     if lines.is_empty() {
         return Truth::No;
     }

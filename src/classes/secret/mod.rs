@@ -103,7 +103,7 @@ impl Secret {
 
 /// The files that are there to hold credentials, as lines of gitignore syntax.
 pub(crate) fn credential_files() -> Vec<smol_str::SmolStr> {
-    tables::Files::Dedicated.lines(&[])
+    tables::Files::Dedicated.lines()
 }
 
 pub(super) fn find(command: &Command) -> Vec<Known<RevealedSecret>> {

@@ -89,31 +89,55 @@ pub(super) enum Files {
     All,
 }
 
+/// One line of `files.txt`, with the parts that rule out most paths at a glance.
+struct Line {
+    glob: &'static str,
+    /// The first of the [`Files`] that it is in.
+    files: Files,
+    /// What a matching file's name starts with, and ends with.
+    ends: (&'static str, &'static str),
+    /// Its longest part without a wildcard or a slash.
+    plain: &'static str,
+}
+
+static LINES: LazyLock<Vec<Line>> = LazyLock::new(|| {
+    let (mut lines, mut files) = (Vec::with_capacity(160), Files::Dedicated);
+    for glob in entries(include_str!("files.txt")) {
+        let name = glob.trim_matches(['!', '/']).rsplit('/').next().unwrap_or(glob);
+        let ends = (name.split('*').next().unwrap_or(""), name.rsplit('*').next().unwrap_or(""));
+        let plain = glob.split(['*', '/', '!']).max_by_key(|part| part.len()).unwrap_or("");
+        match glob {
+            "[if they hold a secret]" => files = Files::All,
+            "[except]" => files = Files::Dedicated,
+            _ => lines.push(Line { glob, files, ends, plain }),
+        }
+    }
+    lines
+});
+
 impl Files {
-    /// The lines that bear on the given paths, or without any on every path. It is empty for most
-    /// paths, which is much quicker to find out than whether a line matches.
-    pub fn lines(self, paths: &[&str]) -> Vec<SmolStr> {
-        /// Each line with its longest plain part, and the first of the `Files` that it is in.
-        type Line = (&'static str, &'static str, Files);
-        static LINES: LazyLock<Vec<Line>> = LazyLock::new(|| {
-            let (mut lines, mut files) = (Vec::with_capacity(160), Files::Dedicated);
-            for line in entries(include_str!("files.txt")) {
-                let plain = || line.split(['*', '/', '!']).max_by_key(|part| part.len());
-                match line {
-                    "[if they hold a secret]" => files = Files::All,
-                    "[except]" => files = Files::Dedicated,
-                    _ => lines.push((line, plain().unwrap_or(line), files)),
-                }
-            }
-            lines
-        });
-        let paths = paths.join("\n");
-        let lower = paths.to_ascii_lowercase();
-        let bears = |(_, plain, files): &&Line| {
-            (self == Files::All || *files == self)
-                && (paths.is_empty() || lower.contains(plain) || paths.contains(plain))
-        };
-        let lines = LINES.iter().filter(bears).map(|line| SmolStr::new_static(line.0));
+    pub fn lines(self) -> Vec<SmolStr> {
+        self.lines_where(|_| true)
+    }
+
+    /// The lines that may match one of `paths`. For most paths there are none, which is much
+    /// quicker to find out than whether a line matches.
+    pub fn lines_for(self, paths: &[&str]) -> Vec<SmolStr> {
+        // On some disks, `.ENV` is `.env`.
+        let lower = paths.iter().filter(|path| path.contains(|c: char| c.is_ascii_uppercase()));
+        let lower: Vec<_> = lower.map(|path| path.to_ascii_lowercase()).collect();
+        let paths = paths.iter().copied().chain(lower.iter().map(String::as_str));
+        let named: Vec<_> = paths.map(|it| (it, it.rsplit('/').next().unwrap_or(it))).collect();
+        self.lines_where(|Line { ends: (start, end), plain, .. }| {
+            named.iter().any(|(path, name)| {
+                name.starts_with(start) && name.ends_with(end) && path.contains(plain)
+            })
+        })
+    }
+
+    fn lines_where(self, is_wanted: impl Fn(&Line) -> bool) -> Vec<SmolStr> {
+        let own = LINES.iter().filter(|line| self == Files::All || line.files == self);
+        let lines = own.filter(|line| is_wanted(line)).map(|line| SmolStr::new_static(line.glob));
         lines.skip_while(|line| line.starts_with('!')).collect()
     }
 }

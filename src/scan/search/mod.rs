@@ -114,9 +114,9 @@ impl Search {
         let mut doubt = None;
         let is_wanted = |file: &Path| {
             let name = file.strip_prefix(top).unwrap_or(file);
-            let is_brought_in = self.reach != Reach::Tracked && self.selects(name, false);
-            let is_reached = || Truth::from(is_brought_in || !is_out_of_reach(file));
-            match Truth::from(self.admits(name, false)).and(|| test(file)).and(is_reached) {
+            let is_brought_in = || self.reach != Reach::Tracked && self.selects(name, false);
+            let is_reached = || Truth::from(is_brought_in() || !is_out_of_reach(file));
+            match test(file).and(|| self.admits(name, false).into()).and(is_reached) {
                 Truth::Unknown(reason) => {
                     doubt = Some(reason);
                     false

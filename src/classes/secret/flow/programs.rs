@@ -194,7 +194,7 @@ impl Flow<'_> {
         let call = &*command.call;
         let paths = command.unexplained_words().into_iter().filter(|word| word.known().is_some());
         let paths = paths.filter_map(|word| word.split_where(|c| "=@".contains(c)).pop());
-        let is_named = |path: &Word| !Files::All.lines(&[path.marked()]).is_empty();
+        let is_named = |path: &Word| !Files::All.lines_for(&[path.marked()]).is_empty();
         let paths = paths.filter(|path| !path.is("") && (!self.held.is_empty() || is_named(path)));
         let paths = paths.map(|path| call.path(&path));
         paths
