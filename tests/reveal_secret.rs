@@ -23,6 +23,8 @@ fn fixture() -> Fixture {
     fixture.write(".env", "# settings\nPORT=3000\nKEY=env-canary\n");
     fixture.write(".env.example", "PORT=3000\nKEY=changeme\n");
     fixture.write(".npmrc", "save-exact=true\n//r.example.com/:_authToken=${NPM_TOKEN}\n");
+    let recipes = "use:\n\tcurl -u me:$(TOKEN) example.com\nshow:\n\t@echo $(GITHUB_TOKEN)\n";
+    fixture.write("Makefile", format!("TOKEN := $(shell gh auth token)\n{recipes}"));
     fixture.write("src/a.txt", "KEY\n");
     fixture.write("tls/server.pem", "-----BEGIN CERTIFICATE-----\nMIIB0123456789abcdefgh\n");
     for (path, text) in [

@@ -8,7 +8,7 @@ use super::idioms;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
 use crate::answer::Cause;
-use crate::call::{Call, Environment, History, Inheritance, program_name};
+use crate::call::{Call, Environment, History, Inheritance, Port, program_name};
 use crate::programs::{self, Code, EnvChange, Launch, Route, Via};
 use crate::scan::Role;
 use crate::span::Span;
@@ -211,10 +211,15 @@ impl Evaluator<'_> {
         state.stdin = launch.stdin.clone().map_or(state.stdin, Stream::text);
         let was_elsewhere = self.place.elsewhere;
         self.place.elsewhere |= launch.elsewhere;
+        let output = &mut self.streams.ports.output;
+        let output = launch.is_captured.then(|| std::mem::replace(output, Port::Nothing));
         let Launch { code, via, doubt, .. } = launch;
         let flow = self
             .doubting(doubt, |this| this.through(via, span, |this| this.run(code, start, state)));
         self.place.elsewhere = was_elsewhere;
+        if let Some(output) = output {
+            self.streams.ports.output = output;
+        }
         let Some(flow) = flow else { return Flow::either(outer) };
         flow.each(|state| {
             (state.shell, state.stdin) = (outer.shell.clone(), outer.stdin.used());

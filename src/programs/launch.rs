@@ -24,6 +24,8 @@ pub(crate) struct Launch {
     pub elsewhere: bool,
     /// Its output and exit status are the caller's own, as with `env`, `sudo` and `sh -c`.
     pub transparent: bool,
+    /// The caller keeps its output and does not print it, as with make's `$(shell …)`.
+    pub is_captured: bool,
     /// Why it may not be run at all. A match below it is then unknown instead of yes.
     pub doubt: Option<Reason>,
 }
@@ -72,6 +74,7 @@ impl Launch {
             stdin: None,
             elsewhere: false,
             transparent: false,
+            is_captured: false,
             doubt: None,
         }
     }

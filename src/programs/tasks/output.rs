@@ -20,7 +20,9 @@ impl Plan<'_> {
     /// Runs `command`, and gives its output without the final newline.
     pub fn capture(&mut self, command: &Word, site: &Site) -> Known<Word> {
         if self.captured.insert((command.clone(), site.directory.clone(), self.is_in_doubt())) {
+            let first = self.launches.len();
             self.run(command, site)?;
+            self.launches[first..].iter_mut().for_each(|launch| launch.is_captured = true);
         }
         self.map_variants(command, |plan, command| {
             let command = without_unset(command);

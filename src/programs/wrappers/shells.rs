@@ -104,6 +104,7 @@ fn options(name: &str, parsed: &Parsed) -> Vec<SmolStr> {
             ("o" | "O", Some("posix")) | ("i" | "-posix", _) => "expand_aliases",
             ("o" | "O", Some(option)) => option,
             ("e", _) => "errexit",
+            ("x", _) => "xtrace",
             ("a", _) => "allexport",
             ("u", _) => "nounset",
             ("C", _) => "noclobber",

@@ -67,6 +67,11 @@ impl Flow<'_> {
             _ if call.argv.is_empty() => return,
             _ => Use::of(command),
         };
+        if let Err(reason) = command.targets()
+            && command.effects().iter().any(|effect| effect.access == Access::Read)
+        {
+            self.findings.entry(key(command)).or_default().push(Err(reason.clone()));
+        }
         if call.is_traced {
             let sourced =
                 if what == Use::Loads { self.in_files(command, false) } else { Vec::new() };
@@ -208,7 +213,14 @@ impl Flow<'_> {
         let mut secrets = files::at(target, call);
         secrets.extend(target.places().flat_map(|path| self.written_to(path, is_tree, call)));
         if is_tree {
-            secrets.extend(files::in_tree(&target.effect, call));
+            let has_list = call.args().iter().any(|word| {
+                ["--exclude-from", "--exclude-vcs-ignores", "--files-from", "--filter"]
+                    .iter()
+                    .any(|it| word.prefix().starts_with(it))
+            });
+            let doubt = has_list.then(|| Cause::File.because("a list may leave the file out"));
+            let found = files::in_tree(&target.effect, call).into_iter();
+            secrets.extend(found.map(|secret| secret.doubted(doubt.as_ref())));
         }
         secrets.into_iter().map(|it| it.doubted(target.effect.doubt.as_ref())).collect()
     }
