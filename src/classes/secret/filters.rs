@@ -131,7 +131,7 @@ fn sed<'a>(args: &'a Parsed, is_perl: bool) -> Option<Filter<'a>> {
     let (mut rest, mut steps) = (script.known().filter(|_| !args.has("-f"))?, Vec::new());
     let group = Regex::new(if is_perl { r"[\\$](\d)" } else { r"\\(\d)" }).ok()?;
     while let Some(mut text) =
-        Some(rest.trim_start_matches([' ', ';', '\n'])).filter(|it| *it != "")
+        Some(rest.trim_start_matches([' ', ';', '\n'])).filter(|it| !it.is_empty())
     {
         let mut address = None;
         if let Some(after) = text.strip_prefix('/') {
