@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the top down.
-const LAYERS: &str = "hook policy json query eval scan programs fs call syntax world registry options word \
-    answer platform secrets text names span stack";
+const LAYERS: &str = "hook policy json query classes eval scan programs fs call syntax world \
+    registry options word answer platform secrets text names span stack";
 const PROGRAMS: &str = "gh git wrappers tools tasks inline";
 
 fn sources(path: PathBuf) -> Vec<PathBuf> {
