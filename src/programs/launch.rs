@@ -189,12 +189,7 @@ pub(crate) trait Surroundings {
     /// A file's text, without a byte-order mark. It has holes where the text wrote unknown values.
     fn read(&self, path: &Word) -> Known<Option<Word>>;
 
-    /// The names in a directory, sorted.
-    fn list(&self, directory: &Word) -> Known<Option<Vec<String>>> {
-        self.list_where(directory, &|_| true)
-    }
-
-    /// As [`Surroundings::list`], for the names that are `wanted`.
+    /// The names in a directory that are `wanted`, sorted.
     fn list_where(
         &self,
         directory: &Word,

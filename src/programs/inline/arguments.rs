@@ -1,7 +1,6 @@
 //! The command that the arguments of a call spell, as far as they are literals.
 
-use super::imports::Form;
-use super::languages::Family;
+use super::languages::{Family, Form};
 use super::lexer::Token::{self, Name, Sign, Text};
 use crate::programs::{Code, Shell};
 use crate::word::{HOLE, Shape, Word};
@@ -33,18 +32,6 @@ pub(super) fn until<'t>(tokens: &'t [Token], ends: &str) -> Option<&'t [Token]> 
     }
 }
 
-/// The expression that `tokens` end with, back to the start of its statement or condition.
-pub(super) fn last_expression(tokens: &[Token]) -> &[Token] {
-    let mut depth = 0_usize;
-    let length = tokens.iter().rev().take(MAX_CALL_LENGTH).position(|token| {
-        let is_start = depth == 0 && token.is_in("({};\n&|");
-        depth =
-            (depth + usize::from(token.is_in(")"))).saturating_sub(usize::from(token.is_in("(")));
-        is_start
-    });
-    &tokens[tokens.len() - length.unwrap_or(tokens.len().min(MAX_CALL_LENGTH))..]
-}
-
 /// The operand that `tokens` end with: a name with its members and calls, or a bracket.
 pub(super) fn last_operand(tokens: &[Token]) -> &[Token] {
     let near = &tokens[tokens.len().saturating_sub(MAX_CALL_LENGTH)..];
@@ -65,12 +52,8 @@ pub(super) fn last_operand(tokens: &[Token]) -> &[Token] {
 }
 
 /// The arguments of the function whose name `after` follows. `None` if it is not a call that can be read.
-pub(super) fn of_call(after: &[Token], family: Family) -> Option<&[Token]> {
-    match after {
-        [Sign('('), inside @ ..] => until(inside, ""),
-        [Text(_), ..] if family == Family::JavaScript => Some(&after[..1]),
-        _ => None,
-    }
+pub(super) fn of_call(after: &[Token]) -> Option<&[Token]> {
+    until(after.strip_prefix(&[Sign('(')])?, "")
 }
 
 /// What the name that follows `before` is a member of, if it is one.
@@ -110,9 +93,6 @@ pub(super) fn command(arguments: &[&[Token]], form: Form, family: Family) -> Opt
     let mut words = words(arguments.first()?, family);
     let others = arguments[1..count].iter().take_while(|tokens| !is_option(tokens));
     words.extend(others.flat_map(|tokens| self::words(tokens, family)));
-    if form == Form::Named && words.len() > 1 {
-        words.remove(1);
-    }
     let first = words.first().filter(|first| !first.marked().starts_with(HOLE))?;
     Some(if words.len() == 1 || has_option("shell") || first.marked().contains(' ') {
         Code::Text(Word::join(&words, " "), Shell::default())

@@ -12,7 +12,7 @@ use crate::word::{HOLE, HoleKind, Shape, Word};
 use crate::world::Entry;
 
 /// Past this many calls of file functions, any file may be touched.
-pub(super) const MAX_CALLS: usize = 256;
+const MAX_CALLS: usize = 256;
 
 /// A function of any library whose name starts so is taken to read the files that it is given.
 pub(super) const READERS: [&str; 6] = ["read", "load", "parse", "open", "require", "config"];
@@ -44,11 +44,7 @@ impl Files {
             if computed.contains(&access)
                 && literals.iter().any(|text| is_like_path(text) && !is_used(text))
             {
-                let label = "a path that the code works out";
-                effects.push(Effect::new(
-                    access,
-                    Word::hole_of(HoleKind::Computed, label, Shape::Text),
-                ));
+                effects.push(on_computed_path(access));
             }
         }
         effects
@@ -69,15 +65,18 @@ pub(super) fn find(code: &str, language: &Language, call: &Call) -> Files {
                 return finder.files;
             };
             pending.extend(lexed.inner);
-            finder.files.literals.extend(lexed.tokens.into_iter().filter_map(
-                |token| match token {
-                    Text(text) => Some(text),
-                    _ => None,
-                },
-            ));
+            let text = |token| if let Text(text) = token { Some(text) } else { None };
+            finder.files.literals.extend(lexed.tokens.into_iter().filter_map(text));
         }
     }
     finder.files
+}
+
+pub(super) fn on_computed_path(access: Access) -> Effect {
+    Effect::new(
+        access,
+        Word::hole_of(HoleKind::Computed, "a path that the code works out", Shape::Text),
+    )
 }
 
 fn on_any_path(access: Access) -> Effect {
@@ -124,7 +123,7 @@ impl Finder<'_> {
                 let inside = after.strip_prefix(&[Sign('(')])?;
                 Some(arguments::until(inside, ",").unwrap_or_default())
             };
-            let Some(inside) = arguments::of_call(after, self.family).or_else(first) else {
+            let Some(inside) = arguments::of_call(after).or_else(first) else {
                 continue;
             };
             self.calls_left = self.calls_left.checked_sub(1)?;

@@ -3,13 +3,12 @@
 //! Agents seldom write these, and their literals are hard to tell from their code. So a function's
 //! name counts wherever it stands, even in a string, and all that follows from it is in doubt.
 
-use super::files::{Files, MAX_CALLS};
+use super::files::{Files, on_computed_path};
 use super::sed;
-use crate::answer::Cause;
 use crate::call::Call;
 use crate::names::is_among;
-use crate::programs::effect::{Access, Effect};
-use crate::word::{HOLE, Word};
+use crate::programs::effect::Access;
+use crate::word::HOLE;
 
 /// The functions of one language. Lists are names with blanks between them.
 pub(super) struct Keywords {
@@ -50,65 +49,19 @@ impl Keywords {
                 || code.split([';', '\n']).any(is_unknown))
     }
 
-    /// Each mention of a file function: what it does, its name, and the code after the name.
-    fn file_calls<'c>(&self, code: &'c str) -> Vec<(Access, &'c str, &'c str)> {
-        let mut calls = Vec::new();
-        for (access, names) in ACCESSES.into_iter().zip(self.files) {
-            let mentions = names.split_ascii_whitespace().flat_map(|name| code.match_indices(name));
-            for (at, name) in mentions.filter(|(at, _)| !code[..*at].ends_with(is_name)) {
-                calls.push((access, name, code[at + name.len()..].trim_start_matches(is_name)));
-            }
-        }
-        if only_substitutes(code) { Vec::new() } else { calls }
-    }
-
+    /// Code that names a file function may use it on any path.
     pub fn files(&self, code: &str, call: &Call) -> Files {
         let mut files = Files::new(call);
         files.literals.extend(code.split(|c| "\"'(){}[]".contains(c)).map(String::from));
-        let doubt = Cause::InlineCode.because("the code may touch this file");
-        let calls = self.file_calls(code);
-        let is_followed = calls.len() <= MAX_CALLS && !code.contains("chdir");
-        for (access, name, after) in calls {
-            let arguments = literal_arguments(after, name == "open");
-            let Some(arguments) = arguments.filter(|_| is_followed) else {
-                files.computed.push(access);
-                continue;
-            };
-            let is_mode =
-                |text: &&str| text.len() < 4 && text.chars().all(|c| "rwabx+".contains(c));
-            let writes = |text: &&str| {
-                text.starts_with(['>', '+']) || is_mode(text) && text.contains(['w', 'a', 'x', '+'])
-            };
-            if access == Access::Write && name.ends_with("open") && !arguments.iter().any(writes) {
-                continue;
-            }
-            for text in arguments.iter().map(|text| text.trim_start_matches(['<', '>', '+', ' '])) {
-                let effect = Effect::new(access, call.path(&call.expand_home(Word::from(text))));
-                let recursive = access == Access::Delete;
-                let effect = Effect { recursive, doubt: Some(doubt.clone()), ..effect };
-                files.effects.extend((!text.is_empty()).then_some(effect));
+        let is_named =
+            |name| code.match_indices(name).any(|(at, _)| !code[..at].ends_with(is_name));
+        for (access, names) in ACCESSES.into_iter().zip(self.files) {
+            if names.split_ascii_whitespace().any(is_named) && !only_substitutes(code) {
+                files.effects.push(on_computed_path(access));
             }
         }
         files
     }
-}
-
-/// The arguments that `code` starts with, if all are plain strings. Perl's `open` has a handle first.
-fn literal_arguments(code: &str, may_have_handle: bool) -> Option<Vec<&str>> {
-    const MAX_LENGTH: usize = 1024;
-    let near = &code[..code.floor_char_boundary(MAX_LENGTH)];
-    let end = near.find([';', '\n', ')']).or((near.len() == code.len()).then_some(near.len()))?;
-    let parts: Vec<_> = near[..end].split(['"', '\'']).collect();
-    let (first, rest) = parts.split_first()?;
-    let (pairs, []) = rest.as_chunks() else { return None };
-    let starts_plainly = first.trim_matches(['(', ' ']).is_empty()
-        || may_have_handle && first.find(',') == first.trim_end().len().checked_sub(1);
-    let is_plain = |[text, after]: &[&str; 2]| {
-        !text.contains(['$', '#', '@', '\\', '*', HOLE])
-            && (matches!(after.trim(), "" | ",") || after.starts_with(" or "))
-    };
-    (starts_plainly && !pairs.is_empty() && pairs.iter().all(is_plain))
-        .then(|| pairs.iter().map(|[text, _]| *text).collect())
 }
 
 /// Whether `code` is nothing but Perl's `s/a/b/g; …`, whose texts are data whatever they say.

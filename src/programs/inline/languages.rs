@@ -21,17 +21,9 @@ pub(super) struct Language {
     /// Code that holds none of these starts no process, and is not read. Commas separate them.
     pub markers: &'static str,
     pub family: Family,
-    /// The functions that start a process, as `module.function=form`. Without a module it is a
-    /// global, and with `*` a method of anything. A name that ends in `*` is a prefix.
-    ///
-    /// | Form | The command is |
-    /// |---|---|
-    /// | `first` | the first argument: a shell command, or a list of words |
-    /// | `all` | all the arguments |
-    /// | `named` | all the arguments but the second word, which only names the process |
-    /// | `code` | the first argument, as more code of this language |
-    /// | `hidden` | not read |
-    pub starters: &'static str,
+    /// The functions that start a process, as `module.function`, for each [`Form`]. Without a module
+    /// it is a global, and with `*` a method of anything. A name that ends in `*` is a prefix.
+    pub starters: &'static [(Form, &'static str)],
     /// The functions that touch a file, as `names=uses`. A name is a global, `owner.name`, `*.name`
     /// for any owner or none, or `.name` for a method of a path, which counts as its first argument.
     ///
@@ -41,6 +33,19 @@ pub(super) struct Language {
     /// | `m` | made as a directory |
     /// | `o` | opened in the mode that follows it |
     pub files: &'static str,
+}
+
+/// How a function that starts a process takes its command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    /// As the first argument: a shell command, or a list of words.
+    First,
+    /// As all the arguments.
+    All,
+    /// As the first argument, which is more code of this language.
+    Code,
+    /// In a way that is not followed.
+    Hidden,
 }
 
 /// Decides the rules for literals and imports that no list can give.
@@ -75,6 +80,16 @@ impl Interpreter {
 }
 
 impl Language {
+    /// The module, the name and the form of each function that starts a process.
+    pub fn starters(&self) -> impl Iterator<Item = (&'static str, &'static str, Form)> {
+        self.starters.iter().flat_map(|&(form, names)| {
+            let names = names.split_ascii_whitespace();
+            names
+                .map(|name| name.split_once('.').unwrap_or(("", name)))
+                .map(move |(module, name)| (module, name, form))
+        })
+    }
+
     pub fn file_functions(&self) -> impl Iterator<Item = FileFunction> {
         let entries =
             self.files.split_ascii_whitespace().filter_map(|entry| entry.split_once(['=']));
@@ -106,13 +121,20 @@ const PYTHON: Language = Language {
     markers: "subprocess,system,popen,spawn,exec,eval,pexpect,plumbum,getattr,__dict__,import sh,\
         from sh ,import git,from git",
     family: Family::Python,
-    starters: "subprocess.run=first subprocess.call=first subprocess.check_*=first \
-        subprocess.Popen=first subprocess.get*=first *.Popen=first *.check_output=first \
-        *.check_call=first *.getoutput=first *.system=first *.popen=first os.system=first \
-        os.popen=first os.exec*=named os.posix_spawn*=named os.spawn*=hidden pty.spawn=first \
-        asyncio.create_subprocess_shell=first asyncio.create_subprocess_exec=all \
-        *.subprocess_shell=hidden *.subprocess_exec=hidden pexpect.run=first pexpect.spawn=all \
-        sh.*=hidden plumbum.*=hidden git.*=hidden eval=code exec=code",
+    starters: &[
+        (
+            Form::First,
+            "subprocess.run subprocess.call subprocess.Popen subprocess.check_call \
+            subprocess.check_output subprocess.getoutput subprocess.getstatusoutput os.system \
+            os.popen *.Popen *.check_output *.check_call *.getoutput *.system *.popen",
+        ),
+        (
+            Form::Hidden,
+            "os.execl* os.execv* os.spawn* os.posix_spawn* pty.spawn *.subprocess_shell \
+            *.subprocess_exec asyncio.create_subprocess_* pexpect.* sh.* plumbum.* git.*",
+        ),
+        (Form::Code, "eval exec"),
+    ],
     files: "open,io.open,os.open,codecs.open,gzip.open,tarfile.open,.open=o \
         .read_text,.read_bytes,*.load_dotenv,*.dotenv_values,*.read_csv,*.read_json=r \
         .write_text,.write_bytes,.touch,*.to_csv=w os.remove,os.unlink,os.rmdir,.unlink,.rmdir=d \
@@ -123,11 +145,16 @@ const PYTHON: Language = Language {
 const JAVASCRIPT: Language = Language {
     markers: "child_process,exec,spawn,eval,Function,Bun,bun,Deno,zx,shelljs,vm",
     family: Family::JavaScript,
-    starters: "child_process.exec=first child_process.execSync=first child_process.execFile*=all \
-        child_process.spawn*=all *.execSync=first *.execFileSync=all *.spawnSync=all \
-        Bun.spawn*=first Bun.$=first bun.spawn*=first bun.$=first zx.$=first shelljs.exec=first \
-        execa.*=hidden Deno.Command=hidden Deno.run=hidden vm.run*=code vm.Script=code eval=code \
-        Function=hidden",
+    starters: &[
+        (Form::First, "child_process.exec child_process.execSync *.execSync"),
+        (Form::All, "child_process.execFile* child_process.spawn* *.execFileSync *.spawnSync"),
+        (
+            Form::Hidden,
+            "Bun.spawn* Bun.$ bun.spawn* bun.$ zx.* shelljs.* execa.* Deno.Command \
+            Deno.run vm.* Function",
+        ),
+        (Form::Code, "eval"),
+    ],
     files: "*.openSync,fs.open=o \
         *.readFileSync,*.readFile,*.createReadStream,*.readTextFile,*.readTextFileSync,Bun.file=r \
         *.writeFileSync,*.writeFile,*.appendFileSync,*.appendFile,*.createWriteStream=w \
@@ -136,8 +163,12 @@ const JAVASCRIPT: Language = Language {
         *.copyFileSync,*.copyFile=rw *.cpSync,*.cp=Rw *.mkdirSync,*.mkdir=m",
 };
 
-const AWK: Language =
-    Language { markers: "system,|", family: Family::Awk, starters: "system=first", files: "" };
+const AWK: Language = Language {
+    markers: "system,|",
+    family: Family::Awk,
+    starters: &[(Form::First, "system")],
+    files: "",
+};
 
 const PERL: Keywords = Keywords {
     processes: "system exec qx readpipe eval open2 open3 run3 IPC syscall",
@@ -153,8 +184,7 @@ const RUBY: Keywords = Keywords {
     processes: "system exec spawn popen Open3 PTY eval instance_eval class_eval",
     operators: &["`", "%x"],
     files: [
-        "open File.new File.read File.binread File.foreach IO.read IO.foreach load_file Pathname \
-         FileUtils.c",
+        "open File.new File.read File.binread File.foreach IO. load_file Pathname FileUtils.c",
         "open File.new File.write File.binwrite IO.write File.rename Pathname FileUtils.c \
          FileUtils.m FileUtils.touch FileUtils.ln",
         "File.delete File.unlink File.rename Dir.rmdir rm_r FileUtils.r FileUtils.mv",

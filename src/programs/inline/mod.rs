@@ -10,7 +10,6 @@
 mod arguments;
 mod escapes;
 mod files;
-mod imports;
 mod keywords;
 mod languages;
 mod lexer;

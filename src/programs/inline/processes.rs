@@ -1,13 +1,22 @@
 //! Finds the places where code starts a process.
+//!
+//! Imports are not resolved. While a module is only used as in `os.system(…)`, just those calls
+//! count. Once it is renamed, taken apart or handed on, it is *loose*: then the names of its
+//! functions count wherever they stand.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::arguments;
-use super::imports::{Form, Imports};
-use super::languages::{Family, Language};
+use super::languages::{Family, Form, Language};
 use super::lexer::{self, Token, Token::Name, Token::Sign, Token::Text};
 use crate::programs::Code;
 use crate::word::HOLE;
+
+/// Functions that give the module that a string names.
+const LOADERS: &str = "require import __import__ import_module modules getBuiltinModule";
+
+/// Names by which code gets at a function without spelling it.
+const REFLECTION: &str = "getattr vars __dict__ __getattribute__ attrgetter methodcaller Reflect";
 
 /// Names that show that a process may start in another directory, or be pointed at one.
 const MOVES: &str = "chdir fchdir cwd cd env environ putenv";
@@ -24,7 +33,9 @@ pub(super) struct Processes {
 pub(super) fn find(code: &str, language: &Language) -> Processes {
     let mut finder = Finder {
         language,
-        imports: Imports::new(language),
+        starters: language.starters().collect(),
+        loose: BTreeSet::new(),
+        imported: BTreeSet::new(),
         found: Processes::default(),
         inner: vec![code.into()],
     };
@@ -39,7 +50,9 @@ pub(super) fn find(code: &str, language: &Language) -> Processes {
 
 struct Finder<'a> {
     language: &'a Language,
-    imports: Imports,
+    starters: Vec<(&'static str, &'static str, Form)>,
+    imported: BTreeSet<&'static str>,
+    loose: BTreeSet<&'static str>,
     found: Processes,
     /// Code that is still to be read.
     inner: Vec<String>,
@@ -48,13 +61,8 @@ struct Finder<'a> {
 impl Finder<'_> {
     fn read(&mut self, code: &str) -> Option<()> {
         let lexed = lexer::lex(code, self.language.family)?;
-        self.inner.extend(
-            lexed
-                .inner
-                .into_iter()
-                .filter(|code| super::has_marker(code, self.language) || code.contains('(')),
-        );
-        let tokens = self.imports.take_from(&lexed.tokens, self.language.family);
+        self.inner.extend(lexed.inner.into_iter().filter(|code| code.contains('(')));
+        let tokens = lexed.tokens;
         let mut uses = BTreeMap::<&str, Vec<usize>>::new();
         for (at, token) in tokens.iter().enumerate() {
             if let Name(name) = token {
@@ -63,58 +71,104 @@ impl Finder<'_> {
         }
         self.found.may_move |= MOVES.split(' ').any(|name| uses.contains_key(name));
         let code = Tokens { tokens: &tokens, uses };
+        let (mut import_end, mut imports) = (0, Vec::new());
         for at in 0..tokens.len() {
-            self.found.has_hidden |= self.look_at(&code, at).is_none();
+            if tokens[at].is_any("import") && !tokens[at + 1..].starts_with(&[Sign('(')]) {
+                import_end = at + 1 + arguments::until(&tokens[at + 1..], ";\n")?.len();
+            }
+            let is_import =
+                at < import_end && !tokens.get(at + 1).is_some_and(|it| it.is_any("as"));
+            self.note_module(&tokens, at, at < import_end, is_import);
+            imports.push(is_import);
+        }
+        for (at, is_import) in imports.into_iter().enumerate() {
+            self.found.has_hidden |= self.look_at(&code, at, is_import).is_none();
         }
         Some(())
     }
 
-    /// Notes the process that the token at `at` starts, if any. `None` if its command is not known.
-    fn look_at(&mut self, code: &Tokens, at: usize) -> Option<()> {
-        let family = self.language.family;
-        let (before, after) = (&code.tokens[..at], &code.tokens[at + 1..]);
-        match &code.tokens[at] {
-            // An unknown value is taken to be data, unless it stands where a statement does.
-            Sign(HOLE) if before.last().is_none_or(|last| last.is_in(";\n{")) => None,
-            Sign('|') if family == Family::Awk => self.awk_pipe(before, after),
-            Name(name) => {
-                let receiver = arguments::receiver(before);
-                let (receiver, is_member) = (receiver.and_then(Token::name), receiver.is_some());
-                let form = if is_member {
-                    self.imports.method(receiver, name)
-                } else {
-                    self.imports.function(name)
-                };
-                match form {
-                    Some(form) => {
-                        // `message.system` is any object's field, but `os.system` is the function.
-                        let is_certain =
-                            !is_member || receiver.is_some_and(|name| self.imports.is_module(name));
-                        self.call(code, at, form, is_certain)
-                    }
-                    // A module that is handed on, as in `getattr(os, name)`, can be used in any way.
-                    None if !is_member && self.imports.is_module(name) => {
-                        after.first().is_some_and(|next| next.is_in(".:=")).then_some(())
-                    }
-                    None => Some(()),
-                }
+    /// Notes what the token at `at` says about a module, if it names one.
+    fn note_module(&mut self, tokens: &[Token], at: usize, in_import: bool, keeps_name: bool) {
+        let (name, is_import) = match &tokens[..=at] {
+            [.., keyword, Name(name)] if keyword.is_any("from") => (name.as_str(), true),
+            [.., Name(name)] => (name.as_str(), in_import),
+            [.., keyword, Text(name)] | [.., keyword, Sign('(' | '['), Text(name)]
+                if keyword.is_any("from") || keyword.is_any(LOADERS) =>
+            {
+                (name.trim_start_matches("node:"), true)
             }
-            _ => Some(()),
+            _ => return,
+        };
+        let Some(&(module, ..)) = self.starters.iter().find(|it| it.0 == name && name.len() > 1)
+        else {
+            return;
+        };
+        // Until it is imported, a short name such as `git`, `os` or `vm` may as well be a variable.
+        if is_import || name.starts_with(char::is_uppercase) || name.ends_with("process") {
+            self.imported.insert(module);
+        }
+        let is_plain = tokens[at].name().is_some()
+            && (keeps_name || tokens[at + 1..].starts_with(&[Sign('.')]));
+        if !is_plain && self.imported.contains(module) {
+            self.loose.insert(module);
         }
     }
 
-    fn call(&mut self, code: &Tokens, at: usize, form: Form, is_certain: bool) -> Option<()> {
-        let family = self.language.family;
+    /// Notes the process that the token at `at` starts, if any. `None` if its command is not known.
+    fn look_at(&mut self, code: &Tokens, at: usize, is_import: bool) -> Option<()> {
         let (before, after) = (&code.tokens[..at], &code.tokens[at + 1..]);
-        let is_definition = before.last().is_some_and(|last| last.is_any("def function"));
-        let is_key = matches!(after, [Sign('='), ..] | [Sign(':'), Name(_) | Text(_), ..]);
-        if is_definition || is_key {
+        let receiver = arguments::receiver(before);
+        let is_on_module =
+            receiver.and_then(Token::name).is_some_and(|it| self.imported.contains(it));
+        let name = match &code.tokens[at] {
+            // An unknown value is taken to be data, unless it stands where a statement does.
+            Sign(HOLE) if before.last().is_none_or(|last| last.is_in(";\n{")) => return None,
+            // `print … | "command"` and `"command" | getline`.
+            Sign('|') if self.language.family == Family::Awk => {
+                return [before.last(), after.first()].contains(&Some(&Sign('|'))).then_some(());
+            }
+            Sign(']') if after.starts_with(&[Sign('(')]) && !self.loose.is_empty() => return None,
+            token if token.is_any(REFLECTION) && (is_on_module || !self.loose.is_empty()) => {
+                return None;
+            }
+            Name(name) => name.as_str(),
+            // `module["exec"]`
+            Text(name)
+                if !self.loose.is_empty()
+                    && before.ends_with(&[Sign('[')])
+                    && after.starts_with(&[Sign(']')]) =>
+            {
+                name
+            }
+            _ => return Some(()),
+        };
+        let is_meant = |&&(module, function, _): &&(&str, &str, Form)| {
+            function.strip_suffix('*').map_or(function == name, |start| name.starts_with(start))
+                && match module {
+                    "" => receiver.is_none(),
+                    "*" => receiver.is_some(),
+                    _ => {
+                        self.loose.contains(module)
+                            || is_on_module && receiver.is_some_and(|it| it.is_any(module))
+                    }
+                }
+        };
+        let Some(&(module, _, form)) = self.starters.iter().find(is_meant) else { return Some(()) };
+        if before.last().is_some_and(|last| last.is_any("def function")) {
             return Some(());
         }
-        let Some(tokens) = arguments::of_call(after, family) else {
-            return (!is_certain && !after.first().is_some_and(|next| next.is_in("(")))
+        let Some(tokens) = arguments::of_call(after) else {
+            // `message.system` is any object's field, but `os.system` is the function handed on.
+            let is_field = module == "*" && !after.starts_with(&[Sign('(')]);
+            let is_key = matches!(after, [Sign('='), ..] | [Sign(':'), Text(_), ..]);
+            // `{ exec, spawn } = …` binds them under their own names.
+            let rest = &after[arguments::until(after, "").map_or(0, <[_]>::len)..];
+            let is_bound = after.first().is_some_and(|next| next.is_in(",}\n"))
+                && rest.starts_with(&[Sign('}'), Sign('=')]);
+            return (is_field || is_key || (is_import || is_bound) && form != Form::Hidden)
                 .then_some(());
         };
+        let family = self.language.family;
         let mut arguments = arguments::split(tokens);
         match (form, arguments.first_mut()) {
             (Form::Hidden, _) => return None,
@@ -128,23 +182,9 @@ impl Finder<'_> {
         }
         Some(())
     }
-
-    /// `print … | "command"` and `"command" | getline`.
-    fn awk_pipe(&mut self, before: &[Token], after: &[Token]) -> Option<()> {
-        if [before.last(), after.first()].contains(&Some(&Sign('|'))) {
-            return Some(());
-        }
-        let after = after.strip_prefix(&[Sign('&')]).unwrap_or(after);
-        let tokens = match after.first() {
-            Some(next) if next.is_any("getline") => arguments::last_expression(before),
-            _ => arguments::until(after, ";\n")?,
-        };
-        self.found.commands.push(arguments::command(&[tokens], Form::First, Family::Awk)?);
-        Some(())
-    }
 }
 
-/// Code without its imports, and where each name is used.
+/// Code, and where each name is used.
 struct Tokens<'t> {
     tokens: &'t [Token],
     uses: BTreeMap<&'t str, Vec<usize>>,

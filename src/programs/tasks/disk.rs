@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::plan::Plan;
-use crate::answer::{Cause, Known, Reason};
+use crate::answer::{Cause, Known, Reason, Truth};
 use crate::fs::{Globbing, Pattern};
 use crate::word::Word;
 use crate::world::Entry;
@@ -50,6 +50,20 @@ pub(super) const DISK_ACCESS: usize = 256;
 /// Whether `name` matches `glob`, in which only `**` matches a slash.
 pub(super) fn matches(glob: &str, name: &str) -> bool {
     gix_glob::wildmatch(glob.into(), name.into(), gix_glob::wildmatch::Mode::NO_MATCH_SLASH_LITERAL)
+}
+
+/// Whether a name or a glob such as `lint:*` selects `task`. Runners differ on whether `*` matches `:`.
+pub(super) fn selects(pattern: &Word, task: &str) -> Truth {
+    let Some(glob) = pattern.known() else { return pattern.equals(task) };
+    if matches(&glob.replace(':', "/"), &task.replace(':', "/")) {
+        Truth::Yes
+    } else if glob.contains('{')
+        || Word::from(task).matches(&glob.replace(":**", "*")) == Truth::Yes
+    {
+        Truth::Unknown(Cause::Value.because(format!("what `{glob}` selects is not known")))
+    } else {
+        Truth::No
+    }
 }
 
 /// `path` as seen from `directory`.

@@ -6,11 +6,25 @@ use super::script;
 use super::values::Choice;
 use crate::answer::{Cause, Known, Reason, Truth};
 use crate::call::{Call, program_name};
+use crate::names::is_among;
+use crate::options::Parsed;
 use crate::programs::command_line::split_words;
 use crate::programs::{Code, EnvChange, Launch, Route, Shell, Surroundings, Via};
 use crate::registry::{self, Entry, Handler};
 use crate::word::Word;
 use crate::world::Limits;
+
+/// Why a feature that is too rare to be modelled leaves a gap.
+pub(super) fn not_followed(feature: &str) -> Reason {
+    Cause::Unlisted.because(format!("{feature} is not followed"))
+}
+
+/// Fails if `args` have a listed option other than those `followed`.
+pub(super) fn only_options(args: &Parsed, followed: &str) -> Known<()> {
+    let mut names = args.options.iter().map(|given| given.definition.name());
+    let other = names.find(|name| !is_among(name, followed));
+    other.map_or(Ok(()), |name| Err(not_followed(&format!("the option {name}"))))
+}
 
 /// What one call of a task runner will run.
 pub(super) struct Plan<'a> {
@@ -24,8 +38,6 @@ pub(super) struct Plan<'a> {
     pub captured: HashSet<(Word, Word, bool)>,
     /// The tasks that were reached, each with whether that was in doubt.
     visited: HashSet<(Vec<Word>, bool)>,
-    /// `just --no-deps` or `mise run --skip-deps`.
-    pub skips_dependencies: bool,
     depth: usize,
 }
 
@@ -141,9 +153,8 @@ impl<'a> Planner<'a> for Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(call: &'a Call, disk: &'a dyn Surroundings) -> Plan<'a> {
-        let (choices, launches, doubt, captured, visited, skips_dependencies, depth) =
-            Default::default();
-        Plan { call, disk, choices, launches, doubt, captured, visited, skips_dependencies, depth }
+        let (choices, launches, doubt, captured, visited, depth) = Default::default();
+        Plan { call, disk, choices, launches, doubt, captured, visited, depth }
     }
 
     /// The registry's entry for the runner.
@@ -174,6 +185,15 @@ impl<'a> Plan<'a> {
             env: site.env.clone(),
             doubt: self.doubt.clone(),
             ..Launch::new(code, site.via.clone())
+        })
+    }
+
+    /// Launches `argv` unless `runs` is false.
+    pub fn start(&mut self, runs: Truth, argv: Vec<Word>, site: &Site) -> Known<()> {
+        self.spend(0)?;
+        self.given(runs, |plan| {
+            plan.launch(Code::Argv(argv), site);
+            Ok(())
         })
     }
 

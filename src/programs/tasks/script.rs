@@ -4,6 +4,7 @@ use super::plan::Plan;
 use super::values::data;
 use crate::names::is_among;
 use crate::programs::EnvChange;
+use crate::programs::command_line::single_quoted;
 use crate::word::{HOLE, Hole, HoleKind, Piece, Shape, Word, WordBuilder};
 
 /// `text` as shell code, with the variables that it needs added to `env`.
@@ -145,8 +146,4 @@ pub(super) fn with_arguments(command: impl Into<Word>, args: &[Word]) -> Word {
         }
     }
     text.finish()
-}
-
-pub(super) fn single_quoted(text: &Word) -> Word {
-    Word::from("'").then(text.replace("'", &r"'\''".into())).then("'")
 }

@@ -41,7 +41,6 @@ impl Caller<'_> {
             let is_guess = doubt.is_some() && matches!(code, Code::Argv(_));
             let route = if is_guess { Route::Arguments } else { Route::Wrapper };
             let via = Via::new(route, name.clone());
-            let code = handover::through_chosen_shell(invocation, code);
             found.push(Launch { code, doubt, via, ..base.clone() });
         };
         invocation.hidden.iter().for_each(|reason| add(Code::Hidden(reason.clone()), None));
@@ -134,10 +133,9 @@ fn run(
     add: &mut impl FnMut(Code, Option<Reason>),
 ) {
     let (entry, mut runs, mut has_code) = (invocation.entry, invocation.entry.runs(), false);
-    if runs == Runs::Shell
-        && let Some(code) = handover::in_place_of_shell(invocation, words)
-    {
-        return add(code, None);
+    if handover::replaces_shell(invocation) {
+        let text = format!("the shell that {name} is given is not followed");
+        return add(Code::Hidden(Cause::Unlisted.because(text)), None);
     }
     let text = |text: Word| Code::Text(text, Shell::default());
     for Use { role, value, .. } in uses {

@@ -1,10 +1,10 @@
 //! The wrappers that hand their command over in a way that [`Runs`](crate::Runs) has no name for.
 
 use crate::answer::Cause;
-use crate::programs::command_line::{single_quoted, split_known_text};
+use crate::programs::command_line::split_known_text;
 use crate::programs::invocation::Invocation;
 use crate::programs::{Code, Shell};
-use crate::registry::{Handler, Role};
+use crate::registry::{Handler, Role, Runs};
 use crate::word::{Shape, Word};
 
 /// What becomes of the command's `words`, if the wrapper is one of those.
@@ -13,7 +13,8 @@ pub(super) fn code(invocation: &Invocation, words: &[Word]) -> Option<Code> {
     let is_shell_code = |word: &Word| {
         word.marked().contains(|c: char| c.is_whitespace() || ";&|<>()$'\"\\".contains(c))
     };
-    match (invocation.handler(), program(invocation), words) {
+    let program = program(invocation).filter(|_| invocation.entry.runs() != Runs::Shell);
+    match (invocation.handler(), program, words) {
         (_, Some(program), _) if program.prefix().trim_start().starts_with('[') => {
             hidden("an entry point that is a JSON list is not followed")
         }
@@ -39,33 +40,14 @@ fn program<'a>(invocation: &'a Invocation) -> Option<&'a Word> {
     invocation.role_value(Role::Program).filter(|program| !program.is(""))
 }
 
-/// `code` as it is run when an option such as `hyperfine --shell` names another shell.
-pub(super) fn through_chosen_shell(invocation: &Invocation, code: Code) -> Code {
-    let is_program = |shell: &&Word| !matches!(shell.marked(), "" | "none" | "default");
-    let Some(shell) = invocation.role_value(Role::Interpreter).filter(is_program) else {
-        return code;
-    };
-    let mut argv = split_known_text(shell);
-    match code {
-        Code::Text(text, _) => argv.extend(["-c".into(), text]),
-        Code::Argv(words) => {
-            let quoted: Vec<_> = words.iter().map(single_quoted).collect();
-            argv.extend(["-c".into(), Word::join(&quoted, " ")]);
-        }
-        Code::Stdin(_) => {}
-        Code::File(..) | Code::Hidden(_) => return code,
-    }
-    Code::Argv(argv)
-}
-
-/// `su -s PROGRAM` gives the program what a shell would get.
-pub(super) fn in_place_of_shell(invocation: &Invocation, words: &[Word]) -> Option<Code> {
-    let mut argv = vec![program(invocation)?.clone()];
-    argv.extend(
-        invocation.role_value(Role::Code).into_iter().flat_map(|text| ["-c".into(), text.clone()]),
-    );
-    argv.extend_from_slice(words);
-    Some(Code::Argv(argv))
+/// Whether an option such as `hyperfine --shell` or `su -s` has something else than a shell run the code.
+pub(super) fn replaces_shell(invocation: &Invocation) -> bool {
+    let replaced = program(invocation).filter(|_| invocation.entry.runs() == Runs::Shell);
+    invocation.role_value(Role::Interpreter).or(replaced).is_some_and(|shell| {
+        !shell
+            .file_name()
+            .is_some_and(|name| matches!(name, "" | "none" | "default" | "sh" | "bash" | "zsh"))
+    })
 }
 
 /// A shell runs `text` with `args` after it.

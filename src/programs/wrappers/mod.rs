@@ -32,10 +32,14 @@ pub(super) fn launches(
         return Vec::new();
     }
     let caller = Caller { program, call, surroundings };
-    match (program.handler(), shorthands::spell_out(program, call)) {
-        (Some(Handler::Tmux), args) => caller.tmux(&args),
-        (_, args) => caller.launches(&args),
+    let args = shorthands::spell_out(program, call);
+    let mut found = caller.launches(&args);
+    // In tmux, `;` starts another of its commands, and the format `#(…)` runs a shell's.
+    let has_more = |word: &Word| word.marked().ends_with(';') || word.marked().contains("#(");
+    if program.handler() == Some(Handler::Tmux) && args.iter().any(has_more) {
+        found.push(caller.gap(Cause::Unlisted.because("the language of tmux is not followed")));
     }
+    found
 }
 
 /// A call whose launches are being worked out.
@@ -114,23 +118,6 @@ impl Caller<'_> {
         }
         let call = Call { argv: [&self.call.argv[..1], args].concat(), ..self.call.clone() };
         tasks::launches(handler, &call, self.surroundings, found);
-    }
-
-    /// tmux takes several commands in one call, each ended by `;`.
-    fn tmux(&self, args: &[Word]) -> Vec<Launch> {
-        let ends = |word: &Word| word.marked().ends_with(';') && !word.marked().ends_with(r"\;");
-        let mut found = Vec::new();
-        for command in args.split_inclusive(ends) {
-            let mut words = command.to_vec();
-            if let Some(last) = words.pop_if(|last| ends(last)).filter(|last| !last.is(";")) {
-                words.push(last.slice(..last.marked().len() - 1));
-            }
-            found.extend(self.launches(&words));
-        }
-        if args.iter().any(|word| word.marked().contains("#(")) {
-            found.push(self.gap(Cause::Unlisted.because("a format of tmux runs a command")));
-        }
-        found
     }
 
     /// `terraform apply -destroy` also counts as `terraform destroy`, which patterns can then match.

@@ -1,204 +1,224 @@
 //! just: finds the justfile, evaluates its variables, and follows recipes and their dependencies.
+//!
+//! Only the core of the language is read. Any other statement or setting, such as `mod`, makes the
+//! whole file a gap, and any other attribute its recipe.
 
 mod evaluate;
 mod file;
 mod lexer;
-mod recipe;
 
-use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
 
-use self::evaluate::{Scope, Values};
-use self::file::Justfile;
-use self::lexer::bracketed;
-
+use self::file::{Justfile, Recipe};
+use self::lexer::Token::{Group, Name, Sign};
+use self::lexer::unreadable;
 use super::disk::{ancestors, file_argument, join};
-use super::plan::{Plan, Planner, Site};
+use super::plan::{Plan, Planner, Site, not_followed, only_options};
 use super::values::data;
-use crate::answer::{Cause, Known, Truth};
-use crate::options::Parsed;
-use crate::programs::Code;
-use crate::programs::paths::parent;
+use crate::answer::Known;
+use crate::fs::paths::parent;
+use crate::names::is_among;
 use crate::registry::Role;
 use crate::word::Word;
 
-/// A justfile whose variables are evaluated.
-struct Module {
-    file: Justfile,
-    /// The justfile that the command started from.
-    root: Word,
-    /// The variables, as far as they are evaluated or overridden.
-    globals: RefCell<Values>,
+const FILE_NAMES: [&str; 6] =
+    ["justfile", "Justfile", ".justfile", "JUSTFILE", ".Justfile", "JustFile"];
+
+/// The options that are followed, and those that do not change what runs.
+const OPTIONS: &str = "--justfile --working-directory --quiet --verbose --yes --color --unstable";
+
+/// Likewise for the attributes of a recipe.
+const ATTRIBUTES: &str = "default no-cd working-directory positional-arguments private group doc \
+    confirm unix linux macos windows no-exit-message no-quiet parallel";
+
+struct Just<'p, 'a> {
+    plan: &'p mut Plan<'a>,
+    path: &'p Word,
+    file: &'p Justfile,
     site: Site,
+    /// The variables, as far as they are evaluated or overridden.
+    globals: BTreeMap<String, Word>,
+    /// Those of the recipe in hand.
+    parameters: BTreeMap<String, Word>,
+    /// The functions that are being evaluated.
+    calling: BTreeSet<String>,
+}
+
+impl<'a> Planner<'a> for Just<'_, 'a> {
+    fn plan(&mut self) -> &mut Plan<'a> {
+        self.plan
+    }
 }
 
 pub(super) fn plan(plan: &mut Plan) -> Known<()> {
-    let words = plan.call.args();
+    let (call, words) = (plan.call, plan.call.args());
     let args = plan.entry()?.spec().stop_at_operand().parse(words);
     if args.has_role(Role::NoRun) {
         return Ok(());
     }
-    if ["--choose", "--global-justfile", "--shell"].iter().any(|option| args.has(option)) {
-        return Err(Cause::Unlisted.because("what just runs with this option is not known"));
+    only_options(&args, OPTIONS)?;
+    let mut operands = &words[words.len() - args.operands.len()..];
+    let mut globals = BTreeMap::new();
+    while let Some((name, value)) = operands.first().and_then(|word| word.split_once('=')) {
+        globals.insert(name.require()?.to_owned(), value);
+        operands = &operands[1..];
     }
-    let mut operands: Vec<Word> = args.operands.iter().copied().cloned().collect();
-    let mut overrides = Values::new();
-    for given in args.options.iter().filter(|given| given.definition.is("--set")) {
-        let name = words.get(given.index + 1).map(|name| name.prefix().to_owned());
-        overrides.extend(name.zip(given.value.clone()));
+    if operands.first().is_some_and(|first| first.marked().contains('/')) {
+        return Err(not_followed("a recipe in another directory"));
     }
-    let count = operands.iter().take_while(|operand| operand.marked().contains('=')).count();
-    for (name, value) in operands.drain(..count).filter_map(|operand| operand.split_once('=')) {
-        overrides.insert(name.require()?.to_owned(), value);
-    }
-    // `just path/to/recipe` searches from that directory.
-    let mut start = None;
-    if let Some(first) = operands.first_mut().filter(|_| !args.has("--command"))
-        && let Some(slash) = first.marked().rfind('/')
-    {
-        start = Some(first.slice(..=slash));
-        *first = first.slice(slash + 1..);
-    }
-    let Some(file) = find(&args, &plan.directory(&start)?, plan)? else { return Ok(()) };
-    let directory = match setting(&args, "--working-directory", "JUST_WORKING_DIRECTORY", plan) {
-        Some(directory) => plan.call.path(&directory),
-        None if file.path.is("/dev/stdin") => plan.call.cwd.clone(),
-        None => parent(&file.path),
+    let setting = |option, variable| args.value(option).cloned().or(call.env.get(variable));
+    let start = plan.directory(None)?;
+    let paths: Vec<_> = match setting("--justfile", "JUST_JUSTFILE") {
+        Some(path) => vec![call.path(&file_argument(&path))],
+        None => ancestors(&start).flat_map(|at| FILE_NAMES.map(|name| join(&at, name))).collect(),
     };
-    plan.skips_dependencies = args.has("--no-deps");
-    let module = Module::open(file.path.clone(), file, directory, overrides, plan)?;
-    let doubt = Cause::File.because("some versions of just evaluate the variables of every module");
-    plan.given(Truth::Unknown(doubt), |plan| module.open_submodules(plan))?;
-    if args.has("--command") {
-        plan.launch(Code::Argv(operands), &module.site);
-    } else if !args.has("--evaluate") {
-        // Recipes, each followed by its arguments.
-        let mut rest = &operands[..];
-        loop {
-            let name = rest.split_off_first().cloned().unwrap_or_default();
-            rest = &rest[module.run(&name, rest, plan)?..];
-            if rest.is_empty() {
-                break;
-            }
-        }
-        // An argument that splits may go on to name any recipe.
-        if let Some(word) = words.iter().find(|word| word.may_split()) {
-            module.run(&data(word.holes()[0].source()), &[], plan)?;
+    for path in &paths {
+        let mut file = Justfile::default();
+        if file.import(path, plan)? {
+            let directory = match setting("--working-directory", "JUST_WORKING_DIRECTORY") {
+                Some(directory) => call.path(&directory),
+                None if path.is("/dev/stdin") => start,
+                None => parent(path),
+            };
+            let (site, (parameters, calling)) = (Site::new("just", directory), Default::default());
+            let mut just = Just { plan, path, file: &file, site, globals, parameters, calling };
+            return just.run_all(operands);
         }
     }
     Ok(())
 }
 
-/// The value of an option, or else of the environment variable that stands for it.
-fn setting(args: &Parsed, option: &str, variable: &str, plan: &Plan) -> Option<Word> {
-    args.value(option).cloned().or_else(|| plan.call.env.get(variable))
-}
-
-fn find(args: &Parsed, start: &Word, plan: &mut Plan) -> Known<Option<Justfile>> {
-    const NAMES: [&str; 6] =
-        ["justfile", "Justfile", ".justfile", "JUSTFILE", ".Justfile", "JustFile"];
-    if let Some(path) = setting(args, "--justfile", "JUST_JUSTFILE", plan) {
-        return Justfile::load(&plan.call.path(&file_argument(&path)), plan);
-    }
-    let mut paths = ancestors(start).flat_map(|directory| NAMES.map(|name| join(&directory, name)));
-    paths.find_map(|path| Justfile::load(&path, plan).transpose()).transpose()
-}
-
-impl Module {
-    /// Evaluates every variable, as just does before any recipe. Backticks run at that point.
-    fn open(
-        root: Word,
-        file: Justfile,
-        directory: Word,
-        overrides: Values,
-        plan: &mut Plan,
-    ) -> Known<Module> {
-        let site = Site::new("just", directory);
-        let module = Module { file, root, globals: overrides.into(), site };
-        let file = &module.file;
-        let mut scope = Scope::new(&module, &file.path, "just", plan);
-        if let Some(tokens) = file.settings.get("working-directory") {
-            let directory = scope.expression(&mut &tokens[..])?;
-            scope.site.directory = scope.plan.plain(&directory).path_from(&scope.site.directory);
+impl Just<'_, '_> {
+    /// Runs the recipes that `operands` name, each of which is followed by its arguments.
+    fn run_all(&mut self, mut operands: &[Word]) -> Known<()> {
+        let file = self.file;
+        if let Some([Group(_, command)]) = file.settings.get("shell").map(Vec::as_slice) {
+            let command = self.list(command)?.iter().map(|word| self.plan.plain(word)).collect();
+            self.site.interpret_with(command);
         }
-        if let Some((inside, _)) = file.settings.get("shell").and_then(|tokens| bracketed(tokens)) {
-            let command = scope.list(inside)?.iter().map(|word| scope.plan.plain(word)).collect();
-            scope.site.interpret_with(command);
-        }
-        for (name, variable) in &file.variables {
-            let is_exported = variable.is_exported || file.is_set("export");
-            if is_exported || variable.is_eager || !file.is_set("lazy") {
-                let value = scope.variable(name)?;
-                if is_exported {
-                    scope.site.set(name, scope.plan.plain(&value));
-                }
+        // just evaluates every variable before any recipe. Backticks run at that point.
+        for name in file.variables.keys() {
+            let value = self.variable(name)?;
+            if file.exported.contains(name) || file.is_set("export") {
+                self.site.set(name, self.plan.plain(&value));
             }
         }
-        let site = scope.site;
-        Ok(Module { site, ..module })
+        let default = file.recipes.iter().find(|it| it.has("default")).or(file.recipes.first());
+        if let Some(recipe) = default.filter(|_| operands.is_empty()) {
+            self.run(&recipe.name.as_str().into(), &[])?;
+        }
+        while let Some((name, args)) = operands.split_first() {
+            operands = self.run(name, args)?;
+        }
+        // An argument that splits may go on to name any recipe.
+        let split = self.plan.call.args().iter().find(|word| word.may_split());
+        split.map_or(Ok(()), |word| self.run(&data(word.holes()[0].source()), &[]).map(drop))
     }
 
-    fn submodule(&self, name: &str, plan: &mut Plan) -> Known<Option<Module>> {
-        let Some(file) = self.file.module(name, plan)? else { return Ok(None) };
-        let directory = parent(&file.path);
-        Module::open(self.root.clone(), file, directory, Values::new(), plan).map(Some)
-    }
-
-    fn open_submodules(&self, plan: &mut Plan) -> Known<()> {
-        self.file.modules.keys().try_for_each(|name| match self.submodule(name, plan)? {
-            Some(module) => plan.nested(|plan| module.open_submodules(plan)),
-            None => Ok(()),
-        })
-    }
-
-    /// Runs `module::recipe`, or for no name the default one, and says how many `args` it took.
-    fn run(&self, path: &Word, args: &[Word], plan: &mut Plan) -> Known<usize> {
-        plan.nested(|plan| self.resolve(path, args, plan))
-    }
-
-    fn resolve(&self, path: &Word, args: &[Word], plan: &mut Plan) -> Known<usize> {
-        let file = &self.file;
-        let (name, inner) = match path.marked().find("::") {
-            Some(at) => (path.slice(..at), Some(path.slice(at + 2..))),
-            None => (path.clone(), None),
-        };
-        if let Some(target) = file.aliases.get(name.marked()) {
-            return self.run(target, args, plan);
-        }
-        if let Some(found) = self.submodule(name.marked(), plan)? {
-            return match (inner, args) {
-                (None, [inner, args @ ..]) => Ok(1 + found.run(inner, args, plan)?),
-                (inner, _) => found.run(&inner.unwrap_or_default(), args, plan),
-            };
-        }
-        plan.spend(file.recipes.len())?;
-        // A name that is not known may lead into any module.
-        for other in file.modules.keys().filter(|_| name.known().is_none()) {
-            let path = Word::from(format!("{other}::")).then(data("a recipe of the module"));
-            plan.given(name.equals(other), |plan| self.run(&path, args, plan).map(drop))?;
-        }
-        let recipes = || file.recipes.iter().filter(|recipe| recipe.is_for_unix());
-        let default = || recipes().find(|recipe| recipe.has("default")).or(recipes().next());
-        let wanted = match name.is("") {
-            true => default().map(|recipe| recipe.name.as_str().into()).unwrap_or_default(),
-            false => plan.plain(&name),
-        };
-        if file.is_set("fallback") && !recipes().any(|recipe| wanted.is(&recipe.name)) {
-            return Err(Cause::File.because("just falls back to a justfile in a parent directory"));
-        }
-        let mut used = 0;
-        for recipe in recipes() {
-            let takes_all =
-                recipe.has("arg") || recipe.parameters.iter().any(|own| own.is_variadic);
-            let count =
-                if takes_all { args.len() } else { args.len().min(recipe.parameters.len()) };
-            plan.given(wanted.equals(&recipe.name), |plan| {
-                let name = format!("just {}", recipe.name);
-                Scope::new(self, &recipe.file, &name, plan).run_recipe(recipe, &args[..count])
+    /// Runs the recipes that `name` may stand for, and gives the `args` that are left over.
+    fn run<'w>(&mut self, name: &Word, args: &'w [Word]) -> Known<&'w [Word]> {
+        let (file, mut left) = (self.file, args);
+        let name = file.aliases.get(name.marked()).map_or(name.clone(), |own| own.as_str().into());
+        self.plan.spend(file.recipes.len())?;
+        for (index, recipe) in file.recipes.iter().enumerate() {
+            let (outer, mut rest) = (take(&mut self.parameters), args);
+            self.given(name.equals(&recipe.name), |just| {
+                just.nested(|just| just.run_recipe(index, recipe, &mut rest))
             })?;
-            if wanted.is(&recipe.name) {
-                used = count;
+            self.parameters = outer;
+            if name.is(&recipe.name) {
+                left = rest;
             }
         }
-        Ok(used)
+        Ok(left)
+    }
+
+    fn run_recipe(&mut self, index: usize, recipe: &Recipe, args: &mut &[Word]) -> Known<()> {
+        if let Some(name) = recipe.attributes.keys().find(|name| !is_among(name, ATTRIBUTES)) {
+            return Err(not_followed(&format!("just's attribute [{name}]")));
+        }
+        let site = self.bind(recipe, args)?;
+        let key = self.parameters.values().cloned().chain([index.to_string().into()]);
+        if !self.plan.is_first_visit(key.collect()) {
+            return Ok(());
+        }
+        let mut halves = recipe.dependencies.split(|token| *token == Sign("&&"));
+        halves.next().into_iter().flatten().try_for_each(|call| self.run_dependency(call))?;
+        self.run_body(&recipe.body, &site)?;
+        halves.flatten().try_for_each(|call| self.run_dependency(call))
+    }
+
+    /// Runs `name` or `(name arguments)`.
+    fn run_dependency(&mut self, call: &lexer::Token) -> Known<()> {
+        let call = if let Group(_, inside) = call { inside } else { std::slice::from_ref(call) };
+        let [Name(name), tokens @ ..] = call else { return Err(unreadable()) };
+        let (mut tokens, mut args) = (tokens, Vec::new());
+        while !tokens.is_empty() {
+            args.push(self.expression(&mut tokens)?);
+        }
+        self.run(&name.as_str().into(), &args).map(drop)
+    }
+
+    fn run_body(&mut self, body: &str, site: &Site) -> Known<()> {
+        if body.starts_with("#!") {
+            let script = self.interpolate(body)?;
+            return self.plan.run_script(&script, site);
+        }
+        let mut lines = body.lines();
+        while let Some(first) = lines.next() {
+            if first.starts_with('#') && self.file.is_set("ignore-comments") {
+                continue;
+            }
+            let mut line = first.trim_start_matches(['@', '-']).to_owned();
+            while line.ends_with('\\') {
+                line.pop();
+                line += lines.next().unwrap_or("").trim_start();
+            }
+            match self.interpolate(&line) {
+                Ok(text) => self.plan.run(&text, site)?,
+                Err(reason) => self.plan.isolate(reason, site)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the values of the parameters off `args`, and says how the body runs.
+    fn bind(&mut self, recipe: &Recipe, args: &mut &[Word]) -> Known<Site> {
+        let (mut signs, mut positional) = (String::new(), Vec::new());
+        let mut site = self.site.renamed(&format!("just {}", recipe.name));
+        let mut parameters = &recipe.parameters[..];
+        while let Some(token) = parameters.split_off_first() {
+            let Name(name) = token else {
+                signs += if let Sign(sign) = token { sign } else { return Err(unreadable()) };
+                continue;
+            };
+            let count = if signs.contains(['+', '*']) { args.len() } else { args.len().min(1) };
+            let mut values = args.split_off(..count).unwrap_or_default().to_vec();
+            if let [Sign("="), rest @ ..] = parameters {
+                let is_call = matches!(rest, [Name(_), Group('(', _), ..]);
+                let default = rest.split_at_checked(1 + usize::from(is_call));
+                let (default, rest) = default.ok_or_else(unreadable)?;
+                parameters = rest;
+                values.extend(values.is_empty().then(|| self.evaluate(default)).transpose()?);
+            }
+            positional.extend(values.iter().map(|value| self.plan.plain(value)));
+            let value = Word::join(&values, " ");
+            if std::mem::take(&mut signs).contains('$') || self.file.is_set("export") {
+                site.set(name, self.plan.plain(&value));
+            }
+            self.parameters.insert(name.clone(), value);
+        }
+        if self.file.is_set("positional-arguments") || recipe.has("positional-arguments") {
+            site.pass(&positional);
+        }
+        if recipe.has("no-cd") {
+            site.directory = self.plan.call.cwd.clone();
+        }
+        if let Some(tokens) = recipe.attributes.get("working-directory") {
+            let directory = self.evaluate(tokens)?;
+            site.directory = self.plan.plain(&directory).path_from(&site.directory);
+        }
+        Ok(site)
     }
 }

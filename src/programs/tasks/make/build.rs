@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
+use smol_str::SmolStr;
+
 use super::expand::are_equal;
-use super::rules::{MakeTarget, Pattern, Rule};
-use super::variables::{Origin, Variable};
+use super::rules::{Pattern, Rule};
+use super::variables::Origin;
 use super::{Make, syntax, text};
 use crate::answer::{Cause, Known, Truth};
 use crate::programs::command_line::split_words;
@@ -13,9 +15,6 @@ use crate::programs::tasks::plan::{Planner, Site};
 use crate::programs::tasks::script::is_unset;
 use crate::programs::tasks::values::{data, has_no_known_text};
 use crate::word::{HOLE, HoleKind, Word};
-
-/// Variables to put back once a target is done.
-type Outer = Vec<(String, Option<Variable>)>;
 
 impl Make<'_, '_> {
     pub fn build_goals(&mut self, goals: &[Word]) -> Known<()> {
@@ -51,28 +50,26 @@ impl Make<'_, '_> {
         if !self.plan.is_first_visit(vec![name.clone()]) {
             return Ok(());
         }
-        let mut outer = Outer::new();
-        let result = self.nested(|make| make.build_target(name, &mut outer));
-        outer.into_iter().rev().for_each(|(name, variable)| self.restore(&name, variable));
+        self.plan.spend(self.rules.variables.len())?;
+        let is_its = |(target, _): &&(Word, _)| text::stem(target, name).is_some();
+        let mut own: Vec<_> = self.rules.variables.iter().filter(is_its).cloned().collect();
+        own.sort_by_key(|(target, _)| target == name);
+        // A target's own variables hold for its prerequisites too, and are then put back.
+        let mut outer = Vec::new();
+        for (_, assignment) in &own {
+            let variable = self.expand(&assignment.name)?;
+            outer.push((SmolStr::new(variable.marked()), self.variable(variable.marked())));
+            self.assign(assignment, Origin::File)?;
+        }
+        let result = self.nested(|make| make.build_target(name));
+        self.variables.extend(outer.into_iter().rev());
         result
     }
 
-    fn build_target(&mut self, name: &Word, outer: &mut Outer) -> Known<()> {
-        let MakeTarget { mut rules, variables } =
-            self.rules.targets.get(name).cloned().unwrap_or_default();
+    fn build_target(&mut self, name: &Word) -> Known<()> {
+        let mut rules = self.rules.targets.get(name).cloned().unwrap_or_default();
         if rules.is_empty() {
             self.build_possible_matches(name)?;
-        }
-        if rules.is_empty() && self.searches_directories() && self.exists(name) != Truth::Yes {
-            self.build_possible_matches(&data("a directory of VPATH").then("/").then(name))?;
-        }
-        self.plan.spend(self.rules.pattern_variables.len())?;
-        let mut by_pattern = self.rules.pattern_variables.clone();
-        by_pattern.retain(|(pattern, _)| text::stem(pattern, name).is_some());
-        for assignment in by_pattern.iter().map(|(_, assignment)| assignment).chain(&variables) {
-            let variable = self.expand(&assignment.name)?;
-            outer.push((variable.marked().into(), self.variables.get(variable.marked()).cloned()));
-            self.assign(assignment, Origin::File)?;
         }
         let has_recipe = |make: &Self, rule: &Rule| !make.rules.lines(rule).is_empty();
         if !rules.iter().any(|rule| rule.is_certain && has_recipe(self, rule))
@@ -84,25 +81,14 @@ impl Make<'_, '_> {
             && let Some(last_resort) = self.rules.targets.get(&".DEFAULT".into()).cloned()
             && self.exists(name) == Truth::No
         {
-            rules = last_resort.rules;
+            rules = last_resort;
         }
-        outer.push(("@".into(), self.set("@", name, Origin::Automatic)));
-        for rule in &mut rules {
-            if self.rules.has_special(".SECONDEXPANSION") {
-                outer.push(("*".into(), self.set("*", &rule.stem, Origin::Automatic)));
-                let source = self.source(&Word::join(&rule.prerequisites, " "));
-                rule.prerequisites = self.names(&source)?;
-            }
-            let mut prerequisites = rule.prerequisites.iter().filter(|name| !name.is("|"));
-            prerequisites.try_for_each(|prerequisite| self.build(prerequisite))?;
-        }
-        if self.variables.contains_key(".EXTRA_PREREQS") {
-            self.names("$(.EXTRA_PREREQS)")?.iter().try_for_each(|extra| self.build(extra))?;
-        }
+        let prerequisites = rules.iter().flat_map(|rule| &rule.prerequisites);
+        prerequisites.filter(|name| !name.is("|")).try_for_each(|name| self.build(name))?;
         let first = rules.iter().rposition(|rule| rule.replaces && has_recipe(self, rule));
         for rule in &rules[first.unwrap_or(0)..] {
             if has_recipe(self, rule) {
-                self.set_automatic(rule, &rules, outer)?;
+                self.set_automatic(name, rule, &rules)?;
                 self.run_recipe(name, rule)?;
             }
         }
@@ -131,10 +117,6 @@ impl Make<'_, '_> {
             .try_for_each(|other| self.given(are_equal(name, other), |make| make.build(other)))
     }
 
-    fn searches_directories(&self) -> bool {
-        self.rules.searches_elsewhere || self.variables.contains_key("VPATH")
-    }
-
     /// The pattern rule that make picks for `name`, and those that it may pick instead.
     fn implicit_rules(&mut self, name: &Word, depth: usize) -> Known<Vec<Rule>> {
         const MAX_CHAIN_LENGTH: usize = 3;
@@ -149,7 +131,6 @@ impl Make<'_, '_> {
             }
         }
         candidates.sort_by_key(|rule| rule.stem.marked().len());
-        let searches = self.searches_directories();
         let mut chosen: Vec<Rule> = Vec::new();
         'rules: for mut rule in candidates {
             // Only the same rule defined again can displace one that is certain.
@@ -165,7 +146,7 @@ impl Make<'_, '_> {
                 self.plan.spend(DISK_ACCESS / 4)?;
                 match self.exists(needed) {
                     Truth::Yes => {}
-                    Truth::No if !searches && !needed.marked().contains(['$', ')']) => {
+                    Truth::No if !needed.marked().contains(')') => {
                         if depth == MAX_CHAIN_LENGTH
                             || self.implicit_rules(needed, depth + 1)?.is_empty()
                         {
@@ -186,28 +167,16 @@ impl Make<'_, '_> {
     }
 
     /// Sets `$<`, `$^` and their kin for `rule`, which is one of `all` the rules of a target.
-    fn set_automatic(&mut self, rule: &Rule, all: &[Rule], outer: &mut Outer) -> Known<()> {
-        let others = all.iter().filter(|other| other.recipe != rule.recipe);
-        let (mut normal, mut ordering) = (Vec::new(), Vec::new());
-        for Rule { prerequisites, .. } in std::iter::once(rule).chain(others) {
-            self.plan.spend(16 * prerequisites.len())?;
-            let mut halves = prerequisites.splitn(2, |name| name.is("|"));
-            normal.extend(halves.next().unwrap_or_default());
-            ordering.extend(halves.next().unwrap_or_default());
-        }
+    fn set_automatic(&mut self, name: &Word, rule: &Rule, all: &[Rule]) -> Known<()> {
+        let rules = [rule].into_iter().chain(all);
+        let needed = rules.flat_map(|it| it.prerequisites.iter().take_while(|name| !name.is("|")));
         let mut seen = HashSet::new();
-        let distinct = Word::join(normal.iter().copied().filter(|name| seen.insert(*name)), " ");
-        let values = [
-            ("<", Word::join(normal.first().copied(), "")),
-            ("?", distinct.clone()),
-            ("^", distinct),
-            ("+", Word::join(normal, " ")),
-            ("|", Word::join(ordering, " ")),
-            ("*", rule.stem.clone()),
-        ];
-        for (name, value) in values {
-            outer.push((name.into(), self.set(name, &value, Origin::Automatic)));
-        }
+        let needed: Vec<_> = needed.filter(|name| seen.insert(*name)).collect();
+        self.plan.spend(16 * needed.len())?;
+        let (first, list) = (Word::join(needed.first().copied(), ""), Word::join(needed, " "));
+        let rare = data("the prerequisites");
+        let values = [name, &first, &list, &list, &rule.stem, &rare, &rare].map(Word::clone);
+        self.locals.extend("@<^?*+|".chars().map(String::from).zip(values));
         Ok(())
     }
 

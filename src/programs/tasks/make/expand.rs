@@ -111,9 +111,11 @@ impl Make<'_, '_> {
     /// The value of the variable `name`.
     pub fn value(&mut self, name: &Word) -> Known<Word> {
         let name = without_unset(name);
-        let Some(name) = name.known() else { return self.value_of_unknown(&name) };
-        if let Ok(index) = name.parse::<usize>() {
-            return Ok(self.arguments.get(index).cloned().unwrap_or_default());
+        let Some(name) = name.known() else {
+            return Ok(Word::unknown("a variable of unknown name"));
+        };
+        if let Some(value) = self.locals.get(name) {
+            return Ok(value.clone());
         }
         let variable = self.variable(name);
         match name.as_bytes() {
@@ -126,21 +128,6 @@ impl Make<'_, '_> {
             _ if variable.origin == Origin::Undefined => Ok(super::variables::unset(name)),
             _ => self.expand(&variable.text),
         }
-    }
-
-    /// A variable whose name is partly unknown may be any that the known parts allow.
-    fn value_of_unknown(&mut self, name: &Word) -> Known<Word> {
-        if has_no_known_text(name) {
-            return Ok(Word::unknown("a variable of unknown name"));
-        }
-        let mut values = vec![Word::default()];
-        for (other, variable) in self.variables.clone() {
-            self.plan.spend(0)?;
-            if are_equal(name, &other.into()) != Truth::No {
-                values.push(self.expand(&variable.text)?);
-            }
-        }
-        Ok(self.plan.either(values))
     }
 
     /// Whether `test` holds for every text that `text` may be, for none, or for some.
@@ -158,23 +145,26 @@ impl Make<'_, '_> {
         })
     }
 
-    /// Follows the arm that `condition` picks, or both when it is not decided.
-    pub fn branch(
+    /// Goes through the two arms of a condition, of which both count if it is not decided.
+    ///
+    /// `arm` is told whether it is the first one, and whether it counts.
+    pub fn branch<T>(
         &mut self,
         condition: Truth,
-        mut arm: impl FnMut(&mut Self, bool) -> Known<Word>,
-    ) -> Known<Word> {
+        mut arm: impl FnMut(&mut Self, bool, bool) -> Known<T>,
+    ) -> Known<[T; 2]> {
         if !matches!(condition, Truth::Unknown(_)) {
-            return arm(self, condition == Truth::Yes);
+            let holds = condition == Truth::Yes;
+            return Ok([arm(self, true, holds)?, arm(self, false, !holds)?]);
         }
         let base = self.variables.clone();
         self.undecided += 1;
-        let one = arm(self, true);
+        let one = arm(self, true, true);
         let after = std::mem::replace(&mut self.variables, base.clone());
-        let other = arm(self, false);
+        let other = arm(self, false, true);
         self.undecided -= 1;
         self.join(&base, &after)?;
-        Ok(self.plan.either([one?, other?]))
+        Ok([one?, other?])
     }
 }
 

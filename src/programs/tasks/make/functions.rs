@@ -1,12 +1,16 @@
 //! make's functions that decide, call, run or look at the disk.
 
-use super::variables::Origin;
 use super::{Make, syntax, text};
 use crate::answer::{Cause, Known, Truth};
+use crate::names::is_among;
 use crate::programs::tasks::disk::normalized;
-use crate::programs::tasks::plan::Planner;
+use crate::programs::tasks::plan::{Planner, not_followed};
 use crate::programs::tasks::values::{data, has_no_known_text, trimmed, without_unset, words};
 use crate::word::{HoleKind, Shape, Word};
+
+/// The functions that are not in [`text`].
+const BUILT_IN: &str = "if or and foreach call shell eval origin flavor wildcard realpath abspath \
+    let value intcmp file guile";
 
 impl Make<'_, '_> {
     /// The result of `$(name arguments)`, if `name` is a function.
@@ -19,11 +23,12 @@ impl Make<'_, '_> {
             "call" => self.expand_all(&split(usize::MAX)).and_then(|args| self.call(args)),
             "shell" => self.expand(arguments).and_then(|command| self.shell(&command)),
             "info" | "warning" | "error" => self.expand(arguments).map(|_| Word::default()),
-            "eval" | "origin" | "flavor" | "wildcard" | "realpath" | "abspath" => self
+            "origin" | "flavor" => Ok(data(&format!("$({name} …)"))),
+            "eval" | "wildcard" | "realpath" | "abspath" => self
                 .expand(arguments)
                 .and_then(|text| self.map_variants(&text, |make, text| make.unary(name, text))),
             "let" | "value" | "intcmp" | "file" | "guile" => {
-                Err(Cause::Code.because(format!("make's $({name} …) is not followed")))
+                Err(not_followed(&format!("make's $({name} …)")))
             }
             _ => {
                 self.expand_all(&split(text::arity(name)?)).and_then(|args| self.apply(name, &args))
@@ -38,9 +43,11 @@ impl Make<'_, '_> {
     fn condition(&mut self, args: &[&str]) -> Known<Word> {
         let condition = self.expand(args[0].trim())?;
         let condition = self.is_true(&condition)?;
-        self.branch(condition, |make, holds| {
-            make.expand(args.get(if holds { 1 } else { 2 }).unwrap_or(&""))
-        })
+        let values = self.branch(condition, |make, is_first, counts| {
+            let arm = args.get(if is_first { 1 } else { 2 }).unwrap_or(&"");
+            counts.then(|| make.expand(arm)).transpose()
+        })?;
+        Ok(self.plan.either(values.into_iter().flatten()))
     }
 
     /// `$(or …)`, which `stops_at` a true value, or `$(and …)`, which stops at a false one.
@@ -63,26 +70,25 @@ impl Make<'_, '_> {
     fn foreach(&mut self, args: &[&str]) -> Known<Word> {
         let [name, list, body] = args else { return Ok(Word::default()) };
         let (name, list) = (self.expand(name.trim())?, self.expand(list)?);
-        let (list, outer) = (self.words(&list)?, self.variables.get(name.marked()).cloned());
+        let (list, outer) = (self.words(&list)?, self.locals.clone());
         let results = list.iter().map(|word| {
-            self.set(name.marked(), word, Origin::Automatic);
+            self.locals.insert(name.marked().into(), word.clone());
             self.expand(body)
         });
         let results: Known<Vec<_>> = results.collect();
-        self.restore(name.marked(), outer);
+        self.locals = outer;
         Ok(Word::join(&results?, " "))
     }
 
     fn call(&mut self, args: Vec<Word>) -> Known<Word> {
-        let name = trimmed(&args[0]);
-        if text::arity(name.marked()).is_some() {
-            return self.apply(name.marked(), &args[1..]);
+        let (name, outer) = (trimmed(&args[0]), self.locals.clone());
+        if text::arity(name.marked()).is_some() || is_among(name.marked(), BUILT_IN) {
+            return Err(not_followed(&format!("make's $(call {name})")));
         }
-        let references: Vec<_> = (1..args.len()).map(|index| format!("$({index})")).collect();
-        let outer = std::mem::replace(&mut self.arguments, args);
-        let built_in = self.function(name.marked(), &references.join(","));
-        let result = built_in.unwrap_or_else(|| self.map_variants(&name, Self::value));
-        self.arguments = outer;
+        self.locals.retain(|name, _| name.parse::<usize>().is_err());
+        self.locals.extend(args.into_iter().enumerate().map(|(at, arg)| (at.to_string(), arg)));
+        let result = self.map_variants(&name, Self::value);
+        self.locals = outer;
         result
     }
 
@@ -95,7 +101,6 @@ impl Make<'_, '_> {
 
     fn unary(&mut self, name: &str, argument: &Word) -> Known<Word> {
         let text = without_unset(argument);
-        let variable = self.variable(text.marked().trim());
         Ok(match name {
             "eval" if text.known().is_none() && has_no_known_text(&text) => {
                 return Err(text.reason());
@@ -104,16 +109,10 @@ impl Make<'_, '_> {
                 let source = self.source(argument);
                 self.read(&source).map(|()| Word::default())?
             }
-            "abspath" | "realpath" => text::joined(
-                words(&text).iter().map(|word| self.absolute(word, name == "realpath")),
-            ),
             "wildcard" => self.wildcard(&text).unwrap_or_else(|_| {
                 Word::hole_of(HoleKind::FileList, "what $(wildcard …) finds", Shape::Text)
             }),
-            _ if text.known().is_none() || name == "flavor" || variable.may_be_unset => {
-                data(&format!("$({name} …)"))
-            }
-            _ => variable.origin.name().into(),
+            _ => text::joined(words(&text).iter().map(|it| self.absolute(it, name == "realpath"))),
         })
     }
 

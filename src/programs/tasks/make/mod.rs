@@ -2,7 +2,8 @@
 //!
 //! Time stamps are not consulted, so every recipe that a goal leads to counts. When a condition
 //! cannot be decided, both arms are read: the rules of both count, and a variable that they set
-//! differently may have either value.
+//! differently may have either value. Rare features, such as `VPATH` and second expansion, are
+//! detected and leave a gap.
 
 mod build;
 mod expand;
@@ -19,8 +20,8 @@ use self::expand::Hidden;
 use self::rules::Rules;
 use self::variables::{Origin, Variables};
 use super::disk::file_argument;
-use super::plan::{Plan, Planner, Site};
-use crate::answer::{Cause, Known, Truth};
+use super::plan::{Plan, Planner, Site, not_followed};
+use crate::answer::{Known, Truth};
 use crate::options::Parsed;
 use crate::programs::command_line::split_words;
 use crate::registry::Role;
@@ -30,15 +31,14 @@ struct Make<'p, 'a> {
     plan: &'p mut Plan<'a>,
     directory: Word,
     variables: Variables,
-    /// `$(0)`, `$(1)` and so on, of the innermost `call`.
-    arguments: Vec<Word>,
+    /// What make sets by itself for a while: `$@`, the `$(1)` of a `call`, a `foreach`'s variable.
+    locals: HashMap<String, Word>,
     hidden: Vec<Hidden>,
     /// The hole that stands for a [`Hidden::Either`], by its index and the values of its arms.
     choices: HashMap<(usize, [Word; 2]), Word>,
     rules: Rules,
     /// How many conditions that are not decided enclose the text in hand.
     undecided: usize,
-    include_directories: Vec<Word>,
     /// Every makefile that was asked for, since make first brings those up to date.
     makefiles: Vec<Word>,
     exports_all: bool,
@@ -46,8 +46,8 @@ struct Make<'p, 'a> {
     makes_all: bool,
     /// Only lines that are marked as recursive run.
     is_dry: bool,
-    /// What an inner make inherits, even if the makefile replaces `MAKEFLAGS`.
-    flags: Word,
+    /// The assignments on the command line, which an inner make inherits.
+    overrides: Vec<Word>,
 }
 
 pub(super) fn plan(plan: &mut Plan) -> Known<()> {
@@ -58,33 +58,35 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     }
     let flag_words = inherited_flags(plan);
     let inherited = options.parse(&flag_words);
-    let values = |option| inherited.values(option).chain(args.values(option));
     let has = |option| inherited.has(option) || args.has(option);
-    if has("-e") {
-        return Err(Cause::Unlisted.because("`make -e` is not followed"));
+    if ["-e", "--eval", "--include-dir"].into_iter().any(has)
+        || plan.call.env.get("MAKEFILES").is_some()
+    {
+        return Err(not_followed("make with -e, -I, --eval or MAKEFILES"));
     }
     let mut make = Make {
         directory: plan.directory(args.values("--directory"))?,
         variables: Variables::new(),
-        arguments: Vec::new(),
+        locals: HashMap::new(),
         hidden: Vec::new(),
         choices: HashMap::new(),
         rules: Rules::default(),
         undecided: 0,
-        include_directories: values("--include-dir").cloned().collect(),
         makefiles: Vec::new(),
         exports_all: false,
         makes_all: has("-B"),
-        flags: Word::default(),
+        overrides: Vec::new(),
         is_dry: args.has_role(Role::Dry) || inherited.has_role(Role::Dry),
         plan,
     };
     let goals = make.take_operands(&args, &inherited)?;
-    for text in values("--eval") {
-        let source = make.source(text);
-        make.read(&source)?;
+    // make may have a rule for a makefile that is missing.
+    args.values("--file").try_for_each(|name| make.include_file(&file_argument(name)))?;
+    for name in ["GNUmakefile", "makefile", "Makefile"] {
+        if args.has("--file") || make.read_file(&name.into())? {
+            break;
+        }
     }
-    make.read_makefiles(&args)?;
     make.build_goals(&goals)
 }
 
@@ -111,15 +113,6 @@ impl Make<'_, '_> {
     /// Sets the variables that make starts with, and returns the goals.
     fn take_operands(&mut self, args: &Parsed, inherited: &Parsed) -> Known<Vec<Word>> {
         self.set("CURDIR", &self.directory.clone(), Origin::File);
-        let switches = [("n", self.is_dry), ("B", self.makes_all)];
-        let letters: String =
-            switches.iter().filter(|(_, is_on)| *is_on).map(|own| own.0).collect();
-        let mut flags = vec![Word::from(letters)];
-        for option in ["--include-dir", "--eval"] {
-            let values = inherited.values(option).chain(args.values(option));
-            flags.extend(values.map(|value| Word::from(option).then("=").then(quoted(value))));
-        }
-        flags.push("--".into());
         let lacks_count =
             ["-j", "-l"].iter().any(|option| args.has(option) && args.value(option).is_none());
         let mut goals = Vec::new();
@@ -127,7 +120,7 @@ impl Make<'_, '_> {
         for &word in assignments.chain(args.operands.iter()) {
             if let Some(assignment) = syntax::assignment(&self.source(word)) {
                 self.assign(&assignment, Origin::CommandLine)?;
-                flags.push(quoted(word));
+                self.overrides.push(quoted(word));
             } else if !(lacks_count && is_count(word)) {
                 goals.push(word.clone());
             }
@@ -136,25 +129,15 @@ impl Make<'_, '_> {
         let splits = |word: &&Word| word.may_split() && !word.prefix().is_empty();
         let word = self.plan.call.args().iter().find(splits);
         goals.extend(word.map(|word| Word::unknown(word.holes()[0].source())));
-        let flags = Word::join(&flags, " ");
-        self.set("MAKEFLAGS", &flags, Origin::File);
-        self.flags = flags;
+        self.set("MAKEFLAGS", &self.flags(), Origin::File);
         self.set("MAKECMDGOALS", &Word::join(&goals, " "), Origin::Default);
         Ok(goals)
     }
 
-    fn read_makefiles(&mut self, args: &Parsed) -> Known<()> {
-        self.include(&self.plan.call.env.get("MAKEFILES").unwrap_or_default())?;
-        for name in args.values("--file") {
-            // make may have a rule for a makefile that is missing.
-            self.include_file(&file_argument(name))?;
-        }
-        for name in ["GNUmakefile", "makefile", "Makefile"] {
-            if args.has("--file") || self.read_file(&name.into())? {
-                break;
-            }
-        }
-        Ok(())
+    /// What `MAKEFLAGS` starts as.
+    fn flags(&self) -> Word {
+        let letters = [if self.is_dry { "n" } else { "" }, if self.makes_all { "B" } else { "" }];
+        Word::from(letters.concat()).then(" -- ").then(Word::join(&self.overrides, " "))
     }
 
     /// Reads the makefile `name`, and says whether it exists.

@@ -3,118 +3,107 @@
 use super::expand::are_equal;
 use super::functions::SEPARATOR;
 use super::rules::RecipeId;
-use super::variables::{Origin, Variable, Variables, unset};
+use super::syntax::Assignment;
+use super::variables::{Origin, unset};
 use super::{Make, syntax};
 use crate::answer::{Cause, Known, Truth};
-use crate::programs::tasks::plan::Planner;
+use crate::programs::tasks::plan::{Planner, not_followed};
+use crate::programs::tasks::values::has_no_known_text;
 use crate::word::{HOLE, Word};
 
-/// An `if…` whose `endif` has not come yet.
-struct Conditional {
-    /// Whether the lines of the present arm count.
-    is_active: bool,
-    /// Some arm is certain to have been taken, so later ones are not.
-    is_settled: bool,
-    /// The variables before the first arm that was not decided.
-    base: Option<Variables>,
-    /// The variables after each finished arm.
-    ends: Vec<Variables>,
-}
-
 /// The state of reading one text.
-#[derive(Default)]
-struct ReaderState {
-    conditionals: Vec<Conditional>,
+struct Reader<'t> {
+    lines: std::vec::IntoIter<&'t str>,
     /// The recipe that lines with a tab belong to.
     recipe: Option<RecipeId>,
 }
 
 impl Make<'_, '_> {
     pub fn read(&mut self, text: &str) -> Known<()> {
-        self.nested(|make| {
-            let (mut lines, mut state) = (syntax::lines(text), ReaderState::default());
-            while let Some(line) = lines.next() {
-                let result = make.line(line, &mut lines, &mut state);
-                if let Err(reason) = result {
-                    make.plan.isolate(reason, &make.site(""))?;
-                }
-            }
-            Ok(())
-        })
+        let mut reader =
+            Reader { lines: syntax::lines(text).collect::<Vec<_>>().into_iter(), recipe: None };
+        self.nested(|make| make.block(&mut reader, true)).map(drop)
     }
 
-    fn line<'t>(
+    /// Reads up to an `else` or an `endif`, and gives that line. Unless `counts`, it only skips.
+    fn block(&mut self, reader: &mut Reader, counts: bool) -> Known<String> {
+        while let Some(line) = reader.lines.next() {
+            self.plan.spend(0)?;
+            if let Some((recipe, command)) = reader.recipe.zip(line.strip_prefix('\t')) {
+                self.rules.recipes[recipe]
+                    .extend(counts.then(|| command.replace("\\\n\t", "\\\n")));
+                continue;
+            }
+            let plain = syntax::plain(line);
+            let (modified, unmodified) = syntax::modifiers(&plain);
+            let result = match (syntax::assignment(&plain), syntax::keyword(unmodified)) {
+                (None, ("", "")) => continue,
+                (None, ("else" | "endif", _)) => return Ok(plain),
+                (None, ("ifeq" | "ifneq" | "ifdef" | "ifndef", _)) => {
+                    self.conditional(&plain, reader, counts)
+                }
+                (None, ("define", head)) => {
+                    let value = definition(&mut reader.lines);
+                    let head = syntax::assignment(head)
+                        .or_else(|| syntax::assignment(&format!("{head}=")));
+                    let Some(Assignment { name, operator, .. }) = head.filter(|_| counts) else {
+                        continue;
+                    };
+                    reader.recipe = None;
+                    self.assign(&Assignment { name, operator, value, ..modified }, Origin::File)
+                }
+                _ if !counts => continue,
+                (assignment, _) => {
+                    reader.recipe = None;
+                    self.statement(assignment, line, &plain, reader)
+                }
+            };
+            result.or_else(|reason| self.plan.isolate(reason, &self.site("")))?;
+        }
+        Ok(String::new())
+    }
+
+    /// Reads from after the line with `condition` through its `endif`.
+    fn conditional(&mut self, condition: &str, reader: &mut Reader, counts: bool) -> Known<()> {
+        let truth = if counts { self.holds(condition) } else { Ok(Truth::No) };
+        let mut end = String::new();
+        let arm = |make: &mut Self, is_first, is_taken| {
+            make.nested(|make| match syntax::keyword(end.clone().trim_end()) {
+                _ if is_first => make.block(reader, counts && is_taken).map(|line| end = line),
+                ("else", "") => make.block(reader, counts && is_taken).map(drop),
+                ("else", other) => make.conditional(other, reader, counts && is_taken),
+                _ => Ok(()),
+            })
+        };
+        self.branch(truth.unwrap_or_else(Truth::Unknown), arm).map(drop)
+    }
+
+    fn statement(
         &mut self,
+        assignment: Option<Assignment>,
         line: &str,
-        rest: &mut impl Iterator<Item = &'t str>,
-        state: &mut ReaderState,
+        plain: &str,
+        reader: &mut Reader,
     ) -> Known<()> {
-        self.plan.spend(0)?;
-        let is_active = state.conditionals.last().is_none_or(|innermost| innermost.is_active);
-        let prefix =
-            self.variables.get(".RECIPEPREFIX").and_then(|prefix| prefix.text.chars().next());
-        if let Some((recipe, command)) = state.recipe.zip(line.strip_prefix(prefix.unwrap_or('\t')))
-        {
-            if is_active {
-                self.rules.add_line(recipe, command);
-            }
-            return Ok(());
-        }
-        let plain = syntax::plain(line);
-        let assignment = syntax::assignment(&plain);
-        let (modified, unmodified) = syntax::modifiers(&plain);
-        match (syntax::keyword(&plain), syntax::keyword(unmodified)) {
-            _ if assignment.is_some() => {}
-            (("", ""), _) => return Ok(()),
-            (("ifeq" | "ifneq" | "ifdef" | "ifndef", _), _) => {
-                let opened = Conditional {
-                    is_active: false,
-                    is_settled: !is_active,
-                    base: None,
-                    ends: Vec::new(),
-                };
-                state.conditionals.push(opened);
-                return self.next_arm(&plain, state);
-            }
-            (("else", condition), _) => return self.next_arm(condition, state),
-            (("endif", _), _) => return self.end_conditional(state),
-            (_, ("define", head)) => {
-                let value = definition(rest);
-                let head =
-                    syntax::assignment(head).or_else(|| syntax::assignment(&format!("{head}=")));
-                let Some(head) = head.filter(|_| is_active) else { return Ok(()) };
-                state.recipe = None;
-                let assignment = syntax::Assignment {
-                    name: head.name,
-                    operator: head.operator,
-                    value,
-                    ..modified
-                };
-                return self.assign(&assignment, Origin::File);
-            }
-            _ => {}
-        }
-        if !is_active {
-            return Ok(());
-        }
-        state.recipe = None;
-        match (assignment, syntax::keyword(&plain)) {
+        match (assignment, syntax::keyword(plain)) {
             (Some(assignment), _) => self.assign(&assignment, Origin::File),
-            (_, ("include" | "-include" | "sinclude", names)) => {
-                let names = self.expand(names)?;
-                self.include(&names)
+            (_, ("include" | "-include" | "sinclude", names)) => self.include(names),
+            (_, (word @ ("export" | "unexport"), names)) => self.declare(word, names),
+            (_, (word @ ("vpath" | "private"), _)) if !plain.contains(&format!("{word}:")) => {
+                Err(not_followed(&format!("make's {word}")))
             }
-            (_, (word @ ("export" | "unexport" | "undefine"), names)) => self.declare(word, names),
-            (_, ("vpath", _)) => {
-                self.rules.searches_elsewhere = true;
-                Ok(())
+            _ if let Some((targets, rest)) = syntax::split(plain, b':') => {
+                let first = syntax::find(line, b"#;").and_then(|at| line[at..].strip_prefix(';'));
+                self.rule(targets, rest, first).map(|recipe| reader.recipe = recipe)
             }
-            (_, ("load" | "-load", _)) if !plain.contains(':') => {
-                Err(Cause::Code.because("the makefile loads an extension"))
-            }
+            // Any other line must expand to nothing, as a call of `eval` or `info` does.
             _ => {
-                state.recipe = self.rule_line(line, &plain)?;
-                Ok(())
+                let text = self.expand(plain)?;
+                let is_blank = self.words(&text)?.iter().all(|word| {
+                    has_no_known_text(word)
+                        && !word.holes().iter().any(|it| self.plan.may_be_code(it))
+                });
+                if is_blank { Ok(()) } else { Err(not_followed("a line of the makefile")) }
             }
         }
     }
@@ -126,70 +115,12 @@ impl Make<'_, '_> {
         let names = self.expand(names)?;
         for name in self.words(&names)? {
             match word {
-                "undefine" => self.restore(name.marked(), Some(Variable::default())),
                 // Which variables `export $(shell …)` means is not known.
                 "export" if name.known().is_none() => self.exports_all = true,
                 _ => self.export(name.marked(), word == "export"),
             }
         }
         Ok(())
-    }
-
-    /// A line that is nothing else is a rule, or expands to one, or to nothing.
-    fn rule_line(&mut self, line: &str, plain: &str) -> Known<Option<RecipeId>> {
-        if let Some((targets, rest)) = syntax::split(plain, b':') {
-            let recipe = syntax::find(line, b"#;").and_then(|at| line[at..].strip_prefix(';'));
-            return self.rule(targets, rest, recipe);
-        }
-        let expanded = self.expand(plain)?;
-        let mut recipe = None;
-        for text in self.plan.variants(&expanded)? {
-            if let Some((targets, rest)) = self.escaped(&text).split_once(':') {
-                recipe =
-                    self.rule(targets, rest, rest.split_once(';').map(|(_, recipe)| recipe))?;
-            } else if text.holes().iter().any(|hole| self.plan.may_be_code(hole)) {
-                return Err(text.reason());
-            }
-        }
-        Ok(recipe)
-    }
-
-    /// Starts an arm. An empty `condition` is a plain `else`.
-    fn next_arm(&mut self, condition: &str, state: &mut ReaderState) -> Known<()> {
-        let Some(open) = state.conditionals.last_mut() else { return Ok(()) };
-        if let Some(base) = open.base.clone().filter(|_| open.is_active) {
-            open.ends.push(std::mem::replace(&mut self.variables, base));
-        }
-        let truth = if open.is_settled {
-            Truth::No
-        } else {
-            self.holds(condition).unwrap_or_else(Truth::Unknown)
-        };
-        if let Truth::Unknown(reason) = &truth {
-            if reason.cause() == Cause::Limit {
-                return Err(reason.clone());
-            }
-            self.undecided += usize::from(open.base.is_none());
-            open.base.get_or_insert_with(|| self.variables.clone());
-        }
-        open.is_active = truth != Truth::No;
-        open.is_settled |= truth == Truth::Yes;
-        Ok(())
-    }
-
-    fn end_conditional(&mut self, state: &mut ReaderState) -> Known<()> {
-        // Where no arm is certain, an empty `else` stands for taking none.
-        self.next_arm("", state)?;
-        let Some(Conditional { base: Some(base), mut ends, is_active, .. }) =
-            state.conditionals.pop()
-        else {
-            return Ok(());
-        };
-        self.undecided -= 1;
-        if !is_active && let Some(last) = ends.pop() {
-            self.variables = last;
-        }
-        ends.iter().try_for_each(|end| self.join(&base, end))
     }
 
     fn holds(&mut self, condition: &str) -> Known<Truth> {
@@ -227,9 +158,10 @@ impl Make<'_, '_> {
         Ok(if word.starts_with("ifn") { !truth } else { truth })
     }
 
-    pub fn include(&mut self, names: &Word) -> Known<()> {
+    fn include(&mut self, names: &str) -> Known<()> {
         const MAX_DEPENDENCY_FILES: usize = 8;
-        let names = self.words(names)?;
+        let names = self.expand(names)?;
+        let names = self.words(&names)?;
         let is_many = names.len() > MAX_DEPENDENCY_FILES;
         for name in names {
             // A compiler's lists of headers hold no recipes, and a project may have hundreds.
@@ -252,13 +184,9 @@ impl Make<'_, '_> {
 
     pub fn include_file(&mut self, name: &Word) -> Known<()> {
         self.check_unwritten(name.marked())?;
-        let elsewhere = self.include_directories.iter().map(|directory| name.path_from(directory));
-        for place in [name.clone()].into_iter().chain(elsewhere).collect::<Vec<_>>() {
-            if self.read_file(&place)? {
-                return Ok(());
-            }
+        if !self.read_file(name)? {
+            self.rules.missing_includes.push(name.clone());
         }
-        self.rules.missing_includes.push(name.clone());
         Ok(())
     }
 }

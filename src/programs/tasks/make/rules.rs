@@ -6,32 +6,25 @@ use super::syntax::{self, Assignment, Operator};
 use super::variables::Origin;
 use super::{Make, text};
 use crate::answer::Known;
+use crate::programs::tasks::plan::not_followed;
 use crate::programs::tasks::values::{has_no_known_text, only_add_words, without_unset, words};
 use crate::word::{HOLE, Word};
 
 #[derive(Debug, Default)]
 pub(super) struct Rules {
-    pub targets: HashMap<Word, MakeTarget>,
+    pub targets: HashMap<Word, Vec<Rule>>,
     pub patterns: Vec<Pattern>,
-    /// Assignments for the targets that match a pattern.
-    pub pattern_variables: Vec<(Word, Assignment)>,
+    /// Assignments for one target, or for those that match a pattern.
+    pub variables: Vec<(Word, Assignment)>,
     pub phony: HashSet<Word>,
     pub missing_includes: Vec<Word>,
-    /// `vpath` is in use, so a file that is not where it is named may still be found.
-    pub searches_elsewhere: bool,
     /// The name of some target has unknown parts.
     pub has_unknown_targets: bool,
-    recipes: Vec<Vec<String>>,
+    pub recipes: Vec<Vec<String>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct RecipeId(usize);
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct MakeTarget {
-    pub rules: Vec<Rule>,
-    pub variables: Vec<Assignment>,
-}
+/// An index in [`Rules::recipes`].
+pub(super) type RecipeId = usize;
 
 #[derive(Clone, Debug)]
 pub(super) struct Rule {
@@ -52,17 +45,13 @@ pub(super) struct Pattern {
 }
 
 impl Rules {
-    pub fn add_line(&mut self, recipe: RecipeId, line: &str) {
-        self.recipes[recipe.0].push(line.replace("\\\n\t", "\\\n"));
-    }
-
     /// Whether the makefile has a special target, such as `.ONESHELL`.
     pub fn has_special(&self, name: &str) -> bool {
         self.targets.contains_key(&name.into())
     }
 
     pub fn lines(&self, rule: &Rule) -> &[String] {
-        &self.recipes[rule.recipe.0]
+        &self.recipes[rule.recipe]
     }
 }
 
@@ -140,11 +129,14 @@ impl Make<'_, '_> {
         if let Some(assignment) = syntax::assignment(head).and(syntax::assignment(rest)) {
             return self.target_variable(targets, assignment).map(|()| None);
         }
+        if syntax::find(head, b"=").is_some() {
+            return Err(not_followed("a private variable"));
+        }
         let (pattern, head) = match syntax::split(head, b':') {
             Some((pattern, head)) => (self.names(pattern)?.pop(), head),
             None => (None, head),
         };
-        let recipe = RecipeId(self.rules.recipes.len());
+        let recipe = self.rules.recipes.len();
         self.rules.recipes.push(first_line.map(str::to_owned).into_iter().collect());
         let is_certain = self.undecided == 0;
         let (prerequisites, replaces) = (self.names(head)?, is_certain && !is_double);
@@ -154,6 +146,7 @@ impl Make<'_, '_> {
             match (&pattern, target.marked()) {
                 (_, ".PHONY") if !is_certain => {}
                 (_, ".PHONY") => self.rules.phony.extend(rule.prerequisites.iter().cloned()),
+                (_, ".SECONDEXPANSION") => return Err(not_followed("second expansion")),
                 (_, ".EXPORT_ALL_VARIABLES") => self.exports_all = true,
                 (None, name) if name.contains('%') => {
                     self.rules.patterns.push(Pattern { target, rule: rule.clone() })
@@ -166,7 +159,7 @@ impl Make<'_, '_> {
                     self.rules.patterns.extend(suffix_rule(&target, &rule));
                     self.offer_default_goal(&target)?;
                     self.rules.has_unknown_targets |= target.known().is_none();
-                    self.rules.targets.entry(target).or_default().rules.push(rule);
+                    self.rules.targets.entry(target).or_default().push(rule);
                 }
             }
         }
@@ -180,11 +173,7 @@ impl Make<'_, '_> {
         assignment.is_uncertain |= self.undecided > 0;
         for target in targets {
             self.plan.spend(assignment.value.len())?;
-            if target.marked().contains('%') {
-                self.rules.pattern_variables.push((target, assignment.clone()));
-            } else {
-                self.rules.targets.entry(target).or_default().variables.push(assignment.clone());
-            }
+            self.rules.variables.push((target, assignment.clone()));
         }
         Ok(())
     }
@@ -192,18 +181,13 @@ impl Make<'_, '_> {
     /// The first ordinary target is the default goal.
     fn offer_default_goal(&mut self, target: &Word) -> Known<()> {
         const NAME: &str = ".DEFAULT_GOAL";
-        match self.variables.get(NAME) {
-            _ if target.marked().starts_with('.') && !target.marked().contains('/') => {}
-            Some(goal) if goal.may_be_unset => {
-                let (name, operator, value) =
-                    (NAME.into(), Operator::Default, self.escaped(target));
-                self.assign(
-                    &Assignment { name, operator, value, ..Default::default() },
-                    Origin::File,
-                )?;
-            }
-            Some(goal) if !goal.text.is_empty() => {}
-            _ => _ = self.set(NAME, target, Origin::File),
+        let is_open =
+            self.variables.get(NAME).is_none_or(|goal| goal.may_be_unset || goal.text.is_empty());
+        if is_open && (!target.marked().starts_with('.') || target.marked().contains('/')) {
+            let (name, value) = (NAME.into(), self.escaped(target));
+            let is_empty = self.variable(NAME).text.is_empty();
+            let operator = if is_empty { Operator::Recursive } else { Operator::Default };
+            self.assign(&Assignment { name, operator, value, ..Default::default() }, Origin::File)?;
         }
         Ok(())
     }

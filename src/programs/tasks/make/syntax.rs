@@ -8,7 +8,7 @@ pub(super) struct Assignment {
     pub value: String,
     pub overrides: bool,
     pub exports: bool,
-    /// The old value may still count: it is `private`, or a target's under an undecided condition.
+    /// The old value may still count: it is a target's, under a condition that is not decided.
     pub is_uncertain: bool,
 }
 
@@ -99,7 +99,7 @@ pub(super) fn keyword(line: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
-/// Takes `override`, `export` and `private` off the start of `line`.
+/// Takes `override` and `export` off the start of `line`.
 pub(super) fn modifiers(mut line: &str) -> (Assignment, &str) {
     let mut assignment = Assignment::default();
     loop {
@@ -107,7 +107,6 @@ pub(super) fn modifiers(mut line: &str) -> (Assignment, &str) {
             (_, rest) if rest.is_empty() || rest.starts_with(['=', ':', '?', '+', '!']) => break,
             ("override", _) => assignment.overrides = true,
             ("export", _) => assignment.exports = true,
-            ("private", _) => assignment.is_uncertain = true,
             _ => break,
         }
         line = keyword(line).1;

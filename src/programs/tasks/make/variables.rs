@@ -9,6 +9,7 @@ use super::expand::Hidden;
 use super::syntax::{Assignment, Operator};
 use crate::answer::Known;
 use crate::programs::EnvChange;
+use crate::programs::tasks::plan::not_followed;
 use crate::programs::tasks::values::{data, trimmed, without_unset};
 use crate::word::{HoleKind, Shape, Word};
 
@@ -23,8 +24,6 @@ pub(super) struct Variable {
     pub is_exported: Option<bool>,
     /// Only some arms of a condition set it.
     pub may_be_unset: bool,
-    /// Only some arms of a condition set it with `override`.
-    pub may_be_overridden: bool,
 }
 
 /// An assignment has no effect on a variable of a later origin.
@@ -37,22 +36,6 @@ pub(super) enum Origin {
     File,
     CommandLine,
     Override,
-    Automatic,
-}
-
-impl Origin {
-    /// What `$(origin …)` gives.
-    pub fn name(self) -> &'static str {
-        match self {
-            Origin::Undefined => "undefined",
-            Origin::Default => "default",
-            Origin::Environment => "environment",
-            Origin::File => "file",
-            Origin::CommandLine => "command line",
-            Origin::Override => "override",
-            Origin::Automatic => "automatic",
-        }
-    }
 }
 
 /// The value of the variable `name`, when nothing that was read sets it.
@@ -60,7 +43,8 @@ pub(super) fn unset(name: &str) -> Word {
     let label = format!("$({name})");
     match name {
         ".SHELLSTATUS" | ".FEATURES" | ".VARIABLES" | ".INCLUDE_DIRS" | "MAKE_VERSION"
-        | "MAKE_HOST" | "MAKELEVEL" => data(&label),
+        | "MAKE_HOST" | "MAKELEVEL" | "MAKE_COMMAND" | "MAKEINFO" | "FC" => data(&label),
+        _ if name.starts_with("COMPILE.") || name.starts_with("LINK.") => "cc".into(),
         // Only Windows sets `OS`, and no environment sets a name such as `$@`.
         _ if name == "OS" || !name.starts_with(|c: char| c.is_ascii_alphabetic()) => {
             Word::default()
@@ -69,33 +53,24 @@ pub(super) fn unset(name: &str) -> Word {
     }
 }
 
-fn built_in(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "MAKE" | "MAKE_COMMAND" => "make",
-        "SHELL" => "/bin/sh",
-        ".SHELLFLAGS" => "-c",
-        "CC" => "cc",
-        "CXX" => "g++",
-        "CPP" => "$(CC) -E",
-        "AR" => "ar",
-        "ARFLAGS" => "rv",
-        "AS" => "as",
-        "LD" => "ld",
-        "FC" => "f77",
-        "LEX" => "lex",
-        "YACC" => "yacc",
-        "RM" => "rm -f",
-        "MAKEINFO" => "makeinfo",
-        "COMPILE.c" => "$(CC) $(CFLAGS) $(CPPFLAGS) -c",
-        "COMPILE.cc" | "COMPILE.cpp" => "$(CXX) $(CXXFLAGS) $(CPPFLAGS) -c",
-        "COMPILE.S" => "$(CC) $(ASFLAGS) $(CPPFLAGS) -c",
-        "LINK.c" => "$(CC) $(CFLAGS) $(CPPFLAGS) $(LDFLAGS)",
-        "LINK.cc" | "LINK.cpp" => "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(LDFLAGS)",
-        "LINK.o" => "$(CC) $(LDFLAGS)",
-        "OUTPUT_OPTION" => "-o $@",
-        _ => return None,
-    })
-}
+/// make's own variables for the programs that it has rules for.
+const BUILT_IN: [(&str, &str); 12] = [
+    ("MAKE", "make"),
+    ("SHELL", "/bin/sh"),
+    (".SHELLFLAGS", "-c"),
+    ("CC", "cc"),
+    ("CXX", "g++"),
+    ("CPP", "$(CC) -E"),
+    ("AR", "ar"),
+    ("AS", "as"),
+    ("LD", "ld"),
+    ("LEX", "lex"),
+    ("YACC", "yacc"),
+    ("RM", "rm -f"),
+];
+
+/// The variables that change how make reads or searches.
+const NOT_FOLLOWED: [&str; 3] = ["VPATH", ".RECIPEPREFIX", ".EXTRA_PREREQS"];
 
 impl Make<'_, '_> {
     /// The variable `name`, wherever it comes from.
@@ -103,32 +78,23 @@ impl Make<'_, '_> {
         if let Some(variable) = self.variables.get(name) {
             return variable.clone();
         }
-        match (self.plan.call.env.get(name).filter(|_| name != "SHELL"), built_in(name)) {
-            (Some(text), _) => Variable {
-                text: self.source(&text).into(),
-                origin: Origin::Environment,
-                is_exported: Some(true),
-                ..Variable::default()
-            },
-            (None, Some(text)) => {
+        if let Some(value) = self.plan.call.env.get(name).filter(|_| name != "SHELL") {
+            let (text, origin) = (self.source(&value).into(), Origin::Environment);
+            return Variable { text, origin, is_exported: Some(true), ..Variable::default() };
+        }
+        match BUILT_IN.iter().find(|(own, _)| *own == name) {
+            Some(&(_, text)) => {
                 Variable { text: text.into(), origin: Origin::Default, ..Variable::default() }
             }
-            (None, None) => Variable::default(),
+            None => Variable::default(),
         }
     }
 
-    /// Gives `name` a value that needs no expansion, and returns what it was.
-    pub fn set(&mut self, name: &str, value: &Word, origin: Origin) -> Option<Variable> {
+    /// Gives `name` a value that needs no expansion.
+    pub fn set(&mut self, name: &str, value: &Word, origin: Origin) {
         let text = self.escaped(value).into();
-        self.variables
-            .insert(name.into(), Variable { text, is_simple: true, origin, ..Variable::default() })
-    }
-
-    pub fn restore(&mut self, name: &str, variable: Option<Variable>) {
-        match variable {
-            Some(variable) => self.variables.insert(name.into(), variable),
-            None => self.variables.remove(name),
-        };
+        let variable = Variable { text, is_simple: true, origin, ..Variable::default() };
+        self.variables.insert(name.into(), variable);
     }
 
     pub fn export(&mut self, name: &str, is_exported: bool) {
@@ -145,16 +111,11 @@ impl Make<'_, '_> {
 
     pub fn assign(&mut self, assignment: &Assignment, origin: Origin) -> Known<()> {
         let name = trimmed(&without_unset(&self.expand(&assignment.name)?));
-        let is_certain = name.known().is_some() && !assignment.is_uncertain;
-        for name in self.plan.variants(&name)? {
-            let before = (!is_certain).then(|| self.variables.clone());
-            self.assign_to(name.marked(), assignment, origin)?;
-            before.map_or(Ok(()), |before| self.join(&before, &before))?;
+        let name = name.require()?;
+        if NOT_FOLLOWED.contains(&name) || assignment.overrides && self.undecided > 0 {
+            return Err(not_followed(&format!("how the makefile sets {name}")));
         }
-        Ok(())
-    }
-
-    fn assign_to(&mut self, name: &str, assignment: &Assignment, origin: Origin) -> Known<()> {
+        let before = assignment.is_uncertain.then(|| self.variables.clone());
         let origin = if assignment.overrides { Origin::Override } else { origin };
         let (old, value) = (self.variable(name), &assignment.value);
         let is_set = old.origin != Origin::Undefined;
@@ -177,17 +138,14 @@ impl Make<'_, '_> {
         self.plan.spend(text.len())?;
         let is_exported = old.is_exported.or((origin == Origin::CommandLine).then_some(true));
         let new =
-            Variable { text: text.into(), is_simple, origin, is_exported, ..Variable::default() };
+            Variable { text: text.into(), is_simple, origin, is_exported, may_be_unset: false };
         if origin >= old.origin {
             self.variables.insert(name.into(), new);
-        } else if old.may_be_overridden {
-            let text = self.choice("", &old.text, &new.text).into();
-            self.variables.insert(name.into(), Variable { text, may_be_unset: false, ..old });
         }
         if assignment.exports {
             self.export(name, true);
         }
-        Ok(())
+        before.map_or(Ok(()), |before| self.join(&before, &before))
     }
 
     /// Expands `text`, and escapes the result. If that fails, only the lines that use it are spoilt.
@@ -232,9 +190,6 @@ impl Make<'_, '_> {
                 origin: own.origin.max(theirs.origin),
                 is_exported: own.is_exported.max(theirs.is_exported),
                 may_be_unset: [&own, &theirs].iter().any(|one| one.may_be_unset || is_unset(one)),
-                may_be_overridden: own.may_be_overridden
-                    || theirs.may_be_overridden
-                    || (own.origin == Origin::Override) != (theirs.origin == Origin::Override),
             };
             self.variables.insert(name, joined);
         }
@@ -251,21 +206,19 @@ impl Make<'_, '_> {
             let by_default =
                 self.exports_all && variable.origin > Origin::Default && name != "SHELL";
             match variable.is_exported {
-                _ if !is_name(&name) || variable.origin == Origin::Automatic => {}
+                _ if !is_name(&name) => {}
                 Some(false) => changes.push(EnvChange::Unset(name)),
                 None if !by_default => {}
                 _ => {
                     let value = self.expand(&variable.text).map(|value| self.plan.plain(&value));
-                    changes.push(EnvChange::Set(
-                        name.clone(),
-                        value.unwrap_or_else(|_| Word::unknown(&name)),
-                    ));
+                    let value = value.unwrap_or_else(|_| Word::unknown(&name));
+                    changes.push(EnvChange::Set(name, value));
                 }
             }
         }
         let own = self.expand("$(MAKEFLAGS)")?;
-        let added = own.strip_prefix(self.flags.marked()).unwrap_or(own);
-        let flags = self.plan.plain(&self.flags.then(" ").then(added));
+        let added = own.strip_prefix(self.flags().marked()).unwrap_or(own);
+        let flags = self.plan.plain(&self.flags().then(" ").then(added));
         changes.push(EnvChange::Set("MAKEFLAGS".into(), flags));
         Ok(changes)
     }

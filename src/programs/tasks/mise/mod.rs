@@ -1,24 +1,20 @@
 //! mise's tasks: those of its configuration files, and the files in its task directories.
 
 mod config;
-mod template;
-
-use std::collections::HashSet;
 
 use toml::Value;
 
-use self::config::{Level, Task, items};
-use self::template::{Template, scalar};
-use super::disk::{join, matches};
-use super::plan::{Plan, Planner, Site};
+use self::config::{Config, Source, items};
+use super::disk::selects;
+use super::plan::{Plan, Planner, Site, not_followed};
 use super::script::with_arguments;
-use crate::answer::{Cause, Known, Truth};
+use crate::answer::{Known, Truth};
+use crate::fs::paths::parent;
 use crate::names::is_among;
+use crate::programs::Code;
 use crate::programs::command_line::split_words;
-use crate::programs::paths::parent;
-use crate::programs::{Code, EnvChange, Shell};
 use crate::registry::Role;
-use crate::word::Word;
+use crate::word::{Word, WordBuilder};
 
 /// The commands that run no task. Any other word is a task's name.
 const COMMANDS: &str = "activate alias b backends bin-paths cache cfg completion config current \
@@ -30,7 +26,7 @@ const COMMANDS: &str = "activate alias b backends bin-paths cache cfg completion
 
 struct Mise<'p, 'a> {
     plan: &'p mut Plan<'a>,
-    levels: &'p [Level],
+    config: &'p Config,
 }
 
 pub(super) fn plan(plan: &mut Plan) -> Known<()> {
@@ -52,12 +48,11 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     if args.has_role(Role::NoRun) {
         return Ok(());
     }
-    let start = plan.directory(args.value("--cd"))?;
-    let profiles =
-        args.values("--env").cloned().chain(plan.call.env.get("MISE_ENV")).collect::<Vec<_>>();
-    let levels = config::levels(&start, Word::join(&profiles, ",").require()?, plan)?;
-    plan.skips_dependencies = args.has("--skip-deps");
-    let mut mise = Mise { plan, levels: &levels };
+    if args.has("--env") || args.has("--skip-deps") || plan.call.env.get("MISE_ENV").is_some() {
+        return Err(not_followed("mise with a profile or --skip-deps"));
+    }
+    let config = Config::load(&plan.directory(args.value("--cd"))?, plan)?;
+    let mut mise = Mise { plan, config: &config };
     rest.split(|word| word.is(":::")).try_for_each(|words| match words {
         [] => mise.run_named(&"default".into(), &[]),
         [name, separator, args @ ..] if separator.is("--") => mise.run_named(name, args),
@@ -72,152 +67,99 @@ impl<'a> Planner<'a> for Mise<'_, 'a> {
 }
 
 impl Mise<'_, '_> {
-    fn run_named(&mut self, name: &Word, args: &[Word]) -> Known<()> {
-        if name.prefix().starts_with("//") {
-            return Err(Cause::Unlisted.because("the tasks of a mise monorepo are not followed"));
+    /// Runs the tasks that `wanted` may stand for: by name or glob, or else by alias.
+    fn run_named(&mut self, wanted: &Word, args: &[Word]) -> Known<()> {
+        if wanted.prefix().starts_with(['/', ':']) {
+            return Err(not_followed("a task of a mise monorepo"));
         }
-        let name = name.strip_prefix(":").unwrap_or_else(|| name.clone());
-        for (task, is_meant) in self.find(&name)? {
-            self.given(is_meant, |mise| mise.nested(|mise| mise.run_task(&task, args)))?;
+        let tasks = &self.config.tasks;
+        self.plan.spend(16 * tasks.len())?;
+        let is_alias = tasks.iter().all(|(name, _)| !wanted.is(name));
+        for (index, (name, task)) in tasks.iter().enumerate() {
+            let aliases = ["alias", "aliases", "file_name"].map(|key| items(task.fields.get(key)));
+            let mut aliases = aliases.into_iter().flatten().filter_map(Value::as_str);
+            let is_meant = Truth::from(is_alias && aliases.any(|alias| wanted.is(alias)));
+            self.given(is_meant.or(|| selects(wanted, name)), |mise| {
+                let is_new = mise.plan.is_first_visit([&[index.to_string().into()], args].concat());
+                if is_new { mise.nested(|mise| mise.run_task(name, task, args)) } else { Ok(()) }
+            })?;
         }
         Ok(())
     }
 
-    /// The tasks that `name` may stand for: by name or glob, or else by alias.
-    fn find(&mut self, name: &Word) -> Known<Vec<(Task, Truth)>> {
-        let is_meant = |own: &str| match name.known() {
-            Some(glob) if glob.contains('{') => {
-                Truth::Unknown(Cause::Value.because(format!("`{glob}` is not expanded")))
+    fn run_task(&mut self, name: &str, task: &Source, args: &[Word]) -> Known<()> {
+        let field = |key| task.fields.get(key);
+        if field("extends").is_some() {
+            return Err(not_followed("a template of mise tasks"));
+        }
+        let mut site = self.site(name, task)?;
+        self.run_references(field("depends"), task, &site)?;
+        if let Some(file) = field("file") {
+            let path = self.render(file, task, &site)?;
+            if path.marked().contains("://") {
+                return Err(not_followed("a remote task"));
             }
-            Some(glob) if matches(&glob.replace(':', "/"), &own.replace(':', "/")) => Truth::Yes,
-            Some(glob)
-                if Word::from(own).matches(glob) == Truth::Yes
-                    || glob.strip_suffix(":**") == Some(own) =>
-            {
-                Truth::Unknown(
-                    Cause::Value
-                        .because(format!("what `{glob}` matches depends on mise's version")),
-                )
-            }
-            Some(_) => Truth::No,
-            None => name.equals(own),
-        };
-        let prefix = if name.may_split() { "" } else { name.prefix() };
-        let prefix = prefix.split(['*', '?', '[', '{']).next().unwrap_or("");
-        let mut found: Vec<(Task, Truth)> = Vec::new();
-        for level in self.levels {
-            let nearer: HashSet<_> = found.iter().map(|(task, _)| task.name.clone()).collect();
-            let wanted = |own: &str| !nearer.contains(own) && is_meant(own) != Truth::No;
-            for task in level.tasks(prefix, &wanted, self.plan)? {
-                let truth = is_meant(&task.name);
-                found.push((task, truth));
-            }
+            let path = path.path_from(&task.root);
+            site.set("MISE_TASK_DIR", parent(&path));
+            self.plan.launch(Code::Argv([&[path], args].concat()), &site);
         }
-        for level in self.levels {
-            if !found.is_empty() {
-                break;
-            }
-            let tasks = level.tasks("", &|_| true, self.plan)?.into_iter();
-            let has_alias = |task: &Task| {
-                let mut aliases =
-                    items(task.fields.get("alias")).chain(items(task.fields.get("aliases")));
-                aliases.any(|alias| alias.as_str().is_some_and(|alias| name.is(alias)))
-            };
-            found.extend(tasks.filter(has_alias).map(|task| (task, Truth::Yes)));
-        }
-        Ok(found)
-    }
-
-    fn run_task(&mut self, task: &Task, args: &[Word]) -> Known<()> {
-        let key = format!("{} {}", task.name, task.fields.contains_key("file"));
-        if !self.plan.is_first_visit([&[key.into()], args].concat()) {
-            return Ok(());
-        }
-        if task.fields.contains_key("extends") {
-            return Err(Cause::Unlisted.because("mise's task templates are not followed"));
-        }
-        let site = self.site(task)?;
-        let template = Template { levels: self.levels, task, site: &site };
-        self.run_dependencies("depends", &template)?;
-        if let Some(file) = task.fields.get("file").and_then(Value::as_str) {
-            let path = template.render(file, self.plan)?;
-            let argv = [&[self.plan.plain(&path).path_from(&task.root)], args].concat();
-            let remote =
-                || Code::Hidden(Cause::File.because(format!("the task is fetched from {file}")));
-            self.plan.launch(if file.contains("://") { remote() } else { Code::Argv(argv) }, &site);
-        }
-        let steps = items(task.fields.get("run")).as_slice();
-        let takes_own = task.fields.contains_key("usage")
-            || (steps.iter().filter_map(Value::as_str)).any(|text| {
-                text.contains("{{")
-                    && ["arg(", "option(", "flag("].iter().any(|call| text.contains(call))
-            });
+        let steps = items(field("run"));
         for (index, step) in steps.iter().enumerate() {
-            let Some(text) = step.as_str() else {
-                let mut tasks = items(step.get("tasks").or(Some(step)));
-                tasks.try_for_each(|other| self.run_reference(other, &template))?;
+            let Some(source) = step.as_str() else {
+                self.run_references(step.get("tasks").or(Some(step)), task, &site)?;
                 continue;
             };
             // The arguments go to the last command, or to a script as its parameters.
+            let takes_own = field("usage").is_some()
+                || source.contains("{{")
+                    && ["arg(", "option(", "flag("].iter().any(|call| source.contains(call));
             let args = if takes_own || index + 1 < steps.len() { &[] } else { args };
-            let text = template.render(text.trim_start(), self.plan)?;
+            let text = self.render(&source.trim_start().into(), task, &site)?;
             if text.marked().starts_with("#!") {
-                let mut site = site.clone();
                 site.pass(args);
                 self.plan.run_script(&text, &site)?;
             } else {
                 self.plan.run(&with_arguments(text, args), &site)?;
             }
         }
-        self.run_dependencies("depends_post", &template)
+        self.run_references(field("depends_post"), task, &site)
     }
 
-    fn run_dependencies(&mut self, key: &str, template: &Template) -> Known<()> {
-        let dependencies = template.task.fields.get(key).filter(|_| !self.plan.skips_dependencies);
-        items(dependencies).try_for_each(|other| self.run_reference(other, template))
-    }
-
-    /// Runs `"name args"`, `["name", "args"]` or `{ task = "name", args = […] }`.
-    fn run_reference(&mut self, reference: &Value, template: &Template) -> Known<()> {
-        let parts =
-            items(reference.get("task").or(Some(reference))).chain(items(reference.get("args")));
-        let mut words = Vec::new();
-        for part in parts.filter_map(Value::as_str) {
-            let text = template.render(part, self.plan)?;
-            let word = self.plan.plain(&text);
-            words.extend(if words.is_empty() { split_words(&word) } else { vec![word] });
+    /// Runs each `"name args"` or `{ task = "name", args = […] }` in `list`.
+    fn run_references(&mut self, list: Option<&Value>, task: &Source, site: &Site) -> Known<()> {
+        for reference in items(list) {
+            let name = reference.get("task").unwrap_or(reference);
+            let mut words = split_words(&self.render(name, task, site)?);
+            for arg in items(reference.get("args")) {
+                words.push(self.render(arg, task, site)?);
+            }
+            match words.split_first() {
+                Some((name, args)) if !name.marked().contains('=') => self.run_named(name, args)?,
+                _ => return Err(not_followed("a dependency with variables")),
+            }
         }
-        let is_assignment = |word: &&Word| word.prefix().contains('=');
-        let Some((name, args)) =
-            words[words.iter().take_while(is_assignment).count()..].split_first()
-        else {
-            return Ok(());
-        };
-        self.run_named(name, args)
+        Ok(())
     }
 
-    fn site(&mut self, task: &Task) -> Known<Site> {
-        let mut site = Site::new(&format!("mise run {}", task.name), task.root.clone());
+    fn site(&mut self, name: &str, task: &Source) -> Known<Site> {
+        let mut site = Site::new(&format!("mise run {name}"), task.root.clone());
         site.shell.options.push("errexit".into());
-        for name in ["MISE_PROJECT_ROOT", "MISE_CONFIG_ROOT"] {
-            site.set(name, &task.root);
-        }
-        site.set("MISE_ORIGINAL_CWD", &self.plan.call.cwd);
-        site.set("MISE_TASK_NAME", task.name.as_str());
-        if let Some(file) = task.fields.get("file").and_then(Value::as_str) {
-            site.set("MISE_TASK_FILE", join(&task.root, file));
-            site.set("MISE_TASK_DIR", parent(&join(&task.root, file)));
-        }
-        let files = self
-            .levels
-            .iter()
-            .rev()
-            .flat_map(|level| level.files.iter().rev().map(|file| (&level.root, file)));
-        for (root, table) in files.chain([(&task.root, &task.fields)]) {
-            let owner =
-                Task { name: String::new(), root: root.clone(), fields: toml::Table::new() };
-            for (name, value) in items(table.get("env")).filter_map(Value::as_table).flatten() {
-                self.set_variable(name, value, &owner, &mut site)?;
+        site.set("MISE_PROJECT_ROOT", &task.root);
+        site.set("MISE_CONFIG_ROOT", &task.root);
+        for source in self.config.files.iter().rev().chain([task]) {
+            let tables = items(source.fields.get("env")).iter().filter_map(Value::as_table);
+            for (name, value) in tables.flatten() {
+                if name != "_" {
+                    site.set(name, self.render(value, source, &site)?);
+                } else if value.get("source").is_some() {
+                    return Err(not_followed("a script that mise sources"));
+                }
+                // `_.path` adds to `PATH`.
+                for entry in items(value.get("path")).iter().rev() {
+                    let directory = self.render(entry, source, &site)?.path_from(&source.root);
+                    let others = site.variable("PATH", self.plan.call).unwrap_or_default();
+                    site.set("PATH", directory.then(":").then(others));
+                }
             }
         }
         if let Some(directory) = task.fields.get("dir") {
@@ -229,43 +171,37 @@ impl Mise<'_, '_> {
         Ok(site)
     }
 
-    /// One entry of an `env` table. `_.path` adds to `PATH`, and `_.source` runs a script.
-    fn set_variable(
-        &mut self,
-        name: &str,
-        value: &Value,
-        owner: &Task,
-        site: &mut Site,
-    ) -> Known<()> {
-        if name != "_" {
-            match value {
-                Value::Boolean(false) => site.env.push(EnvChange::Unset(name.into())),
-                _ if value.get("required").is_some() && scalar(value).is_none() => {}
-                _ => site.set(name, self.render(value, owner, site)?),
-            }
-            return Ok(());
+    /// A string with each `{{ … }}` filled in. Any other value is unknown.
+    fn render(&mut self, value: &Value, source: &Source, site: &Site) -> Known<Word> {
+        let Some(mut rest) = value.as_str() else { return Ok(Word::unknown("a value of mise's")) };
+        if rest.contains("{%") && rest.contains("%}") || rest.contains("{#") && rest.contains("#}")
+        {
+            return Err(not_followed("a template with statements or comments"));
         }
-        let mut paths = |key, site: &Site| -> Known<Vec<Word>> {
-            let entries =
-                items(value.get(key)).flat_map(|entry| items(entry.get("path").or(Some(entry))));
-            entries
-                .map(|entry| Ok(self.render(entry, owner, site)?.path_from(&owner.root)))
-                .collect()
-        };
-        let (mut programs, scripts) = (paths("path", site)?, paths("source", site)?);
-        if !programs.is_empty() {
-            programs.extend(site.variable("PATH", self.plan.call));
-            site.set("PATH", Word::join(&programs, ":"));
+        let mut text = WordBuilder::default();
+        while let Some((before, after)) = rest.split_once("{{")
+            && let Some((tag, after)) = after.split_once("}}")
+        {
+            let tag = tag.trim();
+            let value = match tag.split_once('.').unwrap_or((tag, "")) {
+                _ if tag.contains("exec(") => return Err(not_followed("a template with exec()")),
+                ("config_root", "") => Some(source.root.clone()),
+                ("cwd", "") => Some(self.plan.call.cwd.clone()),
+                ("env", name) => site.variable(name, self.plan.call),
+                ("vars", name) => {
+                    let mut sources = [source].into_iter().chain(&self.config.files);
+                    let value = sources.find_map(|own| own.fields.get("vars")?.get(name));
+                    value.map(|it| self.nested(|mise| mise.render(it, source, site))).transpose()?
+                }
+                _ => None,
+            };
+            // In a template, `|` only applies a filter.
+            let texts = [tag.replace('|', " ").into()];
+            let value = value.unwrap_or_else(|| self.plan.computed_from(tag, &texts));
+            self.plan.spend(value.marked().len())?;
+            text.push(&Word::from(before).then(value));
+            rest = after;
         }
-        for script in scripts {
-            self.plan.launch(Code::File(script, Shell::default()), site);
-        }
-        Ok(())
-    }
-
-    fn render(&mut self, value: &Value, task: &Task, site: &Site) -> Known<Word> {
-        let Some(text) = scalar(value) else { return Ok(Word::unknown("a value of mise's")) };
-        let text = Template { levels: self.levels, task, site }.render(&text, self.plan)?;
-        Ok(self.plan.plain(&text))
+        Ok(text.finish().then(rest))
     }
 }

@@ -17,7 +17,6 @@ pub(super) struct Package {
     pub directory: Word,
     pub name: Value,
     pub version: Value,
-    pub config: Value,
     pub bin: Value,
     package_manager: Value,
     scripts: Option<Map<String, Value>>,

@@ -12,12 +12,12 @@ pub(super) use helpers::{node_run, run_all};
 
 use self::manifest::Package;
 use super::disk::{ancestors, join};
-use super::plan::{Plan, Planner, Site};
+use super::plan::{Plan, Planner, Site, not_followed};
 use super::script::with_arguments;
 use crate::answer::{Cause, Known, Truth};
-use crate::options::{Parsed, Spec};
+use crate::options::Parsed;
 use crate::programs::{Code, Shell};
-use crate::registry::{self, Entry, Handler, Role};
+use crate::registry::{Entry, Handler, Role};
 use crate::word::Word;
 
 /// What a command of a package manager does with a package's scripts.
@@ -55,16 +55,6 @@ impl Command {
     }
 }
 
-/// The entry of the program that `plan` is for.
-fn program(plan: &Plan) -> Option<Entry<'static>> {
-    registry::find(plan.call.program()?)
-}
-
-/// The directory that the options choose.
-fn chosen_directory<'a>(args: &'a Parsed) -> Option<&'a Word> {
-    args.role_value(Role::Project).or(args.role_value(Role::Dir))
-}
-
 /// One call of a package manager.
 struct Request<'a> {
     program: Entry<'static>,
@@ -77,9 +67,8 @@ struct Request<'a> {
 }
 
 pub(super) fn plan(plan: &mut Plan) -> Known<()> {
-    let Some((program, manager)) = program(plan).and_then(|it| Some((it, it.handler()?))) else {
-        return Ok(());
-    };
+    let program = plan.entry()?;
+    let Some(manager) = program.handler() else { return Ok(()) };
     // npm takes options from anywhere. The others leave those after a script's name to the script.
     let (spec, words) = (program.spec(), plan.call.args());
     let stopping = if manager == Handler::Npm { spec } else { spec.stop_at_operand() };
@@ -129,13 +118,8 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
         _ if skips_lifecycle(manager, name.marked(), &args) => return Ok(()),
         _ => name,
     };
-    let request = Request {
-        program,
-        manager,
-        command,
-        start: plan.directory(chosen_directory(&args))?,
-        args,
-    };
+    let start = plan.directory(args.role_value(Role::Project).or(args.role_value(Role::Dir)))?;
+    let request = Request { program, manager, command, args, start };
     let packages = request.packages(plan)?;
     if packages.is_empty() && matches!(command, Command::Run | Command::Script) {
         request.run_binary(&name, &request.start, plan)?;
@@ -170,29 +154,19 @@ impl Request<'_> {
         if self.manager == Handler::Pnpm && !self.args.has_role(Role::NoHooks) {
             self.install_first(package, plan)?;
         }
-        let restarts = name.is("restart")
-            && self.command == Command::Script
-            && (self.manager == Handler::Pnpm
-                || self.manager == Handler::Npm && package.script("restart").is_none());
         let is_batch = self.manager == Handler::Bun
             && (self.args.has("--parallel") || self.args.has("--sequential"));
+        if is_batch || self.manager == Handler::Pnpm && name.prefix().starts_with('/') {
+            return Err(not_followed("a selection of several scripts"));
+        }
         let mut found = false;
         for script in package.script_names() {
-            let is_meant =
-                match name.known() {
-                    _ if is_batch => {
-                        let names = std::iter::once(name).chain(self.args.operands.iter().copied());
-                        Truth::any(names.map(|name| {
-                            Word::from(script).matches(&name.marked().replace('\0', "*"))
-                        }))
-                    }
-                    Some(pattern) if self.manager == Handler::Pnpm && pattern.starts_with('/') => {
-                        helpers::matches_expression(pattern, script)
-                    }
-                    _ => name
-                        .equals(script)
-                        .or(|| (restarts && matches!(script, "stop" | "start")).into()),
-                };
+            let is_meant = match script {
+                "stop" | "start" if name.is("restart") => {
+                    Truth::Unknown(not_followed("how a package restarts"))
+                }
+                _ => name.equals(script),
+            };
             found |= is_meant == Truth::Yes;
             plan.given(is_meant, |plan| self.run_with_hooks(script, package, plan))?;
         }
@@ -271,10 +245,7 @@ impl Request<'_> {
             _ => Truth::Unknown(Cause::File.because(format!("no package here provides {name}"))),
         };
         let argv = std::iter::once(own.unwrap_or_else(|| name.clone())).chain(args).collect();
-        plan.given(runs, |plan| {
-            plan.launch(Code::Argv(argv), &site);
-            Ok(())
-        })
+        plan.start(runs, argv, &site)
     }
 }
 
@@ -290,17 +261,13 @@ fn run_script(
     site.set("npm_lifecycle_event", name);
     site.set("npm_execpath", runner);
     site.set("INIT_CWD", &plan.call.cwd);
-    let config = package.config.as_object().into_iter().flatten();
-    let fields = [("name".to_owned(), &package.name), ("version".to_owned(), &package.version)];
-    for (key, value) in config.map(|(key, value)| (format!("config_{key}"), value)).chain(fields) {
-        if let Some(value) = value.as_str() {
-            site.set(&format!("npm_package_{key}"), value);
-        }
-    }
-    if let Some(shell) =
-        Spec::new("--script-shell=").parse(plan.call.args()).value("--script-shell")
+    for (key, value) in
+        [("npm_package_name", &package.name), ("npm_package_version", &package.version)]
     {
-        site.interpret_with(vec![shell.clone(), "-c".into()]);
+        site.set(key, value.as_str().unwrap_or(""));
+    }
+    if plan.call.args().iter().any(|word| word.prefix().starts_with("--script-shell")) {
+        return Err(not_followed("--script-shell"));
     }
     let text = with_arguments(script, args);
     plan.run(&text, &site)
