@@ -1,6 +1,8 @@
 //! Checks the programs in `registry/` and compiles them into statics for `src/registry/mod.rs`.
 //!
-//! It uses the library's own code for that, so a policy's entries are held to the same rules.
+//! It also converts the built-in rules to JSON for `src/policy/layer.rs`.
+//!
+//! It uses the library's own code for the registry, so a policy's entries are held to the same rules.
 #![allow(dead_code, reason = "the build needs only a part of the files that it shares")]
 
 #[path = "../src/registry/forms.rs"]
@@ -22,6 +24,8 @@ use std::{env, fs};
 use self::schema::Program;
 use self::table::{Record, Table, hash};
 
+const BUILT_IN_RULES: &str = "src/policy/built_in.toml";
+
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
@@ -30,9 +34,16 @@ struct File {
 
 fn main() {
     println!("cargo::rerun-if-changed=registry");
-    if let Err(error) = compile() {
+    println!("cargo::rerun-if-changed={BUILT_IN_RULES}");
+    if let Err(error) = compile().and_then(|()| convert_rules()) {
         error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
     }
+}
+
+fn convert_rules() -> Result<(), Box<dyn Error>> {
+    let policy: toml::Table = fs::read_to_string(BUILT_IN_RULES)?.parse()?;
+    let json = serde_json::to_string(&policy["rule"])?;
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("built_in.json"), json)?)
 }
 
 fn compile() -> Result<(), Box<dyn Error>> {

@@ -1,5 +1,7 @@
 //! Whether a request falls under the rules of one file.
 
+use std::cell::LazyCell;
+
 use smol_str::SmolStr;
 
 use super::layer::Layer;
@@ -176,11 +178,13 @@ impl<'a> Judge<'a> {
         let mut best = (Truth::No, None);
         for filter in rule.path_filters() {
             let needs_tree = filter == Filter::Deletes && keeps_trees;
-            let mut paths = None;
-            for target in targets.iter().filter(|target| filter.concerns(&target.effect)) {
-                let paths = paths.get_or_insert_with(|| self.paths(rule, filter));
+            let paths = LazyCell::new(|| {
+                let mut paths = self.paths(rule, filter);
                 paths.doubt = if passes { Doubt::Passes } else { Doubt::Matters };
-                match filter.test(paths, target, self.context) {
+                paths
+            });
+            for target in targets.iter().filter(|target| filter.concerns(&target.effect)) {
+                match filter.test(&paths, target, self.context) {
                     // No one of the glob's matches is to blame.
                     Truth::Yes if target.ends_whole_glob => return (Truth::Yes, None),
                     Truth::Yes => return (Truth::Yes, Some(&target.effect)),
@@ -205,7 +209,7 @@ impl<'a> Judge<'a> {
     where
         'a: 'r,
     {
-        Paths::new(rule.filter(filter), Some(&self.layer.base), self.context)
+        Paths::new(rule.path_lines(filter), Some(&self.layer.base), self.context)
     }
 
     /// Whether the `when_file` of `rule` is there. One that cannot be looked at counts for a rule

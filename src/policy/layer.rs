@@ -11,14 +11,14 @@ use super::index::Index;
 use super::on_unknown::OnUnknown;
 use super::rule::{Rule, in_project};
 use super::scope::Scope;
-use super::{PROJECT_FILE, PolicyError, STARTER};
+use super::{PROJECT_FILE, PolicyError};
 use crate::registry::Program;
 use crate::world::{Context, Wrapper, is_missing};
 
 /// Far more than any policy, and little enough that a stranger's file cannot run out the hook's time.
 const MAX_BYTES: usize = 1 << 20;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Layer {
     pub origin: Origin,
     /// For the built-in rules, where the project's file would be.
@@ -35,11 +35,12 @@ pub(super) struct Layer {
     pub scopes: Vec<Scope>,
     /// Its `[[program]]` and `[[wrapper]]` tables, each with the byte at which it starts.
     pub programs: Vec<(Program, usize)>,
-    text: Arc<std::borrow::Cow<'static, str>>,
+    text: Arc<str>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Origin {
+    #[default]
     BuiltIn,
     /// The user's file, or one that the user named.
     User,
@@ -70,19 +71,30 @@ impl Layer {
             let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
             PolicyError::new(file, Some(line), "it is not UTF-8; save it in that encoding")
         })?;
-        Layer::parse(text.into(), file, origin, &[project]).map(Some)
+        Layer::parse(&text, file, origin, &[project]).map(Some)
     }
 
     /// The built-in rules, for an agent that started in `project`, in the repository at `top`.
     pub fn built_in(project: &Path, top: &Path) -> Layer {
         let projects: &[&Path] = if top == project { &[project] } else { &[project, top] };
-        Layer::parse(STARTER.into(), &project.join(PROJECT_FILE), Origin::BuiltIn, projects)
-            .expect("the built-in rules are valid")
+        // JSON takes a cold process far less time to read, so the build converts the TOML.
+        let json = include_str!(concat!(env!("OUT_DIR"), "/built_in.json"));
+        let mut rules: Vec<Rule> =
+            serde_json::from_str(json).expect("the built-in rules are valid");
+        rules.iter_mut().for_each(|rule| rule.place(projects));
+        Layer {
+            origin: Origin::BuiltIn,
+            file: project.join(PROJECT_FILE),
+            base: project.into(),
+            index: Index::of(&rules),
+            rules,
+            ..Layer::default()
+        }
     }
 
     /// `$PROJECT` stands for each of `projects`, of which there is at least one.
     pub fn parse(
-        text: std::borrow::Cow<'static, str>,
+        text: &str,
         file: &Path,
         origin: Origin,
         projects: &[&Path],
@@ -90,10 +102,11 @@ impl Layer {
         let invalid = |at, message: String| {
             PolicyError::new(file, Some(line_at(text.as_bytes(), at)), message)
         };
-        let document = Document::parse(&text).map_err(|error| invalid(error.at, error.message))?;
+        let document = Document::parse(text).map_err(|error| invalid(error.at, error.message))?;
         let rule = |table: Spanned<Rule>| {
             let mut rule = Rule { at: table.span().start, ..table.into_inner() };
-            rule.place(projects).map_err(|error| invalid(rule.at, error.to_string()))?;
+            rule.place(projects);
+            rule.check().map_err(|error| invalid(rule.at, error.to_string()))?;
             Ok(rule)
         };
         let scope = |table: Spanned<Scope>| {
@@ -125,7 +138,7 @@ impl Layer {
             rules,
             scopes: document.scope.into_iter().map(scope).collect(),
             programs: programs.collect::<Result<_, _>>()?,
-            text: Arc::new(text),
+            text: text.into(),
         })
     }
 

@@ -126,12 +126,7 @@ impl Policy {
         project: &Path,
         context: &Context,
     ) -> Result<Policy, PolicyError> {
-        let layer = Layer::parse(
-            text.to_owned().into(),
-            &absolute(file, context),
-            Origin::User,
-            &[project],
-        );
+        let layer = Layer::parse(text, &absolute(file, context), Origin::User, &[project]);
         Policy::alone(layer, project)
     }
 

@@ -171,8 +171,7 @@ impl Policy {
     fn clash_with_built_in(&self, layer: &Layer, rule: &Rule) -> Option<String> {
         self.layer(Origin::BuiltIn).filter(|_| layer.origin != Origin::BuiltIn)?;
         let project = if layer.is_trusted() { &self.project } else { &layer.base };
-        let old =
-            Layer::parse(OLD_STARTER.into(), &layer.file, Origin::BuiltIn, &[project]).ok()?;
+        let old = Layer::parse(OLD_STARTER, &layer.file, Origin::BuiltIn, &[project]).ok()?;
         let built_in = Layer::built_in(project, project);
         let mut originals =
             built_in.rules.iter().chain(&old.rules).filter(|it| it.name == rule.name);

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Deserializer};
 use smol_str::SmolStr;
@@ -68,19 +69,19 @@ pub(super) struct Rule {
     /// Whether a path of its own starts with `$PROJECT`.
     #[serde(skip)]
     pub uses_project: bool,
+    /// The lines of each of [`Filter::ON_PATHS`] with `@secrets` spelt out, once they are needed.
+    #[serde(skip)]
+    pub with_secrets: [OnceLock<Vec<SmolStr>>; Filter::ON_PATHS.len()],
 }
 
 impl Rule {
     /// Puts each of `projects` in place of `$PROJECT` and the credential files in place of
-    /// `@secrets`, and rejects a glob that can never match.
-    pub fn place(&mut self, projects: &[&Path]) -> Result<(), PatternError> {
+    /// `@secrets`.
+    pub fn place(&mut self, projects: &[&Path]) {
         let globs = [&mut self.reads, &mut self.writes, &mut self.deletes, &mut self.overwrites]
             .map(|it| (it, true));
         let paths = [&mut self.repo, &mut self.except_via, &mut self.when_file];
         for (lines, are_globs) in globs.into_iter().chain(paths.map(|it| (it, false))) {
-            if let Some(at) = lines.iter().position(|line| are_globs && line == SECRETS) {
-                lines.splice(at..=at, credential_files());
-            }
             if lines.iter().any(|line| line.trim_start_matches('!').starts_with(PROJECT)) {
                 let place = if are_globs { glob_in_project } else { in_project };
                 let each = |line| projects.iter().map(move |project| place(line, project));
@@ -89,6 +90,10 @@ impl Rule {
                 self.uses_project = true;
             }
         }
+    }
+
+    /// Rejects a glob that can never match.
+    pub fn check(&self) -> Result<(), PatternError> {
         let others = [("text", &self.text), ("tool", &self.tool), ("agent_type", &self.agent_type)];
         others.into_iter().try_for_each(|(key, globs)| check_filter(key, false, globs))?;
         let check = |it: Filter| check_filter(it.name(), it.is_on_paths(), self.filter(it));
@@ -106,6 +111,14 @@ impl Rule {
             Filter::Branch => &self.branch,
             Filter::Tag => &self.tag,
         }
+    }
+
+    /// The lines of one of the filters on paths, with the credential files in place of `@secrets`.
+    pub fn path_lines(&self, filter: Filter) -> &[SmolStr] {
+        let lines = self.filter(filter);
+        let Some(at) = lines.iter().position(|line| line == SECRETS) else { return lines };
+        let spell_out = || [&lines[..at], &credential_files(), &lines[at + 1..]].concat();
+        self.with_secrets[filter as usize].get_or_init(spell_out)
     }
 
     /// The filters on paths that it has.

@@ -1,5 +1,7 @@
 //! The kinds of filter that queries and rules share.
 
+use std::ops::Deref;
+
 use crate::answer::Truth;
 use crate::fs::effect::{Access, Effect};
 use crate::fs::{Paths, Target};
@@ -54,15 +56,21 @@ impl Filter {
 
     /// Whether `target` matches `paths`. For `deletes`, it is not enough to be inside one of them,
     /// and for `overwrites` a file must be there.
-    pub fn test(self, paths: &Paths, target: &Target, context: &Context) -> Truth {
+    ///
+    /// `paths` may be lazy, since making the set looks at the disk.
+    pub fn test<'a>(
+        self,
+        paths: &impl Deref<Target = Paths<'a>>,
+        target: &Target,
+        context: &Context,
+    ) -> Truth {
         match self {
             Filter::Deletes => paths.hit_by(target),
-            Filter::Overwrites => paths.touched_by(target).and(|| {
+            Filter::Overwrites => {
                 let files = target.files(context);
-                files
-                    .exists(&target.real)
-                    .and(|| (files.is_directory(&target.real) != Some(true)).into())
-            }),
+                let is_file = || (files.is_directory(&target.real) != Some(true)).into();
+                files.exists(&target.real).and(is_file).and(|| paths.touched_by(target))
+            }
             _ => paths.touched_by(target),
         }
     }

@@ -176,7 +176,7 @@ impl Query {
     }
 
     fn test_paths(&self, filter: Filter, targets: &[Target], context: &Context) -> Truth {
-        let paths = self.paths(filter, context);
+        let paths = &self.paths(filter, context);
         let concerned = targets.iter().filter(|target| filter.concerns(&target.effect));
         Truth::any(concerned.map(|target| filter.test(&paths, target, context)))
     }
