@@ -44,7 +44,7 @@ pub(super) fn unset(name: &str) -> Word {
     match name {
         ".SHELLSTATUS" | ".FEATURES" | ".VARIABLES" | ".INCLUDE_DIRS" | "MAKE_VERSION"
         | "MAKE_HOST" | "MAKELEVEL" | "MAKE_COMMAND" | "MAKEINFO" | "FC" => data(&label),
-        _ if name.starts_with("COMPILE.") || name.starts_with("LINK.") => "cc".into(),
+        _ if name.starts_with("COMPILE.") || name.starts_with("LINK.") => data(&label),
         // Only Windows sets `OS`, and no environment sets a name such as `$@`.
         _ if name == "OS" || !name.starts_with(|c: char| c.is_ascii_alphabetic()) => {
             Word::default()
@@ -54,7 +54,7 @@ pub(super) fn unset(name: &str) -> Word {
 }
 
 /// make's own variables for the programs that it has rules for.
-const BUILT_IN: [(&str, &str); 12] = [
+const BUILT_IN: [(&str, &str); 15] = [
     ("MAKE", "make"),
     ("SHELL", "/bin/sh"),
     (".SHELLFLAGS", "-c"),
@@ -67,6 +67,9 @@ const BUILT_IN: [(&str, &str); 12] = [
     ("LEX", "lex"),
     ("YACC", "yacc"),
     ("RM", "rm -f"),
+    ("COMPILE.c", "$(CC) $(CFLAGS) $(CPPFLAGS) -c"),
+    ("COMPILE.cc", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) -c"),
+    ("LINK.c", "$(CC) $(CFLAGS) $(CPPFLAGS) $(LDFLAGS)"),
 ];
 
 /// The variables that change how make reads or searches.
