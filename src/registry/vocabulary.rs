@@ -306,6 +306,7 @@ roles! {
         Pack = "pack",
         Pager = "pager",
         Parents = "parents",
+        Contents = "contents",
         Print = "print",
         Relative = "relative",
         Remove = "remove",

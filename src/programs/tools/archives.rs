@@ -7,10 +7,10 @@ use crate::programs::effect::Access;
 use crate::programs::invocation::Invocation;
 use crate::programs::paths::inside;
 use crate::registry::Role;
-use crate::word::{HoleKind, Shape, Word};
+use crate::word::{HoleKind, Word};
 
 fn any_member() -> Word {
-    Word::hole_of(HoleKind::Member, "a name in the archive", Shape::Text)
+    Word::member("a name in the archive")
 }
 
 /// The directory, if it is known and `path` stands for whatever an archive puts there.

@@ -47,6 +47,7 @@ impl Files<'_> {
             let path = source.split_once(':').filter(|_| is_remote(source)).map(|(_, path)| path);
             let name = match path.as_ref().unwrap_or(source) {
                 path if args.has_role(Role::Parents) => path.clone(),
+                _ if args.has_role(Role::Contents) => here.clone(),
                 path if is_rsync && path.suffix().ends_with('/') => here.clone(),
                 path => last_segment(path),
             };

@@ -5,7 +5,7 @@ use crate::programs::effect::Access;
 use crate::programs::invocation::Invocation;
 use crate::programs::paths::{inside, last_segment};
 use crate::registry::Role;
-use crate::word::{HoleKind, Shape, Word};
+use crate::word::Word;
 
 impl Files<'_> {
     pub(super) fn curl(&mut self, args: &Invocation) {
@@ -41,7 +41,7 @@ impl Files<'_> {
 }
 
 fn chosen_by_server() -> Word {
-    Word::hole_of(HoleKind::Member, "a name that the server gives", Shape::Text)
+    Word::member("a name that the server gives")
 }
 
 /// The name under which `url` is saved.

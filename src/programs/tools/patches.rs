@@ -5,7 +5,7 @@ use crate::programs::contents::contents;
 use crate::programs::effect::{Access, Effect};
 use crate::programs::invocation::Invocation;
 use crate::programs::paths::inside;
-use crate::word::{HoleKind, Shape, Word};
+use crate::word::Word;
 
 /// The effects of a patch in the format of `apply_patch`, applied in `directory`.
 pub(crate) fn patch_effects(text: &str, directory: &Word) -> Vec<Effect> {
@@ -77,7 +77,7 @@ pub(crate) fn any_patched(directory: &Word) -> Effect {
 }
 
 fn any_name() -> Word {
-    Word::hole_of(HoleKind::Member, "a name in the patch", Shape::Text)
+    Word::member("a name in the patch")
 }
 
 impl Files<'_> {
