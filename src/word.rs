@@ -31,6 +31,16 @@ pub struct Hole {
     source: SmolStr,
     shape: Shape,
     kind: HoleKind,
+    origin: Option<Origin>,
+}
+
+/// The expansion whose value a [`Hole`] stands for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Origin {
+    /// The variable of this name.
+    Variable(SmolStr),
+    /// A command substitution, by a hash of its text. Those that are written alike count as one.
+    Substitution(u64),
 }
 
 /// Where the text of a [`Hole`] comes from. Code decides by this, and never by [`Hole::source`].
@@ -122,6 +132,20 @@ impl Hole {
         self.kind
     }
 
+    pub(crate) fn origin(&self) -> Option<&Origin> {
+        self.origin.as_ref()
+    }
+
+    /// The name of the variable whose value it stands for.
+    pub(crate) fn variable(&self) -> Option<&str> {
+        if let Some(Origin::Variable(name)) = &self.origin { Some(name) } else { None }
+    }
+
+    /// The same hole of another kind.
+    pub(crate) fn with_kind(&self, kind: HoleKind) -> Hole {
+        Hole { kind, ..self.clone() }
+    }
+
     /// The same hole with another shape.
     pub(crate) fn with_shape(&self, shape: Shape) -> Hole {
         Hole { shape, ..self.clone() }
@@ -178,7 +202,7 @@ impl Word {
         } else {
             source.into()
         };
-        Hole { source, shape, kind }.into()
+        Hole { source, shape, kind, origin: None }.into()
     }
 
     /// A word that is one [`HoleKind::Member`] of any text.
@@ -199,6 +223,19 @@ impl Word {
     /// A word that is one hole of any text.
     pub(crate) fn unknown(source: &str) -> Word {
         Word::hole(source, Shape::Text)
+    }
+
+    /// A word that is one hole for the value of the variable `name`.
+    pub(crate) fn variable(name: &str) -> Word {
+        Word::unknown(&format!("${name}")).with_origin(Origin::Variable(name.into()))
+    }
+
+    /// The same word, with `origin` as that of each hole.
+    pub(crate) fn with_origin(mut self, origin: Origin) -> Word {
+        for hole in self.holes.iter_mut().flat_map(|holes| Arc::make_mut(holes)) {
+            hole.origin = Some(origin.clone());
+        }
+        self
     }
 
     /// Text that is certain to hold no [`HOLE`].
@@ -452,6 +489,7 @@ impl From<SmolStr> for Word {
             source: SmolStr::new_inline("…"),
             shape: Shape::Text,
             kind: HoleKind::Unnamed,
+            origin: None,
         };
         Word { text, holes: (count > 0).then(|| Arc::new(vec![hole(); count])) }
     }

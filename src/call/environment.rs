@@ -39,7 +39,7 @@ impl Environment {
 
     /// What a program finds in its environment under `name`. `None` means that it is not set.
     pub fn get(&self, name: &str) -> Option<Word> {
-        let unknown = || Some(Word::unknown(&format!("${name}")));
+        let unknown = || Some(Word::variable(name));
         let Some(variable) = self.variables.get(name) else { return self.inherited(name) };
         match (self.export_of(name, variable), variable.values.only()) {
             (Export::No, _) | (_, Some(Value::Unset)) => None,
@@ -85,7 +85,7 @@ impl Environment {
                 Some(value.into())
             }
             Inheritance::Nothing => None,
-            Inheritance::Unknown => Some(Word::unknown(&format!("${name}"))),
+            Inheritance::Unknown => Some(Word::variable(name)),
         }
     }
 

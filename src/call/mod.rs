@@ -12,9 +12,7 @@ pub(crate) use variable::{Attribute, Choices, Export, Value, Variable};
 
 use std::sync::Arc;
 
-use smol_str::SmolStr;
-
-use crate::word::Word;
+use crate::word::{Origin, Word};
 use crate::world::{Context, with_home};
 
 /// What `programs` are asked about.
@@ -62,8 +60,8 @@ pub(crate) enum Port {
     Nothing,
     /// The pipe with this number, which is unique in the scan.
     Pipe(u32),
-    /// A command substitution. The hole that stands for its result has this label.
-    Substitution(SmolStr),
+    /// A command substitution, or a variable that is read into. Its holes have this origin.
+    Expansion(Origin),
     /// The file at this path. That of a process substitution is `/dev/fd/N`.
     File(Word),
     /// A heredoc or a here-string.

@@ -15,7 +15,7 @@ use crate::fs::paths::{parent, plain};
 use crate::names::is_among;
 use crate::programs::forms;
 use crate::scan::{Command, Target};
-use crate::word::{Shape, Word};
+use crate::word::{Hole, Shape, Word};
 
 pub(super) const KINDS: &[&str] = crate::registry::DESTROY_KINDS;
 
@@ -76,7 +76,7 @@ fn kills_search_results(kill: &Command) -> bool {
         let is_narrow = |word: &Word| is_among(word.marked(), "-P --parent -p --pid --ppid");
         let is_search = matches!(call.program(), Some("pgrep" | "pidof" | "ps"))
             && !call.args().iter().any(is_narrow);
-        let is_kept = matches!(call.ports.output, Port::Pipe(_) | Port::Substitution(_));
+        let is_kept = matches!(call.ports.output, Port::Pipe(_) | Port::Expansion(_));
         if is_kept && (is_search || takes_from(call, &results)) {
             results.insert(&call.ports.output);
         }
@@ -84,17 +84,17 @@ fn kills_search_results(kill: &Command) -> bool {
     // The variable of a loop does not tell which substitution gave its values.
     let has_variable = || {
         let mut holes = kill.call.args().iter().flat_map(Word::holes);
-        holes.any(|hole| hole.shape() != Shape::Number && !hole.source().contains(['(', '`', ' ']))
+        holes.any(|hole| hole.shape() != Shape::Number && hole.variable().is_some())
     };
     takes_from(&kill.call, &results)
-        || results.iter().any(|port| matches!(port, Port::Substitution(_))) && has_variable()
+        || results.iter().any(|port| matches!(port, Port::Expansion(_))) && has_variable()
 }
 
 /// Whether the input or an argument of `call` comes from one of `ports`.
 fn takes_from(call: &Call, ports: &HashSet<&Port>) -> bool {
-    let mut holes = call.args().iter().flat_map(Word::holes);
+    let mut origins = call.args().iter().flat_map(Word::holes).filter_map(Hole::origin);
     ports.contains(&call.ports.input)
-        || holes.any(|hole| ports.contains(&Port::Substitution(hole.source().into())))
+        || origins.any(|origin| ports.contains(&Port::Expansion(origin.clone())))
 }
 
 /// What the effect does to a disk or to the system's own files, if anything.

@@ -17,7 +17,7 @@ use crate::fs::effect::{Access, Effect, Makes};
 use crate::fs::{Version, View, paths};
 use crate::programs::inline::{self, Source as Program};
 use crate::programs::{self, Fetch};
-use crate::word::{HOLE, HoleKind, Shape, Word};
+use crate::word::{HOLE, HoleKind, Word};
 
 /// A place in [`Downloads::fetches`].
 type Index = u16;
@@ -65,10 +65,10 @@ impl Evaluator<'_> {
         self.note_run(self.download_as_script(path, call));
     }
 
-    /// A hole called `name` for what `stream` holds.
-    pub(super) fn unknown_from(&self, stream: &Stream, name: &str) -> Word {
+    /// `hole`, as what `stream` holds.
+    pub(super) fn unknown_from(&self, stream: &Stream, hole: &Word) -> Word {
         let kind = self.download_in(stream).map_or(HoleKind::Value, HoleKind::Downloaded);
-        Word::hole_of(kind, name, Shape::Text)
+        hole.holes()[0].with_kind(kind).into()
     }
 
     fn note_run(&mut self, index: Option<Index>) {

@@ -142,7 +142,7 @@ impl Evaluator<'_> {
 
     fn turn(&mut self, turn: Turn, item: &Word, mut state: State) -> State {
         let value = if item.may_split() && !is_all_found(item) {
-            Word::unknown(&format!("${}", turn.name))
+            Word::variable(turn.name)
         } else if is_straight(turn.body, &state) {
             one_of_listing(item)
         } else {
@@ -230,6 +230,9 @@ fn common_form(items: &[Word], name: &str) -> Word {
     let start = &first[..first.floor_char_boundary(length)];
     let stays_inside = start.contains('/')
         && items.iter().all(|item| item.known().is_some_and(|text| !text.contains("..")));
-    Word::from(start)
-        .then(if stays_inside { Word::member } else { Word::unknown }(&format!("${name}")))
+    Word::from(start).then(if stays_inside {
+        Word::member(&format!("${name}"))
+    } else {
+        Word::variable(name)
+    })
 }

@@ -105,11 +105,11 @@ impl Stream {
 }
 
 impl Evaluator<'_> {
-    /// The texts that `stream` may hold. A hole in them stands for `name`.
-    pub(super) fn texts(&self, stream: &Stream, name: &str) -> Vec<Word> {
+    /// The texts that `stream` may hold. What is not known of them is `hole`.
+    pub(super) fn texts(&self, stream: &Stream, hole: &Word) -> Vec<Word> {
         const MAX_TEXTS: usize = 8;
         self.spend(1);
-        let unknown = || self.unknown_from(stream, name);
+        let unknown = || self.unknown_from(stream, hole);
         let source = match stream {
             Stream::Empty => return vec![Word::default()],
             Stream::Ignored | Stream::Unfed | Stream::Unknown => return vec![unknown()],
@@ -135,11 +135,11 @@ impl Evaluator<'_> {
                 vec![output.unwrap_or_else(unknown)]
             }
             Source::Either(one, another) => {
-                [self.texts(one, name), self.texts(another, name)].concat()
+                [self.texts(one, hole), self.texts(another, hole)].concat()
             }
             Source::Sequence(first, second) => {
-                let tails = self.texts(second, name);
-                self.texts(first, name)
+                let tails = self.texts(second, hole);
+                self.texts(first, hole)
                     .iter()
                     .flat_map(|head| tails.iter().map(move |tail| self.concat([head, tail], "")))
                     .collect()
@@ -151,8 +151,9 @@ impl Evaluator<'_> {
 
     /// The text of `stream`, or a hole for `name` if it may hold several.
     pub(super) fn text_of(&self, stream: &Stream, name: &str) -> Word {
-        let mut texts = self.texts(stream, name);
-        texts.pop().filter(|_| texts.is_empty()).unwrap_or_else(|| self.unknown_from(stream, name))
+        let hole = &Word::unknown(name);
+        let mut texts = self.texts(stream, hole);
+        texts.pop().filter(|_| texts.is_empty()).unwrap_or_else(|| self.unknown_from(stream, hole))
     }
 
     /// Joins arguments into one text. A hole that may be no word at all takes in the separators around it.

@@ -8,7 +8,7 @@ use crate::answer::Answer;
 use crate::call::{Attribute, Choices, Export, Inheritance, Value, Variable};
 use crate::span::Span;
 use crate::syntax::{self, Assignment, Part};
-use crate::word::{Shape, Word};
+use crate::word::{Origin, Shape, Word};
 
 /// What the shell keeps in a variable of its own, whatever the environment says.
 fn kept_by_shell(name: &str) -> Option<Value> {
@@ -176,7 +176,7 @@ impl Evaluator<'_> {
             Value::List(words) if words.first().is_none_or(Word::is_single) => {
                 words.first().cloned().unwrap_or_default()
             }
-            _ => Word::unknown(&format!("${name}")),
+            _ => Word::variable(name),
         }
     }
 
@@ -331,7 +331,9 @@ pub(super) fn elements(value: &Value, name: &str) -> Vec<Word> {
         Value::Unset => Vec::new(),
         Value::Text(word) => vec![word.clone()],
         Value::List(words) => words.to_vec(),
-        Value::Inherited | Value::Unknown => vec![unknown_words(&format!("${{{name}[@]}}"))],
+        Value::Inherited | Value::Unknown => vec![
+            unknown_words(&format!("${{{name}[@]}}")).with_origin(Origin::Variable(name.into())),
+        ],
     }
 }
 

@@ -56,7 +56,7 @@ pub(super) fn read(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
             Some(fields) if at + 1 == names.len() => Value::Text(fields.remainder().into()),
             Some(fields) => Value::Text(fields.next().unwrap_or("").into()),
             None if array.is_some() || parsed.has("-A") => Value::unknown_list(),
-            None => Value::Text(Word::unknown(&format!("${}", name.prefix()))),
+            None => Value::Text(Word::variable(name.prefix())),
         };
         this.assign_named(name, value, invocation.span, &mut state);
     }

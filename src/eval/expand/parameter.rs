@@ -12,7 +12,7 @@ use crate::eval::variables::{elements, hides_command};
 use crate::fs::paths::stands_for_every_file;
 use crate::span::Span;
 use crate::syntax::{self, Operator, Parameter};
-use crate::word::{HoleKind, Shape, Word};
+use crate::word::{HoleKind, Origin, Shape, Word};
 
 /// What a parameter stands for, before or after its operator.
 #[derive(Clone, Debug)]
@@ -107,15 +107,16 @@ impl Evaluator<'_> {
 
     fn unknown(&self, parameter: &Parameter) -> Word {
         if parameter.braced {
-            Word::unknown(self.written(parameter.span))
+            with_origin(Word::unknown(self.written(parameter.span)), parameter)
         } else {
-            Word::unknown(&format!("${}", parameter.name))
+            Word::variable(&parameter.name)
         }
     }
 
     /// Any number of words, even in quotes.
     fn unknown_list(&self, parameter: &Parameter, joined: bool) -> Found {
-        Found::Many { words: vec![unknown_words(self.written(parameter.span))], joined }
+        let words = with_origin(unknown_words(self.written(parameter.span)), parameter);
+        Found::Many { words: vec![words], joined }
     }
 
     fn elements(&mut self, name: &str, state: &mut State) -> Vec<Word> {
@@ -432,4 +433,17 @@ fn element(words: &[Word], index: Option<i64>) -> Found {
         Some(place) => words.get(place).cloned().map_or(Found::Unset, Found::One),
         None => Found::Unknown,
     }
+}
+
+/// `hole`, marked as the value of the variable unless `parameter` leaves that out: `${X:+set}`,
+/// `${line%%=*}`, or a start such as `${X:0:4}`.
+fn with_origin(hole: Word, parameter: &Parameter) -> Word {
+    let first = parameter.operands.first().and_then(syntax::Word::bare).unwrap_or("");
+    let gives_value = match parameter.operator {
+        Some(Operator::Length | Operator::Alternative { .. }) => false,
+        Some(Operator::TrimEnd { .. }) => !first.starts_with('='),
+        Some(Operator::Slice) => first != "0" || parameter.operands.len() < 2,
+        _ => !parameter.indirect,
+    };
+    if gives_value { hole.with_origin(Origin::Variable(parameter.name.clone())) } else { hole }
 }

@@ -1,5 +1,9 @@
 //! Command and process substitution.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
 use super::fields::Segment;
 use crate::answer::Answer;
 use crate::call::Port;
@@ -8,7 +12,7 @@ use crate::eval::state::{Flow, State};
 use crate::eval::stream::Stream;
 use crate::programs::{Route, Via};
 use crate::syntax::{Substitution, SubstitutionKind as Kind};
-use crate::word::{HOLE, Word};
+use crate::word::{HOLE, Origin, Word};
 
 /// bash counts down from here; counting up keeps each one's number its own.
 const FIRST_PIPE: usize = 63;
@@ -24,10 +28,10 @@ impl Evaluator<'_> {
         let segment = if let Kind::ProcessInput | Kind::ProcessOutput = substitution.kind {
             self.process_substitution(substitution, state)
         } else {
-            let result = Word::unknown(self.written(substitution.span));
-            self.streams.ports.output = Port::Substitution(result.holes()[0].source().into());
+            let hash = FixedState::default().hash_one(self.written(substitution.span));
+            self.streams.ports.output = Port::Expansion(Origin::Substitution(hash));
             let output = self.run_substitution(substitution, state);
-            self.substituted(substitution, output, state)
+            self.substituted(substitution, Origin::Substitution(hash), output, state)
         };
         self.streams.ports.output = outer;
         segment
@@ -51,6 +55,7 @@ impl Evaluator<'_> {
     fn substituted(
         &mut self,
         substitution: &Substitution,
+        origin: Origin,
         output: Stream,
         state: &mut State,
     ) -> Segment {
@@ -58,11 +63,10 @@ impl Evaluator<'_> {
         let text = match kind {
             Kind::Reply => self.text("REPLY", state),
             _ => {
-                let mut texts = self.texts(&output, self.written(span));
-                let text = self
-                    .combinations
-                    .choose(texts.len())
-                    .map_or_else(|| Word::unknown(self.written(span)), |at| texts.swap_remove(at));
+                let hole = Word::unknown(self.written(span)).with_origin(origin);
+                let mut texts = self.texts(&output, &hole);
+                let text =
+                    self.combinations.choose(texts.len()).map_or(hole, |at| texts.swap_remove(at));
                 without_final_newlines(&text)
             }
         };

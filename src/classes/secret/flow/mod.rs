@@ -18,7 +18,7 @@ use crate::fs::effect::Access;
 use crate::programs::{Route, Via};
 use crate::scan::{Command, Role};
 use crate::span::Span;
-use crate::word::Word;
+use crate::word::{Origin, Word};
 
 /// What each command reveals, by its [`key`].
 pub(super) type Findings = HashMap<usize, Vec<Known<RevealedSecret>>>;
@@ -61,7 +61,7 @@ impl Flow<'_> {
             Role::Function => return,
             Role::FileTool => return self.print(command, self.shown_by_tool(command)),
             // `$(< file)`
-            _ if call.argv.is_empty() && matches!(call.ports.output, Port::Substitution(_)) => {
+            _ if call.argv.is_empty() && matches!(call.ports.output, Port::Expansion(_)) => {
                 Use::Copies
             }
             _ if call.argv.is_empty() => return,
@@ -100,8 +100,8 @@ impl Flow<'_> {
             Use::Assigns => {
                 let name =
                     call.args().last().and_then(Word::known).filter(|it| !it.starts_with('-'));
-                let label = format!("${}", name.unwrap_or("REPLY"));
-                self.hold(Port::Substitution(label.into()), self.on_input(call));
+                let variable = Origin::Variable(name.unwrap_or("REPLY").into());
+                self.hold(Port::Expansion(variable), self.on_input(call));
             }
             Use::Copies | Use::Encodes => printed.extend(self.filtered(command, what)),
             Use::Interprets => printed.extend(self.interpreted(command)),
@@ -132,7 +132,7 @@ impl Flow<'_> {
             _ if secrets.is_empty() => {}
             Port::Caller if command.via().iter().any(|via| is_credential_helper(via)) => {}
             Port::Caller => self.report(command, secrets, Sink::Agent),
-            Port::Substitution(_) if call.is_traced => self.report(command, secrets, Sink::Trace),
+            Port::Expansion(_) if call.is_traced => self.report(command, secrets, Sink::Trace),
             Port::File(path) => self.write(command, path, secrets),
             port => {
                 let doubt = command.doubt().filter(|it| it.cause() != Cause::OutOfSight);

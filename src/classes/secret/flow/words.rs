@@ -9,7 +9,7 @@ use crate::programs::Route;
 use crate::registry;
 use crate::scan::Command;
 use crate::span::Span;
-use crate::word::{Shape, Word};
+use crate::word::{Hole, Origin, Shape, Word};
 
 impl Flow<'_> {
     /// As [`Flow::in_words`], for arguments that `xargs` may have taken from its input.
@@ -28,12 +28,7 @@ impl Flow<'_> {
             secrets.extend(self.on_input(&command.call));
         }
         let loaded = self.loaded.get(&Some(command.span));
-        let names = command
-            .call
-            .args()
-            .iter()
-            .flat_map(Word::holes)
-            .filter_map(|it| variable_in(it.source()));
+        let names = command.call.args().iter().flat_map(Word::holes).filter_map(Hole::variable);
         secrets.extend(
             loaded
                 .into_iter()
@@ -57,7 +52,7 @@ impl Flow<'_> {
         secrets
     }
 
-    /// A hole is known by its label, which is the substitution or the variable as it was written.
+    /// The secrets in the substitutions and variables that the holes of `words` stand for.
     pub(super) fn in_holes<'w>(
         &self,
         words: impl IntoIterator<Item = &'w Word>,
@@ -65,14 +60,11 @@ impl Flow<'_> {
     ) -> Vec<Secret> {
         let mut secrets = Vec::new();
         for hole in words.into_iter().flat_map(Word::holes).filter(|it| it.shape() >= Shape::Text) {
-            let held = |label: &str| self.held_at(&Port::Substitution(label.into()));
-            let Some(name) = variable_in(hole.source()) else {
-                secrets.extend(held(hole.source()));
-                continue;
-            };
-            secrets.extend(held(&format!("${name}")));
-            secrets
-                .extend(values(name, call).flat_map(Word::holes).flat_map(|it| held(it.source())));
+            let held = |origin: &Origin| self.held_at(&Port::Expansion(origin.clone()));
+            secrets.extend(hole.origin().into_iter().flat_map(held));
+            let Some(name) = hole.variable() else { continue };
+            let assigned = values(name, call).flat_map(Word::holes).filter_map(Hole::origin);
+            secrets.extend(assigned.flat_map(held));
             secrets.extend(
                 self.loaded.get(&None).into_iter().flat_map(|it| variables::named(it, name)),
             );
@@ -162,13 +154,4 @@ impl Flow<'_> {
 fn values<'a>(name: &str, call: &'a Call) -> impl Iterator<Item = &'a Word> + use<'a> {
     let values = call.env.variable(name).into_iter().flat_map(|variable| variable.values.all());
     values.filter_map(|value| if let Value::Text(word) = value { Some(word) } else { None })
-}
-
-/// The variable whose value the expansion `label` gives. `${X:+set}` and `${line%%=*}` give none.
-fn variable_in(label: &str) -> Option<&str> {
-    let text = label.strip_prefix('$')?.trim_start_matches('{');
-    let rest = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-    let is_reduced =
-        ["+", ":+", "%%=", "%=", ":0:"].iter().any(|operator| rest.starts_with(operator));
-    Some(&text[..text.len() - rest.len()]).filter(|name| !name.is_empty() && !is_reduced)
 }
