@@ -35,6 +35,7 @@ fn what_cannot_be_seen_passes() {
         pass docker compose exec api npm test > log.txt
         pass kubectl exec pod -- ./healthcheck.sh
         pass ssh host ./deploy.sh
+        pass docker exec api make test
         pass scp scripts/check.sh host: && ssh host 'cd /srv && make && sh check.sh'
         pass "$VIRTUAL_ENV/bin/python" -m pytest
         pass python -m venv venv && source venv/bin/activate

@@ -142,7 +142,12 @@ impl Evaluator<'_> {
 
     fn turn(&mut self, turn: Turn, item: &Word, mut state: State) -> State {
         let value = if item.may_split() && !is_all_found(item) {
-            Word::variable(turn.name)
+            match item.holes() {
+                [hole] if let Some(origin) = hole.origin() => {
+                    Word::variable(turn.name).with_origin(origin.clone())
+                }
+                _ => Word::variable(turn.name),
+            }
         } else if is_straight(turn.body, &state) {
             one_of_listing(item)
         } else {

@@ -56,6 +56,7 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     if args.has_role(Role::NoRun) {
         return Ok(());
     }
+    let directory = plan.directory(args.values("--directory"))?;
     let flag_words = inherited_flags(plan);
     let inherited = options.parse(&flag_words);
     let has = |option| inherited.has(option) || args.has(option);
@@ -65,7 +66,7 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
         return Err(not_followed("make with -e, -I, --eval or MAKEFILES"));
     }
     let mut make = Make {
-        directory: plan.directory(args.values("--directory"))?,
+        directory,
         variables: Variables::new(),
         locals: HashMap::new(),
         hidden: Vec::new(),
