@@ -232,7 +232,7 @@ impl Word {
 
     /// The same word, with `origin` as that of each hole.
     pub(crate) fn with_origin(mut self, origin: Origin) -> Word {
-        for hole in self.holes.iter_mut().flat_map(|holes| Arc::make_mut(holes)) {
+        for hole in self.holes.iter_mut().flat_map(Arc::make_mut) {
             hole.origin = Some(origin.clone());
         }
         self
