@@ -171,7 +171,8 @@ fn pushes_go_where_git_sends_them() {
     let (count, first) = (number("GIT_PUSHES", 100), number("GIT_SEED", 0));
     let objects = Objects::build();
     let (mut tally, mut failures, mut ran) = (Tally::default(), Vec::new(), 0);
-    for seed in first.. {
+    // These two rename a remote whose settings lie outside the repository's own file.
+    for seed in [33000918, 33002259].into_iter().chain(first..) {
         let fixture = Fixture::empty();
         let case = Case::build(&mut Rng::with_seed(seed), &fixture, &objects);
         let scan = cmdscan::scan(&case.text, &fixture.context());

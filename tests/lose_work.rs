@@ -230,3 +230,11 @@ fn what_is_not_work_or_has_a_copy_is_no_loss() {
     let message = project.evidence("git checkout .")[0].as_ref().unwrap().to_string();
     assert!(message.starts_with("would lose the changes in src/a (in /"), "{message}");
 }
+
+#[test]
+fn an_applied_stash_goes_with_its_repository() {
+    let project = Project::new();
+    project.reset("echo stashed >stashed-new; git stash -qu");
+    assert_eq!(project.answer("git stash apply && git stash drop"), Answer::No);
+    assert_eq!(project.answer("git stash apply && rm -rf ../app"), Answer::Yes);
+}

@@ -86,12 +86,29 @@ impl Step<'_> {
         match new {
             Some(new) => {
                 self.lose_refs(REMOTES, reason);
-                self.edit(Edit::RenameSection { from: section, to: prefixed("remote.", new) });
+                self.edit(Edit::RenameSection {
+                    from: section.clone(),
+                    to: prefixed("remote.", new),
+                });
                 self.set_default_fetch(new);
+                // What was written to an unknown file may be in the section that moves.
+                for stray in Vec::from_iter(self.view.state.stray_settings()) {
+                    if stray.key.marked().starts_with(section.then(".").marked()) {
+                        let rest = stray.key.slice(section.marked().len()..);
+                        let key = prefixed("remote.", new).then(rest);
+                        self.edit(Edit::Add(Setting { key, value: Err(reason.clone()) }));
+                    }
+                }
             }
             None => self.edit(Edit::RemoveSection(section)),
         }
-        for setting in self.own_settings()?.iter().filter(|it| it.value.as_ref() == Ok(old)) {
+        // Git overrides a branch's remote in whichever file it is set, but not `remote.pushDefault`.
+        let (config, mut settings) = (self.view.config(), self.own_settings()?);
+        let is_in_force = |it: &&Setting| {
+            it.key.prefix().starts_with("branch.") && config.get(it.key.clone()) == Ok(Some(old))
+        };
+        settings.extend(config.0.iter().filter(is_in_force).cloned());
+        for setting in settings.iter().filter(|it| it.value.as_ref() == Ok(old)) {
             let (text, own) = (setting.key.marked(), setting.key.clone());
             let is_upstream = text.starts_with("branch.") && text.ends_with(".remote");
             if is_upstream || text.ends_with(".pushremote") || text == "remote.pushdefault" {

@@ -91,7 +91,7 @@ impl Worktree<'_> {
         };
         let mut losses = self.lost_with(&names, &[&names[..], &[STASH.into()]].concat(), Ok(None));
         let goes_too = all_go.clone().or(|| goes(STASH)).or(|| goes("logs/refs/stash"));
-        losses.extend(self.all_stashes().into_iter().filter(|_| goes_too != Truth::No));
+        losses.extend(self.all_stashes(false).into_iter().filter(|_| goes_too != Truth::No));
         match all_go {
             Truth::Unknown(reason) if !losses.is_empty() => vec![Err(reason)],
             _ => losses,
@@ -107,7 +107,7 @@ impl Worktree<'_> {
         let mut losses = Vec::new();
         let expires = is_now("--expire") || is_now("--expire-unreachable");
         if (expires || action.verb() != "expire") && (names_stash || action.args.has("--all")) {
-            losses = self.all_stashes();
+            losses = self.all_stashes(true);
         }
         let entries =
             if expires { self.view.reflog("HEAD").unwrap_or_default() } else { Vec::new() };

@@ -108,23 +108,24 @@ impl Worktree<'_> {
     pub fn dropped_stashes(&self, action: &GitAction) -> Vec<Known<Loss>> {
         let doubt = self.stashes.doubt.clone().map(Err);
         match (action.verb(), stash_position(action.operand(0))) {
-            ("clear", _) => self.all_stashes(),
-            ("drop", Some(at)) => self.lost_entry(at).into_iter().chain(doubt).collect(),
+            ("clear", _) => self.all_stashes(true),
+            ("drop", Some(at)) => self.lost_entry(at, true).into_iter().chain(doubt).collect(),
             _ => {
-                let any = self.all_stashes().into_iter().take(1);
+                let any = self.all_stashes(true).into_iter().take(1);
                 any.map(|_| Err(unknown("it is not known which stash entry is dropped"))).collect()
             }
         }
     }
 
-    pub fn all_stashes(&self) -> Vec<Known<Loss>> {
-        let lost = (0..self.stashes.entries.len()).filter_map(|at| self.lost_entry(at));
+    /// An entry that the text has applied is no loss as long as the worktree `stays`.
+    pub fn all_stashes(&self, stays: bool) -> Vec<Known<Loss>> {
+        let lost = (0..self.stashes.entries.len()).filter_map(|at| self.lost_entry(at, stays));
         lost.take(super::MAX_LOSSES).chain(self.stashes.doubt.clone().map(Err)).collect()
     }
 
     /// An entry is no loss if a tag holds it, or if `HEAD` has all its files.
-    fn lost_entry(&self, at: usize) -> Option<Known<Loss>> {
-        let entry = self.stashes.entries.get(at).filter(|entry| !entry.is_applied)?;
+    fn lost_entry(&self, at: usize, stays: bool) -> Option<Known<Loss>> {
+        let entry = self.stashes.entries.get(at).filter(|entry| !(entry.is_applied && stays))?;
         let has_copy = |(name, commit): &(PathBuf, ObjectId)| {
             let (path, stashed) = (self.top.join(name), Version::Commit(*commit));
             let file = File::new(self.view, self.here, self.top, &path);
