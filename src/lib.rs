@@ -45,7 +45,7 @@ mod world;
 pub use answer::{Answer, Cause, Known, Reason};
 pub use classes::{Class, Destruction, Download, Evidence, LostWork, Publication, RevealedSecret};
 pub use eval::scan;
-pub use programs::effect::{Access, Effect};
+pub use fs::effect::{Access, Effect};
 pub use programs::{Route, Via, gh, git};
 pub use query::{Finding, Hit, PatternError, Query, escape_glob, literal_glob};
 pub use registry::{Example, Program, ProgramError, Runs, Trait};

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use super::ToolCall;
 use super::deadline::DEADLINE;
+use crate::fs::effect::{Access, Effect};
 use crate::policy::{Action, PolicyError};
-use crate::programs::effect::{Access, Effect};
 use crate::scan::Command;
 use crate::text::printable;
 

@@ -2,9 +2,9 @@
 
 use super::hosts::Protocol;
 use super::payload::{Arguments, Input, Text, may_be_on};
+use crate::fs::effect::{Access, Effect};
 use crate::platform::{self, SHELL_IS_POWERSHELL};
 use crate::policy::{Action, Reach, Request, Search};
-use crate::programs::effect::{Access, Effect};
 use crate::programs::git::Repository;
 use crate::programs::tools::patch_effects;
 use crate::text::quote;

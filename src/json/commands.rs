@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::fact;
 use crate::answer::Known;
 use crate::classes::{Class, Evidence};
-use crate::programs::effect::{Access, Effect};
+use crate::fs::effect::{Access, Effect};
 use crate::programs::gh::Gh;
 use crate::programs::git::{Destination, Force, Git, Push, Repository, Update};
 use crate::scan::{Command, Mask};

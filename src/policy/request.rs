@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Search, powershell};
-use crate::programs::effect::Effect;
+use crate::fs::effect::Effect;
 use crate::scan::{Command, Scan};
 use crate::world::Context;
 

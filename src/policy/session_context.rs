@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::layer::Layer;
 use super::scope::ScopeSet;
 use super::{Action, Decision, Policy, Request};
-use crate::programs::effect::{Access, Effect};
+use crate::fs::effect::{Access, Effect};
 use crate::text::printable;
 use crate::world::Context;
 

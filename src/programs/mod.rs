@@ -3,7 +3,6 @@
 mod arguments;
 mod command_line;
 mod contents;
-pub(crate) mod effect;
 mod fetch;
 mod find;
 pub(crate) mod forms;
@@ -12,7 +11,6 @@ pub mod git;
 pub(crate) mod inline;
 mod invocation;
 mod launch;
-pub(crate) mod paths;
 pub(crate) mod readings;
 mod shorthands;
 mod tasks;
@@ -28,10 +26,10 @@ pub(crate) use fetch::Fetch;
 pub(crate) use launch::{Code, EnvChange, Launch, Shell, Surroundings};
 pub use launch::{Route, Via};
 
-use self::effect::{Effect, Needs};
 use self::invocation::Invocation;
 use crate::answer::Truth;
 use crate::call::Call;
+use crate::fs::effect::{Effect, Needs};
 use crate::registry::{self, Entry};
 use crate::word::Word;
 use crate::world::Context;

@@ -6,7 +6,7 @@ use super::Query;
 use super::class::ClassPattern;
 use crate::answer::{Answer, Truth};
 use crate::classes::Evidence;
-use crate::programs::effect::Effect;
+use crate::fs::effect::Effect;
 use crate::scan::{Command, Gap, Scan};
 
 /// The answer to a [`Query`], with its evidence.

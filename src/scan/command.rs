@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::{CallChain, Gap, Mask, Search, Target};
 use crate::answer::{Known, Reason};
 use crate::call::{Call, Memo};
-use crate::programs::effect::Effect;
+use crate::fs::effect::Effect;
 use crate::programs::gh::Gh;
 use crate::programs::git::{Git, Push};
 use crate::programs::{self, Via};

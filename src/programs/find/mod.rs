@@ -9,11 +9,11 @@ use std::borrow::Cow;
 
 pub(super) use self::selection::Selection;
 use self::selection::{is_action, takes_value};
-use super::effect::Access;
-use super::paths::{each_found, found, inside, listing};
 use super::tools::Files;
 use super::wrappers::affordable;
 use super::{Code, Launch, Route, Via};
+use crate::fs::effect::Access;
+use crate::fs::paths::{each_found, found, inside, listing};
 use crate::word::{Shape, Word};
 
 /// Past this many starting points, one unknown path stands for them all.

@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use crate::answer::Truth;
-use crate::programs::paths::{each_found, found, found_among, found_by_name, inside, last_segment};
+use crate::fs::paths::{each_found, found, found_among, found_by_name, inside, last_segment};
 use crate::registry;
 use crate::word::Word;
 

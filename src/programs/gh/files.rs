@@ -2,9 +2,9 @@
 
 use super::{Gh, Kind, descend};
 use crate::call::Call;
-use crate::programs::effect::{Access, Effect};
+use crate::fs::effect::{Access, Effect};
+use crate::fs::paths::inside;
 use crate::programs::git::Unsettled;
-use crate::programs::paths::inside;
 use crate::registry::Role;
 use crate::word::{HoleKind, Shape, Word};
 

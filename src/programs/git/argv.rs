@@ -7,8 +7,8 @@
 use super::{Class, table};
 use crate::answer::{Known, Truth};
 use crate::call::Call;
+use crate::fs::paths::is_found;
 use crate::options::{Given, Parsed, Spec};
-use crate::programs::paths::is_found;
 use crate::registry::{self, Entry, Role, Trait};
 use crate::word::Word;
 

@@ -11,8 +11,8 @@ use super::view::{View, on_every_path};
 use super::words::{HEADS, prefixed};
 use crate::answer::Known;
 use crate::call::Call;
+use crate::fs::paths::{found, listing};
 use crate::names::is_among;
-use crate::programs::paths::{found, listing};
 use crate::word::{HOLE, Shape, Word};
 
 type Printer<'a> = &'a dyn Fn(&View) -> Known<Option<Word>>;

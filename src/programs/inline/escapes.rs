@@ -2,10 +2,10 @@
 //! `.shell date`, `\i file`.
 
 use crate::call::Call;
+use crate::fs::effect::{Access, Effect};
 use crate::names::is_among;
 use crate::options::Spec;
 use crate::programs::command_line::split_known_text;
-use crate::programs::effect::{Access, Effect};
 use crate::programs::{Code, Shell, Surroundings};
 use crate::registry::{self, Handler, Role};
 use crate::word::Word;

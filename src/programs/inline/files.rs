@@ -7,7 +7,7 @@ use super::languages::{Family, FileFunction, Language};
 use super::lexer::{self, Token, Token::Name, Token::Sign, Token::Text};
 use super::paths::{NamedPath, Paths};
 use crate::call::Call;
-use crate::programs::effect::{Access, Effect, Makes};
+use crate::fs::effect::{Access, Effect, Makes};
 use crate::word::{HOLE, HoleKind, Shape, Word};
 use crate::world::Entry;
 

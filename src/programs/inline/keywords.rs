@@ -6,8 +6,8 @@
 use super::files::{Files, on_computed_path};
 use super::sed;
 use crate::call::Call;
+use crate::fs::effect::Access;
 use crate::names::is_among;
-use crate::programs::effect::Access;
 use crate::word::HOLE;
 
 /// The functions of one language. Lists are names with blanks between them.

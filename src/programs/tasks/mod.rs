@@ -16,10 +16,10 @@ mod script;
 mod values;
 
 use self::plan::{Plan, Site};
-use super::effect::{Access, Effect};
 use super::{Launch, Surroundings};
 use crate::answer::Known;
 use crate::call::Call;
+use crate::fs::effect::{Access, Effect};
 use crate::registry::{Entry, Handler};
 use crate::word::Word;
 

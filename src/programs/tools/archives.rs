@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::files::{Files, skipped};
-use crate::programs::effect::Access;
+use crate::fs::effect::Access;
+use crate::fs::paths::inside;
 use crate::programs::invocation::Invocation;
-use crate::programs::paths::inside;
 use crate::registry::Role;
 use crate::word::{HoleKind, Word};
 

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::files::{Files, skipped};
 use crate::answer::Truth;
-use crate::programs::effect::{Access, Effect, Makes};
+use crate::fs::effect::{Access, Effect, Makes};
+use crate::fs::paths::{each_found, found, inside, last_segment};
 use crate::programs::invocation::Invocation;
-use crate::programs::paths::{each_found, found, inside, last_segment};
 use crate::registry::{Handler, Role};
 use crate::word::Word;
 

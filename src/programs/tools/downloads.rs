@@ -1,9 +1,9 @@
 //! The files that `curl` and `wget` send and save.
 
 use super::files::Files;
-use crate::programs::effect::Access;
+use crate::fs::effect::Access;
+use crate::fs::paths::{inside, last_segment};
 use crate::programs::invocation::Invocation;
-use crate::programs::paths::{inside, last_segment};
 use crate::registry::Role;
 use crate::word::Word;
 

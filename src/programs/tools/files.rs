@@ -6,9 +6,9 @@ use smol_str::SmolStr;
 
 use super::scripts;
 use crate::call::Call;
-use crate::programs::effect::{Access, Effect, Makes};
+use crate::fs::effect::{Access, Effect, Makes};
+use crate::fs::paths::{inside, start_of};
 use crate::programs::invocation::{Invocation, Use};
-use crate::programs::paths::{inside, start_of};
 use crate::registry::{Handler, Role, Runs};
 use crate::word::{HoleKind, Shape, Word};
 

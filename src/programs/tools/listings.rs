@@ -6,11 +6,11 @@ use smol_str::SmolStr;
 
 use super::files::searched_names;
 use crate::call::Call;
+use crate::fs::paths::{found, listing};
 use crate::names::is_among;
 use crate::programs::Surroundings;
 use crate::programs::find::Selection;
 use crate::programs::invocation::Invocation;
-use crate::programs::paths::{found, listing};
 use crate::registry::Role;
 use crate::word::Word;
 use crate::world::Entry;

@@ -17,10 +17,10 @@ pub(crate) use patches::{any_patched, diff_effects, patch_effects};
 
 use std::collections::HashSet;
 
-use super::effect::{Effect, Needs};
 use super::invocation::Invocation;
 use super::{find, readings, shorthands};
 use crate::call::Call;
+use crate::fs::effect::{Effect, Needs};
 use crate::registry::{self, Entry, Handler, Role};
 use crate::word::Word;
 
@@ -116,7 +116,7 @@ pub(super) fn effects(program: Entry, call: &Call) -> Vec<Effect> {
 
 #[cfg(test)]
 mod tests {
-    use crate::programs::effect::Access;
+    use crate::fs::effect::Access;
     use crate::programs::{self, testing};
     use crate::world::Context;
 

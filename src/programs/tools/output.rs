@@ -3,11 +3,11 @@
 use super::listings;
 use crate::answer::Truth;
 use crate::call::Call;
+use crate::fs::paths::{inside, last_segment, some_of_listing};
 use crate::options::Given;
 use crate::programs::Surroundings;
 use crate::programs::find;
 use crate::programs::invocation::Invocation;
-use crate::programs::paths::{inside, last_segment, some_of_listing};
 use crate::registry::{Entry, Handler, Role};
 use crate::word::{HoleKind, Shape, Word, WordBuilder};
 

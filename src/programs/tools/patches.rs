@@ -1,10 +1,10 @@
 //! The files that a patch changes.
 
 use super::files::Files;
+use crate::fs::effect::{Access, Effect};
+use crate::fs::paths::inside;
 use crate::programs::contents::contents;
-use crate::programs::effect::{Access, Effect};
 use crate::programs::invocation::Invocation;
-use crate::programs::paths::inside;
 use crate::word::Word;
 
 /// The effects of a patch in the format of `apply_patch`, applied in `directory`.

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
+use crate::fs::effect::Access;
 use crate::options::Given;
-use crate::programs::effect::Access;
 use crate::programs::inline::sed;
 use crate::programs::invocation::Invocation;
 use crate::registry::{Handler, Role};

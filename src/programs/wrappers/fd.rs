@@ -1,8 +1,8 @@
 //! `fd --exec`: a command for each path that is found.
 
+use crate::fs::paths::{found, found_among};
 use crate::options::Spec;
 use crate::programs::find::in_batch;
-use crate::programs::paths::{found, found_among};
 use crate::programs::{Code, Launch, Route, Via};
 use crate::registry::Role;
 use crate::word::{Shape, Word};

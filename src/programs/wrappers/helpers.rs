@@ -1,8 +1,8 @@
 //! Commands that an option makes a program run besides its own work, as with `tar --to-command`.
 
+use crate::fs::paths::found;
 use crate::programs::command_line::split_known_text;
 use crate::programs::invocation::Invocation;
-use crate::programs::paths::found;
 use crate::programs::{Code, Launch, Route, Shell, Via};
 use crate::registry::Role;
 use crate::word::Word;

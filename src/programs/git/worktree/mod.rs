@@ -31,8 +31,8 @@ use super::words::unknown;
 use super::{Repository, Unsettled};
 use crate::answer::{Known, Reason, Truth};
 use crate::call::Call;
+use crate::fs::effect::Effect;
 use crate::programs;
-use crate::programs::effect::Effect;
 use crate::registry::Role;
 use crate::world::Context;
 

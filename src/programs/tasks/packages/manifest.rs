@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::answer::{Cause, Known, Truth};
-use crate::programs::paths::parent;
+use crate::fs::paths::parent;
 use crate::programs::tasks::disk::{ancestors, invalid, join, matches, normalized};
 use crate::programs::tasks::plan::Plan;
 use crate::programs::yaml;

@@ -1,3 +1,0 @@
-//! Moved to `fs`.
-
-pub use crate::fs::effect::*;

@@ -1,3 +1,0 @@
-//! Moved to `fs`.
-
-pub(crate) use crate::fs::paths::*;
