@@ -19,7 +19,7 @@ use crate::world::{Context, Entry, below_home, is_missing};
 /// The characters that mean something in a glob.
 pub(crate) const SPECIAL: [char; 4] = ['*', '?', '[', '\\'];
 
-/// A glob for [`Query::reads`](super::Query::reads) and its like that matches just `path`.
+/// A glob for [`Query::reads`](crate::Query::reads) and its like that matches just `path`.
 ///
 /// ```
 /// assert_eq!(cmdscan::literal_glob("/srv/[old]".as_ref()), r"//srv/\[old]");
