@@ -147,12 +147,16 @@ impl Flow<'_> {
         }
         self.load_env_files(command);
         if reads(command).next().is_some() && !self.later.is_empty() {
+            let mut by_path: foldhash::HashMap<&Word, Vec<&Target>> = Default::default();
+            for target in reads(command) {
+                by_path.entry(&target.effect.path).or_default().push(target);
+            }
             for effect in command.effects().iter().filter(|it| it.access == Access::Write) {
                 // A copy of a file is followed by the view of the file system, unless it is sent in a tree.
-                let is_origin =
-                    |target: &&Target| effect.origin.as_ref() == Some(&target.effect.path);
-                let copied = reads(command)
-                    .filter(is_origin)
+                let origins = effect.origin.as_ref().and_then(|origin| by_path.get(origin));
+                let copied = origins
+                    .into_iter()
+                    .flatten()
                     .flat_map(|it| self.at(it, self.has_sender(), call));
                 self.write(command, &effect.path, copied.collect());
             }
