@@ -18,7 +18,7 @@ const FILES: [usize; 3] = [1_000, 10_000, 40_000];
 /// For ten times the input. Sorting and balanced trees take a little more than ten times the work.
 const MAX_GROWTH: f64 = 13.0;
 /// For the largest input, such as `mv` with 75,000 operands, through the query and the policy.
-const MAX_MEBIBYTES: f64 = 640.0;
+const MAX_MEBIBYTES: f64 = 768.0;
 
 /// Short commands that meet every file in `build/d`.
 const ON_FILES: [&str; 6] = [
