@@ -5,7 +5,7 @@ mod support;
 use std::fs;
 use std::path::Path;
 
-use cmdscan::{Context, Example, Program, Query};
+use cmdscan::{Context, Example, Program};
 use support::Fixture;
 
 #[derive(serde::Deserialize)]
@@ -17,21 +17,10 @@ fn programs(text: &str) -> Vec<Program> {
     toml::from_str::<File>(text).unwrap().program
 }
 
-/// What is wrong with the answer to `example`, if anything is.
-fn mistake(example: &Example, context: &Context) -> Option<String> {
-    let mut query = Query::parse(example.matches.as_deref().unwrap_or("*")).unwrap();
-    query = example.reads.iter().fold(query, |query, glob| query.reads(glob));
-    query = example.writes.iter().fold(query, |query, glob| query.writes(glob));
-    query = example.deletes.iter().fold(query, |query, glob| query.deletes(glob));
-    let scan = cmdscan::scan(&example.command, context);
-    let (finding, wanted) = (scan.find(&query), example.answer.as_deref().unwrap_or("yes"));
-    (finding.answer().to_string() != wanted)
-        .then(|| format!("{}: {query}: want {wanted}, got {finding}", example.command))
-}
-
 fn assert_examples(programs: &[Program], context: &Context) {
     let examples: Vec<_> = programs.iter().flat_map(Program::examples).collect();
-    let mistakes: Vec<_> = examples.iter().filter_map(|it| mistake(it, context)).collect();
+    let failure = |it: &&Example| it.failure(&cmdscan::scan(&it.command, context));
+    let mistakes: Vec<_> = examples.iter().filter_map(failure).collect();
     assert!(!examples.is_empty() && mistakes.is_empty(), "{}", mistakes.join("\n"));
 }
 

@@ -10,11 +10,12 @@ use foldhash::HashSet;
 use super::{Details, statements};
 use crate::answer::Known;
 use crate::call::{Call, Port};
+use crate::fs::Target;
 use crate::fs::effect::{Access, Effect, Makes};
 use crate::fs::paths::{parent, plain};
 use crate::names::is_among;
 use crate::programs::forms;
-use crate::scan::{Command, Target};
+use crate::scan::Command;
 use crate::word::{Hole, Shape, Word};
 
 pub(super) const KINDS: &[&str] = crate::registry::DESTROY_KINDS;

@@ -8,10 +8,11 @@ use super::rule::{Rule, is_any};
 use super::{Action, Decision, RuleHit, Verdict};
 use crate::answer::Truth;
 use crate::call::Inheritance;
+use crate::fs::Target;
 use crate::fs::effect::Access;
 use crate::programs::Route;
 use crate::query::Pattern;
-use crate::scan::{Command, Role, Scan, Target};
+use crate::scan::{Command, Role, Scan};
 use crate::text::printable;
 use crate::word::Word;
 

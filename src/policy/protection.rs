@@ -12,11 +12,12 @@ use super::violation::{Part, RuleText, Violations};
 use super::{Decision, PROJECT_FILE};
 use crate::answer::{Cause, Truth};
 use crate::call::program_name;
+use crate::fs::Target;
 use crate::fs::effect::{Access, Effect};
 use crate::options::Spec;
 use crate::programs;
 use crate::programs::git::{self, Replacement};
-use crate::scan::{Command, Gap, Role, Scan, Target};
+use crate::scan::{Command, Gap, Role, Scan};
 use crate::word::Word;
 use crate::world::{Context, Entry};
 

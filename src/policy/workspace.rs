@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::scope::{Level, ScopeSet, Standing};
 use super::write::{line, lines};
 use super::{PROJECT_FILE, Policy};
-use crate::query::literal_glob;
+use crate::fs::literal_glob;
 use crate::world::{Context, Entry};
 
 const STATEMENT: &str = "CLAUDE.md";

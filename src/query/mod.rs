@@ -17,7 +17,6 @@ use std::str::FromStr;
 
 use smol_str::SmolStr;
 
-pub use crate::fs::{escape_glob, literal_glob};
 pub use error::PatternError;
 pub(crate) use error::check_filter;
 pub(crate) use filter::Filter;
@@ -27,8 +26,9 @@ pub(crate) use refs::{has_remote, in_repository, on_branch, on_tag};
 
 use crate::answer::Truth;
 use crate::fs::Paths;
+use crate::fs::Target;
 use crate::fs::effect::Effect;
-use crate::scan::{Command, Target};
+use crate::scan::Command;
 use crate::text::printable;
 use crate::world::Context;
 

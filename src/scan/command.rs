@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::{CallChain, Gap, Mask, Search, Target};
+use super::{CallChain, Gap, Mask, Search};
 use crate::answer::{Known, Reason};
 use crate::call::{Call, Memo};
+use crate::fs::Target;
 use crate::fs::effect::Effect;
 use crate::programs::gh::Gh;
 use crate::programs::git::{Git, Push};

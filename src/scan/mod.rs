@@ -6,7 +6,6 @@ mod gap;
 mod mask;
 mod search;
 
-pub(crate) use crate::fs::Target;
 pub(crate) use chain::CallChain;
 pub use command::Command;
 pub(crate) use command::Role;

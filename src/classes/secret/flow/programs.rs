@@ -45,11 +45,10 @@ impl Flow<'_> {
     /// What a filter prints. What it writes is noted.
     pub(super) fn filtered(&mut self, command: &Command, what: Use) -> Vec<Secret> {
         let (call, program) = (&*command.call, command.program().unwrap_or_default());
-        let has = |words: &str| call.args().iter().any(|word| is_among(word.marked(), words));
         let outputs: Vec<_> = written(command).collect();
         let prints = outputs.is_empty() || program == "tee";
         let mut secrets = self.in_files(command, prints || self.has_sender());
-        if reads(command).next().is_none() || has("- /dev/stdin") {
+        if reads(command).next().is_none() || has_any(call, "- /dev/stdin") {
             secrets.extend(self.on_input(call));
         }
         if program == "git" {
@@ -58,7 +57,7 @@ impl Flow<'_> {
             // A diff has nothing to show of a file that git does not track.
             let is_diff = command.subcommand().is_some_and(|it| is_among(it.marked(), "diff log"));
             let is_untracked = |target: &Target| files::is_added(&target.real, true, call);
-            if is_diff && !has("--no-index") {
+            if is_diff && !has_any(call, "--no-index") {
                 let tracked = reads(command).filter(|it| !is_untracked(it));
                 let kept: Vec<_> = tracked.flat_map(|it| self.at(it, false, call)).collect();
                 let reason = Cause::Repository.because("the file may have been committed before");
@@ -76,11 +75,11 @@ impl Flow<'_> {
         };
         if registry::main_name(program) == "awk" {
             secrets.extend(self.printed_from_environment(command, &code_of(call)));
-        } else if program == "jq" && has("env $ENV") {
+        } else if program == "jq" && has_any(call, "env $ENV") {
             secrets.extend(self.in_environment(None, false, call, Some(command.span)));
         }
         outputs.into_iter().for_each(|path| self.write(command, path, secrets.clone()));
-        if program == "tee" && has("/dev/stderr /dev/tty") {
+        if program == "tee" && has_any(call, "/dev/stderr /dev/tty") {
             self.report(command, secrets.clone(), Sink::Agent);
         }
         if prints { secrets } else { Vec::new() }
@@ -94,9 +93,8 @@ impl Flow<'_> {
             self.load(Some(command.span), files::in_file(&call.path(&".env".into()), call));
         }
         self.load_env_files(command);
-        let has = |options: &str| call.args().iter().any(|word| is_among(word.marked(), options));
-        let is_filter =
-            has("json.tool") || program != "node" && has("-p -pe -ne -lne -lpe -ane -nle");
+        let is_filter = has_any(call, "json.tool")
+            || program != "node" && has_any(call, "-p -pe -ne -lne -lpe -ane -nle");
         let mut secrets = self.printed_from_environment(command, &code);
         if code.contains("dotenv_values()") && code::prints(&code, "dotenv_values") {
             secrets.extend(files::in_file(&call.path(&".env".into()), call));
@@ -208,6 +206,11 @@ impl Flow<'_> {
     }
 }
 
+/// Whether an argument of `call` is one of the space-separated `words`.
+fn has_any(call: &Call, words: &str) -> bool {
+    call.args().iter().any(|word| is_among(word.marked(), words))
+}
+
 fn is_env_file(target: &Target, call: &Call) -> bool {
     call.args().iter().enumerate().any(|(at, word)| {
         let value =
@@ -219,8 +222,7 @@ fn is_env_file(target: &Target, call: &Call) -> bool {
 
 /// The arguments and the input of an interpreter, among which is its code.
 fn code_of(call: &Call) -> String {
-    let prints_result = call.program() == Some("node")
-        && call.args().iter().any(|it| is_among(it.marked(), "-p --print -pe"));
+    let prints_result = call.program() == Some("node") && has_any(call, "-p --print -pe");
     let separator = if prints_result { "\nprint " } else { "\n" };
     Word::join(call.args().iter().chain(&call.input), separator).marked().into()
 }
