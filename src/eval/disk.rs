@@ -1,11 +1,11 @@
 //! What a call finds when it starts: its input, and the file system, paid for from the scan's budget.
 
 use super::Evaluator;
-use super::redirect::descriptor_named;
 use super::stream::Stream;
 use crate::answer::Known;
 use crate::call::Call;
 use crate::fs::View;
+use crate::fs::paths::descriptor_named;
 use crate::programs::Surroundings;
 use crate::word::Word;
 use crate::world::Entry;

@@ -9,11 +9,11 @@ use std::sync::Arc;
 
 use super::Evaluator;
 use super::locate::Wanted;
-use super::redirect::descriptor_named;
 use super::stream::{Source, Stream};
 use crate::answer::{Cause, Truth};
 use crate::call::Call;
 use crate::fs::effect::{Access, Effect, Makes};
+use crate::fs::paths::descriptor_named;
 use crate::fs::{Version, View, paths};
 use crate::programs::inline::{self, Source as Program};
 use crate::programs::{self, Fetch};

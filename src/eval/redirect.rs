@@ -8,6 +8,7 @@ use super::stream::{Source, Stream};
 use crate::answer::{Answer, Cause, Truth};
 use crate::call::{Mode, Port, Ports, Redirection, Value};
 use crate::fs::View;
+use crate::fs::paths::descriptor_named;
 use crate::fs::paths::parent;
 use crate::scan::Role;
 use crate::span::Span;
@@ -67,16 +68,6 @@ impl Opened {
             (_, "1") => self.copies_stdout = true,
             _ => {}
         }
-    }
-}
-
-/// The descriptor that `path` is another name for.
-pub(super) fn descriptor_named(path: &str) -> Option<&str> {
-    match path {
-        "/dev/stdin" => Some("0"),
-        "/dev/stdout" => Some("1"),
-        "/dev/stderr" => Some("2"),
-        _ => path.strip_prefix("/dev/fd/").or_else(|| path.strip_prefix("/proc/self/fd/")),
     }
 }
 

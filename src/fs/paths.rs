@@ -179,3 +179,13 @@ pub(crate) fn may_climb(segment: &Word) -> bool {
     };
     matches!(segment.prefix(), "" | "." | "..") && segment.holes().first().is_none_or(is_free)
 }
+
+/// The descriptor that `path` is another name for.
+pub(crate) fn descriptor_named(path: &str) -> Option<&str> {
+    match path {
+        "/dev/stdin" => Some("0"),
+        "/dev/stdout" => Some("1"),
+        "/dev/stderr" => Some("2"),
+        _ => path.strip_prefix("/dev/fd/").or_else(|| path.strip_prefix("/proc/self/fd/")),
+    }
+}

@@ -80,7 +80,10 @@ impl Flow<'_> {
         let mut printed = self.printed_by_itself(command);
         match what {
             Use::Consumes => self.consume(command),
-            Use::Echoes if call.args().first().is_some_and(|first| first.is("-v")) => {}
+            // `printf -v NAME` assigns, and prints nothing.
+            Use::Echoes
+                if call.program() == Some("printf")
+                    && call.args().first().is_some_and(|first| first.is("-v")) => {}
             Use::Echoes => printed.extend(self.in_arguments(call.args(), command)),
             Use::ListsEnvironment => printed.extend(self.listed(command)),
             Use::Loads | Use::PrintsEnvFile => {

@@ -7,6 +7,7 @@ use crate::classes::secret::tables::{Files, Use};
 use crate::classes::secret::{Secret, Sink, Source, code, files, filters};
 use crate::fs::Target;
 use crate::fs::effect::Access;
+use crate::fs::paths::descriptor_named;
 use crate::names::is_among;
 use crate::scan::{Command, Role};
 use crate::word::Word;
@@ -79,7 +80,7 @@ impl Flow<'_> {
             secrets.extend(self.in_environment(None, false, call, Some(command.span)));
         }
         outputs.into_iter().for_each(|path| self.write(command, path, secrets.clone()));
-        if program == "tee" && has_any(call, "/dev/stderr /dev/tty") {
+        if program == "tee" && call.args().iter().any(reaches_agent) {
             self.report(command, secrets.clone(), Sink::Agent);
         }
         if prints { secrets } else { Vec::new() }
@@ -159,10 +160,13 @@ impl Flow<'_> {
                 self.write(command, &effect.path, copied.collect());
             }
         }
-        if is_among(program, "cp install")
-            && call.args().last().is_some_and(|it| it.is("/dev/stdout"))
-        {
-            self.print(command, self.in_files(command, false));
+        // A stream is no file, so a copy to one has no effect that says so.
+        if let Some(last) = call.args().last().filter(|_| is_among(program, "cp install")) {
+            if last.known().and_then(descriptor_named) == Some("1") {
+                self.print(command, self.in_files(command, false));
+            } else if reaches_agent(last) {
+                self.report(command, self.in_files(command, false), Sink::Agent);
+            }
         }
     }
 
@@ -209,6 +213,11 @@ impl Flow<'_> {
 /// Whether an argument of `call` is one of the space-separated `words`.
 fn has_any(call: &Call, words: &str) -> bool {
     call.args().iter().any(|word| is_among(word.marked(), words))
+}
+
+/// Whether `path` names standard error or the terminal, which a pipe does not catch.
+fn reaches_agent(path: &Word) -> bool {
+    path.is("/dev/tty") || path.known().and_then(descriptor_named) == Some("2")
 }
 
 fn is_env_file(target: &Target, call: &Call) -> bool {
