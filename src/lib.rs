@@ -55,7 +55,10 @@ pub use secrets::redact_secrets;
 pub use span::Span;
 pub use text::{printable, quote, redact, shortened};
 pub use word::{Hole, Piece, Shape, Word};
-pub use world::{Child, Context, Entry, Limits, Nothing, System, World, Wrapper, WrapperError};
+pub use world::{
+    Child, Context, Dialect, DialectError, Entry, Limits, Nothing, System, World, Wrapper,
+    WrapperError,
+};
 
 /// Compiles and runs the Rust in the manual.
 #[cfg(doctest)]

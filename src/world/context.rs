@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::cache::Cache;
 use super::inputs::{Input, Inputs};
-use super::{Child, Entry, Limits, Nothing, System, World, Wrapper, with_home};
+use super::{Child, Dialect, Entry, Limits, Nothing, System, World, Wrapper, with_home};
 use crate::answer::{Cause, Known, Reason};
 use crate::platform;
 use crate::registry::{Additions, Program};
@@ -35,6 +35,7 @@ struct Memory {
 struct Inner {
     world: Arc<dyn World>,
     directory: Word,
+    dialect: Option<Dialect>,
     limits: Limits,
     additions: Arc<Additions>,
     /// Texts that may have run before the scanned one, each with its directory.
@@ -57,6 +58,7 @@ impl Context {
         let inner = Inner {
             world: Arc::new(world),
             directory: unknown_directory(),
+            dialect: None,
             limits: Limits::default(),
             additions: Arc::default(),
             earlier: Vec::new(),
@@ -91,6 +93,14 @@ impl Context {
     #[must_use]
     pub fn remembering(mut self) -> Context {
         self.memory.get_or_insert_default();
+        self
+    }
+
+    /// Sets the shell that reads the text. Without it, that is bash if `$SHELL` says so, and
+    /// otherwise either bash or zsh.
+    #[must_use]
+    pub fn with_dialect(mut self, dialect: Dialect) -> Context {
+        Arc::make_mut(&mut self.inner).dialect = Some(dialect);
         self
     }
 
@@ -129,6 +139,11 @@ impl Context {
     /// The directory in which commands start, if it is known.
     pub fn directory(&self) -> Option<&Path> {
         self.inner.directory.known().map(Path::new)
+    }
+
+    /// The shell that reads the text, if one was chosen.
+    pub fn dialect(&self) -> Option<Dialect> {
+        self.inner.dialect
     }
 
     /// The limits in force.

@@ -2,6 +2,7 @@
 
 mod cache;
 mod context;
+mod dialect;
 mod home;
 mod inputs;
 mod limits;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub use context::Context;
 pub(crate) use context::{check_name, is_missing};
+pub use dialect::{Dialect, DialectError};
 pub(crate) use home::{below_home, with_home};
 pub(crate) use inputs::Input;
 pub use limits::Limits;

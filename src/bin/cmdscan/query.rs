@@ -21,6 +21,8 @@ pub struct Args {
     pattern: String,
     /// The shell text, quoted as one argument, or - for standard input
     command: String,
+    #[command(flatten)]
+    shell: source::ShellOption,
     /// It acts on or pushes to this repository: a path, a URL or owner/name
     #[arg(long, value_name = "REPO")]
     repo: Vec<String>,
@@ -53,6 +55,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     query = args.writes.iter().fold(query, Query::writes);
     query = args.deletes.iter().fold(query, Query::deletes);
     query.check()?;
+    let context = &args.shell.apply(context);
     let text = source::read(args.command, context)?;
     let scan = cmdscan::scan(&text, context);
     let finding = scan.find(&query);

@@ -5,7 +5,20 @@ use std::io::{self, Read};
 
 use annotate_snippets::renderer::DecorStyle;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use cmdscan::{Context, Finding, Gap, printable, redact};
+use cmdscan::{Context, Dialect, Finding, Gap, printable, redact};
+
+#[derive(clap::Args)]
+pub struct ShellOption {
+    /// The shell that reads the text: bash, zsh or powershell [default: bash or zsh, by $SHELL]
+    #[arg(long, value_name = "SHELL")]
+    shell: Option<Dialect>,
+}
+
+impl ShellOption {
+    pub fn apply(&self, context: &Context) -> Context {
+        self.shell.into_iter().fold(context.clone(), Context::with_dialect)
+    }
+}
 
 /// `argument` itself, or standard input for `-`.
 pub fn read(argument: String, context: &Context) -> Result<String, Box<dyn Error>> {

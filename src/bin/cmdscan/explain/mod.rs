@@ -24,6 +24,8 @@ use crate::{Outcome, source};
 pub struct Args {
     /// The shell text, quoted as one argument, or - for standard input
     command: String,
+    #[command(flatten)]
+    shell: source::ShellOption,
     /// Print JSON for programs
     #[arg(long)]
     json: bool,
@@ -43,6 +45,7 @@ struct Explanation<'a> {
 }
 
 pub fn run(args: Args, context: &Context) -> Outcome {
+    let context = &args.shell.apply(context);
     let text = source::read(args.command, context)?;
     let policy = load_policy(args.policy.as_deref(), context)?;
     let scan = policy.scan(&text, context);
