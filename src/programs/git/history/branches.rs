@@ -56,6 +56,7 @@ impl Step<'_> {
         let mode = self.view.config().text("branch.autosetupmerge")?;
         match mode.filter(|mode| boolean(mode) != Some(true)) {
             Some(mode) if boolean(mode) == Some(false) => {}
+            Some("always") => self.track(branch, start)?,
             None | Some("simple") => match self.remote_branch(branch, start)? {
                 Some((remote, merge)) if mode.is_none() || merge == prefixed(HEADS, branch) => {
                     self.set_upstream(branch, &remote, &merge)
@@ -67,9 +68,18 @@ impl Step<'_> {
         Ok(())
     }
 
-    /// `--track` and `--set-upstream-to`. An upstream that is a local branch is not followed.
+    /// `--track` and `--set-upstream-to`. The remote of an upstream that is a local branch is `.`.
     fn track(&mut self, branch: &Word, upstream: &Word) -> Known<()> {
-        let found = self.remote_branch(branch, upstream)?;
+        let local = match upstream.known() {
+            Some("HEAD" | "@") => self.view.head()?.branch().map(|name| prefixed(HEADS, name)),
+            _ => self.view.expand_ref(upstream).ok().flatten(),
+        };
+        let found = match local.filter(|full| full.prefix().starts_with(HEADS)) {
+            // git does not make a branch its own upstream.
+            Some(full) if full == prefixed(HEADS, branch) => return Ok(()),
+            Some(full) => Some((".".into(), full)),
+            None => self.remote_branch(branch, upstream)?,
+        };
         let (remote, merge) = found.ok_or_else(|| upstream_not_followed(branch))?;
         self.set_upstream(branch, &remote, &merge);
         Ok(())
