@@ -98,10 +98,10 @@ fn the_report_has_hits_per_rule_and_idle_rules() {
         .collect();
     assert!(
         lines[0].starts_with("1 of 2 entries")
-            && lines[1].ends_with("claude main deny curl-rule: curl"),
+            && lines[1].ends_with(" s claude main deny curl-rule: curl"),
         "{run:?}"
     );
-    assert!(lines.contains(&"2 2 0 0 0 curl-rule".into()), "{run:?}");
+    assert!(lines.contains(&"2 2 0 0 0 0 curl-rule".into()), "{run:?}");
     let idle = run.stdout.split_once("Rules that never matched:").unwrap().1;
     assert!(idle.ends_with("\n  wget-rule\n") && !idle.contains("curl"), "{run:?}");
     assert!(run.stderr.contains("skipped") && run.stderr.ends_with("2\n"), "{run:?}");
@@ -170,4 +170,77 @@ fn a_torn_line_does_not_swallow_the_next() {
     fixture.write(log_file(&fixture), "{\"version\":1,\"ru");
     call(&fixture, "git push -f origin x");
     assert!(fixture.cmdscan(&["log"], "").stdout.starts_with("1 of 1 entries"));
+}
+
+#[test]
+fn an_entry_has_its_session_its_cause_and_what_the_host_got() {
+    let fixture = Fixture::with_repositories();
+    let allow = "[[rule]]\nname = 'ls'\nmatch = 'ls'\ndecision = 'allow'\n";
+    fixture.write(fixture.home().join(".config/cmdscan/policy.toml"), allow);
+    let send_in = |host: &str, session: &str, command: &str| {
+        let payload = with(shell_call(host, &fixture, command), json!({"session_id": session}));
+        send(host, &fixture, &payload);
+    };
+    send_in("claude", "first", "ls");
+    send_in("gemini", "second", "ls");
+    send_in("codex", "third", "ls");
+    send_in("codex", "third", "eval \"$X\"");
+    let rows: Vec<_> = entries(&fixture)
+        .iter()
+        .map(|it| json!([it["session"], it["decision"], it["answer"], it["cause"]]))
+        .collect();
+    assert_eq!(
+        json!(rows),
+        json!([
+            ["first", "allow", "allow", null],
+            ["second", "allow", null, null],
+            ["third", "allow", null, null],
+            ["third", "ask", "deny", "code"],
+        ])
+    );
+    let report = fixture.cmdscan(&["log", "--session", "third"], "").stdout;
+    for part in ["2 of 2 entries", "(unknown: code)", "[the host got: deny]", "by cause: code 1"] {
+        assert!(report.contains(part), "{part}: {report}");
+    }
+}
+
+#[test]
+fn since_takes_a_length_of_time_or_a_date() {
+    let fixture = Fixture::empty();
+    let line = |time: String| json!({"version": 1, "time": time, "rule": "r"}).to_string() + "\n";
+    let ago = |hours| {
+        line((jiff::Timestamp::now() - jiff::SignedDuration::from_hours(hours)).to_string())
+    };
+    fixture.write(log_file(&fixture), line("2020-06-01T12:00:00Z".into()) + &ago(100) + &ago(2));
+    for (since, count) in [
+        ("1h", 0),
+        ("3 hours", 1),
+        ("7d", 2),
+        ("1w", 2),
+        ("2020-05-30", 3),
+        ("2020-06-03T08:00", 2),
+        ("2020-06-01T12:00:00Z", 3),
+        ("2020-06-01T12:00:00-01:00", 2),
+    ] {
+        let run = fixture.cmdscan(&["log", "--json", "--since", since], "");
+        assert_eq!((run.code, run.stdout.lines().count()), (Some(0), count), "{since}: {run:?}");
+    }
+    let run = fixture.cmdscan(&["log", "--since", "lately"], "");
+    assert!(run.code == Some(2) && run.stderr.contains("such as 7d"), "{run:?}");
+}
+
+#[test]
+fn approvals_do_not_push_denials_out() {
+    let fixture = Fixture::empty();
+    let allow = "[[rule]]\nname = 'ls'\nmatch = 'ls'\ndecision = 'allow'\n";
+    fixture.write(fixture.home().join(".config/cmdscan/policy.toml"), allow);
+    call(&fixture, "git push -f origin x");
+    let approvals = log_file(&fixture).with_file_name("approvals.jsonl");
+    for _ in 0..3 {
+        fixture.write(&approvals, "\n".repeat(1 << 20));
+        assert_eq!(call(&fixture, "ls"), "allow");
+        assert!(!approvals.exists(), "a full file is rotated");
+    }
+    let rules: Vec<_> = entries(&fixture).iter().map(|entry| entry["rule"].clone()).collect();
+    assert_eq!(rules, ["no-force-push", "ls"]);
 }

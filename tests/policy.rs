@@ -535,7 +535,7 @@ fn errors_name_the_file_the_line_and_the_fix() {
         (with("match = \"a"), "4: not valid TOML"),
         (
             rule("block", "r", ""),
-            "3: unknown value `block`, expected one of `allow`, `ask`, `deny`",
+            "3: unknown value `block`, expected one of `allow`, `warn`, `ask`, `deny`",
         ),
         ("\n[[rule]]\nname = 'r'".into(), "2: missing key `decision`"),
         (format!("{STARTER}]\n{STARTER}"), "not valid TOML"),

@@ -8,7 +8,7 @@ use super::log::{Log, Record};
 use super::payload::Payload;
 use super::pending::Pending;
 use super::reply::{Reply, Response};
-use super::{Hook, Host, ToolCall};
+use super::{Hook, Host, ToolCall, warnings};
 use crate::policy::{Decision, Policy, PolicyError, Verdict};
 use crate::world::Context;
 
@@ -45,6 +45,12 @@ impl<'a> Exchange<'a> {
         let (protocol, payload) = (self.host.protocol(), self.payload);
         match self.sender.protocol().event(payload) {
             Event::ToolCall => self.judge(check),
+            Event::PermissionRequest => self.judge_permission(check),
+            Event::ToolResult => {
+                let text = payload.session().and_then(|it| warnings::take(it, &self.context));
+                let reply = text.map(|text| protocol.session_context(payload, &text, None));
+                Ok(reply.unwrap_or_default())
+            }
             Event::Start if check.is_none() => {
                 let text = self.policy().map_err(Failure::Policy)?.session_context(&self.context);
                 let reply = text.map(|text| protocol.session_context(payload, &text, None));
@@ -69,23 +75,47 @@ impl<'a> Exchange<'a> {
             Ok(verdict) => verdict,
             Err(error) => return Ok(self.fail(&Failure::Policy(error), Some(&call))),
         };
-        let decision = verdict.as_ref().map(|verdict| self.enforceable(verdict.decision));
+        let decision = verdict.as_ref().and_then(|verdict| self.enforceable(verdict.decision));
         if let (Some(pending), Some(Decision::Deny)) = (&pending, decision) {
             pending.withdraw();
         }
         let Some(verdict) = verdict else {
             return Ok(self.host.protocol().reply(Response::default()));
         };
-        self.log(decision, Some(&call), Ok(&verdict));
+        let mut warning = verdict.warning.as_deref().filter(|_| decision != Some(Decision::Deny));
+        if let (Some(text), Some(_)) = (warning, self.host.warning_event()) {
+            let keep = |session: &&str| warnings::keep(session, text, &self.context).is_ok();
+            warning = self.payload.session().filter(keep).and(warning);
+        }
+        self.log(decision.or(warning.and(Some(Decision::Warn))), Some(&call), Ok(&verdict));
         let mut message = verdict.message;
-        if decision != Some(verdict.decision) {
+        if decision > Some(verdict.decision) {
             message += "\nThis needs the user's consent, and they cannot be asked from here, so it is denied.";
         }
-        if pending.is_some_and(|it| it.follows_others) && verdict.decision != Decision::Allow {
+        if pending.is_some_and(|it| it.follows_others) && verdict.decision > Decision::Warn {
             message += "\nThis was judged together with another call that may not have run yet. If that call is the cause, wait for its result first.";
         }
-        let (instead, notice) = (verdict.instead.as_deref(), verdict.notice.as_deref());
-        Ok(self.host.protocol().reply(Response { decision, message: &message, instead, notice }))
+        let (instead, notice) =
+            (decision.and(verdict.instead.as_deref()), verdict.notice.as_deref());
+        let response = Response { decision, message: &message, instead, warning, notice };
+        Ok(self.host.protocol().reply(response))
+    }
+
+    /// Approves or denies in the person's place. Warnings were given at the call's own event.
+    fn judge_permission(&self, check: Option<Check>) -> Result<Reply, Failure> {
+        let mut call =
+            ToolCall::read(self.sender, self.payload, &self.process).map_err(Failure::Payload)?;
+        self.payload.session().and_then(|session| Pending::join(session, &mut call));
+        let verdict = check.map_or_else(|| self.by_policy(&call), |check| Ok(check(&call)));
+        let decides = |it: &Verdict| matches!(it.decision, Decision::Allow | Decision::Deny);
+        let Some(mut verdict) = verdict.map_err(Failure::Policy)?.filter(decides) else {
+            return Ok(Reply::default());
+        };
+        let decision = Some(verdict.decision);
+        verdict.hits.retain(|hit| Some(hit.decision) == decision);
+        self.log(decision, Some(&call), Ok(&verdict));
+        let response = Response { decision, message: &verdict.message, ..Response::default() };
+        Ok(self.sender.protocol().permission_reply(response))
     }
 
     fn by_policy(&self, call: &ToolCall) -> Result<Option<Verdict>, PolicyError> {
@@ -106,29 +136,33 @@ impl<'a> Exchange<'a> {
     pub fn fail(&self, failure: &Failure, call: Option<&ToolCall>) -> Reply {
         let (protocol, message) = (self.host.protocol(), failure.to_string());
         let repairs_policy = || match (failure, call) {
-            (Failure::Policy(error), Some(call)) => failure::only_repairs(call, error.path()),
+            (Failure::Policy(error), Some(call)) => {
+                error.repairable_file().is_some_and(|file| failure::only_repairs(call, file))
+            }
             _ => false,
         };
         let event = self.sender.protocol().event(self.payload);
         let decision = match self.enforceable(Decision::Ask) {
             _ if event != Event::ToolCall => None,
             // With nobody to ask, this is the agent's only way out.
-            Decision::Deny if repairs_policy() => None,
-            decision => Some(decision),
+            Some(Decision::Deny) if repairs_policy() => None,
+            decision => decision,
         };
         self.log(decision, call, Err(failure));
         if event == Event::Start {
             return protocol.session_context(self.payload, &message, Some(&message));
         }
         let notice = (decision != Some(Decision::Ask)).then_some(message.as_str());
-        protocol.reply(Response { decision, message: &message, instead: None, notice })
+        protocol.reply(Response { decision, message: &message, notice, ..Response::default() })
     }
 
-    /// Where a question would reach nobody, it is a denial.
-    fn enforceable(&self, decision: Decision) -> Decision {
+    /// What the host can be told of `decision`. A question that would reach nobody is a denial.
+    fn enforceable(&self, decision: Decision) -> Option<Decision> {
         match decision {
-            Decision::Ask if !self.host.protocol().can_ask(self.payload) => Decision::Deny,
-            decision => decision,
+            Decision::Ask if !self.host.protocol().can_ask(self.payload) => Some(Decision::Deny),
+            Decision::Allow if !self.host.profile().can_approve => None,
+            Decision::Warn => None,
+            decision => Some(decision),
         }
     }
 
@@ -150,7 +184,8 @@ impl<'a> Exchange<'a> {
     ) {
         let (logging, project) = (self.hook.logging, &self.project);
         if let Some(log) = Log::of_user(&self.context).filter(|_| logging.is_on(&self.context)) {
-            let record = Record { host: self.host, project, answer, call, about };
+            let session = self.payload.session();
+            let record = Record { host: self.host, session, project, answer, call, about };
             // A failure to log never changes a decision.
             let _ = log.append(&record.entries(logging));
         }

@@ -56,7 +56,10 @@ impl fmt::Display for Failure {
             Failure::Policy(error) => (
                 "its policy cannot be used",
                 error,
-                "Fix that file first, then check it with `cmdscan test`.",
+                match error.repairable_file() {
+                    Some(_) => "Fix that file first, then check it with `cmdscan test`.",
+                    None => "The user has to fix that, and can check it with `cmdscan test`.",
+                },
             ),
             Failure::Panic(cause) => (
                 "of an internal error (a panic)",

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::failure::Failure;
-use super::hosts::directory_in;
 use super::{Host, ToolCall};
+use crate::answer::Cause;
 use crate::platform;
 use crate::policy::{Action, Decision, Verdict};
 use crate::secrets::redact_secrets;
@@ -16,7 +16,7 @@ use crate::text::shortened;
 use crate::world::{Context, System, World, is_missing};
 
 const FORMAT_VERSION: u32 = 1;
-/// A file this long replaces the one before it, so the log is about twice this at most.
+/// A file this long replaces the one before it, so each part of the log is about twice this at most.
 const FILE_BYTES: u64 = 1 << 20;
 const COMMAND_BYTES: usize = 4096;
 const FIELD_BYTES: usize = 512;
@@ -34,7 +34,9 @@ pub enum Logging {
     Commands,
 }
 
-/// The user's log: JSON Lines in a private file of bounded size, which many hooks can add to at once.
+/// The user's log: JSON Lines in private files of bounded size, which many hooks can add to at once.
+///
+/// Approvals have a file of their own, since there may be enough of them to push out all else.
 #[derive(Clone, Debug)]
 pub struct Log {
     file: PathBuf,
@@ -51,6 +53,8 @@ pub struct LogEntry {
     pub time: String,
     /// The host's [name](Host::name).
     pub host: String,
+    /// The host's name for the session, if it said.
+    pub session: Option<String>,
     /// The directory in which the host started.
     pub project: String,
     /// `main` or `subagent`, unless an error hid it.
@@ -61,11 +65,15 @@ pub struct LogEntry {
     pub tool: Option<String>,
     /// The rule. An error has none.
     pub rule: Option<String>,
-    /// What the rule came to: `allow`, `ask` or `deny`. For an error, the same as `answer`.
+    /// What the rule came to: `allow`, `warn`, `ask` or `deny`. For an error, the same as `answer`.
     pub decision: Option<String>,
     /// Whether the rule only may have applied.
     pub unknown: bool,
-    /// What the call as a whole came to on this host.
+    /// The [code](crate::Cause::code) of what was unknown.
+    pub cause: Option<String>,
+    /// Whether the rule only warned because the user had paused it.
+    pub paused: bool,
+    /// What the host was told about the call as a whole. `None` is no opinion.
     pub answer: Option<String>,
     /// The program that the rule concerned.
     pub program: Option<String>,
@@ -82,6 +90,7 @@ pub struct LogEntry {
 /// One answer of the hook.
 pub(super) struct Record<'a> {
     pub host: Host,
+    pub session: Option<&'a str>,
     pub project: &'a Path,
     pub answer: Option<Decision>,
     pub call: Option<&'a ToolCall>,
@@ -108,6 +117,7 @@ impl Record<'_> {
             version: FORMAT_VERSION,
             time: format!("{:.3}", jiff::Timestamp::now()),
             host: self.host.name().into(),
+            session: self.session.map(field),
             project: field(&self.project.to_string_lossy()),
             caller: request.map(|request| request.caller.code().into()),
             agent_type: request.and_then(|request| request.agent_type.as_deref().map(field)),
@@ -120,13 +130,16 @@ impl Record<'_> {
             Err(failure) => {
                 let error = Some(field(&failure.summary()));
                 let unknown = matches!(failure, Failure::Deadline);
-                vec![LogEntry { error, unknown, decision: shared.answer.clone(), ..shared }]
+                let cause = unknown.then(|| Cause::Limit.code().into());
+                vec![LogEntry { error, unknown, cause, decision: shared.answer.clone(), ..shared }]
             }
             Ok(verdict) => (verdict.hits.iter())
                 .map(|hit| LogEntry {
                     rule: Some(field(&hit.rule)),
                     decision: Some(hit.decision.code().into()),
                     unknown: hit.unknown,
+                    cause: hit.cause.map(|cause| cause.code().into()),
+                    paused: hit.paused,
                     program: hit.program.as_deref().map(field),
                     subcommand: hit.subcommand.as_deref().map(field),
                     ..shared.clone()
@@ -139,18 +152,19 @@ impl Record<'_> {
 impl Log {
     /// `cmdscan/log.jsonl` in the user's state directory. `None` if the user has no home.
     pub fn of_user(context: &Context) -> Option<Log> {
-        Some(Log { file: state_directory(context)?.join("log.jsonl") })
+        Some(Log { file: context.state_directory()?.join("log.jsonl") })
     }
 
-    /// The file that is being added to.
+    /// The file that is being added to, with all but approvals.
     pub fn path(&self) -> &Path {
         &self.file
     }
 
     /// Every line, oldest first. One that is damaged or has a newer format is `None`.
     pub fn entries(&self) -> io::Result<Vec<Option<LogEntry>>> {
-        let mut entries = Vec::new();
-        for file in [&self.previous(), &self.file] {
+        let mut entries: Vec<Option<LogEntry>> = Vec::new();
+        let approvals = self.approvals();
+        for file in [&self.previous(), &self.file, &approvals.previous(), &approvals.file] {
             let bytes = match System::new().read(file, 0..usize::MAX) {
                 Err(error) if is_missing(&error) => continue,
                 bytes => bytes?,
@@ -162,14 +176,28 @@ impl Log {
                 serde_json::from_str(line).ok().filter(|it: &LogEntry| it.version == FORMAT_VERSION)
             }));
         }
+        entries.sort_by_cached_key(|entry| entry.as_ref().map(|entry| entry.time.clone()));
         Ok(entries)
     }
 
+    fn approvals(&self) -> Log {
+        Log { file: self.file.with_file_name("approvals.jsonl") }
+    }
+
     pub(super) fn append(&self, entries: &[LogEntry]) -> io::Result<()> {
-        let mut lines = Vec::new();
+        let (mut approvals, mut others) = (Vec::new(), Vec::new());
         for entry in entries {
-            serde_json::to_writer(&mut lines, entry)?;
+            let approves = entry.decision.as_deref() == Some(Decision::Allow.code());
+            let lines = if approves { &mut approvals } else { &mut others };
+            serde_json::to_writer(&mut *lines, entry)?;
             lines.push(b'\n');
+        }
+        self.write(others).and(self.approvals().write(approvals))
+    }
+
+    fn write(&self, mut lines: Vec<u8>) -> io::Result<()> {
+        if lines.is_empty() {
+            return Ok(());
         }
         let length = match fs::metadata(&self.file) {
             Ok(found) if found.is_file() => found.len(),
@@ -204,11 +232,4 @@ impl Log {
     fn previous(&self) -> PathBuf {
         self.file.with_extension("1.jsonl")
     }
-}
-
-/// cmdscan's own directory in the user's state directory. `None` if the user has no home.
-pub(super) fn state_directory(context: &Context) -> Option<PathBuf> {
-    let state = directory_in("XDG_STATE_HOME", context)
-        .or_else(|| Some(context.home()?.join(platform::STATE_DIRECTORY)))?;
-    state.has_root().then(|| state.join("cmdscan"))
 }

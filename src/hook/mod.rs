@@ -38,6 +38,7 @@ mod payload;
 mod pending;
 mod reply;
 mod tool;
+mod warnings;
 
 pub use call::ToolCall;
 pub use guard::Hook;

@@ -24,6 +24,7 @@ pub(super) struct Payload<'a> {
     pub turn_id: Option<IgnoredAny>,
     // Cursor
     pub cursor_version: Option<IgnoredAny>,
+    pub conversation_id: Text<'a>,
     pub workspace_roots: Text<'a>,
     pub parent_agent_id: Text<'a>,
     pub command: Text<'a>,
@@ -103,7 +104,7 @@ pub(super) enum Text<'a> {
 
 impl Payload<'_> {
     pub fn session(&self) -> Option<&str> {
-        self.session_id.get().or(self.camel_session_id.get())
+        self.session_id.get().or(self.camel_session_id.get()).or(self.conversation_id.get())
     }
 
     pub fn is_from_subagent(&self) -> bool {

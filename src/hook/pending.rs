@@ -20,7 +20,6 @@ use serde::{Deserialize, Serialize};
 
 use super::ToolCall;
 use super::hosts::Scheduling;
-use super::log::state_directory;
 use crate::fs::effect::{Access, Effect, Makes};
 use crate::platform;
 use crate::policy::Action;
@@ -64,7 +63,7 @@ impl Pending {
         if scheduling == Scheduling::Interleaved || !call.context.world().is_real_disk() {
             return None;
         }
-        let directory = state_directory(&call.context)?.join("pending");
+        let directory = call.context.state_directory()?.join("pending");
         let text = match &call.request.action {
             Action::Shell(text) | Action::PowerShell(text) => text,
             _ => "",
@@ -204,7 +203,7 @@ fn modified(file: &Path) -> Option<SystemTime> {
     fs::metadata(file).and_then(|found| found.modified()).ok()
 }
 
-fn hash(value: impl Hash) -> String {
+pub(super) fn hash(value: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     format!("{:016x}", hasher.finish())

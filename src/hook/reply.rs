@@ -22,12 +22,15 @@ pub struct Reply {
 /// What the hook has to say about a tool call, before a host's format is chosen.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Response<'a> {
-    /// `None` leaves the call to the host. It is `Ask` only where the host can.
+    /// `None` leaves the call to the host. It is never `Warn`, and it is `Ask` or `Allow` only where
+    /// the host acts on that.
     pub decision: Option<Decision>,
     /// For the agent.
     pub message: &'a str,
     /// For the agent too: what the rule says to do instead. The message has it as well.
     pub instead: Option<&'a str>,
+    /// For the agent, if the call runs.
+    pub warning: Option<&'a str>,
     /// For the person.
     pub notice: Option<&'a str>,
 }

@@ -46,6 +46,7 @@ pub(super) fn verdict(judge: Judge, scan: &Scan) -> Option<Verdict> {
         message,
         notice,
         instead: None,
+        warning: None,
         hits,
     })
 }

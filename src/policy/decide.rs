@@ -8,7 +8,7 @@ use super::layer::{Layer, Origin};
 use super::on_unknown::OnUnknown;
 use super::scope::ScopeSet;
 use super::violation::Violations;
-use super::{Action, Policy, Request, Verdict, allow};
+use super::{Action, Decision, Policy, Request, Trust, Verdict, allow};
 use crate::answer::{Cause, Reason};
 use crate::scan::Scan;
 use crate::world::Context;
@@ -46,20 +46,22 @@ impl Policy {
         let context = scan.context();
         // A project's entry may claim that a program runs nothing, so the rules that a project
         // cannot loosen also see the text without it.
-        let has_doubts = self.layers.iter().any(|it| !it.is_trusted() && !it.programs.is_empty());
-        let plain = has_doubts.then(|| request.scan(&self.extend(context, Layer::is_trusted)));
+        let has_doubts = self.layers.iter().any(|it| it.is_projects() && !it.programs.is_empty());
+        let plain = has_doubts.then(|| request.scan(&self.extend(context, |it| !it.is_projects())));
         let (plain, scan) = (plain.as_ref().map(as_seen), &*as_seen(scan));
-        let scans = |trusted: bool| plain.as_deref().filter(|_| trusted).into_iter().chain([scan]);
+        let scans = |is_for_users: bool| {
+            plain.as_deref().filter(|_| is_for_users).into_iter().chain([scan])
+        };
 
         let mut violations = Violations::new(request, scan);
         let judge = |layer| Judge {
             layer,
             request,
             context,
-            on_unknown: self.on_unknown(layer.is_trusted()),
+            on_unknown: self.on_unknown(!layer.is_projects()),
         };
         for judge in self.layers.iter().map(&judge) {
-            for scan in scans(judge.layer.is_trusted()) {
+            for scan in scans(!judge.layer.is_projects()) {
                 judge.check(scan, &mut violations);
                 if !judge.layer.scopes.is_empty() {
                     let scopes = ScopeSet::new(judge.layer, context);
@@ -69,17 +71,28 @@ impl Policy {
         }
         let guarded = Guarded::new(self, request.text(), context);
         scans(true).for_each(|scan| guarded.check(scan, self.on_unknown(true), &mut violations));
-        violations.into_verdict().or_else(|| {
-            let layer = self.layers.iter().find(|it| it.is_trusted() && it.index.allows)?;
-            allow::verdict(judge(layer), plain.as_deref().unwrap_or(scan))
-        })
+        violations.apply_pauses(|| self.pauses(context));
+        let verdict = violations.into_verdict();
+        if verdict.as_ref().is_some_and(|verdict| verdict.decision > Decision::Warn) {
+            return verdict;
+        }
+        let mut layers = self.layers.iter().filter(|it| it.index.allows && self.may_loosen(it));
+        let scan = plain.as_deref().filter(|_| self.trust != Trust::Given).unwrap_or(scan);
+        match layers.find_map(|layer| allow::verdict(judge(layer), scan)) {
+            Some(approval) => Some(verdict.into_iter().fold(approval, Verdict::with_warning)),
+            None => verdict,
+        }
     }
 
-    /// The setting for the project's rules, or for the `trusted` ones, which it can only tighten.
-    fn on_unknown(&self, trusted: bool) -> OnUnknown {
-        let of = |origin| self.layer(origin).map(|layer| layer.on_unknown).unwrap_or_default();
+    /// The setting for the project's rules, or for the user's and the built-in ones, which a project
+    /// can only tighten. A file's own setting comes before those of the files that it includes.
+    fn on_unknown(&self, is_for_users: bool) -> OnUnknown {
+        let of = |origin| {
+            let layers = self.layers.iter().filter(|layer| layer.origin == origin);
+            layers.map(|layer| layer.on_unknown).reduce(OnUnknown::or).unwrap_or_default()
+        };
         let (users, projects) = (of(Origin::User), of(Origin::Project));
-        if trusted { users.tightened_by(projects) } else { projects.or(users) }
+        if is_for_users { users.tightened_by(projects) } else { projects.or(users) }
     }
 }
 

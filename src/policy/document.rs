@@ -22,6 +22,7 @@ pub(super) struct Document {
     #[serde(deserialize_with = "any_number")]
     pub context_files: Vec<SmolStr>,
     pub disable: Option<Spanned<Names>>,
+    pub include: Option<Spanned<Names>>,
     pub rule: Vec<Spanned<Rule>>,
     pub scope: Vec<Spanned<Scope>>,
     pub program: Vec<Spanned<Program>>,
@@ -85,7 +86,9 @@ fn with_advice(message: &str) -> String {
             "a table needs double brackets, as in `[[rule]]`".into()
         }
         (Some((problem, _)), _) if !problem.starts_with("unknown") => message,
-        (Some(_), "context_files" | "disable") => format!("`{given}` goes above the first table"),
+        (Some(_), "context_files" | "disable" | "include") => {
+            format!("`{given}` goes above the first table")
+        }
         (Some((_, choices)), "name" | "match" | "decision") if choices.contains("`rule`") => {
             "a rule starts with the line `[[rule]]`".into()
         }

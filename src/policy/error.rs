@@ -13,18 +13,30 @@ pub struct PolicyError {
     line: Option<usize>,
     message: String,
     remainder: Option<Box<Policy>>,
+    is_of_include: bool,
 }
 
 impl PolicyError {
     pub(super) fn new(path: &Path, line: Option<usize>, message: impl Into<String>) -> Self {
-        PolicyError { path: path.to_owned(), line, message: message.into(), remainder: None }
+        let (path, message) = (path.to_owned(), message.into());
+        PolicyError { path, line, message, remainder: None, is_of_include: false }
+    }
+
+    pub(super) fn of_include(self) -> Self {
+        PolicyError { is_of_include: true, ..self }
+    }
+
+    /// The file that an agent may edit to fix this. For an `include` there is none, or a stranger's
+    /// project could open any file to the agent by including it.
+    pub(crate) fn repairable_file(&self) -> Option<&Path> {
+        (!self.is_of_include).then_some(&self.path)
     }
 
     pub(super) fn leaving(self, remainder: Policy) -> Self {
         PolicyError { remainder: Some(Box::new(remainder)), ..self }
     }
 
-    /// What stays in force: the other file, if there is one, and self-protection for all but the
+    /// What stays in force: the other files, and self-protection for all but the
     /// broken file. Its denials should stand, or a stranger's broken file could loosen them.
     pub fn remainder(&self) -> Policy {
         self.remainder.as_deref().cloned().unwrap_or_default()

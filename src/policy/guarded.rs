@@ -244,11 +244,11 @@ impl<'a> Guarded<'a> {
         *file.is_named.get_or_init(|| self.text.contains(&*telling_end(&file.path)))
     }
 
-    /// Whether the text holds what only a policy, or a host's settings, would.
+    /// Whether the text holds what only a policy, a host's settings or the exceptions would.
     fn has_settings_for(&self, file: &File) -> bool {
         let signs: &[&str] = match file.text.rsplit('.').next() {
             Some("toml") => &["[[rule]]", "[[scope]]", "on_unknown"],
-            Some("json") => &["disableAllHooks"],
+            Some("json") => &["disableAllHooks", "trusted_projects", "paused_rules"],
             _ => &[],
         };
         signs.iter().any(|sign| self.text.contains(sign))

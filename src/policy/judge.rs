@@ -11,7 +11,7 @@ use super::violation::{Detail, Part, Violation, Violations};
 use super::{Decision, Request, powershell};
 use crate::answer::{Answer, Cause, Truth};
 use crate::fs::effect::{Access, Effect};
-use crate::fs::{Doubt, Paths};
+use crate::fs::{Doubt, Paths, Target};
 use crate::programs::Via;
 use crate::query::{Filter, in_repository, mentions, on_branch, on_tag};
 use crate::scan::{Command, Role, Scan};
@@ -28,7 +28,7 @@ pub(super) struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    /// Raises each deny and ask that `scan` runs into.
+    /// Raises each deny, ask and warn that `scan` runs into.
     pub fn check(self, scan: &'a Scan, violations: &mut Violations<'a>) {
         for rule in self.stoppers(self.layer.index.on_tool.iter().copied()) {
             self.raise(rule, Truth::Yes, Part::Tool, violations);
@@ -87,19 +87,24 @@ impl<'a> Judge<'a> {
             return;
         }
         let (paths, part) = (self.paths(rule, Filter::Reads), Part::Command(command, None));
+        let in_checkout =
+            |effect| self.test_place(rule, command, &Target::new(effect, self.context));
         for search in searches {
             match search.first_printed(&paths, &command.call.files(), self.context) {
                 Ok(None) => {}
                 Ok(Some(file)) => {
-                    return self.raise_with(
+                    let truth = in_checkout(Effect::new(Access::Read, (*file).into()));
+                    self.raise_with(rule, truth, part, Detail::Printed(file), violations);
+                }
+                Err(why) => {
+                    let tree = Effect::new(Access::Read, search.directory.clone()).recursively();
+                    self.raise(
                         rule,
-                        Truth::Yes,
+                        Truth::Unknown(why).and(|| in_checkout(tree)),
                         part,
-                        Detail::Printed(file),
                         violations,
                     );
                 }
-                Err(why) => self.raise(rule, Truth::Unknown(why), part, violations),
             }
         }
     }
@@ -132,14 +137,24 @@ impl<'a> Judge<'a> {
         self.rules(places).filter(|rule| rule.decision != Decision::Allow)
     }
 
-    /// Whether `command` is one that `rule` names, and passes its git filters.
+    /// Whether `command` is one that `rule` names, and passes its git filters. Those of a rule
+    /// with paths are tested with each path.
     fn names(self, rule: &Rule, command: &Command) -> Truth {
         let named = match rule.names_commands() {
             true => Truth::any(rule.patterns.iter().map(|pattern| pattern.test(command)))
                 .or(|| self.test_text(rule, command).and(|| is_run(command))),
             false => is_run(command),
         };
-        named.and(|| self.test_repository(rule, command)).and(|| test_refs(rule, command))
+        if rule.has_paths() { named } else { named.and(|| self.test_git_filters(rule, command)) }
+    }
+
+    fn test_git_filters(self, rule: &Rule, command: &Command) -> Truth {
+        self.test_repository(rule, command).and(|| test_refs(rule, command))
+    }
+
+    /// Whether the `repo` and `branch` of `rule` hold for `command`, or for where `target` lands.
+    fn test_place(self, rule: &Rule, command: &Command, target: &Target) -> Truth {
+        self.test_git_filters(rule, command).or(|| self.test_checkout(rule, command, target))
     }
 
     fn test_text(self, rule: &Rule, command: &Command) -> Truth {
@@ -167,9 +182,15 @@ impl<'a> Judge<'a> {
 
     /// Whether `command` comes to one of the paths of `rule`, and by which effect.
     fn test_paths(self, rule: &Rule, command: &'a Command) -> (Truth, Option<&'a Effect>) {
+        // For a doubt that is about no one path.
+        let works_there = || {
+            let read = Effect::new(Access::Read, command.cwd().clone()).recursively();
+            let is_anywhere = Truth::from(rule.repo.is_empty() && !rule.has_refs());
+            is_anywhere.or(|| self.test_place(rule, command, &Target::new(read, self.context)))
+        };
         let targets = match rule.has_paths().then(|| command.targets()) {
             None => return (Truth::Yes, None),
-            Some(Err(why)) => return (Truth::Unknown(why.clone()), None),
+            Some(Err(why)) => return (Truth::Unknown(why.clone()).and(works_there), None),
             Some(Ok(targets)) => targets,
         };
         let passes = self.on_unknown_for(rule).passes_values();
@@ -184,7 +205,8 @@ impl<'a> Judge<'a> {
                 paths
             });
             for target in targets.iter().filter(|target| filter.concerns(&target.effect)) {
-                match filter.test(&paths, target, self.context) {
+                let truth = filter.test(&paths, target, self.context);
+                match truth.and(|| self.test_place(rule, command, target)) {
                     // No one of the glob's matches is to blame.
                     Truth::Yes if target.ends_whole_glob => return (Truth::Yes, None),
                     Truth::Yes => return (Truth::Yes, Some(&target.effect)),
@@ -199,7 +221,8 @@ impl<'a> Judge<'a> {
                 }
             }
             if best.0 == Truth::No && !passes && !needs_tree {
-                best.0 = mentions::test(command, filter, || self.paths(rule, filter));
+                best.0 =
+                    mentions::test(command, filter, || self.paths(rule, filter)).and(works_there);
             }
         }
         best
@@ -233,8 +256,7 @@ impl<'a> Judge<'a> {
 
     /// Not knowing is no worse than knowing, unless the rule itself says so.
     fn on_unknown_for(self, rule: &Rule) -> OnUnknown {
-        let asks = rule.decision == Decision::Ask;
-        rule.on_unknown.or(if asks { self.on_unknown.never_denying() } else { self.on_unknown })
+        rule.on_unknown.or(self.on_unknown.at_most(rule.decision))
     }
 
     fn raise(self, rule: &'a Rule, truth: Truth, part: Part<'a>, violations: &mut Violations<'a>) {

@@ -16,7 +16,7 @@ use crate::registry::Program;
 use crate::world::{Context, Wrapper, is_missing};
 
 /// Far more than any policy, and little enough that a stranger's file cannot run out the hook's time.
-const MAX_BYTES: usize = 1 << 20;
+pub(super) const MAX_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Layer {
@@ -30,6 +30,11 @@ pub(super) struct Layer {
     /// The names in `disable`, and the byte at which they start.
     pub disabled: Vec<SmolStr>,
     pub disabled_at: usize,
+    /// The paths in `include`, and the byte at which they start.
+    pub includes: Vec<SmolStr>,
+    pub includes_at: usize,
+    /// Whether it is here because another file includes it.
+    pub is_included: bool,
     pub rules: Vec<Rule>,
     pub index: Index,
     pub scopes: Vec<Scope>,
@@ -44,7 +49,7 @@ pub(super) enum Origin {
     BuiltIn,
     /// The user's file, or one that the user named.
     User,
-    /// It may come from a stranger's clone, so it can only tighten.
+    /// It may come from a stranger's clone, so it can only tighten until the user trusts it.
     Project,
 }
 
@@ -126,7 +131,11 @@ impl Layer {
         let programs = document.program.into_iter().map(program);
         let programs = programs.chain(document.wrapper.into_iter().map(wrapper));
         let rules: Vec<_> = document.rule.into_iter().map(rule).collect::<Result<_, _>>()?;
+        let includes = document.include.iter().flat_map(|names| &names.get_ref().0);
         Ok(Layer {
+            includes: includes.map(|path| in_project(path, projects[0])).collect(),
+            includes_at: document.include.map_or(0, |names| names.span().start),
+            is_included: false,
             origin,
             file: file.into(),
             base: file.parent().unwrap_or(file).into(),
@@ -157,8 +166,12 @@ impl Layer {
         taken
     }
 
-    pub fn is_trusted(&self) -> bool {
-        self.origin != Origin::Project
+    pub fn is_projects(&self) -> bool {
+        self.origin == Origin::Project
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     /// Where `rule` is defined, in words for a message.

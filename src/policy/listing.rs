@@ -31,9 +31,11 @@ pub enum RuleStatus {
     InForce,
     /// It is built in, and the user's `disable` names it.
     Disabled,
+    /// It is built in, and the `disable` of a trusted project names it.
+    DisabledByProject,
     /// It is built in, and the user's file has a rule of the same name.
     Replaced,
-    /// It is an `allow` in a project's file, which can only tighten.
+    /// It is an `allow` in a project's file that the user does not trust.
     Untrusted,
 }
 
@@ -42,8 +44,9 @@ impl fmt::Display for RuleStatus {
         f.pad(match self {
             RuleStatus::InForce => "in force",
             RuleStatus::Disabled => "disabled by the user's policy",
+            RuleStatus::DisabledByProject => "disabled by the project's policy",
             RuleStatus::Replaced => "replaced by the user's rule of this name",
-            RuleStatus::Untrusted => "ignored, because a project cannot allow",
+            RuleStatus::Untrusted => "ignored until you run `cmdscan trust`",
         })
     }
 }
@@ -51,14 +54,23 @@ impl fmt::Display for RuleStatus {
 impl Policy {
     /// Every rule: the user's, the project's, and the built-in ones, even those switched off.
     pub fn rules(&self) -> impl Iterator<Item = ListedRule<'_>> {
-        let loaded = self.layers.iter().flat_map(|layer| {
+        let loaded = self.layers.iter().flat_map(move |layer| {
             layer.rules.iter().map(move |rule| {
-                let is_ignored = rule.decision == Decision::Allow && !layer.is_trusted();
+                let is_ignored = rule.decision == Decision::Allow && !self.may_loosen(layer);
                 let status = if is_ignored { RuleStatus::Untrusted } else { RuleStatus::InForce };
                 listed(rule, Some(layer), status)
             })
         });
         loaded.chain(self.switched_off.iter().map(|(rule, status)| listed(rule, None, *status)))
+    }
+
+    /// Whether an `allow` rule that counts has `match = "@read-only"`.
+    #[doc(hidden)]
+    pub fn approves_read_only(&self) -> bool {
+        let layers = self.layers.iter().filter(|layer| self.may_loosen(layer));
+        let rules = layers.flat_map(|layer| layer.rules.iter());
+        let allows = rules.filter(|rule| rule.decision == Decision::Allow);
+        allows.flat_map(|rule| rule.patterns.iter()).any(|it| it.to_string() == "@read-only")
     }
 }
 

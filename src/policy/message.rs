@@ -16,7 +16,7 @@ const MAX_QUOTE_LENGTH: usize = 240;
 impl Violations<'_> {
     /// What is stopped and by which rule, then why, what to do instead, and where the rule is.
     pub(super) fn message(&self, violation: &Violation) -> String {
-        let Violation { rule_text, part, doubt, detail, source } = violation;
+        let Violation { rule_text, part, doubt, detail, source, is_paused } = violation;
         let (name, mask) = (printable(rule_text.name), part.mask());
         let mut what = self.describe(part);
         match detail {
@@ -28,8 +28,12 @@ impl Violations<'_> {
                 _ = write!(what, ", which would print a line of {}", Word::from(&**file));
             }
         }
+        if *is_paused {
+            return format!("cmdscan: the user has paused rule `{name}`, so it passes {what}.");
+        }
         let mut message = match (doubt, rule_text.decision) {
             (None, Decision::Deny) => format!("cmdscan: rule `{name}` denies {what}."),
+            (None, Decision::Warn) => format!("cmdscan: rule `{name}` warns about {what}."),
             (None, _) => format!("cmdscan: rule `{name}` asks before {what}."),
             (Some(why), _) => format!(
                 "cmdscan cannot tell whether rule `{name}` applies to {what}, because {}. {}",

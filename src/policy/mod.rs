@@ -12,10 +12,13 @@
 //! ```
 
 mod allow;
+mod checkout;
 mod decide;
 mod document;
 mod error;
+mod exceptions;
 mod guarded;
+mod include;
 mod index;
 mod judge;
 mod layer;
@@ -30,6 +33,7 @@ mod rule;
 mod scope;
 mod scope_check;
 mod session_context;
+mod unmatchable;
 mod verdict;
 mod violation;
 mod workspace;
@@ -41,6 +45,7 @@ use std::sync::Arc;
 
 pub(crate) use crate::scan::{Reach, Search, Syntax};
 pub use error::PolicyError;
+pub use exceptions::{Pause, Trust};
 pub use listing::{ListedRule, RuleStatus};
 pub use request::{Action, Caller, Request};
 pub use review::{Remark, Review};
@@ -50,6 +55,7 @@ pub use verdict::{Decision, RuleHit, Verdict};
 #[doc(hidden)]
 pub use workspace::{Workspace, WorkspaceError};
 
+use self::include::Loaded;
 use self::layer::{Layer, Origin};
 use self::rule::Rule;
 use crate::world::Context;
@@ -80,9 +86,10 @@ fn config_home(context: &Context) -> Option<PathBuf> {
 #[derive(Clone, Default)]
 pub struct Policy {
     project: PathBuf,
-    /// The user's file, the project's and the built-in rules, in this order.
+    /// The user's files, the project's and the built-in rules, in this order.
     layers: Vec<Layer>,
-    /// The built-in rules that the user has disabled or replaced.
+    trust: Trust,
+    /// The built-in rules that are disabled or replaced.
     switched_off: Vec<(Rule, RuleStatus)>,
     protected: Vec<Arc<dyn Fn() -> Vec<PathBuf> + Send + Sync>>,
     /// A broken file, which an agent may fix.
@@ -94,21 +101,16 @@ impl Policy {
     ///
     /// The project's file is in `project`, or else above it within the same repository.
     pub fn discover(project: &Path, context: &Context) -> Result<Policy, PolicyError> {
-        let users =
-            user_file(context).map(|file| Layer::load(&file, Origin::User, project, context));
-        let found = [users.and_then(Result::transpose), project_layer(project, context)];
-        let (mut layers, mut errors) = (Vec::new(), Vec::new());
-        for layer in found.into_iter().flatten() {
-            match layer {
-                Ok(layer) => layers.push(layer),
-                Err(error) => errors.push(error),
-            }
+        let mut loaded = Loaded::default();
+        let users = user_file(context)
+            .and_then(|file| Layer::load(&file, Origin::User, project, context).transpose());
+        users.into_iter().for_each(|file| loaded.add(file, project, context));
+        if let Some((directory, file)) = project_layer(project, context) {
+            loaded.add(file, directory, context);
         }
-        let policy = Policy::of(project, layers).with_built_in_rules(context);
-        match errors.into_iter().next() {
-            Some(error) => Err(policy.without(error)),
-            None => Ok(policy),
-        }
+        let mut policy = Policy::of(project, loaded.layers);
+        policy.trust = policy.look_up_trust(context);
+        policy.with_built_in_rules(context).unless(loaded.error)
     }
 
     /// The one `file`, in place of the built-in rules and the other files. A missing file is an error.
@@ -116,7 +118,7 @@ impl Policy {
         let file = absolute(file, context);
         let missing = || PolicyError::new(&file, None, "there is no such file");
         let layer = Layer::load(&file, Origin::User, project, context);
-        Policy::alone(layer.and_then(|layer| layer.ok_or_else(missing)), project)
+        Policy::alone(layer.and_then(|layer| layer.ok_or_else(missing)), project, context)
     }
 
     /// As [`Policy::load`], if `file` held `text`.
@@ -127,7 +129,7 @@ impl Policy {
         context: &Context,
     ) -> Result<Policy, PolicyError> {
         let layer = Layer::parse(text, &absolute(file, context), Origin::User, &[project]);
-        Policy::alone(layer, project)
+        Policy::alone(layer, project, context)
     }
 
     /// The built-in rules alone.
@@ -139,16 +141,12 @@ impl Policy {
         Policy { project: project.into(), layers, ..Policy::default() }
     }
 
-    /// Adds those of the built-in rules that the user's file does not disable or replace.
+    /// Adds those of the built-in rules that no file disables or replaces.
     fn with_built_in_rules(mut self, context: &Context) -> Policy {
         let project = absolute(&self.project, context);
         let mut layer = Layer::built_in(&project, repository_top(&project, context));
-        if let Some(users) = self.layer(Origin::User) {
-            let status = |rule: &Rule| match &rule.name {
-                name if users.rules.iter().any(|own| own.name == *name) => RuleStatus::Replaced,
-                name if users.disabled.contains(name) => RuleStatus::Disabled,
-                _ => RuleStatus::InForce,
-            };
+        if !self.layers.is_empty() {
+            let status = |rule: &Rule| self.status_of_built_in(&rule.name);
             let off = layer.take_rules(|rule| status(rule) != RuleStatus::InForce);
             self.switched_off = off.into_iter().map(|rule| (rule.clone(), status(&rule))).collect();
         }
@@ -160,17 +158,39 @@ impl Policy {
         self.layers.iter().find(|layer| layer.origin == origin)
     }
 
-    fn alone(layer: Result<Layer, PolicyError>, project: &Path) -> Result<Policy, PolicyError> {
-        match layer {
-            Ok(layer) => Ok(Policy::of(project, vec![layer])),
-            Err(error) => Err(Policy::of(project, Vec::new()).without(error)),
+    fn status_of_built_in(&self, name: &str) -> RuleStatus {
+        let mut users = self.layers.iter().filter(|layer| layer.origin == Origin::User);
+        let mut loosening = self.layers.iter().filter(|layer| self.may_loosen(layer));
+        match loosening.find(|layer| layer.disabled.iter().any(|own| own == name)) {
+            _ if users.any(|layer| layer.rules.iter().any(|own| own.name == name)) => {
+                RuleStatus::Replaced
+            }
+            Some(layer) if layer.is_projects() => RuleStatus::DisabledByProject,
+            Some(_) => RuleStatus::Disabled,
+            None => RuleStatus::InForce,
         }
     }
 
-    /// `error`, with this policy as what remains in force.
-    fn without(self, error: PolicyError) -> PolicyError {
-        let broken = Some(error.path().into());
-        error.leaving(Policy { broken, ..self })
+    /// Whether the `allow` rules and the `disable` of `layer` count.
+    fn may_loosen(&self, layer: &Layer) -> bool {
+        !layer.is_projects() || self.trust == Trust::Given
+    }
+
+    fn alone(
+        file: Result<Layer, PolicyError>,
+        project: &Path,
+        context: &Context,
+    ) -> Result<Policy, PolicyError> {
+        let mut loaded = Loaded::default();
+        loaded.add(file, project, context);
+        Policy::of(project, loaded.layers).unless(loaded.error)
+    }
+
+    /// This policy, or else `error` with this policy as what remains in force.
+    fn unless(self, error: Option<PolicyError>) -> Result<Policy, PolicyError> {
+        let Some(error) = error else { return Ok(self) };
+        let broken = error.repairable_file().map(PathBuf::from);
+        Err(error.leaving(Policy { broken, ..self }))
     }
 
     /// Keeps agents from changing these absolute paths too, whether or not they exist.
@@ -191,10 +211,12 @@ impl Policy {
         let places =
             project_directories(&self.project, context).map(|place| place.join(PROJECT_FILE));
         let mut paths: Vec<_> = user_file(context).into_iter().chain(places).collect();
+        paths.extend(exceptions::file(context));
         for layer in &self.layers {
-            paths.push(layer.file.clone());
+            // An included file is named by its `include`, which protects it even while it is broken.
+            paths.extend((!layer.is_included).then(|| layer.file.clone()));
             let files = layer.rules.iter().flat_map(|it| it.when_file.iter().chain(&it.except_via));
-            paths.extend(files.map(|file| layer.locate(file, context)));
+            paths.extend(files.chain(&layer.includes).map(|file| layer.locate(file, context)));
         }
         paths.dedup();
         paths.extend(self.protected.iter().flat_map(|paths| paths()));
@@ -233,9 +255,14 @@ fn absolute(path: &Path, context: &Context) -> PathBuf {
     context.directory().unwrap_or(Path::new("")).join(path).components().collect()
 }
 
-fn project_layer(project: &Path, context: &Context) -> Option<Result<Layer, PolicyError>> {
+/// The project's file, with the directory that it is in.
+fn project_layer<'a>(
+    project: &'a Path,
+    context: &'a Context,
+) -> Option<(&'a Path, Result<Layer, PolicyError>)> {
     project_directories(project, context).find_map(|directory| {
-        Layer::load(&directory.join(PROJECT_FILE), Origin::Project, directory, context).transpose()
+        let file = Layer::load(&directory.join(PROJECT_FILE), Origin::Project, directory, context);
+        Some((directory, file.transpose()?))
     })
 }
 

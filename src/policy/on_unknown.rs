@@ -12,6 +12,7 @@ use crate::answer::Cause;
 #[serde(rename_all = "lowercase")]
 pub(super) enum Fallback {
     Pass,
+    Warn,
     Ask,
     Deny,
 }
@@ -39,6 +40,7 @@ impl OnUnknown {
     pub fn decision(self, cause: Cause) -> Option<Decision> {
         match self.fallback(cause) {
             Fallback::Pass => None,
+            Fallback::Warn => Some(Decision::Warn),
             Fallback::Ask => Some(Decision::Ask),
             Fallback::Deny => Some(Decision::Deny),
         }
@@ -59,9 +61,14 @@ impl OnUnknown {
         OnUnknown::by_cause(|cause| Some(self.fallback(cause)).max(other.0[cause as usize]))
     }
 
-    /// This setting, with `ask` in place of `deny`.
-    pub fn never_denying(self) -> OnUnknown {
-        OnUnknown::by_cause(|cause| Some(self.fallback(cause).min(Fallback::Ask)))
+    /// This setting, nowhere stricter than `decision`.
+    pub fn at_most(self, decision: Decision) -> OnUnknown {
+        let limit = match decision {
+            Decision::Warn => Fallback::Warn,
+            Decision::Ask => Fallback::Ask,
+            Decision::Allow | Decision::Deny => return self,
+        };
+        OnUnknown::by_cause(|cause| Some(self.fallback(cause).min(limit)))
     }
 }
 

@@ -1,4 +1,5 @@
-//! The guard's guard: an agent cannot change the files that it depends on, nor uninstall it.
+//! The guard's guard: an agent cannot change the files that it depends on, nor uninstall it,
+//! nor make an exception for itself with `cmdscan trust` or `cmdscan pause`.
 //!
 //! Something that is wholly unknown, such as `rm "$tmp"` or `eval "$x"`, could change anything. It
 //! counts here only when the text also names a protected file, or writes what only such a file holds.
@@ -21,6 +22,9 @@ use crate::scan::{Command, Gap, Role, Scan};
 use crate::word::Word;
 use crate::world::{Context, Entry};
 
+pub(super) const RULE_NAME: &str = "self-protection";
+/// The subcommands that an agent cannot run.
+const FOR_PEOPLE: [&str; 4] = ["install", "uninstall", "trust", "pause"];
 const NAME_THEM: &str = "Name each file that you mean.";
 const ONLY_READ: &str = "To look at the file, use `cat` or the tool for reading.";
 
@@ -70,7 +74,8 @@ impl Guarded<'_> {
                 && gap.via().iter().all(|step| step.file().is_none())
         };
         if let Some(gap) = scan.gaps().iter().skip(usize::from(!is_exact)).find(is_typed)
-            && (text.contains("cmdscan") && text.contains("install") || self.is_any_named())
+            && (text.contains("cmdscan") && FOR_PEOPLE.iter().any(|name| text.contains(name))
+                || self.is_any_named())
         {
             let part = if is_exact { Part::Gap(gap) } else { Part::Tool };
             raise(Truth::Unknown(gap.reason().clone()), rule_text(), part);
@@ -79,7 +84,7 @@ impl Guarded<'_> {
 
     fn runs_cmdscan(&self, command: &Command) -> Truth {
         const OPTIONS: Spec = Spec::pflag(
-            "--cwd= --host= --policy= --read= --write-local= --write-push= --dry-run,--print -h,--help",
+            "--cwd= --host= --policy= --minutes= --program= --read= --write-local= --write-push= --dry-run,--print -h,--help",
         );
         let is_cmdscan = |word: &Word| {
             word.marked().trim_end_matches(".exe").ends_with("cmdscan")
@@ -100,14 +105,17 @@ impl Guarded<'_> {
             _ if args.has("--help") || args.has("--dry-run") => Truth::No,
             [action, ..] if action.is("init") => creates_in(&".".into()),
             [action, _, directory, ..] if action.is("scope") => creates_in(directory),
-            [action, ..] => action.equals("uninstall").or(|| action.equals("install")),
+            [action, ..] => Truth::any(FOR_PEOPLE.map(|name| action.equals(name))),
             [] => Truth::No,
         };
         changes.and(|| match command.program() {
             _ if at == 0 => Truth::Yes,
-            Some(name) if is_opaque(command) => Truth::Unknown(
-                Cause::Unlisted.because(format!("no table says whether {name} runs its arguments")),
-            ),
+            Some(name) if is_opaque(command) || programs::inline::is_listed(name) => {
+                Truth::Unknown(
+                    Cause::Unlisted
+                        .because(format!("no table says whether {name} runs its arguments")),
+                )
+            }
             _ => Truth::No,
         })
     }
@@ -145,7 +153,7 @@ impl Guarded<'_> {
 
 fn rule_text() -> RuleText<'static> {
     RuleText {
-        name: "self-protection",
+        name: RULE_NAME,
         decision: Decision::Deny,
         reason: "The guard depends on this, so an agent cannot change it.".into(),
         instead: "Tell the user what you would like changed.",

@@ -10,8 +10,9 @@ use super::layer::{Layer, Origin};
 use super::on_unknown::OnUnknown;
 use super::rule::Rule;
 use super::scope::{ScopeSet, Standing};
+use super::unmatchable::{Unmatchable, unmatchable};
 use super::violation::Violations;
-use super::{Action, Decision, Policy, Request, allow};
+use super::{Action, Decision, Policy, Request, RuleStatus, Trust, allow};
 use crate::answer::Truth;
 use crate::query::{Filter, Query};
 use crate::text::printable;
@@ -28,6 +29,8 @@ pub struct Review {
     pub examples: usize,
     /// The examples that went wrong.
     pub failures: Vec<Remark>,
+    /// The rules that can never match. The policy still loads, so that its other rules apply.
+    pub errors: Vec<Remark>,
     /// What is valid, but probably not what was meant.
     pub warnings: Vec<Remark>,
 }
@@ -59,9 +62,10 @@ impl Policy {
         for layer in self.layers.iter().filter(|it| it.origin != Origin::BuiltIn || !has_files) {
             let remark =
                 |at, message| Remark { file: layer.file.clone(), line: layer.line(at), message };
-            let is_for_all_projects = super::user_file(context).as_ref() == Some(&layer.file);
+            let is_for_all_projects =
+                layer.is_included || super::user_file(context).as_ref() == Some(&layer.file);
             for (place, rule) in layer.rules.iter().enumerate() {
-                let in_project = is_for_all_projects || layer.is_trusted() && rule.uses_project;
+                let in_project = is_for_all_projects || !layer.is_projects() && rule.uses_project;
                 let context = &context.clone().in_directory(if in_project {
                     &self.project
                 } else {
@@ -76,6 +80,15 @@ impl Policy {
                         let failure = self.try_example(&alone, example, should_match, context);
                         review.failures.extend(failure.map(about));
                     }
+                }
+                match unmatchable(rule) {
+                    Some(Unmatchable::All(why)) => {
+                        review.errors.push(about(format!("can never match: {why}")));
+                    }
+                    Some(Unmatchable::Part(pattern, why)) => {
+                        review.warnings.push(about(format!("can never match `{pattern}`: {why}")));
+                    }
+                    None => {}
                 }
                 review.warnings.extend(self.flaws(layer, place, context).into_iter().map(about));
             }
@@ -156,8 +169,8 @@ impl Policy {
         }
         let mut all =
             self.layers.iter().flat_map(|layer| layer.rules.iter().map(move |rule| (layer, rule)));
-        if !layer.is_trusted() {
-            flaws.push("has no effect: a project's file can only tighten, so an allow belongs in the user's policy".into());
+        if !self.may_loosen(layer) {
+            flaws.push(format!("has no effect: {}", self.why_untrusted()));
         } else if let Some((_, other)) = all.find(|&other| shadows(other, (layer, rule))) {
             flaws.push(format!(
                 "never allows anything: it is always shadowed by `{}` ({})",
@@ -170,7 +183,7 @@ impl Policy {
     /// What is amiss if `rule`, in a file that applies beside the built-in rules, has one's name.
     fn clash_with_built_in(&self, layer: &Layer, rule: &Rule) -> Option<String> {
         self.layer(Origin::BuiltIn).filter(|_| layer.origin != Origin::BuiltIn)?;
-        let project = if layer.is_trusted() { &self.project } else { &layer.base };
+        let project = if !layer.is_projects() { &self.project } else { &layer.base };
         let old = Layer::parse(OLD_STARTER, &layer.file, Origin::BuiltIn, &[project]).ok()?;
         let built_in = Layer::built_in(project, project);
         let mut originals =
@@ -184,11 +197,21 @@ impl Policy {
             }
             (true, _) => "is a copy of a starter rule, and a built-in rule does its job; delete it",
             (false, Origin::User) => return None,
+            (false, _) if self.status_of_built_in(&rule.name) != RuleStatus::InForce => {
+                return None;
+            }
             (false, _) => {
                 "does not replace the built-in rule of that name, so both apply; only the user's \
-                 own policy can replace or disable one"
+                 own policy can replace one"
             }
         }))
+    }
+
+    fn why_untrusted(&self) -> &'static str {
+        match self.trust {
+            Trust::Outdated => "the project's policy has changed since `cmdscan trust` was run",
+            _ => "a project's file can only tighten until the user runs `cmdscan trust`",
+        }
     }
 
     fn layer_flaws(&self, layer: &Layer, context: &Context) -> Vec<(usize, String)> {
@@ -202,7 +225,7 @@ impl Policy {
                 _ if built_in.rules.iter().all(|rule| rule.name != *name) => {
                     "no built-in rule has that name; `cmdscan rules` lists them"
                 }
-                Origin::Project => "only the user's own policy can switch a rule off",
+                _ if !self.may_loosen(layer) => self.why_untrusted(),
                 _ if self.layer(Origin::BuiltIn).is_none() => {
                     "the built-in rules do not apply under --policy"
                 }
@@ -252,7 +275,7 @@ fn shadows((layer, wide): (&Layer, &Rule), (own, allow): (&Layer, &Rule)) -> boo
         && !wide.text.is_empty()
         && includes(&wide.text, &allow.text)
         && Filter::ALL.into_iter().all(|filter| wide.filter(filter).is_empty());
-    wide.decision != Decision::Allow
+    wide.decision > Decision::Warn
         && wide.except_via.is_empty()
         && wide.unless.is_empty()
         && wide.caller.is_none_or(|caller| allow.caller == Some(caller))

@@ -46,7 +46,7 @@ impl Policy {
     ) -> Result<PathBuf, &'static str> {
         let written = layer.locate(name, context);
         let file = context.real_path(&written);
-        if layer.is_trusted() {
+        if !layer.is_projects() {
             return Ok(file);
         }
         let inside = file.strip_prefix(context.real_path(&layer.base));
@@ -57,7 +57,8 @@ impl Policy {
             Request::new("Read", Action::Files(vec![Effect::new(Access::Read, (*written).into())]));
         let starter = Policy::starter(&self.project, context);
         let stops = |policy: &Policy| {
-            policy.decide(&read, context).is_some_and(|verdict| verdict.decision > Decision::Allow)
+            let hits = policy.decide(&read, context).map_or_else(Vec::new, |verdict| verdict.hits);
+            hits.iter().any(|hit| hit.decision > Decision::Warn || hit.paused)
         };
         if stops(self) || stops(&starter) { Err("agents may not read it") } else { Ok(file) }
     }

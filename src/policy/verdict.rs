@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::answer::Cause;
 use crate::query::Finding;
 
 /// What is to happen to a tool call. Decisions are ordered, so the strictest of several is `max`.
@@ -10,6 +11,8 @@ use crate::query::Finding;
 pub enum Decision {
     /// It runs without the host's own prompt.
     Allow,
+    /// It goes on to the host's own checks, and the agent is told of the rule.
+    Warn,
     /// The person decides.
     Ask,
     /// It does not run.
@@ -19,13 +22,15 @@ pub enum Decision {
 impl Decision {
     /// The decision that has this [code](Decision::code).
     pub fn from_code(code: &str) -> Option<Decision> {
-        [Decision::Allow, Decision::Ask, Decision::Deny].into_iter().find(|it| it.code() == code)
+        let all = [Decision::Allow, Decision::Warn, Decision::Ask, Decision::Deny];
+        all.into_iter().find(|it| it.code() == code)
     }
 
     /// The name that a policy gives it.
     pub fn code(self) -> &'static str {
         match self {
             Decision::Allow => "allow",
+            Decision::Warn => "warn",
             Decision::Ask => "ask",
             Decision::Deny => "deny",
         }
@@ -44,7 +49,7 @@ impl fmt::Display for Decision {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// The strictest decision of all rules hit.
+    /// The strictest decision of all rules hit. But a warning does not take back an approval.
     pub decision: Decision,
     /// The [rule](RuleHit::rule) that decided.
     pub rule: String,
@@ -56,6 +61,8 @@ pub struct Verdict {
     pub notice: Option<String>,
     /// For the agent: what the deciding rule says to do instead. The message has it too.
     pub instead: Option<String>,
+    /// For the agent, if the call runs: what the `warn` rules say.
+    pub warning: Option<String>,
     /// Every rule that was hit, the deciding one first.
     pub hits: Vec<RuleHit>,
 }
@@ -69,7 +76,17 @@ impl Verdict {
             message = format!("Rule `{rule}` says: {decision}.");
         }
         let hits = vec![RuleHit::new(&rule, decision, None)];
-        Verdict { decision, rule, unknown: false, message, notice: None, instead: None, hits }
+        let warning = (decision == Decision::Warn).then(|| message.clone());
+        Verdict {
+            decision,
+            rule,
+            unknown: false,
+            message,
+            notice: None,
+            instead: None,
+            warning,
+            hits,
+        }
     }
 
     /// Denies a yes, asks about an unknown, and has no opinion of a no.
@@ -90,16 +107,18 @@ impl Verdict {
     /// assert_eq!(judge("git log"), None);
     /// ```
     pub fn forbidding(finding: Finding, rule: &str, reason: &str) -> Option<Verdict> {
-        let (decision, command, evidence) = match finding {
-            Finding::Yes(hit) => (Decision::Deny, Some(hit.command()), format!("Found: {hit}")),
+        let (decision, command, cause, evidence) = match finding {
+            Finding::Yes(hit) => {
+                (Decision::Deny, Some(hit.command()), None, format!("Found: {hit}"))
+            }
             Finding::Unknown(gap) => {
                 let doubt = format!("This cannot be ruled out, because {gap}. {}", gap.advice());
-                (Decision::Ask, None, doubt)
+                (Decision::Ask, None, Some(gap.reason().cause()), doubt)
             }
             Finding::No => return None,
         };
         let unknown = command.is_none();
-        let hits = vec![RuleHit { unknown, ..RuleHit::new(rule, decision, command) }];
+        let hits = vec![RuleHit { unknown, cause, ..RuleHit::new(rule, decision, command) }];
         let message = format!("{reason}\n{evidence}");
         Some(Verdict { unknown, hits, ..Verdict::new(decision, rule, message) })
     }
@@ -108,6 +127,12 @@ impl Verdict {
     #[must_use]
     pub fn with_notice(self, notice: impl Into<String>) -> Verdict {
         Verdict { notice: Some(notice.into()), ..self }
+    }
+
+    /// The same approval, with what the `warn` rules have to say.
+    pub(super) fn with_warning(mut self, warned: Verdict) -> Verdict {
+        self.hits.extend(warned.hits);
+        Verdict { warning: warned.warning, notice: warned.notice.or(self.notice), ..self }
     }
 }
 
@@ -128,6 +153,10 @@ pub struct RuleHit {
     pub decision: Decision,
     /// Whether the rule only may apply, because something is unknown.
     pub unknown: bool,
+    /// What kind of thing is unknown, if one is.
+    pub cause: Option<Cause>,
+    /// Whether the rule only warns because the user has paused it.
+    pub paused: bool,
     /// The program that it concerns, if it concerns a command and the name is known.
     pub program: Option<String>,
     /// That program's subcommand: `push`, `pr create`.

@@ -7,7 +7,7 @@ use super::layer::Layer;
 use super::message::paragraph;
 use super::on_unknown::OnUnknown;
 use super::rule::Rule;
-use super::{Decision, Request, RuleHit, Verdict};
+use super::{Decision, Pause, Request, RuleHit, Verdict};
 use crate::answer::{Reason, Truth};
 use crate::classes::Evidence;
 use crate::fs::effect::Effect;
@@ -57,6 +57,7 @@ pub(super) struct Violation<'a> {
     pub detail: Detail,
     /// The rule and its file, unless this is about a scope or self-protection.
     pub source: Option<(&'a Layer, &'a Rule)>,
+    pub is_paused: bool,
 }
 
 /// What a rule has found out about a command.
@@ -108,6 +109,20 @@ impl<'a> Violations<'a> {
         }
     }
 
+    /// Turns a violation of a paused rule into a warning, and drops a mere doubt about one.
+    pub fn apply_pauses(&mut self, pauses: impl FnOnce() -> Vec<Pause>) {
+        if self.all.iter().all(|violation| violation.source.is_none()) {
+            return;
+        }
+        for Pause { rule, .. } in pauses() {
+            for violation in self.all.iter_mut().filter(|it| it.rule_text.name == rule) {
+                violation.is_paused = true;
+                (violation.rule_text.decision, violation.rule_text.notice) = (Decision::Warn, None);
+            }
+        }
+        self.all.retain(|violation| !violation.is_paused || violation.doubt.is_none());
+    }
+
     pub fn into_verdict(mut self) -> Option<Verdict> {
         const MAX_SHOWN: usize = 3;
         self.all.sort_by_key(|violation| std::cmp::Reverse(violation.strength()));
@@ -133,14 +148,24 @@ impl<'a> Violations<'a> {
                 hits.push(violation.hit());
             }
         }
+        let message = messages.join("\n");
+        let warns = |other: &&Violation| other.strength() == (Decision::Warn, true);
+        let warning = match decision {
+            Decision::Warn => Some(message.clone()),
+            Decision::Ask => (self.all.iter().filter(warns).take(MAX_SHOWN))
+                .map(|other| self.message(other))
+                .reduce(|all, next| all + "\n" + &next),
+            _ => None,
+        };
         Some(Verdict {
             decision,
             rule: first.name().into(),
             unknown: first.doubt.is_some(),
-            message: messages.join("\n"),
+            message,
+            warning,
             notice: (!notices.is_empty()).then(|| paragraph(&notices.join(" "))),
             instead: Some(paragraph(&first.instead()))
-                .filter(|text| !text.is_empty() && first.name() != GAP_RULE),
+                .filter(|text| !text.is_empty() && first.name() != GAP_RULE && !first.is_paused),
             hits,
         })
     }
@@ -162,7 +187,14 @@ impl<'a> Violation<'a> {
                 Some(reason)
             }
         };
-        Some(Violation { rule_text, part, doubt, detail: Detail::None, source: None })
+        Some(Violation {
+            rule_text,
+            part,
+            doubt,
+            detail: Detail::None,
+            source: None,
+            is_paused: false,
+        })
     }
 
     fn strength(&self) -> (Decision, bool) {
@@ -177,6 +209,8 @@ impl<'a> Violation<'a> {
         let command = if let Part::Command(command, _) = self.part { Some(command) } else { None };
         RuleHit {
             unknown: self.doubt.is_some(),
+            cause: self.doubt.as_ref().map(Reason::cause),
+            paused: self.is_paused,
             ..RuleHit::new(self.name(), self.rule_text.decision, command)
         }
     }
@@ -193,6 +227,8 @@ impl RuleHit {
             rule: rule.into(),
             decision,
             unknown: false,
+            cause: None,
+            paused: false,
             program: program.map(|name| mask.hide(name).into()),
             subcommand: subcommand
                 .filter(|words| !words.is_empty())

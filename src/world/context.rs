@@ -190,6 +190,14 @@ impl Context {
             .map(PathBuf::from)
     }
 
+    /// cmdscan's own directory in the user's state directory. `None` if the user has no home.
+    pub(crate) fn state_directory(&self) -> Option<PathBuf> {
+        let named = self.world().variable("XDG_STATE_HOME").map(PathBuf::from);
+        let state = (named.filter(|path| path.has_root()))
+            .or_else(|| Some(self.home()?.join(platform::STATE_DIRECTORY)))?;
+        state.has_root().then(|| state.join("cmdscan"))
+    }
+
     /// `path` with the user's home in place of a leading `~`.
     pub(crate) fn expand_home(&self, path: impl Into<Word>) -> Word {
         with_home(path.into(), || self.home().as_deref().map(Word::from))

@@ -29,7 +29,7 @@ impl<'a> Guard<'a> {
 
     /// Checks each row of `table`, which is an answer and a [call](Guard::ask).
     ///
-    /// The answers are `deny`, `ask`, `allow`, and `pass` for no opinion. A row that starts with `#`
+    /// The answers are `deny`, `ask`, `warn`, `allow`, and `pass` for no opinion. A row that starts with `#`
     /// is a comment.
     #[track_caller]
     pub fn check(&self, table: &str) {
@@ -52,7 +52,10 @@ impl<'a> Guard<'a> {
     pub fn ask(&self, call: &str) -> (String, String) {
         let reply = &self.reply(call)["hookSpecificOutput"];
         let text = |key: &str, default| reply[key].as_str().unwrap_or(default).to_owned();
-        (text("permissionDecision", "pass"), text("permissionDecisionReason", ""))
+        match (reply.get("permissionDecision"), reply.get("additionalContext")) {
+            (None, Some(_)) => ("warn".into(), text("additionalContext", "")),
+            _ => (text("permissionDecision", "pass"), text("permissionDecisionReason", "")),
+        }
     }
 
     pub fn reply(&self, call: &str) -> Value {

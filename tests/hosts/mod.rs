@@ -132,7 +132,7 @@ pub fn outcome(host: &str, run: &Run) -> Outcome {
             &reply["user_message"],
         ),
         _ => (
-            &["permissionDecision", "permissionDecisionReason"],
+            &["permissionDecision", "permissionDecisionReason", "additionalContext"],
             &reply["permissionDecision"],
             &reply["permissionDecisionReason"],
             &progress["message"],

@@ -16,6 +16,14 @@ use crate::output::{say, warn};
 use crate::project::{host_parser, load_policy, project};
 use crate::settings::{self, Change, Registration, hosts};
 
+const READ_ONLY_RULE: &str = r#"
+# Commands that are proven to only read run without a prompt. Delete this rule to be asked again.
+[[rule]]
+name = "read-only"
+match = "@read-only"
+decision = "allow"
+"#;
+
 /// Register the hook with a coding agent
 ///
 /// Everything else in the settings file stays as it is. Run it again after adding a `tool` rule
@@ -23,6 +31,7 @@ use crate::settings::{self, Change, Registration, hosts};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cmdscan install --user && cmdscan doctor
+  cmdscan install --user --approve-read-only
   cmdscan install --host codex --user
   cmdscan install --program cmdscan --dry-run")]
 pub struct Args {
@@ -37,6 +46,9 @@ pub struct Args {
     /// Have the hook log the full text of commands, which may hold secrets
     #[arg(long)]
     log_commands: bool,
+    /// Add a rule to your policy that skips the prompt for commands that are proven to only read
+    #[arg(long)]
+    approve_read_only: bool,
 }
 
 /// Remove the hook from a coding agent's settings
@@ -101,7 +113,9 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     let change = Change::of(&file, |text| registration.add_to(text).map(Some))?;
 
     let users = policy::user_file(context).filter(|_| destination.user);
-    if let Some(Ok(template)) = users.map(|file| Change::creating(&file, policy::TEMPLATE)) {
+    if args.approve_read_only {
+        approve_read_only(destination, registration.policy.as_deref(), context)?;
+    } else if let Some(Ok(template)) = users.map(|file| Change::creating(&file, policy::TEMPLATE)) {
         destination.carry_out(&template, "Wrote a policy file for your own rules to")?;
     }
     if change.is_empty() {
@@ -122,6 +136,38 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         say(format!("Prove that it fires with `cmdscan doctor{option}`."))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Adds the rule to the end of the `named` policy, which the hook follows alone, or of the user's.
+fn approve_read_only(
+    destination: &Destination,
+    named: Option<&Path>,
+    context: &Context,
+) -> Result<(), Box<dyn Error>> {
+    let project = project(context)?;
+    let file = named.map(|file| project.join(file)).or_else(|| policy::user_file(context));
+    let file = file.ok_or("--approve-read-only needs a home: HOME is not set")?;
+    let parse = |text: &str| Policy::parse(text, &file, project, context);
+    let change = Change::of(&file, |text| {
+        if parse(text).map_err(|error| error.to_string())?.approves_read_only() {
+            return Ok(Some(text.into()));
+        }
+        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let start = if text.is_empty() { policy::TEMPLATE } else { text };
+        let line_end = if start.ends_with('\n') { "" } else { newline };
+        let text = [start, line_end, &READ_ONLY_RULE.replace('\n', newline)].concat();
+        parse(&text).map_err(|error| format!("the rule cannot be added to its end: {error}"))?;
+        Ok(Some(text))
+    })?;
+    if change.is_empty() {
+        say(format!("Read-only commands are already approved by {}", file.display()))?;
+    } else {
+        destination.carry_out(&change, "Added a rule that approves read-only commands to")?;
+    }
+    if !destination.host.takes_approvals() {
+        warn(format!("{} takes no approval from a hook, so it still prompts", destination.host))?;
+    }
+    Ok(())
 }
 
 pub fn undo(UninstallArgs { destination }: UninstallArgs, context: &Context) -> Outcome {

@@ -8,15 +8,17 @@ use std::process::ExitCode;
 use cmdscan::hook::{Log, LogEntry};
 use cmdscan::policy::{Decision, Policy};
 use cmdscan::{Context, printable};
+use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
 use crate::Outcome;
-use crate::output::warn;
+use crate::output::{local_time, warn};
 use crate::project::{load_policy, project};
 
 /// Show what the hook decided, the hits for each rule, and the rules that never matched
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cmdscan log
+  cmdscan log --since 7d
   cmdscan log --here -n 100
   cmdscan log --json | jq 'select(.unknown)'")]
 pub struct Args {
@@ -26,6 +28,12 @@ pub struct Args {
     /// Leave out the entries of other projects
     #[arg(long)]
     here: bool,
+    /// Leave out what is older: 7d, 12h, 2027-01-04 or 2027-01-04T09:00
+    #[arg(long, value_name = "WHEN", value_parser = parse_since)]
+    since: Option<Timestamp>,
+    /// Show only the sessions whose id has this text
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
     /// Look for rules that never matched in this policy, not in the one in force
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
@@ -43,7 +51,13 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         warn(format!("lines skipped as damaged or of a newer format: {skipped}"))?;
     }
     let project = project(context)?;
-    let wanted = |entry: &LogEntry| !args.here || Path::new(&entry.project) == project;
+    let wanted = |entry: &LogEntry| {
+        let is_since = |since| entry.time.parse().is_ok_and(|time: Timestamp| time >= since);
+        let is_in = |id| entry.session.as_ref().is_some_and(|own| own.contains(id));
+        (!args.here || Path::new(&entry.project) == project)
+            && args.since.is_none_or(is_since)
+            && args.session.as_ref().is_none_or(is_in)
+    };
     let entries: Vec<_> = lines.into_iter().flatten().filter(wanted).collect();
     let last = args.last.unwrap_or(if args.json { usize::MAX } else { 20 });
     let shown = &entries[entries.len().saturating_sub(last)..];
@@ -61,35 +75,65 @@ pub fn run(args: Args, context: &Context) -> Outcome {
             Err(error) if args.policy.is_none() => warn(error).map(|()| Policy::default())?,
             policy => policy?,
         };
+        show_causes(&mut out, &entries)?;
         show_rules(&mut out, &hits_per_rule(&entries), &policy)?;
     }
     out.flush()?;
     Ok(ExitCode::SUCCESS)
 }
 
+/// A length of time before now, or a time, which is local unless it has an offset.
+fn parse_since(text: &str) -> Result<Timestamp, &'static str> {
+    let now = ZonedDateTime::now();
+    let local = || text.parse::<civil::DateTime>()?.to_zoned_datetime(now.time_zone().clone());
+    let time = text.parse::<Span>().map_or_else(|_| local(), |span| now.checked_sub(span.abs()));
+    (text.parse().or(time.map(|time| time.timestamp())))
+        .map_err(|_| "give a length of time such as 7d or 12h, or a date such as 2027-01-04")
+}
+
 fn describe(entry: &LogEntry) -> String {
-    let time = entry.time.parse::<jiff::Timestamp>().map_or_else(
-        |_| entry.time.clone(),
-        |time| time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T").to_string(),
-    );
+    let time = entry.time.parse().map_or_else(|_| entry.time.clone(), local_time);
+    let note = match &entry.cause {
+        Some(cause) => format!(" (unknown: {cause})"),
+        None if entry.unknown => " (unknown)".into(),
+        None if entry.paused => " (paused)".into(),
+        None => String::new(),
+    };
+    let answer = match (&entry.decision, entry.answer.as_deref().unwrap_or("no opinion")) {
+        (Some(own), answer) if own != answer => format!("  [the host got: {answer}]"),
+        _ => String::new(),
+    };
     let text = |field: &Option<String>| field.clone().unwrap_or_else(|| "-".into());
+    // Some hosts' ids start with the time, so it is the end that tells them apart.
+    let session = text(&entry.session);
+    let session = &session[session.ceil_char_boundary(session.len().saturating_sub(8))..];
     let program =
         entry.program.iter().chain(&entry.subcommand).cloned().reduce(|a, b| a + " " + &b);
     let subject = match &entry.error {
         Some(error) => format!("error: {error}"),
         None => format!(
-            "{}{}: {}",
+            "{}{note}: {}",
             text(&entry.rule),
-            if entry.unknown { " (unknown)" } else { "" },
             text(&entry.command.clone().or(program).or(entry.tool.clone())),
         ),
     };
     format!(
-        "{time}  {:<7}  {:<8}  {:<5}  {subject}",
+        "{time}  {session:<8}  {:<8}  {:<8}  {:<5}  {subject}{answer}",
         entry.host,
         text(&entry.caller),
         text(&entry.decision)
     )
+}
+
+/// How often each kind of thing was unknown, the commonest first.
+fn show_causes(out: &mut impl Write, entries: &[LogEntry]) -> io::Result<()> {
+    let mut counts = BTreeMap::<_, u64>::new();
+    entries.iter().flat_map(|it| &it.cause).for_each(|it| *counts.entry(it).or_default() += 1);
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let counts = counts.iter().map(|(cause, count)| format!("{} {count}", printable(cause)));
+    let line = counts.reduce(|all, next| all + ", " + &next);
+    line.map_or(Ok(()), |line| writeln!(out, "\nUnknowns by cause: {line}"))
 }
 
 /// A number of calls for each decision.
@@ -97,6 +141,7 @@ fn describe(entry: &LogEntry) -> String {
 pub struct RuleCount {
     pub deny: u64,
     pub ask: u64,
+    pub warn: u64,
     pub allow: u64,
     /// Those of the above that were decided so only because something is unknown.
     pub unknown: u64,
@@ -107,13 +152,14 @@ impl RuleCount {
         *match decision {
             Decision::Deny => &mut self.deny,
             Decision::Ask => &mut self.ask,
+            Decision::Warn => &mut self.warn,
             Decision::Allow => &mut self.allow,
         } += 1;
         self.unknown += u64::from(unknown);
     }
 
     pub fn total(&self) -> u64 {
-        self.deny + self.ask + self.allow
+        self.deny + self.ask + self.warn + self.allow
     }
 }
 
@@ -141,13 +187,13 @@ pub fn show_rules(
     let idle: BTreeMap<_, _> = counts.filter(|(_, count)| count.total() == count.unknown).collect();
     hit.sort_by_key(|(_, count)| std::cmp::Reverse(count.total()));
     if !hit.is_empty() {
-        writeln!(out, "\n   hits    deny     ask   allow unknown  rule")?;
+        writeln!(out, "\n   hits    deny     ask    warn   allow unknown  rule")?;
     }
     for (rule, count) in hit {
-        let RuleCount { deny, ask, allow, unknown } = count;
+        let RuleCount { deny, ask, warn, allow, unknown } = count;
         writeln!(
             out,
-            "{:7} {deny:7} {ask:7} {allow:7} {unknown:7}  {}",
+            "{:7} {deny:7} {ask:7} {warn:7} {allow:7} {unknown:7}  {}",
             count.total(),
             printable(rule)
         )?;

@@ -17,6 +17,7 @@ mod scope;
 mod settings;
 mod source;
 mod test;
+mod trust;
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -61,6 +62,8 @@ enum Command {
     Init(init::Args),
     Test(test::Args),
     Rules(rules::Args),
+    Trust(trust::Args),
+    Pause(trust::PauseArgs),
     Install(install::Args),
     Uninstall(install::UninstallArgs),
     Doctor(doctor::Args),
@@ -116,6 +119,8 @@ fn run(cli: Cli) -> Outcome {
         Command::Init(args) => init::run(args, &context),
         Command::Test(args) => test::run(args, &context),
         Command::Rules(args) => rules::run(args, &context),
+        Command::Trust(args) => trust::run(args, &context),
+        Command::Pause(args) => trust::pause(args, &context),
         Command::Install(args) => install::run(args, &context),
         Command::Uninstall(args) => install::undo(args, &context),
         Command::Doctor(args) => doctor::run(args, &context),

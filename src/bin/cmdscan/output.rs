@@ -17,3 +17,8 @@ pub fn warn(line: impl Display) -> io::Result<()> {
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// `2027-01-04 14:05:00`, in the user's time zone.
+pub fn local_time(time: jiff::Timestamp) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T").to_string()
+}

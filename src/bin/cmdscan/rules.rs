@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use cmdscan::Context;
 use cmdscan::policy::RuleStatus;
 
-use crate::output::say;
+use crate::output::{local_time, say};
 use crate::project::load_policy;
 
 /// List the rules in force here, and where each comes from
@@ -28,11 +28,17 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
     let mut rules: Vec<_> = policy.rules().collect();
     rules.sort_by_key(|rule| rule.status != RuleStatus::InForce);
     let width = rules.iter().map(|rule| rule.name.chars().count()).max().unwrap_or(0);
+    let pauses = policy.pauses(context);
     for rule in &rules {
+        let pause = pauses.iter().find(|pause| pause.rule == rule.name);
         let place = rule
             .place
             .map_or_else(|| "built in".into(), |(file, line)| format!("{}:{line}", file.display()));
         say(match rule.status {
+            RuleStatus::InForce if let Some(pause) = pause => {
+                let until = local_time(jiff::Timestamp::from_second(pause.until)?);
+                format!("off    {:width$}  {place}; paused until {until}", rule.name)
+            }
             RuleStatus::InForce => format!("{:5}  {:width$}  {place}", rule.decision, rule.name),
             status => format!("off    {:width$}  {place}; {status}", rule.name),
         })?;

@@ -12,7 +12,8 @@ use crate::project::load_policy;
 
 /// Check the policy and try each rule's examples
 ///
-/// Exits with 1 if the policy is not valid or an example goes wrong. Warnings do not count.
+/// Exits with 1 if the policy is not valid, a rule can never match, or an example goes wrong.
+/// Warnings do not count.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cmdscan test
@@ -34,6 +35,7 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
     let review = policy.review(context);
     let mut report = String::new();
     report.extend(review.warnings.iter().map(|remark| format!("warning: {remark}\n")));
+    report.extend(review.errors.iter().map(|remark| format!("error: {remark}\n")));
     report.extend(review.failures.iter().map(|remark| format!("failed: {remark}\n")));
     let files: Vec<_> = policy.files().map(|file| file.to_string_lossy()).collect();
     let in_force = policy.rules().filter(|rule| rule.status == RuleStatus::InForce);
@@ -52,7 +54,7 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
     report += &format!("{}: {rules}, {examples}\n", printable(&files));
     let written = io::stdout().write_all(report.as_bytes());
     // A closed pipe must not hide a failure.
-    if review.failures.is_empty() {
+    if review.failures.is_empty() && review.errors.is_empty() {
         Ok(written.map(|()| ExitCode::SUCCESS)?)
     } else {
         Ok(ExitCode::FAILURE)

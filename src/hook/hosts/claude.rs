@@ -38,6 +38,9 @@ static PROFILE: Profile = Profile {
     managed_files: &["managed-settings.json", "managed-settings.d"],
     reads_repository_settings: false,
     tool_events: &["PreToolUse"],
+    permission_event: None,
+    warning_event: None,
+    can_approve: true,
     scheduling: Scheduling::Interleaved,
 };
 
@@ -59,18 +62,18 @@ impl Protocol for Claude {
     }
 
     fn reply(&self, response: Response) -> Reply {
-        let output = response.decision.map(|decision| {
-            let mut output = json!({
-                "hookEventName": "PreToolUse",
-                "permissionDecision": decision.code(),
-                "permissionDecisionReason": response.message,
-            });
-            // The reason for an `ask` is shown only to the person. This reaches the agent.
-            if let Some(instead) = response.instead {
-                output["additionalContext"] = json!(format!("cmdscan suggests instead: {instead}"));
-            }
-            output
-        });
+        // The reason for an `ask` is shown only to the person. The context reaches the agent.
+        let advice = response.instead.map(|instead| format!("cmdscan suggests instead: {instead}"));
+        let context: Vec<_> = advice.as_deref().into_iter().chain(response.warning).collect();
+        let mut output = json!({"hookEventName": "PreToolUse"});
+        if let Some(decision) = response.decision {
+            output["permissionDecision"] = json!(decision.code());
+            output["permissionDecisionReason"] = json!(response.message);
+        }
+        if !context.is_empty() {
+            output["additionalContext"] = json!(context.join("\n"));
+        }
+        let output = (response.decision.is_some() || !context.is_empty()).then_some(output);
         Reply::json([json!({"hookSpecificOutput": output, "systemMessage": response.notice})])
     }
 }

@@ -1,6 +1,9 @@
 //! Codex CLI. It has Claude Code's format, but lets a call pass on any decision except `deny`.
+//! It takes an approval only at an event of its own, when it is about to prompt.
 
 use std::path::PathBuf;
+
+use serde_json::json;
 
 use super::claude::Claude;
 use super::{Host, Profile, Protocol, Scheduling};
@@ -30,6 +33,9 @@ static PROFILE: Profile = Profile {
     managed_files: &["managed_config.toml", "requirements.toml"],
     reads_repository_settings: true,
     tool_events: &["PreToolUse"],
+    permission_event: Some("PermissionRequest"),
+    warning_event: None,
+    can_approve: false,
     scheduling: Scheduling::Parallel,
 };
 
@@ -48,7 +54,16 @@ impl Protocol for Codex {
     }
 
     fn reply(&self, response: Response) -> Reply {
-        let decision = response.decision.filter(|&decision| decision == Decision::Deny);
-        Claude.reply(Response { decision, instead: None, ..response })
+        Claude.reply(Response { instead: None, ..response })
+    }
+
+    fn permission_reply(&self, response: Response) -> Reply {
+        let decision = response.decision.map(|decision| match decision {
+            Decision::Allow => json!({"behavior": "allow"}),
+            _ => json!({"behavior": "deny", "message": response.message}),
+        });
+        let output =
+            decision.map(|it| json!({"hookEventName": "PermissionRequest", "decision": it}));
+        Reply::json([json!({"hookSpecificOutput": output})])
     }
 }

@@ -41,6 +41,9 @@ static PROFILE: Profile = Profile {
     managed_files: &["policy.d"],
     reads_repository_settings: true,
     tool_events: &["preToolUse", "PreToolUse"],
+    permission_event: None,
+    warning_event: None,
+    can_approve: true,
     scheduling: Scheduling::Batched,
 };
 
@@ -78,6 +81,7 @@ impl Protocol for Copilot {
         let answer = json!({
             "permissionDecision": response.decision.map(Decision::code),
             "permissionDecisionReason": response.decision.map(|_| response.message),
+            "additionalContext": response.warning,
         });
         Reply::json(progress.into_iter().chain([answer]))
     }

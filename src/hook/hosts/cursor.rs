@@ -40,6 +40,9 @@ static PROFILE: Profile = Profile {
     managed_files: &["hooks.json"],
     reads_repository_settings: false,
     tool_events: &[SHELL_EVENT, "preToolUse", "PreToolUse", READ_EVENT, "beforeMCPExecution"],
+    permission_event: None,
+    warning_event: None,
+    can_approve: false,
     scheduling: Scheduling::Interleaved,
 };
 
@@ -90,13 +93,17 @@ impl Protocol for Cursor {
     fn reply(&self, response: Response) -> Reply {
         // Cursor takes a reply without a permission for a failure. Its `allow` still leaves the
         // call to its own approval step.
-        let Some(decision @ (Decision::Ask | Decision::Deny)) = response.decision else {
-            return Reply::json([json!({"permission": "allow", "user_message": response.notice})]);
+        let Some(decision) = response.decision else {
+            return Reply::json([json!({
+                "permission": "allow",
+                "user_message": response.notice,
+                "agent_message": response.warning,
+            })]);
         };
         let reply = Reply::json([json!({
             "permission": decision.code(),
             "user_message": response.prompt(),
-            "agent_message": response.message,
+            "agent_message": Vec::from_iter([response.message].into_iter().chain(response.warning)).join("\n"),
         })]);
         match decision {
             // The output of a very fast hook is sometimes lost, and this status blocks by itself.

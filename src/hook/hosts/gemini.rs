@@ -40,6 +40,9 @@ static PROFILE: Profile = Profile {
     managed_files: &["settings.json"],
     reads_repository_settings: false,
     tool_events: &["BeforeTool"],
+    permission_event: None,
+    warning_event: Some("AfterTool"),
+    can_approve: false,
     scheduling: Scheduling::Parallel,
 };
 

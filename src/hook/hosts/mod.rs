@@ -48,6 +48,12 @@ pub(super) struct Profile {
     pub project_variable: Option<&'static str>,
     /// The events at which it asks about a tool call.
     pub tool_events: &'static [&'static str],
+    /// The event at which it takes an approval, if that is not the call's own.
+    pub permission_event: Option<&'static str>,
+    /// The event at which it takes a warning for the agent, if that is not the call's own.
+    pub warning_event: Option<&'static str>,
+    /// Whether an `allow` at the call's own event skips its prompt.
+    pub can_approve: bool,
     pub scheduling: Scheduling,
     /// Whether it reads the settings at the top of the repository, wherever in it it starts.
     pub reads_repository_settings: bool,
@@ -81,6 +87,10 @@ pub(super) enum Scheduling {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Event {
     ToolCall,
+    /// The host is about to ask the person about a call that the hook has already let through.
+    PermissionRequest,
+    /// A call has run, on a host that takes a warning only then.
+    ToolResult,
     /// An agent starts or resumes.
     Start,
     Other,
@@ -98,6 +108,8 @@ pub(super) trait Protocol {
 
     fn event(&self, payload: &Payload) -> Event {
         match payload.hook_event_name.get() {
+            name @ Some(_) if name == self.profile().permission_event => Event::PermissionRequest,
+            name @ Some(_) if name == self.profile().warning_event => Event::ToolResult,
             Some("SessionStart" | "sessionStart" | "SubagentStart") => Event::Start,
             Some(name) if !self.profile().tool_events.contains(&name) => Event::Other,
             _ => Event::ToolCall,
@@ -131,7 +143,12 @@ pub(super) trait Protocol {
 
     fn reply(&self, response: Response) -> Reply;
 
-    /// Gives `text` to an agent that starts, and `notice` to the person.
+    /// The reply to its `permission_event`. Without a decision, the person is asked.
+    fn permission_reply(&self, response: Response) -> Reply {
+        self.reply(response)
+    }
+
+    /// Gives `text` to an agent that starts or has had a call run, and `notice` to the person.
     fn session_context(&self, payload: &Payload, text: &str, notice: Option<&str>) -> Reply {
         let output =
             json!({"hookEventName": payload.hook_event_name.get(), "additionalContext": text});
@@ -157,6 +174,21 @@ impl Host {
     /// The events at which it asks a hook about a tool call.
     pub fn tool_events(self) -> &'static [&'static str] {
         self.profile().tool_events
+    }
+
+    /// The event at which it takes an approval, if it has one for that alone.
+    pub fn permission_event(self) -> Option<&'static str> {
+        self.profile().permission_event
+    }
+
+    /// The event at which it takes a warning for the agent, if that is after the call has run.
+    pub fn warning_event(self) -> Option<&'static str> {
+        self.profile().warning_event
+    }
+
+    /// Whether an `allow` can spare the person one of its prompts.
+    pub fn takes_approvals(self) -> bool {
+        self.profile().can_approve || self.permission_event().is_some()
     }
 
     /// The variable in which it tells a hook the directory that it started in.
@@ -221,7 +253,7 @@ impl Host {
         } else {
             // Of those that use Claude Code's field names, these two add a time stamp.
             match (event, payload.timestamp, payload.transcript_path) {
-                (Some("BeforeTool"), ..) => Host::Gemini,
+                (Some("BeforeTool" | "AfterTool"), ..) => Host::Gemini,
                 (Some("PreToolUse"), Some(_), _) | (_, Some(_), None) => Host::Copilot,
                 (_, Some(_), Some(_)) => Host::Gemini,
                 _ => Host::Claude,

@@ -70,7 +70,7 @@ impl View<'_> {
     }
 
     /// Whether the real path `directory` exists. It is unknown if it is new and may hold a repository.
-    fn is_directory(&self, directory: &Path) -> Known<bool> {
+    pub fn is_directory(&self, directory: &Path) -> Known<bool> {
         let is_made = self.state.made().any(|made| {
             let top = made.work_tree().unwrap_or(&made.git_dir);
             top.starts_with(directory) || directory.starts_with(top)

@@ -38,6 +38,7 @@ pub(crate) use index::Index;
 pub(crate) use launches::launches;
 pub(crate) use output::output;
 pub use push::{Destination, Force, Push, Update};
+pub(crate) use repository::Checkout;
 pub use repository::{Remote, Repository};
 pub use unsaved::Unsaved;
 pub(crate) use unsaved::{

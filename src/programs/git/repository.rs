@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::Url;
 use super::argv::Invocation;
-use super::view::on_disk;
+use super::view::{View, on_disk, on_every_path};
 use crate::answer::Known;
 use crate::call::{Call, Inheritance};
+use crate::word::Word;
 use crate::world::Context;
 
 /// A repository on this machine. All its worktrees, and all paths to them, compare equal.
@@ -30,6 +31,28 @@ pub struct Remote {
     pub push_urls: Vec<Url>,
     /// The value of `remote.NAME.gh-resolved`, which `gh repo set-default` writes.
     pub gh_resolved: Option<String>,
+}
+
+/// A worktree, and what is checked out in it.
+pub(crate) struct Checkout {
+    pub repository: Repository,
+    /// `None` if `HEAD` is detached.
+    pub branch: Known<Option<Word>>,
+}
+
+impl Checkout {
+    /// The one that holds the real `path` when `call` starts, after the earlier commands of the text.
+    pub fn holding(path: &Path, call: &Call) -> Known<Option<Checkout>> {
+        let git = Invocation::plain(call);
+        let find = |view: &View| {
+            let is_directory = |path: &&Path| view.is_directory(path) != Ok(false);
+            view.search(path.ancestors().find(is_directory).unwrap_or(path))
+        };
+        Ok(on_every_path(&git, find)?.map(|repository| {
+            let head = on_every_path(&git, |view| view.head_in(&repository.git_dir));
+            Checkout { branch: head.map(|head| head.branch().cloned()), repository }
+        }))
+    }
 }
 
 impl Repository {

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use cmdscan::hook::Host;
-use cmdscan::policy::{Decision, Policy};
+use cmdscan::policy::{Decision, Pause, Policy};
 use cmdscan::{Context, printable};
 use serde_json::Value;
 
@@ -252,7 +252,15 @@ impl Doctor<'_> {
                     "the policy is {}",
                     Vec::from_iter(built_in.into_iter().chain(files)).join(" and ")
                 ));
-                for warning in policy.review(self.context).warnings {
+                let review = policy.review(self.context);
+                for error in review.errors {
+                    self.report(Severity::Problem, error.to_string(), "Correct the rule.");
+                }
+                for Pause { rule, .. } in policy.pauses(self.context) {
+                    let remedy = format!("End that with `cmdscan pause {rule} --end`.");
+                    self.report(Severity::Warning, format!("rule `{rule}` is paused"), remedy);
+                }
+                for warning in review.warnings {
                     self.observe(Observation {
                         severity: Severity::Warning,
                         text: warning.to_string(),

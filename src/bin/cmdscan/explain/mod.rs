@@ -79,10 +79,12 @@ pub fn run(args: Args, context: &Context) -> Outcome {
 fn print_verdict(verdict: &Verdict, out: &mut impl Write) -> std::io::Result<()> {
     let colour = match verdict.decision {
         Decision::Allow => AnsiColor::Green,
-        Decision::Ask => AnsiColor::Yellow,
+        Decision::Warn | Decision::Ask => AnsiColor::Yellow,
         Decision::Deny => AnsiColor::Red,
     };
     let style: Style = colour.on_default().bold();
     writeln!(out, "\n{style}{}{style:#}: {}", verdict.decision, printable(&verdict.rule))?;
-    verdict.message.lines().try_for_each(|line| writeln!(out, "  {}", printable(line)))
+    let warning = verdict.warning.iter().filter(|warning| **warning != verdict.message);
+    let mut lines = [&verdict.message].into_iter().chain(warning).flat_map(|text| text.lines());
+    lines.try_for_each(|line| writeln!(out, "  {}", printable(line)))
 }

@@ -243,10 +243,11 @@ fn show_tally(out: &mut impl Write, tally: &Tally, against: Option<&Path>) -> io
     let Tally { calls, decided, changed, bad_lines, .. } = tally;
     writeln!(
         out,
-        "\n{}: {} deny, {} ask, {} allow, {} no opinion; {} stopped for being unknown",
+        "\n{}: {} deny, {} ask, {} warn, {} allow, {} no opinion; {} stopped for being unknown",
         counted(*calls, "call"),
         decided.deny,
         decided.ask,
+        decided.warn,
         decided.allow,
         calls - decided.total(),
         decided.unknown,

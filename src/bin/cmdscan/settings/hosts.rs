@@ -75,7 +75,9 @@ pub fn entries(registration: &Registration) -> Vec<(&'static str, Value)> {
         check = json!({"matcher": matcher(registration), "hooks": [check]});
         start = json!({"hooks": [start]});
     }
-    entries.push((tool_event, check));
+    let later_events = host.permission_event().into_iter().chain(host.warning_event());
+    entries
+        .extend([tool_event].into_iter().chain(later_events).map(|event| (event, check.clone())));
     entries.extend(start_events.iter().map(|&event| (event, start.clone())));
     entries
 }

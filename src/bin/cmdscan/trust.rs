@@ -1,0 +1,111 @@
+//! `cmdscan trust` and `cmdscan pause`, which are for a person. Self-protection denies them to agents.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use cmdscan::Context;
+use cmdscan::policy::{Decision, PROJECT_FILE, Policy, RuleStatus, Trust};
+
+use crate::Outcome;
+use crate::output::{local_time, say};
+use crate::project::{load_policy, project};
+
+/// Let this project's `allow` rules and `disable` count
+///
+/// Read .cmdscan.toml first. The trust ends when that file, or one that it includes, changes.
+/// Agents cannot run this.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cmdscan rules && cmdscan trust
+  cmdscan trust --revoke")]
+pub struct Args {
+    /// Take the trust back
+    #[arg(long)]
+    revoke: bool,
+}
+
+/// Pause one rule in this project for some minutes
+///
+/// Until then, what the rule would stop goes through, and is logged. Agents cannot run this.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cmdscan pause no-force-push --minutes 5
+  cmdscan pause no-force-push --end")]
+pub struct PauseArgs {
+    /// The rule's name, as in its message or in `cmdscan rules`
+    rule: String,
+    /// How long, up to a day
+    #[arg(long, value_name = "COUNT", default_value_t = 15)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=24 * 60))]
+    minutes: u64,
+    /// End the pause now
+    #[arg(long, conflicts_with = "minutes")]
+    end: bool,
+    /// Look for the rule in this file, for a hook that was installed with --policy
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+}
+
+pub fn run(args: Args, context: &Context) -> Outcome {
+    require_own_name()?;
+    if args.revoke {
+        say(match Policy::revoke_trust(project(context)?, context)? {
+            true => "This project's policy is no longer trusted.",
+            false => "This project's policy was not trusted.",
+        })?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let policy = load_policy(None, context)?;
+    if policy.trust() == Trust::NotNeeded {
+        let why = format!("no {PROJECT_FILE} here has an `allow` rule or a `disable`");
+        return Err(format!("there is nothing to trust: {why}").into());
+    }
+    policy.give_trust(context)?;
+    say("This project's policy is trusted until it changes. With it:")?;
+    for rule in load_policy(None, context)?.rules() {
+        match (rule.status, rule.place) {
+            (RuleStatus::DisabledByProject, _) => say(format!("  off    {}", rule.name))?,
+            (_, Some((file, line))) if rule.decision == Decision::Allow => {
+                say(format!("  allow  {}  {}:{line}", rule.name, file.display()))?;
+            }
+            _ => {}
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn pause(PauseArgs { rule, minutes, end, policy }: PauseArgs, context: &Context) -> Outcome {
+    require_own_name()?;
+    let policy = load_policy(policy.as_deref(), context)?;
+    if !policy.can_pause(&rule) {
+        return Err(format!(
+            "no deny, ask or warn rule here is named `{rule}`; `cmdscan rules` lists them.\n\
+             Self-protection, scopes and `unknown-command` cannot be paused."
+        )
+        .into());
+    }
+    let duration = Duration::from_secs(if end { 0 } else { minutes * 60 });
+    let pause = policy.pause(&rule, duration, context)?;
+    let (project, until) = (pause.project.display(), jiff::Timestamp::from_second(pause.until)?);
+    say(match end {
+        true => format!("Rule `{rule}` is in force in {project}."),
+        false => format!("Rule `{rule}` is paused in {project} until {}.", local_time(until)),
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Self-protection knows this program by its name, so it would not stop a copy or a link.
+fn require_own_name() -> Result<(), &'static str> {
+    let started_as = std::env::args_os().next().map(PathBuf::from);
+    let is_own = |path: &Path| {
+        path.file_name().is_some_and(|name| name == "cmdscan" || name == "cmdscan.exe")
+    };
+    match [started_as, std::env::current_exe().ok()]
+        .iter()
+        .all(|it| it.as_deref().is_some_and(is_own))
+    {
+        true => Ok(()),
+        false => Err("this works only when the program is named cmdscan"),
+    }
+}

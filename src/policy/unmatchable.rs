@@ -1,0 +1,72 @@
+//! Finding a rule whose keys cannot all hold at once.
+
+use super::rule::Rule;
+use crate::query::{Pattern, main_name};
+
+/// What can never match, and why.
+pub(super) enum Unmatchable {
+    All(&'static str),
+    /// One of the rule's several patterns.
+    Part(String, &'static str),
+}
+
+pub(super) fn unmatchable(rule: &Rule) -> Option<Unmatchable> {
+    // The one exception is a shell that Claude's desktop app serves in that way.
+    let is_opaque = |glob: &str| glob.starts_with("mcp__") && !glob.starts_with("mcp__w");
+    if !rule.tool.is_empty() && rule.tool.iter().all(|it| is_opaque(it)) && !rule.is_on_tool_alone()
+    {
+        return Some(Unmatchable::All("of an MCP tool's call, only the name of the tool is known"));
+    }
+    if rule.has_paths() && !rule.tag.is_empty() && rule.branch.is_empty() {
+        return Some(Unmatchable::All("`tag` is about a push, and a push touches no file"));
+    }
+    let mut refs = rule.branch.iter().chain(&rule.tag);
+    if rule.has_refs()
+        && refs.all(|it| it.starts_with("refs/heads/") || it.starts_with("refs/tags/"))
+    {
+        return Some(Unmatchable::All("a branch or a tag goes by its short name, without `refs/`"));
+    }
+    let any = (!rule.names_commands()).then(Pattern::any);
+    let of_patterns =
+        rule.patterns.iter().chain(&any).map(|it| (it.to_string(), of_pattern(rule, it)));
+    let of_texts = rule.text.iter().map(|glob| {
+        let program =
+            glob.split(' ').next().filter(|name| !name.contains(['*', '?', '[', '/', '=']));
+        (glob.to_string(), program.and_then(|name| of_program(rule, main_name(name))))
+    });
+    let all: Vec<_> = of_patterns.chain(of_texts).collect();
+    let (pattern, why) = all.iter().find_map(|(pattern, why)| Some((pattern, (*why)?)))?;
+    Some(match all.iter().all(|(_, why)| why.is_some()) {
+        true => Unmatchable::All(why),
+        false => Unmatchable::Part(pattern.clone(), why),
+    })
+}
+
+fn of_pattern(rule: &Rule, pattern: &Pattern) -> Option<&'static str> {
+    if rule.unless.iter().any(|unless| unless.covers(pattern)) {
+        return Some("`unless` leaves out all that it names");
+    }
+    let subcommand = pattern.subcommand().first().map(|word| word.marked());
+    let may_push =
+        subcommand.is_none_or(|name| name.contains(['*', '?', '[']) || PUSHING.contains(&name));
+    of_program(rule, pattern.program()?).or_else(|| {
+        let needs_push = !rule.tag.is_empty() && rule.branch.is_empty();
+        (needs_push && !may_push && pattern.program() == Some("git"))
+            .then_some("`tag` is about what a push updates, and this is no push")
+    })
+}
+
+/// git's subcommands that may be a push.
+const PUSHING: [&str; 4] = ["push", "send-pack", "http-push", "subtree"];
+
+fn of_program(rule: &Rule, program: &str) -> Option<&'static str> {
+    match program {
+        // With paths, `repo` and `branch` are about the file, whichever program touches it.
+        _ if rule.has_paths() => None,
+        "git" => None,
+        _ if rule.has_refs() => Some("`branch` and `tag` are about git commands and about files"),
+        "gh" => None,
+        _ if !rule.repo.is_empty() => Some("`repo` is about git and gh commands and about files"),
+        _ => None,
+    }
+}
