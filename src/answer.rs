@@ -59,12 +59,17 @@ pub enum Cause {
     /// A script or a task is run that cannot be read from here, though nothing computes it: it is in
     /// a container, say, or a pull may replace it first.
     OutOfSight,
+    /// A program's own settings decide whether it pushes, or which further branches: `gt submit`.
+    Settings,
 }
 
 impl Cause {
-    pub(crate) const ALL: [Cause; 10] = {
+    pub(crate) const ALL: [Cause; 11] = {
         use Cause::*;
-        [Syntax, Value, Code, File, Directory, Repository, Unlisted, InlineCode, Limit, OutOfSight]
+        [
+            Syntax, Value, Code, File, Directory, Repository, Unlisted, InlineCode, Limit,
+            OutOfSight, Settings,
+        ]
     };
 
     /// A stable name, for programs.
@@ -80,6 +85,7 @@ impl Cause {
             Cause::InlineCode => "inline-code",
             Cause::Limit => "limit",
             Cause::OutOfSight => "out-of-sight",
+            Cause::Settings => "settings",
         }
     }
 
@@ -102,6 +108,7 @@ impl Cause {
             Cause::InlineCode => "Run the command from the shell, not from the other language.",
             Cause::Limit => "Split it into smaller commands.",
             Cause::OutOfSight => "Run it in a call of its own, or write out its commands.",
+            Cause::Settings => "Push with git itself, and name the remote and the branch.",
         }
     }
 

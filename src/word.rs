@@ -66,6 +66,8 @@ pub(crate) enum HoleKind {
     QuotedWords,
     /// A path that inline code computes, probably from its own string literals.
     Computed,
+    /// One of a repository's remotes, which a program's own settings choose.
+    Remote,
     /// Names or values in a task file, such as a program's output, taken to hold no shell syntax.
     TaskData,
     /// A task file's variable that nothing sets: empty, unless the real environment has it.

@@ -133,3 +133,12 @@ fn the_manual_lists_each_with_its_decision() {
     }
     assert_eq!(listing.lines().count(), [denying, asking].concat().matches("\n| `").count());
 }
+
+#[test]
+fn a_program_that_pushes_is_judged_as_its_push() {
+    let fixture = Fixture::with_repositories();
+    Guard::new(&fixture).check(
+        "pass gt submit\n pass git town sync\n pass jj git push -b topic\n pass glab mr create -f
+         pass bumpp patch\n ask jj git push -b main\n ask jj git push\n deny gt submit --force",
+    );
+}

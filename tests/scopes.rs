@@ -270,3 +270,14 @@ fn a_search_from_above_reads_the_unlisted_repositories() {
          pass rg x . ../docs",
     );
 }
+
+#[test]
+fn a_program_that_pushes_is_not_denied_for_an_unknown_destination() {
+    let fixture = Fixture::with_repositories();
+    workspace(&fixture).check(
+        "pass cd ../app && jj git push --remote origin -b topic
+         deny cd ../app && jj git push --remote origin -b main
+         ask cd ../app && jj git push
+         deny cd ../lib && gt submit",
+    );
+}

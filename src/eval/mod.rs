@@ -224,7 +224,8 @@ impl<'a> Evaluator<'a> {
         let outer = self.place.doubt.clone();
         // A policy sets aside a doubt about what is out of sight, so that one must hide no other.
         let doubts = outer.clone().into_iter().chain(doubt);
-        self.place.doubt = doubts.min_by_key(|doubt| doubt.cause() == Cause::OutOfSight);
+        self.place.doubt =
+            doubts.min_by_key(|doubt| matches!(doubt.cause(), Cause::OutOfSight | Cause::Settings));
         let result = walk(self);
         self.place.doubt = outer;
         result

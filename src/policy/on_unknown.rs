@@ -30,9 +30,11 @@ impl OnUnknown {
         OnUnknown(Cause::ALL.map(fallback))
     }
 
-    /// Where nothing is set, the person is asked, except about what is merely out of sight.
+    /// Where nothing is set, the person is asked, except about what is merely out of sight
+    /// or up to a program's settings.
     fn fallback(self, cause: Cause) -> Fallback {
-        let default = if cause == Cause::OutOfSight { Fallback::Pass } else { Fallback::Ask };
+        let passes = matches!(cause, Cause::OutOfSight | Cause::Settings);
+        let default = if passes { Fallback::Pass } else { Fallback::Ask };
         self.0[cause as usize].unwrap_or(default)
     }
 

@@ -11,9 +11,9 @@ use super::violation::{Part, RuleText, Violations};
 use crate::answer::{Cause, Reason, Truth};
 use crate::fs::effect::{Access, Effect};
 use crate::fs::{Disk, Target};
-use crate::programs;
 use crate::programs::gh::Gh;
 use crate::programs::git::{Class, Git, Push, Repository, Url};
+use crate::programs::{self, Route};
 use crate::query::has_remote;
 use crate::scan::{Command, Role, Scan};
 use crate::word::Word;
@@ -160,6 +160,13 @@ impl ScopeSet<'_> {
     fn command(&self, command: &Command) -> Within {
         if let Some(git) = command.git() {
             return match command.push() {
+                // Such a program has no way to spell out its destination, so that is not demanded.
+                Some(push) if command.via().last().is_some_and(|it| it.route() == Route::Push) => {
+                    self.push(push).map_err(|found| match (found, command.doubt()) {
+                        (ScopeViolation::Unknown(_), Some(doubt)) => doubt.clone().into(),
+                        (found, _) => found,
+                    })
+                }
                 Some(push) => self.push(push).map_err(ScopeViolation::of_push),
                 None if command.is_elsewhere()
                     && git.subcommand().is_none_or(|word| word.known().is_some()) =>

@@ -14,7 +14,7 @@ use crate::registry::{Language, Role};
 use crate::word::Word;
 
 /// A call as one entry reads it.
-pub(crate) struct Reading<'a>(Invocation<'a>);
+pub(crate) struct Reading<'a>(pub(super) Invocation<'a>);
 
 /// The call as read by each entry that has forms or a language, unless it is only a dry run.
 ///
@@ -76,7 +76,7 @@ impl Reading<'_> {
     }
 
     /// Only what is written out counts: `kubectl delete pod $X` is not taken for a dry run.
-    fn is_harmless(&self) -> bool {
+    pub(super) fn is_harmless(&self) -> bool {
         let call = &self.0;
         let asks_for_help = call.unlisted.last().is_some_and(|&at| {
             at + 1 == call.words.len()
@@ -88,7 +88,7 @@ impl Reading<'_> {
             || call.program.forms("except").any(|(_, form)| self.has_form(form) == Truth::Yes)
     }
 
-    fn has_form(&self, form: &str) -> Truth {
+    pub(super) fn has_form(&self, form: &str) -> Truth {
         let is_option = |term: &&str| term.trim_start_matches('!').starts_with('-');
         let (options, words): (Vec<_>, Vec<_>) = form.split_whitespace().partition(is_option);
         self.has_words(&words).and(|| {
@@ -136,7 +136,7 @@ impl Reading<'_> {
     }
 
     /// Whether the option in a term such as `-o,--output=json|yaml` is given, listed or not.
-    fn has_option(&self, term: &str) -> Truth {
+    pub(super) fn has_option(&self, term: &str) -> Truth {
         let call = &self.0;
         let (names, globs) = term.split_once('=').map_or((term, None), |(a, b)| (a, Some(b)));
         let test = |attached: Option<&Word>, next: Option<&Word>| match globs {

@@ -112,6 +112,8 @@ pub enum Route {
     InlineCode,
     /// The arguments of a program that no table describes, which it may or may not run.
     Arguments,
+    /// A program that pushes by itself, such as `jj git push`, and so stands for a `git push`.
+    Push,
 }
 
 impl Route {
@@ -128,6 +130,7 @@ impl Route {
             Route::Substitution => "substitution",
             Route::InlineCode => "inline-code",
             Route::Arguments => "arguments",
+            Route::Push => "push",
         }
     }
 }

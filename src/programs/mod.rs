@@ -11,6 +11,7 @@ pub mod git;
 pub(crate) mod inline;
 mod invocation;
 mod launch;
+mod pushes;
 pub(crate) mod readings;
 mod shorthands;
 mod tasks;
@@ -56,6 +57,7 @@ pub(crate) fn launches(call: &Call, surroundings: &dyn Surroundings) -> Vec<Laun
         Some(name) => {
             for entry in entries(name, call.context()) {
                 launches.extend(wrappers::launches(entry, call, surroundings));
+                pushes::launches(entry, call, &mut launches);
             }
             inline::launches(name, call, surroundings, &mut launches);
         }

@@ -2,7 +2,8 @@
 //!
 //! A tool such as aws has thousands of subcommands, so a class is given by globs over the words
 //! instead of an entry for each. `docs/programs.md` has the notation. The table keeps a program's
-//! forms as one text with a line for each: `destroy:database migrate reset`.
+//! forms as one text with a line for each: `destroy:database migrate reset`. In the line of a
+//! push, the arguments of `git push` stand in place of the kind, with tabs between them.
 
 use serde::Deserialize;
 
@@ -37,6 +38,12 @@ impl Program {
         };
         self.destroys.iter().for_each(|(kind, forms)| add(&format!("destroy:{kind}"), forms));
         self.publishes.iter().for_each(|(kind, forms)| add(&format!("publish:{kind}"), forms));
+        for (class, pushes) in [("push", &self.pushes), ("may-push", &self.may_push)] {
+            for (form, args) in pushes {
+                let args: Vec<_> = args.split_whitespace().collect();
+                add(&format!("{class}:{}", args.join("\t")), std::slice::from_ref(form));
+            }
+        }
         add("secret:", &self.prints_secret);
         add("except:", &self.except);
         lines

@@ -44,6 +44,10 @@ pub struct Program {
     #[serde(default)]
     pub(crate) publishes: BTreeMap<String, Vec<String>>,
     #[serde(default)]
+    pub(crate) pushes: BTreeMap<String, String>,
+    #[serde(default)]
+    pub(crate) may_push: BTreeMap<String, String>,
+    #[serde(default)]
     pub(crate) prints_secret: Vec<String>,
     #[serde(default)]
     pub(crate) except: Vec<String>,

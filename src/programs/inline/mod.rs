@@ -164,7 +164,8 @@ fn files_of(name: &str, interpreter: &Interpreter, call: &Call) -> Option<Files>
 
 /// `python -m pip install` is `pip install`, and likewise for other modules that are also commands.
 fn module_as_program(name: &str, interpreter: &Interpreter, args: &[Word]) -> Option<Launch> {
-    const MODULES: &str = "pip pipx pipenv poetry pdm hatch uv twine pytest black ruff isort mypy";
+    const MODULES: &str = "pip pipx pipenv poetry pdm hatch uv twine pytest black ruff isort mypy \
+        tox poethepoet mkdocs semantic_release";
     let parsed = interpreter.options.stop_at_operand().parse(args);
     let option = parsed.options.iter().find(|given| given.definition.is("-m"))?;
     let module = option.value.as_ref().filter(|value| is_among(value.marked(), MODULES))?;

@@ -9,7 +9,7 @@ use super::super::view::{Head, View};
 use super::super::words::{HEADS, Refspec, TAGS, anything_after, prefixed, unknown};
 use super::{Destination, Force, Update, refspecs};
 use crate::answer::{Known, Reason, Truth};
-use crate::word::Word;
+use crate::word::{HoleKind, Word};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Plan {
@@ -78,7 +78,12 @@ pub fn plan(view: &View, action: &GitAction) -> Plan {
     );
     let written = args.operands.get(skipped + 1..).unwrap_or_default();
 
-    let named = first.or(args.value("--repo")).cloned();
+    let mut named = first.or(args.value("--repo")).cloned();
+    if first.is_some_and(|word| word.is_hole(HoleKind::Remote))
+        && let Ok([only]) = view.remote_names().as_deref()
+    {
+        named = Some(only.clone());
+    }
     if matches!(action.name, "send-pack" | "http-push") {
         plan.destinations.extend(named.iter().map(|url| view.locate(url)));
         let specs = written.iter().map(|text| Refspec::parse(text)).collect();
