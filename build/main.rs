@@ -1,14 +1,16 @@
 //! Checks the programs in `registry/` and compiles them into statics for `src/registry/mod.rs`.
 //!
-//! It also converts the built-in rules to JSON for `src/policy/layer.rs`.
+//! It also compiles the built-in rules and the list of credential files.
 //!
 //! It uses the library's own code for the registry, so a policy's entries are held to the same rules.
 #![allow(dead_code, reason = "the build needs only a part of the files that it shares")]
 
+mod credential_files;
 #[path = "../src/registry/forms.rs"]
 mod forms;
 #[path = "../src/options/spec.rs"]
 mod options;
+mod rules;
 #[path = "../src/registry/schema.rs"]
 mod schema;
 #[path = "../src/registry/table.rs"]
@@ -18,13 +20,11 @@ mod vocabulary;
 
 use std::collections::HashSet;
 use std::error::Error;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use self::schema::Program;
 use self::table::{Record, Table, hash};
-
-const BUILT_IN_RULES: &str = "src/policy/built_in.toml";
 
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,20 +33,22 @@ struct File {
 }
 
 fn main() {
-    println!("cargo::rerun-if-changed=registry");
-    println!("cargo::rerun-if-changed={BUILT_IN_RULES}");
-    if let Err(error) = compile().and_then(|()| convert_rules()) {
+    for input in ["registry", rules::FILE, credential_files::FILE] {
+        println!("cargo::rerun-if-changed={input}");
+    }
+    if let Err(error) = write_all() {
         error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
     }
 }
 
-fn convert_rules() -> Result<(), Box<dyn Error>> {
-    let policy: toml::Table = fs::read_to_string(BUILT_IN_RULES)?.parse()?;
-    let json = serde_json::to_string(&policy["rule"])?;
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("built_in.json"), json)?)
+fn write_all() -> Result<(), Box<dyn Error>> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("registry.rs"), compile()?)?;
+    fs::write(out.join("rules.rs"), rules::source()?)?;
+    Ok(fs::write(out.join("credential_files.rs"), credential_files::source()?)?)
 }
 
-fn compile() -> Result<(), Box<dyn Error>> {
+fn compile() -> Result<String, Box<dyn Error>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir("registry")? {
         paths.push(entry?.path());
@@ -62,7 +64,7 @@ fn compile() -> Result<(), Box<dyn Error>> {
     if let Some(problem) = table.problems.first() {
         return Err(format!("registry: {problem}").into());
     }
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("registry.rs"), source(&table))?)
+    Ok(source(&table))
 }
 
 /// The entries of one file. `names` holds the names of the programs so far.

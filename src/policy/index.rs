@@ -100,7 +100,7 @@ impl Entry {
     /// `None` if the program is a glob.
     fn of(pattern: &Pattern, rule: usize) -> Option<Entry> {
         let program = pattern.program()?;
-        let subcommand = pattern.subcommand().first().map(Word::marked);
+        let subcommand = pattern.subcommand().map(Word::marked);
         let subcommand =
             subcommand.filter(|name| matches!(program, "git" | "gh") && is_plain(name));
         Some(Entry { program: hash(program), subcommand: subcommand.map_or(ANY, hash), rule })

@@ -82,10 +82,7 @@ impl Layer {
     /// The built-in rules, for an agent that started in `project`, in the repository at `top`.
     pub fn built_in(project: &Path, top: &Path) -> Layer {
         let projects: &[&Path] = if top == project { &[project] } else { &[project, top] };
-        // JSON takes a cold process far less time to read, so the build converts the TOML.
-        let json = include_str!(concat!(env!("OUT_DIR"), "/built_in.json"));
-        let mut rules: Vec<Rule> =
-            serde_json::from_str(json).expect("the built-in rules are valid");
+        let mut rules = super::built_in::rules();
         rules.iter_mut().for_each(|rule| rule.place(projects));
         Layer {
             origin: Origin::BuiltIn,

@@ -12,6 +12,7 @@
 //! ```
 
 mod allow;
+mod built_in;
 mod checkout;
 mod decide;
 mod document;
@@ -280,6 +281,6 @@ fn project_directories<'a>(
 
 /// The top of the repository that `directory` is in, or else `directory`.
 pub(crate) fn repository_top<'a>(directory: &'a Path, context: &Context) -> &'a Path {
-    let is_top = |place: &&Path| context.world().entry(&place.join(".git")).is_ok();
+    let is_top = |place: &&Path| matches!(context.entry(&place.join(".git")), Ok(Some(_)));
     directory.ancestors().find(is_top).unwrap_or(directory)
 }

@@ -24,7 +24,16 @@ pub(super) enum Fallback {
 pub(super) struct OnUnknown([Option<Fallback>; Cause::ALL.len()]);
 
 impl OnUnknown {
-    pub const DENY: OnUnknown = OnUnknown([Some(Fallback::Deny); _]);
+    pub const DENY: OnUnknown = OnUnknown::always(Fallback::Deny);
+
+    pub const fn always(fallback: Fallback) -> OnUnknown {
+        OnUnknown([Some(fallback); _])
+    }
+
+    pub fn with(mut self, cause: Cause, fallback: Fallback) -> OnUnknown {
+        self.0[cause as usize] = Some(fallback);
+        self
+    }
 
     fn by_cause(fallback: impl Fn(Cause) -> Option<Fallback>) -> OnUnknown {
         OnUnknown(Cause::ALL.map(fallback))

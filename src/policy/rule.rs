@@ -15,7 +15,7 @@ use crate::fs::literal_glob;
 use crate::query::{Filter, Pattern, PatternError, check_filter};
 
 /// `docs/policy.md` explains the keys. A list that is empty was not given.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Rule {
     #[serde(deserialize_with = "one")]

@@ -46,7 +46,7 @@ fn of_pattern(rule: &Rule, pattern: &Pattern) -> Option<&'static str> {
     if rule.unless.iter().any(|unless| unless.covers(pattern)) {
         return Some("`unless` leaves out all that it names");
     }
-    let subcommand = pattern.subcommand().first().map(|word| word.marked());
+    let subcommand = pattern.subcommand().map(|word| word.marked());
     let may_push =
         subcommand.is_none_or(|name| name.contains(['*', '?', '[']) || PUSHING.contains(&name));
     of_program(rule, pattern.program()?).or_else(|| {

@@ -6,7 +6,7 @@ use crate::answer::Cause;
 use crate::query::Finding;
 
 /// What is to happen to a tool call. Decisions are ordered, so the strictest of several is `max`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Decision {
     /// It runs without the host's own prompt.
@@ -14,6 +14,7 @@ pub enum Decision {
     /// It goes on to the host's own checks, and the agent is told of the rule.
     Warn,
     /// The person decides.
+    #[default]
     Ask,
     /// It does not run.
     Deny,

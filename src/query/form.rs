@@ -81,12 +81,6 @@ impl Form {
         }
     }
 
-    /// A pattern whose arguments are the main names of a subcommand and nothing else.
-    pub fn of_subcommand(argv: &[Word]) -> Form {
-        let (subcommand, valued) = (argv[1..].into(), Vec::new());
-        Form { subcommand, argv: argv.into(), has_details: false, has_operands: false, valued }
-    }
-
     /// The pattern as a call, to be read by the same entry as `command`.
     pub fn call_like(&self, command: &Call) -> Call {
         Call::new(self.argv.to_vec(), context_of_entry(command))

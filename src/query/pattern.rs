@@ -1,6 +1,7 @@
 //! A pattern: a command, written as the thing to look for.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use smol_str::SmolStr;
 
@@ -45,8 +46,20 @@ enum Arguments {
     Publishes,
     /// `gh @write`.
     ChangesRemote,
-    /// Each way to read them. Without a table there may be several, and any of them counts.
-    Like(Vec<Form>),
+    Like {
+        /// The first word of the subcommand, under its main name, if there is one way to read it.
+        subcommand: Option<Word>,
+        /// Each way to read them. Without a table there may be several, and any of them counts.
+        /// Those of a built-in pattern are worked out when a command first has its subcommand.
+        forms: OnceLock<Vec<Form>>,
+    },
+}
+
+impl Arguments {
+    fn like(forms: Vec<Form>) -> Arguments {
+        let subcommand = forms[0].subcommand.first().filter(|_| forms.len() == 1).cloned();
+        Arguments::Like { subcommand, forms: forms.into() }
+    }
 }
 
 impl Pattern {
@@ -84,7 +97,7 @@ impl Pattern {
             [class, rest @ ..] if program == "gh" && class.prefix().starts_with('@') => {
                 gh_class(class.marked(), rest)?
             }
-            _ => Arguments::Like(Form::all(Call::new(words, &NOWHERE))?),
+            _ => Arguments::like(Form::all(Call::new(words, &NOWHERE))?),
         };
         Ok(Pattern { class, ..Pattern::new(text.trim(), program, arguments) })
     }
@@ -105,8 +118,32 @@ impl Pattern {
     }
 
     pub fn git_push() -> Pattern {
-        let form = Form::of_subcommand(&["git".into(), "push".into()]);
-        Pattern::new("git push", "git".into(), Arguments::Like(vec![form]))
+        Pattern::built_in("git push")
+    }
+
+    /// A valid pattern without quotes: a class alone, or a listed program and its subcommand under
+    /// their main names, with any arguments. Most of the reading is left until it is needed.
+    pub fn built_in(text: &'static str) -> Pattern {
+        let mut words = text.split([' ']);
+        let first = words.next().unwrap_or_default();
+        let class = ClassPattern::parse(first).and_then(Result::ok);
+        let (program, reach, arguments) = match words.next().map(Word::from) {
+            None => ("*", Reach::Glob, Arguments::Any),
+            subcommand => {
+                (first, Reach::Listed, Arguments::Like { subcommand, forms: OnceLock::new() })
+            }
+        };
+        let [text, program] = [text, program].map(SmolStr::new_static);
+        Pattern { text, program, reach, arguments, class }
+    }
+
+    /// Each way to read the arguments.
+    fn forms(&self) -> &[Form] {
+        let Arguments::Like { forms, .. } = &self.arguments else { return &[] };
+        forms.get_or_init(|| {
+            let words = self.text.split([' ']).map(Word::from).collect();
+            Form::all(Call::new(words, &NOWHERE)).expect("a built-in pattern is valid")
+        })
     }
 
     pub fn gh_publish() -> Pattern {
@@ -118,13 +155,13 @@ impl Pattern {
         (self.reach != Reach::Glob).then_some(&self.program)
     }
 
-    /// The words of the subcommand, under their main names. They may be globs.
-    pub fn subcommand(&self) -> &[Word] {
+    /// The first word of the subcommand, under its main name. It may be a glob.
+    pub fn subcommand(&self) -> Option<&Word> {
         match &self.arguments {
-            Arguments::Like(forms) if forms.len() == 1 && self.reach != Reach::Unlisted => {
-                &forms[0].subcommand
+            Arguments::Like { subcommand, .. } if self.reach != Reach::Unlisted => {
+                subcommand.as_ref()
             }
-            _ => &[],
+            _ => None,
         }
     }
 
@@ -174,7 +211,7 @@ impl Pattern {
 
     /// A quick way out for the many rules about git and gh, which need not each read the command.
     fn may_have_subcommand_of(&self, command: &Command) -> bool {
-        let Some(wanted) = self.subcommand().first() else { return true };
+        let Some(wanted) = self.subcommand() else { return true };
         let fits = |word: &Word| word.matches(wanted.marked()) != Truth::No;
         match self.program.as_str() {
             "git" => git::main_subcommand(&command.call).as_ref().is_some_and(fits),
@@ -190,11 +227,12 @@ impl Pattern {
             Arguments::ChangesRemote => {
                 gh::Gh::of(call).map_or(Truth::No, |gh| gh.changes_remote())
             }
-            Arguments::Like(forms) => {
+            Arguments::Like { .. } => {
+                let forms = self.forms();
                 // The pattern was first read without the entries that a user adds.
                 let own = has_users_entry(call).then(|| Form::all(forms[0].call_like(call)).ok());
                 let own = own.flatten();
-                Truth::any(own.as_ref().unwrap_or(forms).iter().map(|form| form.test(call)))
+                Truth::any(own.as_deref().unwrap_or(forms).iter().map(|form| form.test(call)))
             }
         }
     }
@@ -230,8 +268,9 @@ impl Pattern {
                     (Arguments::Any, _)
                     | (Arguments::Publishes | Arguments::ChangesRemote, Arguments::Publishes)
                     | (Arguments::ChangesRemote, Arguments::ChangesRemote) => true,
-                    (Arguments::Like(forms), Arguments::Like(others)) => {
-                        others.iter().all(|other| forms.iter().any(|form| form.covers(other)))
+                    (Arguments::Like { .. }, Arguments::Like { .. }) => {
+                        let is_covered = |other| self.forms().iter().any(|it| it.covers(other));
+                        other.forms().iter().all(is_covered)
                     }
                     _ => false,
                 }

@@ -15,7 +15,8 @@ pub use schema::{Example, Program};
 pub(crate) use vocabulary::{Handler, Role};
 pub use vocabulary::{Runs, Trait};
 
-use self::table::{Name, Record, Table, Text};
+pub(crate) use self::table::Text;
+use self::table::{Name, Record, Table};
 use crate::options::{Parsed, Spec};
 use crate::text::printable;
 

@@ -1,10 +1,8 @@
 //! The two lists that the class rests on: credential files, and what programs do with a secret.
 
-use std::sync::LazyLock;
-
 use smol_str::SmolStr;
 
-use crate::registry;
+use crate::registry::{self, Text};
 use crate::scan::Command;
 
 /// What a program does with a secret. `programs.txt` says which programs do what.
@@ -39,25 +37,21 @@ pub(super) enum Use {
 
 impl Use {
     pub fn of(command: &Command) -> Use {
-        type Form = (&'static str, &'static str, Use);
-        static FORMS: LazyLock<Vec<Form>> = LazyLock::new(|| {
-            let (mut forms, mut current) = (Vec::with_capacity(160), Use::Consumes);
-            for line in entries(include_str!("programs.txt")) {
-                match line.strip_prefix(':') {
-                    Some(name) => current = Use::named(name),
-                    None => forms.extend(line.split(',').map(str::trim_ascii).map(|form| {
-                        let (program, words) = form.split_once(' ').unwrap_or((form, ""));
-                        (program, words, current)
-                    })),
-                }
-            }
-            forms
-        });
+        const LIST: &str = include_str!("programs.txt");
         let Some(name) = command.program().map(registry::main_name) else { return Use::Consumes };
         let has = |word: &str| command.call.args().iter().any(|arg| arg.is(word));
         let holds = |word: &str| word.strip_prefix('!').map_or_else(|| has(word), |it| !has(it));
-        let fits = |form: &&Form| form.0 == name && form.1.split_whitespace().all(holds);
-        FORMS.iter().find(fits).map_or(Use::Consumes, |form| form.2)
+        let use_at = |at: usize| {
+            let (before, rest) = LIST.split_at_checked(at)?;
+            if !before.ends_with('\n') && !before.ends_with(", ") {
+                return None;
+            }
+            let mut words = rest.split([',', '\n']).next()?.split([' ']);
+            let fits = words.next() == Some(name) && words.all(holds);
+            let heading = memchr::memrchr(b':', before.as_bytes()).filter(|_| fits)?;
+            before[heading + 1..].split(['\n']).next().map(Use::named)
+        };
+        memchr::memmem::find_iter(LIST.as_bytes(), name).find_map(use_at).unwrap_or(Use::Consumes)
     }
 
     fn named(name: &str) -> Use {
@@ -91,29 +85,20 @@ pub(super) enum Files {
 
 /// One line of `files.txt`, with the parts that rule out most paths at a glance.
 struct Line {
-    glob: &'static str,
+    glob: Text,
     /// The first of the [`Files`] that it is in.
     files: Files,
     /// What a matching file's name starts with, and ends with.
-    ends: (&'static str, &'static str),
+    start: Text,
+    end: Text,
+    /// The first byte of `start`, and the last of `end`.
+    first: Option<u8>,
+    last: Option<u8>,
     /// Its longest part without a wildcard or a slash.
-    plain: &'static str,
+    plain: Text,
 }
 
-static LINES: LazyLock<Vec<Line>> = LazyLock::new(|| {
-    let (mut lines, mut files) = (Vec::with_capacity(160), Files::Dedicated);
-    for glob in entries(include_str!("files.txt")) {
-        let name = glob.trim_matches(['!', '/']).rsplit('/').next().unwrap_or(glob);
-        let ends = (name.split('*').next().unwrap_or(""), name.rsplit('*').next().unwrap_or(""));
-        let plain = glob.split(['*', '/', '!']).max_by_key(|part| part.len()).unwrap_or("");
-        match glob {
-            "[if they hold a secret]" => files = Files::All,
-            "[except]" => files = Files::Dedicated,
-            _ => lines.push(Line { glob, files, ends, plain }),
-        }
-    }
-    lines
-});
+include!(concat!(env!("OUT_DIR"), "/credential_files.rs"));
 
 impl Files {
     pub fn lines(self) -> Vec<SmolStr> {
@@ -124,24 +109,29 @@ impl Files {
     /// quicker to find out than whether a line matches.
     pub fn lines_for(self, paths: &[&str]) -> Vec<SmolStr> {
         // On some disks, `.ENV` is `.env`.
-        let lower = paths.iter().filter(|path| path.contains(|c: char| c.is_ascii_uppercase()));
+        let lower = paths.iter().filter(|path| path.bytes().any(|it| it.is_ascii_uppercase()));
         let lower: Vec<_> = lower.map(|path| path.to_ascii_lowercase()).collect();
-        let paths = paths.iter().copied().chain(lower.iter().map(String::as_str));
-        let named: Vec<_> = paths.map(|it| (it, it.rsplit('/').next().unwrap_or(it))).collect();
-        self.lines_where(|Line { ends: (start, end), plain, .. }| {
-            named.iter().any(|(path, name)| {
-                name.starts_with(start) && name.ends_with(end) && path.contains(plain)
-            })
-        })
+        let mut is_wanted = [false; LINES.len()];
+        for path in paths.iter().copied().chain(lower.iter().map(String::as_str)) {
+            let name = path.rsplit(['/']).next().unwrap_or(path);
+            let (first, last) = (name.bytes().next(), name.bytes().next_back());
+            for (line, is_wanted) in LINES.iter().zip(&mut is_wanted) {
+                *is_wanted |= (line.first.is_none() || line.first == first)
+                    && (line.last.is_none() || line.last == last)
+                    && name.starts_with(line.start.of(TEXT))
+                    && name.ends_with(line.end.of(TEXT))
+                    && path.contains(line.plain.of(TEXT));
+            }
+        }
+        if is_wanted.contains(&true) { self.lines_where(|at| is_wanted[at]) } else { Vec::new() }
     }
 
-    fn lines_where(self, is_wanted: impl Fn(&Line) -> bool) -> Vec<SmolStr> {
-        let own = LINES.iter().filter(|line| self == Files::All || line.files == self);
-        let lines = own.filter(|line| is_wanted(line)).map(|line| SmolStr::new_static(line.glob));
+    fn lines_where(self, is_wanted: impl Fn(usize) -> bool) -> Vec<SmolStr> {
+        let own = LINES
+            .iter()
+            .enumerate()
+            .filter(|(at, line)| is_wanted(*at) && (self == Files::All || line.files == self));
+        let lines = own.map(|(_, line)| SmolStr::new_static(line.glob.of(TEXT)));
         lines.skip_while(|line| line.starts_with('!')).collect()
     }
-}
-
-fn entries(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
 }

@@ -1,0 +1,38 @@
+//! Indexes the list of credential files for `src/classes/secret/tables.rs`.
+
+use std::error::Error;
+use std::fs;
+
+pub const FILE: &str = "src/classes/secret/files.txt";
+
+/// The statics `TEXT` and `LINES`. A `Line` holds ranges of `TEXT`.
+pub fn source() -> Result<String, Box<dyn Error>> {
+    let (list, mut text, mut lines) = (fs::read_to_string(FILE)?, String::new(), String::new());
+    let mut files = "Dedicated";
+    for glob in list.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        match glob {
+            "[if they hold a secret]" => files = "All",
+            "[except]" => files = "Dedicated",
+            _ => {
+                let at = text.len();
+                text += glob;
+                let range = |part: &str| {
+                    let start = at + glob.find(part).unwrap_or_default();
+                    format!("Text({start}, {})", start + part.len())
+                };
+                let name = glob.trim_matches(['!', '/']).rsplit('/').next().unwrap_or(glob);
+                let start = name.split('*').next().unwrap_or_default();
+                let end = name.rsplit('*').next().unwrap_or_default();
+                let plain = glob.split(['*', '/', '!']).max_by_key(|part| part.len());
+                let (first, last) = (start.bytes().next(), end.bytes().next_back());
+                let [glob, start, end, plain] =
+                    [glob, start, end, plain.unwrap_or_default()].map(range);
+                lines += &format!(
+                    "Line {{ glob: {glob}, files: Files::{files}, first: {first:?}, \
+                     last: {last:?}, start: {start}, end: {end}, plain: {plain} }},\n"
+                );
+            }
+        }
+    }
+    Ok(format!("static TEXT: &str = {text:?};\nconst LINES: &[Line] = &[{lines}];\n"))
+}
