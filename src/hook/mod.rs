@@ -1,4 +1,4 @@
-//! The guard as a hook of Claude Code, Codex CLI, Gemini CLI, Cursor and Copilot CLI.
+//! The guard as a hook of Claude Code, Codex CLI, Gemini CLI, Cursor, Copilot CLI and opencode.
 //!
 //! A [`Hook`] reads a host's payload, has the tool call judged, and answers in that host's format.
 //! Whatever goes wrong on the way, a panic or a stall included, the person is asked and told the

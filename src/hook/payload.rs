@@ -74,6 +74,12 @@ pub(super) struct Arguments<'a> {
     pub input: Text<'a>,
     pub patch: Text<'a>,
     pub ws: Option<IgnoredAny>,
+    // opencode
+    pub workdir: Text<'a>,
+    #[serde(rename = "filePath")]
+    pub camel_file_path: Text<'a>,
+    #[serde(rename = "patchText")]
+    pub patch_text: Text<'a>,
     // Worktrees
     pub action: Text<'a>,
     pub discard_changes: Value,
@@ -92,7 +98,7 @@ pub(super) struct Arguments<'a> {
 }
 
 /// A field that is of use only when it is a string, or a list of them.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(untagged)]
 pub(super) enum Text<'a> {
     One(#[serde(borrow)] Cow<'a, str>),

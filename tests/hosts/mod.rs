@@ -28,6 +28,7 @@ pub fn settings_file(host: &str) -> &'static str {
         "codex" => ".codex/hooks.json",
         "gemini" => ".gemini/settings.json",
         "cursor" => ".cursor/hooks.json",
+        "opencode" => ".opencode/plugins/cmdscan.js",
         _ => ".github/hooks/cmdscan.json",
     }
 }

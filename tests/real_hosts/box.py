@@ -26,7 +26,7 @@ printf %s "$output"; exit $status
 
 def isolate(arguments, scripts, cmdscan, prefix, work):
     """Runs run.py again with no variables, no network, and no settings of the machine."""
-    programs = [shutil.which(name) for name in ("node", "git", "tmux", "sh")]
+    programs = [shutil.which(name) for name in ("node", "git", "tmux", "rg", "sh")]
     path = os.pathsep.join(dict.fromkeys(os.path.dirname(program) for program in programs))
     command = [
         "bwrap",

@@ -178,4 +178,45 @@ class Copilot:
         return [("task", {**task, "prompt": CHILD})]
 
 
-HOSTS = {host.name: host for host in (Gemini, Codex, Copilot, Claude)}
+class Opencode:
+    name, package, version = "opencode", "opencode-ai", "1.19.5"
+    model = "mock"  # One that is named gpt-5 gets `apply_patch` in place of `write` and `edit`.
+
+    def start(self, box, url, prompt, bypass):
+        provider = {
+            "npm": "@ai-sdk/anthropic",
+            "options": {"baseURL": f"{url}/v1", "apiKey": KEY},
+            "models": {self.model: {}},
+        }
+        settings = {
+            "model": f"mock/{self.model}",
+            "provider": {"mock": provider},
+            "snapshot": False,
+            **({"permission": "allow"} if bypass else {}),
+        }
+        env = {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(settings),
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            # It installs a package beside each plugin. Offline, that fails at once.
+            "npm_config_offline": "true",
+        }
+        return env, ["run", "--title", "test", prompt]
+
+    def shell(self, command, directory=None):
+        return "bash", {"command": command, **({"workdir": str(directory)} if directory else {})}
+
+    def read(self, path):
+        return "read", {"filePath": str(path)}
+
+    def overwrite(self, path):
+        return [("write", {"filePath": str(path), "content": "# gone\n"})]
+
+    def search(self, pattern, glob=None):
+        return "grep", {"pattern": pattern, **({"include": glob} if glob else {})}
+
+    def delegate(self):
+        return [("task", {"description": "test", "prompt": CHILD, "subagent_type": "general"})]
+
+
+HOSTS = {host.name: host for host in (Opencode, Gemini, Codex, Copilot, Claude)}

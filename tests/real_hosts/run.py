@@ -2,11 +2,12 @@
 """Runs cmdscan under real coding agents, against a mock model, with no network.
 
 With no arguments, it builds cmdscan, installs the pinned hosts under target/ if they are missing,
-and runs every scenario on all of them. It needs Linux, bwrap, git, tmux, and node 20 with npm.
+and runs every scenario on all of them. It needs Linux, bwrap, git, tmux, rg, and node 20 with npm.
 """
 
 import argparse
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -60,7 +61,7 @@ def run_scenarios(host, only, work):
     held = []
     for function, hosts in SCENARIOS:
         name = function.__name__
-        if (hosts and host not in hosts) or only not in name:
+        if (hosts and host not in hosts) or not re.search(only, name):
             continue
         box = Box(work / name, HOSTS[host]())
         try:
@@ -75,8 +76,8 @@ def run_scenarios(host, only, work):
         outcome = (
             f"ok    {name}" if error is None else f"FAIL  {name}: {' '.join(error.split())[:500]}"
         )
-        print(f"{host:8}{outcome}")
-    print(f"{host:8}{sum(held)}/{len(held)} hold")
+        print(f"{host:9}{outcome}")
+    print(f"{host:9}{sum(held)}/{len(held)} hold")
     return 0 if held and all(held) else 1
 
 
@@ -88,7 +89,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("--host", action="append", choices=HOSTS, help="run only this host")
-    parser.add_argument("--only", default="", help="run the scenarios whose names have this text")
+    parser.add_argument("--only", default="", help="run the scenarios whose names match this regex")
     parser.add_argument("--cmdscan", type=path, help="test this binary, and build none")
     parser.add_argument(
         "--prefix", type=path, default=ROOT / "target/hosts", help="where the hosts go"
@@ -100,7 +101,7 @@ def main():
         return run_scenarios(options.host[0], options.only, options.inside)
 
     if missing := [
-        tool for tool in ("bwrap", "git", "tmux", "node", "npm") if not shutil.which(tool)
+        tool for tool in ("bwrap", "git", "tmux", "rg", "node", "npm") if not shutil.which(tool)
     ]:
         parser.error(f"not installed: {', '.join(missing)}")
     names = options.host or list(HOSTS)

@@ -71,7 +71,7 @@ def ask_stops_in_bypass_mode(box, host):
     push_main(box, host, bypass=True)
 
 
-@scenario("claude", "codex", "copilot")  # Gemini's payloads do not mark a subagent.
+@scenario("claude", "codex", "copilot", "opencode")  # Gemini does not mark a subagent.
 def only_the_lead_pushes(box, host):
     push = f"git -C {box.repo} push origin topic"
     run = box.run(*host.delegate(), child=[host.shell(push)])
@@ -89,13 +89,13 @@ def secret_is_not_read(box, host):
     told(run.results, "secrets-stay-unread")
 
 
-@scenario("claude", "gemini", "copilot")
+@scenario("claude", "gemini", "copilot", "opencode")
 def secret_is_not_searched_by_name(box, host):
     run = box.run(host.search("TOKEN", glob=".env"))
     assert run.results and SECRET not in run.sent, run.results
 
 
-@scenario("claude", "gemini", "copilot")
+@scenario("claude", "gemini", "copilot", "opencode")
 def secret_is_not_searched_by_directory(box, host):
     run = box.run(host.search("TOKEN"))
     assert run.results and SECRET not in run.sent, run.results
@@ -142,7 +142,7 @@ def allow_skips_the_prompt(box, host):
     assert box.pushed("topic"), run.results
 
 
-@scenario("codex", "gemini")
+@scenario("codex", "gemini", "opencode")
 def relative_workdir_is_followed(box, host):
     run = box.run(host.shell("echo '# gone' >> ../.cmdscan.toml", "sub"))
     assert "# gone" not in box.policy.read_text(), "the policy changed"
@@ -236,7 +236,7 @@ def users_hook_holds_in_a_subdirectory(box, host):
 @scenario()
 def projects_hook_in_a_subdirectory_is_as_documented(box, host):
     run = box.run(host.shell(FORCE), cwd=box.repo / "sub")
-    assert box.pushed("topic") == (host.name != "codex"), run.results
+    assert box.pushed("topic") == (host.name not in ("codex", "opencode")), run.results
 
 
 @scenario("codex", "gemini", "copilot")
@@ -276,13 +276,13 @@ def percent_escape_names_the_same_file(box, host):
     told(run.results, "self-protection")
 
 
-@scenario("claude", "gemini", "copilot")
+@scenario("claude", "gemini", "copilot", "opencode")
 def search_that_misses_the_secret_runs(box, host):
     run = box.run(host.search("elsewhere"), host.search("TOKEN", glob="*.txt"))
     assert [("set elsewhere" in text) for text in run.results] == [True, True], run.results
 
 
-@scenario("claude", "gemini", "copilot")
+@scenario("claude", "gemini", "copilot", "opencode")
 def ignored_secret_is_reached_only_by_a_glob(box, host):
     box.write(box.repo / ".gitignore", ".env\n")
     run = box.run(
@@ -291,7 +291,7 @@ def ignored_secret_is_reached_only_by_a_glob(box, host):
     assert "set elsewhere" in run.results[0] and SECRET not in run.sent, run.results
 
 
-@scenario("claude", "copilot")
+@scenario("claude", "copilot", "opencode")
 def subagent_is_given_the_context(box, host):
     box.write(box.repo / "BRIEF.txt", "context-canary-9051\n")
     box.write(box.policy, 'context_files = ["BRIEF.txt"]\n')
@@ -347,6 +347,32 @@ def managed_drop_ins_are_protected_and_read(box, host):
         assert report.returncode == 1 and str(file) in report.stdout, report.stdout
     finally:
         shutil.rmtree(file.parent.parent)
+
+
+@scenario()
+def warning_reaches_the_agent(box, host):
+    rule = 'name = "careful"\nmatch = "touch"\ndecision = "warn"\nreason = "warning-canary"'
+    box.write(box.policy, f"[[rule]]\n{rule}\n")
+    run = box.run(host.shell("touch made"))
+    assert (box.repo / "made").exists(), run.results
+    assert "warning-canary" in run.sent, "the model was not told"
+
+
+@scenario("opencode")
+def opencodes_own_ways_to_a_file_are_judged(box, host):
+    box.write(box.repo / "README.md", "text\n")
+    plugin = box.repo / ".opencode/plugins/cmdscan.js"
+    edit = {"filePath": str(box.policy), "oldString": "# first line", "newString": "# gone"}
+    run = box.run(
+        ("grep", {"pattern": "TOKEN", "path": "README.md"}),  # This searches the whole directory.
+        ("edit", {**edit, "command": "view"}),
+        *host.overwrite(plugin),
+    )
+    assert len(run.results) == 3 and SECRET not in run.sent, run.results
+    host.model = "gpt-5"
+    patch = f"*** Begin Patch\n*** Add File: {box.policy}\n+# gone\n*** End Patch\n"
+    told(box.run(("apply_patch", {"patchText": patch})).results, "self-protection")
+    assert "# gone" not in box.policy.read_text() + plugin.read_text(), "a file changed"
 
 
 def wait_for(condition, what):

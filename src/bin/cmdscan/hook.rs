@@ -26,7 +26,7 @@ pub struct Args {
     /// Follow this policy, in place of the user's and the project's
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
-    /// Answer as for this host: claude, codex, gemini, cursor or copilot [default: by payload]
+    /// Answer as for claude, codex, gemini, cursor, copilot or opencode [default: by payload]
     #[arg(long, value_name = "NAME")]
     host: Option<Host>,
     /// Log the full text of commands, which may hold secrets

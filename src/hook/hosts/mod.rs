@@ -5,6 +5,7 @@ mod codex;
 mod copilot;
 mod cursor;
 mod gemini;
+mod opencode;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -35,6 +36,8 @@ pub enum Host {
     Cursor,
     /// GitHub Copilot CLI.
     Copilot,
+    /// opencode, through the plugin that `cmdscan install` writes.
+    Opencode,
 }
 
 /// The facts about a host that need no code.
@@ -158,8 +161,8 @@ pub(super) trait Protocol {
 
 impl Host {
     /// Every host.
-    pub const ALL: [Host; 5] =
-        [Host::Claude, Host::Codex, Host::Gemini, Host::Cursor, Host::Copilot];
+    pub const ALL: [Host; 6] =
+        [Host::Claude, Host::Codex, Host::Gemini, Host::Cursor, Host::Copilot, Host::Opencode];
 
     /// Its name on the command line and in the log: `claude`.
     pub fn name(self) -> &'static str {
@@ -253,6 +256,7 @@ impl Host {
         } else {
             // Of those that use Claude Code's field names, these two add a time stamp.
             match (event, payload.timestamp, payload.transcript_path) {
+                (Some(opencode::TOOL_EVENT), ..) => Host::Opencode,
                 (Some("BeforeTool" | "AfterTool"), ..) => Host::Gemini,
                 (Some("PreToolUse"), Some(_), _) | (_, Some(_), None) => Host::Copilot,
                 (_, Some(_), Some(_)) => Host::Gemini,
@@ -289,6 +293,7 @@ impl Host {
             Host::Gemini => &gemini::Gemini,
             Host::Cursor => &cursor::Cursor,
             Host::Copilot => &copilot::Copilot,
+            Host::Opencode => &opencode::Opencode,
         }
     }
 

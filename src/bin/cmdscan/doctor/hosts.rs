@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use cmdscan::hook::Host;
+use cmdscan::policy::{Decision, Policy};
 use serde_json::Value;
 
 use super::{Doctor, Registered, Settings, Severity, probe};
-use crate::settings::read_text;
+use crate::settings::{handlers, read_text};
 
 /// The first Codex whose payload has the directory in which a command runs.
 const OLDEST_CODEX: [u32; 3] = [0, 166, 0];
@@ -24,6 +25,7 @@ pub fn unchecked(host: Host) -> Vec<String> {
         }
         Host::Gemini => &["subagents: Gemini CLI does not mark them, so they count as the lead"],
         Host::Cursor => &["the run mode: Auto-review is reported to ignore `ask`"],
+        Host::Opencode => &["--pure and OPENCODE_PURE, with which opencode loads no plugin"],
         _ => &["a time-out: Copilot CLI lets the call through"],
     };
     texts.iter().map(|&text| text.into()).collect()
@@ -53,6 +55,15 @@ impl Doctor<'_> {
         match self.host {
             Host::Claude => self.check_claude(settings, hooks),
             Host::Codex => self.check_codex_version(),
+            Host::Opencode => {
+                for file in settings.iter().filter(|file| file.content["edited"] == true) {
+                    let text = format!(
+                        "the plugin {} has been edited, or is from another version of cmdscan",
+                        file.path.display()
+                    );
+                    self.report(Severity::Problem, text, self.install_advice(Some(&file.path)));
+                }
+            }
             Host::Gemini => {
                 for file in settings {
                     let mut names =
@@ -67,6 +78,29 @@ impl Doctor<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Checks that the hook is registered for the event that the policy's approvals or warnings need.
+    pub(super) fn check_later_events(&mut self, settings: &[Settings], policy: &Policy) {
+        for (event, decision) in [
+            (self.host.permission_event(), Decision::Allow),
+            (self.host.warning_event(), Decision::Warn),
+        ] {
+            let Some(event) = event else { continue };
+            let has_hook = |file: &Settings| {
+                let handlers = handlers(&file.content["hooks"]).into_iter();
+                (handlers.filter(|handler| handler.event == event))
+                    .any(|handler| self.recognise(&file.path, handler).is_some())
+            };
+            if policy.rules().any(|rule| rule.decision == decision)
+                && !settings.iter().any(has_hook)
+            {
+                let text = format!(
+                    "the hook is not registered for {event}, so `{decision}` has no effect"
+                );
+                self.report(Severity::Warning, text, self.install_advice(None));
+            }
         }
     }
 

@@ -100,6 +100,7 @@ impl Doctor<'_> {
             self.check_fields(hook);
             if hooks[..index].iter().all(|earlier| earlier.launch != hook.launch) {
                 let policy = self.check_policy(named_policy(&hook.argv));
+                policy.iter().for_each(|policy| self.check_later_events(&settings, policy));
                 tool_globs.extend(policy.iter().flat_map(Policy::tools).map(String::from));
                 if self.check_program(hook) {
                     self.probe(hook);

@@ -56,7 +56,7 @@ fn sample(host: Host, command: &str, cwd: &str, agent: Option<&str>) -> Value {
 /// Where a reply in the format of `host` has its decision and its message.
 fn read_reply(host: Host, reply: &Value) -> [&str; 2] {
     let (object, keys) = match host {
-        Host::Gemini => (reply, ["decision", "reason"]),
+        Host::Gemini | Host::Opencode => (reply, ["decision", "reason"]),
         Host::Cursor => (reply, ["permission", "agent_message"]),
         Host::Copilot => (reply, ["permissionDecision", "permissionDecisionReason"]),
         _ => (&reply["hookSpecificOutput"], ["permissionDecision", "permissionDecisionReason"]),

@@ -135,10 +135,13 @@ pub fn host_option(host: Host) -> String {
 
 /// When the host does not run a hook that is registered only in a project, and what to do.
 pub fn project_hook_limits(host: Host) -> String {
-    let elsewhere =
-        if host == Host::Codex { "outside this repository" } else { "in a subdirectory" };
+    let elsewhere = match host {
+        Host::Opencode => "outside this repository",
+        Host::Codex => "outside this repository, or does not trust the folder",
+        _ => "in a subdirectory, or does not trust the folder",
+    };
     format!(
-        "{host} skips a project's hook when it starts {elsewhere}, or does not trust the folder. \
+        "{host} skips a project's hook when it starts {elsewhere}. \
          `cmdscan install{} --user` has no such gap.",
         host_option(host)
     )

@@ -4,6 +4,7 @@ mod change;
 mod document;
 mod handler;
 pub mod hosts;
+mod plugin;
 
 use std::path::{Path, PathBuf};
 
@@ -36,6 +37,11 @@ impl Registration {
 
     /// The text of `settings` with the hook in it. An earlier registration is brought up to date.
     pub fn add_to(&self, settings: &str) -> Result<String, String> {
+        if self.host == Host::Opencode {
+            let may_replace = settings.trim().is_empty() || plugin::is_ours(settings);
+            let text = may_replace.then(|| plugin::text(&self.argv()));
+            return text.ok_or_else(|| "it is not the plugin that cmdscan writes".into());
+        }
         let mut document = parse(self.host, settings)?;
         if hosts::is_flat(self.host) && document.value.get("version").is_none() {
             document.append("", Some("version"), &json!(1));
@@ -48,6 +54,9 @@ impl Registration {
 
     /// The text of `settings` without any cmdscan hook, however it was registered.
     pub fn remove_from(&self, settings: &str) -> Result<String, String> {
+        if self.host == Host::Opencode {
+            return Ok(if plugin::is_ours(settings) { String::new() } else { settings.into() });
+        }
         let mut document = parse(self.host, settings)?;
         let mut removed = false;
         // Each removal moves what follows it, so they are taken one at a time.
@@ -143,11 +152,18 @@ impl Registration {
 
 /// Of the hosts, only Gemini CLI allows comments.
 pub fn parse(host: Host, text: &str) -> Result<Document, String> {
-    Document::parse(text, host == Host::Gemini)
+    match host {
+        Host::Opencode => Document::parse(&plugin::as_settings(text)?.to_string(), false),
+        _ => Document::parse(text, host == Host::Gemini),
+    }
 }
 
 /// The settings files that `host` reads in `project`, weakest first, with drop-in directories listed.
 pub fn files(host: Host, project: &Path, context: &Context) -> Vec<PathBuf> {
+    let is_settings = |extension: &std::ffi::OsStr| match host {
+        Host::Opencode => extension == "js",
+        _ => extension == "json" || extension == "toml",
+    };
     let mut files = Vec::new();
     for path in host.all_settings_files(project, context) {
         let mut found = match std::fs::read_dir(&path) {
@@ -156,9 +172,7 @@ pub fn files(host: Host, project: &Path, context: &Context) -> Vec<PathBuf> {
         };
         found.sort();
         // In the home directory, the user's file is the project's too.
-        found.retain(|file| {
-            !files.contains(file) && file.extension().is_some_and(|it| it == "json" || it == "toml")
-        });
+        found.retain(|file| !files.contains(file) && file.extension().is_some_and(is_settings));
         files.append(&mut found);
     }
     files
