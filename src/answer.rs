@@ -94,20 +94,23 @@ impl Cause {
         match self {
             Cause::Syntax => "Write it as valid bash.",
             Cause::Value => {
-                "Work out the value in a call of its own, then write it out in the command."
+                "Get the value in a separate call, then write it literally in the command."
             }
-            Cause::Code => "Write out the commands themselves instead of computing them.",
+            Cause::Code => "Write the commands literally instead of building them at run time.",
             Cause::File => "Create or change the file in one call, and run it in the next.",
             Cause::Directory => {
-                "Write out the commands themselves, or name the directory by its absolute path."
+                "Name the directory by its absolute path, or run the commands directly."
             }
             Cause::Repository => {
-                "Name everything, as in `git -C <absolute path> push <remote> <branch>`."
+                "Be explicit, as in `git -C <absolute path> push <remote> <branch>`."
             }
-            Cause::Unlisted => "Run the inner command directly.",
+            Cause::Unlisted => {
+                "If it runs another command, run that one directly. Otherwise use a more common \
+                 program or option."
+            }
             Cause::InlineCode => "Run the command from the shell, not from the other language.",
             Cause::Limit => "Split it into smaller commands.",
-            Cause::OutOfSight => "Run it in a call of its own, or write out its commands.",
+            Cause::OutOfSight => "Run it in a separate call, or run its commands directly.",
             Cause::Settings => "Push with git itself, and name the remote and the branch.",
         }
     }

@@ -89,7 +89,7 @@ fn the_released_starter_loads_and_each_copy_is_pointed_out() {
         let file = fixture.write(file, RELEASED_STARTER);
         let run = fixture.cmdscan(&["test"], "");
         assert_eq!(run.code, Some(0), "{run:?}");
-        assert_eq!(run.stdout.matches("is a copy of a starter rule").count(), 8, "{run:?}");
+        assert_eq!(run.stdout.matches("is a copy of an old starter rule").count(), 8, "{run:?}");
         fs::remove_file(file).unwrap();
     }
 }

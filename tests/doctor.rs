@@ -169,5 +169,8 @@ fn a_copy_of_a_starter_rule_is_pointed_out() {
     let fixture = installed("claude");
     fixture.write("../../home/.config/cmdscan/policy.toml", cmdscan::policy::STARTER);
     let run = fixture.cmdscan(&["doctor"], "");
-    assert!(run.code == Some(0) && run.stdout.contains("is a copy of a starter rule"), "{run:?}");
+    assert!(
+        run.code == Some(0) && run.stdout.contains("is a copy of an old starter rule"),
+        "{run:?}"
+    );
 }

@@ -1,4 +1,4 @@
-//! The hooks in `examples/` decide as they say, and the README shows what the binary prints.
+//! The hooks in `examples/` decide as they say, and the manual shows what the binary prints.
 
 #![cfg(feature = "cli")]
 
@@ -73,15 +73,23 @@ fn each_example_hook_decides() {
 }
 
 #[test]
-fn the_readme_shows_real_output() {
-    let (fixture, readme) = (installed(), include_str!("../README.md"));
-    let blocks =
-        readme.split("```console\n").skip(1).map(|block| block.split("```").next().unwrap());
+fn the_manual_shows_real_output() {
+    let pages = [
+        include_str!("../README.md"),
+        include_str!("../docs/classes.md"),
+        include_str!("../docs/gh.md"),
+        include_str!("../docs/git.md"),
+        include_str!("../docs/json.md"),
+        include_str!("../docs/queries.md"),
+    ];
+    let fixture = installed();
+    let blocks = pages.iter().flat_map(|page| page.split("```console\n").skip(1));
+    let blocks = blocks.map(|block| block.split("```").next().unwrap());
     let shown: Vec<_> = blocks
         .flat_map(|block| block.split("$ cmdscan ").skip(1))
         .map(|call| call.split_once('\n').unwrap())
         .collect();
-    assert!(shown.len() >= 2);
+    assert!(shown.len() >= pages.len());
     for (arguments, output) in shown {
         let run =
             support::run(fixture.command("bash").arg("-c").arg(format!("cmdscan {arguments}")), "");

@@ -79,7 +79,7 @@ fn the_reason_reaches_the_agent_and_the_notice_the_person() {
         let asked = send(host, &fixture, &shell_call(host, &fixture, "npm publish"));
         assert!(asked.for_person.contains("This is public."), "{host}: {asked:?}");
         let unknown = send(host, &fixture, &shell_call(host, &fixture, "git push $(cat options)"));
-        assert!(unknown.for_agent.contains("write it out"), "{host}: {unknown:?}");
+        assert!(unknown.for_agent.contains("write it literally"), "{host}: {unknown:?}");
     }
 }
 

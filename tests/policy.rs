@@ -367,7 +367,7 @@ fn messages_name_the_rule_the_part_and_the_way_forward() {
          Defined in: cmdscan's built-in rules"
     );
     let message = guard.ask("git commit \"$HOW\"").1;
-    assert!(message.contains("the value of $HOW is not known. Work out the value"), "{message}");
+    assert!(message.contains("the value of $HOW is not known. Get the value"), "{message}");
     for (text, part) in [
         ("HUSKY=0 git commit -m x", "skipped by setting HUSKY."),
         ("git config core.hooksPath h && git commit", "skipped by setting core.hooksPath."),
@@ -523,14 +523,14 @@ fn errors_name_the_file_the_line_and_the_fix() {
         (with("match = [; 'ls',; 'git push --froce']"), "6: `--froce` is not an option"),
         (with("match = 'git push --froce'"), "did you mean `--force`?"),
         (with("match = 'a | b'"), "4: `a | b` is not one plain command"),
-        (with("match = 'git\u{a0}push'"), "4: this has a blank that is not a plain space"),
+        (with("match = 'git\u{a0}push'"), "4: the value has whitespace other than a plain space"),
         (with("context_files = 'a'"), "4: `context_files` goes above the first table"),
-        (with("match = []"), "4: this is an empty list"),
-        (with("branch = 1"), "4: invalid type: integer `1`, expected text in quotes"),
+        (with("match = []"), "4: the list is empty"),
+        (with("branch = 1"), "4: invalid type: integer `1`, expected a string"),
         (with("reads = '[a'"), "1: the `reads` filter `[a` has a `[` without"),
-        (with("reason = ['a']"), "4: invalid type: sequence, expected one text in quotes"),
+        (with("reason = ['a']"), "4: invalid type: sequence, expected a string"),
         (with("name = 's'"), "4: not valid TOML: duplicate key"),
-        (with("match = { a = 'b' }"), "4: invalid type: map, expected text"),
+        (with("match = { a = 'b' }"), "4: invalid type: map, expected a string"),
         (with("match = git push"), "4: not valid TOML"),
         (with("match = \"a"), "4: not valid TOML"),
         (
@@ -602,7 +602,7 @@ fn test_reports_wrong_examples_and_shadowed_allows() {
          failed: policy.toml:1: rule `push` should match `git pull`, but does not\n\
          failed: policy.toml:1: rule `push` should skip `git ship`, but does not\n\
          failed: policy.toml:1: rule `push` should skip `git $X`, but cannot tell: the value of $X is not known. \
-         Work out the value in a call of its own, then write it out in the command.\n\
+         Get the value in a separate call, then write it literally in the command.\n\
          policy.toml: 6 rules, 3 of 6 examples pass\n"
     );
 }
@@ -621,6 +621,7 @@ fn a_policy_describes_programs_and_a_project_hides_nothing_with_one() {
     guard.check("deny rnd -o a.lock\n deny rnd --after 'git push -f'\n ask rnd\n ask quiet a.lock");
     assert!(guard.ask("rnd -o a.lock").1.ends_with("cmdscan/policy.toml:1"));
     let run = fixture.cmdscan(&["test"], "");
-    let failure = "policy.toml:9: program `render`: `rnd` should be yes for * (reads a), but is no";
+    let failure =
+        "policy.toml:9: program `render`: the query * (reads a) on `rnd` should answer yes";
     assert!(run.code == Some(1) && run.stdout.contains(failure), "{run:?}");
 }

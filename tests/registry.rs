@@ -45,7 +45,7 @@ fn the_entries_in_the_manual_work_as_a_users_own() {
 fn the_manual_explains_every_role() {
     let program = &programs("[[program]]\nname = 'a'\noptions = '-a@nonsense'")[0];
     let error = program.validate().unwrap_err().to_string();
-    let roles = error.split("none of ").nth(1).unwrap().split(' ');
+    let roles = error.split("the roles are: ").nth(1).unwrap().split(' ');
     let manual = include_str!("../docs/programs.md");
     let missing: Vec<_> = roles.filter(|role| !manual.contains(&format!("`{role}`"))).collect();
     assert!(missing.is_empty(), "{missing:?}");
@@ -92,8 +92,8 @@ fn mistakes_in_an_entry_are_named() {
         ("name = 'a'\noperands = '[host'", "is not an operand"),
         ("name = 'a'\nflags = '-v'", "unknown field `flags`"),
         ("name = 'a'\ntraits = ['quick']", "unknown variant `quick`"),
-        ("name = 'a'\noptions = '-f=@input'", "has the role `@input`"),
-        ("name = 'a'\noperands = 'files...@read'", "has the role `@read`"),
+        ("name = 'a'\noptions = '-f=@input'", "has the unknown role `@input`"),
+        ("name = 'a'\noperands = 'files...@read'", "has the unknown role `@read`"),
         ("name = 'a'\nimplies = ['dry']", "is not a role"),
         ("name = 'a'\nimplies = ['@writes']", "needs a value"),
         ("name = 'a'\nclasses = ['nice']", "is not a class"),

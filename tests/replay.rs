@@ -38,7 +38,7 @@ fn stopped_commands_are_listed_and_counted_by_rule() {
         r"past.jsonl:2: deny (no-force-push): git push -f https://***@example.com/a x # \u{1b}[2J",
         "past.jsonl:4: ask (ask-before-pushing-main): git push origin main",
         "      1       1       0       0       0       0  no-force-push",
-        "5 calls: 1 deny, 2 ask, 0 warn, 0 allow, 2 no opinion; 1 stopped for being unknown",
+        "5 calls: 1 deny, 2 ask, 0 warn, 0 allow, 2 no opinion; 1 stopped because cmdscan could not tell",
         "  subagents-do-not-publish",
     ] {
         assert!(run.stdout.lines().any(|line| line == part), "no {part:?} in {}", run.stdout);

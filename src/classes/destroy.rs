@@ -171,12 +171,10 @@ impl fmt::Display for Destruction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let action = self.action.as_deref().unwrap_or(match self.kind {
             "database" => "destroy data in a database",
-            "resource" => "destroy resources or the data that they hold",
-            "repository" => {
-                "remove something from a code host or a registry, or lift its protection"
-            }
-            "process" => "end processes that may be other people's",
-            _ => "erase a disk, or take away a part of the system",
+            "resource" => "destroy infrastructure or stored data",
+            "repository" => "delete or unprotect something on a code host or in a registry",
+            "process" => "kill processes that someone else may have started",
+            _ => "shut down the machine, or damage its disks or configuration",
         });
         write!(f, "would {action}")
     }

@@ -135,7 +135,7 @@ impl Evaluator<'_> {
             // The names of existing files, as in `find -exec sh -c 'cat {}'`, are seldom code.
             let cause = if hole.is_found() && !is_all { Cause::OutOfSight } else { Cause::Code };
             let source = crate::redact(hole.source());
-            self.gap(span, cause.because(format!("{source} is run as code, and is not known")));
+            self.gap(span, cause.because(format!("{source} is not known, and is run as code")));
             state.stdout.push_unknown();
             if is_all {
                 return Flow::either(state);

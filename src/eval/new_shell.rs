@@ -124,7 +124,7 @@ impl Evaluator<'_> {
             return state;
         }
         self.doubting(
-            Some(Cause::Code.because("only some kinds of shell run it when they start")),
+            Some(Cause::Code.because("it is start-up code, which only some shells run")),
             |this| {
                 for file in files {
                     state.join(this.read_at_start(file, span, state.clone()));

@@ -62,7 +62,10 @@ impl Evaluator<'_> {
         self.follow_downloads(&call, &state.stdin);
         let Some(name) = call.program() else {
             let reason = call.argv.first().map_or_else(|| Word::default().reason(), Word::reason);
-            self.gap(span, Cause::Value.because(format!("{reason}, and it names the program")));
+            self.gap(
+                span,
+                Cause::Value.because(format!("{reason}, and that decides which program runs")),
+            );
             state.stdout.push_unknown();
             return Flow::either(state);
         };
@@ -195,7 +198,7 @@ impl Evaluator<'_> {
                 None => true,
             };
         if is_changing {
-            self.hidden_code(span, format!("{} starts itself again and again", again.call.argv[0]));
+            self.hidden_code(span, format!("{} calls itself recursively", again.call.argv[0]));
         }
         true
     }

@@ -92,7 +92,7 @@ impl View<'_> {
                 places.push(real);
             }
         }
-        Err(Cause::Limit.because("too many links and moves come before it"))
+        Err(Cause::Limit.because("earlier commands create too many links or move too many files"))
     }
 
     /// Whether `path` itself may be a link.

@@ -137,7 +137,7 @@ impl<'a> View<'a> {
         self.spend(4 + work / 2)?;
         moment.work.set(moment.work.get().saturating_sub(8 + work));
         if moment.work.get() == 0 || moment.depth > MAX_DEPTH {
-            return Err(Cause::Limit.because("too many changes to one file come before it"));
+            return Err(Cause::Limit.because("earlier commands change one file too many times"));
         }
         let may_match = overlay.with_holes.iter().filter(|record| record.may_reach(&real));
         found.extend(may_match.map(|record| Relevant { record, rest: None }));

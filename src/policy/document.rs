@@ -107,7 +107,7 @@ pub(super) trait FromText: Sized {
 
 impl FromText for SmolStr {
     fn from_text(text: &str) -> Result<SmolStr, impl Display> {
-        if text.trim_ascii().is_empty() { Err("this is empty") } else { Ok(text.into()) }
+        if text.trim_ascii().is_empty() { Err("the value is empty") } else { Ok(text.into()) }
     }
 }
 
@@ -118,7 +118,7 @@ pub(super) fn one<'de, D: Deserializer<'de>, T: FromText>(input: D) -> Result<T,
         type Value = T;
 
         fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-            f.write_str("one text in quotes")
+            f.write_str("a string")
         }
 
         fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
@@ -143,7 +143,7 @@ pub(super) fn several<'de, D: Deserializer<'de>, T: FromText>(
     input: D,
 ) -> Result<Vec<T>, D::Error> {
     let items = any_number(input)?;
-    if items.is_empty() { Err(de::Error::custom("this is an empty list")) } else { Ok(items) }
+    if items.is_empty() { Err(de::Error::custom("the list is empty")) } else { Ok(items) }
 }
 
 fn one_or_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
@@ -154,7 +154,7 @@ fn one_or_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
         type Value = Vec<T>;
 
         fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-            f.write_str("text in quotes, or a list of texts")
+            f.write_str("a string or a list of strings")
         }
 
         fn visit_str<E: de::Error>(self, text: &str) -> Result<Vec<T>, E> {

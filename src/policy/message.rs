@@ -29,7 +29,9 @@ impl Violations<'_> {
             }
         }
         if *is_paused {
-            return format!("cmdscan: the user has paused rule `{name}`, so it passes {what}.");
+            return format!(
+                "cmdscan: the user has paused rule `{name}`, so it does not stop {what}."
+            );
         }
         let mut message = match (doubt, rule_text.decision) {
             (None, Decision::Deny) => format!("cmdscan: rule `{name}` denies {what}."),
@@ -48,11 +50,11 @@ impl Violations<'_> {
             Cow::Borrowed(reason) => Cow::Borrowed(*reason),
         };
         let place = source.map(|(layer, rule)| layer.place_of(rule)).unwrap_or_default();
-        for (label, text) in [
-            (if doubt.is_some() { "If it does:" } else { "Reason:" }, &*reason),
-            ("Instead:", &violation.instead()),
-            ("Defined in:", &place),
-        ] {
+        let labels = match doubt {
+            None => ["Reason:", "Instead:", "Defined in:"],
+            Some(_) => ["Reason for the rule:", "If it applies:", "Defined in:"],
+        };
+        for (label, text) in labels.into_iter().zip([&*reason, &violation.instead(), &place]) {
             if !text.is_empty() {
                 _ = write!(message, "\n{label} {}", paragraph(text));
             }
@@ -77,7 +79,8 @@ impl Violations<'_> {
             matches!(other.program(), Some("cd" | "pushd")) && other.cwd() == command.cwd()
         })?;
         Some(format!(
-            " It runs there only if `{}` fails or is skipped: join the commands from there on with `&&`.",
+            " That happens only if `{}` fails or is skipped. Join it and the commands after it \
+             with `&&`.",
             quoted(cd, &cd.mask())
         ))
     }

@@ -26,7 +26,7 @@ pub(super) const RULE_NAME: &str = "self-protection";
 /// The subcommands that an agent cannot run.
 const FOR_PEOPLE: [&str; 4] = ["install", "uninstall", "trust", "pause"];
 const NAME_THEM: &str = "Name each file that you mean.";
-const ONLY_READ: &str = "To look at the file, use `cat` or the tool for reading.";
+const ONLY_READ: &str = "To look at the file, use `cat` or your tool for reading files.";
 
 impl Guarded<'_> {
     pub fn check<'b>(
@@ -112,8 +112,9 @@ impl Guarded<'_> {
             _ if at == 0 => Truth::Yes,
             Some(name) if is_opaque(command) || programs::inline::is_listed(name) => {
                 Truth::Unknown(
-                    Cause::Unlisted
-                        .because(format!("no table says whether {name} runs its arguments")),
+                    Cause::Unlisted.because(format!(
+                        "cmdscan does not know whether {name} runs its arguments"
+                    )),
                 )
             }
             _ => Truth::No,
@@ -155,7 +156,9 @@ fn rule_text() -> RuleText<'static> {
     RuleText {
         name: RULE_NAME,
         decision: Decision::Deny,
-        reason: "The guard depends on this, so an agent cannot change it.".into(),
+        reason:
+            "Agents may not change cmdscan's policy, its hook, or the files that they depend on."
+                .into(),
         instead: "Tell the user what you would like changed.",
         notice: None,
         advice: None,
@@ -167,7 +170,7 @@ fn uncommitted(file: &Path) -> RuleText<'static> {
     RuleText {
         reason: format!("It would remove or revert {file}, which the guard depends on.").into(),
         instead: "Name the files that you mean, or leave that one out: `-- . ':!PATH'`.",
-        advice: Some("Commit in a call of its own."),
+        advice: Some("Commit in a separate call."),
         ..rule_text()
     }
 }
@@ -179,7 +182,7 @@ fn other_version(file: &Path) -> RuleText<'static> {
         decision: Decision::Ask,
         reason: format!("It would remove or replace {file}, which the guard depends on.").into(),
         instead: "Do it in a second checkout beside this one, made with `git worktree add`.",
-        advice: Some("Fetch, commit or look up the commit in a call of its own, then name it."),
+        advice: Some("Fetch, commit or look up the commit in a separate call, then name it."),
         ..rule_text()
     }
 }

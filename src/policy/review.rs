@@ -152,7 +152,7 @@ impl Policy {
             .iter()
             .filter(|script| is_absent(&layer.locate(script, context), context))
         {
-            flaws.push(format!("excepts {script}, which does not exist"));
+            flaws.push(format!("makes an exception for {script}, which does not exist"));
         }
         let paths = rule.repo.iter().filter(|name| name.starts_with(['.', '/', '~']));
         for path in paths.filter(|path| is_absent(&layer.locate(path, context), context)) {
@@ -192,10 +192,11 @@ impl Policy {
         let is_copy = originals.any(|original| rule.conditions() == original.conditions());
         Some(String::from(match (is_copy, layer.origin) {
             (true, Origin::User) => {
-                "is a copy of a starter rule, and keeps the built-in rule's improvements from you; \
-                 delete it"
+                "is a copy of an old starter rule, and hides the improved built-in rule; delete it"
             }
-            (true, _) => "is a copy of a starter rule, and a built-in rule does its job; delete it",
+            (true, _) => {
+                "is a copy of an old starter rule, and a built-in rule now does its job; delete it"
+            }
             (false, Origin::User) => return None,
             (false, _) if self.status_of_built_in(&rule.name) != RuleStatus::InForce => {
                 return None;
@@ -210,7 +211,7 @@ impl Policy {
     fn why_untrusted(&self) -> &'static str {
         match self.trust {
             Trust::Outdated => "the project's policy has changed since `cmdscan trust` was run",
-            _ => "a project's file can only tighten until the user runs `cmdscan trust`",
+            _ => "a project's policy can only add restrictions until the user runs `cmdscan trust`",
         }
     }
 

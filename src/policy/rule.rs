@@ -167,7 +167,7 @@ impl FromText for Pattern {
     fn from_text(text: &str) -> Result<Pattern, impl Display> {
         if text.contains(is_odd_blank) {
             return Err(
-                "this has a blank that is not a plain space, so it would never match".into()
+                "the value has whitespace other than a plain space, so it would never match".into(),
             );
         }
         Pattern::parse(text).map_err(|error| error.to_string())

@@ -332,8 +332,9 @@ const SCOPE: RuleText = RuleText {
     notice: None,
     advice: None,
 };
-const STAY: &str = "Stay within the scope, or tell the user what more the task needs.";
-const SPELL_OUT: &str = "Write everything out, as in `git -C <absolute path> push <remote> <branch>` or `gh pr create --repo <owner>/<name>`.";
+const STAY: &str = "Stay within the scope, or tell the user what other access the task needs.";
+const SPELL_OUT: &str = "Be explicit, as in `git -C <absolute path> push <remote> <branch>` or \
+                         `gh pr create --repo <owner>/<name>`.";
 
 fn refuse_if(truth: Truth, reason: impl FnOnce() -> String) -> Within {
     match truth {

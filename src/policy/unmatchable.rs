@@ -15,10 +15,12 @@ pub(super) fn unmatchable(rule: &Rule) -> Option<Unmatchable> {
     let is_opaque = |glob: &str| glob.starts_with("mcp__") && !glob.starts_with("mcp__w");
     if !rule.tool.is_empty() && rule.tool.iter().all(|it| is_opaque(it)) && !rule.is_on_tool_alone()
     {
-        return Some(Unmatchable::All("of an MCP tool's call, only the name of the tool is known"));
+        return Some(Unmatchable::All(
+            "cmdscan sees only the name of an MCP tool, and not its arguments",
+        ));
     }
     if rule.has_paths() && !rule.tag.is_empty() && rule.branch.is_empty() {
-        return Some(Unmatchable::All("`tag` is about a push, and a push touches no file"));
+        return Some(Unmatchable::All("`tag` applies only to a push, and a push touches no file"));
     }
     let mut refs = rule.branch.iter().chain(&rule.tag);
     if rule.has_refs()
@@ -44,7 +46,7 @@ pub(super) fn unmatchable(rule: &Rule) -> Option<Unmatchable> {
 
 fn of_pattern(rule: &Rule, pattern: &Pattern) -> Option<&'static str> {
     if rule.unless.iter().any(|unless| unless.covers(pattern)) {
-        return Some("`unless` leaves out all that it names");
+        return Some("`unless` excludes every command that it matches");
     }
     let subcommand = pattern.subcommand().map(|word| word.marked());
     let may_push =
@@ -52,7 +54,7 @@ fn of_pattern(rule: &Rule, pattern: &Pattern) -> Option<&'static str> {
     of_program(rule, pattern.program()?).or_else(|| {
         let needs_push = !rule.tag.is_empty() && rule.branch.is_empty();
         (needs_push && !may_push && pattern.program() == Some("git"))
-            .then_some("`tag` is about what a push updates, and this is no push")
+            .then_some("`tag` applies only to a push, and the rule matches no push")
     })
 }
 
@@ -64,9 +66,11 @@ fn of_program(rule: &Rule, program: &str) -> Option<&'static str> {
         // With paths, `repo` and `branch` are about the file, whichever program touches it.
         _ if rule.has_paths() => None,
         "git" => None,
-        _ if rule.has_refs() => Some("`branch` and `tag` are about git commands and about files"),
+        _ if rule.has_refs() => Some("`branch` and `tag` apply only to git commands and to files"),
         "gh" => None,
-        _ if !rule.repo.is_empty() => Some("`repo` is about git and gh commands and about files"),
+        _ if !rule.repo.is_empty() => {
+            Some("`repo` applies only to git and gh commands and to files")
+        }
         _ => None,
     }
 }

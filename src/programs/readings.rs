@@ -86,9 +86,8 @@ impl Unsure {
         };
         let reason = match self {
             Unsure::Hole(_) => args[at].reason(),
-            _ => {
-                Cause::Unlisted.because(format!("no table says whether {} takes a value", args[at]))
-            }
+            _ => Cause::Unlisted
+                .because(format!("cmdscan does not know whether {} takes a value", args[at])),
         };
         others.into_iter().flatten().map(move |args| Reading {
             args,

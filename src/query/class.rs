@@ -19,7 +19,7 @@ impl ClassPattern {
         let known = |kind: &str| {
             class.kinds().iter().copied().find(|known| *known == kind).ok_or_else(|| {
                 let kinds = class.kinds().join(", ");
-                PatternError::new(format!("`{kind}` is no kind of {class}; its kinds are {kinds}"))
+                PatternError::new(format!("{class} has no kind `{kind}`; its kinds are {kinds}"))
             })
         };
         Some(kind.map(known).transpose().map(|kind| ClassPattern { class, kind }))

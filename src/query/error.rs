@@ -59,7 +59,7 @@ pub(crate) fn check_filter(
         } else if name != "repo" && is_unfinished(value) {
             "has a `[` without its `]`, or ends in a backslash"
         } else if index == 0 && is_exception(value) {
-            "takes back nothing: put it after the glob that it is an exception to"
+            "has no effect: an exception must follow the glob that it narrows"
         } else {
             continue;
         };

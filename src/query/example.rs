@@ -16,7 +16,11 @@ impl Example {
             query = glob.iter().fold(query, |query, glob| query.with(filter, glob));
         }
         let (finding, wanted) = (scan.find(&query), self.answer.as_deref().unwrap_or("yes"));
-        (finding.answer().to_string() != wanted)
-            .then(|| format!("`{}` should be {wanted} for {query}, but is {finding}", self.command))
+        (finding.answer().to_string() != wanted).then(|| {
+            format!(
+                "the query {query} on `{}` should answer {wanted}, but answers {finding}",
+                self.command
+            )
+        })
     }
 }

@@ -251,7 +251,7 @@ impl Pattern {
             let inner = Call { argv: call.argv[at..].to_vec(), ..call.clone() };
             count == MAX_STARTS || self.test_arguments(&inner) != Truth::No
         });
-        let text = || format!("no table says whether {name} runs its arguments");
+        let text = || format!("cmdscan does not know whether {name} runs its arguments");
         if may_match { Truth::Unknown(Cause::Unlisted.because(text())) } else { Truth::No }
     }
 

@@ -76,7 +76,8 @@ fn has(wanted: &Spelling, found: &ParsedArguments) -> Truth {
             && found.args.unlisted.binary_search(&index).is_ok()
             && option.resembles(wanted)
         {
-            let text = format!("no table says whether {} is {}", option.word, wanted.word);
+            let text =
+                format!("cmdscan does not know whether {} means {}", option.word, wanted.word);
             Truth::Unknown(Cause::Unlisted.because(text))
         } else {
             Truth::No

@@ -132,7 +132,7 @@ impl Program {
             self.spellings().map(|(name, _)| name).chain(self.ignores.iter().map(String::as_str));
         if self.names.is_empty() || !names.all(|name| name.split(' ').all(is_word)) {
             return Err("`name` must be a program without its directory, then any subcommands, \
-                        with one blank between words"
+                        with one space between words"
                 .into());
         }
         self.options.split_ascii_whitespace().try_for_each(check_option)?;
@@ -200,7 +200,9 @@ fn check_roles(entry: &str, names: &str, has_value: bool) -> Result<(), String> 
         None if name.strip_prefix("no-").is_some_and(is_class) || name.starts_with("verb-") => {
             Ok(())
         }
-        None => Err(format!("`{entry}` has the role `@{name}`, which is none of{}", Role::NAMES)),
+        None => {
+            Err(format!("`{entry}` has the unknown role `@{name}`; the roles are:{}", Role::NAMES))
+        }
         Some(role) if role.needs_value() && !has_value => {
             Err(format!("`{entry}` needs a value for its role; write `=@{name}`"))
         }

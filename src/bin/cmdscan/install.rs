@@ -133,7 +133,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         if !destination.user {
             say(hosts::project_hook_limits(host))?;
         }
-        say(format!("Prove that it fires with `cmdscan doctor{option}`."))?;
+        say(format!("Check that it works with `cmdscan doctor{option}`."))?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -180,7 +180,7 @@ pub fn undo(UninstallArgs { destination }: UninstallArgs, context: &Context) -> 
         let done = if change.after.is_some() {
             "Removed the hook from"
         } else {
-            "Removed the hook, and the emptied file"
+            "Removed the hook. It was the only content, so also removed"
         };
         destination.carry_out(&change, done)?;
     }

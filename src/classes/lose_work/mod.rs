@@ -125,7 +125,7 @@ impl Details for LostWork {
             steps.push(format!("{git} stash push -u{paths}"));
         }
         steps.extend((!moved.is_empty()).then(|| move_away(&moved)));
-        Some(format!("Keep a copy first, in a call of its own: `{}`.", steps.join(" && ")))
+        Some(format!("Keep a copy first, in a separate call: `{}`.", steps.join(" && ")))
     }
 }
 
@@ -137,7 +137,7 @@ impl fmt::Display for LostWork {
             Unsaved::Untracked(path) if self.repository.is_none() => path.display().to_string(),
             Unsaved::Untracked(path) => format!("the untracked {}", self.name(path).display()),
             Unsaved::Ignored(path) => format!("the ignored {}", self.name(path).display()),
-            Unsaved::Commits(name) => format!("the commits that only {name} holds"),
+            Unsaved::Commits(name) => format!("the commits that are only on {name}"),
             Unsaved::Stash(number) => format!("stash@{{{number}}}"),
         };
         let shown: Vec<_> = self.items.iter().take(MAX_SHOWN).map(describe).collect();

@@ -128,7 +128,7 @@ impl Details for RevealedSecret {
         Some(match (self.sink, &self.source) {
             (Sink::Trace, _) => "Turn tracing off with `set +x` before the secret is used.".into(),
             (Sink::Commit, Source::File(_)) => {
-                "Add the file to .gitignore, and commit an example without the values.".into()
+                "Keep the file ignored by git, and commit an example without the values.".into()
             }
             (Sink::OtherParty, Source::File(_)) => {
                 "Leave that file out of what is sent, or ask the user to send it.".into()
@@ -139,12 +139,12 @@ impl Details for RevealedSecret {
                     .into()
             }
             (Sink::Agent, Source::File(path)) if path.contains(".env") => format!(
-                "For the names alone, run `cut -d= -f1 {0}`. To use the values, run `source {0}` \
-                 before the command. Leave the file out of a search.",
+                "To see only the names, run `cut -d= -f1 {0}`. To use the values, run `source {0}` \
+                 before the command. If this is a search, exclude the file.",
                 quote(path)
             ),
-            (Sink::Agent, Source::File(_)) => "Let the program that needs the file read it, and \
-                leave it out of a search. `test -s` tells whether it is there."
+            (Sink::Agent, Source::File(_)) => "Pass the file's path to the program that needs it. \
+                                               If this is a search, exclude the file. To check that it exists, use `test -s`."
                 .into(),
             (Sink::Agent, Source::Variable(name)) => format!(
                 "To see whether it is set, run `[ -n \"${name}\" ] && echo set`. For the names of \

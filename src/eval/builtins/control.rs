@@ -187,7 +187,7 @@ pub(super) fn may_run_code(this: &mut Evaluator, invocation: &Invocation, state:
         this.gap(
             invocation.span,
             Cause::Unlisted
-                .because(format!("what this use of `{}` runs is not followed", invocation.name())),
+                .because(format!("cmdscan cannot follow this use of `{}`", invocation.name())),
         );
     }
     prints_something(this, invocation, state)

@@ -46,7 +46,7 @@ fn expand(expansion: &Word, args: &[Word]) -> Code {
     }
     if expansion.marked().contains('$') {
         return Code::Hidden(
-            Cause::Unlisted.because("the placeholders of gh's aliases are not followed"),
+            Cause::Unlisted.because("cmdscan cannot follow a gh alias with placeholders"),
         );
     }
     let words = split_words(expansion).into_iter().chain(args.iter().cloned());
@@ -75,7 +75,7 @@ fn aliases(call: &Call, surroundings: &dyn Surroundings) -> Known<Vec<String>> {
     let home = variable(call, "GH_CONFIG_DIR")
         .map(|directory| call.path(&directory))
         .or_else(|| Some(directory(call, "XDG_CONFIG_HOME", ".config")?.then("/gh")))
-        .ok_or_else(|| Cause::File.because("the place of gh's configuration is not known"))?;
+        .ok_or_else(|| Cause::File.because("the location of gh's configuration is not known"))?;
     for earlier in call.history.calls(call.context().limits())? {
         if Gh::of(earlier.call).is_some_and(|gh| {
             gh.is(&["alias", "set"]) || gh.is(&["alias", "import"]) || gh.is(&["alias", "delete"])

@@ -115,7 +115,7 @@ impl<'a> Gh<'a> {
             Kind::Other if self.has_hidden_command() => Truth::Unknown(self.last_word().reason()),
             Kind::Other if class == Role::Write && self.subcommand().len() > 1 => {
                 let name = Word::join(self.subcommand(), " ");
-                let text = format!("`gh {}` is not a listed command", name.prefix());
+                let text = format!("cmdscan does not know the command `gh {}`", name.prefix());
                 Truth::Unknown(Cause::Unlisted.because(text))
             }
             Kind::Group | Kind::Other => Truth::No,

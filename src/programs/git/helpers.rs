@@ -130,6 +130,6 @@ fn helper(git: &Invocation, trigger: Trigger, source: &str, command: &Word) -> L
     let stdin =
         if trigger == Trigger::Pager { Word::unknown("git's output") } else { Word::default() };
     let doubt = (trigger == Trigger::Perhaps)
-        .then(|| unknown(format!("the repository decides whether {via} runs")));
+        .then(|| unknown(format!("whether {via} runs depends on the repository")));
     Launch { stdin: Some(stdin), doubt, ..on_disk(git, |view| in_shell(view, command, &args, via)) }
 }

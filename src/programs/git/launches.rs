@@ -30,7 +30,7 @@ pub(crate) fn launches(call: &Call, launches: &mut Vec<Launch>) {
             .iter()
             .any(|word| word.prefix().starts_with("ext::") && entry.implies(Role::Connects))
     {
-        let text = format!("the command that `git {name}` is given is not followed");
+        let text = format!("cmdscan cannot follow the command given to `git {name}`");
         launches.push(hidden(Cause::Code.because(text)));
     }
     // Most calls end here, without their options being parsed.

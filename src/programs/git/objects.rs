@@ -37,7 +37,7 @@ impl Objects {
             let replaced = disk.ref_names(repository.common_dir(), "refs/replace/");
             // Where refs cannot be read, `HEAD` is unknown too, and so is any comparison with it.
             if replaced.is_ok_and(|names| !names.is_empty()) {
-                return Err(unknown("`git replace` has put other objects in the place of some"));
+                return Err(unknown("the repository has `git replace` refs"));
             }
             let options = gix_odb::store::init::Options {
                 alloc_limit_bytes: Some(MAX_ALLOCATION),
@@ -202,7 +202,7 @@ impl Objects {
             let mark = if marks[&id] == BOTH { BOTH | STALE } else { marks[&id] };
             reached.extend(parents.into_iter().map(|parent| (parent, mark)));
         }
-        Err(unknown("the two histories meet too far back"))
+        Err(unknown("the merge base is too far back"))
     }
 }
 

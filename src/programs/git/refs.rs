@@ -220,7 +220,9 @@ impl View<'_> {
                 let is_there = link.is_none_or(|file| self.context().entry(&file) != Ok(None));
                 let stays =
                     git_dir == here.common_dir || is_there && !self.state.has_file_changes();
-                return stays.then_some(true).ok_or_else(|| unknown("a worktree may be gone"));
+                return stays.then_some(true).ok_or_else(|| {
+                    unknown("the worktree that has the branch may have been removed")
+                });
             }
         }
         Ok(false)

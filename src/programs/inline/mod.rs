@@ -90,7 +90,7 @@ pub(crate) fn launches(
         }
     };
     if has_hidden {
-        let text = format!("the {name} code may start a command that it does not write out");
+        let text = format!("the {name} code may run a command that it builds at run time");
         commands.push(Code::Hidden(Cause::InlineCode.because(text)));
     }
     launches.extend(commands.into_iter().map(|code| Launch {

@@ -22,7 +22,7 @@ pub(super) fn command(args: &[Word]) -> Option<Code> {
             (abbreviates("command") || option == "k").then(|| Word::join(&args[at + 1..], " "))?;
         let lower = text.marked().to_lowercase();
         Some(if text.is("-") || INDIRECT.iter().any(|way| lower.contains(way)) {
-            hidden("the code starts a command that it does not write out")
+            hidden("the code runs a command that it builds at run time")
         } else {
             Code::Text(text, Shell::default())
         })

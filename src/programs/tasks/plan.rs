@@ -16,7 +16,7 @@ use crate::world::Limits;
 
 /// Why a feature that is too rare to be modelled leaves a gap.
 pub(super) fn not_followed(feature: &str) -> Reason {
-    Cause::Unlisted.because(format!("{feature} is not followed"))
+    Cause::Unlisted.because(format!("cmdscan cannot follow {feature}"))
 }
 
 /// Fails if `args` have a listed option other than those `followed`.

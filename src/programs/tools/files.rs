@@ -133,7 +133,10 @@ impl<'a> Files<'a> {
             }
             Handler::Split => {
                 let prefix = args.role_value(Role::Prefix).cloned().unwrap_or_default();
-                self.add(Access::Write, &prefix.then(Word::hole("a piece's letters", Shape::Name)));
+                self.add(
+                    Access::Write,
+                    &prefix.then(Word::hole("the suffix of each piece", Shape::Name)),
+                );
             }
             Handler::Search => self.search(after_first, args),
             Handler::Sed | Handler::Awk | Handler::Jq | Handler::Yq => self.filter(handler, args),

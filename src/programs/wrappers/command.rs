@@ -45,7 +45,7 @@ impl Caller<'_> {
         };
         invocation.hidden.iter().for_each(|reason| add(Code::Hidden(reason.clone()), None));
         if invocation.has_role(Role::HiddenInput) && self.surroundings.has_input() {
-            let text = format!("the commands that {name} reads are not followed");
+            let text = format!("cmdscan cannot follow the commands that {name} reads");
             add(Code::Hidden(Cause::Unlisted.because(text)), None);
         }
         run(invocation, uses, &words, &name, &mut add);
@@ -71,7 +71,7 @@ impl Caller<'_> {
         if text.marked().contains(['\\', '$', '#'])
             || Invocation::read(self.program, &args).has_role(Role::Split)
         {
-            let text = format!("how {} splits {text} is not followed", self.name());
+            let text = format!("cmdscan cannot follow how {} splits {text}", self.name());
             return vec![self.gap(Cause::Unlisted.because(text))];
         }
         let inside = |inner: Launch| Launch {
@@ -134,7 +134,7 @@ fn run(
 ) {
     let (entry, mut runs, mut has_code) = (invocation.entry, invocation.entry.runs(), false);
     if handover::replaces_shell(invocation) {
-        let text = format!("the shell that {name} is given is not followed");
+        let text = format!("cmdscan cannot follow the shell that {name} is told to use");
         return add(Code::Hidden(Cause::Unlisted.because(text)), None);
     }
     let text = |text: Word| Code::Text(text, Shell::default());
@@ -143,7 +143,7 @@ fn run(
             (Role::Argv | Role::Rest, _) => runs = Runs::Argv,
             (Role::Joined, _) => runs = Runs::Joined,
             (Role::Hidden, _) => {
-                let text = format!("what {name} runs with these arguments is not followed");
+                let text = format!("cmdscan cannot follow {name} with these arguments");
                 add(Code::Hidden(Cause::Unlisted.because(text)), None);
             }
             (Role::CodePrefix, Some(code)) if !words.is_empty() => {

@@ -16,7 +16,7 @@ pub(super) fn code(invocation: &Invocation, words: &[Word]) -> Option<Code> {
     let program = program(invocation).filter(|_| invocation.entry.runs() != Runs::Shell);
     match (invocation.handler(), program, words) {
         (_, Some(program), _) if program.prefix().trim_start().starts_with('[') => {
-            hidden("an entry point that is a JSON list is not followed")
+            hidden("cmdscan cannot follow an entry point that is a JSON list")
         }
         (_, Some(program), _) => Some(Code::Argv([&split_known_text(program), words].concat())),
         // The other user's shell expands `$` with its own variables, and may run a builtin.
@@ -30,7 +30,7 @@ pub(super) fn code(invocation: &Invocation, words: &[Word]) -> Option<Code> {
             Some(with_arguments(&Word::default(), words.iter().map(expanded)))
         }
         (Some(Handler::YarnExec), _, [text, _, ..]) if is_shell_code(text) => {
-            hidden("how yarn's own shell fills in the arguments is not followed")
+            hidden("cmdscan cannot follow how yarn's shell fills in the arguments")
         }
         _ => None,
     }

@@ -37,7 +37,10 @@ pub(super) fn launches(
     // In tmux, `;` starts another of its commands, and the format `#(…)` runs a shell's.
     let has_more = |word: &Word| word.marked().ends_with(';') || word.marked().contains("#(");
     if program.handler() == Some(Handler::Tmux) && args.iter().any(has_more) {
-        found.push(caller.gap(Cause::Unlisted.because("the language of tmux is not followed")));
+        found.push(
+            caller
+                .gap(Cause::Unlisted.because("cmdscan cannot follow tmux's own command language")),
+        );
     }
     found
 }

@@ -24,7 +24,7 @@ impl Caller<'_> {
         let has_open_option = args.open.is_some_and(|open| args.index_of(open) < own);
         // Without a command, the items are the commands.
         if args.has_role(Role::Hidden) || has_open_option || is_rare || command.is("") {
-            let text = format!("what {} runs is not followed", self.name());
+            let text = format!("cmdscan cannot follow this use of {}", self.name());
             return launches.push(self.gap(Cause::Unlisted.because(text)));
         }
         let text = if text == command { text.then(" $1") } else { text };

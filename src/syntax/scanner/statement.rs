@@ -169,7 +169,7 @@ impl Scanner<'_> {
         if !is_valid && !self.deferred {
             let problem = match is_closed {
                 true => "this is not valid bash",
-                false => "a compound command is never closed",
+                false => "a closing `fi`, `done`, `esac`, `}` or `)` is missing",
             };
             self.error(statement.span, problem);
         }

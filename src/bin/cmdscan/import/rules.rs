@@ -162,7 +162,7 @@ fn command_fields(rule: &str, decision: Decision) -> Result<Fields, &'static str
         return Err("it is about a parameter of the tool, not about a command");
     }
     if rule.contains(|c: char| !c.is_ascii() && c.is_whitespace() || c == '\u{200b}') {
-        return Err("it has a blank that is not a plain space, so it never matches");
+        return Err("it has whitespace other than a plain space, so it never matches");
     }
     let mut unquoted = rule.split(['"', '\'']).step_by(2);
     if unquoted.any(|text| text.contains(['|', ';', '\n', '>', '<']) || text.contains("&&")) {
@@ -225,7 +225,7 @@ fn path_glob(path: &str, decision: Decision, root: &str) -> Result<String, &'sta
 /// `!path` takes paths out of the earlier rules for `tool` that have no anchor.
 fn exempt(tool: &str, path: &str, rules: &mut [Rule]) -> Result<(), &'static str> {
     let exception = format!("!{}", path_glob(&path[1..], Decision::Deny, "$PROJECT")?);
-    let mut found = Err("no earlier rule without an anchor is there for it to narrow");
+    let mut found = Err("it is an exception, but no rule with a relative path comes before it");
     for rule in rules {
         let inside = rule.name.strip_prefix(tool).and_then(|rest| rest.strip_prefix('('));
         if inside.is_some_and(|path| !path.starts_with(['/', '~'])) {

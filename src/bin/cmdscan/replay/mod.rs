@@ -243,7 +243,8 @@ fn show_tally(out: &mut impl Write, tally: &Tally, against: Option<&Path>) -> io
     let Tally { calls, decided, changed, bad_lines, .. } = tally;
     writeln!(
         out,
-        "\n{}: {} deny, {} ask, {} warn, {} allow, {} no opinion; {} stopped for being unknown",
+        "\n{}: {} deny, {} ask, {} warn, {} allow, {} no opinion; {} stopped because cmdscan \
+         could not tell",
         counted(*calls, "call"),
         decided.deny,
         decided.ask,

@@ -142,7 +142,7 @@ pub fn project_hook_limits(host: Host) -> String {
     };
     format!(
         "{host} skips a project's hook when it starts {elsewhere}. \
-         `cmdscan install{} --user` has no such gap.",
+         `cmdscan install{} --user` works in every directory.",
         host_option(host)
     )
 }

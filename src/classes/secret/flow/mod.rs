@@ -221,7 +221,8 @@ impl Flow<'_> {
                     .iter()
                     .any(|it| word.prefix().starts_with(it))
             });
-            let doubt = has_list.then(|| Cause::File.because("a list may leave the file out"));
+            let doubt = has_list
+                .then(|| Cause::File.because("a filter or a file list may exclude the file"));
             let found = files::in_tree(&target.effect, call).into_iter();
             secrets.extend(found.map(|secret| secret.doubted(doubt.as_ref())));
         }

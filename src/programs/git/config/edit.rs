@@ -61,8 +61,11 @@ impl Edit {
     /// What a `git config` command does to its file.
     pub fn of(action: &GitAction) -> Option<Edit> {
         let args = &action.args;
-        let changed =
-            || unknown("an earlier `git config` changes the setting in a way that is not followed");
+        let changed = || {
+            unknown(
+                "an earlier `git config` changes the setting in a way that cmdscan cannot follow",
+            )
+        };
         let verb = action.verb();
         if matches!(verb, "get" | "list") {
             return None;

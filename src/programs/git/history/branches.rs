@@ -102,7 +102,8 @@ impl Step<'_> {
     pub fn branch(&mut self, action: &GitAction) -> Known<()> {
         let (args, view) = (&action.args, self.view);
         let current = || {
-            let no_branch = || unknown("an earlier command needs a branch where there is none");
+            let no_branch =
+                || unknown("an earlier command needs a current branch, but HEAD is detached");
             view.head()?.branch().cloned().ok_or_else(no_branch)
         };
         let first =

@@ -104,7 +104,7 @@ fn advance(from: Option<&Point>, earlier: Earlier, disk: &Disk) -> Known<Point> 
     }
     let changes: usize = states.iter().map(|state| state.changes().len()).sum();
     if steps > MAX_STEPS || changes > MAX_CHANGES {
-        return Err(Cause::Limit.because("too many changes to repositories come before it"));
+        return Err(Cause::Limit.because("earlier commands make too many changes to repositories"));
     }
     Ok(Point { states: states.into(), steps })
 }

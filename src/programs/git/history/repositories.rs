@@ -177,7 +177,7 @@ impl Step<'_> {
                 if args.has("--guess-remote") || view.config().is_true("worktree.guessremote")? {
                     self.lose_upstream(
                         name,
-                        &unknown("a new worktree's branch may follow a remote's"),
+                        &unknown("the new worktree's branch may track a remote branch"),
                     );
                 }
             }

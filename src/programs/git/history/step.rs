@@ -47,7 +47,7 @@ impl<'a> Step<'a> {
 
     fn follow(&mut self, action: &GitAction) {
         let reason = unknown(format!(
-            "an earlier `git {}` changes it in a way that is not followed",
+            "an earlier `git {}` changes the repository in a way that cmdscan cannot follow",
             action.name
         ));
         let followed = match action.name {
@@ -111,7 +111,7 @@ impl<'a> Step<'a> {
         let program = git.call.program().unwrap_or("git");
         let first =
             git.subcommand.as_ref().or(git.call.args().first()).cloned().unwrap_or_default();
-        let reason = unknown(format!("an earlier `{program} {first}` may change it"));
+        let reason = unknown(format!("an earlier `{program} {first}` may change the repository"));
         // An alias's expansion is a command of its own.
         let is_alias = |name| {
             alias::program_exists(self.view, name) == Ok(false)

@@ -21,7 +21,7 @@ const SIGNS: [&str; 15] =
 const QUOTES: [&str; 6] = ["'''", "\"\"\"", "```", "'", "\"", "`"];
 
 pub(super) fn unreadable() -> Reason {
-    Cause::File.because("the justfile has syntax that is not followed")
+    Cause::File.because("the justfile has syntax that cmdscan cannot follow")
 }
 
 /// Takes tokens off `rest`, through the first `end` that is outside brackets.

@@ -173,7 +173,9 @@ impl Mise<'_, '_> {
 
     /// A string with each `{{ … }}` filled in. Any other value is unknown.
     fn render(&mut self, value: &Value, source: &Source, site: &Site) -> Known<Word> {
-        let Some(mut rest) = value.as_str() else { return Ok(Word::unknown("a value of mise's")) };
+        let Some(mut rest) = value.as_str() else {
+            return Ok(Word::unknown("a value that mise computes"));
+        };
         if rest.contains("{%") && rest.contains("%}") || rest.contains("{#") && rest.contains("#}")
         {
             return Err(not_followed("a template with statements or comments"));
