@@ -199,7 +199,8 @@ fn what_is_not_work_or_has_a_copy_is_no_loss() {
             "git branch -D done|git reset HEAD~1|git reset --soft HEAD~1|git commit --amend -m x|git rebase main \
             |cp -r src ../copy && git checkout .|rm -rf node_modules build src/__pycache__ src/a.log|rm -rf \"$dir/build\"|gzip src/a \
             |d=$(mktemp -d); rm -rf \"$d\"|tar czf ../src.tgz src && rm -rf src|git clean -d|rm -f .git/index.lock \
-            |find . -type d -empty -delete|cp -r docs/. src|cp README src/a|rmdir notes|git checkout -b src",
+            |find . -type d -empty -delete|cp -r docs/. src|cp README src/a|rmdir notes|git checkout -b src \
+            |git diff README | git apply -R|git diff main topic | git apply -R|git diff | git apply -R --check",
         ),
         (Some("named-file"), "rm src/new|rm -f notes/todo"),
         (
@@ -207,7 +208,8 @@ fn what_is_not_work_or_has_a_copy_is_no_loss() {
             "rm .env|rm data/dev.sqlite|rm src/n*|rm -r notes|rm -rf .git|rm -rf .git/refs|rm src/a \
             |cp -r ../other/src/. src|rsync -a --delete docs/ src/|git reflog expire --expire=now --all \
             |git commit -qam x && git switch main && git branch -D topic|mv src old && rm -r old \
-            |mv src/a b && git clean -f b|git stash pop && git clean -f stashed-new",
+            |mv src/a b && git clean -f b|git stash pop && git clean -f stashed-new \
+            |git diff | git apply -R|git diff HEAD -- src/a | patch -p1 -R",
         ),
         (Some("outside"), "rm -rf ../papers|find ../papers -type f -delete"),
         (

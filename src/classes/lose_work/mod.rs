@@ -4,6 +4,7 @@
 //! commands that remove files, and puts the findings into words.
 
 mod removals;
+mod reversal;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -43,6 +44,10 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
     if command.is_elsewhere() {
         return Vec::new();
     }
+    let restore = reversal::as_restore(command).map(|call| {
+        Command::new(call.into(), command.span, command.chain.clone(), command.role, None)
+    });
+    let command = restore.as_ref().unwrap_or(command);
     let mut found: Vec<Known<LostWork>> = Vec::new();
     for new in removals::find(command) {
         let is_like = |old: &&mut LostWork| {
