@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bstr::{BString, ByteSlice};
+use foldhash::HashSet;
 use gix_hash::ObjectId;
 use gix_index::entry::{Flags, Stat};
 use gix_index::extension::Tree;
@@ -72,6 +73,13 @@ impl<'a> Index<'a> {
 
     pub(super) fn has_below(&self, directory: &Path) -> bool {
         directory != "" && !self.below(directory).is_empty()
+    }
+
+    /// The names of the tracked files that are in `directory` itself.
+    pub(super) fn files_in(&self, directory: &Path) -> HashSet<&[u8]> {
+        let start = if directory == "" { 0 } else { bytes(directory, "/").len() };
+        let names = self.below(directory).iter().map(|it| it.path(&self.file)[start..].as_bytes());
+        names.filter(|name| !name.contains(&b'/')).collect()
     }
 
     /// The tracked files at or below `scope` whose size or times are not as the index has noted them.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use foldhash::HashMap;
 
 use super::super::Repository;
@@ -124,6 +125,12 @@ impl Change {
     fn keeps(&self, path: &Path) -> Option<Known<bool>> {
         match self {
             Change::Lost(reason) => Some(Err(reason.clone())),
+            // Hashing each of the directories above a path takes far longer than this test.
+            Change::Files(fates)
+                if fates.len() < 8 && !fates.keys().any(|it| mentions(path, it)) =>
+            {
+                None
+            }
             Change::Files(fates) => path.ancestors().find_map(|above| match fates.get(above)? {
                 Fate::Removed => Some(Ok(false)),
                 Fate::Changed => Some(Err(changed(above))),
@@ -142,6 +149,13 @@ impl Change {
             _ => None,
         }
     }
+}
+
+/// Whether the text of `path` holds the end of `other`, as it must if it is at or below `other`.
+fn mentions(path: &Path, other: &Path) -> bool {
+    let [path, other] = [path, other].map(|it| it.as_os_str().as_encoded_bytes());
+    let name = other.rsplit(|byte| b"/\\".contains(byte)).next().unwrap_or_default();
+    path.contains_str(name)
 }
 
 fn changed(path: &Path) -> Reason {

@@ -12,7 +12,7 @@ use super::super::{Index, Repository};
 use super::Worktree;
 use super::worth::{is_disposable_directory, is_disposable_file, is_precious};
 use crate::answer::{Known, Truth};
-use crate::world::{Context, Entry};
+use crate::world::{Child, Context, Entry};
 
 /// How many directories that hold nothing tracked are listed in one search.
 const MAX_UNTRACKED_DIRECTORIES: usize = 5_000;
@@ -78,6 +78,7 @@ pub(super) fn untracked<'a>(
     context: &'a Context,
 ) -> impl Iterator<Item = Known<Candidate>> + use<'a> {
     let worktree = repository.as_ref().map(|it| it.0);
+    let tracking = repository.clone();
     let is_tracked = move |path: &Path, is_directory: bool| {
         let Some((worktree, index)) = &repository else { return false };
         let name = path.strip_prefix(worktree.top).unwrap_or(path);
@@ -146,8 +147,15 @@ pub(super) fn untracked<'a>(
             }
             // No ordinary pattern matches this name, so only its directory can make it ignored.
             let is_ignored = !has_tracked && is_ignored(&path.join("\u{1}"));
+            let tracked = tracking.as_ref().filter(|_| has_tracked).map(|(worktree, index)| {
+                index.files_in(path.strip_prefix(worktree.top).unwrap_or(&path))
+            });
+            let is_tracked_file = |child: &Child| {
+                child.is_directory == Some(false)
+                    && tracked.as_ref().is_some_and(|it| it.contains(child.name.as_bytes()))
+            };
             // A symbolic link, whose type a listing leaves open, holds no work.
-            let plain = children.iter().filter(|child| child.name != ".git");
+            let plain = children.iter().filter(|it| it.name != ".git" && !is_tracked_file(it));
             pending.extend(
                 plain.filter_map(|it| Some((path.join(&it.name), it.is_directory?, is_ignored))),
             );
