@@ -19,12 +19,14 @@ pub fn source() -> Result<String, Box<dyn Error>> {
 fn rule(table: &Table) -> String {
     let fields = table.iter().map(|(key, value)| match key.as_str() {
         "decision" => format!("decision: Decision::{},", variant(string(value))),
-        "name" | "reason" | "instead" | "notice" => format!("{key}: text({:?}),", string(value)),
-        "match" => format!("patterns: patterns({:?}),", lines(value)),
-        "unless" => format!("unless: patterns({:?}),", lines(value)),
+        "name" | "reason" | "instead" | "notice" => {
+            format!("{key}: SmolStr::new_static({:?}),", string(value))
+        }
+        "match" => format!("patterns: {},", list("Pattern::built_in", value)),
+        "unless" => format!("unless: {},", list("Pattern::built_in", value)),
         "caller" => format!("caller: Some(Caller::{}),", variant(string(value))),
         "on_unknown" => format!("on_unknown: {},", on_unknown(value)),
-        _ => format!("{key}: texts({:?}),", lines(value)),
+        _ => format!("{key}: {},", list("SmolStr::new_static", value)),
     });
     format!("Rule {{ {} ..Rule::default() }},\n", fields.collect::<String>())
 }
@@ -44,10 +46,11 @@ fn string(value: &Value) -> &str {
     value.as_str().expect("a built-in rule has only texts and lists of texts")
 }
 
-/// A list as one text, since each pointer in a static costs a cold process a relocation.
-fn lines(value: &Value) -> String {
+/// An expression for a `Vec`, with `function` applied to one text or to each of a list.
+fn list(function: &str, value: &Value) -> String {
     let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    items.iter().map(string).collect::<Vec<_>>().join("\n")
+    let items = items.iter().map(|item| format!("{function}({:?}),", string(item)));
+    format!("vec![{}]", items.collect::<String>())
 }
 
 /// `out-of-sight` as `OutOfSight`.

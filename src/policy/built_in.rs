@@ -12,20 +12,6 @@ pub(super) fn rules() -> Vec<Rule> {
     include!(concat!(env!("OUT_DIR"), "/rules.rs"))
 }
 
-fn text(text: &'static str) -> SmolStr {
-    SmolStr::new_static(text)
-}
-
-#[inline(never)]
-fn texts(lines: &'static str) -> Vec<SmolStr> {
-    lines.split(['\n']).map(text).collect()
-}
-
-#[inline(never)]
-fn patterns(lines: &'static str) -> Vec<Pattern> {
-    lines.split(['\n']).map(Pattern::built_in).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::STARTER;

@@ -124,7 +124,7 @@ impl Pattern {
     /// A valid pattern without quotes: a class alone, or a listed program and its subcommand under
     /// their main names, with any arguments. Most of the reading is left until it is needed.
     pub fn built_in(text: &'static str) -> Pattern {
-        let mut words = text.split([' ']);
+        let mut words = text.split_ascii_whitespace();
         let first = words.next().unwrap_or_default();
         let class = ClassPattern::parse(first).and_then(Result::ok);
         let (program, reach, arguments) = match words.next().map(Word::from) {
