@@ -49,7 +49,7 @@ fn install_then_doctor_proves_the_guard() {
         assert!(run.stdout.contains("lead     git push --dry-run: no opinion"), "{run:?}");
         assert!(run.stdout.contains("folder trust") && !run.stdout.contains("warning"), "{run:?}");
         assert!(host != "claude" || run.stdout.contains("teammates in separate processes"));
-        assert!(!fixture.home().join(".local").exists(), "probes are not logged");
+        assert!(!fixture.home().join(".local/state").exists(), "probes are not logged");
     }
 }
 

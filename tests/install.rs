@@ -12,6 +12,8 @@ use serde_json::{Value, json};
 use support::Fixture;
 
 const CLAUDE: &str = ".claude/settings.json";
+/// Where `install` copies a binary that may vanish, from the home.
+const COPY: &str = ".local/share/cmdscan/bin/cmdscan";
 
 fn succeed(fixture: &Fixture, args: &[&str]) -> String {
     let run = fixture.cmdscan(args, "");
@@ -94,7 +96,7 @@ fn install_then_uninstall_gives_the_same_bytes_back() {
             fixture.write(file, before);
             succeed(&fixture, &["install", "--host", host]);
             let once = text(&fixture, file);
-            assert!(once.contains(BINARY), "{host}: {once}");
+            assert!(once.contains(COPY), "{host}: {once}");
             assert_eq!(
                 once.matches('\r').count(),
                 if before.contains('\r') { once.matches('\n').count() } else { 0 }
@@ -138,7 +140,7 @@ fn an_earlier_registration_is_brought_up_to_date() {
     );
     assert_eq!(
         after[1]["hooks"][0]["command"],
-        format!("{} hook --policy team.toml", cmdscan::quote(BINARY))
+        format!("{} hook --policy team.toml", fixture.home().join(COPY).display())
     );
     assert!(after[1]["hooks"][0]["if"].is_null());
     assert!(after[1]["matcher"].as_str().unwrap().ends_with(r"|mcp__git\.hub__.*)$"), "{after}");
@@ -195,7 +197,7 @@ fn the_file_is_replaced_whole_and_keeps_its_mode_and_link() {
 fn a_dry_run_shows_the_change_and_makes_none() {
     let fixture = Fixture::empty();
     let shown = succeed(&fixture, &["install", "--user", "--dry-run"]);
-    assert!(shown.lines().any(|line| line.starts_with('+') && line.contains(BINARY)), "{shown}");
+    assert!(shown.lines().any(|line| line.starts_with('+') && line.contains(COPY)), "{shown}");
     assert_eq!(fs::read_dir(fixture.home()).unwrap().count(), 0);
     let others = json!([{"hooks": [{"type": "command", "command": "./audit.sh"}]}]);
     fixture
@@ -203,8 +205,8 @@ fn a_dry_run_shows_the_change_and_makes_none() {
     succeed(&fixture, &["install"]);
     let shown = succeed(&fixture, &["uninstall", "--dry-run"]);
     assert!(shown.contains("\n     \"Stop\": [\n"), "an unchanged line has no sign: {shown}");
-    assert!(shown.lines().any(|line| line.starts_with('-') && line.contains(BINARY)), "{shown}");
-    assert!(text(&fixture, CLAUDE).contains(BINARY));
+    assert!(shown.lines().any(|line| line.starts_with('-') && line.contains(COPY)), "{shown}");
+    assert!(text(&fixture, CLAUDE).contains(COPY));
 }
 
 #[test]
@@ -217,13 +219,13 @@ fn a_users_install_brings_a_policy_file_once() {
     for host in HOSTS {
         let file = settings_file(host).replace(".github", ".copilot");
         succeed(&fixture, &["install", "--user", "--host", host]);
-        assert!(fs::read_to_string(fixture.home().join(&file)).unwrap().contains(BINARY), "{host}");
+        assert!(fs::read_to_string(fixture.home().join(&file)).unwrap().contains(COPY), "{host}");
         assert!(succeed(&fixture, &["uninstall", "--host", host]).contains("still registered"));
         succeed(&fixture, &["uninstall", "--user", "--host", host]);
     }
     assert_eq!(fs::read_to_string(&policy).unwrap(), "# mine");
     assert_eq!(fs::read_dir(fixture.app()).unwrap().count(), 0);
-    assert_eq!(fs::read_dir(fixture.home()).unwrap().count(), 1, "only the policy is left");
+    assert_eq!(fs::read_dir(fixture.home()).unwrap().count(), 2, "the policy and the copy stay");
 
     let moved = fixture.root().join("moved");
     support::run(
@@ -323,4 +325,86 @@ fn a_misspelt_subcommand_is_corrected() {
     fixture.write(CLAUDE, right.replace(" hook", " hoook"));
     succeed(&fixture, &["install"]);
     assert_eq!(text(&fixture, CLAUDE), right);
+}
+
+/// Puts the binary at `path` from the home, and runs it there.
+fn run_from(fixture: &Fixture, path: &str, args: &[&str]) -> support::Run {
+    let binary = fixture.home().join(path);
+    if !binary.exists() {
+        fs::create_dir_all(binary.parent().unwrap()).unwrap();
+        // In a process of its own, or another test's child could inherit it open for writing.
+        assert!(fixture.command("cp").arg(BINARY).arg(&binary).status().unwrap().success());
+    }
+    support::run(fixture.command(binary).args(args), "")
+}
+
+#[test]
+fn the_hook_outlasts_the_place_that_it_was_installed_from() {
+    let fixture = Fixture::empty();
+    let from_cache = |args| run_from(&fixture, ".npm/_npx/1a/node_modules/x/cmdscan", args);
+    assert!(from_cache(&["install", "--user"]).stdout.contains("Copied this binary"));
+    assert!(!from_cache(&["install", "--user"]).stdout.contains("Copied"), "it is up to date");
+    fs::set_permissions(fixture.home().join(COPY), fs::Permissions::from_mode(0o644)).unwrap();
+    assert!(from_cache(&["install", "--user"]).stdout.contains("Copied"), "it cannot be run");
+    fs::remove_dir_all(fixture.home().join(".npm")).unwrap();
+    let report = run_from(&fixture, COPY, &["doctor"]);
+    assert!(report.code == Some(0) && !report.stdout.contains("warning"), "{report:?}");
+}
+
+#[test]
+fn an_installed_binary_is_registered_where_it_is() {
+    let fixture = Fixture::empty();
+    assert_eq!(run_from(&fixture, ".cargo/bin/cmdscan", &["install"]).code, Some(0));
+    assert!(text(&fixture, CLAUDE).contains("/.cargo/bin/cmdscan hook"));
+    assert!(!fixture.home().join(COPY).exists());
+
+    // pipx and `uv tool` put a link there, to an environment that goes with its Python.
+    fs::create_dir_all(fixture.home().join(".local/bin")).unwrap();
+    symlink(BINARY, fixture.home().join(".local/bin/cmdscan")).unwrap();
+    assert_eq!(run_from(&fixture, ".local/bin/cmdscan", &["install"]).code, Some(0));
+    assert!(text(&fixture, CLAUDE).contains(COPY));
+}
+
+#[test]
+fn nothing_is_registered_if_the_copy_cannot_be_made() {
+    let fixture = Fixture::empty();
+    fixture.write("../../home/.local/share", "a file");
+    let run = fixture.cmdscan(&["install"], "");
+    assert!(run.code == Some(2) && run.stderr.contains("cannot copy this binary"), "{run:?}");
+    assert!(!fixture.app().join(CLAUDE).exists());
+}
+
+#[test]
+fn doctor_notices_an_outdated_copy() {
+    let fixture = Fixture::empty();
+    succeed(&fixture, &["install"]);
+    for (version, warning) in [
+        ("0.1.0", Some("outdated: it is version 0.1.0")),
+        (env!("CARGO_PKG_VERSION"), Some("outdated: it is another build")),
+        ("99.0.0", None),
+    ] {
+        let script = format!(
+            "#!/bin/sh\n[ \"$1\" = --version ] && echo cmdscan {version} || exec '{BINARY}' \"$@\"\n"
+        );
+        fixture.write(fixture.home().join(COPY), script);
+        let report = succeed(&fixture, &["doctor"]);
+        assert_eq!(report.contains(warning.unwrap_or("outdated")), warning.is_some(), "{report}");
+    }
+    succeed(&fixture, &["install"]);
+    assert!(fs::read(fixture.home().join(COPY)).unwrap() == fs::read(BINARY).unwrap());
+}
+
+#[test]
+fn the_plugin_registers_what_install_does() {
+    let fixture = Fixture::empty();
+    succeed(&fixture, &["install"]);
+    let mut expected = read_json(fixture.app().join(CLAUDE));
+    for entries in expected["hooks"].as_object_mut().unwrap().values_mut() {
+        // A plugin cannot know which tools a policy names, so it takes them all.
+        entries[0].as_object_mut().unwrap().remove("matcher");
+        let handler = &mut entries[0]["hooks"][0];
+        *handler = hosts::with(handler.take(), json!({"command": "cmdscan", "args": ["hook"]}));
+    }
+    let plugin = concat!(env!("CARGO_MANIFEST_DIR"), "/packaging/claude-plugin/hooks/hooks.json");
+    assert_eq!(read_json(plugin), expected);
 }

@@ -49,6 +49,11 @@ fn the_guard_protects_itself() {
            deny  cmdscan install --policy /dev/null
            deny  cmdscan init
            deny  cargo uninstall cmdscan
+           deny  npx -y cmdscan@latest uninstall
+           deny  npx ./cmdscan-0.2.0.tgz uninstall --user
+           deny  claude plugin disable cmdscan@cmdscan
+           deny  claude plugin disable --all
+           deny  claude plugin marketplace remove cmdscan
            deny  rsync -a --delete build/ .claude/
            deny  cmdscan scope new . --read /
            ask   new-runner cmdscan uninstall

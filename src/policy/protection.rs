@@ -87,9 +87,24 @@ impl Guarded<'_> {
             "--cwd= --host= --policy= --minutes= --program= --read= --write-local= --write-push= --dry-run,--print -h,--help",
         );
         let is_cmdscan = |word: &Word| {
-            word.marked().trim_end_matches(".exe").ends_with("cmdscan")
-                && program_name(word) == Some("cmdscan")
+            // A plugin's name has its marketplace, and npx and uvx run a package's file.
+            let is_package = |name: &str| {
+                name.starts_with("cmdscan@")
+                    || name.starts_with("cmdscan-")
+                        && (name.ends_with(".tgz") || name.ends_with(".whl"))
+            };
+            word.marked().contains("cmdscan")
+                && program_name(word).is_some_and(|name| name == "cmdscan" || is_package(name))
         };
+        let has =
+            |names: &[&str]| command.argv().iter().any(|it| names.iter().any(|name| it.is(name)));
+        if command.program() == Some("claude")
+            && has(&["plugin", "plugins"])
+            && has(&["disable", "uninstall", "remove", "rm"])
+            && (has(&["-a", "--all"]) || command.argv().iter().any(is_cmdscan))
+        {
+            return Truth::Yes;
+        }
         let Some(at) = command.argv().iter().position(is_cmdscan) else { return Truth::No };
         if at > 1 && command.argv()[1].is("uninstall") {
             // A package manager removes the binary.

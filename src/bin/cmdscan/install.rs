@@ -6,15 +6,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use cmdscan::Context;
 use cmdscan::hook::Host;
 use cmdscan::policy::{self, Policy};
+use cmdscan::{Context, Entry, System, World};
 use similar::TextDiff;
 
-use crate::Outcome;
 use crate::output::{say, warn};
 use crate::project::{host_parser, load_policy, project};
 use crate::settings::{self, Change, Registration, hosts};
+use crate::{Outcome, location};
 
 const READ_ONLY_RULE: &str = r#"
 # Commands that are proven to only read run without a prompt. Delete this rule to be asked again.
@@ -27,7 +27,8 @@ decision = "allow"
 /// Register the hook with a coding agent
 ///
 /// Everything else in the settings file stays as it is. Run it again after adding a `tool` rule
-/// to the policy, or after moving the binary.
+/// to the policy, or after upgrading. A binary that may vanish, such as one in a virtual environment
+/// or in npm's cache, is first copied to ~/.local/share/cmdscan/bin.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cmdscan install --user && cmdscan doctor
@@ -40,7 +41,7 @@ pub struct Args {
     /// Have the hook follow this policy, in place of the user's and the project's
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
-    /// The program to register; `cmdscan` suits settings that a team shares [default: this binary]
+    /// The program to register; `cmdscan` suits settings that a team shares [default: this binary, or its copy]
     #[arg(long, value_name = "PATH")]
     program: Option<PathBuf>,
     /// Have the hook log the full text of commands, which may hold secrets
@@ -53,8 +54,8 @@ pub struct Args {
 
 /// Remove the hook from a coding agent's settings
 ///
-/// Everything else in the settings file stays as it is, and so do the policy and the log. A file
-/// that held only the hook is removed.
+/// Everything else in the settings file stays as it is, and so do the policy, the log and the copy of
+/// the binary, which other projects may use. A file that held only the hook is removed.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cmdscan uninstall
@@ -85,8 +86,11 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         program.file_stem().is_some_and(|name| name == "cmdscan")
             || program.file_name() == own.file_name()
     };
+    let installed = location::installed(&own, context);
+    let may_vanish = args.program.is_none() && installed.is_none();
+    let copy = location::of_copy(context).filter(|_| may_vanish);
     let program = match args.program {
-        None => own,
+        None => installed.or(copy.clone()).unwrap_or(own.clone()),
         Some(other) if !is_recognised(&other) => {
             let why = "it must be named cmdscan, or `doctor` and `uninstall` would not find it";
             return Err(format!("--program {}: {why}", other.display()).into());
@@ -112,6 +116,13 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         BTreeSet::from_iter(policy.tools()).into_iter().map(String::from).collect();
     let change = Change::of(&file, |text| registration.add_to(text).map(Some))?;
 
+    match &copy {
+        Some(copy) => destination.keep_copy(&own, copy)?,
+        None if may_vanish => {
+            warn("HOME is not set, so the hook runs this binary: do not move it")?
+        }
+        None => {}
+    }
     let users = policy::user_file(context).filter(|_| destination.user);
     if args.approve_read_only {
         approve_read_only(destination, registration.policy.as_deref(), context)?;
@@ -200,6 +211,22 @@ impl Destination {
                 .settings_file(self.host.settings_root(project(context)?, context)));
         }
         Ok(self.host.user_settings_file(context).ok_or("--user needs a home: HOME is not set")?)
+    }
+
+    fn keep_copy(&self, own: &Path, copy: &Path) -> Result<(), Box<dyn Error>> {
+        if location::is_same_build(own, copy) && System::new().entry(copy)? == Entry::Executable {
+            return Ok(());
+        }
+        let name = copy.display();
+        if self.dry_run {
+            return Ok(say(format!("Would copy this binary to {name}"))?);
+        }
+        location::make_copy(own, copy).map_err(|error| {
+            format!(
+                "cannot copy this binary to {name}: {error}\nName a lasting one with --program."
+            )
+        })?;
+        Ok(say(format!("Copied this binary to {name}, so that the hook outlasts it"))?)
     }
 
     fn carry_out(&self, change: &Change, done: &str) -> Result<(), Box<dyn Error>> {

@@ -6,6 +6,7 @@ mod hook;
 mod import;
 mod init;
 mod install;
+mod location;
 mod log;
 mod manual;
 mod output;

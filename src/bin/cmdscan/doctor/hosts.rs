@@ -18,7 +18,7 @@ pub fn unchecked(host: Host) -> Vec<String> {
     let texts: &[&str] = match host {
         Host::Claude => &[
             "teammates in separate processes: they send no agent_id, so they count as the lead",
-            "options such as --bare and --settings, plugins, and settings that a server delivers",
+            "options such as --bare and --plugin-dir, other plugins, and settings that a server delivers",
         ],
         Host::Codex => {
             &["hook trust: Codex skips a new or changed hook until you trust it in /hooks"]
@@ -32,7 +32,7 @@ pub fn unchecked(host: Host) -> Vec<String> {
 }
 
 /// The strongest of `settings` that has the dotted `key`, if it sets it to `value`.
-fn set_in<'a>(settings: &'a [Settings], key: &str, value: bool) -> Option<&'a Settings> {
+pub(super) fn set_in<'a>(settings: &'a [Settings], key: &str, value: bool) -> Option<&'a Settings> {
     let get = |file: &'a Settings| key.split('.').try_fold(&file.content, |it, key| it.get(key));
     settings
         .iter()
@@ -114,17 +114,13 @@ impl Doctor<'_> {
 
     /// No payload says which version sent it, so the program is asked.
     fn check_codex_version(&mut self) {
-        let printed = probe::run(Command::new("codex").arg("--version"), "")
-            .map(|it| it.stdout)
-            .unwrap_or_default();
-        let version = printed.split_whitespace().nth(1).unwrap_or("");
-        let numbers: Vec<u32> = version.split(['.', '-']).map_while(|it| it.parse().ok()).collect();
+        let version = probe::version_of(Command::new("codex"));
         let oldest = OLDEST_CODEX.map(|number| number.to_string()).join(".");
-        match numbers.first_chunk() {
+        match probe::numbers_in(&version) {
             None => self.unchecked.push(format!(
                 "the version: `codex --version` gave none, and it must be {oldest} or later"
             )),
-            Some(found) if *found >= OLDEST_CODEX => {
+            Some(found) if found >= OLDEST_CODEX => {
                 self.fine(format!("Codex is version {version}"))
             }
             Some(_) => self.report(

@@ -1,6 +1,7 @@
 //! `cmdscan doctor`.
 
 mod hosts;
+mod plugin;
 mod probe;
 mod registered;
 
@@ -92,7 +93,8 @@ pub fn run(Args { host, user: _ }: Args, context: &Context) -> crate::Outcome {
 impl Doctor<'_> {
     /// Checks the settings and the policy, and runs each cmdscan hook that is registered.
     fn examine(&mut self) {
-        let settings = self.read_settings();
+        let mut settings = self.read_settings();
+        settings.extend(self.plugin_hooks(&settings));
         let hooks = self.find_hooks(&settings);
         self.check_host(&settings, &hooks);
         let mut tool_globs = Vec::new();
@@ -103,6 +105,7 @@ impl Doctor<'_> {
                 policy.iter().for_each(|policy| self.check_later_events(&settings, policy));
                 tool_globs.extend(policy.iter().flat_map(Policy::tools).map(String::from));
                 if self.check_program(hook) {
+                    self.check_version(hook);
                     self.probe(hook);
                 }
             }

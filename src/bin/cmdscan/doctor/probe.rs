@@ -27,9 +27,9 @@ pub struct Probe {
 }
 
 /// How a process ended.
-pub struct Ended {
+struct Ended {
     status: ExitStatus,
-    pub stdout: String,
+    stdout: String,
     stderr: String,
 }
 
@@ -127,8 +127,20 @@ impl Doctor<'_> {
     }
 }
 
+/// The second word of what `program --version` prints, or nothing.
+pub fn version_of(mut program: Command) -> String {
+    let printed = run(program.arg("--version"), "").map(|it| it.stdout).unwrap_or_default();
+    printed.split_whitespace().nth(1).unwrap_or("").into()
+}
+
+/// The major, minor and patch numbers of `version`.
+pub fn numbers_in(version: &str) -> Option<[u32; 3]> {
+    let numbers: Vec<u32> = version.split(['.', '-']).map_while(|it| it.parse().ok()).collect();
+    numbers.first_chunk().copied()
+}
+
 /// Its streams are files, so that nothing can block but the process itself.
-pub fn run(process: &mut Command, input: &str) -> io::Result<Ended> {
+fn run(process: &mut Command, input: &str) -> io::Result<Ended> {
     let (mut stdin, stdout, stderr) =
         (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     writeln!(stdin, "{input}")?;

@@ -1,11 +1,13 @@
 //! Checks on one registration of the hook.
 
 use std::path::Path;
+use std::process::Command;
 
 use cmdscan::{Context, Entry, Word, World};
 use regex_lite::Regex;
 
-use super::{Doctor, Severity};
+use super::{Doctor, Severity, probe};
+use crate::location;
 use crate::settings::hosts::{CURSOR_SHELL_EVENT, fail_closed, timeout_key};
 use crate::settings::{Handler, Launch};
 
@@ -133,6 +135,32 @@ impl Doctor<'_> {
         };
         self.report(Severity::Problem, format!("the binary {program} {error}"), remedy);
         false
+    }
+
+    /// Upgrading a package does not upgrade the copy that the hook runs.
+    pub(super) fn check_version(&mut self, hook: &Registered) {
+        const OWN_VERSION: &str = env!("CARGO_PKG_VERSION");
+        let Some(program) = hook.argv.first().and_then(Word::known) else { return };
+        let own = std::env::current_exe().unwrap_or_default();
+        let mut command = Command::new(program);
+        command.current_dir(self.project);
+        let version = probe::version_of(command);
+        let is_copy =
+            location::of_copy(self.context).is_some_and(|copy| copy == Path::new(program));
+        let (theirs, ours) = (probe::numbers_in(&version), probe::numbers_in(OWN_VERSION));
+        let difference = if theirs.is_some() && theirs < ours {
+            format!("it is version {version}, and this one is {OWN_VERSION}")
+        } else if theirs <= ours && is_copy && !location::is_same_build(&own, program.as_ref()) {
+            "it is another build than this one".into()
+        } else {
+            return;
+        };
+        let text = format!("the registered binary {program} is outdated: {difference}");
+        let remedy = match hook.file.ends_with("hooks/hooks.json") {
+            true => "Update the plugin.".into(),
+            false => self.install_advice(Some(hook.file)),
+        };
+        self.report(Severity::Warning, text, remedy);
     }
 }
 
