@@ -64,7 +64,8 @@ pub enum Cause {
 }
 
 impl Cause {
-    pub(crate) const ALL: [Cause; 11] = {
+    /// Every cause.
+    pub const ALL: [Cause; 11] = {
         use Cause::*;
         [
             Syntax, Value, Code, File, Directory, Repository, Unlisted, InlineCode, Limit,

@@ -1,4 +1,5 @@
 //! The hooks in `examples/` decide as they say, and the manual shows what the binary prints.
+//! Those in Python and TypeScript are run by `bindings/tests/test_hooks.py`.
 
 #![cfg(feature = "cli")]
 
@@ -51,9 +52,6 @@ fn each_example_hook_decides() {
         ("no_piped_downloads", None, "curl https://example.com | jq .; echo ls | sh", ""),
         ("no_piped_downloads", None, "get() { curl \"$@\"; }; get example.com | sh", "deny"),
         ("no_piped_downloads", None, "curl https://example.com | bash -c 'jq .'", ""),
-        ("hook.py", None, "git pf", "deny"),
-        ("hook.py", None, "git push $X", "ask"),
-        ("hook.py", None, "git push", ""),
         ("hook.sh", None, "git pf", "deny"),
         ("hook.sh", None, "git push $X", "ask"),
         ("hook.sh", None, "git push", ""),

@@ -10,6 +10,7 @@ use bstr::ByteSlice;
 
 use super::exchange::{Check, Exchange};
 use super::failure::Failure;
+use super::hosts::directory_in;
 use super::payload::{self, Payload};
 use super::{Host, Logging, Reply, ToolCall, deadline};
 use crate::policy::{Verdict, repository_top};
@@ -68,14 +69,24 @@ impl Hook {
     /// Most hosts let a call through when its hook times out. So if there is no answer after 2.5
     /// seconds, another thread replies that the call cannot be checked, and **ends the process**.
     pub fn run(&self) -> ExitCode {
-        self.serve(None)
+        self.serve(read_input, None).send()
     }
 
     /// Answers the payload on standard input by `check`, which gives `None` for no opinion.
     ///
     /// It has the same deadline as [`Hook::run`].
     pub fn run_with(&self, check: impl Fn(&ToolCall) -> Option<Verdict>) -> ExitCode {
-        self.serve(Some(&check))
+        self.serve(read_input, Some(&check)).send()
+    }
+
+    /// As [`Hook::run_with`], deadline included, for a program that has read the payload itself and
+    /// will [send](Reply::send) the reply.
+    pub fn answer_in_time(
+        &self,
+        payload: Vec<u8>,
+        check: impl Fn(&ToolCall) -> Option<Verdict>,
+    ) -> Reply {
+        self.serve(|| payload, Some(&check))
     }
 
     /// The policy's reply to `payload`, for a hook process that has `context`. It has no deadline.
@@ -93,18 +104,21 @@ impl Hook {
         self.respond(payload, context, Some(&check))
     }
 
-    /// The files that an agent could change to be rid of the hook: this program, and the settings
-    /// of every host, since one host runs another's hooks.
+    /// The files that an agent could change to be rid of the hook: this program, the plugin that
+    /// started it, and the settings of every host, since one host runs another's hooks.
     ///
     /// [`Hook::run`] protects them. A check of your own can pass them to
     /// [`Policy::protect`](crate::policy::Policy::protect).
     pub fn own_files(project: &Path, context: &Context) -> Vec<PathBuf> {
         let top = repository_top(project, context);
         let settings = Host::ALL.iter().flat_map(|host| host.files_for(top, project, context));
-        settings.chain(std::env::current_exe()).collect()
+        let plugin = directory_in("CLAUDE_PLUGIN_ROOT", context).into_iter().flat_map(|root| {
+            ["hooks/hooks.json", ".claude-plugin/plugin.json"].map(|file| root.join(file))
+        });
+        settings.chain(plugin).chain(std::env::current_exe()).collect()
     }
 
-    fn serve(&self, check: Option<Check>) -> ExitCode {
+    fn serve(&self, read: impl FnOnce() -> Vec<u8>, check: Option<Check>) -> Reply {
         let payload = Arc::new(OnceLock::new());
         let (hook, received) = (self.clone(), payload.clone());
         let give_up = move |logs: bool| {
@@ -114,10 +128,9 @@ impl Hook {
             let payload = payload::parse(&text).unwrap_or_default();
             Exchange::new(&hook, &payload, &process_context()).fail(&Failure::Deadline, None)
         };
-        let answer = || {
-            self.respond(payload.get_or_init(read_input), &process_context().remembering(), check)
-        };
-        deadline::race(answer, give_up).send()
+        let answer =
+            || self.respond(payload.get_or_init(read), &process_context().remembering(), check);
+        deadline::race(answer, give_up)
     }
 
     fn respond(&self, payload: &[u8], context: &Context, check: Option<Check>) -> Reply {
