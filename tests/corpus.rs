@@ -11,7 +11,10 @@ use support::corpus::{Entry, entries, query};
 /// The faults in one file, and how many cases it has.
 fn check(file: &Path) -> (Vec<String>, usize) {
     let fixture = Fixture::with_repositories();
-    let context = fixture.context();
+    let mut context = fixture.context();
+    if file.ends_with("zsh.txt") {
+        context = context.with_dialect(cmdscan::Dialect::Zsh);
+    }
     let (mut faults, mut count, mut question) = (Vec::new(), 0, None);
     for (line, entry) in entries(&fs::read_to_string(file).unwrap()) {
         match entry {

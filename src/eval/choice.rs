@@ -16,6 +16,9 @@ pub(super) struct Combinations {
     met: usize,
     /// The values are not needed, so no choice is worth another round.
     locked: bool,
+    /// A bit for each question that [`Combinations::choose_once`] has met in this round.
+    asked: u8,
+    answers: u8,
 }
 
 #[derive(Debug)]
@@ -42,8 +45,22 @@ impl Combinations {
         Some(self.choices[self.met - 1].at.min(size - 1))
     }
 
+    /// Picks yes or no for the `question` with this number, and keeps to it for the round.
+    pub fn choose_once(&mut self, question: u8) -> Option<bool> {
+        let bit = 1 << question;
+        if self.asked & bit == 0 {
+            self.answers |= if self.choose(2)? == 1 { bit } else { 0 };
+            self.asked |= bit;
+        }
+        Some(self.answers & bit != 0)
+    }
+
+    pub fn is_locked(&self) -> bool {
+        self.locked
+    }
+
     fn advance(&mut self) -> bool {
-        self.met = 0;
+        (self.met, self.asked, self.answers) = (0, 0, 0);
         while self.choices.pop_if(|choice| choice.at + 1 == choice.size).is_some() {}
         self.choices.last_mut().map(|choice| choice.at += 1).is_some()
     }

@@ -107,11 +107,13 @@ impl Evaluator<'_> {
         for error in &tree.errors {
             self.gap(error.span, error.reason.clone());
         }
-        let mut flow = Flow::succeeds(state);
-        for line in tree.list.statements.chunk_by(|one, next| share_line(one, next, text)) {
-            flow = self.landing(Jump::NextLine, |this| this.statements(line, flow.merged()));
-        }
-        flow
+        self.landing(Jump::Abort, |this| {
+            let mut flow = Flow::succeeds(state);
+            for line in tree.list.statements.chunk_by(|one, next| share_line(one, next, text)) {
+                flow = this.landing(Jump::NextLine, |this| this.statements(line, flow.merged()));
+            }
+            flow
+        })
     }
 
     /// Runs `text` in the current shell, for the command at `span`.

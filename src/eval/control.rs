@@ -145,7 +145,11 @@ impl Evaluator<'_> {
                 self.arithmetic_command(expression, &mut state);
                 Flow::either(state)
             }
-            Kind::Function { name, body } => self.define_function(name, body, state),
+            Kind::Function { name, body } => {
+                let flow = self.define_function(name, body, state);
+                self.note_hook_function(name, command.span, &flow.ok);
+                flow
+            }
             Kind::Coproc { name, body } => self.coprocess(name.as_deref(), body, state),
             Kind::Invalid(commands) => self.unordered(commands, state),
         }

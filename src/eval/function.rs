@@ -12,6 +12,7 @@ use super::jump::Jump;
 use super::locate::Wanted;
 use super::simple::Expanded;
 use super::state::{Flow, Hidden, Shell, State, list};
+use super::zsh::Difference;
 use crate::answer::{Answer, Cause};
 use crate::call::{Call, Choices, Value};
 use crate::programs::{Route, Via};
@@ -130,6 +131,7 @@ impl Evaluator<'_> {
             callers_locals,
         });
         let loops = std::mem::take(&mut self.process.exits.loops);
+        let innermost = self.active.innermost.replace(name.clone());
         let walk = |this: &mut Self| {
             this.with_origin(function.origin.clone(), |this| {
                 this.returnable(state, |this, state| this.command(&function.body, state))
@@ -138,18 +140,21 @@ impl Evaluator<'_> {
         let flow = self.through(Via::new(Route::Function, name.marked()), span, |this| {
             this.scoped(walk, |shell| leave_function(shell, &caller.shell))
         });
-        self.process.exits.loops = loops;
+        (self.process.exits.loops, self.active.innermost) = (loops, innermost);
         self.active.functions.pop();
         if self.active.functions.is_empty() {
             self.recursion = Recursion::default();
         }
-        flow.unwrap_or_else(|| Flow::either(caller))
+        self.run_function_traps(flow.unwrap_or_else(|| Flow::either(caller)))
     }
 
-    /// Calls the function that bash runs for a program that it cannot find, if there is one.
+    /// Calls the function that the shell runs for a program that it cannot find, if there is one.
     #[inline(never)]
     pub(super) fn handle_if_missing(&mut self, call: &Call, span: Span, state: &mut State) {
-        let name = Word::from("command_not_found_handle");
+        const ZSH_HANDLER: &str = "command_not_found_handler";
+        let in_zsh = state.shell.functions.contains_key(ZSH_HANDLER)
+            && self.as_zsh(Difference::Language, state);
+        let name = Word::from(if in_zsh { ZSH_HANDLER } else { "command_not_found_handle" });
         let Some(handler) =
             self.function(&name, span, state).filter(|_| !call.argv[0].marked().contains('/'))
         else {
@@ -232,9 +237,14 @@ impl Evaluator<'_> {
         if alias.origin.is_same(&self.place.origin) && !self.written(between).contains('\n') {
             return None;
         }
-        // zsh expands aliases, and bash does so only when told to.
-        let is_certain = state.shell.options.get("expand_aliases") == Answer::Yes;
-        (is_certain || self.combinations.choose(2) != Some(1)).then_some(alias)
+        (self.expands_aliases(state) || self.combinations.choose(2) != Some(1)).then_some(alias)
+    }
+
+    /// bash expands aliases only when told to, and zsh only in what it reads line by line.
+    fn expands_aliases(&self, state: &State) -> bool {
+        state.shell.options.get("expand_aliases") == Answer::Yes
+            && (state.shell.options.get("zsh") == Answer::No
+                || self.place.origin.script().is_some())
     }
 
     #[inline(never)]
@@ -242,6 +252,7 @@ impl Evaluator<'_> {
         &mut self,
         alias: &Alias,
         expanded: Expanded,
+        is_users: bool,
         mut state: State,
     ) -> Flow {
         let mut words = vec![alias.text.clone()];
@@ -257,8 +268,7 @@ impl Evaluator<'_> {
         words.extend(expanded.argv.iter().skip(words.len()).map(as_code).collect::<Vec<_>>());
         let call = self.call(expanded.argv, expanded.redirections, &mut state);
         self.record(call, expanded.span, Role::Function);
-        let is_certain = state.shell.options.get("expand_aliases") == Answer::Yes;
-        let doubt = (!is_certain)
+        let doubt = (!is_users && !self.expands_aliases(&state))
             .then(|| Cause::Code.because("whether the shell expands aliases is not known"));
         self.active.aliases.push(alias.name.clone());
         let text = self.concat(&words, " ");
@@ -279,6 +289,11 @@ fn leave_function(shell: &mut Shell, caller: &Shell) {
         shell.restore(&name, &hidden.variable);
     }
     shell.parameters = caller.parameters.clone();
+    match shell.options.get("localoptions") {
+        Answer::Yes => shell.options = caller.options,
+        Answer::Unknown => shell.options.join(caller.options),
+        Answer::No => {}
+    }
 }
 
 /// Shell text that expands to `word`. `$BASH_COMMAND` stands for its holes, since it is never known.

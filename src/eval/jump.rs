@@ -18,6 +18,8 @@ pub(super) enum Jump {
     Continue(usize),
     /// To the next line of the text, script or `eval`, where bash goes on after most errors.
     NextLine,
+    /// To the end of the text, script or `eval`, where zsh goes on after most errors.
+    Abort,
 }
 
 /// The jumps that have not landed yet.
@@ -107,6 +109,14 @@ impl Evaluator<'_> {
     pub(super) fn may_drop_line(&mut self, state: &State) {
         self.jump(Jump::NextLine, Flow::fails(state.clone()));
         self.may_exit(state);
+        self.may_abort(state);
+    }
+
+    /// Notes an error that only zsh may have here.
+    pub(super) fn may_abort(&mut self, state: &State) {
+        if self.expects_zsh(state) {
+            self.jump(Jump::Abort, Flow::fails(state.clone()));
+        }
     }
 
     /// Runs `walk` as what `jump` leads to the end of.
@@ -139,8 +149,13 @@ impl Evaluator<'_> {
         walk: impl FnOnce(&mut Self) -> Flow,
         restore: impl Fn(&mut Shell),
     ) -> Flow {
-        self.finally(walk, |_, jump, flow| match jump {
+        self.finally(walk, |this, jump, flow| match jump {
             Some(Jump::Exit) => flow,
+            // It may end the shell too.
+            Some(Jump::Abort) => {
+                this.jump(Jump::Exit, flow.clone());
+                flow.each_shell(&restore)
+            }
             _ => flow.each_shell(&restore),
         })
     }

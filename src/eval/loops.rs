@@ -14,9 +14,9 @@ use crate::syntax::{self, Branch, Command, Kind, List};
 use crate::word::{Shape, Word};
 
 /// The end of one round of a loop.
-struct Round {
-    again: State,
-    leaves: State,
+pub(super) struct Round {
+    pub again: State,
+    pub leaves: State,
 }
 
 /// What `for` and `select` do with each item.
@@ -83,6 +83,7 @@ impl Evaluator<'_> {
         let name = name.bare().unwrap_or_default();
         // bash skips a loop whose variable is read-only.
         let skipped = state.shell.may_refuse(name).then(|| Flow::fails(state.clone()));
+        skipped.iter().for_each(|_| self.may_abort(&state));
         let mut flow = self.each_choice(state, |this, mut state| {
             let mut items = match words {
                 Some(words) => this.expand_words(words, &mut state),
@@ -172,7 +173,7 @@ impl Evaluator<'_> {
     }
 
     /// Runs `round` from a state that covers any number of earlier rounds.
-    fn repeat(
+    pub(super) fn repeat(
         &mut self,
         mut state: State,
         mut round: impl FnMut(&mut Self, State) -> Round,

@@ -23,11 +23,13 @@ mod redirect;
 mod script;
 mod sight;
 mod simple;
+mod startup;
 mod state;
 mod stream;
 mod variables;
+mod zsh;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
 use smol_str::SmolStr;
@@ -45,7 +47,7 @@ use crate::programs::Via;
 use crate::scan::{CallChain, Command, Gap, Role, Scan};
 use crate::span::Span;
 use crate::word::{HOLE, Word};
-use crate::world::{Context, Limits};
+use crate::world::{Context, Dialect, Limits};
 use crate::{stack, syntax};
 
 /// Finds everything that `source` may run when it is started in `context`.
@@ -85,6 +87,8 @@ struct Evaluator<'a> {
     streams: Streams,
     past: Past,
     budget: Budget,
+    /// What `$SHELL` names, once that has mattered.
+    users_shell: OnceCell<Option<Dialect>>,
 }
 
 /// Where the walk is. Each reported command carries this.
@@ -111,6 +115,12 @@ struct Active {
     scripts: Vec<Word>,
     /// The status of the code being walked is tested, so `set -e` does not apply.
     in_condition: bool,
+    /// The innermost function or sourced file, which is zsh's `$0`.
+    innermost: Option<Word>,
+    /// zsh's `chpwd` is running.
+    in_directory_hook: bool,
+    /// The functions from the user's start-up files that are running.
+    user_functions: Vec<SmolStr>,
 }
 
 /// What is known about descriptors and substitutions.
@@ -128,6 +138,8 @@ struct Streams {
     ports: Ports,
     /// How many pipes of pipelines have been given a number.
     numbered_pipes: u32,
+    /// The first redirection of the pipeline stage being walked, if it has one.
+    stage_redirect: Option<Span>,
 }
 
 /// What the walk has met so far, on any path through the text.
@@ -174,6 +186,7 @@ impl<'a> Evaluator<'a> {
             streams: Streams::default(),
             past: Past::default(),
             budget: Budget { steps: Cell::new(context.limits().steps), ..Budget::default() },
+            users_shell: OnceCell::new(),
         }
     }
 

@@ -52,18 +52,29 @@ impl Evaluator<'_> {
         let flow = self.in_new_shell(&shell, start, state, |this, state| {
             this.run_file(path, &found, &call, span, state)
         });
-        // A shell reads its script as it goes, so it also runs what the script adds to itself.
+        self.check_unchanged(path, &found, &call, span, &flow);
+        flow
+    }
+
+    /// A shell reads its script as it goes, so it also runs what the script adds to itself.
+    pub(super) fn check_unchanged(
+        &mut self,
+        name: &Word,
+        path: &Word,
+        call: &Call,
+        span: Span,
+        flow: &Flow,
+    ) {
         let history = flow.clone().merged().history;
         if !history.is_same(&call.history) {
-            let after = Call { history, ..Call::clone(&call) };
-            let (before, after) = (self.files(&call), self.files(&after));
-            if found.file_name().is_some_and(|name| after.has_written(name))
-                && after.read(&found) != before.read(&found)
+            let after = Call { history, ..call.clone() };
+            let (before, after) = (self.files(call), self.files(&after));
+            if path.file_name().is_some_and(|name| after.has_written(name))
+                && after.read(path) != before.read(path)
             {
-                self.gap(span, Cause::File.because(format!("{path} changes itself while it runs")));
+                self.gap(span, Cause::File.because(format!("{name} changes itself while it runs")));
             }
         }
-        flow
     }
 
     fn in_new_shell(
@@ -109,6 +120,11 @@ impl Evaluator<'_> {
         let mut files = Vec::from_iter(
             env.set_by_text("ENV").filter(|file| file.marked().contains(['/', '.'])),
         );
+        if let Some(directory) = env.set_by_text("ZDOTDIR").filter(|_| self.may_be_zsh(&state)) {
+            files.extend(
+                [".zshenv", ".zprofile", ".zshrc"].map(|name| directory.then("/").then(name)),
+            );
+        }
         if !state.history.is_empty() {
             let call = self.without_choices(|this| this.here(&mut state));
             let (files_now, home) = (self.files(&call), env.get("HOME").unwrap_or_default());

@@ -37,7 +37,7 @@ impl Evaluator<'_> {
         let (stdin, stdout) =
             (state.stdin.used(), std::mem::replace(&mut state.stdout, Stream::Empty));
         let was_copied = self.streams.stdout_is_copied;
-        let outer = self.streams.ports.clone();
+        let (outer, outer_redirect) = (self.streams.ports.clone(), self.streams.stage_redirect);
         for (stage, next) in stages.iter().zip(&stages[1..]) {
             self.streams.numbered_pipes += 1;
             let pipe = Port::Pipe(self.streams.numbered_pipes);
@@ -45,6 +45,7 @@ impl Evaluator<'_> {
             // `|&` sends errors down the pipe too.
             self.streams.stdout_is_copied |=
                 self.written(Span::new(stage.span.end(), next.span.start())).contains('&');
+            self.streams.stage_redirect = stage.redirects.first().map(|first| first.span);
             state = self.subshell(state, |this, state| this.command(stage, state)).merged();
             state.stdin = std::mem::replace(&mut state.stdout, Stream::Empty);
             self.streams.ports.input = pipe;
@@ -52,8 +53,9 @@ impl Evaluator<'_> {
         self.streams.ports.output = outer.output;
         self.streams.stdout_is_copied = was_copied;
         state.stdout = stdout;
+        self.streams.stage_redirect = last.redirects.first().map(|first| first.span);
         let mut flow = self.last_stage(last, state);
-        self.streams.ports.input = outer.input;
+        (self.streams.ports.input, self.streams.stage_redirect) = (outer.input, outer_redirect);
         // With `pipefail`, the last stage can succeed in a pipeline that fails.
         flow.failed.join(flow.ok.clone());
         self.without_last_argument(flow).each(|state| state.stdin = stdin.clone())
@@ -62,13 +64,17 @@ impl Evaluator<'_> {
     /// Walks `stage` once, as a process, and then keeps what the current shell may see of it.
     fn last_stage(&mut self, stage: &Command, state: State) -> Flow {
         let (before, exits) = (state.shell.clone(), self.process.exits);
-        let mut jumps = Jumps::default();
-        let flow = self.process(state, |this, state| {
+        let (mut jumps, mut traps) = (Jumps::default(), Vec::new());
+        let flow = self.fork(state, |this, state| {
             this.process.exits = exits;
             let flow = this.command(stage, state);
-            jumps = this.process.jumps.clone();
+            (jumps, traps) = (this.process.jumps.clone(), this.process.traps.clone());
             flow
         });
+        traps.retain(|trap| !self.process.traps.contains(trap));
+        if !traps.is_empty() && self.place_of_last_stage(&before) != LastStage::Subshell {
+            self.process.traps.extend(traps);
+        }
         let is_unchanged = |state: &State| Rc::ptr_eq(&state.shell, &before);
         if jumps.is_empty() && is_unchanged(&flow.ok) && is_unchanged(&flow.failed) {
             return flow;
@@ -82,8 +88,9 @@ impl Evaluator<'_> {
     }
 
     fn place_of_last_stage(&self, shell: &Shell) -> LastStage {
-        match self.is_like_zsh(shell) {
+        match self.is_zsh(shell) {
             Answer::Yes => LastStage::CurrentShell,
+            _ if shell.options.get("ksh") == Answer::Yes => LastStage::CurrentShell,
             _ if shell.options.get("lastpipe") != Answer::No => LastStage::Either,
             Answer::No => LastStage::Subshell,
             Answer::Unknown => LastStage::Unknown,

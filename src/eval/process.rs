@@ -36,6 +36,10 @@ pub(super) struct Trap {
     pub span: Span,
     /// It is set for `DEBUG`, `ERR` or `RETURN`, and so may run between any two commands.
     pub interrupts: bool,
+    /// It is set in a function, so zsh may run it when that returns.
+    pub ends_function: bool,
+    /// It is a function of zsh's such as `TRAPEXIT`, which a subshell keeps.
+    pub is_function: bool,
 }
 
 impl Evaluator<'_> {
@@ -66,7 +70,20 @@ impl Evaluator<'_> {
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
         let parent = state.shell.clone();
-        self.process(state, walk).each(|state| state.shell = parent.clone())
+        self.fork(state, walk).each(|state| state.shell = parent.clone())
+    }
+
+    /// As [`Evaluator::process`], with the traps that a copy of this shell keeps.
+    pub(super) fn fork(
+        &mut self,
+        state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        let kept = self.process.traps.iter().filter(|trap| trap.is_function).cloned().collect();
+        self.process(state, |this, state| {
+            this.process.traps = kept;
+            walk(this, state)
+        })
     }
 
     /// The state after a trap that may or may not have run.
@@ -91,13 +108,36 @@ impl Evaluator<'_> {
         state
     }
 
-    /// Whether `shell` is zsh or ksh. A host gives the scanned text to bash or to the user's shell.
-    pub(super) fn is_like_zsh(&self, shell: &Shell) -> Answer {
-        let users_is_bash =
-            || self.context.world().variable("SHELL").is_some_and(|path| path.ends_with("bash"));
-        match shell.options.get("zsh") {
-            Answer::No if self.active.shell_name.is_none() && !users_is_bash() => Answer::Unknown,
-            answer => answer,
+    /// Has the shell run `handler` for each of `signals`. zsh's `zshexit` is the signal after `EXIT`.
+    pub(super) fn set_trap(
+        &mut self,
+        handler: &Word,
+        signals: &[&Word],
+        is_function: bool,
+        span: Span,
+        state: &State,
+    ) {
+        let named = |wanted: &[&str]| {
+            let is_it =
+                |signal: &Word| wanted.iter().any(|it| signal.marked().eq_ignore_ascii_case(it));
+            signals.iter().filter(|signal| is_it(signal)).count()
+        };
+        let trap = Trap {
+            handler: handler.clone(),
+            span: self.place.origin.locate(span),
+            interrupts: named(&["DEBUG", "ERR", "ZERR", "RETURN"]) > 0,
+            is_function,
+            ends_function: !self.active.functions.is_empty() && self.may_be_zsh(state),
+        };
+        // A signal may come at once, as well as at the end.
+        if named(&["EXIT", "0", "zshexit"]) < signals.len() {
+            self.run_trap(&trap, state.clone());
+        }
+        self.spend(self.process.traps.len());
+        if !self.process.traps.contains(&trap) {
+            // They run from the last to the first.
+            let place = if named(&["zshexit"]) > 0 { 0 } else { self.process.traps.len() };
+            self.process.traps.insert(place, trap);
         }
     }
 
@@ -130,7 +170,11 @@ impl Evaluator<'_> {
                 }
             }
         }
-        start.options.iter().for_each(|option| shell.options.set(option, true));
+        for option in &start.options {
+            if shell.options.get("zsh") == Answer::No || !shell.options.set_for_zsh(option, true) {
+                shell.options.set(option, true);
+            }
+        }
         Rc::new(shell)
     }
 }

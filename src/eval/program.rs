@@ -244,7 +244,12 @@ impl Evaluator<'_> {
             Code::File(path, shell) => self.shell_with_file(&path, &shell, start, state),
             Code::Stdin(_) if state.stdin == Stream::Unfed => Flow::either(state),
             Code::Stdin(mut shell) => {
-                let text = self.text_of(&std::mem::take(&mut state.stdin), "standard input");
+                let stdin = std::mem::take(&mut state.stdin);
+                let mut texts = self.texts(&stdin, &Word::unknown("standard input"));
+                let text = match self.combinations.choose(texts.len()) {
+                    Some(at) => texts.swap_remove(at),
+                    None => self.text_of(&stdin, "standard input"),
+                };
                 shell.args.insert(0, "sh".into());
                 self.shell_with_text(&text, &shell, start, state)
             }

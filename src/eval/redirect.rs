@@ -12,7 +12,7 @@ use crate::fs::paths::descriptor_named;
 use crate::fs::paths::parent;
 use crate::scan::Role;
 use crate::span::Span;
-use crate::syntax::{Command, Redirect, RedirectOperator as Operator};
+use crate::syntax::{Command, Part, Redirect, RedirectOperator as Operator};
 use crate::word::{Shape, Word};
 
 /// The redirections of one command, expanded.
@@ -48,6 +48,16 @@ impl Opened {
         }
     }
 
+    pub fn has_input(&self) -> bool {
+        self.stdin.is_some()
+    }
+
+    /// Puts `first`, which comes from `port`, before the standard input.
+    fn read_first(&mut self, mut first: Stream, port: Option<Port>) {
+        first.push(|| self.stdin.take().unwrap_or_default());
+        (self.stdin, self.input) = (Some(first), port);
+    }
+
     /// The ports of the command, given those of the code around it.
     fn ports(&self, outer: &Ports) -> Ports {
         let output = match self.stdout {
@@ -75,62 +85,105 @@ impl Evaluator<'_> {
     pub(super) fn open(&mut self, redirects: &[Redirect], state: &mut State) -> Opened {
         let mut opened = Opened::default();
         for redirect in redirects {
-            let (default, mode) = match redirect.operator {
-                Operator::Read
-                | Operator::DuplicateInput
-                | Operator::Heredoc
-                | Operator::HereString => ("0", Mode::Read),
-                Operator::ReadWrite => ("0", Mode::ReadWrite),
-                Operator::Write | Operator::WriteBoth | Operator::DuplicateOutput => {
-                    ("1", Mode::Replace)
-                }
-                Operator::Append | Operator::AppendBoth => ("1", Mode::Append),
-            };
-            let descriptor = redirect.descriptor.as_deref().unwrap_or(default);
-            opened.copies_stdout |=
-                matches!(redirect.operator, Operator::WriteBoth | Operator::AppendBoth);
-            if let Some(name) = descriptor.strip_prefix('{') {
-                self.assign(
-                    name.trim_end_matches('}'),
-                    Value::Text(Word::hole(descriptor, Shape::Number)),
-                    state,
-                );
+            let (stdout, stdin, input) =
+                (opened.stdout.take(), opened.stdin.take(), opened.input.take());
+            self.check_zsh_redirect(redirect, state);
+            self.open_one(redirect, &mut opened, state);
+            if opened.stdout.is_none() || stdout.is_some() && self.takes_other_stream(state) {
+                opened.stdout = stdout;
             }
-            if let Operator::Heredoc | Operator::HereString = redirect.operator {
-                let text = self.expand_text(redirect.word(), state);
-                let text =
-                    if redirect.operator == Operator::HereString { text.then("\n") } else { text };
-                if descriptor == "0" {
-                    opened.input = Some(Port::Text(text.clone()));
-                    opened.stdin = Some(Stream::text(text));
-                }
-                continue;
+            if opened.stdin.is_none() {
+                (opened.stdin, opened.input) = (stdin, input);
+            } else if let Some(stdin) = stdin.filter(|_| self.takes_other_stream(state)) {
+                opened.read_first(stdin, input);
             }
-            let duplicates =
-                matches!(redirect.operator, Operator::DuplicateInput | Operator::DuplicateOutput);
-            let is_descriptor = |text: &str| {
-                duplicates && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
-            };
-            match redirect.word().bare().filter(|text| is_descriptor(text)) {
-                Some(source) => opened.duplicate(descriptor, source),
-                // More than one word is an error in bash, and more than one file in zsh.
-                None => {
-                    for target in self.expand_words(std::slice::from_ref(redirect.word()), state) {
-                        match target.known().filter(|text| is_descriptor(text)) {
-                            Some(source) => opened.duplicate(descriptor, source),
-                            None if duplicates
-                                && target.marked() == "\0"
-                                && !target.has_open_hole() =>
-                            {
-                                opened.duplicate(descriptor, "some other")
-                            }
-                            None => self.open_file(&target, descriptor, mode, &mut opened, state),
+        }
+        if redirects.first().is_some_and(|first| Some(first.span) == self.streams.stage_redirect) {
+            let Ports { input, output } = &self.streams.ports;
+            let (reads, writes) = (matches!(input, Port::Pipe(_)), matches!(output, Port::Pipe(_)));
+            opened.stdout.take_if(|_| writes && self.takes_other_stream(state));
+            if reads && opened.stdin.is_some() && self.takes_other_stream(state) {
+                opened.read_first(state.stdin.clone(), None);
+            }
+        }
+        opened
+    }
+
+    /// zsh writes to both places of `a > f | b`, and reads both of `a | b < f`. Each gets a round.
+    fn takes_other_stream(&mut self, state: &State) -> bool {
+        self.expects_zsh(state) && self.combinations.choose(2) == Some(1)
+    }
+
+    /// Notes a gap for what zsh reads as something else: `>! file`, and the glob `<1-9>`.
+    fn check_zsh_redirect(&mut self, redirect: &Redirect, state: &State) {
+        let Some(Part::Text(target)) = redirect.word().parts().first() else { return };
+        let is_own = match redirect.operator {
+            Operator::Read => {
+                target.contains('-') && target.bytes().all(|it| it == b'-' || it.is_ascii_digit())
+            }
+            Operator::Heredoc | Operator::HereString => false,
+            _ => target.starts_with('!'),
+        };
+        if is_own && self.may_be_zsh(state) {
+            self.zsh_gap(redirect.span, "reading of this redirection");
+        }
+    }
+
+    fn open_one(&mut self, redirect: &Redirect, opened: &mut Opened, state: &mut State) {
+        let (default, mode) = match redirect.operator {
+            Operator::Read
+            | Operator::DuplicateInput
+            | Operator::Heredoc
+            | Operator::HereString => ("0", Mode::Read),
+            Operator::ReadWrite => ("0", Mode::ReadWrite),
+            Operator::Write | Operator::WriteBoth | Operator::DuplicateOutput => {
+                ("1", Mode::Replace)
+            }
+            Operator::Append | Operator::AppendBoth => ("1", Mode::Append),
+        };
+        let descriptor = redirect.descriptor.as_deref().unwrap_or(default);
+        opened.copies_stdout |=
+            matches!(redirect.operator, Operator::WriteBoth | Operator::AppendBoth);
+        if let Some(name) = descriptor.strip_prefix('{') {
+            self.assign(
+                name.trim_end_matches('}'),
+                Value::Text(Word::hole(descriptor, Shape::Number)),
+                state,
+            );
+        }
+        if let Operator::Heredoc | Operator::HereString = redirect.operator {
+            let text = self.expand_text(redirect.word(), state);
+            let text =
+                if redirect.operator == Operator::HereString { text.then("\n") } else { text };
+            if descriptor == "0" {
+                opened.input = Some(Port::Text(text.clone()));
+                opened.stdin = Some(Stream::text(text));
+            }
+            return;
+        }
+        let duplicates =
+            matches!(redirect.operator, Operator::DuplicateInput | Operator::DuplicateOutput);
+        let is_descriptor = |text: &str| {
+            duplicates && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
+        };
+        match redirect.word().bare().filter(|text| is_descriptor(text)) {
+            Some(source) => opened.duplicate(descriptor, source),
+            // More than one word is an error in bash, and more than one file in zsh.
+            None => {
+                for target in self.expand_words(std::slice::from_ref(redirect.word()), state) {
+                    match target.known().filter(|text| is_descriptor(text)) {
+                        Some(source) => opened.duplicate(descriptor, source),
+                        None if duplicates
+                            && target.marked() == "\0"
+                            && !target.has_open_hole() =>
+                        {
+                            opened.duplicate(descriptor, "some other")
                         }
+                        None => self.open_file(&target, descriptor, mode, opened, state),
                     }
                 }
             }
         }
-        opened
     }
 
     fn open_file(

@@ -16,6 +16,10 @@ impl Evaluator<'_> {
     /// Runs the file that `source` or `BASH_ENV` names in the current shell.
     pub(super) fn source(&mut self, name: &Word, span: Span, mut state: State) -> Flow {
         let call = self.here(&mut state);
+        // zsh's `source` looks in the directory first.
+        let is_here = |this: &Self| {
+            this.may_be_zsh(&state) && this.files(&call).exists(&call.path(name)) == Truth::Yes
+        };
         let on_path = if name.marked().contains('/') {
             None
         } else {
@@ -23,15 +27,22 @@ impl Evaluator<'_> {
         };
         let path = on_path
             .filter(|path| !idioms::is_installed(path.marked()))
+            .filter(|_| !is_here(self) || self.combinations.choose(2) != Some(1))
             .unwrap_or_else(|| call.path(name));
         let skipped = state.clone();
         let via = Via::new(
             Route::Script,
             format!("source {}", name.known().or(name.file_name()).unwrap_or("…")),
         );
+        let innermost = self.active.innermost.replace(name.clone());
         let flow = self.through(via, span, |this| {
             this.returnable(state, |this, state| this.run_file(name, &path, &call, span, state))
         });
+        self.active.innermost = innermost;
+        // bash reads the whole of a sourced file first.
+        if let Some(flow) = flow.as_ref().filter(|_| self.expects_zsh(&skipped)) {
+            self.check_unchanged(name, &path, &call, span, flow);
+        }
         flow.unwrap_or_else(|| Flow::either(skipped))
     }
 

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::Evaluator;
-use super::builtins::{self, Invocation};
+use super::builtins::{self, Invocation, zsh};
 use super::program::Ran;
 use super::state::{Flow, State};
 use super::stream::{Source, Stream};
+use super::zsh::Difference;
 use crate::answer::Answer;
 use crate::call::{
-    Call, Choices, Environment, Export, History, Mode, Redirection, Value, Variable,
+    Call, Choices, Environment, Export, History, Mode, Port, Redirection, Value, Variable,
 };
 use crate::programs;
 use crate::scan::Role;
@@ -20,7 +21,7 @@ use crate::syntax::{self, Assignment, Command};
 use crate::word::Word;
 
 /// A simple command after expansion.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Expanded {
     pub argv: Vec<Word>,
     /// The arrays in `declare name=(...)`, by their place in `argv`.
@@ -89,6 +90,15 @@ impl Evaluator<'_> {
         }
         let mut opened = self.open(&command.redirects, &mut state);
         expanded.redirections = opened.files.clone();
+        // With only redirections, zsh runs `cat`. `$(< file)` is the same in both shells.
+        if words.is_empty()
+            && assignments.is_empty()
+            && (opened.has_input() || state.stdin != Stream::Unfed)
+            && !matches!(self.streams.ports.output, Port::Expansion(_))
+            && self.as_zsh(Difference::Language, &state)
+        {
+            expanded.argv.push("cat".into());
+        }
         if expanded.argv.is_empty() {
             return self
                 .redirected(opened, state, |this, state| this.only_redirections(expanded, state));
@@ -158,9 +168,12 @@ impl Evaluator<'_> {
         if !state.shell.aliases.is_empty()
             && let Some(alias) = written.and_then(|written| self.alias(written, &state))
         {
-            return self.run_alias(&alias, expanded, state);
+            return self.run_alias(&alias, expanded, false, state);
         }
-        self.unaliased(expanded, state)
+        let as_defined = self.as_user_defined(&expanded, written, &state);
+        let mut flow = self.unaliased(expanded, state);
+        flow.join_any(as_defined);
+        flow
     }
 
     pub(super) fn unaliased(&mut self, expanded: Expanded, mut state: State) -> Flow {
@@ -175,7 +188,11 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn builtin_or_program(&mut self, expanded: Expanded, mut state: State) -> Flow {
-        let builtin = expanded.argv.first().and_then(Word::known).and_then(builtins::find);
+        self.tie_variables(&mut state);
+        let name = expanded.argv.first().and_then(Word::known);
+        let builtin = name.and_then(builtins::find).or_else(|| {
+            name.and_then(zsh::find).filter(|_| self.as_zsh(Difference::Language, &state))
+        });
         let call = self.call(expanded.argv, expanded.redirections, &mut state);
         let Some(builtin) = builtin else {
             if !state.shell.functions.is_empty() {
@@ -184,16 +201,22 @@ impl Evaluator<'_> {
             return self.program(call, expanded.span, state);
         };
         self.record(call.clone(), expanded.span, Role::Builtin);
-        builtin(
-            self,
-            &Invocation {
-                call: &call,
-                args: call.args(),
-                arrays: &expanded.arrays,
-                span: expanded.span,
-            },
-            state,
-        )
+        let invocation = Invocation {
+            call: &call,
+            args: call.args(),
+            arrays: &expanded.arrays,
+            span: expanded.span,
+        };
+        zsh::check_options(self, &invocation, &state);
+        let is_refused = zsh::refuses(&call.argv) && self.expects_zsh(&state);
+        let refused = is_refused.then(|| {
+            let mut state = state.clone();
+            self.handle_if_missing(&call, expanded.span, &mut state);
+            Flow::fails(state)
+        });
+        let mut flow = builtin(self, &invocation, state);
+        flow.join_any(refused);
+        flow
     }
 
     /// `argv` as the shell in `state` would start it.

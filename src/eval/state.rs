@@ -16,7 +16,7 @@ use super::stream::Stream;
 use crate::answer::Answer;
 use crate::call::{Choices, Environment, History, Value, Variable};
 use crate::word::{Shape, Word};
-use crate::world::Context;
+use crate::world::{Context, Dialect, Startup};
 
 /// Cloning it copies pointers only, so every command can have one for success and one for failure.
 #[derive(Clone, Debug)]
@@ -177,10 +177,21 @@ fn join_maps<T: Clone + PartialEq>(
 
 impl State {
     pub fn new(context: &Context) -> State {
-        let shell =
-            Rc::new(Shell::new(Environment::new(context), context.start().clone(), Value::Unknown));
+        let mut shell =
+            Shell::new(Environment::new(context), context.start().clone(), Value::Unknown);
+        let is_zsh = context.dialect() == Some(Dialect::Zsh);
+        if is_zsh {
+            ["zsh", "expand_aliases"].into_iter().for_each(|name| shell.options.set(name, true));
+        }
+        for name in context.startup().into_iter().flat_map(Startup::options) {
+            if is_zsh {
+                shell.options.set_for_zsh(name, true);
+            } else {
+                shell.options.set(name, true);
+            }
+        }
         State {
-            shell,
+            shell: Rc::new(shell),
             history: History::default(),
             stdin: Stream::Unfed,
             stdout: Stream::Ignored,
@@ -295,7 +306,7 @@ pub(super) struct Options {
 }
 
 impl Options {
-    const NAMES: [&str; 17] = [
+    const NAMES: [&str; 21] = [
         "errexit",
         "allexport",
         "noglob",
@@ -312,8 +323,12 @@ impl Options {
         "nounset",
         "failglob",
         "xtrace",
-        // No option, but the shell's kind: zsh and ksh run the last stage of a pipeline themselves.
+        "extendedglob",
+        "localoptions",
+        "autopushd",
+        // No options, but the shell's kind.
         "zsh",
+        "ksh",
     ];
 
     #[inline]
@@ -336,11 +351,23 @@ impl Options {
         self.on = if on { self.on | bit } else { self.on & !bit };
     }
 
-    pub fn forget(&mut self) {
-        self.unknown = u32::MAX;
+    pub fn doubt(&mut self, name: &str) {
+        self.unknown |= Self::bit(name);
     }
 
-    fn join(&mut self, other: Options) {
+    /// After an option whose name is not known. That cannot change the shell's kind.
+    pub fn forget(&mut self) {
+        self.unknown |= !(Self::bit("zsh") | Self::bit("ksh"));
+    }
+
+    /// After zsh's `emulate`, which puts most options back as they were at the start.
+    pub fn reset(&mut self) {
+        let kept =
+            ["zsh", "expand_aliases", "xtrace", "physical"].map(Self::bit).iter().sum::<u32>();
+        (self.on, self.unknown) = (self.on & kept, self.unknown & kept);
+    }
+
+    pub fn join(&mut self, other: Options) {
         self.unknown |= other.unknown | (self.on ^ other.on);
         self.on &= !self.unknown;
     }

@@ -4,6 +4,7 @@ use smol_str::SmolStr;
 
 use super::Evaluator;
 use super::state::{Shell, State, list, unknown_directory, unknown_words};
+use super::zsh::Difference;
 use crate::answer::Answer;
 use crate::call::{Attribute, Choices, Export, Inheritance, Value, Variable};
 use crate::span::Span;
@@ -112,6 +113,14 @@ impl Evaluator<'_> {
 
     /// The value of a variable in this round: never [`Value::Inherited`].
     pub(super) fn value(&mut self, name: &str, state: &mut State) -> Value {
+        if name == "PATH" {
+            self.tie_variables(state);
+        }
+        self.stored(name, state)
+    }
+
+    /// As [`Evaluator::value`], before `PATH` has followed zsh's `path`.
+    pub(super) fn stored(&mut self, name: &str, state: &mut State) -> Value {
         let Some(name) = state.shell.referent(name).filter(|name| !is_volatile(name)) else {
             return Value::Unknown;
         };
@@ -127,6 +136,10 @@ impl Evaluator<'_> {
                     shell.previous_cwd = previous
                 })
                 .unwrap_or(Value::Unknown),
+            Value::Inherited if let Some(array) = self.tied_array(&name, state) => array,
+            Value::Inherited if name == "BASH_SOURCE" && self.as_zsh(Difference::Detail, state) => {
+                Value::Unset
+            }
             Value::Inherited if name == "BASH_SOURCE" => {
                 self.place.origin.script().cloned().map_or(Value::Unknown, Value::Text)
             }
@@ -145,13 +158,10 @@ impl Evaluator<'_> {
 
     /// Whether this round reads the array `name` as zsh does. `None` means that it may go either way.
     pub(super) fn reads_as_zsh(&mut self, name: &str, state: &State) -> Option<bool> {
-        let shell = &state.shell;
-        let is_array = shell.env.variable(name).is_some_and(|variable| {
+        let is_array = state.shell.env.variable(name).is_some_and(|variable| {
             variable.values.all().iter().any(|value| matches!(value, Value::List(_)))
         });
-        // Even zsh has bash's arrays after `setopt ksh_arrays`.
-        let ways = if is_array && self.is_like_zsh(shell) != Answer::No { 2 } else { 1 };
-        self.combinations.choose(ways).map(|way| way == 1)
+        if is_array { self.choose_zsh(Difference::Arrays, state) } else { Some(false) }
     }
 
     /// The place that `name[index]` stands for in this round. zsh counts from 1, and has nothing at 0.
@@ -182,8 +192,13 @@ impl Evaluator<'_> {
 
     /// `name=value`, through references and subject to attributes.
     pub(super) fn assign(&mut self, name: &str, value: Value, state: &mut State) {
+        let Some(name) = state.shell.referent(name) else { return self.forget_variables(state) };
+        let replaces =
+            !matches!(value, Value::List(_)) && self.reads_as_zsh(&name, state) == Some(true);
+        if state.shell.may_refuse(&name) {
+            self.may_abort(state);
+        }
         let shell = state.shell_mut();
-        let Some(name) = shell.referent(name) else { return self.forget_variables(state) };
         let mut variable = shell.variable(&name);
         variable.values = match (&variable.attribute, &value) {
             (Attribute::ReadOnly, _) => return,
@@ -191,7 +206,8 @@ impl Evaluator<'_> {
                 Choices::one(Value::covering(variable.values.all().iter().chain([&value])))
             }
             (_, Value::List(_) | Value::Unset | Value::Inherited) => Choices::one(value),
-            // Assigning text to an array sets its first element.
+            _ if replaces => Choices::one(value),
+            // In bash, assigning text to an array sets its first element.
             (_, Value::Text(_) | Value::Unknown) => {
                 variable.values.map(|old| match (old, &value) {
                     (Value::List(_), Value::Text(word)) => with_element(old, Some(0), word.clone()),
@@ -229,7 +245,7 @@ impl Evaluator<'_> {
         match (target.prefix().split_once('['), target.known()) {
             (Some((name, _)), _) => {
                 self.evaluate_arithmetic(&target.slice(name.len()..), span, state);
-                self.assign(name, Value::unknown_list(), state);
+                self.store(name, Value::unknown_list(), span, state);
             }
             (None, Some(name)) => self.store(name, value, span, state),
             (None, None) => self.forget_variables(state),
@@ -252,6 +268,7 @@ impl Evaluator<'_> {
         if matches!(name, "BASH_ALIASES" | "BASH_CMDS") {
             self.hidden_code(span, format!("{name} changes what a command's name stands for"));
         }
+        self.note_special_variable(name, &value, span, state);
         self.assign(name, value, state);
     }
 
@@ -294,7 +311,12 @@ impl Evaluator<'_> {
             let Value::Text(word) = value else {
                 return self.store(&assignment.name, Value::Unknown, assignment.span, state);
             };
-            value = with_element(&self.value_to_extend(&assignment.name, state), index, word);
+            let old = self.value_to_extend(&assignment.name, state);
+            // In zsh, the subscript of text picks a character.
+            let index = index.filter(|_| {
+                !matches!(old, Value::Text(_)) || !self.as_zsh(Difference::Arrays, state)
+            });
+            value = with_element(&old, index, word);
         } else if assignment.append {
             value = self.appended(&assignment.name, value, state);
         }
@@ -311,6 +333,9 @@ impl Evaluator<'_> {
     /// What `name+=value` leaves in the variable.
     pub(super) fn appended(&mut self, name: &str, value: Value, state: &mut State) -> Value {
         match value {
+            Value::Text(tail) if self.reads_as_zsh(name, state) == Some(true) => {
+                self.appended(name, list([tail]), state)
+            }
             Value::Text(tail) => {
                 let head = self.text(name, state);
                 Value::Text(self.concat([&head, &tail], ""))

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::Host;
 use super::payload::{self, Payload};
-use crate::policy::{Caller, Policy, Request, Verdict};
+use super::{Host, snapshot};
+use crate::policy::{Action, Caller, Policy, Request, Verdict};
 use crate::scan::Scan;
 use crate::world::Context;
 
@@ -38,6 +38,13 @@ impl ToolCall {
     ) -> Result<ToolCall, String> {
         let (project, mut context) = host.places(payload, process);
         let request = host.protocol().request(payload, &mut context)?;
+        if host == Host::Claude
+            && matches!(request.action, Action::Shell(_))
+            && request.tool != "PowerShell"
+            && let Some(settings) = host.protocol().user_directory(&context)
+        {
+            context = snapshot::apply(&settings, context);
+        }
         let caller = if payload.is_from_subagent() { Caller::Subagent } else { Caller::Main };
         let mut request = request.by(caller);
         request.agent_type =

@@ -37,6 +37,7 @@ mod log;
 mod payload;
 mod pending;
 mod reply;
+mod snapshot;
 mod tool;
 mod warnings;
 

@@ -28,6 +28,7 @@ mod token;
 mod tree;
 mod walk;
 mod word;
+pub(crate) mod zsh;
 
 use smol_str::SmolStr;
 
@@ -57,6 +58,11 @@ pub(crate) fn parse_nested(source: &str, limits: &Limits, depth: usize) -> Tree 
         };
     }
     scanner::scan(source, limits, depth)
+}
+
+/// The first statement of `text`, if it is valid. The rest is not looked at.
+pub(crate) fn first_statement(text: &str) -> Option<&str> {
+    text.get(..scanner::end_of_statement(text)?)
 }
 
 /// Splits `text` into words and removes their quotes, without expanding them.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::cache::Cache;
 use super::inputs::{Input, Inputs};
-use super::{Child, Dialect, Entry, Limits, Nothing, System, World, Wrapper, with_home};
+use super::{Child, Dialect, Entry, Limits, Nothing, Startup, System, World, Wrapper, with_home};
 use crate::answer::{Cause, Known, Reason};
 use crate::platform;
 use crate::registry::{Additions, Program};
@@ -36,6 +36,7 @@ struct Inner {
     world: Arc<dyn World>,
     directory: Word,
     dialect: Option<Dialect>,
+    startup: Option<Arc<Startup>>,
     limits: Limits,
     additions: Arc<Additions>,
     /// Texts that may have run before the scanned one, each with its directory.
@@ -59,6 +60,7 @@ impl Context {
             world: Arc::new(world),
             directory: unknown_directory(),
             dialect: None,
+            startup: None,
             limits: Limits::default(),
             additions: Arc::default(),
             earlier: Vec::new(),
@@ -130,6 +132,16 @@ impl Context {
         let directory = self.clone().in_directory(directory).start().clone();
         Arc::make_mut(&mut self.inner).earlier.push((text.into(), directory));
         self
+    }
+
+    /// Gives the shell that reads the text these aliases, functions and options.
+    pub(crate) fn with_startup(mut self, startup: Arc<Startup>) -> Context {
+        Arc::make_mut(&mut self.inner).startup = Some(startup);
+        self
+    }
+
+    pub(crate) fn startup(&self) -> Option<&Startup> {
+        self.inner.startup.as_deref()
     }
 
     pub(crate) fn earlier(&self) -> &[(String, Word)] {

@@ -6,6 +6,7 @@ mod dialect;
 mod home;
 mod inputs;
 mod limits;
+mod startup;
 mod system;
 mod wrapper;
 
@@ -13,6 +14,7 @@ use std::fmt::Debug;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 pub use context::Context;
 pub(crate) use context::{check_name, is_missing};
@@ -20,6 +22,7 @@ pub use dialect::{Dialect, DialectError};
 pub(crate) use home::{below_home, with_home};
 pub(crate) use inputs::Input;
 pub use limits::Limits;
+pub(crate) use startup::{Definition, Startup};
 pub use system::System;
 pub use wrapper::{Wrapper, WrapperError};
 
@@ -65,6 +68,11 @@ pub trait World: Debug + Send + Sync {
     /// The absolute path of an existing file or directory, without symbolic links and in the disk's
     /// own case. It is asked only on systems whose disks ignore case.
     fn canonicalize(&self, _path: &Path) -> io::Result<PathBuf> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    /// When the file at `path` was last written.
+    fn modified(&self, _path: &Path) -> io::Result<SystemTime> {
         Err(io::ErrorKind::Unsupported.into())
     }
 

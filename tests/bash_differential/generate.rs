@@ -55,20 +55,67 @@ const WORDS: &[&str] = &[
     "*/t*.txt", "a\\ b", "\"${!%v[@]}\"",
 ];
 
-pub fn program(seed: u64) -> String {
-    let mut generator =
-        Generator { random: fastrand::Rng::with_seed(seed), depth: 0, rank: 3, counters: 0 };
+// What only zsh has. A third of the picks for zsh come from these.
+
+#[rustfmt::skip]
+const ZSH_STATEMENTS: &[&str] = &[
+    "TRAPEXIT() { %c; }", "zshexit() { %c; }", "chpwd() { p moved %w; }; cd a; %l", "h() { q %w; }; chpwd_functions=(h); cd b",
+    "h() { q %w; }; zshexit_functions+=(h)", "TRAPZERR() { p failed %w; }; %l", "repeat 2 %c", "repeat 2 cd ..", "%F; %l; %f %w",
+    "g() { emulate -L zsh; setopt globdots; %l; }; g; p *", "g() { trap %q EXIT; %l; }; g; %l", "g() { p $0; }; g", "/bin/zsh -fc %q zero %w",
+    "print -r -- %q | /bin/zsh -f", "echo 'p one\\nq two' | /bin/bash", "echo %q >/dev/null | /bin/bash", "echo %q | /bin/bash <<< %q",
+    "command_not_found_handler() { p \"$@\"; }; absent %w", "%l; %l", "%l\n%l", "( %l )", "eval %q",
+];
+
+#[rustfmt::skip]
+const ZSH_SIMPLE: &[&str] = &[
+    "setopt globdots", "setopt NULL_GLOB", "setopt extended_glob", "setopt sh_word_split", "setopt ksh_arrays", "unsetopt glob", "set -o globdots",
+    "setopt no_unset", "setopt err_exit", "setopt auto_pushd", "emulate sh", "emulate zsh", "chdir a", "cd +1", "cdpath=(~/a)", "path=(~/a $path)",
+    "set -A %v %w %w", "print %w", "print -l %w %w", "print -rn -- %w", "print -v %v %w", "integer %v=1+1", "read -A %v <<< %w", "unfunction %f",
+    "noglob p %w", "nocorrect q %w", "=p %w", "command cd a", "argv=(%w %w)", ": ${%v::=%t}", "%v=a/b.c/d.e", "%v=(%w %w)", "%v=%a", "%c", "%c", "%c",
+];
+
+#[rustfmt::skip]
+const ZSH_VALUES: &[&str] = &[
+    "$%v:h", "\"$%v:t\"", "$%v:r%t", "${%v:e}", "${%v:h:t}", "\"${%v:u}\"", "$%v:a", "${%v:A:h}", "$%v:s/a/b/", "$%v:%t", "$1:h", "$%v[1]", "\"$%v[-1]\"",
+    "${%v[1,2]}", "${%v[2]}", "$#%v", "$=%v", "${=%v}", "$~%v", "$^%v", "$+%v", "${(U)%v}", "${%v:#a}", "${${%v}:h}", "${%v:1}", "$%v", "$(print %w)",
+    "\"$(echo 'a\\tb')\"", "a/b.c",
+];
+
+const ZSH_WORDS: &[&str] = &[
+    "%a",
+    "%a",
+    "%a",
+    "%a",
+    "%a",
+    "*",
+    "*(N)",
+    "*(.)",
+    "**/*.txt",
+    "^one.txt",
+    "*.txt~one*",
+    "{1..$#}",
+    "$%v{a,b}",
+    "=q",
+];
+
+/// A program for bash, or with `is_zsh` one that also has zsh's own forms.
+pub fn program(seed: u64, is_zsh: bool) -> String {
+    let random = fastrand::Rng::with_seed(seed);
+    let mut generator = Generator { random, is_zsh, depth: 0, rank: 3, counters: 0 };
     let start = generator.pick(&[
         "",
         "x=a y='b c' z=; set -- one 'two three'\n",
         "x=a; unset y z; set --\n",
         "export x=a y=b z=c; set -- a\n",
     ]);
-    generator.fill(&format!("{start}%l\n%l\n%l\np \"$x\" \"$y\" \"$z\" \"$@\""))
+    let program = generator.fill(&format!("{start}%l\n%l\n%l\np \"$x\" \"$y\" \"$z\" \"$@\""));
+    // zsh would refuse the whole text.
+    if is_zsh { program.replace(";;&", ";;") } else { program }
 }
 
 struct Generator {
     random: fastrand::Rng,
+    is_zsh: bool,
     depth: usize,
     /// Only functions and scripts below this rank may be called.
     rank: usize,
@@ -85,10 +132,18 @@ impl Generator {
         self.fill(template)
     }
 
+    fn in_dialect(&mut self, common: &[&'static str], for_zsh: &[&'static str]) -> String {
+        let takes_zsh = self.is_zsh && self.random.usize(..3) == 0;
+        self.one_of(if takes_zsh { for_zsh } else { common })
+    }
+
     fn list(&mut self) -> String {
         self.depth += 1;
         let is_simple = self.random.usize(..4) < self.depth;
-        let list = self.one_of(if is_simple { SIMPLE } else { STATEMENTS });
+        let list = match is_simple {
+            true => self.in_dialect(SIMPLE, ZSH_SIMPLE),
+            false => self.in_dialect(STATEMENTS, ZSH_STATEMENTS),
+        };
         self.depth -= 1;
         list
     }
@@ -116,8 +171,8 @@ impl Generator {
             text += &match chars.next().unwrap() {
                 'l' => self.list(),
                 'c' => self.one_of(COMMANDS),
-                'w' => self.one_of(WORDS),
-                'a' => self.one_of(VALUES),
+                'w' => self.in_dialect(WORDS, ZSH_WORDS),
+                'a' => self.in_dialect(VALUES, ZSH_VALUES),
                 't' => self.one_of(TEXTS),
                 'v' => self.one_of(&["x", "y", "z"]),
                 'q' => quote(&self.fill("%l; %l")).into_owned(),

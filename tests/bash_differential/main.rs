@@ -1,8 +1,8 @@
-//! Runs seeded random programs in real bash, with recording stubs as the only programs on `PATH`,
+//! Runs seeded random programs in real bash and zsh, with recording stubs as the only programs on `PATH`,
 //! and requires that every argv that ran was reported, in its directory, or is covered by a gap.
 //!
 //! Reporting every conceivable command would pass that test, so the opposite error is bounded too.
-//! A command is *over-reported* if the scan shows it, with no doubt and no hole, and bash runs it
+//! A command is *over-reported* if the scan shows it, with no doubt and no hole, and the shell runs it
 //! under none of several choices of the stubs' exit statuses, which the scan cannot know.
 //!
 //! `PROGRAMS` sets how many are run, and `SEED` the first seed.
@@ -11,16 +11,14 @@ mod generate;
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use cmdscan::{Context, Piece, Query, Scan, Shape, System, Word};
+use cmdscan::{Context, Dialect, Piece, Query, Scan, Shape, System, Word};
 
 const STUBS: [&str; 3] = ["p", "q", "fail"];
-/// The share of exactly reported commands that may be over-reported. About a quarter are, since the
-/// scan also follows failures that these programs never have, such as that of a `cd`.
-const MAX_OVER_REPORTED_PERCENT: usize = 33;
 const BETWEEN_WORDS: char = '\x1f';
 const BETWEEN_CALLS: char = '\x1e';
 
@@ -28,20 +26,21 @@ const BETWEEN_CALLS: char = '\x1e';
 type Calls = BTreeSet<Vec<String>>;
 
 struct Sandbox {
+    shell: &'static str,
     root: PathBuf,
     start: PathBuf,
     variables: Vec<(&'static str, String)>,
 }
 
 impl Sandbox {
-    fn new(root: &Path) -> Sandbox {
+    fn new(root: &Path, shell: &'static str) -> Sandbox {
         // Deep enough that `cd ..` stays inside.
         let start = root.join("1/2/3/4/5/6/7/8/9/work");
         for directory in [start.join("a/b"), start.join("b"), root.join("shims"), root.join("made")]
         {
             fs::create_dir_all(directory).unwrap();
         }
-        for file in ["one.txt", "two.txt", "a/three.txt"] {
+        for file in ["one.txt", "two.txt", "a/three.txt", ".hidden"] {
             fs::write(start.join(file), "p from file\n").unwrap();
         }
         for name in STUBS {
@@ -64,10 +63,10 @@ impl Sandbox {
             ("PATH", shown(root.join("shims"))),
             ("HOME", shown(start.clone())),
             ("M", shown(root.join("made"))),
-            ("SHELL", "/bin/bash".into()),
+            ("SHELL", shell.into()),
             ("E", "from env".into()),
         ];
-        Sandbox { root: root.into(), start, variables }
+        Sandbox { shell, root: root.into(), start, variables }
     }
 
     /// Each call of a stub: its directory, then its argv.
@@ -75,13 +74,14 @@ impl Sandbox {
     /// The calls take their exit statuses from `statuses` in turn. With `by-name`, only `fail` fails.
     fn run(&self, program: &str, statuses: &str) -> Vec<Vec<String>> {
         fs::write(self.root.join("statuses"), format!("{statuses}\n")).unwrap();
-        let mut bash = Command::new("/bin/bash");
-        bash.args(["-c", program])
+        let mut shell = Command::new(self.shell);
+        shell
+            .args(["-c", program])
             .current_dir(&self.start)
             .env_clear()
             .envs(self.variables.clone());
         // Waiting for the pipes to close waits for background jobs too.
-        bash.stdin(Stdio::null()).output().unwrap();
+        shell.stdin(Stdio::null()).output().unwrap();
         let log = fs::read(self.root.join("log")).unwrap_or_default();
         fs::write(self.root.join("log"), "").unwrap();
         for made in fs::read_dir(self.root.join("made")).unwrap() {
@@ -146,7 +146,7 @@ fn certain_calls(scan: &Scan) -> Calls {
     calls.filter_map(known).collect()
 }
 
-/// Those of `calls` that bash does not make, however the stubs exit in a number of runs.
+/// Those of `calls` that the shell does not make, however the stubs exit in a number of runs.
 fn never_run(sandbox: &Sandbox, program: &str, mut calls: Calls) -> Calls {
     let mut random = fastrand::Rng::with_seed(0);
     let mixed = (0..6).map(|_| (0..31).map(|_| ["0 ", "1 "][random.usize(..2)]).collect());
@@ -163,24 +163,52 @@ fn never_run(sandbox: &Sandbox, program: &str, mut calls: Calls) -> Calls {
 fn shortest(mut failures: Vec<(usize, String)>) -> String {
     failures.sort();
     failures.dedup_by_key(|(length, _)| *length);
-    failures.into_iter().take(8).map(|(_, text)| text + "\n\n").collect()
+    failures.into_iter().take(12).map(|(_, text)| text + "\n\n").collect()
 }
 
 #[test]
 fn whatever_bash_runs_is_reported() {
+    compare("/bin/bash", Dialect::Bash, 65, 33);
+}
+
+#[test]
+fn whatever_zsh_runs_is_reported() {
+    if Path::new("/bin/zsh").exists() {
+        return compare("/bin/zsh", Dialect::Zsh, 55, 50);
+    }
+    assert!(std::env::var_os("CI").is_none(), "/bin/zsh is missing");
+    // Unlike `eprintln!`, this is shown although the test passes.
+    std::io::stderr().write_all(b"skipped: /bin/zsh is missing\n").unwrap();
+}
+
+/// In bash, about a quarter of the exactly reported commands are over-reported, since the scan also
+/// follows failures that these programs never have, such as that of a `cd`. In zsh more are, since
+/// it stops at the first glob without a match and at the first form that only bash has.
+fn compare(
+    shell: &'static str,
+    dialect: Dialect,
+    least_exact_percent: usize,
+    most_over_percent: usize,
+) {
+    /// The opposite error takes up to eight more runs of a program, so it is measured on so many.
+    const SAMPLE: u64 = 400;
     let number =
         |name, default| std::env::var(name).map_or(default, |value| value.parse::<u64>().unwrap());
     let (first, count) = (number("SEED", 0), number("PROGRAMS", 400));
     let directory = tempfile::tempdir().unwrap();
-    let sandbox = Sandbox::new(&directory.path().canonicalize().unwrap());
+    let sandbox = Sandbox::new(&directory.path().canonicalize().unwrap(), shell);
     let context = Context::new(System::with_variables(sandbox.variables.clone()))
         .in_directory(&sandbox.start);
     let (mut exact, mut with_holes, mut in_gaps, mut misses) = (0, 0, 0, Vec::new());
     let (mut reported, mut over_reported) = (0, Vec::new());
     for seed in first..first + count {
-        let program = generate::program(seed);
-        let scan = cmdscan::scan(&program, &context);
-        let (calls, mut certain) = (sandbox.run(&program, "by-name"), certain_calls(&scan));
+        let program = generate::program(seed, dialect == Dialect::Zsh);
+        // Every other scan is not told the shell, and has only `$SHELL` to go by.
+        let told = context.clone().with_dialect(dialect);
+        let scan = cmdscan::scan(&program, if seed % 2 == 0 { &told } else { &context });
+        let calls = sandbox.run(&program, "by-name");
+        let is_sampled = seed - first < SAMPLE && (seed % 2 == 0 || dialect == Dialect::Bash);
+        let mut certain = if is_sampled { certain_calls(&scan) } else { Calls::new() };
         reported += certain.len();
         certain.retain(|call| !calls.contains(call));
         for call in never_run(&sandbox, &program, certain) {
@@ -212,16 +240,19 @@ fn whatever_bash_runs_is_reported() {
     }
     let total = exact + with_holes + in_gaps + misses.len();
     println!(
-        "{count} programs, {total} calls: {exact} exact, {with_holes} with holes, {in_gaps} in gaps, {} missed",
+        "{shell}: {count} programs, {total} calls: {exact} exact, {with_holes} with holes, {in_gaps} in gaps, {} missed",
         misses.len()
     );
     let never_ran = over_reported.len();
     println!("{reported} distinct calls were reported exactly, and {never_ran} of them never ran");
     assert!(misses.is_empty(), "the shortest misses:\n{}", shortest(misses));
-    assert!(exact * 100 >= total * 65 && total as u64 >= count, "too little was reported exactly");
     assert!(
-        never_ran * 100 <= reported * MAX_OVER_REPORTED_PERCENT,
-        "more than {MAX_OVER_REPORTED_PERCENT}% of the calls that were reported never ran:\n{}",
+        exact * 100 >= total * least_exact_percent && total as u64 >= count,
+        "too little was reported exactly"
+    );
+    assert!(
+        never_ran * 100 <= reported * most_over_percent,
+        "more than {most_over_percent}% of the calls that were reported never ran:\n{}",
         shortest(over_reported)
     );
 }

@@ -1,15 +1,17 @@
 //! Builtins that run something else, or leave what is running.
 
-use super::{Invocation, find, prints_something};
+use super::{Invocation, find, prints_something, zsh};
 use crate::answer::Cause;
 use crate::call::{Choices, Inheritance, Value, program_name};
 use crate::eval::Evaluator;
 use crate::eval::idioms;
 use crate::eval::jump::Jump;
+use crate::eval::loops::Round;
 use crate::eval::simple::Expanded;
 use crate::eval::state::{Flow, State, list};
 use crate::eval::stream::Stream;
 use crate::eval::variables::hides_command;
+use crate::eval::zsh::Difference;
 use crate::options::Spec;
 use crate::programs::{self, Route, Via};
 use crate::word::Word;
@@ -79,9 +81,16 @@ pub(super) fn run_arguments(
         *first = alias.clone();
     }
     let Some(first) = argv.first() else { return Flow::succeeds(state) };
-    if name == "builtin" && first.known().is_some_and(|first| find(first).is_none()) {
+    let is_builtin =
+        |name| find(name).or(zsh::find(name).filter(|_| this.may_be_zsh(&state))).is_some();
+    if name == "builtin" && first.known().is_some_and(|first| !is_builtin(first)) {
         return Flow::fails(state);
     }
+    // zsh's `exec` also runs functions and builtins.
+    let is_own = first
+        .known()
+        .is_some_and(|name| is_builtin(name) || state.shell.functions.contains_key(name));
+    let only_programs = name == "exec" && !(is_own && this.as_zsh(Difference::Language, &state));
     this.spend(argv.len());
     let skipped = state.clone();
     if parsed.has("-c") {
@@ -91,7 +100,14 @@ pub(super) fn run_arguments(
     let flow = this.through(Via::new(Route::Wrapper, name), invocation.span, |this| match name {
         _ if this.is_spent(expanded.span) => Flow::either(state),
         "command" | "builtin" => this.builtin_or_program(expanded, state),
-        "exec" => {
+        "repeat" => {
+            let round = |this: &mut Evaluator, state: State| Round {
+                again: this.unaliased(expanded.clone(), state.clone()).merged(),
+                leaves: state,
+            };
+            Flow::either(this.repeat(state, round))
+        }
+        _ if only_programs => {
             let call = this.call(expanded.argv, Vec::new(), &mut state);
             this.program(call, expanded.span, state)
         }
@@ -156,6 +172,9 @@ pub(super) fn leave(this: &mut Evaluator, invocation: &Invocation, state: State)
 pub(super) fn jump(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
     let loops = this.process.exits.loops;
     if loops == 0 {
+        if !this.active.functions.is_empty() && this.expects_zsh(&state) {
+            this.zsh_gap(invocation.span, "jump from a function to its caller's loop");
+        }
         // In a pipeline or a substitution within a loop, it ends that subshell.
         this.jump(Jump::Exit, Flow::either(state.clone()));
         return Flow::either(state);
@@ -178,7 +197,6 @@ pub(super) fn may_run_code(this: &mut Evaluator, invocation: &Invocation, state:
         "enable" => "-f -n",
         "fc" => "-e -s",
         "compgen" => "-C -F",
-        "emulate" => "-c",
         _ => "-x",
     };
     if !Spec::new(options).parse(invocation.args).options.is_empty()

@@ -8,6 +8,7 @@ use crate::call::{Attribute, Choices, Export, Value, Variable};
 use crate::eval::Evaluator;
 use crate::eval::state::{Flow, Hidden, State, list};
 use crate::eval::variables::hides_command;
+use crate::eval::zsh::Difference;
 use crate::options::{Parsed, Spec};
 use crate::syntax::is_name;
 use crate::word::Word;
@@ -39,7 +40,10 @@ pub(super) fn declare(this: &mut Evaluator, invocation: &Invocation, mut state: 
         }
         return Flow::either(state);
     }
-    if invocation.name() == "local" && this.active.functions.is_empty() {
+    if invocation.name() == "local"
+        && this.active.functions.is_empty()
+        && !this.as_zsh(Difference::Detail, &state)
+    {
         return Flow::fails(state);
     }
     let first = invocation.call.argv.len() - parsed.operands.len();
@@ -99,6 +103,16 @@ impl Declaration<'_, '_> {
         let has = |option| self.parsed.has(option);
         let is_scoped =
             !matches!(builtin, "export" | "readonly") && !this.active.functions.is_empty();
+        // zsh prints a variable that is declared again.
+        let is_again = !is_scoped || state.shell.hidden.contains_key(&name);
+        if is_again
+            && value.is_none()
+            && self.parsed.options.is_empty()
+            && builtin != "export"
+            && this.expects_zsh(state)
+        {
+            state.stdout.push_unknown();
+        }
         if is_scoped && !has("-g") {
             make_local(&name, state);
         } else if is_scoped
@@ -133,6 +147,11 @@ impl Declaration<'_, '_> {
             && matches!(variable.values.only(), Some(Value::Unset | Value::Inherited))
         {
             variable.values = Choices::one(list([]));
+        } else if value.is_none()
+            && variable.values.only() == Some(&Value::Unset)
+            && this.as_zsh(Difference::Detail, state)
+        {
+            variable.values = Choices::one(Value::Text(Word::default()));
         }
         if self.exports || has("+x") || builtin == "export" {
             variable.export = if self.exports { Export::Yes } else { Export::No };

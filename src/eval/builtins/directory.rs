@@ -7,6 +7,7 @@ use crate::eval::Evaluator;
 use crate::eval::program::Ran;
 use crate::eval::state::{Flow, State, unknown_directory};
 use crate::eval::stream::Stream;
+use crate::eval::zsh::Difference;
 use crate::fs::paths::plain;
 use crate::options::Spec;
 use crate::word::{Shape, Word};
@@ -14,11 +15,15 @@ use crate::word::{Shape, Word};
 pub(super) fn cd(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
     let parsed = Spec::new("-L#links -P#links -e -q").stop_at_operand().parse(invocation.args);
     let target = match parsed.operands[..] {
-        [] => this.text("HOME", &mut state),
         [back] if back.is("-") => {
             state.stdout.push_unknown();
             this.text("OLDPWD", &mut state)
         }
+        // To zsh, `+1` and `-1` are places in the directory stack.
+        _ if invocation.args.last().is_some_and(is_place_in_stack) && this.may_be_zsh(&state) => {
+            return lose_stack(invocation, state);
+        }
+        [] => this.text("HOME", &mut state),
         [target] => target.clone(),
         // An error in bash. zsh puts the second word in place of the first in `$PWD`.
         [first, second, ..]
@@ -37,6 +42,10 @@ pub(super) fn cd(this: &mut Evaluator, invocation: &Invocation, mut state: State
     } else {
         change(this, invocation, &target, parsed.has("-P"), state)
     }
+}
+
+fn is_place_in_stack(word: &Word) -> bool {
+    word.marked().strip_prefix(['+', '-']).is_some_and(|place| place.parse::<u32>().is_ok())
 }
 
 fn change(
@@ -73,6 +82,10 @@ fn change(
     (shell.cwd, shell.previous_cwd) =
         (Choices::one(directory), Choices::one(Value::Text(call.cwd.clone())));
     ["PWD", "OLDPWD"].into_iter().for_each(|name| shell.env.remove(name));
+    if shell.options.get("autopushd") != Answer::No {
+        shell.directories = None;
+    }
+    this.after_directory_change(invocation.span, &mut ok);
     match is_there {
         Some(true) => Flow { ok, failed: state.impossible() },
         Some(false) if this.past.ran == Ran::Nothing => Flow { ok: ok.impossible(), failed: state },
@@ -96,7 +109,13 @@ fn searched_path(
     {
         return None;
     }
-    let roots = this.text("CDPATH", state);
+    // zsh tries the present directory first, unless the list has it.
+    let mut roots = this.text("CDPATH", state);
+    if !roots.split(':').iter().any(|root| root.is(".") || root.is(""))
+        && this.as_zsh(Difference::Language, state)
+    {
+        roots = Word::from(".:").then(roots);
+    }
     let files = this.files(invocation.call);
     let found = roots.split(':').into_iter().find_map(|root| {
         let path =

@@ -53,6 +53,12 @@ pub(super) fn read(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
     for (at, name) in names.iter().enumerate() {
         let value = match &mut fields {
             Some(fields) if array.is_some() => words(this, fields),
+            // zsh trims the line that it puts in `REPLY`, and keeps a last separator.
+            Some(fields)
+                if at + 1 == names.len() && fields.has_odd_end() && this.expects_zsh(&state) =>
+            {
+                Value::Text(Word::variable(name.prefix()))
+            }
             Some(fields) if at + 1 == names.len() => Value::Text(fields.remainder().into()),
             Some(fields) => Value::Text(fields.next().unwrap_or("").into()),
             None if array.is_some() || parsed.has("-A") => Value::unknown_list(),
@@ -78,6 +84,10 @@ impl<'a> Fields<'a> {
 
     fn is_blank(&self, c: char) -> bool {
         matches!(c, ' ' | '\t') && self.separators.contains(c)
+    }
+
+    fn has_odd_end(&self) -> bool {
+        self.rest.trim() != self.rest || self.rest.ends_with(|c| self.separators.contains(c))
     }
 
     /// The value of the last name, which keeps its separators unless it is one field.

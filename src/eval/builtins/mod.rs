@@ -6,6 +6,7 @@ mod directory;
 mod input;
 mod output;
 mod settings;
+pub(super) mod zsh;
 
 use super::Evaluator;
 use super::state::{Flow, State};
@@ -62,8 +63,8 @@ pub(super) fn find(name: &str) -> Option<Builtin> {
         }
         "exit" | "logout" | "return" => control::leave,
         "break" | "continue" => control::jump,
-        "hash" | "enable" | "fc" | "compgen" | "jobs" | "bind" | "emulate" => control::may_run_code,
-        ":" | "true" | "false" | "disown" | "bg" | "fg" | "complete" | "setopt" | "unsetopt" => {
+        "hash" | "enable" | "fc" | "compgen" | "jobs" | "bind" => control::may_run_code,
+        ":" | "true" | "false" | "disown" | "bg" | "fg" | "complete" => {
             |_, _, state| Flow::either(state)
         }
         "type" => control::locate,

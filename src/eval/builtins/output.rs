@@ -14,8 +14,12 @@ use crate::word::{HOLE, Hole, Shape, Word};
 pub(super) fn echo(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
     // The shells that expand aliases in scripts, dash and zsh, are those whose `echo` reads escapes.
     let options = state.shell.options;
-    let may_decode =
-        options.get("xpg_echo") != Answer::No || options.get("expand_aliases") != Answer::No;
+    let is_plain = |arg: &Word| !arg.marked().contains('\\') && !arg.is("-");
+    let zsh =
+        if invocation.args.iter().all(is_plain) { Answer::No } else { this.is_zsh(&state.shell) };
+    let may_decode = zsh != Answer::No
+        || options.get("xpg_echo") != Answer::No
+        || options.get("expand_aliases") != Answer::No;
     state.stdout.push(|| {
         let is_flags = |text: &&str| {
             text.len() > 1
@@ -25,6 +29,10 @@ pub(super) fn echo(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
         };
         let flags: Vec<_> = invocation.args.iter().map(Word::marked).take_while(is_flags).collect();
         let words = &invocation.args[flags.len()..];
+        // To zsh, a lone dash ends the options.
+        if zsh != Answer::No && words.first().is_some_and(|first| first.is("-")) {
+            return Stream::Unknown;
+        }
         // Words with holes may turn out to be options, which are not printed and change the rest.
         let may_be_flags = |word: &&Word| {
             word.has_open_hole() && word.marked().chars().all(|c| c == HOLE || "-neE".contains(c))
@@ -46,7 +54,8 @@ pub(super) fn echo(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
         let flags = flags.concat();
         let end = if flags.contains('n') { "" } else { "\n" };
         let mut stream = Stream::text(text.then(end));
-        let decodes = flags.rfind('e') > flags.rfind('E');
+        let decodes =
+            flags.rfind('e') > flags.rfind('E') || zsh == Answer::Yes && !flags.contains('E');
         if text.marked().contains('\\') && (decodes || may_decode) {
             let decoded = decoded(&text, Dialect::Echo)
                 .map_or(Stream::Unknown, |text| Stream::text(text.then(end)));

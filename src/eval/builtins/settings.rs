@@ -1,12 +1,12 @@
 //! Builtins that set options, parameters, aliases and traps.
 
-use super::{Invocation, name_and_value};
+use super::{Invocation, name_and_value, zsh};
 use crate::answer::Cause;
 use crate::call::{Choices, Value};
 use crate::eval::Evaluator;
 use crate::eval::function::Alias;
-use crate::eval::process::Trap;
 use crate::eval::state::{Flow, State, list};
+use crate::eval::zsh::Difference;
 use crate::options::Spec;
 use crate::word::Word;
 
@@ -17,10 +17,16 @@ pub(super) fn set(this: &mut Evaluator, invocation: &Invocation, mut state: Stat
     if invocation.args.is_empty() {
         state.stdout.push_unknown();
     }
+    if this.may_be_zsh(&state) && zsh::set(this, invocation, &mut state) {
+        return Flow::succeeds(state);
+    }
+    // To zsh, `-f` is about start-up files.
+    let keeps_globs = parsed.has("-f") && this.as_zsh(Difference::Detail, &state);
     let shell = state.shell_mut();
     for given in &parsed.options {
         let is_on = invocation.args[given.index].prefix().starts_with('-');
         match given.definition.role().or(given.value.as_ref().map_or(Some(""), Word::known)) {
+            Some("noglob") if keeps_globs && given.value.is_none() => {}
             Some("posix") => shell.options.set("expand_aliases", is_on),
             Some("keyword") if is_on => this.gap(
                 invocation.span,
@@ -128,24 +134,6 @@ pub(super) fn trap(this: &mut Evaluator, invocation: &Invocation, state: State) 
     {
         return Flow::either(state);
     }
-    let named = |wanted: &[&str]| {
-        signals
-            .iter()
-            .filter(|signal| wanted.iter().any(|name| signal.marked().eq_ignore_ascii_case(name)))
-            .count()
-    };
-    let trap = Trap {
-        handler: handler.clone(),
-        span: this.place.origin.locate(invocation.span),
-        interrupts: named(&["DEBUG", "ERR", "RETURN"]) > 0,
-    };
-    // A signal may come at once, as well as at the end.
-    if named(&["EXIT", "0"]) < signals.len() {
-        this.run_trap(&trap, state.clone());
-    }
-    this.spend(this.process.traps.len());
-    if !this.process.traps.contains(&trap) {
-        this.process.traps.push(trap);
-    }
+    this.set_trap(handler, signals, false, invocation.span, &state);
     Flow::succeeds(state)
 }

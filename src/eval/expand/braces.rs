@@ -25,6 +25,21 @@ pub(super) fn may_expand(word: &syntax::Word) -> bool {
     has("{") && has("}") && (has(",") || has(".."))
 }
 
+/// Whether `word` has a sequence such as `{1..$n}`, which zsh expands and bash does not.
+pub(super) fn has_computed_bound(word: &syntax::Word) -> bool {
+    let is_bound =
+        |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    let is_open = |text: &str| {
+        let before = text.strip_suffix("..").and_then(|text| text.rsplit_once('{'));
+        let after = text.strip_prefix("..").and_then(|text| text.split_once('}'));
+        text == ".."
+            || before.is_some_and(|it| is_bound(it.1))
+            || after.is_some_and(|it| is_bound(it.0))
+    };
+    may_expand(word)
+        && word.parts().iter().any(|part| matches!(part, Part::Text(text) if is_open(text)))
+}
+
 /// The words that `word` stands for, or `None` if making them uses up `steps`.
 pub(super) fn expand(word: &syntax::Word, steps: &mut usize) -> Option<Vec<syntax::Word>> {
     let mut atoms = Vec::new();

@@ -3,7 +3,10 @@
 use crate::call::Value;
 use crate::eval::Evaluator;
 use crate::eval::state::{State, unknown_words};
+use crate::eval::zsh::Difference;
 use crate::word::{HOLE, Shape, Word};
+
+const GLOB_CHARACTERS: [char; 4] = ['*', '?', '[', '\\'];
 
 /// An expanded part of a word.
 #[derive(Clone, Debug)]
@@ -12,8 +15,12 @@ pub(super) enum Segment {
     Quoted(Word),
     /// Unquoted text as written: globbed, but not split.
     Literal(Word),
-    /// The unquoted result of an expansion: split and globbed.
+    /// The unquoted value of a parameter. bash splits and globs it, and zsh does neither.
     Expanded(Word),
+    /// The unquoted output of a command. Both shells split it, and only bash globs it.
+    Output(Word),
+    /// The unquoted text in `${x:-text}`. Both shells glob it, and only bash splits it.
+    Operand(Word),
     /// Between two elements of `"$@"`.
     Boundary,
     /// Between two elements of a bare `$@`: this separator if the word is split, or else a blank.
@@ -27,7 +34,11 @@ impl Segment {
 
     pub fn word(&self) -> Option<&Word> {
         match self {
-            Segment::Quoted(word) | Segment::Literal(word) | Segment::Expanded(word) => Some(word),
+            Segment::Quoted(word)
+            | Segment::Literal(word)
+            | Segment::Expanded(word)
+            | Segment::Output(word)
+            | Segment::Operand(word) => Some(word),
             Segment::Boundary | Segment::Separator(_) => None,
         }
     }
@@ -43,6 +54,21 @@ impl Evaluator<'_> {
         }
     }
 
+    /// `segment`, marked as not to be split if zsh reads it in this round.
+    pub(super) fn in_shell(&mut self, segment: Segment, state: &State) -> Segment {
+        let mut stays_whole = |word: &Word| {
+            let is_special = |c: char| c.is_ascii_whitespace() || GLOB_CHARACTERS.contains(&c);
+            let has_own_separators = state.shell.env.variable("IFS").is_some();
+            word.marked().contains(|c| c != HOLE && (has_own_separators || is_special(c)))
+                && self.as_zsh(Difference::Splitting, state)
+        };
+        match segment {
+            Segment::Expanded(word) if stays_whole(&word) => Segment::Quoted(word),
+            Segment::Operand(word) if stays_whole(&word) => Segment::Literal(word),
+            other => other,
+        }
+    }
+
     /// Splits and globs one word's segments, and adds the results to `fields`.
     #[inline(never)]
     pub(super) fn split_into(
@@ -55,8 +81,14 @@ impl Evaluator<'_> {
         // Blanks have just ended a field, so a separator such as a comma does not end another.
         let mut after_blanks = false;
         for segment in without_doubtful_boundaries(segments) {
+            let segment = self.in_shell(segment, state);
+            let is_globbed = !matches!(&segment, Segment::Output(word)
+                if word.marked().contains(GLOB_CHARACTERS) && self.as_zsh(Difference::Splitting, state));
             let word = match segment {
-                Segment::Expanded(word) | Segment::Separator(word) => word,
+                Segment::Expanded(word)
+                | Segment::Output(word)
+                | Segment::Operand(word)
+                | Segment::Separator(word) => word,
                 Segment::Literal(word) if word.is("") => continue,
                 Segment::Boundary => {
                     self.finish_field(&mut field, fields, state);
@@ -78,7 +110,11 @@ impl Evaluator<'_> {
             let mut found = word.marked().matches(is_separator);
             for piece in word.split_where(is_separator) {
                 if !piece.is("") {
-                    field.push(Segment::Literal(piece));
+                    field.push(if is_globbed {
+                        Segment::Literal(piece)
+                    } else {
+                        Segment::Quoted(piece)
+                    });
                     after_blanks = false;
                 }
                 match found.next() {

@@ -8,6 +8,7 @@ use crate::answer::Answer;
 use crate::eval::Evaluator;
 use crate::eval::state::State;
 use crate::fs::{Globbing, Pattern};
+use crate::syntax::{self, Part};
 use crate::word::{HoleKind, Piece, Shape, Word, WordBuilder};
 
 impl Evaluator<'_> {
@@ -20,7 +21,16 @@ impl Evaluator<'_> {
     ) -> bool {
         let is_special = |segment: &Segment| matches!(segment, Segment::Literal(word) if word.marked().contains(['*', '?', '[']) || has_group(word.marked()));
         let options = state.shell.options;
-        if !field.iter().any(is_special) || options.get("noglob") == Answer::Yes {
+        if options.get("noglob") == Answer::Yes {
+            return false;
+        }
+        if options.get("extendedglob") != Answer::No
+            && let Some(outline) = extended_outline(field)
+        {
+            fields.push(outline);
+            return true;
+        }
+        if !field.iter().any(is_special) {
             return false;
         }
         let pattern = pattern_of(field);
@@ -37,12 +47,26 @@ impl Evaluator<'_> {
         if options.get("failglob") != Answer::No && paths.as_ref().is_none_or(Vec::is_empty) {
             self.may_drop_line(state);
         }
+        if options.get("nullglob") != Answer::Yes && paths.as_ref().is_none_or(Vec::is_empty) {
+            self.may_abort(state);
+        }
         match paths {
             Some(paths) if paths.is_empty() => return options.get("nullglob") == Answer::Yes,
             Some(paths) => fields.extend(paths.into_iter().map(Word::from)),
             None => fields.push(outline(field)),
         }
         true
+    }
+
+    /// Notes a gap for what zsh's qualifiers may do beyond picking files: `*(:h)`, `*(e,code,)`.
+    pub(super) fn check_qualifiers(&mut self, word: &syntax::Word, state: &State) {
+        let Some(Part::Text(last)) = word.parts().last() else { return };
+        let Some(inside) = last.strip_suffix(')') else { return };
+        let (before, qualifiers) = inside.rsplit_once('(').unwrap_or(("", "e"));
+        let is_group = before.ends_with(['@', '!', '+']) || qualifiers.contains('|');
+        if !is_group && qualifiers.contains([':', 'e', 'P']) && self.may_be_zsh(state) {
+            self.zsh_gap(word.span, "glob qualifier");
+        }
     }
 
     /// `None` if the disk cannot tell.
@@ -60,6 +84,28 @@ impl Evaluator<'_> {
         }
         Some(paths)
     }
+}
+
+/// What `field` may match if it has an operator of zsh's `extendedglob`: `^a`, `a~b`, `a#` or `(#i)`.
+fn extended_outline(field: &[Segment]) -> Option<Word> {
+    let mut text = Word::default();
+    for segment in field {
+        let word = segment.word()?;
+        let operator =
+            word.marked().find(['^', '~', '#']).filter(|_| matches!(segment, Segment::Literal(_)));
+        if let Some(at) = operator {
+            let head = text.then(word.slice(..at));
+            let plain = head.prefix().split(['*', '?', '[', '(']).next()?;
+            let directory = plain.rfind('/').map_or("", |slash| &plain[..=slash]);
+            return Some(Word::from(directory).then(Word::hole_of(
+                HoleKind::Wildcard,
+                "*",
+                Shape::Wildcard,
+            )));
+        }
+        text = text.then(word);
+    }
+    None
 }
 
 /// One word that stands for each match of `field`: its text, with a hole for each wildcard.

@@ -5,23 +5,29 @@ mod braces;
 mod edit;
 mod fields;
 mod glob;
+mod modifiers;
 mod parameter;
 mod pattern;
 mod substitution;
 mod tilde;
 
+use std::borrow::Cow;
+
 use self::fields::Segment;
 use super::Evaluator;
 use super::simple::Expanded;
 use super::state::{State, list, unknown_words};
+use super::zsh::Difference;
+use crate::answer::Answer;
 use crate::call::Value;
 use crate::names::byte_set;
+use crate::span::Span;
 use crate::syntax::{self, Part};
 use crate::word::{Shape, Word};
 use crate::world::Limits;
 
 /// The bytes by which unquoted text may expand.
-const EXPANDS: [bool; 256] = byte_set(b"*?[{~(");
+const EXPANDS: [bool; 256] = byte_set(b"*?[{~($");
 
 /// Where a word stands, which decides what a tilde in it means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +45,11 @@ impl Evaluator<'_> {
         let mut expanded =
             Expanded { argv: Vec::with_capacity(words.len()), ..Expanded::default() };
         let declares = words.first().and_then(syntax::Word::bare).is_some_and(syntax::declares);
+        let options = state.shell.options;
+        let skips_globs = words.first().and_then(syntax::Word::bare) == Some("noglob");
+        if skips_globs {
+            state.shell_mut().options.set("noglob", true);
+        }
         for word in words {
             match word.parts() {
                 [Part::Text(name), ..] if declares && is_assignment(name) => {
@@ -46,6 +57,9 @@ impl Evaluator<'_> {
                 }
                 _ => self.expand_word(word, &mut expanded.argv, state),
             }
+        }
+        if skips_globs {
+            state.shell_mut().options = options;
         }
         expanded
     }
@@ -85,7 +99,11 @@ impl Evaluator<'_> {
         self.spend(1);
         match word.parts() {
             [Part::Quoted(text)] => fields.push(self.place.origin.literal(text)),
-            [Part::Text(text)] if !text.bytes().any(|byte| EXPANDS[usize::from(byte)]) => {
+            [Part::Text(text)]
+                if !text.bytes().any(|byte| EXPANDS[usize::from(byte)])
+                    && !text.starts_with('=')
+                    && state.shell.options.get("extendedglob") == Answer::No =>
+            {
                 fields.push(self.place.origin.literal(text));
             }
             _ => self.expand_fully(word, fields, state),
@@ -94,6 +112,15 @@ impl Evaluator<'_> {
 
     #[inline(never)]
     fn expand_fully(&mut self, word: &syntax::Word, fields: &mut Vec<Word>, state: &mut State) {
+        let word = &*self.in_dialect(word, state);
+        if self.names_program(word, state) {
+            let text = self.without_choices(|this| this.expand_text(word, state));
+            return fields.push(self.program_path(&text, state));
+        }
+        if braces::has_computed_bound(word) && self.as_zsh(Difference::Language, state) {
+            self.expand_for_effects(word, state);
+            return fields.push(unknown_words(self.written(word.span)));
+        }
         let braced;
         let words = if braces::may_expand(word) {
             // Half the budget is kept back, so that the commands after a blow-up are still seen.
@@ -113,8 +140,35 @@ impl Evaluator<'_> {
         for word in words {
             let mut segments = Vec::new();
             self.segments(word.parts(), Place::Argument, &mut segments, state);
+            self.check_qualifiers(word, state);
             self.split_into(segments, fields, state);
         }
+    }
+
+    /// `word`, split into parts as the shell of this round splits it.
+    fn in_dialect<'w>(&mut self, word: &'w syntax::Word, state: &State) -> Cow<'w, syntax::Word> {
+        let ends_quote = |span: Span| self.written(Span::new(span.end(), span.end() + 1)) == "\"";
+        match syntax::zsh::reread(word, &ends_quote) {
+            Some(other) if self.as_zsh(Difference::Language, state) => Cow::Owned(other),
+            _ => Cow::Borrowed(word),
+        }
+    }
+
+    /// Whether `word` is zsh's `=git` in this round. Claude Code switches that off, so both ways count.
+    fn names_program(&mut self, word: &syntax::Word, state: &State) -> bool {
+        let [Part::Text(first), rest @ ..] = word.parts() else { return false };
+        let is_name = |name: &str| {
+            name.starts_with(char::is_alphanumeric) || name.is_empty() && !rest.is_empty()
+        };
+        first.strip_prefix('=').is_some_and(is_name)
+            && self.may_be_zsh(state)
+            && self.combinations.choose(2) == Some(1)
+    }
+
+    /// The path for `=git`.
+    fn program_path(&mut self, word: &Word, state: &mut State) -> Word {
+        let call = self.here(state);
+        self.location(&word.slice(1..), &call).unwrap_or_else(|| Word::unknown("a program's path"))
     }
 
     /// The right side of an assignment: one word, never split or globbed.
@@ -136,15 +190,26 @@ impl Evaluator<'_> {
         if let [Part::Quoted(text)] = word.parts() {
             return self.place.origin.literal(text);
         }
-        let mut segments = Vec::new();
+        let (word, mut segments) = (self.in_dialect(word, state), Vec::new());
         self.segments(word.parts(), place, &mut segments, state);
-        let space = Word::from(" ");
+        let mut space = Word::from(" ");
+        // zsh joins the elements of any array by the first character of `IFS`.
+        if state.shell.env.variable("IFS").is_some()
+            && segments.iter().any(|segment| segment.word().is_none())
+            && self.as_zsh(Difference::Splitting, state)
+        {
+            let first = |all: Word| all.marked().chars().take(1).collect::<String>().into();
+            space = self.separators(state).map_or_else(|| Word::variable("IFS"), first);
+        }
         let mut words = segments.iter().map(|segment| segment.word().unwrap_or(&space));
         let joined = if segments.len() == 1 {
             words.next().cloned().unwrap_or_default()
         } else {
             self.concat(words, "")
         };
+        if self.names_program(&word, state) {
+            return self.program_path(&joined, state);
+        }
         if joined.is_single() { joined } else { joined.with_open_holes(Shape::Text) }
     }
 

@@ -9,9 +9,9 @@ use crate::call::Value;
 use crate::eval::Evaluator;
 use crate::eval::state::{State, unknown_words};
 use crate::eval::variables::{elements, hides_command};
+use crate::eval::zsh::Difference;
 use crate::fs::paths::stands_for_every_file;
-use crate::span::Span;
-use crate::syntax::{self, Operator, Parameter};
+use crate::syntax::{self, Operator, Parameter, Part};
 use crate::word::{HoleKind, Origin, Shape, Word};
 
 /// What a parameter stands for, before or after its operator.
@@ -36,15 +36,7 @@ impl Evaluator<'_> {
         segments: &mut Vec<Segment>,
         state: &mut State,
     ) {
-        let end = parameter.span.end();
         let found = match parameter.operator {
-            // zsh's `$name[1]`
-            None if !parameter.braced
-                && self.written(Span::new(end, end + 1)) == "["
-                && self.reads_as_zsh(&parameter.name, state) != Some(false) =>
-            {
-                Some(self.unknown_list(parameter, false))
-            }
             None if parameter.index.is_none() && !parameter.indirect => {
                 Some(self.named_parameter(&parameter.name, state))
             }
@@ -91,6 +83,9 @@ impl Evaluator<'_> {
                 let separators = if parameter.quoted { None } else { self.separators(state) };
                 let first = separators.and_then(|all| all.marked().chars().next());
                 let between = match first.filter(|first| !" \t\n".contains(*first)) {
+                    Some(_) if words.len() > 1 && self.as_zsh(Difference::Splitting, state) => {
+                        Segment::Boundary
+                    }
                     Some(first) if joined => Segment::Expanded(first.to_string().into()),
                     Some(first) => Segment::Separator(first.to_string().into()),
                     None => Segment::Boundary,
@@ -133,6 +128,13 @@ impl Evaluator<'_> {
                 .map_or_else(number, |count| Found::One(count.to_string().into())),
             "$" => Found::One(Word::hole_of(HoleKind::Unique, "$$", Shape::Number)),
             "?" | "!" => number(),
+            "0" if self.active.innermost.is_some()
+                && (self.active.shell_name.is_some()
+                    || self.is_zsh(&state.shell) == Answer::Yes)
+                && self.as_zsh(Difference::Language, state) =>
+            {
+                self.active.innermost.clone().map_or(Found::Unknown, Found::One)
+            }
             "0" => self.active.shell_name.clone().map_or(Found::Unknown, Found::One),
             _ if syntax::is_name(name) => {
                 let words = self.elements(name, state);
@@ -155,12 +157,35 @@ impl Evaluator<'_> {
 
     #[inline(never)]
     fn subscripted(&mut self, parameter: &Parameter, state: &mut State) -> Found {
+        let name = &parameter.name;
         let Some(index) = &parameter.index else {
-            return self.named_parameter(&parameter.name, state);
+            return match self.reads_as_zsh(name, state) {
+                Some(true) if matches!(self.value(name, state), Value::List(_)) => {
+                    Found::Many { words: self.elements(name, state), joined: true }
+                }
+                _ => self.named_parameter(name, state),
+            };
         };
-        let words = self.elements(&parameter.name, state);
+        let words = self.elements(name, state);
+        let is_array = matches!(self.value(name, state), Value::List(_));
+        let is_range = self.written(index.span).contains([',', '('])
+            || index.bare().is_some_and(|text| text.contains([',', '(']));
         match index.bare() {
+            Some("@" | "*")
+                if !is_array
+                    && count(&words).is_some()
+                    && self.as_zsh(Difference::Detail, state) =>
+            {
+                element(&words, Some(0))
+            }
             Some(all @ ("@" | "*")) => Found::Many { words, joined: all == "*" },
+            // zsh has ranges and searches, and the subscript of text picks a character.
+            _ if (is_range || !is_array && count(&words) == Some(1) && name != "BASH_SOURCE")
+                && self.as_zsh(Difference::Arrays, state) =>
+            {
+                self.expand_for_effects(index, state);
+                if is_array { self.unknown_list(parameter, true) } else { Found::Unknown }
+            }
             _ => element(&words, self.subscript(&parameter.name, index, state)),
         }
     }
@@ -206,6 +231,14 @@ impl Evaluator<'_> {
     ) -> Option<Found> {
         use Operator::{Alternative, Assign, Default, Length, Require, Slice};
         let mut found = self.subscripted(parameter, state);
+        if parameter.indirect
+            || matches!(
+                parameter.operator,
+                Some(Operator::Upper { .. } | Operator::Lower { .. } | Operator::Transform)
+            )
+        {
+            self.may_abort(state);
+        }
         if parameter.indirect {
             found = self.indirect(found, parameter, state);
         }
@@ -227,7 +260,37 @@ impl Evaluator<'_> {
                 let is_missing = is_missing(&found, or_empty);
                 self.conditional(parameter, found, is_missing, segments, state)
             }
+            Some(Slice)
+                if is_zsh_operator(parameter) && self.as_zsh(Difference::Language, state) =>
+            {
+                Some(self.with_modifiers(parameter, found, state))
+            }
             Some(Slice) => Some(self.slice(parameter, found, state)),
+            // zsh joins the words first.
+            Some(_)
+                if parameter.quoted
+                    && matches!(&found, Found::Many { words, joined: true } if words.len() > 1)
+                    && self.as_zsh(Difference::Arrays, state) =>
+            {
+                parameter
+                    .operands
+                    .iter()
+                    .for_each(|operand| self.expand_for_effects(operand, state));
+                Some(Found::Unknown)
+            }
+            // zsh's `${=name}` splits the value.
+            Some(Operator::Other)
+                if let Some(name) =
+                    parameter.operands.first().and_then(|it| it.bare()?.strip_prefix('='))
+                    && parameter.name.is_empty()
+                    && syntax::is_name(name)
+                    && !parameter.quoted =>
+            {
+                self.may_drop_line(state);
+                let words = self.elements(name, state);
+                segments.push(Segment::Output(self.concat_fields(&words, " ")));
+                None
+            }
             Some(operator) => Some(self.edited(parameter, operator, found, state)),
         }
     }
@@ -287,6 +350,7 @@ impl Evaluator<'_> {
         }
         if !matches!(operator, Operator::Assign { .. }) {
             segments.extend(parameter.quoted.then(|| Segment::Quoted(Word::default())));
+            let operand = self.in_dialect(operand, state);
             self.segments(operand.parts(), Place::Operand, segments, state);
             return None;
         }
@@ -299,6 +363,35 @@ impl Evaluator<'_> {
             _ => self.store(&parameter.name, Value::Text(word.clone()), parameter.span, state),
         }
         Some(Found::One(word))
+    }
+
+    /// zsh's `${x:h}`, and its other operators that start with a colon.
+    #[inline(never)]
+    fn with_modifiers(&mut self, parameter: &Parameter, found: Found, state: &mut State) -> Found {
+        let operands: Vec<_> =
+            parameter.operands.iter().map(|it| self.expand_text(it, state)).collect();
+        let modifiers = self.concat(&operands, ":");
+        if modifiers.prefix().starts_with(":=") {
+            self.store(&parameter.name, Value::Unknown, parameter.span, state);
+        }
+        let mut modify = |word: &Word| self.modified(word, modifiers.marked(), state);
+        let modified = match &found {
+            Found::Unset => modify(&Word::default()).map(Found::One),
+            Found::One(word) => modify(word).map(Found::One),
+            Found::Many { words, joined } if !(*joined && parameter.quoted) => {
+                let words = words.iter().map(modify).collect::<Option<_>>();
+                words.map(|words| Found::Many { words, joined: *joined })
+            }
+            _ => None,
+        };
+        modified.unwrap_or_else(|| {
+            self.may_abort(state);
+            if let Found::Many { .. } = found {
+                self.unknown_list(parameter, false)
+            } else {
+                Found::Unknown
+            }
+        })
     }
 
     /// `${x:offset:length}`
@@ -327,7 +420,7 @@ impl Evaluator<'_> {
                 .and_then(|text| range(text.len()))
                 .map_or(Found::Unknown, |range| Found::One(word.slice(range))),
             Found::Many { mut words, joined } => {
-                if parameter.index.is_none() {
+                if parameter.index.is_none() && !syntax::is_name(&parameter.name) {
                     words.insert(
                         0,
                         self.active.shell_name.clone().unwrap_or_else(|| Word::unknown("$0")),
@@ -357,8 +450,10 @@ impl Evaluator<'_> {
     ) -> Found {
         let mut operands = [Vec::new(), Vec::new()];
         for (operand, segments) in parameter.operands.iter().zip(&mut operands) {
+            let operand = self.in_dialect(operand, state);
             self.segments(operand.parts(), Place::Argument, segments, state);
         }
+        operands[0] = operands[0].drain(..).map(|it| self.in_shell(it, state)).collect();
         let pattern = pattern_of(&operands[0])
             .filter(|_| state.shell.options.get("nocasematch") == Answer::No);
         let replacement = self.concat(operands[1].iter().filter_map(Segment::word), "");
@@ -390,6 +485,14 @@ impl Evaluator<'_> {
         match found {
             // To bash it is a bad substitution.
             _ if operator == Operator::Other => {
+                // zsh's `${(A)name::=value}` assigns.
+                if flags
+                    .rsplit(')')
+                    .next()
+                    .is_some_and(|rest| rest.trim_start_matches('=').contains('='))
+                {
+                    self.forget_own_variables(state);
+                }
                 self.may_drop_line(state);
                 self.unknown_list(parameter, false)
             }
@@ -412,6 +515,17 @@ fn is_missing(found: &Found, or_empty: bool) -> Answer {
         Found::Many { words, .. } => {
             (words.is_empty() || or_empty && words.len() == 1 && words[0].is("")).into()
         }
+    }
+}
+
+/// Whether what bash takes for the offset of a slice is something else to zsh: `${x:h}`, `${x:#a}`.
+fn is_zsh_operator(parameter: &Parameter) -> bool {
+    match parameter.operands.first().map(syntax::Word::parts) {
+        Some([Part::Text(text), ..]) => {
+            text.starts_with(|c: char| c.is_alphabetic() || "#|*^/&".contains(c))
+        }
+        Some([]) => true,
+        _ => false,
     }
 }
 

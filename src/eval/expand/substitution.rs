@@ -70,7 +70,7 @@ impl Evaluator<'_> {
                 without_final_newlines(&text)
             }
         };
-        Segment::result(text, quoted)
+        if quoted { Segment::Quoted(text) } else { Segment::Output(text) }
     }
 
     /// Runs the body, leaves its changes in `state`, and gives its output.
@@ -89,13 +89,15 @@ impl Evaluator<'_> {
         let was_copied = std::mem::take(&mut self.streams.stdout_is_copied);
         let other_may_fail = self.streams.substitution_may_fail;
         let flow = self.through(Via::new(Route::Substitution, name), *span, |this| match kind {
-            // `set -e` is off in a substitution.
+            // In bash, `set -e` is off in a substitution.
             Kind::CurrentShell | Kind::Reply => {
                 this.tested(|this| this.returnable(inner, |this, state| this.list(body, state)))
             }
             _ => this.subshell(inner, |this, mut state| {
                 if state.shell.options.get("errexit") != Answer::No {
-                    state.shell_mut().options.set("errexit", false);
+                    let stays = this.expects_zsh(&state);
+                    let options = &mut state.shell_mut().options;
+                    if stays { options.doubt("errexit") } else { options.set("errexit", false) }
                 }
                 this.list(body, state)
             }),

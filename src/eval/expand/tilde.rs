@@ -19,7 +19,7 @@ impl Evaluator<'_> {
         state: &mut State,
     ) {
         let Part::Text(text) = &parts[at] else { return };
-        let unquoted = if place == Place::Operand { Segment::Expanded } else { Segment::Literal };
+        let unquoted = if place == Place::Operand { Segment::Operand } else { Segment::Literal };
         let whole = self.place.origin.literal(text);
         if !text.contains('~') || whole.known().is_none() {
             return segments.push(unquoted(whole));

@@ -3,6 +3,7 @@
 use smol_str::SmolStr;
 
 use crate::answer::Cause;
+use crate::names::is_among;
 use crate::options::{Parsed, Spec};
 use crate::programs::{Code, Launch, Route, Shell, Via};
 use crate::registry::{self, Entry, Role};
@@ -36,6 +37,14 @@ pub(super) fn read(name: &str, args: &[Word]) -> impl Iterator<Item = Code> + us
     if name != "zsh" && has_bundled_value(&parsed, args) {
         let text = format!("{name} is given letters after -o, which change what its operands mean");
         codes.push(Code::Hidden(Cause::Unlisted.because(text)));
+    }
+    // The other letters and long options of zsh set options, such as `-4` and `--glob-dots`.
+    let is_harmless = |&at: &usize| {
+        is_among(args[at].marked(), "--no-rcs --no-globalrcs --login --interactive")
+            || args[at].marked().chars().all(|letter| "-cdefilsuvx".contains(letter))
+    };
+    if name == "zsh" && !parsed.unlisted.iter().all(is_harmless) {
+        codes.push(Code::Hidden(Cause::Unlisted.because("cmdscan cannot follow an option of zsh")));
     }
     let mut options = options(name, &parsed);
     let only_reads = options.iter().any(|option| option == "noexec") && !parsed.has("-i");
@@ -89,20 +98,22 @@ pub(crate) fn shebang_options(first_line: &str) -> Option<Vec<SmolStr>> {
     Some(options(shell, &spec("sh").parse(&words.map(Word::from).collect::<Vec<_>>())))
 }
 
-/// The names of the `set -o` and `shopt` options that are on, and `zsh` for zsh and its kin.
+/// The names of the `set -o` and `shopt` options that are on, and `zsh` or `ksh` for those shells.
 fn options(name: &str, parsed: &Parsed) -> Vec<SmolStr> {
     let mut options: Vec<SmolStr> = Vec::new();
     if !matches!(name, "bash" | "rbash") {
         options.push("expand_aliases".into());
     }
     if matches!(name, "zsh" | "ksh" | "ksh93") {
-        options.push("zsh".into());
+        options.push(name[..3].into());
     }
     for given in &parsed.options {
         let flag = given.definition.name();
         let option = match (&flag[1..], given.value.as_ref().and_then(Word::known)) {
             ("o" | "O", Some("posix")) | ("i" | "-posix", _) => "expand_aliases",
             ("o" | "O", Some(option)) => option,
+            // Like `setopt sh_word_split`, this makes zsh do things as bash does.
+            ("-emulate", _) if name == "zsh" => "shwordsplit",
             ("e", _) => "errexit",
             ("x", _) => "xtrace",
             ("a", _) => "allexport",
@@ -118,6 +129,8 @@ fn options(name: &str, parsed: &Parsed) -> Vec<SmolStr> {
         }
         if flag.starts_with('-') {
             options.push(option.into());
+        } else if name == "zsh" && given.value.is_some() {
+            options.push(smol_str::format_smolstr!("no{option}"));
         }
     }
     options

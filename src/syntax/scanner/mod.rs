@@ -37,6 +37,15 @@ pub(super) fn words(source: &str) -> Option<Vec<Word>> {
     (scanner.peek().is_none() && shared.errors.is_empty()).then_some(words)
 }
 
+/// Where the first statement ends, if it is valid.
+pub(super) fn end_of_statement(source: &str) -> Option<usize> {
+    let mut shared = Shared::new(&Limits::default(), 0);
+    let mut scanner = Scanner::new(source, &mut shared);
+    scanner.statements(Closer::EndOfText, 1);
+    let end = scanner.at;
+    shared.errors.is_empty().then_some(end)
+}
+
 /// What a scanner shares with those that it starts on rewritten parts of its text.
 struct Shared {
     limits: Limits,

@@ -47,6 +47,11 @@ impl Pending {
 impl Scanner<'_> {
     /// Scans statements up to `closer`, which it leaves.
     pub(super) fn list(&mut self, closer: Closer) -> List {
+        self.statements(closer, usize::MAX)
+    }
+
+    /// As [`Self::list`], for at `most` so many statements.
+    pub(super) fn statements(&mut self, closer: Closer, most: usize) -> List {
         let mut pending = Pending::new(closer);
         let mut statements = Vec::new();
         loop {
@@ -59,7 +64,7 @@ impl Scanner<'_> {
             if ended || !more && !pending.tokens.is_empty() {
                 statements.push(self.finish(&mut pending));
             }
-            if !more {
+            if !more || statements.len() == most {
                 return List { statements };
             }
         }
