@@ -1,7 +1,7 @@
-//! Each feature through each interface, in a small project and a large one, under the starter policy.
+//! Each feature through each interface, in a small project and a large one, under the built-in rules.
 
 use std::hint::black_box;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cmdscan::policy::{Policy, Request};
 use serde_json::json;
@@ -18,7 +18,12 @@ struct Feature {
 
 const SMALL: usize = 5;
 
-const FEATURES: [Feature; 18] = [
+pub const LOOP: &str =
+    r#"files; echo 'for f in src/*/*.go; do echo "$f"; grep -c text "$f"; done'"#;
+pub const ROUNDS: &str = r#""$cmdscan" init >&2; git add .; git commit -q -m policy
+    each 'git switch -c b@; echo @ >file; git commit -am @; git push origin HEAD; git switch topic'"#;
+
+const FEATURES: [Feature; 19] = [
     Feature {
         name: "lines of pipelines",
         large: 1000,
@@ -89,12 +94,8 @@ const FEATURES: [Feature; 18] = [
               each 'commit refs/heads/next\ncommitter a <a> @ +0000\ndata 0\nM 644 inline file\ndata <<E\n@\nE'
             } | git fast-import --quiet; git gc -q; echo git switch next"#,
     },
-    Feature {
-        name: "rounds of switch, commit and push",
-        large: 25,
-        setup: r#""$cmdscan" init >&2; git add .; git commit -q -m policy
-            each 'git switch -c b@; echo @ >file; git commit -am @; git push origin HEAD; git switch topic'"#,
-    },
+    Feature { name: "rounds of switch, commit and push", large: 25, setup: ROUNDS },
+    Feature { name: "files, for a loop", large: 500, setup: LOOP },
     Feature { name: "files, for grep -r", large: 20_000, setup: "files; echo grep -rn text src" },
     Feature { name: "files, for rm -r", large: 20_000, setup: "files; echo rm -rf src" },
     Feature { name: "files, for a glob", large: 20_000, setup: "files; echo 'wc -l src/*/*0.go'" },
@@ -119,16 +120,23 @@ pub fn report() -> bool {
     println!("|---|--:|--:|--:|--:|--:|---|");
     for (number, feature) in FEATURES.iter().enumerate() {
         for size in [SMALL, feature.large] {
-            let project = fixture.root().join(format!("project-{number}-{size}"));
-            std::fs::create_dir(&project).unwrap();
-            let mut bash = fixture.command("bash");
-            bash.current_dir(&project).env("n", size.to_string()).env("cmdscan", BINARY);
-            let made = support::tests::run(&mut bash, format!("{PRELUDE}{}", feature.setup));
-            assert_eq!(made.code, Some(0), "{}: {}", feature.name, made.stderr);
-            println!("| {size} {} | {} |", feature.name, cells(&made.stdout, &project, &fixture));
+            let (project, text) =
+                make_project(&format!("{number}-{size}"), feature.setup, size, &fixture);
+            println!("| {size} {} | {} |", feature.name, cells(&text, &project, &fixture));
         }
     }
     true
+}
+
+/// Runs `setup` in a new repository. Gives its directory, and the command to judge there.
+pub fn make_project(name: &str, setup: &str, size: usize, fixture: &Fixture) -> (PathBuf, String) {
+    let project = fixture.root().join(format!("project-{name}"));
+    std::fs::create_dir(&project).unwrap();
+    let mut bash = fixture.command("bash");
+    bash.current_dir(&project).env("n", size.to_string()).env("cmdscan", BINARY);
+    let made = support::tests::run(&mut bash, format!("{PRELUDE}{setup}"));
+    assert_eq!(made.code, Some(0), "{setup}: {}", made.stderr);
+    (project, made.stdout)
 }
 
 fn cells(text: &str, project: &Path, fixture: &Fixture) -> String {

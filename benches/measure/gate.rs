@@ -123,10 +123,15 @@ fn counts() -> Vec<(&'static str, u64)> {
         br#"{"hook_event_name":"Stop"}"#,
         &fixture,
     );
-    let hooks = [
+    let mut hooks = vec![
         ("hook", hook("git status --short | head") - idle),
         ("hook-push", hook(support::HARD_PUSH) - idle),
+        ("hook-lost-work", hook("git checkout . && rm -r src") - idle),
+        ("hook-secrets", hook("cat .env | cut -d= -f1; grep -rn TODO .") - idle),
+        ("hook-powershell", hook("pwsh -Command 'git diff | Select-Object -First 12'") - idle),
     ];
+    fixture.write("../../home/.config/cmdscan/policy.toml", support::APPROVAL);
+    hooks.push(("hook-approval", hook("git diff --stat && sed -n 1,9p README.md | wc -l") - idle));
     IN_PROCESS.into_iter().map(in_process).chain(hooks).collect()
 }
 

@@ -1,10 +1,12 @@
 //! The measurements behind `docs/performance.md` and `docs/limits.md`, and the regression gate.
 //!
-//! `cargo bench --bench measure -- MODE`, where MODE is `ratios`, `features`, `growth`, `gate` or `accept`.
+//! `cargo bench --bench measure -- MODE`, where MODE is `hook`, `ratios`, `features`, `growth`,
+//! `gate` or `accept`.
 
 mod features;
 mod gate;
 mod growth;
+mod processes;
 mod ratios;
 #[path = "../support/mod.rs"]
 mod support;
@@ -15,6 +17,7 @@ fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
     let holds = match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] | ["ratios"] => ratios::report(),
+        ["hook"] => processes::report(),
         ["features"] => features::report(),
         ["growth"] => growth::report(""),
         ["growth", shape] => growth::report(shape),
@@ -24,7 +27,9 @@ fn main() -> ExitCode {
         ["shape", name, bytes] => growth::one(name, bytes.parse().unwrap()),
         ["workload", name, rounds] => gate::work(name, rounds.parse().unwrap()),
         _ => {
-            eprintln!("usage: cargo bench --bench measure -- ratios|features|growth|gate|accept");
+            eprintln!(
+                "usage: cargo bench --bench measure -- hook|ratios|features|growth|gate|accept"
+            );
             false
         }
     };

@@ -22,6 +22,10 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_cmdscan");
 /// A push that needs an alias from the user's file, the repository's config, and its refs.
 pub const HARD_PUSH: &str = "cd ../app-wt && git p -u origin HEAD";
 
+/// The user's policy that turns on read-only approval.
+pub const APPROVAL: &str =
+    "[[rule]]\nname = 'read-only'\nmatch = '@read-only'\ndecision = 'allow'\n";
+
 /// The commands of the file that `COMMANDS` names, or else those of the corpus.
 pub fn commands() -> Vec<String> {
     tests::corpus::named_commands().unwrap_or_else(tests::corpus::commands)
