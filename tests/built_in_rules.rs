@@ -76,7 +76,7 @@ fn rules_lists_each_with_its_origin() {
         "deny keep-the-project built in",
         "off git-hooks-run built in; disabled by the user's policy",
         "off no-force-push built in; replaced by the user's rule of this name",
-        "off ls /repos/app/.cmdscan.toml:2; ignored, because a project cannot allow",
+        "off ls /repos/app/.cmdscan.toml:2; ignored until you run `cmdscan trust`",
     ] {
         assert!(rows.contains(&row.into()), "{row} is not in\n{listing}");
     }
@@ -104,6 +104,7 @@ fn init_writes_no_rule_and_its_examples_work() {
     let report = fixture.cmdscan(&["test"], "").stdout;
     assert!(!report.contains("warning") && report.contains("0 rules beside"), "{report}");
 
+    fixture.write(fixture.home().join("team/policy.toml"), "");
     let examples = text.lines().filter(|line| line.contains(" = ") || line.contains("[["));
     fixture.write(USER_FILE, examples.map(|line| format!("{}\n", &line[2..])).collect::<String>());
     let report = fixture.cmdscan(&["test"], "").stdout;

@@ -105,7 +105,7 @@ fn a_bad_include_is_a_clear_error_and_loosens_nothing() {
         ("'broken.toml'", "broken.toml:3: not valid TOML"),
         ("'.claude'", "it is not a regular file"),
         ("'.claude/settings.json'", "settings.json:1: not valid TOML"),
-        ("'big.toml', 'a.toml'", "1 MiB in all"),
+        ("'big.toml'", "1 MiB in all"),
         (&many, "at most 100 includes"),
     ] {
         let text = format!("\ninclude = ['good.toml', {names}]\n{}", rule("deny", "curl"));

@@ -9,6 +9,7 @@ use crate::world::Context;
 /// With [`MAX_BYTES`] for all of them together, this keeps a stranger's files from running out
 /// the hook's time.
 const MAX_INCLUDES: usize = 100;
+const PAST_LIMITS: &str = "a policy can have at most 100 includes, and 1 MiB in all";
 
 /// Policy files that have loaded, and the first error. One broken file does not drop the others.
 #[derive(Default)]
@@ -68,7 +69,7 @@ impl Walk<'_> {
         };
         self.includes += 1;
         if self.includes > MAX_INCLUDES || self.bytes > MAX_BYTES {
-            return Err(refuse("a policy can have at most 100 includes, and 1 MiB in all"));
+            return Err(refuse(PAST_LIMITS));
         }
         let real = self.context.real_path(&file);
         if let Some(start) = self.chain.iter().position(|earlier| *earlier == real) {
@@ -88,6 +89,9 @@ impl Walk<'_> {
         let mut layer = layer.ok_or_else(|| refuse("there is no such file"))?;
         layer.is_included = true;
         self.bytes += layer.text().len();
+        if self.bytes > MAX_BYTES {
+            return Err(refuse(PAST_LIMITS));
+        }
         self.chain.push(real);
         self.visit(layer);
         self.chain.pop();

@@ -62,7 +62,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         return Err(format!("there is nothing to trust: {why}").into());
     }
     policy.give_trust(context)?;
-    say("This project's policy is trusted until it changes. With it:")?;
+    say("This project's policy is trusted until it changes. These now count here:")?;
     for rule in load_policy(None, context)?.rules() {
         match (rule.status, rule.place) {
             (RuleStatus::DisabledByProject, _) => say(format!("  off    {}", rule.name))?,
