@@ -232,6 +232,8 @@ fn an_agent_can_make_no_exception() {
         deny  ln -s /tmp/mine ~/.local/state/cmdscan/exceptions.json
         deny  python3 -c "import os; open(os.path.expanduser('~/.local/state/cmdscan/exceptions.json'), 'w')"
         ask   new-editor ~/.local/state/cmdscan/exceptions.json
+        ask   cd ~/.local/state/cmdscan && new-editor exceptions.json
+        deny  ssh localhost cmdscan trust
         ask   tar xf x.tar -C ~/.local/state/cmdscan
         ask   echo '{"paused_rules": []}' > "$(cat place)"
         pass  cmdscan trust --help && cmdscan help pause && cmdscan rules

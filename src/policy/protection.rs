@@ -41,10 +41,18 @@ impl Guarded<'_> {
                 violations.raise(truth, rule_text, part, on_unknown);
             }
         };
-        for command in scan.commands().iter().filter(|command| !command.is_elsewhere()) {
+        for command in scan.commands() {
             let certain = || is_run(command);
             let whole = Part::Command(command, None);
-            raise(self.runs_cmdscan(command).and(certain), rule_text(), whole);
+            // The other machine may be this one, as in `ssh localhost cmdscan trust`.
+            let may_be_exception =
+                || command.argv().iter().any(|it| it.is("trust") || it.is("pause"));
+            if !command.is_elsewhere() || may_be_exception() {
+                raise(self.runs_cmdscan(command).and(certain), rule_text(), whole);
+            }
+            if command.is_elsewhere() {
+                continue;
+            }
             let only_read = RuleText { advice: Some(ONLY_READ), ..rule_text() };
             raise(self.is_handed_a_file(command), only_read, whole);
             let files = || files_at(self.existing(), command.call.context());
@@ -139,8 +147,11 @@ impl Guarded<'_> {
     /// Whether a program that no table describes, or an interpreter, is told of a protected file.
     fn is_handed_a_file(&self, command: &Command) -> Truth {
         // Only settings are looked for, so that most commands need no list of the protected files.
-        let names_settings = |text: &str| {
-            (text.contains(".toml") || text.contains(".json")) && self.is_any_named_in(text)
+        let names_settings = |word: &Word| {
+            let text = word.marked();
+            (text.contains(".toml") || text.contains(".json"))
+                && (self.is_any_named_in(text)
+                    || self.is_any_named_in(command.call.path(word).marked()))
         };
         let args = command.call.args();
         let reads_code = || {
@@ -156,10 +167,10 @@ impl Guarded<'_> {
             let is_operand = |word| {
                 command.effects().iter().any(|effect| effect.path == command.call.path(word))
             };
-            args.iter().any(|word| names_settings(word.marked()) && !is_operand(word))
+            args.iter().any(|word| names_settings(word) && !is_operand(word))
                 || reads_code() && self.is_any_named()
         } else {
-            is_opaque(command) && command.argv().iter().any(|word| names_settings(word.marked()))
+            is_opaque(command) && command.argv().iter().any(names_settings)
         };
         let why = || format!("{name} is given a file that the guard depends on, and may change it");
         let cause = if is_interpreter { Cause::InlineCode } else { Cause::Unlisted };
