@@ -7,6 +7,7 @@ that one call needs are a tenth of the binary, but the compiler spreads them all
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import tempfile
 from collections import Counter
@@ -21,7 +22,7 @@ def rustc_flags(link_command: Path) -> tuple[str, ...]:
     return ("-Csave-temps", f"--print=link-args={link_command}")
 
 
-def functions_run(valgrind: str, binary: Path, command: str, home: Path) -> set[str]:
+def functions_run(binary: Path, command: str, home: Path) -> set[str]:
     """The symbols of the functions that the hook runs to judge `command` in this checkout."""
     payload = {
         "hook_event_name": "PreToolUse",
@@ -33,7 +34,13 @@ def functions_run(valgrind: str, binary: Path, command: str, home: Path) -> set[
     profile = home / "profile"
     options = ["--tool=callgrind", "--demangle=no", "--compress-strings=no"]
     subprocess.run(
-        [valgrind, *options, f"--callgrind-out-file={profile}", binary, "hook"],
+        [
+            shutil.which("valgrind") or "valgrind",
+            *options,
+            f"--callgrind-out-file={profile}",
+            binary,
+            "hook",
+        ],
         input=json.dumps(payload).encode(),
         env={"HOME": str(home), "PATH": "/usr/local/bin:/usr/bin:/bin"},
         capture_output=True,
@@ -43,7 +50,7 @@ def functions_run(valgrind: str, binary: Path, command: str, home: Path) -> set[
     return set(re.findall(r"^fn=([^'\n]+)", profile.read_text(), re.MULTILINE))
 
 
-def relink(valgrind: str, binary: Path, link_command: Path, lld: Path, output: Path) -> None:
+def relink(binary: Path, link_command: Path, lld: Path, output: Path) -> None:
     """Writes `binary` to `output`, stripped, and with the functions that run most often first.
 
     `lld` is the directory of Rust's own `ld.lld`.
@@ -55,7 +62,7 @@ def relink(valgrind: str, binary: Path, link_command: Path, lld: Path, output: P
         (home / ".config/cmdscan").mkdir(parents=True)
         (home / ".config/cmdscan/policy.toml").write_text(APPROVAL)
         for command in (line for line in lines if not line.startswith("#")):
-            uses.update(sorted(functions_run(valgrind, binary, command, home)))
+            uses.update(sorted(functions_run(binary, command, home)))
         order = home / "order"
         order.write_text("".join(f"{name}\n" for name, _ in uses.most_common()))
         # Before its arguments, the command line has variables and the linker's name.
