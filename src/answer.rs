@@ -38,7 +38,7 @@ impl fmt::Display for Answer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cause {
-    /// The text is not valid bash.
+    /// The text is not valid in its shell.
     Syntax,
     /// A word's value exists only at run time.
     Value,
@@ -93,7 +93,7 @@ impl Cause {
     /// How to write the command so that it can be judged.
     pub fn advice(self) -> &'static str {
         match self {
-            Cause::Syntax => "Write it as valid bash.",
+            Cause::Syntax => "Write it in valid, plain syntax.",
             Cause::Value => {
                 "Get the value in a separate call, then write it literally in the command."
             }

@@ -229,7 +229,8 @@ impl Word {
 
     /// A word that is one hole for the value of the variable `name`.
     pub(crate) fn variable(name: &str) -> Word {
-        Word::unknown(&format!("${name}")).with_origin(Origin::Variable(name.into()))
+        Word::unknown(&format!("${}", name.trim_start_matches('$')))
+            .with_origin(Origin::Variable(name.into()))
     }
 
     /// The same word, with `origin` as that of each hole.

@@ -15,6 +15,9 @@ fn check(file: &Path) -> (Vec<String>, usize) {
     if file.ends_with("zsh.txt") {
         context = context.with_dialect(cmdscan::Dialect::Zsh);
     }
+    if file.parent().is_some_and(|directory| directory.ends_with("powershell")) {
+        context = context.with_dialect(cmdscan::Dialect::PowerShell);
+    }
     let (mut faults, mut count, mut question) = (Vec::new(), 0, None);
     for (line, entry) in entries(&fs::read_to_string(file).unwrap()) {
         match entry {
@@ -41,7 +44,12 @@ fn check(file: &Path) -> (Vec<String>, usize) {
 fn every_case_gets_its_answer() {
     let wanted = std::env::var("CORPUS").unwrap_or_default();
     let mut files = support::corpus::files();
-    files.retain(|file| file.file_name().unwrap().to_str().unwrap().contains(&wanted));
+    files.extend(support::corpus::files_in("corpus/powershell"));
+    let name =
+        |file: &Path| file.strip_prefix(env!("CARGO_MANIFEST_DIR")).unwrap().with_extension("");
+    files.retain(|file| {
+        name(file).strip_prefix("corpus").unwrap().to_str().unwrap().contains(&wanted)
+    });
     let (faults, counts): (Vec<_>, Vec<_>) = files.iter().map(|file| check(file)).unzip();
     let (faults, count) = (faults.concat(), counts.iter().sum::<usize>());
     assert!(

@@ -251,17 +251,17 @@ fn a_tool_rule_sees_any_tool() {
 }
 
 #[test]
-fn powershell_is_judged_by_what_is_visible() {
+fn powershell_is_followed() {
     let fixture = with_policy(POLICY);
     for (host, tool) in [("claude", "PowerShell"), ("copilot", "powershell")] {
         for (text, expected) in [
             ("git push --force", "deny"),
             ("$g = 'git'; & $g @rest", "ask"),
             ("git status; git log -1 HEAD~1 && git commit -m \"It's done; git push -f\"", "pass"),
-            ("git status; Start-Process git 'push -f'", "ask"),
-            ("git '' push -f", "ask"),
+            ("git status; Start-Process git 'push -f'", "deny"),
+            ("git '' push -f", "deny"),
             ("git \"$verb\" -f", "ask"),
-            ("git ('pu' + 'sh') -f", "ask"),
+            ("git ('pu' + 'sh') -f", "deny"),
             ("Get-ChildItem | ForEach-Object { $_.Name }", "pass"),
         ] {
             let payload = tool_call(host, &fixture, tool, json!({"command": text}));
@@ -650,7 +650,7 @@ fn a_check_of_ones_own_sees_powershell_and_file_tools() {
     let (push, secret) = (Query::git_push(), Query::any().reads(".env"));
     for (query, tool, input, expected) in [
         (&push, "PowerShell", json!({"command": "GIT push"}), "deny"),
-        (&push, "PowerShell", json!({"command": "Start-Process git 'push'"}), "ask"),
+        (&push, "PowerShell", json!({"command": "Start-Process git 'push'"}), "deny"),
         (&push, "Read", json!({"file_path": "git"}), "pass"),
         (&secret, "Read", json!({"file_path": ".env"}), "deny"),
         (&secret, "Read", json!({"file_path": "README.md"}), "pass"),

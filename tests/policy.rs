@@ -420,7 +420,14 @@ fn allow_needs_all_of_the_text() {
            pass  other > build/out.txt
            pass  git push origin feature main
            pass  @Write src/main.rs
-           pass  @PowerShell echo hello"#,
+           allow @PowerShell git status; echo hello
+           pass  @PowerShell git status 'a" "b'
+           pass  @PowerShell $env:GIT_PAGER = 'x'; git status
+           pass  @PowerShell git status > notes.txt
+           pass  @PowerShell git status; (Get-Item a).Attributes = 'Hidden'
+           pass  @PowerShell git status; $null = $file.Replace('a', 'b')
+           pass  @PowerShell git status; Test-Path \\server\share
+           pass  @PowerShell git status; Set-Clipboard a"#,
     );
 }
 
@@ -494,7 +501,7 @@ fn a_rule_with_no_condition_draws_a_warning() {
 }
 
 #[test]
-fn powershell_is_judged_by_what_is_plain_to_see() {
+fn powershell_is_judged_by_the_same_rules() {
     Guard::new(&Fixture::with_repositories()).check(
         r#"deny  @PowerShell git push --force
            deny  @PowerShell if ($ok) { & "C:\Program Files\Git\git.exe" push `⏎ --force 2>&1 }
@@ -505,11 +512,12 @@ fn powershell_is_judged_by_what_is_plain_to_see() {
            deny  @PowerShell Set-Content .cmdscan.toml -Value ''
            deny  @PowerShell '' > .claude\settings.json
            ask   @PowerShell & git @arguments
-           ask   @PowerShell Start-Process git -ArgumentList 'push', '-f'
-           ask   @PowerShell [IO.File]::WriteAllText('.cmdscan.toml', '')
+           deny  @PowerShell Start-Process git -ArgumentList 'push', '-f'
+           deny  @PowerShell [IO.File]::WriteAllText('.cmdscan.toml', '')
            pass  @PowerShell Get-ChildItem | Where-Object { $_.Length -gt 1kb } # "
-           pass  @PowerShell Get-Content .gitignore; Remove-Item $file; & $tool
-           pass  @PowerShell Write-Output 'Get-Content .env"#,
+           pass  @PowerShell Get-Content .gitignore; Remove-Item $file
+           ask   @PowerShell & $tool
+           pass  @PowerShell Write-Output 'Get-Content .env'"#,
     );
 }
 

@@ -100,10 +100,11 @@ impl Evaluator<'_> {
     /// Runs the `tree` of `text`, line by line.
     pub(super) fn tree(&mut self, tree: &Tree, text: &str, state: State) -> Flow {
         let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        self.past.reads_last_argument |= memchr::memchr_iter(b'$', text.as_bytes()).any(|at| {
-            let name = text[at + 1..].strip_prefix('{').unwrap_or(&text[at + 1..]);
-            name.strip_prefix('_').is_some_and(|rest| !rest.starts_with(is_in_name))
-        });
+        self.past.reads_last_argument |= !self.is_powershell()
+            && memchr::memchr_iter(b'$', text.as_bytes()).any(|at| {
+                let name = text[at + 1..].strip_prefix('{').unwrap_or(&text[at + 1..]);
+                name.strip_prefix('_').is_some_and(|rest| !rest.starts_with(is_in_name))
+            });
         for error in &tree.errors {
             self.gap(error.span, error.reason.clone());
         }
@@ -145,7 +146,8 @@ impl Evaluator<'_> {
         }
         let mut limits = *self.context.limits();
         limits.steps = limits.steps.min(self.budget.steps.get().saturating_mul(8));
-        let tree = syntax::parse_nested(text.marked(), &limits, self.budget.depth);
+        let tree =
+            syntax::parse_nested(text.marked(), &limits, self.budget.depth, self.is_powershell());
         let located = self.place.origin.locate(span);
         let origin = self.place.origin.changed(|nested| {
             (nested.text, nested.span) = (Some(text.marked().into()), Some(located));

@@ -96,6 +96,10 @@ impl Evaluator<'_> {
             return Flow::either(state);
         }
         match &command.kind {
+            Kind::Simple { assignments, words } if self.is_powershell() => self
+                .each_choice(state, |this, state| {
+                    this.powershell_command(command, assignments, words, state)
+                }),
             Kind::Simple { assignments, words } => {
                 let state =
                     if self.process.traps.is_empty() { state } else { self.interrupt(state) };
@@ -151,6 +155,7 @@ impl Evaluator<'_> {
                 flow
             }
             Kind::Coproc { name, body } => self.coprocess(name.as_deref(), body, state),
+            Kind::Try { body, handlers, finally } => self.attempt(body, handlers, finally, state),
             Kind::Invalid(commands) => self.unordered(commands, state),
         }
     }

@@ -93,11 +93,7 @@ impl Evaluator<'_> {
             false => self.search_path(program, call, Wanted::Executable).ok().flatten(),
         };
         let own = download_as_code(program).or_else(|| self.download_at(&path?, call));
-        let reads_powershell = matches!(call.program(), Some("pwsh" | "powershell"))
-            && call.args().iter().all(|word| word.prefix().starts_with('-'));
-        let source =
-            || if reads_powershell { Some(Program::Stdin) } else { inline::source_of(call) };
-        own.or_else(|| match source()? {
+        own.or_else(|| match inline::source_of(call)? {
             Program::Text(code) => download_as_code(&code),
             Program::Stdin => self.download_in(stdin),
             Program::File(file) => self.download_as_script(&call.path(&file?), call),

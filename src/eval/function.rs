@@ -24,8 +24,8 @@ use crate::word::{Piece, Shape, Word};
 
 #[derive(Clone, Debug)]
 pub(super) struct Function {
-    body: Arc<Command>,
-    origin: Origin,
+    pub body: Arc<Command>,
+    pub origin: Origin,
     pub exported: bool,
 }
 

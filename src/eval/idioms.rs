@@ -49,7 +49,7 @@ const SETUP_FILES: &str = "\
     bin/activate Scripts/activate bin/activate-hermit nvm.sh .cargo/env .local/bin/env conda.sh mamba.sh asdf.sh \
     sdkman-init.sh scripts/rvm scripts/gvm chruby.sh nix.sh nix-daemon.sh .ghcup/env .deno/env emsdk_env.sh \
     virtualenvwrapper.sh bash_completion /etc/profile /etc/os-release /etc/bash.bashrc \
-    /.bashrc /.bash_profile /.profile /.zshrc /.zprofile /.zshenv /gradlew /mvnw /configure";
+    /.bashrc /.bash_profile /.profile /.zshrc /.zprofile /.zshenv /Activate.ps1 /activate.ps1 /Launch-VsDevShell.ps1 /conda-hook.ps1 /gradlew /mvnw /configure";
 
 /// A setup file that defines more functions than this is a tool of its own, as nvm is.
 pub(super) const MAX_OWN_FUNCTIONS: usize = 16;

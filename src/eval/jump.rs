@@ -20,6 +20,10 @@ pub(super) enum Jump {
     NextLine,
     /// To the end of the text, script or `eval`, where zsh goes on after most errors.
     Abort,
+    /// To the handlers of PowerShell's `try`.
+    Throw,
+    /// PowerShell's `exit` in a script.
+    EndOfScript,
 }
 
 /// The jumps that have not landed yet.

@@ -17,6 +17,7 @@ mod locate;
 mod loops;
 mod new_shell;
 mod pipeline;
+mod powershell;
 mod process;
 mod program;
 mod redirect;
@@ -59,13 +60,17 @@ use crate::{stack, syntax};
 /// assert_eq!(scan.commands().last().unwrap().to_string(), "git push (via sudo)");
 /// ```
 pub fn scan(source: &str, context: &Context) -> Scan {
-    let tree = syntax::parse(source, context.limits());
+    let is_powershell = context.dialect() == Some(Dialect::PowerShell);
+    let tree = syntax::parse_nested(source, context.limits(), 0, is_powershell);
     let remembering = context.for_scan();
     let mut evaluator = Evaluator::new(source, &remembering);
     if let Some(at) = memchr::memchr(HOLE as u8, source.as_bytes()) {
         evaluator.gap(Span::new(at, at + 1), Cause::Syntax.because("the text has a NUL byte"));
     }
-    let state = State { history: evaluator.history_before(), ..State::new(&remembering) };
+    let mut state = State { history: evaluator.history_before(), ..State::new(&remembering) };
+    if is_powershell {
+        evaluator.start_powershell(&[], &mut state);
+    }
     evaluator.process(state, |evaluator, state| evaluator.tree(&tree, source, state));
     Scan { tree, commands: evaluator.commands, gaps: evaluator.gaps, context: context.clone() }
         .finish(source, &remembering)
@@ -121,6 +126,7 @@ struct Active {
     in_directory_hook: bool,
     /// The functions from the user's start-up files that are running.
     user_functions: Vec<SmolStr>,
+    powershell: Option<Box<powershell::Session>>,
 }
 
 /// What is known about descriptors and substitutions.

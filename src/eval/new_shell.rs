@@ -95,8 +95,11 @@ impl Evaluator<'_> {
         state.shell = self.new_shell(&state.shell, &start.env, start.cwd, shell, parameters);
         let active = Active { shell_name: Some(name), ..Active::default() };
         let outer = std::mem::replace(&mut self.active, active);
-        let flow = self.process(state, |this, state| {
-            let state = this.start_up(&start.env, start.span, state);
+        let flow = self.process(state, |this, mut state| {
+            match shell.options.iter().any(|option| option == "powershell") {
+                true => this.start_powershell(parameters, &mut state),
+                false => state = this.start_up(&start.env, start.span, state),
+            }
             walk(this, state)
         });
         self.active = outer;

@@ -46,7 +46,10 @@ impl Evaluator<'_> {
             self.streams.stdout_is_copied |=
                 self.written(Span::new(stage.span.end(), next.span.start())).contains('&');
             self.streams.stage_redirect = stage.redirects.first().map(|first| first.span);
-            state = self.subshell(state, |this, state| this.command(stage, state)).merged();
+            state = match self.is_powershell() {
+                true => self.powershell_stage(stage, state),
+                false => self.subshell(state, |this, state| this.command(stage, state)).merged(),
+            };
             state.stdin = std::mem::replace(&mut state.stdout, Stream::Empty);
             self.streams.ports.input = pipe;
         }
@@ -54,11 +57,26 @@ impl Evaluator<'_> {
         self.streams.stdout_is_copied = was_copied;
         state.stdout = stdout;
         self.streams.stage_redirect = last.redirects.first().map(|first| first.span);
-        let mut flow = self.last_stage(last, state);
+        let mut flow = if self.is_powershell() {
+            self.command(last, state)
+        } else {
+            self.last_stage(last, state)
+        };
         (self.streams.ports.input, self.streams.stage_redirect) = (outer.input, outer_redirect);
         // With `pipefail`, the last stage can succeed in a pipeline that fails.
         flow.failed.join(flow.ok.clone());
         self.without_last_argument(flow).each(|state| state.stdin = stdin.clone())
+    }
+
+    /// PowerShell's stages share one shell and take turns, so a later one may see any value that
+    /// `stage` assigns on its way.
+    fn powershell_stage(&mut self, stage: &Command, state: State) -> State {
+        let before = state.shell.clone();
+        let mut after = self.command(stage, state).merged();
+        if !Rc::ptr_eq(&before, &after.shell) {
+            after.shell_mut().widen(&before);
+        }
+        after
     }
 
     /// Walks `stage` once, as a process, and then keeps what the current shell may see of it.

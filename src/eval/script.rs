@@ -92,7 +92,8 @@ impl Evaluator<'_> {
         let text =
             if text.marked().contains("\r\n") { text.replace("\r\n", &"\n".into()) } else { text };
         let run = |this: &mut Self, state| {
-            this.in_script(Some(name.clone()), |this| this.run_code(&text, span, state))
+            let script = if this.is_powershell() { path } else { name };
+            this.in_script(Some(script.clone()), |this| this.run_code(&text, span, state))
         };
         // A file that sources itself again, behind a guard that is not decided, is at last walked
         // with nothing known. That covers any further round.

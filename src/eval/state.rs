@@ -143,7 +143,10 @@ pub(super) fn list(words: impl Into<Vec<Word>>) -> Value {
     Value::List(Arc::new(words.into()))
 }
 
-fn join_definitions<T: Clone + PartialEq>(own: &mut Definitions<T>, other: &Definitions<T>) {
+pub(super) fn join_definitions<T: Clone + PartialEq>(
+    own: &mut Definitions<T>,
+    other: &Definitions<T>,
+) {
     join_maps(own, other, |one, another| {
         let mut all = one.cloned().unwrap_or_else(|| vec![None]);
         let new = another

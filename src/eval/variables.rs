@@ -226,6 +226,9 @@ impl Evaluator<'_> {
 
     /// Sets the variable of a `for`, which for a reference changes what it refers to.
     pub(super) fn assign_loop_variable(&mut self, name: &str, item: Word, state: &mut State) {
+        if self.is_powershell() {
+            return super::powershell::set(state, name, Value::Text(item));
+        }
         let mut variable = state.shell.variable(name);
         if let Attribute::Reference(target) = &mut variable.attribute {
             *target = item.known().filter(|target| syntax::is_name(target)).map(SmolStr::from);

@@ -97,7 +97,7 @@ impl Tool {
                 return Ok(Action::Other);
             }
             Tool::Shell => return shell_text().map(Action::Shell),
-            Tool::PowerShell => return shell_text().map(Action::of_powershell),
+            Tool::PowerShell => return shell_text().map(Action::PowerShell),
             // Without `discard_changes`, the host itself refuses to lose anything.
             Tool::ExitWorktree => {
                 let discards =

@@ -72,7 +72,8 @@ impl<'a> Judge<'a> {
             }
             let targets = command.targets().ok()?;
             let mut own = None;
-            if !command.argv().is_empty() && command.role != Role::Function {
+            if !command.argv().is_empty() && !matches!(command.role, Role::Function | Role::Cmdlet)
+            {
                 let mut rules = self.allows(self.layer.index.candidates(command));
                 let on_tool = on_tool.filter(|rule| !leaves_out(rule, command));
                 own = rules.find(|rule| self.covers(rule, command, targets)).or(on_tool);

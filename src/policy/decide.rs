@@ -11,7 +11,7 @@ use super::violation::Violations;
 use super::{Action, Decision, Policy, Request, Trust, Verdict, allow};
 use crate::answer::{Cause, Reason};
 use crate::scan::Scan;
-use crate::world::Context;
+use crate::world::{Context, Dialect};
 
 impl Policy {
     /// The policy's opinion of `request`, if it has one. `context` is where the call starts.
@@ -27,6 +27,9 @@ impl Policy {
     /// As [`Policy::decide`], given the [scan](Policy::scan) of the request's shell text.
     pub fn decide_scan(&self, request: &Request, scan: &Scan) -> Option<Verdict> {
         match request.action {
+            Action::PowerShell(_) if scan.context().dialect() == Some(Dialect::PowerShell) => {
+                self.judge(request, scan)
+            }
             Action::Shell(_) => self.judge(request, scan),
             _ => self.decide(request, scan.context()),
         }

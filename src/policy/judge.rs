@@ -8,7 +8,7 @@ use super::layer::Layer;
 use super::on_unknown::OnUnknown;
 use super::rule::Rule;
 use super::violation::{Detail, Part, Violation, Violations};
-use super::{Decision, Request, powershell};
+use super::{Decision, Request};
 use crate::answer::{Answer, Cause, Truth};
 use crate::fs::effect::{Access, Effect};
 use crate::fs::{Doubt, Paths, Target};
@@ -38,15 +38,11 @@ impl<'a> Judge<'a> {
                 self.check_command(rule, command, violations);
             }
         }
-        if scan.gaps().is_empty() && self.request.is_exact() {
+        if scan.gaps().is_empty() {
             return;
         }
         let rules = self.stoppers(0..self.layer.rules.len());
         for rule in rules.filter(|rule| !rule.is_on_tool_alone()) {
-            if !self.request.is_exact() {
-                self.check_mentions(rule, violations);
-                continue;
-            }
             for gap in scan.gaps().iter().filter(|gap| !self.excepts(rule, &gap.via())) {
                 self.raise(rule, Truth::Unknown(gap.reason().clone()), Part::Gap(gap), violations);
             }
@@ -70,8 +66,7 @@ impl<'a> Judge<'a> {
         }
         // `rm "$tmp"` removes a file by its name, which is no more suspect than `rm notes.tmp`.
         let is_tidying = || rule.has_class() && removes_only_named_files(command);
-        let is_doubt =
-            truth.answer() == Answer::Unknown && self.request.is_exact() && !is_tidying();
+        let is_doubt = truth.answer() == Answer::Unknown && !is_tidying();
         if (truth == Truth::Yes || is_doubt) && applies() {
             let evidence =
                 rule.patterns.iter().find_map(|pattern| pattern.class()?.evidence(command));
@@ -106,18 +101,6 @@ impl<'a> Judge<'a> {
                     );
                 }
             }
-        }
-    }
-
-    /// In PowerShell, any mention of a rule's program may be a use of it.
-    fn check_mentions(self, rule: &'a Rule, violations: &mut Violations<'a>) {
-        let texts = rule.text.iter().filter_map(|glob| glob.split([' ', '*']).next());
-        let mut programs = rule.patterns.iter().filter_map(|it| it.program()).chain(texts);
-        let source = self.request.text();
-        if let Some(name) = programs.find(|it| !it.is_empty() && powershell::mentions(source, it)) {
-            let why =
-                Cause::InlineCode.because("PowerShell is judged only by what is plain to see");
-            self.raise(rule, Truth::Unknown(why), Part::Mention(name), violations);
         }
     }
 
@@ -171,7 +154,7 @@ impl<'a> Judge<'a> {
 
     /// `command` as it was typed, if it is a command of the request's own text.
     pub fn as_typed(self, command: &Command) -> Option<Word> {
-        let is_own = self.request.is_exact() && command.via().is_empty();
+        let is_own = command.via().is_empty();
         self.request.text().get(command.span().range()).filter(|_| is_own).map(Word::from)
     }
 

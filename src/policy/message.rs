@@ -92,7 +92,6 @@ impl Violations<'_> {
                 let effect = effect.map(|effect| format!(", which {effect}"));
                 self.describe(&Part::Tool) + &effect.unwrap_or_default()
             }
-            Part::Mention(program) => format!("the use of {}", printable(program)),
             Part::Gap(gap) => {
                 let text = self.request.text();
                 let text = text.get(gap.span().range()).unwrap_or(text);

@@ -26,7 +26,6 @@ mod layer;
 mod listing;
 mod message;
 mod on_unknown;
-mod powershell;
 mod protection;
 mod request;
 mod review;

@@ -35,7 +35,7 @@ impl Guarded<'_> {
         on_unknown: OnUnknown,
         violations: &mut Violations<'b>,
     ) {
-        let (text, is_exact) = (violations.request.text(), violations.request.is_exact());
+        let text = violations.request.text();
         let mut raise = |truth, rule_text, part| {
             if truth != Truth::No {
                 violations.raise(truth, rule_text, part, on_unknown);
@@ -81,11 +81,11 @@ impl Guarded<'_> {
             gap.reason().cause() != Cause::OutOfSight
                 && gap.via().iter().all(|step| step.file().is_none())
         };
-        if let Some(gap) = scan.gaps().iter().skip(usize::from(!is_exact)).find(is_typed)
+        if let Some(gap) = scan.gaps().iter().find(is_typed)
             && (text.contains("cmdscan") && FOR_PEOPLE.iter().any(|name| text.contains(name))
                 || self.is_any_named())
         {
-            let part = if is_exact { Part::Gap(gap) } else { Part::Tool };
+            let part = Part::Gap(gap);
             raise(Truth::Unknown(gap.reason().clone()), rule_text(), part);
         }
     }

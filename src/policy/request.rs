@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::{Search, powershell};
+use super::Search;
 use crate::fs::effect::Effect;
 use crate::scan::{Command, Scan};
-use crate::world::Context;
+use crate::world::{Context, Dialect};
 
 /// One tool call, in terms that are the same for every host.
 ///
@@ -55,13 +55,6 @@ pub enum Caller {
     Subagent,
 }
 
-impl Action {
-    /// Text that means the same in bash is judged in full, or every use of git would be unknown.
-    pub(crate) fn of_powershell(text: String) -> Action {
-        if powershell::is_also_bash(&text) { Action::Shell(text) } else { Action::PowerShell(text) }
-    }
-}
-
 impl Request {
     /// A call of `tool` by the main agent.
     pub fn new(tool: impl Into<String>, action: Action) -> Request {
@@ -101,7 +94,9 @@ impl Request {
     /// What it does, for queries.
     pub(crate) fn scan(&self, context: &Context) -> Scan {
         match &self.action {
-            Action::PowerShell(text) => powershell::scan(text, context),
+            Action::PowerShell(text) => {
+                crate::scan(text, &context.clone().with_dialect(Dialect::PowerShell))
+            }
             Action::Files(effects) => {
                 let commands =
                     vec![Command::of_file_tool(&self.tool, effects, &self.searches, context)];
@@ -109,11 +104,6 @@ impl Request {
             }
             Action::Shell(_) | Action::Other => crate::scan(self.text(), context),
         }
-    }
-
-    /// Whether its scan is of its own text. That of PowerShell is of a rough translation.
-    pub(super) fn is_exact(&self) -> bool {
-        !matches!(self.action, Action::PowerShell(_))
     }
 
     /// The text that it runs, if any.

@@ -53,16 +53,12 @@ impl ScopeSet<'_> {
         on_unknown: OnUnknown,
         violations: &mut Violations<'a>,
     ) {
-        let is_exact = violations.request.is_exact();
         let mut raise = |within: Within, part: Part<'a>| {
             let (mut truth, rule_text, on_unknown) = match within {
                 Ok(()) => return,
                 Err(ScopeViolation::Seen(reason)) => {
                     let rule_text = RuleText { reason: reason.into(), instead: STAY, ..SCOPE };
                     (Truth::Yes, rule_text, on_unknown)
-                }
-                Err(ScopeViolation::Unknown(_)) if !is_exact => {
-                    return;
                 }
                 Err(ScopeViolation::Unknown(why)) => (Truth::Unknown(why), SCOPE, on_unknown),
                 Err(ScopeViolation::Unplaced(why)) => {

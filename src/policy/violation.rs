@@ -36,8 +36,6 @@ pub(super) enum Part<'a> {
     Tool,
     Command(&'a Command, Option<&'a Effect>),
     Gap(&'a Gap),
-    /// A program that PowerShell text mentions.
-    Mention(&'a str),
 }
 
 /// The violations by one request: for each rule, its strongest.

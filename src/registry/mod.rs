@@ -5,6 +5,7 @@
 //! nothing to parse or index. A user's entries go through the same code into [`Additions`].
 //! `programs` reads a call by its [`Entry`].
 
+pub(crate) mod cmdlets;
 mod forms;
 mod schema;
 mod table;

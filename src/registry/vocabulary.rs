@@ -158,7 +158,7 @@ impl Handler {
     /// Whether it may find a command where no role says so.
     pub fn may_run(self) -> bool {
         use Handler::*;
-        matches!(self, Fd | Find | Parallel | Shell | Terraform | Xargs | Deno | Node)
+        matches!(self, Fd | Find | Parallel | Shell | Terraform | Windows | Xargs | Deno | Node)
             || self.runs_tasks()
     }
 

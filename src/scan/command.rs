@@ -63,6 +63,8 @@ pub(crate) enum Role {
     Builtin,
     /// It calls a function of the text's own, so its name says nothing about what it does.
     Function,
+    /// It calls a cmdlet of PowerShell. The commands that follow stand for all that it does.
+    Cmdlet,
     /// No shell has a part in it: it stands for a call of a host's own tool, such as `Read`.
     FileTool,
 }
@@ -116,7 +118,9 @@ impl Command {
     ///
     /// A call of a shell function has none: the commands of its body follow it.
     pub fn program(&self) -> Option<&str> {
-        self.call.program().filter(|_| matches!(self.role, Role::Program | Role::Builtin))
+        self.call
+            .program()
+            .filter(|_| matches!(self.role, Role::Program | Role::Builtin | Role::Cmdlet))
     }
 
     /// The directory that it runs in.
@@ -173,7 +177,7 @@ impl Command {
         self.facts().effects.get_or_init(|| {
             let mut effects = match self.role {
                 Role::Program | Role::Builtin => programs::effects(&self.call),
-                Role::Function | Role::FileTool => {
+                Role::Function | Role::Cmdlet | Role::FileTool => {
                     self.call.redirections.iter().flat_map(Effect::of_redirection).collect()
                 }
             };

@@ -217,7 +217,7 @@ impl Source {
 
 /// Whether the file is a script or a task file, going by its name and its first line.
 fn is_code(path: &Path, text: &str) -> bool {
-    const ENDINGS: &str = "sh bash zsh mk make makefile gnumakefile just justfile toml \
+    const ENDINGS: &str = "sh bash zsh ps1 psm1 mk make makefile gnumakefile just justfile toml \
                            package.json deno.json deno.jsonc config gitconfig config.yml \
                            py js mjs cjs ts rb pl php";
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();

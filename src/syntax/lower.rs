@@ -280,7 +280,7 @@ impl Lowering<'_> {
 fn substitution_bodies<'a>(word: &'a mut Word, bodies: &mut Vec<&'a mut List>) {
     for part in &mut word.parts {
         match part {
-            Part::Text(_) | Part::Quoted(_) => {}
+            Part::Text(_) | Part::Quoted(_) | Part::Operation(_) | Part::Block(_) => {}
             Part::Substitution(substitution) => bodies.push(&mut substitution.body),
             Part::Arithmetic(arithmetic) => substitution_bodies(&mut arithmetic.expression, bodies),
             Part::Array(words) => {

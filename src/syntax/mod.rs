@@ -20,6 +20,7 @@
 pub(crate) mod escapes;
 mod grammar;
 mod lower;
+mod powershell;
 mod scanner;
 mod skeleton;
 #[cfg(test)]
@@ -37,7 +38,9 @@ pub use tree::{
     RedirectOperator, Statement, SyntaxError, Tree,
 };
 pub use walk::Node;
-pub use word::{Arithmetic, Operator, Parameter, Part, Substitution, SubstitutionKind, Word};
+pub use word::{
+    Arithmetic, Operation, Operator, Parameter, Part, Substitution, SubstitutionKind, Word,
+};
 
 use crate::span::Span;
 use crate::world::Limits;
@@ -45,11 +48,16 @@ use crate::world::Limits;
 /// Parses `source`. It cannot fail: what is not valid is listed in [`Tree::errors`], and the
 /// commands in and around it are still in the tree.
 pub fn parse(source: &str, limits: &Limits) -> Tree {
-    parse_nested(source, limits, 0)
+    parse_nested(source, limits, 0, false)
 }
 
 /// Parses text that is met `depth` levels deep.
-pub(crate) fn parse_nested(source: &str, limits: &Limits, depth: usize) -> Tree {
+pub(crate) fn parse_nested(
+    source: &str,
+    limits: &Limits,
+    depth: usize,
+    is_powershell: bool,
+) -> Tree {
     if source.len() > limits.text_bytes.min(u32::MAX as usize) {
         let reason = Limits::exceeded("text_bytes", limits.text_bytes);
         return Tree {
@@ -57,7 +65,11 @@ pub(crate) fn parse_nested(source: &str, limits: &Limits, depth: usize) -> Tree 
             errors: vec![SyntaxError { span: Span::default(), reason }],
         };
     }
-    scanner::scan(source, limits, depth)
+    if is_powershell {
+        powershell::parse(source, limits, depth)
+    } else {
+        scanner::scan(source, limits, depth)
+    }
 }
 
 /// The first statement of `text`, if it is valid. The rest is not looked at.

@@ -154,6 +154,15 @@ pub enum Kind {
         /// What runs in the background.
         body: Box<Command>,
     },
+    /// PowerShell's `try { body } catch { handler } finally { }`
+    Try {
+        /// What may fail.
+        body: List,
+        /// One for each `catch`.
+        handlers: Vec<List>,
+        /// It may be empty.
+        finally: List,
+    },
     /// A statement that is not valid, with the commands that were found in it.
     Invalid(Vec<Command>),
 }

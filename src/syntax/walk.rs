@@ -87,6 +87,7 @@ impl<'a> Node<'a> {
                 Kind::Arithmetic(_) => "arithmetic",
                 Kind::Function { .. } => "function",
                 Kind::Coproc { .. } => "coproc",
+                Kind::Try { .. } => "try",
                 Kind::Invalid(_) => "invalid",
             },
         }
@@ -161,6 +162,9 @@ fn of_kind(kind: &Kind) -> Vec<Node<'_>> {
         Kind::Arithmetic(expression) => vec![Node::Word(expression)],
         Kind::Function { body, .. } => vec![Node::Command(body)],
         Kind::Coproc { body, .. } => vec![Node::Command(body)],
+        Kind::Try { body, handlers, finally } => {
+            [body].into_iter().chain(handlers).chain([finally]).flat_map(List::nodes).collect()
+        }
         Kind::Invalid(commands) => commands.iter().map(Node::Command).collect(),
     }
 }
@@ -173,6 +177,8 @@ fn of_part(part: &Part) -> Vec<Node<'_>> {
         }
         Part::Substitution(substitution) => vec![Node::Substitution(substitution)],
         Part::Arithmetic(arithmetic) => vec![Node::Word(&arithmetic.expression)],
+        Part::Operation(operation) => operation.operands.iter().map(Node::Word).collect(),
+        Part::Block(body) => vec![Node::Command(body)],
         Part::Array(words) => words.iter().map(Node::Word).collect(),
     }
 }

@@ -1,9 +1,11 @@
 //! Words as written, and the expansions in them.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use super::List;
+use super::{Command, List};
 use crate::span::Span;
 
 /// A word before expansion.
@@ -29,8 +31,24 @@ pub enum Part {
     Substitution(Box<Substitution>),
     /// `$((...))` or `$[...]`
     Arithmetic(Box<Arithmetic>),
-    /// The `(...)` of an array assignment.
+    /// The `(...)` of an array assignment, or PowerShell's `a, b`.
     Array(Box<[Word]>),
+    /// An expression of PowerShell.
+    Operation(Box<Operation>),
+    /// A script block of PowerShell. Nothing runs until it is called.
+    Block(Arc<Command>),
+}
+
+/// An operator, a cast, a property or a method of PowerShell.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Operation {
+    /// Where it is, with its operands.
+    pub span: Span,
+    /// In lower case: `+`, `-eq`, `[int]`, `.length`, `.trim()` or `[io.file]::exists()`.
+    pub name: SmolStr,
+    /// In the order written. The first of a property or a method is its object.
+    pub operands: Vec<Word>,
 }
 
 /// A parameter expansion.

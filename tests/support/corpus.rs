@@ -12,8 +12,13 @@ pub enum Entry {
     Case { answers: String, command: String },
 }
 
+/// The files whose cases are bash.
 pub fn files() -> Vec<PathBuf> {
-    let listing = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus")).unwrap();
+    files_in("corpus")
+}
+
+pub fn files_in(directory: &str) -> Vec<PathBuf> {
+    let listing = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(directory)).unwrap();
     let mut files: Vec<_> = listing.map(|entry| entry.unwrap().path()).collect();
     files.retain(|file| file.extension().is_some_and(|extension| extension == "txt"));
     files.sort();

@@ -69,6 +69,21 @@ impl Evaluator<'_> {
         }
     }
 
+    /// What `pattern` matches, with or without `hidden` names, or else `pattern` itself.
+    pub(in crate::eval) fn matches(
+        &mut self,
+        pattern: Word,
+        hidden: bool,
+        state: &State,
+    ) -> Vec<Word> {
+        let (mut fields, mut state) = (Vec::new(), state.clone());
+        if hidden {
+            state.shell_mut().options.set("dotglob", true);
+        }
+        let is_glob = self.glob(&[Segment::Literal(pattern.clone())], &mut fields, &mut state);
+        if is_glob { fields } else { vec![pattern] }
+    }
+
     /// `None` if the disk cannot tell.
     fn matching_paths(&mut self, pattern: &Pattern, state: &mut State) -> Option<Vec<String>> {
         let call = self.here(state);

@@ -243,6 +243,12 @@ impl Evaluator<'_> {
                         number.map_or_else(unknown, |number| number.to_string().into()),
                     ));
                 }
+                Part::Operation(_) | Part::Block(_) => {
+                    for (at, word) in self.powershell_words(part, state).into_iter().enumerate() {
+                        segments.extend((at > 0).then_some(Segment::Boundary));
+                        segments.push(Segment::Quoted(word));
+                    }
+                }
                 // Outside an assignment, as after `eval`, an array is its text.
                 Part::Array(elements) => {
                     let words = self.expand_words(elements, state);

@@ -16,7 +16,6 @@ mod lexer;
 mod paths;
 mod processes;
 pub(super) mod sed;
-mod windows;
 
 use memchr::memmem;
 
@@ -49,7 +48,6 @@ type CommandFinder = fn(&[Word]) -> Vec<Code>;
 fn command_finder(name: &str) -> Option<CommandFinder> {
     match registry::find(name)?.handler()? {
         Handler::Sed => Some(sed::started),
-        Handler::Windows => Some(|args| windows::command(args).into_iter().collect()),
         _ => None,
     }
 }

@@ -12,7 +12,7 @@ mod scripts;
 
 pub(crate) use archives::unpacked_into;
 pub(super) use files::Files;
-pub(crate) use output::output;
+pub(crate) use output::{from_base64, output};
 pub(crate) use patches::{any_patched, diff_effects, patch_effects};
 
 use std::collections::HashSet;

@@ -71,7 +71,8 @@ pub(crate) fn output(program: Entry, call: &Call, surroundings: &dyn Surrounding
             Some(input()?.known()?.split('\n').map(reverse).collect::<Vec<_>>().join("\n").into())
         }
         ("base64", _) if flags.is_empty() && args.options.len() == 1 && args.has("--decode") => {
-            from_base64(input()?.known()?)
+            let text = String::from_utf8(from_base64(input()?.known()?)?).ok();
+            text.filter(|text| !text.contains('\0')).map(Word::from)
         }
         ("dirname", [path]) if is_plain => line(directory_of(path)?),
         ("basename", [path, suffix @ ..]) if is_plain && suffix.len() < 2 => {
@@ -160,7 +161,7 @@ fn some_lines(name: &str, args: &Invocation, text: &str) -> Option<Word> {
     Some(lines.skip(skipped).collect::<String>().into())
 }
 
-fn from_base64(text: &str) -> Option<Word> {
+pub(crate) fn from_base64(text: &str) -> Option<Vec<u8>> {
     const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     let digits = text.trim_end_matches(['=', '\n']).bytes().filter(|&byte| byte != b'\n');
     let (mut bytes, mut bits, mut count) = (Vec::new(), 0, 0);
@@ -171,7 +172,7 @@ fn from_base64(text: &str) -> Option<Word> {
             bytes.push((bits >> count) as u8);
         }
     }
-    String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).map(Word::from)
+    Some(bytes)
 }
 
 fn directory_of(path: &Word) -> Option<Word> {

@@ -4,15 +4,18 @@
 //! command, and [`helpers`] of options such as `tar --to-command`. Programs that make up arguments
 //! of their own (`xargs`, `parallel`, `find`), shells and task runners have a handler instead.
 
+mod cmd;
 mod command;
 mod fd;
 mod handover;
 mod helpers;
 mod parallel;
 mod shells;
+mod windows;
 mod xargs;
 
 pub(crate) use shells::shebang_options;
+pub(crate) use windows::split_command_line;
 
 use super::invocation::Invocation;
 use super::readings::{self, Unsure};
@@ -32,6 +35,9 @@ pub(super) fn launches(
         return Vec::new();
     }
     let caller = Caller { program, call, surroundings };
+    if program.handler() == Some(Handler::Windows) {
+        return windows::launches(call).into_iter().collect();
+    }
     let args = shorthands::spell_out(program, call);
     let mut found = caller.launches(&args);
     // In tmux, `;` starts another of its commands, and the format `#(…)` runs a shell's.

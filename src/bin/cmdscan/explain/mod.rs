@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
-use cmdscan::policy::{Caller, Decision, Request, Verdict};
-use cmdscan::{Context, Scan, printable};
+use cmdscan::policy::{Action, Caller, Decision, Request, Verdict};
+use cmdscan::{Context, Dialect, Scan, printable};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -49,8 +49,11 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     let text = source::read(args.command, context)?;
     let policy = load_policy(args.policy.as_deref(), context)?;
     let scan = policy.scan(&text, context);
-    let request =
-        Request::shell(&text).by(if args.subagent { Caller::Subagent } else { Caller::Main });
+    let request = match context.dialect() {
+        Some(Dialect::PowerShell) => Request::new("PowerShell", Action::PowerShell(text.clone())),
+        _ => Request::shell(&text),
+    };
+    let request = request.by(if args.subagent { Caller::Subagent } else { Caller::Main });
     let verdict = policy.decide_scan(&request, &scan);
     let mut out = BufWriter::new(anstream::stdout().lock());
     if args.json {

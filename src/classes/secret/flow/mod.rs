@@ -58,7 +58,7 @@ impl Flow<'_> {
     fn step(&mut self, command: &Command) {
         let call = &*command.call;
         let what = match command.role {
-            Role::Function => return,
+            Role::Function | Role::Cmdlet => return,
             Role::FileTool => return self.print(command, self.shown_by_tool(command)),
             // `$(< file)`
             _ if call.argv.is_empty() && matches!(call.ports.output, Port::Expansion(_)) => {

@@ -1,0 +1,328 @@
+//! Running a cmdlet by its entry in `registry/cmdlets.txt`.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::value::{of_words, words};
+use super::{Invocation, set};
+use crate::answer::Cause;
+use crate::call::{Port, Value};
+use crate::eval::Evaluator;
+use crate::eval::loops::Round;
+use crate::eval::state::{Flow, State, list};
+use crate::eval::stream::{Source, Stream};
+use crate::fs::paths::{is_all_found, listing, one_of_listing};
+use crate::programs::{Route, Via};
+use crate::registry::cmdlets::{self, Argument, Bound, Cmdlet};
+use crate::scan::Role;
+use crate::span::Span;
+use crate::word::{Shape, Word};
+
+/// `Where-Object Name -like '*x*'` or `Where-Object { $_ -match 'x' }`, which are searches.
+static SEARCH: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?i)^\S+\s*(?:\{\s*\$_(?:\.name)?|name)\s+-(?:match|like|eq)\s+['"]?\*?([\w|^-]+)\*?['"]?\s*\}?$"#;
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+impl Evaluator<'_> {
+    pub(super) fn cmdlet(
+        &mut self,
+        name: &str,
+        cmdlet: &Cmdlet,
+        mut bound: Bound,
+        invocation: Invocation,
+        mut state: State,
+    ) -> Flow {
+        let span = invocation.span;
+        let is_understood = cmdlet.parameters.is_empty()
+            || bound.left.is_empty()
+                && !invocation.arguments.iter().any(|it| matches!(it, Argument::Unknown));
+        for parameter in &cmdlet.parameters {
+            let takes_input = parameter.has_role("input") || parameter.has_role("files");
+            if takes_input && !bound.has(parameter.key) && state.stdin != Stream::Unfed {
+                let objects = self.input(span, &mut state);
+                // Files come down a pipeline as their absolute paths.
+                let is_file = |it: &Word| it.prefix().starts_with('/') || is_all_found(it);
+                if parameter.has_role("input") || !objects.is_empty() && objects.iter().all(is_file)
+                {
+                    bound.given.push((*parameter, objects));
+                }
+            }
+        }
+        if name == "Where-Object"
+            && let Some(found) = SEARCH.captures(self.written(span))
+        {
+            bound.add("Pattern=", vec![found[1].into()]);
+        }
+        self.resolve_paths(&cmdlet.parameters, &mut bound, &mut state);
+        let form = if is_understood { cmdlet.form(&bound) } else { "@gap" };
+        // Even a look at a path on a server sends the user's credentials there.
+        let is_remote =
+            |word: &Word| [r"\\", "//", "\0"].iter().any(|start| word.marked().starts_with(start));
+        let is_proven = !matches!(form, "@unproven" | "@gap")
+            && (name.starts_with("Write-") || !invocation.argv.iter().any(|it| is_remote(&it.0)));
+        self.record_as(
+            name.into(),
+            invocation,
+            if is_proven { Role::Cmdlet } else { Role::Program },
+            &mut state,
+        );
+        let mut flow = self.run_form(name, form, &bound, invocation, state);
+        for (_, variables) in bound.given.iter().filter(|(it, _)| it.key.ends_with("Variable")) {
+            for variable in variables {
+                flow = flow.each(|state| match variable.known() {
+                    Some(name) => set(
+                        state,
+                        &format!("${}", name.trim_start_matches('+').to_lowercase()),
+                        Value::Unknown,
+                    ),
+                    None => self.forget_own_variables(state),
+                });
+            }
+        }
+        flow
+    }
+
+    /// The objects that come down the pipeline. They stay there.
+    fn input(&mut self, span: Span, state: &mut State) -> Vec<Word> {
+        let stdin = state.stdin.clone();
+        words(&self.captured(span, state, |this, mut state| {
+            // What is not known may be a secret, which a command has to pass on.
+            if this.text_of(&stdin, "standard input").holes().iter().any(|hole| !hole.is_found()) {
+                let call = this.call(vec!["cat".into()], Vec::new(), &mut state);
+                this.record(call, span, Role::Program);
+            }
+            Flow::either(State { stdout: stdin, ..state })
+        }))
+    }
+
+    pub(super) fn run_form(
+        &mut self,
+        name: &str,
+        form: &str,
+        bound: &Bound,
+        invocation: Invocation,
+        mut state: State,
+    ) -> Flow {
+        let (span, via) = (invocation.span, Via::new(Route::Wrapper, name));
+        let values_of = |key: &str| bound.values(key).cloned().collect::<Vec<_>>();
+        let (verb, key) = form.split_once(' ').unwrap_or((form, ""));
+        let values = values_of(key.trim_matches(['<', '>']));
+        let mut blocks: Vec<_> = invocation.argv.iter().map(|it| it.0.clone()).collect();
+        blocks.retain(|word| self.is_block(word));
+        if !blocks.is_empty() && !matches!(verb, "@each" | "@invoke" | "@code" | "@print") {
+            // A filter or a computed property. What it gives is not shown as it is.
+            let items = self.input(span, &mut state);
+            let port = std::mem::replace(&mut self.streams.ports.output, Port::Nothing);
+            let stdout = std::mem::replace(&mut state.stdout, Stream::Ignored);
+            state = State { stdout, ..self.each_input(&blocks, items, span, state) };
+            self.streams.ports.output = port;
+        }
+        match verb {
+            "@print" => {
+                let call =
+                    self.call([&["echo".into()], &values[..]].concat(), Vec::new(), &mut state);
+                let (text, is_lines) =
+                    (listing(&values), values.iter().all(|it| !it.marked().contains('\n')));
+                self.through(via, span, |this| this.record(call, span, Role::Builtin));
+                state.stdout.push(|| match values.len() {
+                    0 => Stream::Empty,
+                    2.. if is_lines => Stream::new(Source::Listing(text)),
+                    _ => Stream::text(text),
+                });
+                return Flow::either(state);
+            }
+            "@code" => {
+                let code = match &values[..] {
+                    [block] if self.is_block(block) => super::inside_braces(block),
+                    lines => self.concat_fields(lines, "\n"),
+                };
+                let flow =
+                    self.scope(true, Invocation::without_arguments(span), state, |this, state| {
+                        this.run_text(&code, Via::new(Route::Shell, name), span, state)
+                    });
+                return flow.each(|state| {
+                    if code.has_open_hole() {
+                        self.forget_own_variables(state)
+                    }
+                });
+            }
+            "@source" => {
+                return self.script(
+                    &self.path(&values[0]),
+                    true,
+                    Invocation::without_arguments(span),
+                    state,
+                );
+            }
+            "@each" => return self.for_each(bound, &values, blocks, span, state),
+            "@invoke"
+                if let [block] = &values[..]
+                    && block.prefix().starts_with('{') =>
+            {
+                let argv: Vec<_> =
+                    bound.values("ArgumentList").map(|it| (it.clone(), false)).collect();
+                let arguments: Vec<_> =
+                    argv.iter().map(|it| Argument::Values(vec![it.0.clone()])).collect();
+                let invocation = Invocation { arguments: &arguments, argv: &argv, ..invocation };
+                let mut flow = self.scope(
+                    bound.has("NoNewScope"),
+                    invocation,
+                    state.clone(),
+                    |this, state| this.run_block(block, span, state),
+                );
+                // A job has a directory of its own, and may not have run yet.
+                flow.join_any(name.ends_with("Job").then(|| Flow::either(state)));
+                return flow;
+            }
+            "@gap" | "@invoke" => self.gap(
+                span,
+                Cause::Unlisted.because(format!("cmdscan cannot follow this use of {name}")),
+            ),
+            "@forget" => self.forget_own_variables(&mut state),
+            // On a list, a comparison is a filter.
+            "@scalar"
+                if !name.starts_with('-')
+                    || invocation.argv.len() <= 2
+                        && invocation.argv.iter().all(|it| it.0.is_single()) =>
+            {
+                let scalar = Word::hole(self.written(span), Shape::Name);
+                state.stdout.push(|| Stream::text(scalar.then("\n")));
+                return Flow::either(state);
+            }
+            _ if verb.is_empty() || verb.starts_with('@') => {}
+            _ => return self.as_bash(form, values_of, via, span, state),
+        }
+        state.stdout.push_unknown();
+        Flow::either(state)
+    }
+
+    /// Runs a `form`. Each `<Name>` in it becomes an array, so no value is ever parsed. A part in
+    /// square brackets is there once for each value of its parameter.
+    fn as_bash(
+        &mut self,
+        form: &str,
+        values_of: impl Fn(&str) -> Vec<Word>,
+        via: Via,
+        span: Span,
+        mut state: State,
+    ) -> Flow {
+        static PLACES: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\[([^\]]*?)<(\w+)>([^\]]*)\]|<(\w+)>").expect("the pattern is valid")
+        });
+        let mut count = 0;
+        let mut array = |values: Vec<Word>| {
+            count += 1;
+            set(&mut state, &format!("_{count}"), list(values));
+            format!("\"${{_{count}[@]}}\"")
+        };
+        let text = PLACES.replace_all(form, |found: &regex_lite::Captures| match found.get(4) {
+            Some(key) => array(values_of(key.as_str())),
+            // `[<Force> -f]`
+            None if found[1].is_empty() => {
+                values_of(&found[2]).first().map_or("", |_| &found[3]).into()
+            }
+            None => values_of(&found[2])
+                .into_iter()
+                .map(|it| format!("{}{}{} ", &found[1], array(vec![it]), &found[3]))
+                .collect(),
+        });
+        let session = self.active.powershell.take();
+        let flow = self.run_text(&Word::from(&*text), via, span, state);
+        self.active.powershell = session;
+        flow.each_shell(|shell| (1..=count).for_each(|at| shell.env.remove(&format!("_{at}"))))
+    }
+
+    /// `ForEach-Object`, with script `blocks` or the name of a member.
+    fn for_each(
+        &mut self,
+        bound: &Bound,
+        process: &[Word],
+        blocks: Vec<Word>,
+        span: Span,
+        mut state: State,
+    ) -> Flow {
+        let items: Vec<_> = bound.values("InputObject").cloned().collect();
+        if let ([member], []) = (process, &blocks[..])
+            && let Some(member) = member.known()
+        {
+            let method = format!(".{}()", member.to_lowercase());
+            let is_method = cmdlets::find(&method).is_some()
+                || bound.has("ArgumentList")
+                || matches!(&*method, ".start()" | ".create()");
+            let mut operands = vec![of_words(items)];
+            operands.extend(
+                bound
+                    .values("ArgumentList")
+                    .chain(bound.values("RemainingScripts"))
+                    .cloned()
+                    .map(Value::Text),
+            );
+            let name = if is_method { &method } else { method.trim_end_matches("()") };
+            let results = words(&self.apply(name, operands, span, &mut state));
+            let mut printed = Bound::default();
+            printed.add("Results=", results);
+            let invocation = Invocation::without_arguments(span);
+            return self.run_form(
+                "ForEach-Object",
+                "@print <Results>",
+                &printed,
+                invocation,
+                state,
+            );
+        }
+        let given = ["Process", "RemainingScripts", "Begin", "End", "Parallel"]
+            .map(|key| bound.values(key).count());
+        if given.iter().sum::<usize>() > blocks.len() {
+            self.hidden_code(span, "ForEach-Object is given a script block that is not known");
+        }
+        let is_exact = process.len() == 1 && blocks.len() == 1;
+        Flow::either(self.each_input(
+            &blocks,
+            if is_exact { items } else { Vec::new() },
+            span,
+            state,
+        ))
+    }
+
+    /// Runs `blocks` with each of `items` as `$_`. Without items, they run any number of times, in any order.
+    pub(super) fn each_input(
+        &mut self,
+        blocks: &[Word],
+        mut items: Vec<Word>,
+        span: Span,
+        mut state: State,
+    ) -> State {
+        const MAX_UNROLLED: usize = 64;
+        let (outer, stdin) =
+            (state.shell.variable("$_"), std::mem::replace(&mut state.stdin, Stream::Unfed));
+        if items.is_empty() || items.len() > MAX_UNROLLED {
+            items = vec![Word::unknown("$_")];
+        }
+        for item in items {
+            let value = if is_all_found(&item) {
+                one_of_listing(&item)
+            } else {
+                item.with_open_holes(Shape::Text)
+            };
+            let run = |this: &mut Self, block: &Word, mut state: State| {
+                set(&mut state, "$_", Value::Text(value.clone()));
+                let run = |this: &mut Self, state| this.run_block(block, span, state);
+                let mut state =
+                    this.scope(true, Invocation::without_arguments(span), state, run).merged();
+                state.shell_mut().restore(&"$_".into(), &outer);
+                state
+            };
+            state = match blocks {
+                [block] if item.known().is_some() => run(self, block, state),
+                _ => self.repeat(state, |this, state| {
+                    let mut again = state.clone();
+                    blocks.iter().for_each(|block| again.join(run(this, block, state.clone())));
+                    Round { again, leaves: state }
+                }),
+            };
+        }
+        State { stdin, ..state }
+    }
+}

@@ -1,0 +1,421 @@
+//! PowerShell's simple commands: what their names stand for, and their scopes.
+//!
+//! Lists, pipelines, branches, loops and programs are walked as in any other shell. A cmdlet runs
+//! as the bash command that has its effect, so that nothing after the evaluator knows PowerShell.
+
+mod cmdlet;
+mod paths;
+mod value;
+
+use foldhash::HashMap;
+use smol_str::SmolStr;
+
+use self::value::words;
+use super::Evaluator;
+use super::function::Function;
+use super::jump::Jump;
+use super::locate::Wanted;
+use super::simple::Expanded;
+use super::state::{Flow, State, list};
+use super::stream::Stream;
+use crate::answer::Cause;
+use crate::call::{Export, Redirection, Value, Variable};
+use crate::programs::{self, Route, Via};
+use crate::registry::cmdlets::{self, Argument, Bound, Parameter};
+use crate::scan::Role;
+use crate::span::Span;
+use crate::syntax::{self, Assignment, Command, List, Part};
+use crate::word::Word;
+
+/// What belongs to one PowerShell process.
+#[derive(Debug, Default)]
+pub(super) struct Session {
+    /// Where it started. .NET takes relative paths from here, whatever `Set-Location` has done.
+    directory: Word,
+    home: Word,
+    /// The script blocks so far, by their text, which is also their value.
+    blocks: HashMap<SmolStr, Function>,
+    /// How many functions, blocks and scripts with variables of their own are running.
+    scopes: usize,
+    /// The variables that those have assigned as `$script:name` or `$global:name`.
+    shared: Vec<SmolStr>,
+    /// Those of the latest call, for its `param(…)`.
+    arguments: Vec<Argument>,
+    /// How many `try` blocks are running.
+    tries: usize,
+}
+
+/// A simple command after its words have been worked out.
+#[derive(Clone, Copy)]
+struct Invocation<'a> {
+    arguments: &'a [Argument],
+    /// The same, as a program would get them, and whether each may be a wildcard.
+    argv: &'a [(Word, bool)],
+    redirections: &'a [Redirection],
+    span: Span,
+}
+
+impl Invocation<'_> {
+    fn without_arguments(span: Span) -> Invocation<'static> {
+        Invocation { arguments: &[], argv: &[], redirections: &[], span }
+    }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn is_powershell(&self) -> bool {
+        self.active.powershell.is_some()
+    }
+
+    fn session(&mut self) -> &mut Session {
+        self.active.powershell.get_or_insert_default()
+    }
+
+    /// Makes the shell that is starting a PowerShell.
+    pub(super) fn start_powershell(&mut self, args: &[Word], state: &mut State) {
+        let env = &state.shell.env;
+        let home = env.get("HOME").or_else(|| env.get("USERPROFILE"));
+        let session = Session {
+            directory: self.cwd(state),
+            home: home.unwrap_or_else(|| Word::variable("HOME")),
+            arguments: args.iter().map(value::splatted).collect(),
+            ..Session::default()
+        };
+        self.active.shell_name = Some("pwsh".into());
+        self.active.powershell = Some(Box::new(session));
+        set(state, "$args", list(args));
+    }
+
+    #[inline(never)]
+    pub(super) fn powershell_command(
+        &mut self,
+        command: &Command,
+        assignments: &[Assignment],
+        words: &[syntax::Word],
+        mut state: State,
+    ) -> Flow {
+        if self.session().tries > 0 {
+            self.jump(Jump::Throw, Flow::either(state.clone()));
+        }
+        for Assignment { name, value, span, .. } in assignments {
+            let value = self.powershell_value(value, &mut state);
+            self.assign_powershell(name, value, *span, &mut state);
+        }
+        let is_sourced = words.first().and_then(syntax::Word::bare) == Some(".");
+        let Some((name, rest)) = words[usize::from(is_sourced)..].split_first() else {
+            return Flow::succeeds(state);
+        };
+        let implied = name.bare().filter(|_| name.span.range().is_empty());
+        if let Some(keyword @ ("param" | "param?")) = implied {
+            return self.bind_parameters(rest, keyword == "param?", state);
+        }
+        let name = self.evaluate_text(name, &mut state);
+        let (arguments, argv) = self.arguments(rest, &mut state);
+        if let Some("return" | "exit" | "break" | "continue") = implied {
+            // `exit` in a script ends only that script.
+            let ends_script = name.is("exit") && !self.active.scripts.is_empty();
+            if ends_script {
+                self.jump(Jump::EndOfScript, Flow::either(state.clone()));
+                return Flow::either(state.left_behind());
+            }
+            let argv = [name].into_iter().chain(argv.into_iter().map(|(word, _)| word)).collect();
+            return self.builtin_or_program(
+                Expanded { argv, span: command.span, ..Expanded::default() },
+                state,
+            );
+        }
+        let opened = self.open(&command.redirects, &mut state);
+        let redirections = &opened.files.clone();
+        let invocation =
+            Invocation { arguments: &arguments, argv: &argv, redirections, span: command.span };
+        self.redirected(opened, state, |this, state| {
+            this.invoke(&name, is_sourced, invocation, state)
+        })
+    }
+
+    /// Runs what `name` stands for: a script block, an alias, a function, a cmdlet or a file.
+    fn invoke(
+        &mut self,
+        name: &Word,
+        is_sourced: bool,
+        invocation: Invocation,
+        mut state: State,
+    ) -> Flow {
+        let span = invocation.span;
+        let lower = name.marked().to_lowercase();
+        let lower = match lower.strip_prefix("microsoft.powershell.") {
+            Some(qualified) => qualified.rsplit('\\').next().unwrap_or(qualified),
+            None => &lower,
+        };
+        let cmdlet = cmdlets::find(lower).filter(|_| !lower.starts_with(['.', '[', '+', '-']));
+        let main = cmdlet.map_or(lower.into(), |(main, _)| main.to_lowercase());
+        // On Unix such an alias is not defined, and the name is that of a program or a function.
+        let is_program = cmdlet.is_some() && programs::is_listed(lower, self.context);
+        let function = format!("{}()", if is_program { lower } else { &main });
+        if name.prefix().starts_with('{') {
+            self.record_as("{…}".into(), invocation, Role::Function, &mut state);
+            return self.scope(is_sourced, invocation, state, |this, state| {
+                this.run_block(name, span, state)
+            });
+        } else if let Some(function) = self.function(&function.into(), span, &state) {
+            self.record_as(name.clone(), invocation, Role::Function, &mut state);
+            let args: Vec<_> = invocation.argv.iter().map(|(word, _)| word.clone()).collect();
+            return self.scope(is_sourced, invocation, state, |this, state| {
+                this.call_function(&function, name, &args, span, state)
+            });
+        } else if let Some((main, cmdlet)) = cmdlet {
+            let bound = cmdlet.bind(invocation.arguments);
+            let is_letter = |argument: &Argument| matches!(argument, Argument::Name(name) if name.len() == 1 && name != "r");
+            let is_for_program = || {
+                bound.is_doubtful
+                    || !bound.left.is_empty()
+                    || invocation.arguments.iter().any(is_letter)
+                    || invocation.argv.iter().any(|(word, _)| word.prefix().starts_with("--"))
+            };
+            if !is_program || !is_for_program() {
+                return self.cmdlet(main, cmdlet, bound, invocation, state);
+            }
+        }
+        let path = self.path(name);
+        if lower.ends_with(".ps1") || is_sourced && name.known().is_none() {
+            self.record_as(path.clone(), invocation, Role::Program, &mut state);
+            return self.script(&path, is_sourced, invocation, state);
+        }
+        self.native(path, invocation, state)
+    }
+
+    fn record_as(&mut self, name: Word, invocation: Invocation, role: Role, state: &mut State) {
+        let args = invocation.argv.iter().map(|(word, _)| word.clone());
+        let argv = [name].into_iter().chain(args).collect();
+        let call = self.call(argv, invocation.redirections.to_vec(), state);
+        self.record(call, invocation.span, role);
+    }
+
+    /// A program, or a cmdlet that the table lacks.
+    fn native(&mut self, name: Word, invocation: Invocation, mut state: State) -> Flow {
+        let lower = name.marked().to_ascii_lowercase();
+        let plain = [".exe", ".cmd", ".bat", ""].into_iter().find_map(|it| lower.strip_suffix(it));
+        let listed = plain.filter(|plain| programs::is_listed(plain, self.context));
+        let mut argv = vec![listed.map_or(name, Word::from)];
+        let is_cmd = argv[0].is("cmd");
+        for (word, is_bare) in invocation.argv {
+            if self.is_block(word) {
+                if listed.is_none() {
+                    let doubt = Cause::Unlisted.because(format!("{} may run this block", argv[0]));
+                    state = self.doubting(Some(doubt), |this| {
+                        this.each_input(
+                            std::slice::from_ref(word),
+                            Vec::new(),
+                            invocation.span,
+                            state,
+                        )
+                    });
+                }
+                argv.push(inside_braces(word));
+            } else if *is_bare && !is_cmd {
+                let word = self.with_home(self.argument_path(word));
+                argv.extend(self.matches(word, false, &state));
+            } else {
+                argv.push(if is_cmd { word.clone() } else { self.argument_path(word) });
+            }
+        }
+        // Windows PowerShell drops an empty argument.
+        if argv.iter().any(|word| word.is("")) && self.combinations.choose(2) == Some(1) {
+            argv.retain(|word| !word.is(""));
+        }
+        let call = self.call(argv, invocation.redirections.to_vec(), &mut state);
+        // It also lets a quote split an argument, and cmd reads those of a batch file again.
+        let has = |chars: &[char]| call.args().iter().any(|word| word.marked().contains(chars));
+        let is_batch = || {
+            let shim = self.search_path(&call.argv[0].then(".cmd"), &call, Wanted::AnyFile);
+            plain != Some(&lower) && !lower.ends_with(".exe") || matches!(shim, Ok(Some(_)))
+        };
+        if has(&['"']) || has(&['&', '|', '<', '>', '^', '%']) && is_batch() {
+            let unproven = Invocation::without_arguments(invocation.span);
+            self.record_as("windows-quoting".into(), unproven, Role::Program, &mut state);
+        }
+        self.program(call, invocation.span, state)
+    }
+
+    fn script(
+        &mut self,
+        name: &Word,
+        is_sourced: bool,
+        invocation: Invocation,
+        mut state: State,
+    ) -> Flow {
+        let (call, span, skipped) = (self.here(&mut state), invocation.span, state.clone());
+        let via = Via::new(Route::Script, name.known().or(name.file_name()).unwrap_or("…"));
+        let mut path = call.path(name);
+        if !name.marked().contains('/') {
+            path = self.search_path(name, &call, Wanted::AnyFile).ok().flatten().unwrap_or(path);
+        }
+        let run = |this: &mut Self, state| {
+            this.landing(Jump::EndOfScript, |this| {
+                this.returnable(state, |this, state| this.run_file(name, &path, &call, span, state))
+            })
+        };
+        self.through(via, span, |this| this.scope(is_sourced, invocation, state, run))
+            .unwrap_or_else(|| Flow::either(skipped))
+    }
+
+    fn is_block(&self, word: &Word) -> bool {
+        self.active.powershell.as_ref().is_some_and(|it| it.blocks.contains_key(word.marked()))
+    }
+
+    /// Runs the script block whose text is `block` in the current scope.
+    fn run_block(&mut self, block: &Word, span: Span, state: State) -> Flow {
+        let (via, skipped) = (Via::new(Route::Function, "{…}"), state.clone());
+        let function = self.session().blocks.get(block.marked()).cloned();
+        self.returnable(state, |this, state| match function {
+            Some(Function { body, origin, .. }) => this
+                .through(via, span, |this| {
+                    this.with_origin(origin, |this| this.command(&body, state))
+                })
+                .unwrap_or_else(|| Flow::either(skipped)),
+            None => this.run_text(&inside_braces(block), via, span, state),
+        })
+    }
+
+    /// Runs `walk` with the arguments of `invocation`, and unless it `is_sourced` with variables of its own.
+    fn scope(
+        &mut self,
+        is_sourced: bool,
+        invocation: Invocation,
+        mut state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        let caller = state.shell.clone();
+        set(
+            &mut state,
+            "$args",
+            list(invocation.argv.iter().map(|it| it.0.clone()).collect::<Vec<_>>()),
+        );
+        self.session().arguments = invocation.arguments.to_vec();
+        self.session().scopes += usize::from(!is_sourced);
+        let flow = self.finally(
+            |this| walk(this, state),
+            |this, _, flow| {
+                let shared = &this.session().shared;
+                flow.each_shell(|shell| {
+                    let changed =
+                        shell.env.differences(&caller.env).filter(|it| it.starts_with('$'));
+                    for name in changed.cloned().collect::<Vec<_>>() {
+                        if !is_sourced || name == "$args" {
+                            shell.restore(&name, &caller.variable(&name));
+                        }
+                    }
+                    shared.iter().for_each(|name| shell.env.forget(name));
+                    if !is_sourced && !shell.functions.ptr_eq(&caller.functions) {
+                        // Only a function that was defined as global is still there.
+                        super::state::join_definitions(&mut shell.functions, &caller.functions);
+                    }
+                })
+            },
+        );
+        let session = self.session();
+        session.scopes -= usize::from(!is_sourced);
+        session.shared.retain(|_| session.scopes > 0);
+        flow
+    }
+
+    /// `param(…)`. If it `is_opaque`, each parameter may have any value.
+    fn bind_parameters(
+        &mut self,
+        declared: &[syntax::Word],
+        is_opaque: bool,
+        mut state: State,
+    ) -> Flow {
+        let declared = declared.iter().filter_map(|word| match word.parts() {
+            [Part::Operation(it)] => {
+                Some((Parameter::new(&it.name).positional(), it.operands.first()))
+            }
+            _ => None,
+        });
+        let (parameters, defaults): (Vec<_>, Vec<_>) = declared.unzip();
+        self.spend(parameters.len().pow(2));
+        let bound = Bound::new(&parameters, &std::mem::take(&mut self.session().arguments));
+        let is_unknown = is_opaque
+            || bound.is_doubtful
+            || bound.left.iter().any(|it| it.prefix().starts_with('-'));
+        for (parameter, default) in parameters.iter().zip(defaults) {
+            let given: Vec<_> = bound.values(parameter.key).cloned().collect();
+            let value = match (&given[..], default) {
+                ([], Some(default)) => self.powershell_value(default, &mut state),
+                ([], None) if parameter.is_switch => Value::Text("False".into()),
+                ([], None) => Value::Unset,
+                _ => value::of_words(given),
+            };
+            set(
+                &mut state,
+                &format!("${}", parameter.key),
+                if is_unknown { Value::Unknown } else { value },
+            );
+        }
+        set(&mut state, "$args", if is_unknown { Value::Unknown } else { list(bound.left) });
+        Flow::succeeds(state)
+    }
+
+    fn assign_powershell(&mut self, name: &str, value: Value, span: Span, state: &mut State) {
+        let shared = ["$script:", "$global:"].iter().find_map(|scope| name.strip_prefix(scope));
+        if let Some(name) = shared.map(|name| SmolStr::from(format!("${name}"))) {
+            let session = self.session();
+            session.shared.extend(
+                (session.scopes > 0 && !session.shared.contains(&name)).then(|| name.clone()),
+            );
+            self.assign_powershell(&name, value, span, state);
+        } else if !name.starts_with('$') {
+            let text = Some(self.concat_fields(&words(&value), " ")).filter(|text| !text.is(""));
+            state.shell_mut().env.put(name, text);
+        } else if name.contains(':') || matches!(name, "$ofs" | "$psdefaultparametervalues") {
+            self.hidden_code(span, format!("{name} changes what later commands do"));
+        } else {
+            set(state, name, value);
+        }
+    }
+
+    /// `try`, whose handlers may start from the state before any command of its `body`.
+    pub(super) fn attempt(
+        &mut self,
+        body: &List,
+        handlers: &[List],
+        finally: &List,
+        state: State,
+    ) -> Flow {
+        let (stdin, is_ignored) = (state.stdin.used(), state.stdout == Stream::Ignored);
+        let guarded = |this: &mut Self| {
+            let mut flow = Flow::either(state.clone());
+            this.session().tries += 1;
+            let mut thrown = this
+                .landing(Jump::Throw, |this| {
+                    flow = this.list(body, state);
+                    flow.clone()
+                })
+                .merged();
+            this.session().tries -= 1;
+            (thrown.stdin, thrown.stdout) =
+                (stdin, if is_ignored { Stream::Ignored } else { Stream::Unknown });
+            // No handler may be for this kind of error.
+            this.jump(Jump::Throw, Flow::either(thrown.clone()));
+            let item = thrown.shell.variable("$_");
+            set(&mut thrown, "$_", Value::Unknown);
+            for handler in handlers {
+                flow.join(
+                    this.list(handler, thrown.clone())
+                        .each_shell(|it| it.restore(&"$_".into(), &item)),
+                );
+            }
+            flow
+        };
+        self.finally(guarded, |this, _, flow| this.list(finally, flow.merged()))
+    }
+}
+
+/// Assigns one of PowerShell's own variables, whose names keep their `$`.
+pub(super) fn set(state: &mut State, name: &str, value: Value) {
+    state.shell_mut().env.insert(name.into(), Variable::new(value, Export::No));
+}
+
+fn inside_braces(block: &Word) -> Word {
+    let inner = block.strip_prefix("{").unwrap_or_else(|| block.clone());
+    inner.slice(..inner.marked().strip_suffix('}').unwrap_or(inner.marked()).len())
+}

@@ -1,0 +1,400 @@
+//! PowerShell's values: nothing, one text, or a list. An object is its text, or a hole.
+//!
+//! A script block is its source. A hash table is the list that splatting it gives a program:
+//! `@{Path = 'a'}` is `-Path:a`.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
+use super::{Invocation, set};
+use crate::call::{Port, Value};
+use crate::eval::Evaluator;
+use crate::eval::function::Function;
+use crate::eval::state::{Flow, State, list, unknown_words};
+use crate::eval::stream::Stream;
+use crate::fs::paths::{is_all_found, one_of_listing, parent};
+use crate::programs::wrappers::split_command_line;
+use crate::programs::{Route, Via};
+use crate::registry::cmdlets::{self, Argument};
+use crate::scan::Role;
+use crate::span::Span;
+use crate::syntax::{self, Operation, Part};
+use crate::word::{Origin, Shape, Word};
+
+pub(super) fn words(value: &Value) -> Vec<Word> {
+    match value {
+        Value::Unset => Vec::new(),
+        Value::Text(word) => vec![word.clone()],
+        Value::List(words) => words.to_vec(),
+        Value::Inherited | Value::Unknown => vec![unknown_words("a value")],
+    }
+}
+
+/// What a pipeline gives when it has put out these `words`.
+pub(super) fn of_words(mut words: Vec<Word>) -> Value {
+    match &words[..] {
+        [only] if only.is_single() => Value::Text(words.remove(0)),
+        _ => list(words),
+    }
+}
+
+/// A word of a splatted value as an argument.
+pub(super) fn splatted(word: &Word) -> Argument {
+    let name = word.strip_prefix("-").filter(|it| it.prefix().starts_with(char::is_alphabetic));
+    match name.map(|name| name.split_once(':').ok_or(name)) {
+        Some(Ok((name, value))) => Argument::Named(name.marked().into(), value),
+        Some(Err(name)) => Argument::Name(name.marked().into()),
+        None if word.may_split() => Argument::Unknown,
+        None => Argument::Values(vec![word.clone()]),
+    }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn powershell_value(&mut self, word: &syntax::Word, state: &mut State) -> Value {
+        if let [only] = word.parts() {
+            return self.evaluate_part(only, state);
+        }
+        let mut texts = Vec::new();
+        for part in word.parts() {
+            let values = self.powershell_words(part, state);
+            texts.push(self.concat_fields(&values, " "));
+        }
+        Value::Text(self.concat(&texts, ""))
+    }
+
+    pub(super) fn evaluate_text(&mut self, word: &syntax::Word, state: &mut State) -> Word {
+        let value = self.powershell_value(word, state);
+        self.concat_fields(&words(&value), " ")
+    }
+
+    pub(in crate::eval) fn powershell_words(
+        &mut self,
+        part: &Part,
+        state: &mut State,
+    ) -> Vec<Word> {
+        words(&self.evaluate_part(part, state))
+    }
+
+    fn evaluate_part(&mut self, part: &Part, state: &mut State) -> Value {
+        self.spend(1);
+        let value = match part {
+            _ if !self.has_steps() => Value::Unknown,
+            Part::Text(text) | Part::Quoted(text) => Value::Text(self.place.origin.literal(text)),
+            Part::Parameter(parameter) => self.powershell_variable(&parameter.name, state),
+            Part::Array(elements) => {
+                let element = |element: &syntax::Word| match self.powershell_value(element, state) {
+                    Value::Text(word) => word,
+                    Value::Unset => Word::default(),
+                    _ => unknown_words(self.written(element.span)),
+                };
+                list(elements.iter().map(element).collect::<Vec<_>>())
+            }
+            Part::Substitution(it) => self.captured(it.span, state, |this, state| {
+                let (via, skipped) =
+                    (Via::new(Route::Substitution, "(…)"), Flow::either(state.clone()));
+                let run = |this: &mut Self| {
+                    this.returnable(state, |this, state| this.list(&it.body, state))
+                };
+                this.through(via, it.span, run).unwrap_or(skipped)
+            }),
+            Part::Block(body) => {
+                let text = smol_str::SmolStr::from(self.written(body.span));
+                let text = if text.starts_with('{') { text } else { format!("{{{text}}}").into() };
+                let origin = self.place.origin.clone();
+                let function = Function { body: body.clone(), origin, exported: false };
+                self.spend(text.len() / 32);
+                self.session().blocks.insert(text.clone(), function);
+                Value::Text(text.into())
+            }
+            Part::Operation(it) => {
+                self.deeper(it.span, |this| this.operation(it, state)).unwrap_or(Value::Unknown)
+            }
+            Part::Arithmetic(_) => Value::Unknown,
+        };
+        self.spend(if let Value::List(words) = &value { words.len() } else { 0 });
+        value
+    }
+
+    fn powershell_variable(&mut self, name: &str, state: &mut State) -> Value {
+        let script = self.place.origin.script().cloned();
+        let shared = ["$script:", "$global:"].iter().find_map(|scope| name.strip_prefix(scope));
+        let value = match name {
+            "$null" => Value::Unset,
+            "$true" => Value::Text("True".into()),
+            "$false" => Value::Text("False".into()),
+            "$home" => Value::Text(self.session().home.clone()),
+            "$pwd" => Value::Text(self.cwd(state)),
+            "$pscommandpath" => script.map_or(Value::Unknown, Value::Text),
+            "$psscriptroot" => script.map_or(Value::Unknown, |path| Value::Text(parent(&path))),
+            "$lastexitcode" | "$pid" | "$?" => Value::Text(Word::hole(name, Shape::Number)),
+            "$matches" | "$input" | "$error" => Value::Unknown,
+            // In a function, a variable of its own may hide the script's.
+            _ if let Some(name) = shared => match self.session().scopes {
+                0 => self.powershell_variable(&format!("${name}"), state),
+                _ => Value::Unknown,
+            },
+            _ => self.value(name, state),
+        };
+        match value {
+            Value::Unknown if name == "USERPROFILE" => Value::Text(self.session().home.clone()),
+            Value::Unknown if name.starts_with('$') => list([unknown_words(name)]),
+            Value::Unknown => Value::Text(
+                Word::unknown(&format!("$env:{name}")).with_origin(Origin::Variable(name.into())),
+            ),
+            value => value,
+        }
+    }
+
+    /// The arguments of a command as PowerShell binds them, and as a program gets them.
+    pub(super) fn arguments(
+        &mut self,
+        written: &[syntax::Word],
+        state: &mut State,
+    ) -> (Vec<Argument>, Vec<(Word, bool)>) {
+        let (mut arguments, mut argv) = (Vec::new(), Vec::new());
+        for word in written {
+            let mut values = words(&self.powershell_value(word, state));
+            match word.parts() {
+                [Part::Operation(it)] if it.name == "@" => {
+                    arguments.extend(values.iter().map(splatted))
+                }
+                [Part::Text(text)] if text == "--" => {}
+                [Part::Text(text)]
+                    if text.starts_with('-') && text[1..].starts_with(char::is_alphabetic) =>
+                {
+                    arguments.push(Argument::Name(text[1..].into()))
+                }
+                _ => arguments.push(Argument::Values(values.clone())),
+            }
+            // A program gets `a,b` as it is written.
+            if let [Part::Array(elements)] = word.parts() {
+                let is_spaced =
+                    elements.windows(2).any(|it| it[0].span.end() + 1 < it[1].span.start());
+                let last = values.pop();
+                values = values.iter().map(|value| value.then(",")).chain(last).collect();
+                if !is_spaced {
+                    values = vec![self.concat(&values, "")];
+                }
+            }
+            let is_quoted = matches!(word.parts().last(), Some(Part::Quoted(_)));
+            argv.extend(values.into_iter().map(|value| (value, !is_quoted)));
+        }
+        (arguments, argv)
+    }
+
+    /// Runs `walk` for the objects that it puts out.
+    pub(super) fn captured(
+        &mut self,
+        span: Span,
+        state: &mut State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Value {
+        let origin = Origin::Substitution(FixedState::default().hash_one(self.written(span)));
+        let port =
+            std::mem::replace(&mut self.streams.ports.output, Port::Expansion(origin.clone()));
+        let before = std::mem::replace(&mut state.stdout, Stream::Empty);
+        *state = walk(self, state.clone()).merged();
+        self.streams.ports.output = port;
+        let output = std::mem::replace(&mut state.stdout, before);
+        let hole = Word::unknown(self.written(span)).with_origin(origin);
+        let mut texts = self.texts(&output, &hole);
+        let text =
+            self.combinations.choose(texts.len()).map_or(hole.clone(), |at| texts.swap_remove(at));
+        self.spend(text.marked().len() / 8);
+        if text.is("") {
+            return list([]);
+        }
+        let text = text.replace("\r\n", &"\n".into());
+        let text = text.slice(..text.marked().strip_suffix('\n').unwrap_or(text.marked()).len());
+        let mut lines = text.split('\n');
+        // The stream does not tell one text of several lines from several texts, so both are tried.
+        match if lines.len() > 1 && output.listing().is_none() {
+            self.combinations.choose(2)
+        } else {
+            Some(0)
+        } {
+            Some(0) => {}
+            Some(_) => lines = vec![text],
+            None => lines = vec![hole.clone()],
+        }
+        let widened = |line: Word| match line
+            .holes()
+            .iter()
+            .any(|it| it.origin() == hole.holes()[0].origin())
+        {
+            true => line.with_open_holes(Shape::Words),
+            false if is_all_found(&line) => one_of_listing(&line),
+            false => line,
+        };
+        of_words(lines.into_iter().map(widened).collect())
+    }
+
+    fn operation(&mut self, operation: &Operation, state: &mut State) -> Value {
+        let Operation { span, name, operands } = operation;
+        let mut values = Vec::new();
+        for operand in operands {
+            let skipped = state.clone();
+            values.push(self.powershell_value(operand, state));
+            if values.len() > 1 && matches!(name.as_str(), "-and" | "-or" | "??" | ":") {
+                state.join(skipped);
+            }
+        }
+        if name == "="
+            && let Some(target) = operands.first()
+        {
+            // A default for `-Encoding` changes nothing that is followed.
+            let written = self.written(target.span).to_ascii_lowercase();
+            if !(written.starts_with("$psdefault") && written.contains(":encoding")) {
+                self.forget_target(target, state);
+            }
+        }
+        self.apply(name, values, *span, state)
+    }
+
+    /// After `$i++`, `$a, $b = …` or `$table.key = …`.
+    fn forget_target(&mut self, target: &syntax::Word, state: &mut State) {
+        match target.parts() {
+            [Part::Parameter(it)] => {
+                forget_holders(&self.powershell_variable(&it.name, state), state);
+                self.assign_powershell(&it.name, Value::Unknown, it.span, state)
+            }
+            [Part::Array(all)] => all.iter().for_each(|target| self.forget_target(target, state)),
+            [Part::Operation(it)] => {
+                it.operands.iter().take(1).for_each(|it| self.forget_target(it, state))
+            }
+            _ => {}
+        }
+    }
+
+    /// The operator, cast, property or method `name`, with the `values` of its operands.
+    pub(super) fn apply(
+        &mut self,
+        name: &str,
+        mut values: Vec<Value>,
+        span: Span,
+        state: &mut State,
+    ) -> Value {
+        let all: Vec<_> = values.iter().flat_map(words).collect();
+        // In a list, `$null` is an empty text.
+        let item = |value: &Value| {
+            if *value == Value::Unset { vec![Word::default()] } else { words(value) }
+        };
+        let listed = || values.iter().flat_map(item).collect::<Vec<_>>();
+        let is_one = |word: &Word| word.is_single() && !is_all_found(word);
+        let has_block = all.iter().any(|word| self.is_block(word));
+        match (name, &values[..]) {
+            ("()" | "@" | "[object]" | "[ordered]" | "[hashtable]" | "[scriptblock]", [_]) => {
+                values.remove(0)
+            }
+            ("@()", _) => list(listed()),
+            ("@{}" | "[array]" | "[string[]]" | "[object[]]", _) => list(all),
+            ("[scriptblock]::create()", _) => {
+                Value::Text(Word::from("{").then(self.concat_fields(&all, " ")).then("}"))
+            }
+            ("[void]", _) => Value::Unset,
+            ("$", [_, Value::Text(name)]) => self.powershell_variable(name.marked(), state),
+            (">", [Value::Unset]) => Value::Text("/dev/null".into()),
+            (">", _) => Value::Text(self.path(&self.concat_fields(&all, " "))),
+            ("--%", [Value::Text(line)]) => {
+                let known = |word: Word| {
+                    if word.marked().contains('%') { unknown_words(word.marked()) } else { word }
+                };
+                list(split_command_line(line).into_iter().map(known).collect::<Vec<_>>())
+            }
+            (key, _) if key.starts_with('-') && key.ends_with(':') && !has_block => {
+                list(all.iter().map(|value| Word::from(key).then(value)).collect::<Vec<_>>())
+            }
+            ("[string]", [_]) | (".tostring()", [Value::Text(_)]) if !has_block => {
+                Value::Text(self.concat_fields(&all, " "))
+            }
+            (".trim()", [Value::Text(text)]) if !text.has_open_hole() => {
+                let (start, end) =
+                    (text.marked().trim_start().len(), text.marked().trim_end().len());
+                Value::Text(text.slice((text.marked().len() - start).min(end)..end))
+            }
+            ("-join", [left, Value::Text(between)])
+                if between.known().is_some() && all.iter().all(is_one) =>
+            {
+                Value::Text(self.concat(&words(left), between.marked()))
+            }
+            (".fullname" | ".path" | ".providerpath" | ".source", _)
+                if all.iter().all(|it| it.prefix().starts_with('/') || is_all_found(it)) =>
+            {
+                values.remove(0)
+            }
+            ("+", [Value::Unset, _]) => values.remove(1),
+            ("+", [Value::Text(left), _]) if left.is("") || !all.iter().all(may_be_number) => {
+                Value::Text(left.then(self.concat_fields(&all[1..], " ")))
+            }
+            // What is not known may be a text as well as a list.
+            ("+", [Value::List(left), _]) if matches!(&left[..], [only] if only.may_split()) => {
+                list([self.concat(&all, "")])
+            }
+            ("+", [Value::List(_), _]) => list(listed()),
+            ("[]", [Value::List(items), Value::Text(at)])
+                if let Ok(at) = at.marked().parse::<usize>()
+                    && items
+                        .iter()
+                        .all(|it| is_one(it) && !matches!(splatted(it), Argument::Named(..))) =>
+            {
+                items.get(at).cloned().map_or(Value::Unset, Value::Text)
+            }
+            _ => self.described(name, &values, span, state),
+        }
+    }
+
+    /// As [`Evaluator::apply`], by the table of cmdlets.
+    fn described(&mut self, name: &str, values: &[Value], span: Span, state: &mut State) -> Value {
+        let arguments: Vec<_> = values.iter().map(|it| Argument::Values(words(it))).collect();
+        let argv: Vec<_> = values.iter().flat_map(words).map(|word| (word, false)).collect();
+        let invocation = Invocation { arguments: &arguments, argv: &argv, redirections: &[], span };
+        let (cmdlet, is_method) = (cmdlets::find(name), name.ends_with(')'));
+        let mut bound = cmdlet.map(|(_, it)| it.bind(&arguments)).unwrap_or_default();
+        self.resolve_paths(&[], &mut bound, state);
+        let form = cmdlet.map_or(if is_method { "@gap" } else { "" }, |(_, it)| it.form(&bound));
+        // .NET may do more than its entry says, and a cast may call a constructor.
+        if is_method
+            || name == "="
+            || name.starts_with('[') && name.ends_with(']') && name != "[]" && cmdlet.is_none()
+        {
+            let args = if form == "@gap" { &argv[..] } else { &[] };
+            self.record_as(
+                name.into(),
+                Invocation { argv: args, ..invocation },
+                Role::Program,
+                state,
+            );
+        }
+        if let ("@change", Some(changed)) = (form, values.first()) {
+            forget_holders(changed, state);
+        }
+        let stdin = std::mem::replace(&mut state.stdin, Stream::Unfed);
+        let result = self.captured(span, state, |this, state| {
+            this.run_form(name, form, &bound, invocation, state)
+        });
+        state.stdin = stdin;
+        // A property of one object, or a text that is made from it, is taken for one value.
+        let is_one = matches!(form.split(' ').next(), Some("" | "@unproven" | "column"))
+            && argv.iter().all(|(word, _)| word.is_single())
+            && !name.contains("split")
+            && name != "..";
+        match &words(&result)[..] {
+            [only] if is_one => Value::Text(only.with_open_holes(Shape::Text)),
+            _ => result,
+        }
+    }
+}
+
+fn may_be_number(word: &Word) -> bool {
+    word.marked().chars().all(|c| c.is_ascii_digit() || "-.\0".contains(c)) && word.marked() != "."
+}
+
+/// Forgets each variable that may hold the very list or table which has just been `changed`.
+fn forget_holders(changed: &Value, state: &mut State) {
+    let variables = state.shell.env.variables().filter(|_| matches!(changed, Value::List(_)));
+    let holders = variables.filter(|(_, variable)| variable.values.all().contains(changed));
+    for name in holders.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
+        set(state, &name, Value::Unknown);
+    }
+}
