@@ -10,6 +10,9 @@ mod credential_files;
 mod forms;
 #[path = "../src/options/spec.rs"]
 mod options;
+mod read_only;
+#[path = "../src/registry/read_only_vocabulary.rs"]
+mod read_only_vocabulary;
 mod rules;
 #[path = "../src/registry/schema.rs"]
 mod schema;
@@ -44,6 +47,7 @@ fn main() {
 fn write_all() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("registry.rs"), compile()?)?;
+    fs::write(out.join("read_only.rs"), read_only::source()?)?;
     fs::write(out.join("rules.rs"), rules::source()?)?;
     Ok(fs::write(out.join("credential_files.rs"), credential_files::source()?)?)
 }

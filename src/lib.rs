@@ -43,12 +43,14 @@ mod word;
 mod world;
 
 pub use answer::{Answer, Cause, Known, Reason};
-pub use classes::{Class, Destruction, Download, Evidence, LostWork, Publication, RevealedSecret};
+pub use classes::{
+    Class, Destruction, Download, Evidence, LostWork, Publication, ReadOnly, RevealedSecret,
+};
 pub use eval::scan;
 pub use fs::effect::{Access, Effect};
 pub use fs::{escape_glob, literal_glob};
 pub use programs::{Route, Via, gh, git};
-pub use query::{Finding, Hit, PatternError, Query};
+pub use query::{Counterexample, Finding, Hit, PatternError, Proof, Query};
 pub use registry::{Example, Program, ProgramError, Runs, Trait};
 pub use scan::{Command, Gap, Mask, Scan};
 pub use secrets::redact_secrets;

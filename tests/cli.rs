@@ -130,7 +130,7 @@ fn explain_has_colour_only_where_it_is_wanted() {
             .stdout
             .contains("\x1b[1mls")
     );
-    assert_eq!(fixture.cmdscan(&["explain", "ls"], "").stdout, "ls\n");
+    assert_eq!(fixture.cmdscan(&["explain", "ls"], "").stdout, "ls\n    @read-only\n");
 }
 
 #[test]

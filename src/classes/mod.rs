@@ -9,6 +9,7 @@ mod destroy;
 mod download;
 mod lose_work;
 mod publish;
+mod read_only;
 mod secret;
 mod statements;
 
@@ -19,13 +20,14 @@ pub use destroy::Destruction;
 pub use download::Download;
 pub use lose_work::LostWork;
 pub use publish::Publication;
+pub use read_only::ReadOnly;
 pub use secret::RevealedSecret;
-pub(crate) use secret::credential_files;
+pub(crate) use secret::{credential_files, holds_secret};
 
 use crate::answer::Known;
 use crate::scan::Command;
 
-/// A kind of cost that a command may have. A dry run has none. It displays as a pattern: `@destroy`.
+/// A kind of cost that a command may have, or the lack of any. It displays as a pattern: `@destroy`.
 ///
 /// ```
 /// use cmdscan::{Class, Context};
@@ -47,6 +49,8 @@ pub enum Class {
     Publish,
     /// It runs code straight from the network.
     RunDownload,
+    /// It is proven to change nothing, here or elsewhere, and to run no program that might.
+    ReadOnly,
 }
 
 /// What puts a command in a [`Class`]. It never holds a secret's value.
@@ -65,6 +69,8 @@ pub enum Evidence {
     Publication(Publication),
     /// For [`Class::RunDownload`].
     Download(Download),
+    /// For [`Class::ReadOnly`].
+    ReadOnly(ReadOnly),
 }
 
 /// What the evidence for every class can say.
@@ -80,8 +86,14 @@ trait Details: fmt::Display {
 
 impl Class {
     /// Every class.
-    pub const ALL: [Class; 5] =
-        [Class::LoseWork, Class::RevealSecret, Class::Destroy, Class::Publish, Class::RunDownload];
+    pub const ALL: [Class; 6] = [
+        Class::LoseWork,
+        Class::RevealSecret,
+        Class::Destroy,
+        Class::Publish,
+        Class::RunDownload,
+        Class::ReadOnly,
+    ];
 
     /// Its name in a pattern, without the `@`.
     pub fn name(self) -> &'static str {
@@ -91,6 +103,7 @@ impl Class {
             Class::Destroy => "destroy",
             Class::Publish => "publish",
             Class::RunDownload => "run-download",
+            Class::ReadOnly => "read-only",
         }
     }
 
@@ -102,6 +115,7 @@ impl Class {
             Class::Destroy => destroy::KINDS,
             Class::Publish => publish::KINDS,
             Class::RunDownload => download::KINDS,
+            Class::ReadOnly => read_only::KINDS,
         }
     }
 }
@@ -122,6 +136,7 @@ impl Command {
             Class::Destroy => all(destroy::find(self), Evidence::Destruction),
             Class::Publish => all(publish::find(self), Evidence::Publication),
             Class::RunDownload => all(download::find(self), Evidence::Download),
+            Class::ReadOnly => all(read_only::find(self), Evidence::ReadOnly),
         })
     }
 }
@@ -149,6 +164,7 @@ impl Evidence {
             Evidence::Destruction(details) => (Class::Destroy, details),
             Evidence::Publication(details) => (Class::Publish, details),
             Evidence::Download(details) => (Class::RunDownload, details),
+            Evidence::ReadOnly(details) => (Class::ReadOnly, details),
         }
     }
 }

@@ -153,7 +153,9 @@ impl Evaluator<'_> {
             (nested.text, nested.span) = (Some(text.marked().into()), Some(located));
             nested.holes = text.holes().iter().map(|hole| hole.shape()).max();
         });
-        self.with_origin(origin, |this| this.tree(&tree, text.marked(), state))
+        let flow = self.with_origin(origin, |this| this.tree(&tree, text.marked(), state));
+        self.nested.push((tree, located));
+        flow
     }
 }
 

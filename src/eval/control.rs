@@ -219,7 +219,10 @@ impl Evaluator<'_> {
         for (at, word) in words.iter().enumerate() {
             // A later test may be skipped, and with it whatever its expansions assign.
             let mut expanded = state.clone();
-            if words[at.saturating_sub(1)..].iter().take(3).any(is_arithmetic) {
+            let neighbours = [at.checked_sub(1).map(|at| &words[at]), words.get(at + 1)];
+            if neighbours.into_iter().flatten().any(is_arithmetic)
+                && !matches!(word.bare(), Some("!" | "&&" | "||" | "("))
+            {
                 self.arithmetic_command(word, &mut expanded);
             } else {
                 self.expand_for_effects(word, &mut expanded);

@@ -59,11 +59,12 @@ impl Evaluator<'_> {
         &mut self,
         header: &syntax::Word,
         body: &List,
-        state: State,
+        mut state: State,
     ) -> Flow {
+        let rest = self.start_counter(header, &mut state);
         self.looping(|this| {
             this.repeat(state, |this, mut state| {
-                this.arithmetic_command(header, &mut state);
+                this.arithmetic_command(rest.as_ref().unwrap_or(header), &mut state);
                 Round { again: this.loop_body(body, state.clone()), leaves: state }
             })
         })

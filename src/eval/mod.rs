@@ -72,7 +72,8 @@ pub fn scan(source: &str, context: &Context) -> Scan {
         evaluator.start_powershell(&[], &mut state);
     }
     evaluator.process(state, |evaluator, state| evaluator.tree(&tree, source, state));
-    Scan { tree, commands: evaluator.commands, gaps: evaluator.gaps, context: context.clone() }
+    let Evaluator { commands, gaps, nested, unproven, .. } = evaluator;
+    Scan { tree, commands, gaps, nested, unproven, context: context.clone() }
         .finish(source, &remembering)
 }
 
@@ -81,6 +82,8 @@ struct Evaluator<'a> {
     context: &'a Context,
     commands: Vec<Command>,
     gaps: Vec<Gap>,
+    nested: Vec<(syntax::Tree, Span)>,
+    unproven: Option<(Span, Reason)>,
     place: Place,
     /// The shell process being walked.
     process: Process,
@@ -183,6 +186,8 @@ impl<'a> Evaluator<'a> {
             context,
             commands: Vec::new(),
             gaps: Vec::new(),
+            nested: Vec::new(),
+            unproven: None,
             place: Place { origin: Origin::of_text(source), ..Place::default() },
             process: Process::default(),
             active: Active::default(),
@@ -231,6 +236,13 @@ impl<'a> Evaluator<'a> {
         if (self.gaps.len() < MAX_GAPS || self.budget.is_spent) && !self.gaps.contains(&gap) {
             self.gaps.push(gap);
         }
+    }
+
+    /// Notes what keeps the text from being proven read-only, though it is no gap.
+    #[cold]
+    fn note_unproven(&mut self, span: Span, why: &'static str) {
+        let reason = Cause::Value.because(SmolStr::new_static(why));
+        self.unproven.get_or_insert((self.place.origin.locate(span), reason));
     }
 
     /// Notes a gap where code runs that exists only at run time.

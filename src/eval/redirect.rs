@@ -179,10 +179,21 @@ impl Evaluator<'_> {
                         {
                             opened.duplicate(descriptor, "some other")
                         }
-                        None => self.open_file(&target, descriptor, mode, opened, state),
+                        None => {
+                            self.check_reopening(&target, mode, redirect.span);
+                            self.open_file(&target, descriptor, mode, opened, state)
+                        }
                     }
                 }
             }
+        }
+    }
+
+    /// On Linux, `>/dev/stdin` opens the file behind that descriptor again, and empties it.
+    fn check_reopening(&mut self, target: &Word, mode: Mode, span: Span) {
+        let source = target.known().and_then(descriptor_named).filter(|_| mode != Mode::Read);
+        if source.is_some_and(|it| !matches!(it, "1" | "2") && self.pipe(it).is_none()) {
+            self.note_unproven(span, "this redirection may write the file behind a descriptor");
         }
     }
 

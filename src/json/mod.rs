@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::answer::{Known, Reason};
 use crate::programs::Via;
-use crate::query::Finding;
+use crate::query::{Finding, Proof};
 use crate::scan::{Gap, Scan};
 use crate::span::Span;
 use crate::text::redact;
@@ -42,6 +42,24 @@ impl Serialize for Finding<'_> {
             Finding::Yes(hit) => map.serialize_entry("command", hit.command())?,
             Finding::Unknown(gap) => map.serialize_entry("gap", gap)?,
             Finding::No => {}
+        }
+        map.end()
+    }
+}
+
+/// `version`, `answer`, and the `command` with its `reason` or the `gap`, as `--all` prints them.
+impl Serialize for Proof<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("version", &VERSION)?;
+        map.serialize_entry("answer", &self.answer().to_string())?;
+        match self {
+            Proof::No(example) => {
+                map.serialize_entry("command", example.command())?;
+                map.serialize_entry("reason", &example.reason().map(Reason::to_string))?;
+            }
+            Proof::Unknown(gap) => map.serialize_entry("gap", gap)?,
+            Proof::Yes => {}
         }
         map.end()
     }

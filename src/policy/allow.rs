@@ -3,52 +3,237 @@
 //! A deny looks for any way in which a command may be the thing. An allow is the other way round:
 //! whatever makes the command more than the rule's author meant takes it out of the rule.
 
+use std::path::Path;
+
 use super::judge::{Judge, leaves_out, matches_any, test_refs};
+use super::reading::{Allowance, Reading};
 use super::rule::{Rule, is_any};
 use super::{Action, Decision, RuleHit, Verdict};
-use crate::answer::Truth;
-use crate::call::Inheritance;
+use crate::answer::{Cause, Truth};
+use crate::call::{Inheritance, Mode};
 use crate::fs::Target;
-use crate::fs::effect::Access;
+use crate::fs::effect::{Access, Effect};
 use crate::programs::Route;
+use crate::programs::read_only::{Obstacle, Proven, check_environment};
 use crate::query::Pattern;
-use crate::scan::{Command, Role, Scan};
+use crate::scan::{Command, Gap, Role, Scan};
 use crate::text::printable;
 use crate::word::Word;
 
-pub(super) fn verdict(judge: Judge, scan: &Scan) -> Option<Verdict> {
-    let mut hits = Vec::new();
-    let mut record = |rule: &Rule, command: Option<&Command>| {
-        if hits.iter().all(|hit: &RuleHit| hit.rule != rule.name) {
-            hits.push(RuleHit::new(&rule.name, Decision::Allow, command));
-        }
-    };
-    let mut on_tool = judge.allows(judge.layer.index.on_tool.iter().copied());
-    match on_tool.find(|rule| judge.is_switched_on(rule)) {
-        on_tool if matches!(judge.request.action, Action::Shell(_) | Action::PowerShell(_)) => {
-            judge.allow_scan(scan, on_tool, &mut record)?;
-        }
-        Some(rule) => record(rule, None),
-        None => {
-            for target in scan.commands().first()?.targets().ok()? {
-                record(judge.allow_target(target, None)?, None);
+/// Why the `allow` rules do not cover a shell command. [`Policy::unapproved`] gives it.
+///
+/// [`Policy::unapproved`]: super::Policy::unapproved
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Unapproved {
+    /// The word or the command that is to blame, and why.
+    pub gap: Gap,
+    /// The program and the subcommand of that command, if it is one: `go test`.
+    pub command: Option<String>,
+}
+
+/// The `allow` rules of several files, put to one request. They combine.
+pub(super) struct Approval<'a> {
+    /// One for each file that may allow. There is at least one.
+    judges: &'a [Judge<'a>],
+    scan: &'a Scan,
+    project: &'a Path,
+}
+
+/// The rules that have been used, each with the first command that it allowed.
+type Used<'a> = Vec<(&'a Rule, Option<&'a Command>)>;
+
+/// What is not allowed. Most callers need no more than that, so no message is put together yet.
+enum Refusal<'a> {
+    Command(&'a Command, Obstacle),
+    Text(Gap),
+}
+
+impl<'a> Approval<'a> {
+    pub fn new(judges: &'a [Judge<'a>], scan: &'a Scan, project: &'a Path) -> Approval<'a> {
+        Approval { judges, scan, project }
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        let used = match self.judges.first()?.request.action {
+            Action::Shell(_) | Action::PowerShell(_) => self.allow_text().ok()?,
+            _ if let Some(rule) = self.on_tool() => vec![(rule, None)],
+            _ => {
+                let targets = self.scan.commands().first()?.targets().ok()?;
+                let rule = |target| Some((self.allow_target(target, None)?, None));
+                targets.iter().map(rule).collect::<Option<_>>()?
+            }
+        };
+        let mut hits: Vec<RuleHit> = Vec::new();
+        for (rule, command) in &used {
+            if hits.iter().all(|hit| hit.rule != rule.name) {
+                hits.push(RuleHit::new(&rule.name, Decision::Allow, *command));
             }
         }
+        let (first, _) = used.first()?;
+        let message = format!("cmdscan: rule `{}` allows this.", printable(&first.name));
+        let notice = Some(printable(&first.notice).into_owned()).filter(|it| !it.is_empty());
+        Some(Verdict {
+            notice,
+            hits,
+            ..Verdict::new(Decision::Allow, first.name.as_str(), message)
+        })
     }
-    let rule = hits.first()?.rule.clone();
-    let message = format!("cmdscan: rule `{}` allows this.", printable(&rule));
-    let named = judge.layer.rules.iter().find(|own| own.name == rule);
-    let notice = named.map(|rule| printable(&rule.notice).into_owned()).filter(|it| !it.is_empty());
-    Some(Verdict {
-        decision: Decision::Allow,
-        rule,
-        unknown: false,
-        message,
-        notice,
-        instead: None,
-        warning: None,
-        hits,
-    })
+
+    pub fn unapproved(&self) -> Option<Unapproved> {
+        Some(match self.allow_text().err()? {
+            Refusal::Text(gap) => Unapproved { gap, command: None },
+            Refusal::Command(command, obstacle) => {
+                let RuleHit { program, subcommand, .. } =
+                    RuleHit::new("", Decision::Allow, Some(command));
+                let name =
+                    program.map(|name| subcommand.iter().fold(name, |name, it| name + " " + it));
+                Unapproved { gap: self.scan.gap_at(command, obstacle), command: name }
+            }
+        })
+    }
+
+    fn rules(&self) -> impl Iterator<Item = Allowance<'a>> {
+        self.judges.iter().flat_map(|&judge| {
+            judge.allows(0..judge.layer.rules.len()).map(move |rule| (judge, rule))
+        })
+    }
+
+    fn on_tool(&self) -> Option<&'a Rule> {
+        self.judges.iter().find_map(|judge| {
+            judge
+                .allows(judge.layer.index.on_tool.iter().copied())
+                .find(|it| judge.is_switched_on(it))
+        })
+    }
+
+    /// Tries the rules that name commands alone, and then together with those for `@read-only`,
+    /// which ask more of the rest of the text.
+    fn allow_text(&self) -> Result<Used<'a>, Refusal<'a>> {
+        let is_shell = matches!(self.judges[0].request.action, Action::Shell(_));
+        let has_proofs = is_shell
+            && self.rules().any(|(_, rule)| rule.patterns.iter().any(Pattern::is_read_only));
+        let has_others = self.rules().any(|(_, rule)| !is_only_for_proofs(rule));
+        if !has_proofs || has_others {
+            match self.allow_commands(None, true) {
+                Err(_) if has_proofs => {}
+                outcome => return outcome,
+            }
+        }
+        let reading = Reading::new(self.judges, self.scan, self.project);
+        let used = self.allow_commands(Some(&reading), has_others)?;
+        let unproven = self.scan.unproven_syntax().or_else(|| reading.secret_expansion());
+        unproven.map_or(Ok(used), |gap| Err(Refusal::Text(gap)))
+    }
+
+    fn allow_commands(
+        &self,
+        reading: Option<&Reading>,
+        has_others: bool,
+    ) -> Result<Used<'a>, Refusal<'a>> {
+        let (mut used, mut may_run_scripts) = (Used::new(), false);
+        for command in self.scan.commands() {
+            if may_run_scripts && is_on_disk(command) {
+                continue;
+            }
+            // What only redirects needs no rule of its own, so a proof must see to what it reads.
+            let by_name = has_others && (reading.is_none() || is_named(command));
+            let refused = || Cause::Unlisted.because("no `allow` rule covers it").into();
+            if by_name && let Some(rules) = self.allow_by_name(command, reading.is_some()) {
+                used.extend(rules);
+                may_run_scripts = true;
+            } else {
+                let proven =
+                    reading.map_or_else(|| Err(refused()), |it| self.allow_by_proof(command, it));
+                used.extend(proven.map_err(|obstacle| Refusal::Command(command, obstacle))?);
+            }
+        }
+        self.scan.gaps().first().map_or(Ok(used), |gap| Err(Refusal::Text(gap.clone())))
+    }
+
+    /// The rule that names `command`, and those that allow its writes.
+    fn allow_by_name(&self, command: &'a Command, has_proofs: bool) -> Option<Used<'a>> {
+        if command.doubt().is_some() || command.argv().iter().any(|word| word.known().is_none()) {
+            return None;
+        }
+        let targets = command.targets().ok()?;
+        let (mut own, mut used) = (None, Used::new());
+        if is_named(command) {
+            let is_unsteered = has_proofs && check_environment(&command.call).is_ok();
+            let covers =
+                |(judge, rule): &Allowance| judge.covers(rule, command, targets, is_unsteered);
+            let candidates = |&judge: &Judge<'a>| {
+                judge.allows(judge.layer.index.candidates(command)).map(move |rule| (judge, rule))
+            };
+            let on_tool = || self.on_tool().filter(|rule| !leaves_out(rule, command));
+            // A rule on paths is a candidate only for a command that has such effects.
+            let on_paths = || self.rules().filter(|it| it.1.has_paths()).find(covers);
+            own = self.judges.iter().flat_map(candidates).find(covers);
+            own = own.or_else(|| Some((self.judges[0], on_tool()?))).or_else(on_paths);
+            used.push((own?.1, Some(command)));
+        }
+        for target in targets {
+            target.effect.path.known()?;
+            if target.effect.access != Access::Read
+                && !own.is_some_and(|(judge, rule)| judge.holds(rule, target))
+            {
+                used.push((self.allow_target(target, Some(command))?, None));
+            }
+        }
+        Some(used)
+    }
+
+    /// The rule for `@read-only` that allows `command`, and those that allow its redirections.
+    fn allow_by_proof(&self, command: &'a Command, reading: &Reading) -> Proven<Used<'a>> {
+        let harmless = command.prove_program()?;
+        let applies = |(judge, rule): &Allowance| {
+            let names = |it: &Pattern| it.is_read_only() && it.test_words(command) == Truth::Yes;
+            rule.patterns.iter().any(names) && judge.is_in_force_for(rule, command)
+        };
+        let mut outcome =
+            Err(Cause::Unlisted.because("the rule for @read-only leaves it out").into());
+        for allowance in self.rules().filter(applies) {
+            outcome = reading.check(command, &harmless, allowance).map(|()| allowance);
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        let (judge, own) = outcome?;
+        let mut used = vec![(own, Some(command))];
+        for file in command.call.redirections.iter().filter(|file| file.mode != Mode::Read) {
+            for effect in Effect::of_redirection(file).filter(|it| it.access != Access::Read) {
+                let target = command.call.files().target(effect)?;
+                let rule = judge
+                    .holds(own, &target)
+                    .then_some(own)
+                    .or_else(|| self.allow_target(&target, Some(command)));
+                let rule = rule.filter(|_| file.path.known().is_some());
+                used.push((rule.ok_or_else(|| Obstacle::at(&file.path, "is written"))?, None));
+            }
+        }
+        Ok(used)
+    }
+
+    /// The rule that allows this effect, whatever has it.
+    fn allow_target(&self, target: &Target, by: Option<&Command>) -> Option<&'a Rule> {
+        let mut rules =
+            self.rules().filter(|it| !by.is_some_and(|command| leaves_out(it.1, command)));
+        let allows = |(judge, rule): &Allowance| {
+            !rule.needs_command() && judge.holds(rule, target) && judge.is_switched_on(rule)
+        };
+        rules.find(allows).map(|(_, rule)| rule)
+    }
+}
+
+/// Whether `command` starts a program or a builtin.
+fn is_named(command: &Command) -> bool {
+    !command.argv().is_empty() && !matches!(command.role, Role::Function | Role::Cmdlet)
+}
+
+fn is_only_for_proofs(rule: &Rule) -> bool {
+    rule.text.is_empty()
+        && !rule.patterns.is_empty()
+        && rule.patterns.iter().all(Pattern::is_read_only)
 }
 
 impl<'a> Judge<'a> {
@@ -56,80 +241,42 @@ impl<'a> Judge<'a> {
         self.rules(places).filter(|rule| rule.decision == Decision::Allow)
     }
 
-    fn allow_scan(
-        self,
-        scan: &Scan,
-        on_tool: Option<&'a Rule>,
-        record: &mut dyn FnMut(&Rule, Option<&Command>),
-    ) -> Option<()> {
-        if !scan.gaps().is_empty() {
-            return None;
-        }
-        for command in scan.commands().iter().filter(|command| !is_on_disk(command)) {
-            if command.doubt().is_some() || command.argv().iter().any(|word| word.known().is_none())
-            {
-                return None;
-            }
-            let targets = command.targets().ok()?;
-            let mut own = None;
-            if !command.argv().is_empty() && !matches!(command.role, Role::Function | Role::Cmdlet)
-            {
-                let mut rules = self.allows(self.layer.index.candidates(command));
-                let on_tool = on_tool.filter(|rule| !leaves_out(rule, command));
-                own = rules.find(|rule| self.covers(rule, command, targets)).or(on_tool);
-                // A rule on paths is a candidate only for a command that has such effects.
-                own = own.or_else(|| {
-                    let mut rules = self.allows(0..self.layer.rules.len());
-                    rules.find(|rule| rule.has_paths() && self.covers(rule, command, targets))
-                });
-                record(own?, Some(command));
-            }
-            for target in targets {
-                let is_read = target.effect.access == Access::Read;
-                if target.effect.path.known().is_none() {
-                    return None;
-                } else if !is_read && !own.is_some_and(|rule| self.holds(rule, target)) {
-                    record(self.allow_target(target, Some(command))?, None);
-                }
-            }
-        }
-        Some(())
-    }
-
-    /// The rule that allows this effect, whatever has it.
-    fn allow_target(self, target: &Target, by: Option<&Command>) -> Option<&'a Rule> {
-        let rules = self.allows(0..self.layer.rules.len());
-        let mut rules = rules.filter(|rule| !by.is_some_and(|command| leaves_out(rule, command)));
-        rules.find(|rule| {
-            !rule.needs_command() && self.holds(rule, target) && self.is_switched_on(rule)
-        })
-    }
-
-    fn holds(self, rule: &Rule, target: &Target) -> bool {
+    pub(super) fn holds(self, rule: &Rule, target: &Target) -> bool {
         let mut filters = rule.path_filters().filter(|it| it.concerns(&target.effect));
         filters.any(|filter| self.paths(rule, filter).covers(target))
     }
 
-    fn covers(self, rule: &Rule, command: &Command, targets: &[Target]) -> bool {
-        if leaves_out(rule, command) {
-            return false;
-        }
+    /// `is_unsteered` says that the variables which the text sets for `command` are all harmless.
+    fn covers(
+        self,
+        rule: &Rule,
+        command: &Command,
+        targets: &[Target],
+        is_unsteered: bool,
+    ) -> bool {
+        let keeps_environment = |spelt: &str| is_unsteered || keeps_environment(command, spelt);
         let is_named = if rule.names_commands() {
-            rule.patterns.iter().any(|pattern| is_plainly(pattern, command))
-                || self.as_typed(command).is_some_and(|text| {
-                    let globs = &rule.text;
-                    matches_any(globs, &text) == Truth::Yes
-                        && keeps_environment(command, &globs.join(" "))
-                })
+            rule.patterns.iter().any(|pattern| {
+                is_any(pattern) || is_plainly(pattern, command) && keeps_environment("")
+            }) || self.as_typed(command).is_some_and(|text| {
+                let globs = &rule.text;
+                matches_any(globs, &text) == Truth::Yes && keeps_environment(&globs.join(" "))
+            })
         } else {
             // A rule on paths alone allows the effect, not whichever program has it.
             !rule.has_paths()
         };
         let mut reads = targets.iter().filter(|target| target.effect.access == Access::Read);
         is_named
+            && self.is_in_force_for(rule, command)
+            && (rule.reads.is_empty() || reads.all(|target| self.holds(rule, target)))
+    }
+
+    /// Whether `command` passes the keys of `rule` other than those on its words and paths.
+    fn is_in_force_for(self, rule: &Rule, command: &Command) -> bool {
+        !leaves_out(rule, command)
             && self.test_repository(rule, command) == Truth::Yes
             && stays_on_refs(rule, command)
-            && (rule.reads.is_empty() || reads.all(|target| self.holds(rule, target)))
             && !self.excepts(rule, &command.via())
             && self.is_switched_on(rule)
     }
@@ -143,8 +290,8 @@ fn is_on_disk(command: &Command) -> bool {
 /// Whether `command` matches `pattern` with the same program, its operands in their places, and no
 /// setting that could make it run something else.
 fn is_plainly(pattern: &Pattern, command: &Command) -> bool {
-    if is_any(pattern) {
-        return true;
+    if pattern.is_read_only() {
+        return false;
     }
     let words = crate::syntax::split_words(&pattern.to_string()).unwrap_or_default();
     let mut wanted = words.iter().filter(|word| !word.starts_with('-') && !word.starts_with('@'));
@@ -169,7 +316,6 @@ fn is_plainly(pattern: &Pattern, command: &Command) -> bool {
         && words.first().map(|word| has_directory(word))
             == command.argv().first().map(|word| has_directory(word.marked()))
         && wanted.all(|glob| found.next().map_or(&**glob == "*", |word| fits(word, glob)))
-        && keeps_environment(command, "")
 }
 
 /// Whether the text has set no variable that `command` sees, other than those `spelt` out.

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
+use super::allow::{Approval, Unapproved};
 use super::guarded::Guarded;
 use super::judge::Judge;
 use super::layer::{Layer, Origin};
 use super::on_unknown::OnUnknown;
 use super::scope::ScopeSet;
 use super::violation::Violations;
-use super::{Action, Decision, Policy, Request, Trust, Verdict, allow};
+use super::{Action, Decision, Policy, Request, Trust, Verdict};
 use crate::answer::{Cause, Reason};
 use crate::scan::Scan;
 use crate::world::{Context, Dialect};
@@ -79,12 +80,35 @@ impl Policy {
         if verdict.as_ref().is_some_and(|verdict| verdict.decision > Decision::Warn) {
             return verdict;
         }
-        let mut layers = self.layers.iter().filter(|it| it.index.allows && self.may_loosen(it));
         let scan = plain.as_deref().filter(|_| self.trust != Trust::Given).unwrap_or(scan);
-        match layers.find_map(|layer| allow::verdict(judge(layer), scan)) {
+        match self.approve(request, scan, |approval| approval.verdict()) {
             Some(approval) => Some(verdict.into_iter().fold(approval, Verdict::with_warning)),
             None => verdict,
         }
+    }
+
+    /// What keeps the `allow` rules from covering `request`, given the [scan](Policy::scan) of its
+    /// shell text. `None` if they cover it, or if there are none.
+    pub fn unapproved(&self, request: &Request, scan: &Scan) -> Option<Unapproved> {
+        let is_doubted = |it: &Layer| !self.may_loosen(it) && !it.programs.is_empty();
+        let trusted = || request.scan(&self.extend(scan.context(), |it| !it.is_projects()));
+        let plain = self.layers.iter().any(is_doubted).then(trusted);
+        self.approve(request, &as_seen(plain.as_ref().unwrap_or(scan)), |it| it.unapproved())
+    }
+
+    /// Puts a question to the `allow` rules, if there are any.
+    fn approve<T>(
+        &self,
+        request: &Request,
+        scan: &Scan,
+        ask: fn(&Approval) -> Option<T>,
+    ) -> Option<T> {
+        let layers = self.layers.iter().filter(|layer| self.may_loosen(layer));
+        layers.clone().find(|layer| layer.index.allows)?;
+        let (context, on_unknown) = (scan.context(), OnUnknown::default());
+        let judges: Vec<_> =
+            layers.map(|layer| Judge { layer, request, context, on_unknown }).collect();
+        ask(&Approval::new(&judges, scan, &super::absolute(&self.project, context)))
     }
 
     /// The setting for the project's rules, or for the user's and the built-in ones, which a project

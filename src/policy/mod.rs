@@ -27,6 +27,7 @@ mod listing;
 mod message;
 mod on_unknown;
 mod protection;
+mod reading;
 mod request;
 mod review;
 mod rule;
@@ -44,6 +45,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use crate::scan::{Reach, Search, Syntax};
+pub use allow::Unapproved;
 pub use error::PolicyError;
 pub use exceptions::{Pause, Trust};
 pub use listing::{ListedRule, RuleStatus};

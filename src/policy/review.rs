@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use smol_str::SmolStr;
 
+use super::allow::Approval;
 use super::judge::{Judge, matches_any};
 use super::layer::{Layer, Origin};
 use super::on_unknown::OnUnknown;
@@ -12,7 +13,7 @@ use super::rule::Rule;
 use super::scope::{ScopeSet, Standing};
 use super::unmatchable::{Unmatchable, unmatchable};
 use super::violation::Violations;
-use super::{Action, Decision, Policy, Request, RuleStatus, Trust, allow};
+use super::{Action, Decision, Policy, Request, RuleStatus, Trust};
 use crate::answer::Truth;
 use crate::query::{Filter, Query};
 use crate::text::printable;
@@ -125,7 +126,9 @@ impl Policy {
         let scan = request.scan(&self.extend(context, |_| true));
         let mut violations = Violations::new(request, &scan);
         judge.check(&scan, &mut violations);
-        let verdict = violations.into_verdict().or_else(|| allow::verdict(judge, &scan));
+        let verdict = violations
+            .into_verdict()
+            .or_else(|| Approval::new(&[judge], &scan, &self.project).verdict());
         let verb = if should_match { "match" } else { "skip" };
         match verdict {
             Some(verdict) if verdict.unknown => {

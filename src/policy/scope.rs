@@ -128,7 +128,7 @@ impl<'a> ScopeSet<'a> {
         self.context.home().map(|home| self.context.real_path(&home))
     }
 
-    fn is_temporary(&self, path: &Path) -> bool {
+    pub fn is_temporary(&self, path: &Path) -> bool {
         let named = ["TMPDIR", "TEMP"].map(|name| self.context.world().variable(name));
         let roots =
             named.iter().flatten().map(String::as_str).chain(["/tmp", "/var/tmp", "/dev/shm"]);

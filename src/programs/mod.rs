@@ -12,6 +12,7 @@ pub(crate) mod inline;
 mod invocation;
 mod launch;
 mod pushes;
+pub(crate) mod read_only;
 pub(crate) mod readings;
 mod shorthands;
 mod tasks;

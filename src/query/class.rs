@@ -32,6 +32,10 @@ impl ClassPattern {
             .suggesting(word, names.iter().map(String::as_str))
     }
 
+    pub fn is_read_only(self) -> bool {
+        self.class == Class::ReadOnly
+    }
+
     pub fn test(self, command: &Command) -> Truth {
         let found = command.evidence(self.class);
         Truth::any(found.iter().map(|one| match one {

@@ -8,6 +8,7 @@ mod finding;
 mod form;
 pub(crate) mod mentions;
 mod pattern;
+mod proof;
 mod refs;
 mod spelling;
 
@@ -22,6 +23,7 @@ pub(crate) use error::check_filter;
 pub(crate) use filter::Filter;
 pub use finding::{Finding, Hit};
 pub(crate) use pattern::{Pattern, main_name};
+pub use proof::{Counterexample, Proof};
 pub(crate) use refs::{has_remote, in_repository, on_branch, on_tag};
 
 use crate::answer::Truth;

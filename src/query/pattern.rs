@@ -165,14 +165,28 @@ impl Pattern {
         }
     }
 
-    fn is_any(&self) -> bool {
+    /// Whether it ends in `@read-only`.
+    pub fn is_read_only(&self) -> bool {
+        self.class.is_some_and(ClassPattern::is_read_only)
+    }
+
+    /// Whether it is for any program, with or without a class.
+    pub fn is_any(&self) -> bool {
         self.reach == Reach::Glob && self.program == "*" && matches!(self.arguments, Arguments::Any)
     }
 
     /// Whether `command` matches. It is at most unknown for a command that is in doubt.
     #[inline]
     pub fn test(&self, command: &Command) -> Truth {
-        let truth = match command.program() {
+        self.test_words(command)
+            .and(|| self.class.map_or(Truth::Yes, |class| class.test(command)))
+            .and(|| command.doubt.clone().map_or(Truth::Yes, Truth::Unknown))
+    }
+
+    /// Whether `command` matches what comes before the class.
+    #[inline]
+    pub fn test_words(&self, command: &Command) -> Truth {
+        match command.program() {
             _ if self.is_any() => Truth::Yes,
             Some(name)
                 if self.names_in(name, command.call.context())
@@ -183,11 +197,8 @@ impl Pattern {
             Some(name) if self.reach != Reach::Listed && command.role == Role::Program => {
                 self.test_among_arguments(name, &command.call)
             }
-            _ => return Truth::No,
-        };
-        truth
-            .and(|| self.class.map_or(Truth::Yes, |class| class.test(command)))
-            .and(|| command.doubt.clone().map_or(Truth::Yes, Truth::Unknown))
+            _ => Truth::No,
+        }
     }
 
     pub fn class(&self) -> Option<ClassPattern> {

@@ -7,6 +7,8 @@
 
 pub(crate) mod cmdlets;
 mod forms;
+pub(crate) mod read_only;
+mod read_only_vocabulary;
 mod schema;
 mod table;
 mod vocabulary;

@@ -17,7 +17,7 @@ pub struct Gap {
 
 impl Gap {
     /// A gap outlives its scan, so the values that its texts quote are hidden when it is made.
-    pub(super) fn hide_values(&mut self, mask: &Mask) {
+    pub(crate) fn hide_values(&mut self, mask: &Mask) {
         self.reason = mask.hide_in_reason(&self.reason);
         self.chain = self.chain.masked(mask);
     }

@@ -16,6 +16,7 @@ pub(crate) use search::{Reach, Search, Syntax};
 use std::sync::Arc;
 
 use self::command::Siblings;
+use crate::answer::Reason;
 use crate::call::Memo;
 use crate::programs::Route;
 use crate::span::Span;
@@ -28,6 +29,10 @@ pub struct Scan {
     pub(crate) tree: Tree,
     pub(crate) commands: Vec<Command>,
     pub(crate) gaps: Vec<Gap>,
+    /// The code that `eval`, `sh -c` and scripts run, each with the place that leads there.
+    pub(crate) nested: Vec<(Tree, Span)>,
+    /// The first place that is too far-fetched for a gap, but that a proof cannot pass over.
+    pub(crate) unproven: Option<(Span, Reason)>,
     pub(crate) context: Context,
 }
 

@@ -158,6 +158,13 @@ impl Context {
         self.inner.dialect
     }
 
+    /// Whether zsh may read the text: it is chosen, or else `$SHELL` does not rule it out.
+    pub(crate) fn may_be_zsh(&self) -> bool {
+        let users_is_bash =
+            || self.world().variable("SHELL").is_some_and(|it| it.ends_with("bash"));
+        self.dialect().map_or_else(|| !users_is_bash(), |dialect| dialect == Dialect::Zsh)
+    }
+
     /// The limits in force.
     pub fn limits(&self) -> &Limits {
         &self.inner.limits

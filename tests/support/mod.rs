@@ -121,3 +121,11 @@ pub fn run(command: &mut Command, stdin: impl AsRef<[u8]>) -> Run {
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
+
+/// The files of `registry/read-only/`.
+pub fn read_only_lists() -> Vec<toml::Table> {
+    let directory = Path::new(env!("CARGO_MANIFEST_DIR")).join("registry/read-only");
+    let mut paths: Vec<_> = fs::read_dir(directory).unwrap().map(|it| it.unwrap().path()).collect();
+    paths.sort();
+    paths.iter().map(|path| fs::read_to_string(path).unwrap().parse().unwrap()).collect()
+}

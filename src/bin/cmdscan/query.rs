@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use cmdscan::{Answer, Context, Finding, Query};
+use cmdscan::{Answer, Context, Finding, Proof, Query};
 
 use crate::{Outcome, source};
 
@@ -15,6 +15,7 @@ use crate::{Outcome, source};
 #[command(after_help = "Examples:
   cmdscan query 'git push' --repo acme/app --branch main 'cd ../app && git push'
   cmdscan query 'rm -r -f' 'find . -name build | xargs rm -fr'
+  cmdscan query --all @read-only 'git log | head'
   cmdscan query '*' --reads .env - < script.sh")]
 pub struct Args {
     /// What to look for, written as the command itself and quoted; * is any command
@@ -41,6 +42,9 @@ pub struct Args {
     /// It removes a matching path
     #[arg(long, value_name = "GLOB")]
     deletes: Vec<String>,
+    /// Ask whether every command matches, not whether any does
+    #[arg(long)]
+    all: bool,
     /// Print the answer and its evidence as JSON
     #[arg(long)]
     json: bool,
@@ -58,15 +62,25 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     let context = &args.shell.apply(context);
     let text = source::read(args.command, context)?;
     let scan = cmdscan::scan(&text, context);
-    let finding = scan.find(&query);
-    let output = match &finding {
-        _ if args.json => serde_json::to_string(&finding)?,
-        Finding::Unknown(gap) => source::underline(gap, &text),
-        _ => finding.to_string(),
+    let (answer, output) = if args.all {
+        match scan.all(&query) {
+            proof if args.json => (proof.answer(), serde_json::to_string(&proof)?),
+            Proof::Unknown(gap) => (
+                Answer::Unknown,
+                source::point_at(&gap, &format!("unknown because {gap}"), None, &text),
+            ),
+            proof => (proof.answer(), proof.to_string()),
+        }
+    } else {
+        match scan.find(&query) {
+            finding if args.json => (finding.answer(), serde_json::to_string(&finding)?),
+            Finding::Unknown(gap) => (Answer::Unknown, source::underline(&gap, &text)),
+            finding => (finding.answer(), finding.to_string()),
+        }
     };
     // The status is the answer, so it must not change when the reader has gone.
     let _ = writeln!(anstream::stdout(), "{output}");
-    Ok(ExitCode::from(match finding.answer() {
+    Ok(ExitCode::from(match answer {
         Answer::Yes => 0,
         Answer::No => 1,
         Answer::Unknown => 3,

@@ -43,6 +43,11 @@ pub fn shown(text: &str) -> String {
 
 /// The gap's reason, the line of `source` with its span underlined, and what to do about it.
 pub fn underline(gap: &Gap, source: &str) -> String {
+    point_at(gap, &Finding::Unknown(gap.clone()).to_string(), Some(gap.advice()), source)
+}
+
+/// `title`, the line of `source` with the gap's span underlined, and any `help`.
+pub fn point_at(gap: &Gap, title: &str, help: Option<&str>, source: &str) -> String {
     const MAX_SHOWN_LENGTH: usize = 2000;
     let span = gap.span().range();
     let start = source[..span.start].rfind('\n').map_or(0, |newline| newline + 1);
@@ -64,7 +69,7 @@ pub fn underline(gap: &Gap, source: &str) -> String {
     let snippet = Snippet::source(&text[first..last])
         .line_start(1 + source[..start].matches('\n').count())
         .annotation(AnnotationKind::Primary.span(from - first..to.min(last) - first));
-    let title = Level::WARNING.no_name().primary_title(Finding::Unknown(gap.clone()).to_string());
-    let report = title.element(snippet).element(Level::HELP.message(gap.advice()));
+    let title = Level::WARNING.no_name().primary_title(title);
+    let report = title.element(snippet).elements(help.map(|help| Level::HELP.message(help)));
     Renderer::styled().decor_style(DecorStyle::Ascii).render(&[report])
 }

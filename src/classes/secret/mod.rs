@@ -28,6 +28,7 @@ use std::sync::Arc;
 
 use super::Details;
 use crate::answer::{Known, Reason};
+use crate::call::Call;
 use crate::scan::Command;
 use crate::text::quote;
 
@@ -104,6 +105,12 @@ impl Secret {
 /// The files that are there to hold credentials, as lines of gitignore syntax.
 pub(crate) fn credential_files() -> Vec<smol_str::SmolStr> {
     tables::Files::Dedicated.lines()
+}
+
+/// Whether the file at the absolute `path` is a credential file that holds a secret, or may.
+pub(crate) fn holds_secret(path: &str, call: &Call) -> bool {
+    !tables::Files::All.lines_for(&[path]).is_empty()
+        && !files::in_file(&path.into(), call).is_empty()
 }
 
 pub(super) fn find(command: &Command) -> Vec<Known<RevealedSecret>> {

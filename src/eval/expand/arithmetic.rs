@@ -4,8 +4,9 @@ use crate::call::Value;
 use crate::eval::Evaluator;
 use crate::eval::state::State;
 use crate::eval::variables::hides_command;
+use crate::registry::read_only::is_special_variable;
 use crate::span::Span;
-use crate::syntax;
+use crate::syntax::{self, Part};
 use crate::word::{HOLE, Hole, HoleKind, Piece, Shape, Word};
 
 #[derive(Debug, Default)]
@@ -44,6 +45,33 @@ impl Evaluator<'_> {
         });
     }
 
+    /// Does the `i = 0` of `for ((i = 0; …))`, which happens once and for certain, and gives the rest.
+    pub(in crate::eval) fn start_counter(
+        &mut self,
+        header: &syntax::Word,
+        state: &mut State,
+    ) -> Option<syntax::Word> {
+        let (Part::Text(text) | Part::Quoted(text)) = header.parts().first()? else { return None };
+        let (start, rest) = text.split_once(';')?;
+        let (name, value) =
+            start.split_once('=').map(|(name, value)| (name.trim(), value.trim()))?;
+        let is_number = value.parse::<u32>().is_ok_and(|number| number.to_string() == value);
+        if !syntax::is_name(name) || !is_number || state.shell.may_refuse(name) {
+            return None;
+        }
+        self.check_assigned(name, header.span);
+        self.assign(name, Value::Text(Word::hole(&format!("${name}"), Shape::Number)), state);
+        let mut header = header.clone();
+        header.parts[0] = Part::Quoted(rest.into());
+        Some(header)
+    }
+
+    fn check_assigned(&mut self, name: &str, span: Span) {
+        if is_special_variable(name) || self.context.world().variable(name).is_some() {
+            self.note_unproven(span, "it assigns to a variable that may steer a program");
+        }
+    }
+
     pub(in crate::eval) fn evaluate_arithmetic(
         &mut self,
         expression: &Word,
@@ -69,6 +97,11 @@ impl Evaluator<'_> {
             self.hidden_code(span, "arithmetic runs the substitutions in an array's subscript");
             return None;
         }
+        if text.contains(['$', '`'])
+            || expression.holes().iter().any(|it| it.shape() != Shape::Number)
+        {
+            self.note_unproven(span, "arithmetic on text that is not known may run a command");
+        }
         // `date +%m` pads its number with zeros.
         let is_decimal =
             |hole: &Hole| hole.shape() == Shape::Number && hole.kind() != HoleKind::Padded;
@@ -89,6 +122,7 @@ impl Evaluator<'_> {
                 evaluation.variables.pop();
             }
             if syntax::is_name(operand) && is_assigned(operator, after) {
+                self.check_assigned(operand, span);
                 evaluation.may_fail |= state.shell.may_refuse(operand);
                 self.assign_number(operand, after.starts_with('['), state);
             }

@@ -49,6 +49,21 @@ const HELPERS: [(Trigger, &str); 7] = [
     ),
 ];
 
+/// The keys, as globs, that name a helper which a command may start even if it only reads.
+pub(super) fn keys_for_reading(connects: bool) -> impl Iterator<Item = &'static str> {
+    let arises = move |(trigger, _): &(Trigger, &str)| match trigger {
+        Trigger::Message | Trigger::TodoList => false,
+        Trigger::Connection => connects,
+        _ => true,
+    };
+    // These choose the program that a connection is made with, or where it goes.
+    let transports = connects.then_some("remote.*.vcs protocol.*allow url.*.insteadof http.*proxy");
+    let sources = HELPERS.into_iter().filter(arises).map(|it| it.1).chain(transports);
+    let sources = sources.chain(["gpg.*command"]).flat_map(|it| it.split([' ', ';', '!']));
+    // Only `git difftool` and `git mergetool` start those tools.
+    sources.filter(|source| source.contains('.') && !source.ends_with("tool.*.cmd"))
+}
+
 pub(super) fn launches(git: &Invocation, launches: &mut Vec<Launch>) {
     let sets_variable = git.call.env.variables().any(|(name, _)| {
         name.starts_with("GIT_")

@@ -46,19 +46,21 @@ pub(crate) fn output(call: &Call) -> Option<Word> {
         ("rev-parse", ["--git-path", name @ ("config" | "hooks")]) => {
             path(&|here| Some(here.common_dir().join(name)))
         }
-        ("rev-parse", [revision] | ["--short", revision]) if !revision.starts_with('-') => {
+        ("rev-parse", [revision] | ["--short", revision]) if is_revision(revision) => {
             made_up(Shape::Name)
         }
-        ("rev-parse", [short, _]) if short.starts_with("--short=") => made_up(Shape::Name),
+        ("rev-parse", [short, revision])
+            if short.starts_with("--short=") && is_revision(revision) =>
+        {
+            made_up(Shape::Name)
+        }
         ("rev-list", words) if words.contains(&"--count") && !words.contains(&"--left-right") => {
             made_up(Shape::Number)
         }
         ("merge-base" | "write-tree" | "commit-tree" | "hash-object" | "mktree" | "mktag", _) => {
             made_up(Shape::Name)
         }
-        ("log" | "show", words) if words.contains(&"-1") && words.iter().any(is_hash_format) => {
-            made_up(Shape::Name)
-        }
+        ("log" | "show", words) if prints_one_hash(name, words) => made_up(Shape::Name),
         ("ls-files" | "diff" | "grep", words) => listed_files(&git.action()?, words),
         _ => None,
     }
@@ -102,6 +104,22 @@ fn listed_files(action: &GitAction, words: &[&str]) -> Option<Word> {
     }
     paths.extend(paths.is_empty().then_some(any));
     Some(listing(&paths))
+}
+
+/// `git rev-parse` prints a word that names no revision as it is, blanks included.
+fn is_revision(word: &str) -> bool {
+    !word.starts_with('-') && !word.contains(|c: char| c.is_whitespace() || "*?[".contains(c))
+}
+
+/// Whether `git log` or `git show` prints the hash of one commit, and no patch or second format.
+fn prints_one_hash(name: &str, words: &[&str]) -> bool {
+    const SELECTING: &str = "-1 -s -- --no-patch --all --merges --no-merges --first-parent \
+        --grep --author --before --until --since --after --diff-filter --follow --skip";
+    let only_selects = |word: &&str| is_among(word.split('=').next().unwrap_or(word), SELECTING);
+    words.contains(&"-1")
+        && words.iter().any(is_hash_format)
+        && words.iter().all(|it| !it.starts_with('-') || is_hash_format(it) || only_selects(it))
+        && (name == "log" || words.contains(&"-s") || words.contains(&"--no-patch"))
 }
 
 fn is_hash_format(word: &&str) -> bool {

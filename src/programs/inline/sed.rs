@@ -60,12 +60,20 @@ pub(crate) fn commands(script: &Word) -> Vec<Command> {
     commands
 }
 
-/// Reads one address or command from `rest`, which is the end of `script`, and gives what is left.
-fn read<'a>(script: &Word, rest: &'a str, commands: &mut Vec<Command>) -> Option<&'a str> {
-    let rest = rest.trim_start_matches(|c: char| {
+/// `script` from its next command or pattern on, without the line numbers and separators before it.
+pub(crate) fn trim_addresses(script: &str) -> &str {
+    script.trim_start_matches(|c: char| {
         c.is_ascii_digit() || c.is_whitespace() || c == HOLE || "$,~+!;{}IM".contains(c)
-    });
-    let mut chars = rest.chars();
+    })
+}
+
+/// Reads one address or command from `rest`, which is the end of `script`, and gives what is left.
+pub(crate) fn read<'a>(
+    script: &Word,
+    rest: &'a str,
+    commands: &mut Vec<Command>,
+) -> Option<&'a str> {
+    let mut chars = trim_addresses(rest).chars();
     let (letter, rest) = (chars.next()?, chars.as_str());
     match letter {
         '/' => skip(rest, '/', true),
@@ -96,13 +104,17 @@ fn read<'a>(script: &Word, rest: &'a str, commands: &mut Vec<Command>) -> Option
         }
         'a' | 'i' | 'c' => skip(rest, '\n', false),
         '#' => Some(rest.split_once('\n')?.1),
-        ':' | 'b' | 't' | 'T' | 'v' => Some(rest.split_once([';', '\n'])?.1),
+        ':' | 'b' | 't' | 'T' | 'v' => {
+            // GNU's labels end at a blank too.
+            let label = rest.trim_start_matches([' ', '\t']);
+            Some(label.trim_start_matches(|c: char| !c.is_whitespace() && !";}#".contains(c)))
+        }
         _ => "=dDFgGhHlnNpPqQxz".contains(letter).then_some(rest),
     }
 }
 
 /// The text after the next `delimiter` that is not escaped, or in a pattern's brackets.
-pub(super) fn skip(text: &str, delimiter: char, is_pattern: bool) -> Option<&str> {
+pub(crate) fn skip(text: &str, delimiter: char, is_pattern: bool) -> Option<&str> {
     let mut chars = text.chars();
     loop {
         match chars.next()? {

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use cmdscan::policy::{Action, Caller, Decision, Request, Verdict};
-use cmdscan::{Context, Dialect, Scan, printable};
+use cmdscan::{Context, Dialect, Gap, Scan, printable};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -42,6 +42,7 @@ struct Explanation<'a> {
     #[serde(flatten)]
     scan: &'a Scan,
     decision: Option<Value>,
+    unapproved: Option<&'a Gap>,
 }
 
 pub fn run(args: Args, context: &Context) -> Outcome {
@@ -55,6 +56,8 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     };
     let request = request.by(if args.subagent { Caller::Subagent } else { Caller::Main });
     let verdict = policy.decide_scan(&request, &scan);
+    let is_open = verdict.as_ref().is_none_or(|verdict| verdict.decision == Decision::Warn);
+    let unapproved = is_open.then(|| policy.unapproved(&request, &scan)).flatten().map(|it| it.gap);
     let mut out = BufWriter::new(anstream::stdout().lock());
     if args.json {
         let decision = verdict.map(|verdict| {
@@ -65,13 +68,20 @@ pub fn run(args: Args, context: &Context) -> Outcome {
                 "message": verdict.message,
             })
         });
-        serde_json::to_writer(&mut out, &Explanation { scan: &scan, decision })
-            .map_err(std::io::Error::from)?;
+        serde_json::to_writer(
+            &mut out,
+            &Explanation { scan: &scan, decision, unapproved: unapproved.as_ref() },
+        )
+        .map_err(std::io::Error::from)?;
         writeln!(out)?;
     } else {
         rows::print(&outline::of(&scan, &text), &mut out)?;
         for gap in scan.gaps() {
             writeln!(out, "\n{}", source::underline(gap, &text))?;
+        }
+        if let Some(gap) = &unapproved {
+            let title = format!("not approved, because {gap}");
+            writeln!(out, "\n{}", source::point_at(gap, &title, None, &text))?;
         }
         verdict.iter().try_for_each(|verdict| print_verdict(verdict, &mut out))?;
     }

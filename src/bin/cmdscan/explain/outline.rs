@@ -245,6 +245,10 @@ impl Outline<'_> {
         let mut notes: Vec<_> = facts.map(|fact| paint(FACT, fact)).collect();
         for class in Class::ALL {
             notes.extend(command.evidence(class).iter().map(|evidence| match evidence {
+                Ok(_) if class == Class::ReadOnly => paint(FACT, class),
+                Err(why) if class == Class::ReadOnly => {
+                    paint(ASIDE, format_args!("not proven {class}: {}", self.hidden(why)))
+                }
                 Ok(it) => {
                     let text = format!("{class}:{}: {it}", it.kind());
                     paint(CLASS, self.mask.hide_secrets(&text))

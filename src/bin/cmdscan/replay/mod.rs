@@ -9,7 +9,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use cmdscan::policy::{Action, Decision, Request, Verdict};
+use cmdscan::policy::{Action, Decision, Policy, Request, Verdict};
 use cmdscan::{Context, printable, redact_secrets};
 use serde_json::json;
 
@@ -21,6 +21,7 @@ use crate::project::{load_policy, project};
 
 const STANDARD_INPUT: &str = "-";
 const BAD_LINES_SHOWN: u64 = 10;
+const UNAPPROVED_SHOWN: usize = 15;
 const COMMAND_BYTES_SHOWN: usize = 200;
 
 /// Judge past commands under a policy, before switching it on
@@ -57,6 +58,8 @@ struct Tally {
     bad_lines: u64,
     /// The calls that each rule applied to, or may have.
     rules: BTreeMap<String, RuleCount>,
+    /// Of the shell calls that no rule decides, how many each command kept from being approved.
+    unapproved: BTreeMap<String, u64>,
 }
 
 impl Tally {
@@ -111,7 +114,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
                         continue;
                     }
                 };
-                let verdict = policy.decide(&request, &context);
+                let verdict = decide(&policy, &request, &context, &mut tally);
                 let before = baseline.as_ref().map(|baseline| baseline.decide(&request, &context));
                 let changed_from =
                     before.as_ref().filter(|before| decision(before) != decision(&verdict));
@@ -143,6 +146,25 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         );
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The verdict on `request`. If there is none, the command to blame for that is counted.
+fn decide(
+    policy: &Policy,
+    request: &Request,
+    context: &Context,
+    tally: &mut Tally,
+) -> Option<Verdict> {
+    let Action::Shell(text) = &request.action else { return policy.decide(request, context) };
+    let scan = policy.scan(text, context);
+    let verdict = policy.decide_scan(request, &scan);
+    if verdict.is_none()
+        && let Some(unapproved) = policy.unapproved(request, &scan)
+    {
+        let name = unapproved.command.unwrap_or_else(|| "(shell syntax)".into());
+        *tally.unapproved.entry(name).or_default() += 1;
+    }
+    verdict
 }
 
 fn decision(verdict: &Option<Verdict>) -> Option<Decision> {
@@ -253,6 +275,18 @@ fn show_tally(out: &mut impl Write, tally: &Tally, against: Option<&Path>) -> io
         calls - decided.total(),
         decided.unknown,
     )?;
+    if decided.allow > 0 || !tally.unapproved.is_empty() {
+        let share = 100.0 * decided.allow as f64 / *calls as f64;
+        writeln!(out, "{share:.1}% would run without a prompt")?;
+    }
+    let mut commonest: Vec<_> = tally.unapproved.iter().collect();
+    commonest.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
+    if !commonest.is_empty() {
+        writeln!(out, "The commonest commands that would not:")?;
+    }
+    for (name, count) in commonest.into_iter().take(UNAPPROVED_SHOWN) {
+        writeln!(out, "{count:>8}  {}", printable(name))?;
+    }
     if let Some(other) = against {
         writeln!(out, "{changed} changed against {}", printable(&other.to_string_lossy()))?;
     }

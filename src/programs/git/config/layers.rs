@@ -31,6 +31,17 @@ pub fn load(view: &View) -> (Config, Vec<PathBuf>) {
     (second.config, second.files)
 }
 
+/// The settings of one repository's own files, and of those that they include.
+pub fn load_own(view: &View, common_dir: &Path, git_dir: &Path) -> Config {
+    let mut loader = Loader::new(view, None);
+    loader.own_files(common_dir, git_dir);
+    if loader.asked_for_urls {
+        loader.config.0.push(Setting::anything(unknown("its settings depend on its remotes")));
+    }
+    loader.config.0.extend(view.state.stray_settings());
+    loader.config
+}
+
 /// The file that `git config --global` writes.
 pub fn global_file(view: &View) -> Option<Word> {
     let exists = |file: &&Word| {
@@ -77,26 +88,32 @@ struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    fn run(view: &'a View<'a>, first_pass: Option<&'a Config>) -> Loader<'a> {
-        let mut loader = Loader {
+    fn new(view: &'a View<'a>, first_pass: Option<&'a Config>) -> Loader<'a> {
+        Loader {
             view,
             config: Config::default(),
             files: Vec::new(),
             first_pass,
             asked_for_urls: false,
             includes: 0,
-        };
+        }
+    }
+
+    fn own_files(&mut self, common_dir: &Path, git_dir: &Path) {
+        self.file(Ok(common_dir.join("config")), 0);
+        if self.config.is_true("extensions.worktreeconfig") != Ok(false) {
+            self.file(Ok(git_dir.join("config.worktree")), 0);
+        }
+    }
+
+    fn run(view: &'a View<'a>, first_pass: Option<&'a Config>) -> Loader<'a> {
+        let mut loader = Loader::new(view, first_pass);
         for file in system_files(view).iter().chain(&global_files(view)) {
             // Not through links: git takes a relative include from where the link is.
             loader.file(file.path_from(&view.git.directory()).require().map(PathBuf::from), 0);
         }
         match view.repository() {
-            Ok(Some(repository)) => {
-                loader.file(Ok(repository.common_dir.join("config")), 0);
-                if loader.config.is_true("extensions.worktreeconfig") != Ok(false) {
-                    loader.file(Ok(repository.git_dir.join("config.worktree")), 0);
-                }
-            }
+            Ok(Some(repository)) => loader.own_files(&repository.common_dir, &repository.git_dir),
             Ok(None) => {}
             Err(reason) => loader.config.0.push(Setting::anything(reason)),
         }

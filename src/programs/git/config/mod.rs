@@ -7,7 +7,7 @@ mod parameters;
 
 pub(super) use edit::{Edit, Scope};
 pub(super) use file::parse;
-pub(super) use layers::{global_file, load, user_file};
+pub(super) use layers::{global_file, load, load_own, user_file};
 pub(super) use parameters::{Variables, from_command_line, of_call, set_by_call, set_by_text};
 
 use super::words::{anything_after, same};

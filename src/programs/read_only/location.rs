@@ -1,0 +1,91 @@
+//! Whether a program's name leads to the installed program, and not to a file that borrows it.
+
+use std::path::Path;
+
+use super::{Obstacle, Proven};
+use crate::call::Call;
+use crate::names::is_among;
+use crate::word::Word;
+use crate::world::{Context, Entry};
+
+/// Where only an administrator installs programs. What is there is taken at its name.
+const SYSTEM: &str = "/usr/bin /bin /usr/sbin /sbin /usr/local/bin /usr/local/sbin /snap/bin \
+    /opt/homebrew/bin /opt/homebrew/sbin /opt/local/bin /run/current-system/sw/bin";
+
+/// Parts of the paths at which package and version managers keep scripts and launchers.
+const MANAGED: &str = "/shims/ /Cellar/ /nix/store/ /.nvm/ /.volta/ /.sdkman/ /mise/installs/ \
+    /lib/node_modules/ /google-cloud-sdk/ /pipx/venvs/ /uv/tools/";
+
+pub(super) fn check(call: &Call) -> Proven {
+    let program = &call.argv[0];
+    let is_system = |directory: &str| is_among(directory.trim_end_matches('/'), SYSTEM);
+    let Some((directory, _)) = program.marked().rsplit_once('/') else {
+        let search = call.env.get("PATH").unwrap_or("/usr/bin".into());
+        let directories = search.require()?.split(':');
+        let is_in = |directory: &str| {
+            let directory = if directory.is_empty() { "." } else { directory };
+            let path = call.path(&Word::from(directory).then("/").then(program));
+            call.files().entry(&path).map(|entry| entry.map(|_| path))
+        };
+        // The system's directories need a look only when another one has the name too.
+        for (at, directory) in directories.clone().enumerate().filter(|it| !is_system(it.1)) {
+            let is_hidden =
+                || directories.clone().take(at).any(|it| matches!(is_in(it), Ok(Some(_))));
+            match is_in(directory) {
+                Ok(None) => {}
+                _ if is_hidden() => break,
+                found => return check_file(&found?.unwrap_or_default(), call),
+            }
+        }
+        return Ok(());
+    };
+    match is_system(directory) && !call.files().has_written(call.program().unwrap_or_default()) {
+        true => Ok(()),
+        false => Err(Obstacle::at(program, "is not a program of the system's")),
+    }
+}
+
+/// Checks the file that `PATH` leads to, outside the system's directories.
+fn check_file(path: &Word, call: &Call) -> Proven {
+    let (context, program) = (call.context(), &call.argv[0]);
+    let found = Path::new(path.require()?);
+    let real = context.real_path(found);
+    let is_on_path = |it: &str| it.starts_with('/') && found.parent() == Some(Path::new(it));
+    let search = call.env.get("PATH").unwrap_or_default();
+    let is_managed = |path: &Path| {
+        MANAGED.split_ascii_whitespace().any(|part| path.to_string_lossy().contains(part))
+    };
+    // `python3` may be a link to `python3.13`, and `cargo` one to `rustup`.
+    let has_its_name = real.file_name().and_then(|name| name.to_str()).is_some_and(|name| {
+        name.starts_with(program.marked()) || is_among(name, "rustup coreutils busybox")
+    });
+    let is_binary = || {
+        context
+            .world()
+            .read(&real, 0..256)
+            .is_ok_and(|head| head.contains(&0) && !head.starts_with(b"#!"))
+    };
+    let is_installed = search.marked().split(':').any(is_on_path)
+        && context.entry(found) == Ok(Some(Entry::Executable))
+        && !call.files().has_written(program.marked())
+        && ![found, &real].into_iter().any(|path| is_in_project(path, context))
+        && (is_managed(found) || is_managed(&real) || has_its_name && is_binary());
+    match is_installed {
+        true => Ok(()),
+        false => {
+            Err(Obstacle::at(program, format_args!("is {path}, and not the installed program")))
+        }
+    }
+}
+
+/// Whether `path` is below the directory in which the text starts, or in its repository.
+fn is_in_project(path: &Path, context: &Context) -> bool {
+    let Some(start) = context.directory().map(|start| context.real_path(start)) else {
+        return true;
+    };
+    let home = context.home().map(|home| context.real_path(&home));
+    let mut tops =
+        start.ancestors().take_while(|top| home.as_ref().is_none_or(|it| !it.starts_with(top)));
+    let is_top = |top: &Path| top == start || context.entry(&top.join(".git")) != Ok(None);
+    tops.any(|top| path.starts_with(top) && is_top(top))
+}
