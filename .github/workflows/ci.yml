@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call:
   schedule:
     - cron: "17 3 * * *"
 
@@ -38,4 +39,5 @@ jobs:
         uses: actions/upload-artifact@v4
         with:
           name: findings
-          path: fuzz/artifacts
+          path: fuzz/.crate/artifacts
+          include-hidden-files: true
