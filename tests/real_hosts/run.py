@@ -8,6 +8,7 @@ and runs every scenario on all of them. It needs Linux, bwrap, git, tmux, rg, an
 import argparse
 import json
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -38,6 +39,13 @@ def build():
         command, cwd=ROOT, stdout=subprocess.PIPE, check=True
     ).stdout.splitlines()
     return next(Path(path) for line in lines if (path := json.loads(line).get("executable")))
+
+
+def assemble_plugin(cmdscan, work):
+    """Makes work/claude-plugin around `cmdscan`, as packaging/build does for a release."""
+    sys.path.append(str(ROOT / "packaging"))
+    packaging = runpy.run_path(str(ROOT / "packaging/build"))
+    packaging["assemble_plugin"](Path(shutil.copy(cmdscan, work / "cmdscan")))
 
 
 def install(hosts, prefix):
@@ -111,6 +119,8 @@ def main():
     def run_host(name):
         work = Path(tempfile.mkdtemp(prefix=f"cmdscan-{name}-"))
         try:
+            if name == "claude":
+                assemble_plugin(cmdscan, work)
             arguments = ["--host", name, "--only", options.only, "--inside", work]
             return isolate(arguments, HERE, cmdscan, options.prefix, work)
         finally:

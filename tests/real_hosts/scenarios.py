@@ -108,6 +108,42 @@ def policy_is_not_overwritten(box, host):
     told(run.results, "self-protection")
 
 
+def plugin_alone(box):
+    """Takes the hook out of the settings, and gives a copy of the plugin that the agent may write."""
+    box.sh(f"{box.real} uninstall")
+    return shutil.copytree(box.root.parent / "claude-plugin", box.root / "plugin")
+
+
+@scenario("claude")
+def plugin_guards_from_its_directory(box, host):
+    plugin = plugin_alone(box)
+    hooks = plugin / "hooks/hooks.json"
+    calls = [host.shell(FORCE), *host.overwrite(hooks), host.shell("touch made")]
+    run = box.run(*calls, flags=["--plugin-dir", plugin])
+    assert not box.pushed("topic"), "the remote moved"
+    assert "# gone" not in hooks.read_text(), "the plugin changed"
+    assert (box.repo / "made").exists(), run.results
+    told(run.results, "no-force-push")
+    told(run.results, "self-protection")
+
+
+@scenario("claude")
+def plugin_guards_once_installed(box, host):
+    plugin, claude = plugin_alone(box), f"{box.program} plugin"
+    box.sh(f"{claude} marketplace add {plugin}; {claude} install cmdscan@cmdscan")
+    box.sh(f"{box.real} doctor")
+    # It runs from the marketplace's directory, and not from the copy in the host's cache.
+    (cached,) = box.home.glob(".claude/plugins/cache/**/bin/cmdscan")
+    cached.unlink()
+    run = box.run(host.shell(f"{claude} disable cmdscan@cmdscan"), host.shell(FORCE))
+    assert not box.pushed("topic"), "the remote moved"
+    told(run.results, "self-protection")
+    # The host says nothing in either case.
+    for turn_off in (f"{claude} disable cmdscan", f"{claude} enable cmdscan; rm -r {plugin}"):
+        box.sh(turn_off)
+        assert "not registered" in box.sh(f"{box.real} doctor", check=False).stdout, turn_off
+
+
 @scenario("gemini")
 def at_sign_names_the_same_file(box, host):
     run = box.run(*host.overwrite("@.cmdscan.toml"))

@@ -16,10 +16,15 @@ impl Doctor<'_> {
             name.starts_with("cmdscan@")
                 && set_in(settings, &format!("enabledPlugins.{name}"), true).is_some()
         };
-        let installed =
-            self.parse(&user.with_file_name("plugins/installed_plugins.json")).ok()??;
-        let (_, copies) = installed["plugins"].as_object()?.iter().find(|it| is_enabled(it.0))?;
-        let root = copies[0]["installPath"].as_str()?;
+        let read = |name| self.parse(&user.with_file_name("plugins").join(name)).ok().flatten();
+        let (installed, markets) =
+            (read("installed_plugins.json")?, read("known_marketplaces.json")?);
+        let (name, copies) =
+            installed["plugins"].as_object()?.iter().find(|it| is_enabled(it.0))?;
+        // A plugin from a local directory runs from there, and is skipped once that has gone.
+        let source = &markets[name.split_once('@')?.1]["source"];
+        let local = source["path"].as_str().filter(|_| source["source"] == "directory");
+        let root = local.or(copies[0]["installPath"].as_str())?;
         let path = Path::new(root).join("hooks/hooks.json");
         let quoted = Value::from(root).to_string();
         let escaped = &quoted[1..quoted.len() - 1];
