@@ -9,6 +9,7 @@ use gix_glob::wildmatch;
 use smol_str::SmolStr;
 
 use crate::answer::{Cause, Known, Reason, Truth};
+use crate::platform;
 use crate::text::{printable, quote, redact, shortened};
 
 /// Marks a hole in [`Word::marked`]. No argument, variable or file name can hold a NUL.
@@ -449,14 +450,40 @@ impl Word {
     /// `..` stays, since only the disk knows where it leads. A word that starts with an open hole
     /// may be absolute, so it stays as it is.
     pub(crate) fn path_from(&self, directory: &Word) -> Word {
+        let path = self.with_text(platform::spelling(&self.text));
         if self.is(".") {
             directory.clone()
-        } else if std::path::Path::new(self.prefix()).has_root()
-            || self.starts_with('/') != Truth::No
-        {
-            self.clone()
+        } else if platform::is_on_present_drive(&self.text) {
+            Word::from(platform::root(&directory.text).trim_end_matches('/')).then(&*path)
+        } else if path.is_absolute() || path.starts_with('/') != Truth::No {
+            path.into_owned()
         } else {
-            Word::join([directory, self], if directory.text.ends_with('/') { "" } else { "/" })
+            Word::join([directory, &path], if directory.text.ends_with('/') { "" } else { "/" })
+        }
+    }
+
+    /// Whether the word, with its holes filled, may be the file at `path`.
+    pub(crate) fn may_be_path(&self, path: &std::path::Path) -> bool {
+        self.folded().equals(&platform::folded(&platform::path_text(path))) != Truth::No
+    }
+
+    /// Whether the word is a path that starts at a root: `/a`, or on Windows `C:/a`.
+    pub(crate) fn is_absolute(&self) -> bool {
+        !platform::root(&self.text).is_empty()
+    }
+
+    /// The word as a name to compare: in lower case where disks ignore case.
+    #[inline]
+    pub(crate) fn folded(&self) -> Cow<'_, Word> {
+        self.with_text(platform::folded(&self.text))
+    }
+
+    /// The same holes in another spelling of the `text`. Borrowed text is the word's own.
+    #[inline]
+    pub(crate) fn with_text(&self, text: Cow<str>) -> Cow<'_, Word> {
+        match text {
+            Cow::Borrowed(_) => Cow::Borrowed(self),
+            Cow::Owned(text) => Cow::Owned(Word { text: text.into(), holes: self.holes.clone() }),
         }
     }
 
@@ -512,7 +539,8 @@ impl From<String> for Word {
 
 impl From<&std::path::Path> for Word {
     fn from(path: &std::path::Path) -> Word {
-        path.to_str().map_or_else(|| Word::unknown("a path that is not UTF-8"), Word::from)
+        let spelt = |path| Word::from(&*platform::spelling(path));
+        path.to_str().map_or_else(|| Word::unknown("a path that is not UTF-8"), spelt)
     }
 }
 

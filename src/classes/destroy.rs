@@ -14,6 +14,7 @@ use crate::fs::Target;
 use crate::fs::effect::{Access, Effect, Makes};
 use crate::fs::paths::{parent, plain};
 use crate::names::is_among;
+use crate::platform;
 use crate::programs::forms;
 use crate::scan::Command;
 use crate::word::{Hole, Shape, Word};
@@ -125,7 +126,7 @@ fn harm_to_system(target: &Target, command: &Command) -> Option<String> {
     let is_hit = |path: &&Word| {
         let names: Vec<_> = path.marked().split('/').filter(|name| !name.is_empty()).collect();
         let names = names.strip_prefix(&["private"]).unwrap_or(&names);
-        path.prefix().starts_with('/') && is_vital(names) || verb != "change" && holds_home(path)
+        path.is_absolute() && is_vital(names) || verb != "change" && holds_home(path)
     };
     Some(format!("{verb} {}", target.places().chain(&above).find(is_hit)?))
 }
@@ -137,6 +138,14 @@ fn is_system_tree(names: &[&str]) -> bool {
                         Applications Volumes";
     const STORES: &str = "docker containerd postgresql mysql mongodb redis etcd kubelet dpkg rpm";
     match names {
+        [drive, below @ ..] if platform::is_drive(drive) => match below {
+            [] => true,
+            [top, rest @ ..] => match &*platform::folded(top) {
+                "windows" => !rest.first().is_some_and(|name| name.eq_ignore_ascii_case("temp")),
+                "users" | "program files" | "program files (x86)" | "programdata" => rest.len() < 2,
+                _ => false,
+            },
+        },
         [] | ["etc" | "home" | "Users" | "Volumes" | "usr", _] | ["var", "lib", _] => true,
         [top, ..] | ["usr", top, ..] if is_among(top, PROGRAMS) => true,
         [top] => is_among(top, TOPS),

@@ -152,7 +152,7 @@ impl Evaluator<'_> {
             let mut files = self.past.downloads.files.iter();
             let (_, index) = files.rfind(|(file, _)| {
                 file.holes().iter().any(|hole| hole.kind() == HoleKind::Member)
-                    && path.prefix().starts_with(file.prefix())
+                    && self.place_of(path, call).prefix().starts_with(file.prefix())
             })?;
             let version = self.files(call).version(path);
             (matches!(version, Ok(Version::UnknownText(why)) if why.cause() == Cause::File)

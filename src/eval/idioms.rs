@@ -1,6 +1,7 @@
 //! Everyday ways of setting up a shell, and the launchers of installed tools. They stay quiet.
 
 use crate::call::Call;
+use crate::fs::paths::directories_of;
 use crate::options::Spec;
 use crate::word::{HoleKind, Shape, Word};
 
@@ -61,7 +62,9 @@ pub(super) fn is_boilerplate(name: &Word, path: &Word, text: Option<&Word>, call
         let directory =
             name.known().and_then(|name| name.rsplit_once('/')).map(|(directory, _)| directory);
         call.env.inherited("PATH").is_some_and(|path| {
-            path.marked().split(':').any(|own| Some(own.trim_end_matches('/')) == directory)
+            directories_of(&path)
+                .iter()
+                .any(|own| Some(own.marked().trim_end_matches('/')) == directory)
         })
     };
     SETUP_FILES.split(' ').any(|end| path.suffix().ends_with(end))
@@ -75,6 +78,10 @@ pub(super) fn is_installed(path: &str) -> bool {
     const PARTS: &str = "/node_modules/ /shims/ /Cellar/ /site-packages/ /.pyenv/ /.rbenv/ /.nvm/ /.sdkman/ /.asdf/ /.volta/ /.rustup/ /mise/installs/";
     !path.contains("/../")
         && (ROOTS.split(' ').any(|root| path.starts_with(root))
+            || cfg!(windows)
+                && ["/Program Files", "/AppData/", "/scoop/"]
+                    .iter()
+                    .any(|part| path.contains(part) && !path.contains("/Temp/"))
             || PARTS.split(' ').any(|part| path.contains(part)))
 }
 

@@ -12,10 +12,12 @@ use super::program::Ran;
 use super::state::State;
 use crate::answer::{Cause, Known, Reason, Truth};
 use crate::call::{Call, program_name};
+use crate::fs::paths::directories_of;
 use crate::fs::{Version, View};
+use crate::platform::FOLDS_CASE;
 use crate::programs::wrappers::shebang_options;
 use crate::programs::{self, Code, Launch, Route, Shell, Via};
-use crate::word::{HOLE, Shape, Word};
+use crate::word::{Shape, Word};
 use crate::world::Entry;
 
 /// What a search of `PATH` looks for.
@@ -55,6 +57,14 @@ impl Evaluator<'_> {
         // A listed program is taken at its word unless the text points at a file of its own.
         if is_listed && !may_be_own {
             return Vec::new();
+        }
+        // `npm.cmd` is a script, and as good as `npm`.
+        if FOLDS_CASE
+            && !is_listed
+            && !may_be_own
+            && let Some(launch) = self.other_spelling(call)
+        {
+            return vec![launch];
         }
         let is_written_on_path = || self.files(call).has_written(word.marked());
         match self.file_launch(call, is_listed, state) {
@@ -105,6 +115,11 @@ impl Evaluator<'_> {
                     |real: &&str| *real != name && programs::is_listed(real, self.context);
                 let real_name = program_name(&real).filter(|_| !is_listed || is_written);
                 Some(under_name(real_name.filter(is_other)?, call))
+            }
+            Ok(Program::Script(_)) if is_batch_file(name) => {
+                let reason = Cause::OutOfSight
+                    .because(format!("cmdscan does not read the batch file {name}"));
+                Some(Launch::new(Code::Hidden(reason), via))
             }
             Ok(Program::Script(first_line)) => {
                 let script = if is_path { word } else { &path }.clone();
@@ -176,7 +191,7 @@ impl Evaluator<'_> {
         }
         let found = self.search_path(name, call, Wanted::Executable).ok()??;
         let was_on_path =
-            inherited.split(':').iter().any(|directory| name.path_from(directory) == found);
+            directories_of(&inherited).iter().any(|directory| name.path_from(directory) == found);
         (!was_on_path || files.has_written(name.marked())).then_some(found)
     }
 
@@ -190,10 +205,10 @@ impl Evaluator<'_> {
         const STEPS_PER_LOOK: usize = 4;
         let files = self.files(call);
         let directories = call.env.get("PATH").unwrap_or_default();
-        for directory in directories
-            .marked()
-            .split(':')
-            .filter(|directory| !directory.contains(HOLE) && !directories.is(""))
+        for directory in directories_of(&directories)
+            .iter()
+            .filter_map(Word::known)
+            .filter(|_| !directories.is(""))
         {
             self.spend(STEPS_PER_LOOK);
             let path = call.path(
@@ -208,6 +223,9 @@ impl Evaluator<'_> {
                 Ok(Some(Entry::Executable)) => return Ok(Some(path)),
                 Ok(Some(Entry::File)) if wanted == Wanted::AnyFile => return Ok(Some(path)),
                 Err(reason) if !self.has_steps() => return Err(reason),
+                _ if cfg!(windows) && files.exists(&path.then(".exe")) == Truth::Yes => {
+                    return Ok(Some(path.then(".exe")));
+                }
                 _ => {}
             }
         }
@@ -234,15 +252,26 @@ impl Evaluator<'_> {
         }))
     }
 
-    /// `GIT` is git on a disk that ignores case, and so is `=git` in zsh.
+    /// `GIT` is git on a disk that ignores case, `npm.cmd` is npm on Windows, and `=git` is git in zsh.
     fn other_spelling(&self, call: &Call) -> Option<Launch> {
         let name = call.program()?;
         let lower = name.strip_prefix('=').unwrap_or(name).to_ascii_lowercase();
-        let usual = Some(lower.trim_end_matches(".exe"))
-            .filter(|usual| programs::is_listed(usual, self.context))?;
+        let usual = Some(
+            [".exe", ".cmd", ".bat"]
+                .iter()
+                .fold(&*lower, |name, ending| name.trim_end_matches(ending)),
+        )
+        .filter(|usual| programs::is_listed(usual, self.context))?;
         let doubt = Cause::Unlisted.because(format!("on some systems {name} is {usual}"));
-        Some(Launch { doubt: Some(doubt), ..under_name(usual, call) })
+        let is_certain = FOLDS_CASE && !name.starts_with('=') && (cfg!(windows) || usual == lower);
+        let doubt = (!is_certain).then_some(doubt);
+        Some(Launch { doubt, transparent: is_certain, ..under_name(usual, call) })
     }
+}
+
+fn is_batch_file(name: &str) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, it)| it.eq_ignore_ascii_case("cmd") || it.eq_ignore_ascii_case("bat"))
 }
 
 /// What the system starts for `call`, whose program is a `script` with this first line.

@@ -237,12 +237,18 @@ impl Evaluator<'_> {
 
     pub(super) fn call_in(
         &self,
-        argv: Vec<Word>,
+        mut argv: Vec<Word>,
         redirections: Vec<Redirection>,
         cwd: Word,
         env: Environment,
         state: &State,
     ) -> Arc<Call> {
+        // Git Bash runs `'C:\tools\git.exe'` too.
+        if let Some(program) =
+            argv.first_mut().filter(|it| cfg!(windows) && it.marked().contains('\\'))
+        {
+            *program = program.with_text(crate::platform::spelling(program.marked())).into_owned();
+        }
         let mut call = Call {
             argv,
             cwd,

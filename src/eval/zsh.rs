@@ -11,6 +11,7 @@ use super::state::{Flow, Shell, State, list};
 use super::variables::elements;
 use crate::answer::{Answer, Cause};
 use crate::call::{Choices, Value, Variable};
+use crate::fs::paths::directories_of;
 use crate::names::is_among;
 use crate::span::Span;
 use crate::word::{Shape, Word};
@@ -184,7 +185,7 @@ impl Evaluator<'_> {
                 value => elements(&value, array),
             };
             let before = match self.stored(joined, state) {
-                Value::Text(before) => before.split(':'),
+                Value::Text(before) => directories_of(&before),
                 _ => Vec::new(),
             };
             // What is there stays, since the array may be local, or older than the list.
@@ -202,7 +203,7 @@ impl Evaluator<'_> {
     pub(super) fn tied_array(&mut self, name: &str, state: &mut State) -> Option<Value> {
         let (_, joined) = TIED.iter().find(|(array, _)| *array == name)?;
         (self.is_zsh(&state.shell) == Answer::Yes).then(|| match self.stored(joined, state) {
-            Value::Text(text) if text.known().is_some() => list(text.split(':')),
+            Value::Text(text) if text.known().is_some() => list(directories_of(&text)),
             _ => Value::unknown_list(),
         })
     }

@@ -93,7 +93,7 @@ impl View<'_> {
         };
         let (Some(overlay), Some(listed)) = (self.overlay()?, &listed) else { return Ok(listed) };
         let real = self.walk(directory, true, &mut |_, _| {});
-        let key = SmolStr::from(real.marked().trim_end_matches('/'));
+        let key = SmolStr::from(real.folded().marked().trim_end_matches('/'));
         let made = overlay.names_made.range((key.clone(), SmolStr::default())..);
         let made = made.take_while(|(directory, _)| *directory == key).map(|(_, name)| name);
         let mut more: Vec<_> =
@@ -134,8 +134,7 @@ impl View<'_> {
         let unknown = || Cause::Value.because(format!("what {} matches is not known", pattern.0));
         let place = |path: &str| match path {
             "" => directory.clone(),
-            _ if path.starts_with('/') => path.into(),
-            _ => inside(directory, &path.into()),
+            _ => Word::from(path).path_from(directory),
         };
         let (mut paths, mut is_listed) = (vec![String::new()], true);
         let mut components = pattern.0.split('/').map(|text| Pattern(text.to_owned())).peekable();

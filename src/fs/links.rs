@@ -27,7 +27,7 @@ impl View<'_> {
         let is_sure_link = |place: &Word| {
             let overlay = self.overlay().ok().flatten();
             let ancestors = Path::new(place.marked()).ancestors();
-            let mut records = ancestors.filter_map(|above| overlay?.by_path.get(above.to_str()?));
+            let mut records = ancestors.filter_map(|above| overlay?.at(above.to_str()?));
             records.next().is_some_and(|records| match &records[..] {
                 [only] => only.is_link() && only.outcome == Outcome::Succeeded,
                 _ => false,
@@ -63,7 +63,7 @@ impl View<'_> {
                 return Ok(places);
             };
             let real = self.walk(&path, follows_last, &mut |place, rest| {
-                let records = overlay.by_path.get(place).into_iter().flatten();
+                let records = overlay.at(place).into_iter().flatten();
                 for record in records.filter(|record| record.order < order) {
                     let onward = match &record.kind {
                         _ if !path.holes().starts_with(record.path.holes()) => continue,
@@ -142,7 +142,7 @@ impl View<'_> {
                 true => tail.clone(),
                 false => Word::from("/").then(rest).then(&tail),
             };
-            visit(&place.to_string_lossy(), &rest);
+            visit(&platform::path_text(place), &rest);
         };
         let mut start = self.context.follow_links(Path::new(head), &mut on_disk);
         // The directories above where a link has led are on the way too.
@@ -157,7 +157,14 @@ impl View<'_> {
         if tail.is("") {
             return start;
         }
-        let real = plain(&start.then(&tail));
+        let mut real = plain(&start.then(&tail));
+        // `rm -r SRC` removes `src`.
+        if platform::FOLDS_CASE
+            && let Some(text) = real.known()
+            && !self.is_link_on_disk(&real)
+        {
+            real = self.context.real_path(Path::new(text)).as_path().into();
+        }
         let text = real.marked();
         let ends =
             text.match_indices('/').map(|(at, _)| at).chain(follows_last.then_some(text.len()));

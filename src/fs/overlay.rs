@@ -15,6 +15,7 @@ use super::paths::parent;
 use super::{Change, Kind, Transfer, View, Writer};
 use crate::answer::Known;
 use crate::call::{Call, Earlier, History, Outcome};
+use crate::platform;
 use crate::word::Word;
 use crate::world::Limits;
 
@@ -38,7 +39,7 @@ pub(super) struct Record {
 
 #[derive(Clone, Default)]
 pub(super) struct Overlay {
-    /// By the marked text of their path, oldest first.
+    /// By the marked text of their path, [folded](platform::folded) like the other keys here, oldest first.
     pub by_path: OrdMap<SmolStr, Vec<Arc<Record>>>,
     /// Those whose path has holes, and so may be other paths too.
     pub with_holes: Vector<Arc<Record>>,
@@ -92,6 +93,11 @@ impl Overlay {
         history.cached(build)
     }
 
+    /// The records of the path with this marked text.
+    pub fn at(&self, path: &str) -> Option<&Vec<Arc<Record>>> {
+        self.by_path.get(&*platform::folded(path))
+    }
+
     fn extended(before: Option<&Overlay>, changes: &[Located], outcome: Outcome) -> Overlay {
         let mut overlay = before.cloned().unwrap_or_default();
         let add = |Located { change, is_implied }: &Located| {
@@ -114,20 +120,20 @@ impl Overlay {
     fn insert(&mut self, record: &Arc<Record>) {
         let Record { path, kind, .. } = &**record;
         self.len += 1;
-        self.by_path.entry(path.marked().into()).or_default().push(record.clone());
+        self.by_path.entry(path.folded().marked().into()).or_default().push(record.clone());
         if path.known().is_none() {
             self.with_holes.push_back(record.clone());
         }
         self.may_redirect |= !kind.follows_link();
         if kind.gives_contents() || matches!(kind, Kind::Touches) {
-            self.names_written.extend(path.file_name());
+            self.names_written.extend(path.folded().file_name());
         }
         if matches!(kind, Kind::Removes(_) | Kind::ChangesMode) {
             return;
         }
         let mut rest = path.marked();
         while let Some((directory, name)) = rest.rsplit_once('/')
-            && self.names_made.insert((directory.into(), name.into())).is_none()
+            && self.names_made.insert((platform::folded(directory).into(), name.into())).is_none()
         {
             rest = directory;
         }
@@ -151,7 +157,7 @@ fn locate(call: &Call, describe: Describe) -> Known<Arc<[Located]>> {
             if let Kind::MakesDirectory(needs) = &kind {
                 let first = located.len();
                 let mut above = parent(&path);
-                while above.marked().len() > 1
+                while above.marked().len() > platform::root(above.marked()).len().max(1)
                     && parents.insert(above.clone())
                     && view.is_directory(&above) != Some(true)
                 {

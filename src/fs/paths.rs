@@ -1,5 +1,6 @@
 //! Paths with holes: their segments, and the holes that stand for what a search finds.
 
+use crate::platform::{self, is_drive};
 use crate::word::{Found, HOLE, Hole, HoleKind, Shape, Word};
 
 fn found_part(part: Found) -> Word {
@@ -141,6 +142,7 @@ pub(crate) fn segments(path: &Word) -> Vec<Word> {
         let is_fixed = |last: &Word| !last.has_open_hole() && !last.is("..");
         match segments[index].marked() {
             "" | "." => {}
+            ".." if kept == 1 && is_drive(segments[0].marked()) => {}
             ".." if segments[..kept].last().is_none_or(is_fixed) => kept = kept.saturating_sub(1),
             _ => {
                 segments.swap(kept, index);
@@ -156,7 +158,7 @@ pub(crate) fn segments(path: &Word) -> Vec<Word> {
 pub(crate) fn parent(path: &Word) -> Word {
     let text = path.marked();
     let end = text.trim_end_matches('/').rfind('/').unwrap_or(0);
-    path.slice(..end.max(usize::from(text.starts_with('/'))))
+    path.slice(..end.max(platform::root(text).len()))
 }
 
 /// `path` without `.`, doubled or final slashes, and the `..` that [`segments`] drops.
@@ -165,7 +167,34 @@ pub(crate) fn plain(path: &Word) -> Word {
     if !text.contains("/.") && !text.contains("//") && !text.ends_with('/') {
         return path.clone();
     }
-    Word::from(if text.starts_with('/') { "/" } else { "" }).then(Word::join(&segments(path), "/"))
+    joined(platform::root(text), &segments(path))
+}
+
+/// The path that has these [`segments`]. It starts at `root`, unless the first of them is a drive.
+pub(crate) fn joined(root: &str, segments: &[Word]) -> Word {
+    match segments {
+        [drive] if is_drive(drive.marked()) && !root.is_empty() => drive.then("/"),
+        [drive, ..] if is_drive(drive.marked()) => Word::join(segments, "/"),
+        _ if root.starts_with('/') || root.is_empty() => {
+            Word::from(root).then(Word::join(segments, "/"))
+        }
+        _ => Word::from("/").then(Word::join(segments, "/")),
+    }
+}
+
+/// The directories of a list such as `PATH`. On Windows that may be `C:\a;C:\b` or `/c/a:/c/b`.
+pub(crate) fn directories_of(list: &Word) -> Vec<Word> {
+    if !cfg!(windows) {
+        return list.split(':');
+    }
+    let mut directories: Vec<Word> = Vec::new();
+    for piece in list.split_where(|c| c == ':' || c == ';') {
+        let is_rest = piece.marked().starts_with(['/', '\\']);
+        let drive = directories.pop_if(|last| is_rest && is_drive(last.then(":").marked()));
+        let whole = drive.map_or_else(|| piece.clone(), |drive| drive.then(":").then(&piece));
+        directories.push(whole.with_text(platform::spelling(whole.marked())).into_owned());
+    }
+    directories
 }
 
 /// Whether `segment`, a part of a path with an open hole, may lead out of the directory before it.

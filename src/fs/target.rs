@@ -122,7 +122,7 @@ impl View<'_> {
         let mut pending: Vec<_> = trees.map(|(place, tree)| (place.clone(), tree)).collect();
         let (mut reads, mut seen) = (Vec::new(), HashSet::default());
         while let Some((tree, target)) = pending.pop() {
-            let start = SmolStr::from(inside(&tree, &Word::default()).marked());
+            let start = SmolStr::from(inside(&tree, &Word::default()).folded().marked());
             if !seen.insert(start.clone()) {
                 continue;
             }
@@ -163,8 +163,7 @@ impl View<'_> {
             trees.map(|one| (plain(&one.path), &one.path)).collect();
         let was_removed = |path: &Word| {
             let real = self.walk(path, false, &mut |_, _| {});
-            let records =
-                self.overlay().ok().flatten().and_then(|all| all.by_path.get(real.marked()));
+            let records = self.overlay().ok().flatten().and_then(|all| all.at(real.marked()));
             records.into_iter().flatten().any(|record| matches!(record.kind, Kind::Removes(_)))
         };
         let last_match = |paths: &Arc<[Word]>| {

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use super::overlay::{Describe, Overlay, Record};
 use super::paths::is_all_found;
 use super::{Kind, Writer};
-use crate::answer::{Cause, Known, Truth};
+use crate::answer::{Cause, Known};
 use crate::call::Call;
+use crate::platform;
 use crate::word::{Shape, Word};
 use crate::world::{Context, Entry, Limits};
 
@@ -94,7 +95,7 @@ impl<'a> View<'a> {
 
     /// Whether an earlier command has written or touched a file of this name, in any directory.
     pub fn has_written(&self, name: &str) -> bool {
-        matches!(self.overlay(), Ok(Some(overlay)) if overlay.names_written.contains(name))
+        matches!(self.overlay(), Ok(Some(overlay)) if overlay.names_written.contains(&*platform::folded(name)))
     }
 
     pub(super) fn overlay(&self) -> Known<Option<&Overlay>> {
@@ -118,7 +119,7 @@ impl<'a> View<'a> {
         let Some(overlay) = self.overlay()? else { return Ok(Vec::new()) };
         let (mut found, mut work) = (Vec::new(), overlay.with_holes.len());
         let real = self.walk(path, true, &mut |place, rest| {
-            let records = overlay.by_path.get(place).map_or(&[][..], Vec::as_slice);
+            let records = overlay.at(place).map_or(&[][..], Vec::as_slice);
             work += records.len();
             if records.is_empty() || work > moment.work.get() {
                 return;
@@ -182,6 +183,6 @@ impl Record {
             matches!(self.kind, Kind::WritesBelow(_) | Kind::Mirrors(..) | Kind::Removes(_));
         let mut candidates =
             Path::new(known).ancestors().take(if is_tree { usize::MAX } else { 1 });
-        candidates.any(|path| own.equals(&path.to_string_lossy()) != Truth::No)
+        candidates.any(|path| own.may_be_path(path))
     }
 }

@@ -3,7 +3,7 @@
 use super::hosts::Protocol;
 use super::payload::{Arguments, Input, Text, may_be_on};
 use crate::fs::effect::{Access, Effect};
-use crate::platform::{self, SHELL_IS_POWERSHELL};
+use crate::platform::SHELL_IS_POWERSHELL;
 use crate::policy::{Action, Reach, Request, Search};
 use crate::programs::git::Repository;
 use crate::programs::tools::patch_effects;
@@ -144,13 +144,9 @@ fn worktree_removal(context: &Context) -> Option<String> {
     ))
 }
 
-fn word(path: &str) -> Word {
-    Word::from(&*platform::forward_slashes(path))
-}
-
 /// The absolute path that a tool's argument names. Hosts expand `~` themselves.
 pub fn locate(path: &str, context: &Context) -> Word {
-    context.expand_home(word(path)).path_from(context.start())
+    context.expand_home(path).path_from(context.start())
 }
 
 /// Each glob of a call, as the deepest path that holds all its matches and the glob from there.
@@ -163,13 +159,15 @@ fn split_globs<'a>(
     let base = locate(arguments.path.get().unwrap_or("."), context);
     let globs = [&arguments.pattern, &arguments.include, &arguments.paths].map(Text::all);
     globs.into_iter().flatten().map(move |glob| {
-        let (root, rest) = match glob.find(['*', '?', '[', '{']).map(|wild| glob[..wild].rfind('/'))
+        let (root, rest) = match glob
+            .find(['*', '?', '[', '{'])
+            .map(|wild| glob[..wild].rfind(std::path::is_separator))
         {
             None => (glob, None),
             Some(None) => (".", Some(glob)),
             Some(Some(slash)) => (&glob[..slash.max(1)], Some(&glob[slash + 1..])),
         };
-        (word(root).path_from(&base), rest.map(Word::from))
+        (Word::from(root).path_from(&base), rest.map(Word::from))
     })
 }
 

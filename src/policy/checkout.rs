@@ -8,6 +8,7 @@ use super::judge::{Judge, matches_any};
 use super::rule::Rule;
 use crate::answer::{Known, Truth};
 use crate::fs::Target;
+use crate::platform::is_written_as_path;
 use crate::programs::git::{Checkout, Repository};
 use crate::scan::Command;
 
@@ -27,7 +28,7 @@ impl Judge<'_> {
         // A tree, or a path with holes, may hold a checkout that it does not name. Those that are
         // looked at are the rule's own, and the one in which the agent works.
         let is_wide = target.effect.recursive || target.real.has_open_hole();
-        let named = rule.repo.iter().filter(|name| is_path(name));
+        let named = rule.repo.iter().filter(|name| is_written_as_path(name));
         let others = named.map(|path| self.layer.locate(path, self.context));
         let others = others.chain(self.context.directory().map(Path::to_owned)).filter(|_| is_wide);
         let others = others.map(|path| self.context.real_path(&path));
@@ -51,7 +52,7 @@ impl Judge<'_> {
 
     /// Whether `name` is a path in `repository`, or names one of its remotes.
     fn is_named(self, repository: &Repository, name: &SmolStr) -> Known<Truth> {
-        if is_path(name) {
+        if is_written_as_path(name) {
             let wanted =
                 Repository::containing(&self.layer.locate(name, self.context), self.context)?;
             return Ok((wanted.as_ref() == Some(repository)).into());
@@ -60,8 +61,4 @@ impl Judge<'_> {
         let urls = remotes.iter().flat_map(|remote| remote.push_urls.iter().chain([&remote.url]));
         Ok(Truth::any(urls.map(|url| url.is_named_by(name))))
     }
-}
-
-fn is_path(repository: &str) -> bool {
-    repository.starts_with(['.', '/', '~'])
 }

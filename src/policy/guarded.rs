@@ -12,8 +12,9 @@ use std::path::{Path, PathBuf};
 use super::Policy;
 use crate::answer::{Cause, Truth};
 use crate::fs::effect::{Access, Effect, Makes};
-use crate::fs::paths::hides;
+use crate::fs::paths::{hides, joined};
 use crate::fs::{Disk, Target};
+use crate::platform::{self, path_text};
 use crate::scan::Command;
 use crate::word::{Shape, Word};
 use crate::world::{Context, is_missing};
@@ -96,7 +97,7 @@ impl<'a> Guarded<'a> {
         }
         let by_git = command.is_some_and(|command| command.git().is_some());
         let by_name = |segments: &Vec<Word>| {
-            let name = Word::from("/").then(Word::join(segments, "/"));
+            let name = joined(platform::root(target.real.marked()), segments);
             Truth::any(
                 self.files().iter().map(|file| self.reaches(target, name.marked(), file, by_git)),
             )
@@ -121,7 +122,7 @@ impl<'a> Guarded<'a> {
             Err(_) => Presence::There,
         };
         // Resolving every protected path is slow, and seldom can it change the answer.
-        let may_be_linked = last_name(name) == last_name(&file.text)
+        let may_be_linked = last_name(name).eq_ignore_ascii_case(last_name(&file.text))
             || match file.presence.get_or_init(look) {
                 Presence::Link => true,
                 Presence::There => effect.recursive || effect.makes == Makes::SameContents,
@@ -129,7 +130,7 @@ impl<'a> Guarded<'a> {
                     effect.origin.is_some() && effect.recursive || effect.makes == Makes::Link
                 }
             };
-        let real = may_be_linked.then(|| self.real(file).to_string_lossy());
+        let real = may_be_linked.then(|| path_text(self.real(file)));
         let paths = [Some(&*file.text), real.as_deref()];
         Truth::any(paths.into_iter().flatten().map(|path| match below(path, name) {
             _ if below(name, path).is_some() => Truth::Yes,
@@ -203,7 +204,7 @@ impl<'a> Guarded<'a> {
         if effect.makes == Makes::SameContents && effect.named.is_some() && !self.is_named(file) {
             return Truth::No;
         }
-        let fits = |path: &Path| word.equals(&path.to_string_lossy()) != Truth::No;
+        let fits = |path: &Path| word.may_be_path(path);
         let may_be = |path: &Path| {
             let mut above = path.ancestors().skip(1).filter(|_| takes_tree);
             fits(path)
@@ -223,7 +224,7 @@ impl<'a> Guarded<'a> {
         let points_there = || match is_each_file() {
             true => {
                 self.exists(&file.path)
-                    && !hides(&word, &self.real(file).to_string_lossy())
+                    && !hides(&word, &path_text(self.real(file)))
                     && !hides(&word, &file.text)
             }
             false => !word.suffix().is_empty() || !self.is_outer(Path::new(word.prefix())),
@@ -286,9 +287,9 @@ impl<'a> Guarded<'a> {
 
 /// `path` without a doubled or final slash, or a `.`.
 fn plain(path: &Path) -> String {
-    let text = path.to_string_lossy();
+    let text = path_text(path);
     if text.contains("//") || text.contains("/./") || text.ends_with('/') {
-        path.components().collect::<PathBuf>().to_string_lossy().into()
+        path_text(&path.components().collect::<PathBuf>()).into()
     } else {
         text.into()
     }
@@ -309,5 +310,5 @@ fn below<'p>(path: &'p str, directory: &str) -> Option<&'p str> {
 fn telling_end(path: &Path) -> Cow<'_, str> {
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     let above = path.ancestors().nth(if is_hidden { 1 } else { 2 });
-    above.and_then(|above| path.strip_prefix(above).ok()).unwrap_or(path).to_string_lossy()
+    path_text(above.and_then(|above| path.strip_prefix(above).ok()).unwrap_or(path))
 }

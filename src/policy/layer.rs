@@ -186,7 +186,9 @@ impl Layer {
 
     /// The absolute path that `path` stands for in this file.
     pub fn locate(&self, path: &str, context: &Context) -> PathBuf {
-        self.base.join(context.expand_home(path).known().unwrap_or(path)).components().collect()
+        let expanded = context.expand_home(path);
+        let path = crate::platform::spelling(expanded.known().unwrap_or(path));
+        self.base.join(&*path).components().collect()
     }
 }
 

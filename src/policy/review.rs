@@ -157,7 +157,7 @@ impl Policy {
         {
             flaws.push(format!("makes an exception for {script}, which does not exist"));
         }
-        let paths = rule.repo.iter().filter(|name| name.starts_with(['.', '/', '~']));
+        let paths = rule.repo.iter().filter(|name| crate::platform::is_written_as_path(name));
         for path in paths.filter(|path| is_absent(&layer.locate(path, context), context)) {
             flaws.push(format!("names the repository {path}, which does not exist"));
         }

@@ -203,7 +203,7 @@ const SECRETS: &str = "@secrets";
 
 /// `path` with the project's directory in place of a leading `$PROJECT`.
 pub(super) fn in_project(path: &str, project: &Path) -> SmolStr {
-    let placed = |rest| [&*project.to_string_lossy(), rest].concat().into();
+    let placed = |rest| [&*crate::platform::path_text(project), rest].concat().into();
     path.strip_prefix(PROJECT).map_or_else(|| path.into(), placed)
 }
 

@@ -10,7 +10,7 @@ use crate::world::Context;
 
 /// Whether `command` concerns `repository`: a URL, `owner/name`, or a path from `base`.
 pub(crate) fn in_repository(command: &Command, repository: &str, base: Option<&Path>) -> Truth {
-    if repository.starts_with(['.', '/', '~']) {
+    if crate::platform::is_written_as_path(repository) {
         return in_local_repository(command, repository, base).unwrap_or_else(Truth::Unknown);
     }
     match command.gh().map(|gh| gh.repository()) {

@@ -206,7 +206,7 @@ impl Context {
         ["HOME", "USERPROFILE"]
             .into_iter()
             .find_map(|name| self.world().variable(name))
-            .map(PathBuf::from)
+            .map(|home| PathBuf::from(&*platform::spelling(&home)))
     }
 
     /// cmdscan's own directory in the user's state directory. `None` if the user has no home.
@@ -273,11 +273,22 @@ impl Context {
         }
     }
 
-    /// The absolute `path` without links, `.` or `..`. The part that does not exist yet is kept.
+    /// The absolute `path` without links, `.` or `..`, and in the disk's own case. The part that does
+    /// not exist yet is kept.
     pub(crate) fn real_path(&self, path: &Path) -> PathBuf {
-        let spelt_as_on_disk =
-            platform::FOLDS_CASE.then(|| self.world().canonicalize(path).ok()).flatten();
-        spelt_as_on_disk.unwrap_or_else(|| self.follow_links(path, &mut |_, _| {}))
+        #[derive(Clone)]
+        struct AsOnDisk(Option<PathBuf>);
+        let real = self.follow_links(path, &mut |_, _| {});
+        if !platform::FOLDS_CASE {
+            return real;
+        }
+        // A root stays as it is: Git Bash's `/` is no drive.
+        let mut above = real.ancestors().filter(|above| above.parent().is_some());
+        let respelt = above.find_map(|above| {
+            let found = self.cached(above, || AsOnDisk(self.world().canonicalize(above).ok())).0?;
+            Some(found.iter().chain(real.strip_prefix(above).ok()?).collect())
+        });
+        platform::path_text(&respelt.unwrap_or(real)).as_ref().into()
     }
 
     /// The one resolver of links. It gives `visit` each place on the way, with the rest of the path.

@@ -4,7 +4,8 @@ use crate::word::Word;
 
 /// What follows the `~` of `~` or `~/…`.
 pub(crate) fn below_home(path: &str) -> Option<&str> {
-    path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix('~')
+        .filter(|rest| rest.is_empty() || rest.starts_with(std::path::is_separator))
 }
 
 /// `path` with `home` in place of a leading `~`, or with a hole if there is no home.

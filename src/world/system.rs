@@ -1,5 +1,6 @@
 //! The real environment and disk.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -34,6 +35,29 @@ impl System {
             ),
         }
     }
+
+    fn own_variable(&self, name: &str) -> Option<String> {
+        match &self.variables {
+            Some(variables) if cfg!(windows) => variables
+                .iter()
+                .find(|(own, _)| own.eq_ignore_ascii_case(name))
+                .map(|it| it.1.clone()),
+            Some(variables) => variables.get(name).cloned(),
+            None => std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()),
+        }
+    }
+
+    /// `path` as the system takes it. Git Bash keeps its `/tmp` in the user's temporary directory.
+    fn native<'p>(&self, path: &'p Path) -> Cow<'p, Path> {
+        if !cfg!(windows) {
+            return path.into();
+        }
+        let path = PathBuf::from(&*platform::path_text(path));
+        let below = path.strip_prefix("/tmp").ok();
+        let temporary =
+            below.and_then(|below| Some(Path::new(&self.own_variable("TEMP")?).join(below)));
+        temporary.unwrap_or(path).into()
+    }
 }
 
 /// Leaves out the variables, which hold secrets.
@@ -45,10 +69,12 @@ impl std::fmt::Debug for System {
 
 impl World for System {
     fn variable(&self, name: &str) -> Option<String> {
-        match &self.variables {
-            Some(variables) => variables.get(name).cloned(),
-            None => std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()),
+        if cfg!(windows) && name == "HOME" {
+            // Git Bash and git make up a home when Windows gives them none.
+            let home = self.own_variable(name).or_else(|| self.own_variable("USERPROFILE"))?;
+            return Some(platform::spelling(&home).into());
         }
+        self.own_variable(name)
     }
 
     fn variable_names(&self) -> Option<Vec<String>> {
@@ -63,7 +89,7 @@ impl World for System {
     }
 
     fn entry(&self, path: &Path) -> io::Result<Entry> {
-        let metadata = fs::metadata(path)?;
+        let metadata = fs::metadata(self.native(path))?;
         Ok(if metadata.is_dir() {
             Entry::Directory
         } else if !metadata.is_file() {
@@ -76,6 +102,7 @@ impl World for System {
     }
 
     fn read(&self, path: &Path, range: Range<usize>) -> io::Result<Vec<u8>> {
+        let path = &self.native(path);
         // Opening a FIFO blocks and opening a device can act, so look first.
         let metadata = fs::metadata(path)?;
         if !metadata.is_file() {
@@ -100,18 +127,22 @@ impl World for System {
                 .filter(|it| !it.is_symlink())
                 .map(|it| it.is_dir()),
         };
-        fs::read_dir(directory)?.map(|entry| entry.map(child)).collect()
+        fs::read_dir(self.native(directory))?.map(|entry| entry.map(child)).collect()
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        fs::canonicalize(path)
+        fs::canonicalize(self.native(path)).map(spelt)
     }
 
     fn modified(&self, path: &Path) -> io::Result<SystemTime> {
-        fs::metadata(path)?.modified()
+        fs::metadata(self.native(path))?.modified()
     }
 
     fn read_link(&self, path: &Path) -> io::Result<PathBuf> {
-        fs::read_link(path)
+        fs::read_link(self.native(path)).map(spelt)
     }
+}
+
+fn spelt(path: PathBuf) -> PathBuf {
+    if cfg!(windows) { platform::path_text(&path).as_ref().into() } else { path }
 }

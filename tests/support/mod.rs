@@ -9,7 +9,6 @@ pub mod shapes;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -40,6 +39,11 @@ impl Fixture {
 
     pub fn with_repositories() -> Fixture {
         let fixture = Fixture::root_only();
+        if let Some(built) = std::env::var_os("CMDSCAN_FIXTURE") {
+            // wine has neither bash nor git, so `.ci/windows` runs the script beforehand.
+            fixture.copy_tree(Path::new(&built), &fixture.root);
+            return fixture;
+        }
         let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/support/fixture.sh");
         let built = Command::new("bash")
             .arg(script)
@@ -54,7 +58,25 @@ impl Fixture {
 
     fn root_only() -> Fixture {
         let directory = tempfile::tempdir().unwrap();
-        Fixture { root: directory.path().canonicalize().unwrap(), _directory: directory }
+        let root = match cfg!(windows) {
+            true => directory.path().to_str().unwrap().replace('\\', "/").into(),
+            false => directory.path().canonicalize().unwrap(),
+        };
+        Fixture { root, _directory: directory }
+    }
+
+    /// Copies a tree in which `@ROOT@` stands for the fixture's own directory.
+    fn copy_tree(&self, from: &Path, to: &Path) {
+        if from.is_file() {
+            let bytes = fs::read(from).unwrap();
+            let text =
+                str::from_utf8(&bytes).map(|it| it.replace("@ROOT@", self.root.to_str().unwrap()));
+            return fs::write(to, text.as_ref().map_or(&bytes[..], String::as_bytes)).unwrap();
+        }
+        fs::create_dir_all(to).unwrap();
+        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+            self.copy_tree(&entry.path(), &to.join(entry.file_name()));
+        }
     }
 
     pub fn root(&self) -> &Path {
@@ -75,7 +97,9 @@ impl Fixture {
         let path = self.app().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, &contents).unwrap();
+        #[cfg(unix)]
         if contents.as_ref().starts_with(b"#!") {
+            use std::os::unix::fs::PermissionsExt;
             fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
         }
         path
@@ -83,7 +107,8 @@ impl Fixture {
 
     pub fn variables(&self) -> Vec<(&'static str, String)> {
         let home = self.home().display().to_string();
-        let path = format!("{home}/bin:{}", std::env::var("PATH").unwrap());
+        let separator = if cfg!(windows) { ';' } else { ':' };
+        let path = format!("{home}/bin{separator}{}", std::env::var("PATH").unwrap());
         vec![("HOME", home), ("PATH", path), ("GIT_CONFIG_NOSYSTEM", "1".into())]
     }
 

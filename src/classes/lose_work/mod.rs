@@ -81,7 +81,7 @@ impl LostWork {
 
 /// `path` as a shell word.
 fn quoted(path: &Path) -> String {
-    quote(&path.to_string_lossy()).into()
+    quote(&crate::platform::path_text(path)).into()
 }
 
 impl Details for LostWork {

@@ -16,6 +16,7 @@ use crate::fs::Target;
 use crate::fs::effect::{Access, Effect, Makes};
 use crate::fs::paths::{hides, is_all_found};
 use crate::names::is_among;
+use crate::platform;
 use crate::programs;
 use crate::programs::git::{self, Loss, Unsaved, is_disposable_directory, is_precious};
 use crate::scan::Command;
@@ -173,8 +174,9 @@ struct Temporary {
 impl Temporary {
     fn new(context: &Context) -> Temporary {
         const PLACES: &str = "/tmp /var/tmp /private/tmp /private/var/folders /dev /run /proc";
-        let own = context.world().variable("TMPDIR").filter(|it| it.len() > 1);
-        let places: Vec<_> = PLACES.split(' ').chain(own.as_deref()).map(PathBuf::from).collect();
+        let own = context.world().variable(if cfg!(windows) { "TEMP" } else { "TMPDIR" });
+        let own = own.filter(|it| it.len() > 1).map(|it| context.real_path(Path::new(&it)));
+        let places: Vec<_> = PLACES.split(' ').map(PathBuf::from).chain(own).collect();
         let is_top = |above: &&Path| context.entry(&above.join(".git")) != Ok(None);
         let project =
             context.directory().map(|start| start.ancestors().find(is_top).unwrap_or(start));
@@ -198,7 +200,7 @@ fn selects(target: &Target, file: &Path, context: &Context) -> Truth {
     let happens = || effect.doubt.clone().map_or(Truth::Yes, Truth::Unknown);
     let Some(root) = path.known().map(Path::new) else {
         let pattern = path.with_open_holes(Shape::Text);
-        let fits = |it: &Path| pattern.equals(&it.to_string_lossy()) != Truth::No;
+        let fits = |it: &Path| pattern.may_be_path(it);
         let reached =
             file.ancestors().take(if effect.recursive { usize::MAX } else { 1 }).any(fits);
         // A search by name takes all that fit. One by age or contents, or a variable, may take any.
@@ -208,7 +210,7 @@ fn selects(target: &Target, file: &Path, context: &Context) -> Truth {
         let is_certain = || {
             if is_all_found(path) && is_by_name { happens() } else { Truth::Unknown(path.reason()) }
         };
-        return Truth::from(reached && !hides(path, &file.to_string_lossy())).and(is_certain);
+        return Truth::from(reached && !hides(path, &platform::path_text(file))).and(is_certain);
     };
     let Ok(rest) = file.strip_prefix(root) else { return Truth::No };
     let name = |path: &Path| Word::from(Path::new(path.file_name().unwrap_or_default()));

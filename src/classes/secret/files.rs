@@ -144,7 +144,8 @@ fn first(search: &Search, call: &Call, test: impl Fn(&Path) -> Truth) -> Vec<Sec
     // To match every name against the whole list would take ten times as long.
     let lines = ["*".into()];
     let test = |file: &Path| {
-        Truth::from(!Files::All.lines_for(&[&file.to_string_lossy()]).is_empty()).and(|| test(file))
+        Truth::from(!Files::All.lines_for(&[&crate::platform::path_text(file)]).is_empty())
+            .and(|| test(file))
     };
     let found = search.first_where(&Paths::new(&lines, None, context), &files, context, test);
     match found {

@@ -8,7 +8,7 @@ use crate::eval::program::Ran;
 use crate::eval::state::{Flow, State, unknown_directory};
 use crate::eval::stream::Stream;
 use crate::eval::zsh::Difference;
-use crate::fs::paths::plain;
+use crate::fs::paths::{directories_of, plain};
 use crate::options::Spec;
 use crate::word::{Shape, Word};
 
@@ -102,6 +102,7 @@ fn searched_path(
 ) -> Option<Word> {
     let env = &state.shell.env;
     let is_anchored = target.starts_with('/') != Truth::No
+        || target.is_absolute()
         || matches!(target.prefix().split('/').next(), Some("." | ".."));
     if is_anchored
         || env.variable("CDPATH").is_none()
@@ -117,7 +118,7 @@ fn searched_path(
         roots = Word::from(".:").then(roots);
     }
     let files = this.files(invocation.call);
-    let found = roots.split(':').into_iter().find_map(|root| {
+    let found = directories_of(&roots).into_iter().find_map(|root| {
         let path =
             target.path_from(&invocation.call.path(&if root.is("") { ".".into() } else { root }));
         match files.is_directory(&path) {

@@ -12,7 +12,8 @@ use gix_glob::wildmatch;
 use smallvec::{SmallVec, smallvec};
 
 use crate::answer::Truth;
-use crate::fs::paths::{may_climb, name_after_slash, segments};
+use crate::fs::paths::{joined, may_climb, name_after_slash, segments};
+use crate::platform::{self, FOLDS_CASE};
 use crate::word::{HOLE, Hole, HoleKind, Shape, Word};
 use crate::world::{Context, Entry, below_home, is_missing};
 
@@ -25,7 +26,13 @@ pub(crate) const SPECIAL: [char; 4] = ['*', '?', '[', '\\'];
 /// assert_eq!(cmdscan::literal_glob("/srv/[old]".as_ref()), r"//srv/\[old]");
 /// ```
 pub fn literal_glob(path: &Path) -> String {
-    String::from(if path.has_root() { "/" } else { "./" }) + &escape_glob(&path.to_string_lossy())
+    let text = platform::path_text(path);
+    let start = match platform::root(&text) {
+        "" => "./",
+        "/" | "//" => "/",
+        _ => "//",
+    };
+    String::from(start) + &escape_glob(&text)
 }
 
 /// The glob that matches only `text`.
@@ -136,9 +143,9 @@ impl<'a> Glob<'a> {
         };
         if let Some(rest) = below_home(body) {
             add(Some(roots.home()), rest);
-        } else if line.starts_with('/') {
-            add(Some(&Root::new("/".into())), body);
-            if !line.starts_with("//") && !body.is_empty() {
+        } else if let Some((root, rest)) = from_root(line, body) {
+            add(Some(&Root::new(root)), rest);
+            if line.starts_with('/') && !line.starts_with("//") && !body.is_empty() {
                 add(Some(&roots.base), body);
             }
         } else if body.starts_with("**/") || !(body.contains('/') || body == "." || body == "..") {
@@ -155,7 +162,7 @@ impl<'a> Glob<'a> {
             Some(start) if root.written.iter().zip(start).all(|(one, name)| one.is(name)) => {
                 (PathBuf::from(root.real(context).known()?), &names[start.len()..])
             }
-            _ => (PathBuf::from(root.path.known().and(Some("/"))?), &names[..]),
+            _ => (PathBuf::from(platform::root(root.path.known()?)), &names[..]),
         };
         // One look at each name that exists is cheaper than resolving the whole path again.
         let mut exists = true;
@@ -270,8 +277,11 @@ impl<'a> Glob<'a> {
             [Part::Deep, rest @ ..] => (roots.base.path.known(), rest),
             _ => (Some("/"), before),
         };
-        let parent: Option<PathBuf> =
-            [start].into_iter().chain(before.iter().map(Part::name)).collect();
+        let names: Option<Vec<_>> = before.iter().map(|part| part.name().map(Word::from)).collect();
+        let parent = start.zip(names).map(|(start, names)| match start {
+            "/" => PathBuf::from(joined(start, &names).marked()),
+            _ => Path::new(start).join(joined("", &names).marked()),
+        });
         let is_directory = |path: PathBuf| roots.context.entry(&path) == Ok(Some(Entry::Directory));
         let exists = |parent: PathBuf| match last.name() {
             Some(name) => is_directory(parent.join(name)),
@@ -339,9 +349,21 @@ impl<'a> Glob<'a> {
     }
 }
 
+/// The root that `line` starts at, if any, and the rest of its `body`. On Windows it may be a drive:
+/// `C:/a`, `//C:/a` or `//c/a`.
+fn from_root<'a>(line: &str, body: &'a str) -> Option<(Word, &'a str)> {
+    let path = body.strip_prefix('/').filter(|rest| rest.starts_with('/')).unwrap_or(body);
+    match platform::split_drive(path) {
+        Some((drive, rest)) => Some((drive.into(), rest)),
+        None => line.starts_with('/').then(|| ("/".into(), body)),
+    }
+}
+
 fn parts<'a>(start: impl Iterator<Item = Part<'a>>, text: &'a str) -> Parts<'a> {
     let mut parts: Parts = start.collect();
-    for name in text.split('/') {
+    // After a drive, as in `C:\keys\*.pem`, a backslash is no escape.
+    let is_native = cfg!(windows) && text.starts_with('\\') && parts.first() != Some(&Part::Deep);
+    for name in text.split(|c| c == '/' || is_native && c == '\\') {
         match name {
             "" | "." => {}
             ".." if parts.last().is_some_and(Part::is_unknown) => {
@@ -376,7 +398,10 @@ impl Part<'_> {
 
     fn is(&self, segment: &Word) -> bool {
         match self {
-            Part::Name(name) => name == segment,
+            Part::Name(name) => name.folded() == segment.folded(),
+            Part::Wild(glob) if FOLDS_CASE => {
+                wildmatch((*glob).into(), segment.marked().into(), wildmatch::Mode::IGNORE_CASE)
+            }
             Part::Wild(glob) => {
                 // A plain first or last character rules out nearly every name at once.
                 let (wanted, text) = (glob.as_bytes(), segment.marked().as_bytes());
@@ -397,8 +422,10 @@ impl Part<'_> {
             segment.has_open_hole() || glob.contains(|c: char| c.is_ascii_digit() || c == '?')
         };
         match self {
-            Part::Name(name) => segment.equals(name.marked()) != Truth::No,
-            Part::Wild(glob) if may_fill(glob) => segment.matches(glob) != Truth::No,
+            Part::Name(name) => segment.folded().equals(name.folded().marked()) != Truth::No,
+            Part::Wild(glob) if may_fill(glob) => {
+                segment.folded().matches(&platform::folded(glob)) != Truth::No
+            }
             _ => self.is(segment),
         }
     }

@@ -126,7 +126,7 @@ fn files_ending_in(end: &str, context: &Context) -> Vec<Word> {
             let path = directory.join(&child.name);
             if child.is_directory == Some(true) {
                 queue.push_back(path);
-            } else if child.name == name && path.to_string_lossy().ends_with(&end) {
+            } else if child.name == name && crate::platform::path_text(&path).ends_with(&end) {
                 found.push(path.as_path().into());
             }
         }

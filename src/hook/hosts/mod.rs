@@ -325,5 +325,6 @@ impl FromStr for Host {
 
 /// The absolute path in the environment variable `name`.
 pub(super) fn directory_in(name: &str, context: &Context) -> Option<PathBuf> {
-    context.world().variable(name).map(PathBuf::from).filter(|path| path.has_root())
+    let path = context.world().variable(name)?;
+    Some(PathBuf::from(&*platform::spelling(&path))).filter(|path| path.has_root())
 }

@@ -46,7 +46,7 @@ pub(super) fn program_exists(view: &View, name: &str) -> Known<bool> {
     let exec_path = view.git.option_or_variable("--exec-path", "GIT_EXEC_PATH");
     for directory in exec_path
         .into_iter()
-        .chain(search.split(':'))
+        .chain(crate::fs::paths::directories_of(&search))
         .filter(|directory| directory.known().is_some())
     {
         let path = directory.path_from(&view.git.call.cwd).then(format!("/git-{name}"));

@@ -55,9 +55,11 @@ impl View<'_> {
             return Ok(None);
         }
         let ceilings = self.git.call.env.get("GIT_CEILING_DIRECTORIES").unwrap_or_default();
-        let ceilings = ceilings.require()?.split(':').filter(|path| path.starts_with('/'));
-        let ceilings =
-            ceilings.map(|path| self.real_path(Path::new(path))).collect::<Known<Vec<_>>>()?;
+        ceilings.require()?;
+        let ceilings = fs::paths::directories_of(&ceilings).into_iter().filter(Word::is_absolute);
+        let ceilings = ceilings
+            .map(|path| self.real_path(Path::new(path.marked())))
+            .collect::<Known<Vec<_>>>()?;
         let is_below_ceiling = |directory: &&Path| {
             *directory == start || !ceilings.iter().any(|ceiling| ceiling == directory)
         };

@@ -8,6 +8,7 @@ use gix_glob::wildmatch;
 use super::argv::GitAction;
 use super::view::View;
 use crate::answer::Truth;
+use crate::platform;
 use crate::word::{HOLE, Shape, Word};
 use crate::world::Context;
 
@@ -46,7 +47,7 @@ impl Pathspec {
 
     /// `text`, which is the pattern joined to its start, without `.`, `..` or links.
     fn real(&self, text: &str, context: &Context) -> PathBuf {
-        match self.pattern.prefix().starts_with('/') || text.contains("..") {
+        match self.pattern.path_from(&".".into()).is_absolute() || text.contains("..") {
             true => context.real_path(Path::new(text)),
             false => Path::new(text).components().collect(),
         }
@@ -56,13 +57,13 @@ impl Pathspec {
         let path = self.pattern.path_from(start);
         let Some(text) = path.known() else {
             let path = path.with_open_holes(Shape::Text);
-            let may_be = |above: &Path| path.equals(&above.to_string_lossy()) != Truth::No;
+            let may_be = |above: &Path| path.may_be_path(above);
             let may_match = file.ancestors().any(may_be) || self.pattern.may_split();
             return if may_match { Truth::Unknown(path.reason()) } else { Truth::No };
         };
         let path = self.real(text, context);
         let by_wildcard = || {
-            let (pattern, file) = (path.to_string_lossy(), file.to_string_lossy());
+            let (pattern, file) = (platform::path_text(&path), platform::path_text(file));
             wildmatch((*pattern).into(), (*file).into(), wildmatch::Mode::empty())
         };
         (file.starts_with(&path) || by_wildcard()).into()

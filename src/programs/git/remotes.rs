@@ -188,7 +188,10 @@ impl View<'_> {
                 self.path(&path)?
             }
         };
-        Ok(Destination::new(Url::local(real.to_string_lossy().trim_end_matches('/')), found))
+        Ok(Destination::new(
+            Url::local(crate::platform::path_text(&real).trim_end_matches('/')),
+            found,
+        ))
     }
 
     pub fn fetch_refspecs(&self, remote: &Word) -> Vec<Refspec> {

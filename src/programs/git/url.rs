@@ -70,7 +70,7 @@ impl Url {
     }
 
     pub(super) fn local(path: &str) -> Url {
-        Url { host: None, path: path.into(), over_ssh: false }
+        Url { host: None, path: crate::platform::spelling(path).into(), over_ssh: false }
     }
 
     /// The host's name, or `None` for a repository on this machine.

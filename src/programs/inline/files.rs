@@ -177,8 +177,12 @@ impl Finder<'_> {
 
     /// Adds a read of each file on the disk that the arguments of one of the [`READERS`] name.
     fn existing_files(&mut self, arguments: &[Token], at: usize, code: &Paths) {
-        let is_file =
-            |path: &str| self.call.context().entry(Path::new(path)) == Ok(Some(Entry::File));
+        let is_file = |path: &str| {
+            matches!(
+                self.call.context().entry(Path::new(path)),
+                Ok(Some(Entry::File | Entry::Executable))
+            )
+        };
         // In `{ path: "a" }`, the value is what counts.
         let parts = arguments::split(arguments).into_iter().flat_map(|part| match part {
             [Sign('{'), fields @ .., _] => arguments::split_at(fields, ",:"),

@@ -87,7 +87,7 @@ pub(super) fn normalized(path: &str) -> String {
     for part in Path::new(path).components() {
         if part == Component::ParentDir { _ = result.pop() } else { result.push(part) }
     }
-    result.to_string_lossy().into_owned()
+    crate::platform::path_text(&result).into_owned()
 }
 
 pub(super) fn invalid(path: &Word) -> Reason {

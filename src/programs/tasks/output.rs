@@ -43,7 +43,8 @@ impl Plan<'_> {
 
     /// What a search of `PATH` for the program `name` may give. The name stands for its path.
     pub fn which(&self, name: &str) -> Vec<Word> {
-        let directories = self.call.env.get("PATH").unwrap_or_default().split(':');
+        let directories =
+            crate::fs::paths::directories_of(&self.call.env.get("PATH").unwrap_or_default());
         let has_it = |directory| self.call.files().exists(&join(directory, name)) == Truth::Yes;
         let may_fail = !directories.iter().any(has_it);
         [name.into()].into_iter().chain(may_fail.then(Word::default)).collect()

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use cmdscan::hook::Host;
 use cmdscan::policy::Decision;
-use cmdscan::{Answer, Context, Query, escape_glob, printable};
+use cmdscan::{Answer, Context, Query, escape_glob, literal_glob, printable};
 use serde_json::Value;
 
 /// The policy that the `permissions` of a Claude Code settings file amount to.
@@ -88,7 +88,7 @@ fn root_of(file: &Path, context: &Context) -> String {
     if folder.ends_with(".claude") && !is_users {
         "$PROJECT".into()
     } else {
-        format!("/{}", escape_glob(folder.to_string_lossy().trim_end_matches('/')))
+        literal_glob(folder).trim_end_matches('/').into()
     }
 }
 

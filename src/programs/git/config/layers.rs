@@ -15,8 +15,10 @@ use crate::answer::{Known, Truth};
 use crate::word::Word;
 
 /// Where Linux, a build from source or Intel Homebrew, and Apple-silicon Homebrew keep the system's file.
-const SYSTEM_FILES: [&str; 3] =
-    ["/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig"];
+const SYSTEM_FILES: &[&str] = match cfg!(windows) {
+    true => &["C:/Program Files/Git/etc/gitconfig"],
+    false => &["/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig"],
+};
 /// Git gives up at this depth too.
 const MAX_INCLUDE_DEPTH: usize = 10;
 const MAX_INCLUDES: usize = 200;
@@ -72,7 +74,8 @@ fn system_files(view: &View) -> Vec<Word> {
     match variable("GIT_CONFIG_NOSYSTEM").and_then(|value| boolean(value.known()?)) {
         Some(true) => Vec::new(),
         _ => {
-            variable("GIT_CONFIG_SYSTEM").map_or(SYSTEM_FILES.map(Word::from).into(), |it| vec![it])
+            let usual = || SYSTEM_FILES.iter().map(|&file| Word::from(file)).collect();
+            variable("GIT_CONFIG_SYSTEM").map_or_else(usual, |it| vec![it])
         }
     }
 }
@@ -193,7 +196,7 @@ impl<'a> Loader<'a> {
                 let pattern = match pattern.split_once('/') {
                     Some((".", rest)) => real(self.expand("", directory)?, rest),
                     Some(("~", rest)) => real(self.expand("~/", None)?, rest),
-                    Some(("", _)) => pattern.to_owned(),
+                    _ if Word::from(pattern).is_absolute() => pattern.to_owned(),
                     _ => format!("**/{pattern}"),
                 };
                 // Git also tries the path as `$PWD` spells it.
@@ -201,7 +204,8 @@ impl<'a> Loader<'a> {
                 let spelt = spelt.known().filter(|path| {
                     self.view.context().real_path(Path::new(path)) == repository.git_dir
                 });
-                let mut paths = repository.git_dir.to_str().into_iter().chain(spelt);
+                let real = crate::platform::path_text(&repository.git_dir);
+                let mut paths = [&*real].into_iter().chain(spelt);
                 Ok(paths.any(|path| matches(&pattern, path)))
             }
             Some(("onbranch", pattern)) => match self.view.head()? {

@@ -72,7 +72,7 @@ pub(crate) fn picks_by_status(call: &Call) -> fn(&Effect) -> bool {
     let names_commit = action.args.has("--source")
         || action.name == "checkout" && action.args.before_double_dash != Some(0);
     match action.name {
-        "clean" => |effect| effect.path.known().is_none() && effect.path.prefix().starts_with('/'),
+        "clean" => |effect| effect.path.known().is_none() && effect.path.is_absolute(),
         "restore" | "checkout" | "stash" if !names_commit => |effect| effect.named.is_some(),
         _ => |_| false,
     }

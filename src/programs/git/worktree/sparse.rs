@@ -94,8 +94,10 @@ fn given(view: &View, action: &GitAction, earlier: Option<String>) -> Known<Stri
         let path = view.path(operand)?;
         let cone = path.strip_prefix(&top).unwrap_or(&path);
         let above: Vec<_> = cone.ancestors().skip(1).filter(|it| *it != Path::new("")).collect();
-        lines.extend(above.iter().map(|it| format!("/{0}/*\n!/{0}/*/", it.display())));
-        cones.push(format!("/{}/**", cone.display()));
+        lines.extend(
+            above.iter().map(|it| format!("/{0}/*\n!/{0}/*/", crate::platform::path_text(it))),
+        );
+        cones.push(format!("/{}/**", crate::platform::path_text(cone)));
     }
     Ok([lines, cones].concat().join("\n"))
 }

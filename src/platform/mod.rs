@@ -1,5 +1,9 @@
 //! All code that differs between operating systems.
 
+mod paths;
+
+pub use paths::*;
+
 use std::fs::{DirBuilder, Metadata, OpenOptions};
 use std::path::{Path, PathBuf};
 
@@ -49,11 +53,3 @@ pub fn system_directory(linux: &str, macos: &str, windows: &str) -> PathBuf {
         Path::new("/etc").join(linux)
     }
 }
-
-/// A path from a host's payload, with the `/` that words use between segments.
-pub fn forward_slashes(path: &str) -> std::borrow::Cow<'_, str> {
-    if cfg!(windows) { path.replace('\\', "/").into() } else { path.into() }
-}
-
-/// Whether disks usually ignore case, so that `.ENV` may name `.env`.
-pub const FOLDS_CASE: bool = cfg!(any(target_os = "macos", windows));
