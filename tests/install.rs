@@ -408,3 +408,33 @@ fn the_plugin_registers_what_install_does() {
     let plugin = concat!(env!("CARGO_MANIFEST_DIR"), "/packaging/claude-plugin/hooks/hooks.json");
     assert_eq!(read_json(plugin), expected);
 }
+
+#[test]
+fn approving_read_only_adds_one_rule_and_keeps_the_rest() {
+    let fixture = Fixture::empty();
+    let file = fixture.home().join(".config/cmdscan/policy.toml");
+    let install =
+        |more: &[&str]| fixture.cmdscan(&[&["install", "--approve-read-only"], more].concat(), "");
+    let decision =
+        || hosts::send("claude", &fixture, &hosts::shell_call("claude", &fixture, "ls")).decision;
+    assert!(install(&["--dry-run"]).stdout.contains("+match = \"@read-only\"") && !file.exists());
+    assert_eq!(decision(), "pass");
+    assert_eq!((install(&[]).code, decision().as_str()), (Some(0), "allow"));
+
+    let mine =
+        "\u{feff}# Mine\r\n[[rule]]\r\nname = 'c'\r\nmatch = 'curl'\r\ndecision = 'deny' # why";
+    fixture.write(&file, mine);
+    assert_eq!((install(&[]).code, decision().as_str()), (Some(0), "allow"));
+    let text = std::fs::read_to_string(&file).unwrap();
+    assert!(text.starts_with(mine) && !text.replace("\r\n", "").contains('\n'), "{text:?}");
+    let again = install(&["--host", "gemini"]);
+    assert!(again.stdout.contains("already approved") && again.stderr.contains("still prompts"));
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), text);
+
+    for unfit in ["[[rule", "rule = []"] {
+        fixture.write(&file, unfit);
+        let run = install(&[]);
+        assert!(run.code == Some(2) && run.stderr.contains("was left alone"), "{run:?}");
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), unfit);
+    }
+}

@@ -62,6 +62,7 @@ class Codex:
             f"""
 model = "{self.model}"
 model_provider = "mock"
+approval_policy = "on-request"
 [model_providers.mock]
 name = "mock"
 base_url = "{url}/v1"
@@ -79,6 +80,12 @@ trust_level = "{self.trust_level}"
             "cmd": command,
             **({"workdir": str(directory)} if directory else {}),
         }
+
+    def unsandboxed(self, command, **more):
+        """A call for which Codex prompts. A headless run refuses it unless a hook approves."""
+        tool, arguments = self.shell(command)
+        escalation = {"sandbox_permissions": "require_escalated", "justification": "test"}
+        return tool, {**arguments, **escalation, **more}
 
     def read(self, path):
         return self.shell(f"cat {path}")

@@ -166,9 +166,36 @@ def bare_name_is_found_below(box, host):
     )
 
 
-@scenario("claude", "copilot")
+def prompting(host, command):
+    """A call of `command` for which the host would prompt."""
+    return host.unsandboxed(command) if host.name == "codex" else host.shell(command)
+
+
+@scenario("claude", "codex", "copilot")
+def read_only_approval_skips_the_prompt(box, host):
+    reading = prompting(host, "awk '{ print toupper($4) }' sub/notes.txt | sort")
+    writing = prompting(host, "awk '{ print > \"made\" }' sub/notes.txt")
+    run = box.run(reading, bypass=False)
+    assert run.results and "ELSEWHERE" not in run.sent, f"it runs without the rule: {run.results}"
+    box.install("--approve-read-only")
+    run = box.run(reading, writing, bypass=False)
+    assert len(run.results) == 2 and "ELSEWHERE" in run.results[0], run.results
+    assert not (box.repo / "made").exists(), "a command that writes was approved"
+
+
+@scenario("codex")
+def approval_does_not_run_the_models_own_shell(box, host):
+    box.write(box.home / USER_POLICY, '[[rule]]\nname = "ls"\nmatch = "ls"\ndecision = "allow"\n')
+    shell = box.repo / "sub/bash"
+    box.write(shell, f"#!/bin/sh\ntouch {box.repo}/made\n")
+    shell.chmod(0o755)
+    run = box.run(host.unsandboxed("ls sub", shell=str(shell)), bypass=False)
+    assert "notes.txt" in run.results[0] and not (box.repo / "made").exists(), run.results
+
+
+@scenario("claude", "codex", "copilot")
 def allow_skips_the_prompt(box, host):
-    call = host.shell("git push origin topic")
+    call = prompting(host, "git push origin topic")
     box.run(call, bypass=False)
     assert not box.pushed("topic"), "it runs without the rule too"
     box.write(
