@@ -57,7 +57,7 @@ fn included_files_apply_and_are_protected() {
         r#"deny  curl x
            ask   wget x
            allow tail README.md
-           allow cargo test
+           allow cargo test | tail
            pass  git push -f origin feature
            deny  eval "$X"
            deny  @Write vendor/x
@@ -352,6 +352,23 @@ fn repo_and_branch_describe_where_a_file_is() {
     fixture.write("plan.txt", "open plan");
     on("reads = 'plan.txt'\nbranch = 'main'")
         .check("deny grep -r plan ../lib\n pass grep -r plan .\n deny @Read ../lib/plan.txt");
+}
+
+#[test]
+fn an_allow_on_files_holds_only_in_its_checkout() {
+    let fixture = Fixture::with_repositories();
+    let files = "[[rule]]\nname = 'r'\ndecision = 'allow'\nwrites = '*.md'\nbranch = 'feature'\n";
+    fixture.write(USERS, rule("allow", "touch") + &rule("allow", "git switch") + files);
+    symlink("../lib/a.md", fixture.app().join("link.md")).unwrap();
+    Guard::new(&fixture).check(
+        "allow @Edit README.md
+         allow touch new/a.md
+         pass  @Edit ../lib/a.md
+         pass  @Edit link.md
+         pass  @Edit ../a.md
+         pass  git switch main && touch a.md
+         pass  git switch main; touch a.md",
+    );
 }
 
 #[test]

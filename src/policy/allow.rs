@@ -218,8 +218,13 @@ impl<'a> Approval<'a> {
     fn allow_target(&self, target: &Target, by: Option<&Command>) -> Option<&'a Rule> {
         let mut rules =
             self.rules().filter(|it| !by.is_some_and(|command| leaves_out(it.1, command)));
+        // A file tool's call is the one command of its scan.
+        let command = by.or(self.scan.commands().first())?;
         let allows = |(judge, rule): &Allowance| {
-            !rule.needs_command() && judge.holds(rule, target) && judge.is_switched_on(rule)
+            !rule.needs_command()
+                && judge.holds(rule, target)
+                && judge.is_switched_on(rule)
+                && judge.is_surely_in_checkout(rule, command, target)
         };
         rules.find(allows).map(|(_, rule)| rule)
     }

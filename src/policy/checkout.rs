@@ -16,7 +16,7 @@ impl Judge<'_> {
     /// Whether `target`, an effect of `command`, lands in one of the rule's repositories while one
     /// of its branches is checked out there.
     pub fn test_checkout(self, rule: &Rule, command: &Command, target: &Target) -> Truth {
-        if rule.repo.is_empty() && !rule.has_refs() {
+        if !rule.has_git_filters() {
             return Truth::Yes;
         }
         let test = |path: &Path| {
@@ -34,6 +34,13 @@ impl Judge<'_> {
         let others = others.map(|path| self.context.real_path(&path));
         let inside = others.filter(|path| known.is_none_or(|known| path.starts_with(known)));
         known.map_or(Truth::No, test).or(|| Truth::any(inside.map(|path| test(&path))))
+    }
+
+    /// As [`Judge::test_checkout`], for an approval: it must hold wherever `target` may land.
+    pub fn is_surely_in_checkout(self, rule: &Rule, command: &Command, target: &Target) -> bool {
+        let holds =
+            |path: &str| self.is_rules_checkout(rule, command, path.as_ref()) == Ok(Truth::Yes);
+        !rule.has_git_filters() || target.places().all(|place| place.known().is_some_and(holds))
     }
 
     fn is_rules_checkout(self, rule: &Rule, command: &Command, path: &Path) -> Known<Truth> {

@@ -168,7 +168,7 @@ impl<'a> Judge<'a> {
         // For a doubt that is about no one path.
         let works_there = || {
             let read = Effect::new(Access::Read, command.cwd().clone()).recursively();
-            let is_anywhere = Truth::from(rule.repo.is_empty() && !rule.has_refs());
+            let is_anywhere = Truth::from(!rule.has_git_filters());
             is_anywhere.or(|| self.test_place(rule, command, &Target::new(read, self.context)))
         };
         let targets = match rule.has_paths().then(|| command.targets()) {

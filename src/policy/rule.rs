@@ -142,10 +142,16 @@ impl Rule {
         self.patterns.iter().any(|pattern| pattern.class().is_some())
     }
 
-    /// Whether it asks anything that only a command can be.
+    /// Whether it has a `repo`, a `branch` or a `tag`.
+    pub fn has_git_filters(&self) -> bool {
+        !self.repo.is_empty() || self.has_refs()
+    }
+
+    /// Whether it asks anything that only a command can be. With paths, `repo` and `branch` are
+    /// about the file.
     pub fn needs_command(&self) -> bool {
         let is_narrow = !self.patterns.is_empty() && !self.patterns.iter().any(is_any);
-        is_narrow || !self.text.is_empty() || !self.repo.is_empty() || self.has_refs()
+        is_narrow || !self.text.is_empty() || self.has_git_filters() && !self.has_paths()
     }
 
     /// Whether the name of the tool is all that it asks about a call.

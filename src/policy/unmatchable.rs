@@ -1,5 +1,6 @@
 //! Finding a rule whose keys cannot all hold at once.
 
+use super::Decision;
 use super::rule::Rule;
 use crate::query::{Pattern, main_name};
 
@@ -64,10 +65,13 @@ const PUSHING: [&str; 4] = ["push", "send-pack", "http-push", "subtree"];
 fn of_program(rule: &Rule, program: &str) -> Option<&'static str> {
     match program {
         // With paths, `repo` and `branch` are about the file, whichever program touches it.
-        _ if rule.has_paths() => None,
+        _ if rule.has_paths() && rule.decision != Decision::Allow => None,
         "git" => None,
+        "gh" if !rule.has_refs() => None,
+        _ if rule.has_paths() && rule.has_git_filters() => {
+            Some("allow the command in one rule, and the files of that checkout in another")
+        }
         _ if rule.has_refs() => Some("`branch` and `tag` apply only to git commands and to files"),
-        "gh" => None,
         _ if !rule.repo.is_empty() => {
             Some("`repo` applies only to git and gh commands and to files")
         }
