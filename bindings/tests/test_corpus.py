@@ -10,7 +10,9 @@ import cmdscan
 import pytest
 from conftest import ROOT
 
-FILES = sorted((ROOT / "corpus").glob("*.txt"))
+FILES = sorted((ROOT / "corpus").rglob("*.txt"))
+# The cases in a file or a directory with one of these names are read by that shell.
+SHELLS = ("zsh", "powershell")
 
 
 def entries(file):
@@ -26,19 +28,17 @@ def entries(file):
 
 
 def parse_question(text):
-    """The pattern, the filters and the options of the scan."""
-    words, patterns, filters, options = iter(shlex.split(text)), [], {}, {}
+    """The scan's method, the pattern and the filters."""
+    words, method, patterns, filters = iter(shlex.split(text)), "find", [], {}
     for word in words:
         if word == "--all":
-            filters["all"] = True
-        elif word == "--shell":
-            options["shell"] = next(words)
+            method = "all"
         elif word.startswith("--"):
             filters.setdefault(word[2:], []).append(next(words))
         else:
             patterns.append(word)
     (pattern,) = patterns
-    return pattern, filters, options
+    return method, pattern, filters
 
 
 @pytest.fixture(scope="module")
@@ -78,11 +78,12 @@ def test_every_case_gets_its_answer(file, fresh_world, ask_node):
         "PATH": f"{home}/bin:{os.environ['PATH']}",
         "GIT_CONFIG_NOSYSTEM": "1",
     }
+    shell = next((name for name in SHELLS if name in (file.stem, file.parent.name)), None)
+    options = {"cwd": str(app), "env": env, "shell": shell}
     wrong, count = [], 0
     for number, head, rest, more in entries(file):
         if head == "?":
-            pattern, filters, options = parse_question(rest)
-            options |= {"cwd": str(app), "env": env}
+            method, pattern, filters = parse_question(rest)
         elif head == "@":
             (app / rest).parent.mkdir(parents=True, exist_ok=True)
             (app / rest).write_bytes("".join(f"{line}\n" for line in more).encode())
@@ -91,10 +92,11 @@ def test_every_case_gets_its_answer(file, fresh_world, ask_node):
         else:
             text = "\n".join([rest, *more])
             answers = {
-                "Python": cmdscan.scan(text, **options).find(pattern, **filters).answer,
-                "Node": ask_node(text, options, pattern, filters),
+                "Python": getattr(cmdscan.scan(text, **options), method)(pattern, **filters).answer,
+                "Node": ask_node(text, options, method, pattern, filters),
             }
             if not set(answers.values()) <= set(head.split("/")):
                 wrong.append(f"{file.name}:{number}: want {head}, got {answers}: {text!r}")
             count += 1
-    assert count > 0 and wrong == []
+    assert count > 0
+    assert not wrong, "\n".join(wrong)

@@ -55,6 +55,15 @@ def test_each_filter_narrows(text, name, matching, other):
     assert [answer(text, "*", **{name: value}) for value in values] == ["yes", "no", "yes", "yes"]
 
 
+def test_all_asks_about_every_command():
+    findings = [scan(text).all("@read-only") for text in ("ls | wc", "ls; rm a", "ls; $(cat)")]
+    assert [it.answer for it in findings] == ["yes", "no", "unknown"]
+    assert findings[1].command.program == "rm" and findings[2].gap is not None
+    verdicts = [it.require("Only read.") for it in findings]
+    assert [it and it.decision for it in verdicts] == [None, "deny", "ask"]
+    assert verdicts[1].message.startswith("Only read.\nFound: rm a")
+
+
 def test_find_all_gives_each_match():
     found = scan('rm a; ls; rm "$(cat)"; rm b').find_all("rm", deletes=("a", "b"))
     assert [it.answer for it in found] == ["yes", "unknown", "yes"]
@@ -94,6 +103,7 @@ def test_the_annotations_list_every_attribute():
 def test_the_options_set_the_world(home):
     assert scan("git p", cwd=home.lib).find("git push", branch="main").answer == "yes"
     assert scan("git $V", env={"V": "push"}).find("git push").answer == "yes"
+    assert scan("ri a", shell="powershell").find("*", deletes="a").answer == "yes"
     assert scan("git p", text_only=True).find("git push").answer == "unknown"
     assert answer("rm ../lib/a", "*", deletes="./a", relative_to="../lib") == "yes"
 

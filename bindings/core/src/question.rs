@@ -29,7 +29,7 @@ struct Filters {
     deletes: Option<Values>,
     #[serde(alias = "relativeTo")]
     relative_to: Option<String>,
-    #[serde(skip)]
+    #[serde(default)]
     all: bool,
 }
 

@@ -102,18 +102,18 @@ pub fn evidence(
 }
 
 #[napi]
-pub fn forbid(
+pub fn apply_rule(
     scan: f64,
     pattern: String,
     filters: String,
     index: Option<u32>,
     rule: Option<String>,
     reason: String,
-    only_ask: bool,
+    action: String,
 ) -> Result<Option<String>> {
     on_scan(scan, |scan| {
         let finding = finding(scan, pattern, &filters, index)?;
-        Ok(finding.forbid(rule.as_deref(), &reason, only_ask).to_string())
+        Ok(finding.verdict(&action, rule.as_deref(), &reason).to_string())
     })
 }
 

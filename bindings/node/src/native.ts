@@ -25,9 +25,9 @@ interface Native {
   findAll(scan: number, pattern: string, filters: Json): number[] | null;
   summary(scan: number, ...question: Question): string | null;
   evidence(scan: number, ...question: Question): Json | null;
-  forbid(
+  applyRule(
     scan: number,
-    ...rest: [...Question, rule: string | undefined, reason: string, onlyAsk: boolean]
+    ...rest: [...Question, rule: string | undefined, reason: string, action: string]
   ): Json | null;
   contents(scan: number): Json | null;
   gaps(scan: number): Json | null;

@@ -30,8 +30,6 @@ export interface Filters {
   deletes?: string | readonly string[] | undefined;
   /** Where the filters' relative paths start. The default is the scan's directory. */
   relativeTo?: string | undefined;
-  /** Asks whether every command matches. */
-  all?: boolean | undefined;
 }
 
 export interface RuleOptions {
@@ -67,7 +65,7 @@ export class Scan {
   }
 
   /**
-   * Whether any command matches `pattern` and the filters, or with `all: true` every one.
+   * Whether any command matches `pattern` and the filters.
    *
    * A pattern is written as the command itself, such as `git push --force`, or is a class, such as
    * `@lose-work`. Throws a `PatternError` if it or a filter is not valid.
@@ -79,8 +77,13 @@ export class Scan {
     return new Finding(answer, this, [pattern, json, null]);
   }
 
+  /** Whether every command matches. For `@read-only`, whether the text is proven harmless. */
+  all(pattern: string, filters?: Filters): Finding {
+    return this.find(pattern, { ...filters, all: true } as Filters);
+  }
+
   /** A yes or an unknown for each command that matches or may, then an unknown for each gap. */
-  findAll(pattern: string, filters: Omit<Filters, "all"> = {}): Finding[] {
+  findAll(pattern: string, filters: Filters = {}): Finding[] {
     expectString("the pattern", pattern);
     const json = JSON.stringify(filters);
     const answers = this.use((number) => native.findAll(number, pattern, json));
@@ -153,7 +156,7 @@ export class Finding {
     this.#question = question;
   }
 
-  /** With a yes, the command that matches. */
+  /** The command that matches, or for a no of `all`, one that does not. */
   get command(): Command | null {
     const { command } = JSON.parse(this.#ask(native.evidence)) as { command?: Command };
     return command ? concealRealArgv(command) : null;
@@ -170,12 +173,17 @@ export class Finding {
    * The agent is told `reason` and the evidence.
    */
   deny(reason: string, options?: RuleOptions): Verdict | null {
-    return readVerdict(this.#ask((...it) => native.forbid(...it, options?.rule, reason, false)));
+    return this.#applyRule(options?.rule, reason, "deny");
   }
 
   /** As {@link deny}, but asks about a yes too. */
   ask(reason: string, options?: RuleOptions): Verdict | null {
-    return readVerdict(this.#ask((...it) => native.forbid(...it, options?.rule, reason, true)));
+    return this.#applyRule(options?.rule, reason, "ask");
+  }
+
+  /** Denies a no, asks about an unknown, and has no opinion of a yes. */
+  require(reason: string, options?: RuleOptions): Verdict | null {
+    return this.#applyRule(options?.rule, reason, "require");
   }
 
   /** The answer and its evidence, on one line. */
@@ -185,6 +193,10 @@ export class Finding {
 
   toJSON(): Pick<Finding, "answer" | "command" | "gap"> {
     return { answer: this.answer, command: this.command, gap: this.gap };
+  }
+
+  #applyRule(rule: string | undefined, reason: string, action: string): Verdict | null {
+    return readVerdict(this.#ask((...it) => native.applyRule(...it, rule, reason, action)));
   }
 
   #ask(call: (number: number, ...question: Question) => string | null): string {

@@ -5,6 +5,6 @@ import { createInterface } from "node:readline";
 import { scan } from "cmdscan";
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const [text, options, pattern, filters] = JSON.parse(line);
-  console.log(scan(text, options).find(pattern, filters).answer);
+  const [text, options, method, pattern, filters] = JSON.parse(line);
+  console.log(scan(text, options)[method](pattern, filters).answer);
 }

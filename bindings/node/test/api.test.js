@@ -38,6 +38,13 @@ test("each filter narrows", () => {
   assert.equal(answer("npm publish", "@publish"), "yes");
 });
 
+test("all asks about every command", () => {
+  const findings = ["ls | wc", "ls; rm a", "ls; $(cat)"].map((text) => scan(text).all("@read-only"));
+  assert.deepEqual(findings.map((it) => it.answer), ["yes", "no", "unknown"]);
+  assert.equal(findings[1].command.program, "rm");
+  assert.deepEqual(findings.map((it) => it.require("Only read.")?.decision), [undefined, "deny", "ask"]);
+});
+
 test("findAll gives each match", () => {
   const found = scan('rm a; ls; rm "$(cat)"; rm b').findAll("rm", { deletes: ["a", "b"] });
   assert.deepEqual(found.map((it) => it.answer), ["yes", "unknown", "yes"]);
@@ -59,6 +66,7 @@ test("commands have their effects and pushes", () => {
 test("the options set the world", () => {
   assert.equal(scan("git p", { cwd: "../lib" }).find("git push", { branch: "main" }).answer, "yes");
   assert.equal(scan("git $V", { env: { V: "push", W: undefined } }).find("git push").answer, "yes");
+  assert.equal(scan("ri a", { shell: "powershell" }).find("*", { deletes: "a" }).answer, "yes");
   assert.equal(scan("git p", { textOnly: true }).find("git push").answer, "unknown");
 });
 

@@ -30,7 +30,6 @@ if TYPE_CHECKING:
         writes: str | Collection[str] | None
         deletes: str | Collection[str] | None
         relative_to: str | None
-        all: bool
 
 
 def scan(
@@ -71,12 +70,17 @@ class Scan:
         self._contents: Any = None
 
     def find(self, pattern: str, **filters: Unpack[Filters]) -> Finding:
-        """Whether any command matches `pattern` and the filters, or with `all=True` every one.
+        """Whether any command matches `pattern` and the filters.
 
         A pattern is written as the command itself, such as `git push --force`, or is a class, such
         as `@lose-work`. Raises `PatternError` if it or a filter is not valid.
         """
         native, question = self._native, _native.Question(pattern, filters)
+        return Finding(ANSWERS[native.find(question)], native, question, None)
+
+    def all(self, pattern: str, **filters: Unpack[Filters]) -> Finding:
+        """Whether every command matches. For `@read-only`, whether the text is proven harmless."""
+        native, question = self._native, _native.Question(pattern, {**filters, "all": True})
         return Finding(ANSWERS[native.find(question)], native, question, None)
 
     def find_all(self, pattern: str, **filters: Unpack[Filters]) -> list[Finding]:
@@ -134,7 +138,7 @@ class Finding:
 
     @property
     def command(self) -> Command | None:
-        """With a yes, the command that matches."""
+        """The command that matches, or for a no of `all`, one that does not."""
         command: Command | None = self._evidence("command")
         return command
 
@@ -149,17 +153,21 @@ class Finding:
 
         The agent is told `reason` and the evidence. `rule` is the name in the log.
         """
-        return self._forbid(rule, reason, only_ask=False)
+        return self._apply_rule(rule, reason, "deny")
 
     def ask(self, reason: str, *, rule: str | None = None) -> Verdict | None:
         """As `deny`, but asks about a yes too."""
-        return self._forbid(rule, reason, only_ask=True)
+        return self._apply_rule(rule, reason, "ask")
+
+    def require(self, reason: str, *, rule: str | None = None) -> Verdict | None:
+        """Denies a no, asks about an unknown, and has no opinion of a yes."""
+        return self._apply_rule(rule, reason, "require")
 
     def _evidence(self, key: str) -> Any:
         return read(key, self._scan.evidence(self._question, self._index).get(key))
 
-    def _forbid(self, rule: str | None, reason: str, *, only_ask: bool) -> Verdict | None:
-        form = self._scan.forbid(self._question, self._index, rule, reason, only_ask)
+    def _apply_rule(self, rule: str | None, reason: str, action: str) -> Verdict | None:
+        form = self._scan.apply_rule(self._question, self._index, rule, reason, action)
         verdict: Verdict | None = read("verdict", form)
         return verdict
 

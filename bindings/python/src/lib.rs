@@ -74,17 +74,17 @@ impl Scan {
         run(py, || Ok(Json(self.0.find(&question.0, index).evidence(PYTHON))))
     }
 
-    fn forbid(
+    fn apply_rule(
         &self,
         py: Python,
         question: &Question,
         index: Option<usize>,
         rule: Option<String>,
         reason: String,
-        only_ask: bool,
+        action: String,
     ) -> PyResult<Json> {
         let finding = || self.0.find(&question.0, index);
-        run(py, || Ok(Json(finding().forbid(rule.as_deref(), &reason, only_ask))))
+        run(py, || Ok(Json(finding().verdict(&action, rule.as_deref(), &reason))))
     }
 
     fn contents(&self, py: Python) -> PyResult<Json> {
