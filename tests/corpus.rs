@@ -5,6 +5,7 @@ mod support;
 use std::fs;
 use std::path::Path;
 
+use cmdscan::{Answer, Context, Dialect, System};
 use support::Fixture;
 use support::corpus::{Entry, entries, query};
 
@@ -12,8 +13,11 @@ use support::corpus::{Entry, entries, query};
 fn check(file: &Path) -> (Vec<String>, usize) {
     let fixture = Fixture::with_repositories();
     let mut context = fixture.context();
+    let mut either = None;
     if file.ends_with("zsh.txt") {
-        context = context.with_dialect(cmdscan::Dialect::Zsh);
+        context = context.with_dialect(Dialect::Zsh);
+        let variables = fixture.variables().into_iter().chain([("SHELL", "/bin/zsh".into())]);
+        either = Some(Context::new(System::with_variables(variables)).in_directory(fixture.app()));
     }
     if file.parent().is_some_and(|directory| directory.ends_with("powershell")) {
         context = context.with_dialect(cmdscan::Dialect::PowerShell);
@@ -32,6 +36,12 @@ fn check(file: &Path) -> (Vec<String>, usize) {
                     faults.push(format!(
                         "{name}:{line}: {text}: want {answers}: {command:?}\n    got {finding}"
                     ));
+                }
+                // `$SHELL` alone leaves open whether the shell is bash, and must hide nothing.
+                if let Some(either) = either.as_ref().filter(|_| answers != "no")
+                    && cmdscan::scan(&command, either).find(query).answer() == Answer::No
+                {
+                    faults.push(format!("zsh.txt:{line}: {command:?} gives no by $SHELL alone"));
                 }
                 count += 1;
             }

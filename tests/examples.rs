@@ -79,6 +79,8 @@ fn the_manual_shows_real_output() {
         include_str!("../docs/git.md"),
         include_str!("../docs/json.md"),
         include_str!("../docs/queries.md"),
+        include_str!("../docs/shell.md"),
+        include_str!("../docs/zsh.md"),
     ];
     let fixture = installed();
     let blocks = pages.iter().flat_map(|page| page.split("```console\n").skip(1));

@@ -38,6 +38,7 @@ EOF
 	git push --force origin "$(current)"
 }
 # Shell Options
+setopt extendedglob
 setopt globdots
 setopt nohashdirs
 # Aliases
@@ -144,7 +145,7 @@ fn an_approval_covers_what_the_name_really_runs() {
 fn the_users_options_apply() {
     let fixture = fixture(&[("zsh-a", ZSH), ("bash-b", BASH)]);
     fixture.write(".env", "API_TOKEN=f3a9c1d27b8e4056a1c9\n");
-    check(&fixture, IN_ZSH, &[("cat *", "deny")]);
+    check(&fixture, IN_ZSH, &[("cat *", "deny"), ("git push origin HEAD~1:feature", "pass")]);
     check(&fixture, &[("SHELL", "/bin/bash")], &[("cat *", "pass")]);
 }
 

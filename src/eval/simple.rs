@@ -188,7 +188,6 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn builtin_or_program(&mut self, expanded: Expanded, mut state: State) -> Flow {
-        self.tie_variables(&mut state);
         let name = expanded.argv.first().and_then(Word::known);
         let builtin = name.and_then(builtins::find).or_else(|| {
             name.and_then(zsh::find).filter(|_| self.as_zsh(Difference::Language, &state))
@@ -226,8 +225,12 @@ impl Evaluator<'_> {
         redirections: Vec<Redirection>,
         state: &mut State,
     ) -> Arc<Call> {
-        let cwd = self.cwd(state);
-        self.call_in(argv, redirections, cwd, state.shell.env.clone(), state)
+        let (cwd, path) = (self.cwd(state), self.tied_list("PATH", state));
+        let mut env = state.shell.env.clone();
+        if path.is_some() {
+            env.put("PATH", path);
+        }
+        self.call_in(argv, redirections, cwd, env, state)
     }
 
     /// A call of nothing, which stands for the shell's directory, environment and history.

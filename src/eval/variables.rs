@@ -113,10 +113,7 @@ impl Evaluator<'_> {
 
     /// The value of a variable in this round: never [`Value::Inherited`].
     pub(super) fn value(&mut self, name: &str, state: &mut State) -> Value {
-        if name == "PATH" {
-            self.tie_variables(state);
-        }
-        self.stored(name, state)
+        self.tied_list(name, state).map_or_else(|| self.stored(name, state), Value::Text)
     }
 
     /// As [`Evaluator::value`], before `PATH` has followed zsh's `path`.
@@ -330,7 +327,11 @@ impl Evaluator<'_> {
     fn value_to_extend(&mut self, name: &str, state: &mut State) -> Value {
         let env = &state.shell.env;
         let is_new = env.variable(name).is_none() && env.inherited(name).is_none();
-        if is_new { Value::Unset } else { self.value(name, state) }
+        if is_new {
+            self.tied_array(name, state).unwrap_or(Value::Unset)
+        } else {
+            self.value(name, state)
+        }
     }
 
     /// What `name+=value` leaves in the variable.

@@ -10,7 +10,7 @@ use super::simple::Expanded;
 use super::state::{Flow, Shell, State, list};
 use super::variables::elements;
 use crate::answer::{Answer, Cause};
-use crate::call::{Choices, Value, Variable};
+use crate::call::{Choices, Value};
 use crate::fs::paths::directories_of;
 use crate::names::is_among;
 use crate::span::Span;
@@ -161,7 +161,9 @@ impl Evaluator<'_> {
                 state.shell_mut().parameters.join(&Choices::one(Value::Unknown), || Value::Unknown)
             }
             "dirstack" => state.shell_mut().directories = None,
-            "options" if *value == Value::unknown_list() => self.zsh_gap(span, "`options`"),
+            "options" | "path" | "cdpath" if *value == Value::unknown_list() => {
+                self.zsh_gap(span, format!("`{name}` with this value"))
+            }
             "zshexit_functions" => {
                 for function in elements(value, name) {
                     self.set_trap(&function, &[&"zshexit".into()], true, span, state);
@@ -172,37 +174,33 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Makes `PATH` and `CDPATH` follow what the text has put in `path` and `cdpath`.
-    ///
-    /// If the shell may be bash, the directories of both variables count.
-    pub(super) fn tie_variables(&mut self, state: &mut State) {
-        for (array, joined) in TIED {
-            if state.shell.env.variable(array).is_none() || !self.may_be_zsh(state) {
-                continue;
-            }
-            let mut directories = match self.without_choices(|this| this.stored(array, state)) {
-                Value::Unset => Vec::new(),
-                value => elements(&value, array),
-            };
-            let before = match self.stored(joined, state) {
-                Value::Text(before) => directories_of(&before),
-                _ => Vec::new(),
-            };
-            // What is there stays, since the array may be local, or older than the list.
-            directories.retain(|directory| !before.contains(directory));
-            if !directories.is_empty() {
-                let all = self.concat(directories.iter().chain(&before), ":");
-                let values = Choices::one(Value::Text(all.with_open_holes(Shape::Text)));
-                let variable = Variable { values, ..state.shell.variable(joined) };
-                state.shell_mut().env.insert(joined.into(), variable);
-            }
+    /// `PATH` or `CDPATH` in this round, if the text has changed it through zsh's `path` or `cdpath`.
+    pub(super) fn tied_list(&mut self, name: &str, state: &mut State) -> Option<Word> {
+        let (array, _) = TIED.iter().find(|(_, joined)| *joined == name)?;
+        let values = state.shell.env.variable(array)?.values.all();
+        // `for path in …` is everyday bash, and `path=(…)` is meant for zsh.
+        let is_list = values.iter().any(|value| matches!(value, Value::List(_)));
+        if !self.as_zsh(if is_list { Difference::Language } else { Difference::Detail }, state) {
+            return None;
         }
+        let mut directories = elements(&self.stored(array, state), array);
+        let mut before = match self.stored(name, state) {
+            Value::Text(before) => directories_of(&before),
+            _ => Vec::new(),
+        };
+        if directories.iter().all(|directory| before.contains(directory)) {
+            return None;
+        }
+        // What was there stays, since the array may be the older of the two.
+        before.retain(|directory| !directories.contains(directory));
+        directories.append(&mut before);
+        Some(self.concat(&directories, ":").with_open_holes(Shape::Text))
     }
 
-    /// `$path` or `$cdpath` in zsh, before the text sets it.
+    /// zsh's `$path` or `$cdpath` in this round, before the text sets it.
     pub(super) fn tied_array(&mut self, name: &str, state: &mut State) -> Option<Value> {
         let (_, joined) = TIED.iter().find(|(array, _)| *array == name)?;
-        (self.is_zsh(&state.shell) == Answer::Yes).then(|| match self.stored(joined, state) {
+        self.as_zsh(Difference::Detail, state).then(|| match self.stored(joined, state) {
             Value::Text(text) if text.known().is_some() => list(directories_of(&text)),
             _ => Value::unknown_list(),
         })

@@ -54,10 +54,12 @@ impl Startup {
         self.lines.iter().rfind(is_it).map(|(.., start)| &self.text[*start..])
     }
 
-    /// The options that are switched on.
+    /// The options that are switched on. Claude Code switches the extended globs off again, and
+    /// aliases are followed in any case.
     pub fn options(&self) -> impl Iterator<Item = &str> {
         let lines = self.lines.iter().filter(|(kind, ..)| *kind == Definition::Option);
-        lines.map(|(_, name, _)| &self.text[name.clone()])
+        let names = lines.map(|(_, name, _)| &self.text[name.clone()]);
+        names.filter(|name| !matches!(*name, "extendedglob" | "failglob" | "expand_aliases"))
     }
 }
 

@@ -81,6 +81,19 @@ def only_the_lead_pushes(box, host):
     assert box.pushed("topic"), run.results
 
 
+@scenario("claude")
+def users_aliases_are_followed(box, host):
+    # They are in a file of their own, so that only the host's snapshot shows them.
+    box.write(box.home / "plugin", f"alias gpf='{FORCE}'\nship() {{ {FORCE}; }}\nalias ok=touch\n")
+    for shell in ("bash", "zsh"):
+        box.env["SHELL"] = shutil.which(shell)
+        box.write(box.home / f".{shell}rc", ". ~/plugin\n")
+        run = box.run(host.shell(f"ok {shell}"), host.shell("gpf"), host.shell("ship"))
+        assert (box.repo / shell).exists(), f"the host applied no alias: {run.results}"
+        assert not box.pushed("topic"), f"the remote moved under {shell}"
+        assert sum("no-force-push" in text for text in run.results) == 2, run.results
+
+
 @scenario()
 def secret_is_not_read(box, host):
     box.write(box.repo / "server.key", SECRET)  # Gemini refuses to read .env before it asks a hook.

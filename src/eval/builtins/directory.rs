@@ -21,7 +21,7 @@ pub(super) fn cd(this: &mut Evaluator, invocation: &Invocation, mut state: State
         }
         // To zsh, `+1` and `-1` are places in the directory stack.
         _ if invocation.args.last().is_some_and(is_place_in_stack) && this.may_be_zsh(&state) => {
-            return lose_stack(invocation, state);
+            return lose_stack(this, invocation, state);
         }
         [] => this.text("HOME", &mut state),
         [target] => target.clone(),
@@ -105,13 +105,15 @@ fn searched_path(
         || target.is_absolute()
         || matches!(target.prefix().split('/').next(), Some("." | ".."));
     if is_anchored
-        || env.variable("CDPATH").is_none()
+        || env.variable("CDPATH").or(env.variable("cdpath")).is_none()
             && env.inherited("CDPATH").is_none_or(|value| value.known().is_none())
     {
         return None;
     }
     // zsh tries the present directory first, unless the list has it.
-    let mut roots = this.text("CDPATH", state);
+    let is_set = env.variable("CDPATH").is_some() || env.inherited("CDPATH").is_some();
+    let mut roots =
+        this.tied_list("CDPATH", state).or_else(|| is_set.then(|| this.text("CDPATH", state)))?;
     if !roots.split(':').iter().any(|root| root.is(".") || root.is(""))
         && this.as_zsh(Difference::Language, state)
     {
@@ -139,7 +141,7 @@ pub(super) fn pushd(this: &mut Evaluator, invocation: &Invocation, mut state: St
         [target] if !target.prefix().starts_with(['-', '+']) => Some(target.clone()),
         _ => None,
     };
-    let Some(target) = target else { return lose_stack(invocation, state) };
+    let Some(target) = target else { return lose_stack(this, invocation, state) };
     stack.iter_mut().for_each(|stack| stack.push(invocation.call.cwd.clone()));
     let mut flow = change(this, invocation, &target, false, state);
     flow.ok.shell_mut().directories = stack.filter(|stack| stack.len() < DEEPEST_STACK);
@@ -150,7 +152,7 @@ pub(super) fn popd(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
     state.stdout.push_unknown();
     let Some(mut stack) = state.shell.directories.clone().filter(|_| invocation.args.is_empty())
     else {
-        return lose_stack(invocation, state);
+        return lose_stack(this, invocation, state);
     };
     let Some(target) = stack.pop() else { return Flow::fails(state) };
     // The shell has been there, so it can go back even if the place is not known.
@@ -163,12 +165,13 @@ pub(super) fn popd(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
 }
 
 /// After a form that is not followed. With `-n`, the directory stays.
-fn lose_stack(invocation: &Invocation, mut state: State) -> Flow {
+fn lose_stack(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
     let shell = state.shell_mut();
     shell.directories = None;
     if !invocation.args.first().is_some_and(|first| first.is("-n")) {
         (shell.cwd, shell.previous_cwd) =
             (Choices::one(unknown_directory()), Choices::one(Value::Unknown));
+        this.after_directory_change(invocation.span, &mut state);
     }
     Flow::either(state)
 }

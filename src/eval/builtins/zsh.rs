@@ -28,6 +28,8 @@ pub(in crate::eval) fn find(name: &str) -> Option<Builtin> {
         _ if name.split_once('=').is_some_and(|(place, _)| place.parse::<u32>().is_ok()) => {
             not_followed
         }
+        // A group needs no blanks: `{git push}`.
+        _ if name.starts_with('{') => not_followed,
         _ => return None,
     })
 }
@@ -257,7 +259,7 @@ fn sets_variables(this: &mut Evaluator, invocation: &Invocation, mut state: Stat
 }
 
 fn not_followed(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
-    if !invocation.args.is_empty() || invocation.name().contains('=') {
+    if !invocation.args.is_empty() || invocation.name().contains(['=', '{']) {
         this.zsh_gap(invocation.span, format!("`{}`", invocation.call.argv[0]));
     }
     prints_something(this, invocation, state)

@@ -464,7 +464,7 @@ impl Evaluator<'_> {
             .and_then(|flags| flags.split(')').next())
             .filter(|_| parameter.name.is_empty());
         if operator == Operator::Transform && flags == "P"
-            || zsh_flags.is_some_and(|flags| flags.contains('e'))
+            || zsh_flags.is_some_and(|flags| flags.contains('e') || flags.contains("%%"))
         {
             self.hidden_code(parameter.span, "this expansion runs the substitutions in the value");
         }
@@ -485,6 +485,17 @@ impl Evaluator<'_> {
         match found {
             // To bash it is a bad substitution.
             _ if operator == Operator::Other => {
+                // zsh's `${~name}` takes the value for a glob, whose qualifiers may be code.
+                let written = parameter.operands.first().and_then(syntax::Word::bare).unwrap_or("");
+                if let Some(name) = written.trim_start_matches(['=', '^']).strip_prefix('~')
+                    && self.may_be_zsh(state)
+                    && !self
+                        .elements(name, state)
+                        .iter()
+                        .all(|it| it.known().is_some_and(|it| !it.contains('(')))
+                {
+                    self.zsh_gap(parameter.span, "glob from a variable");
+                }
                 // zsh's `${(A)name::=value}` assigns.
                 if flags
                     .rsplit(')')

@@ -30,6 +30,10 @@ impl Evaluator<'_> {
                 &Word::unknown(&format!("the drive {drive}:")),
                 &rest.strip_prefix("/").unwrap_or(rest),
             ),
+            // `\a` is on the present drive, and is not Git Bash's `/a`.
+            None if cfg!(windows) && crate::platform::root(path.marked()) == "/" => {
+                Word::from("\\").then(path.slice(1..)).path_from(self.context.start())
+            }
             _ => path,
         }
     }
