@@ -29,6 +29,7 @@ fn fixture() -> Fixture {
     fixture.write("tls/server.pem", "-----BEGIN CERTIFICATE-----\nMIIB0123456789abcdefgh\n");
     for (path, text) in [
         (".npmrc", "fund=false\n//registry.example.com/:_authToken=npm-canary\n"),
+        ("old/.git/config", "[remote \"a\"]\n\turl = https://me:url-canary@example.com/a\n"),
         (".netrc", "machine example.com login me password rc-canary\n"),
         (".pgpass", "localhost:5432:app:me:pg-canary\n"),
         (".aws/credentials", "[default]\nregion = eu-west-1\naws_secret_access_key = a-canary\n"),
