@@ -25,6 +25,7 @@ fn fixture() -> Fixture {
     fixture.write(".npmrc", "save-exact=true\n//r.example.com/:_authToken=${NPM_TOKEN}\n");
     let recipes = "use:\n\tcurl -u me:$(TOKEN) example.com\nshow:\n\t@echo $(GITHUB_TOKEN)\n";
     fixture.write("Makefile", format!("TOKEN := $(shell gh auth token)\n{recipes}"));
+    fixture.write("app.tpl", "editor: $EDITOR\ntoken: ${GITHUB_TOKEN}\n");
     fixture.write("src/a.txt", "KEY\n");
     fixture.write("tls/server.pem", "-----BEGIN CERTIFICATE-----\nMIIB0123456789abcdefgh\n");
     for (path, text) in [

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use bstr::ByteSlice;
+use bstr::{ByteSlice, ByteVec};
 
 use super::tables::Files;
 use super::{Secret, Source};
@@ -41,12 +41,7 @@ pub(super) fn at(target: &Target, call: &Call) -> Vec<Secret> {
         return Vec::new();
     }
     let is_dedicated = is_listed(named, Files::Dedicated, call) == Truth::Yes;
-    let text = match version() {
-        Ok(Version::OnDisk { path, .. }) => call.context().read(&path).ok().flatten(),
-        Ok(Version::Text(text)) => text.known().map(Into::into),
-        _ => None,
-    };
-    let Some(text) = text.as_ref().map(|bytes| bytes.to_str_lossy()) else {
+    let Some(text) = text_of(&target.effect.path, call) else {
         return Vec::from_iter(is_dedicated.then(unseen));
     };
     let is_public = |kind| text.trim_start().starts_with(kind) && !text.contains("PRIVATE KEY");
@@ -62,6 +57,15 @@ pub(super) fn at(target: &Target, call: &Call) -> Vec<Secret> {
         secrets.extend(lines.filter(|secret| !secret.value.is_empty()));
     }
     secrets
+}
+
+/// What the file at `path` holds when `call` runs, if that is known.
+pub(super) fn text_of(path: &Word, call: &Call) -> Option<String> {
+    match call.files().version(path).ok()? {
+        Version::OnDisk { path, .. } => Some(call.context().read(&path).ok()??.into_string_lossy()),
+        Version::Text(text) => text.known().map(Into::into),
+        _ => None,
+    }
 }
 
 /// The secrets in the file at the absolute `path`.

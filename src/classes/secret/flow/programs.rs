@@ -2,7 +2,7 @@
 
 use super::{Flow, key, reads, written};
 use crate::answer::{Cause, Truth};
-use crate::call::Call;
+use crate::call::{Call, Port};
 use crate::classes::secret::tables::{Files, Use};
 use crate::classes::secret::{Secret, Sink, Source, code, files, filters};
 use crate::fs::Target;
@@ -76,6 +76,8 @@ impl Flow<'_> {
         };
         if registry::main_name(program) == "awk" {
             secrets.extend(self.printed_from_environment(command, &code_of(call)));
+        } else if program == "envsubst" {
+            secrets.extend(self.substituted(command));
         } else if program == "jq" && has_any(call, "env $ENV") {
             secrets.extend(self.in_environment(None, false, call, Some(command.span)));
         }
@@ -84,6 +86,22 @@ impl Flow<'_> {
             self.report(command, secrets.clone(), Sink::Agent);
         }
         if prints { secrets } else { Vec::new() }
+    }
+
+    /// The secret variables that `envsubst` puts into the template on its input.
+    fn substituted(&self, command: &Command) -> Vec<Secret> {
+        let call = &*command.call;
+        let template = match &call.ports.input {
+            Port::File(path) => files::text_of(path, call),
+            _ => call.input.as_ref().map(|text| text.marked().into()),
+        };
+        let names = template.iter().flat_map(|text| text.split('$').skip(1)).filter_map(|rest| {
+            rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next()
+        });
+        // An argument lists the only variables that it replaces.
+        let is_replaced = |name: &&str| call.args().iter().all(|it| it.marked().contains(name));
+        let secrets = |name| self.in_environment(Some(name), false, call, Some(command.span));
+        names.filter(is_replaced).flat_map(secrets).collect()
     }
 
     /// What inline code prints.
