@@ -18,6 +18,8 @@ mod rules;
 mod schema;
 #[path = "../src/registry/table.rs"]
 mod table;
+#[path = "../src/registry/tasks.rs"]
+mod tasks;
 #[path = "../src/registry/vocabulary.rs"]
 mod vocabulary;
 
@@ -96,9 +98,9 @@ fn source(table: &Table) -> String {
             record;
         let language =
             record.language.map_or("None".into(), |it| format!("Some(Language::{it:?})"));
-        let forms = record.forms;
+        let (forms, tasks) = (record.forms, record.tasks);
         format!(
-            "Record {{ forms: {forms:?}, language: {language}, \
+            "Record {{ forms: {forms:?}, tasks: {tasks:?}, language: {language}, \
              options: {options:?}, operands: {operands:?}, settings: {settings:?}, \
              implies: {implies:?}, types: {types:?}, runs: Runs::{runs:?}, handler: {handler}, \
              traits: {traits}, depth: {depth} }},\n"

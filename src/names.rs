@@ -32,6 +32,23 @@ pub(crate) const fn quick_hash(name: &str) -> u32 {
     hash
 }
 
+/// The globs that `*.{js,ts}` stands for. Past a few dozen, the rest of the braces is a `*`.
+pub(crate) fn expand_braces(glob: &str) -> Vec<String> {
+    const MAX_ALTERNATIVES: usize = 64;
+    let (mut globs, mut rest) = (vec![String::new()], glob);
+    while let Some((before, after)) = rest.split_once('{')
+        && let Some((choices, after)) = after.split_once('}')
+    {
+        let is_many = globs.len() * choices.split(',').count() > MAX_ALTERNATIVES;
+        let choices = if is_many { "*" } else { choices }.split(',');
+        let longer = |start: &String| {
+            choices.clone().map(|choice| [start, before, choice].concat()).collect::<Vec<_>>()
+        };
+        (globs, rest) = (globs.iter().flat_map(longer).collect(), after);
+    }
+    globs.into_iter().map(|start| start + rest).collect()
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

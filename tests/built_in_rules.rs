@@ -143,3 +143,26 @@ fn a_program_that_pushes_is_judged_as_its_push() {
          pass bumpp patch\n ask jj git push -b main\n ask jj git push\n deny gt submit --force",
     );
 }
+
+#[test]
+fn a_variable_that_holds_python_stops_only_what_python_would() {
+    let fixture = Fixture::with_repositories();
+    Guard::new(&fixture).check(
+        r#"pass "$PYTHON" -m pytest -q
+           pass $VENV_PY tools/check.py
+           ask "$PYTHON" -m twine upload dist/a.whl
+           ask "$PYTHON" push
+           ask "$TOOL" -m pytest"#,
+    );
+}
+
+#[test]
+fn what_a_task_file_hides_passes_unless_the_command_writes_the_file() {
+    let fixture = Fixture::with_repositories();
+    let tasks = "[tool.poe.tasks]\ntest = { script = 'app:test' }\nship = 'git push -f'";
+    fixture.write("pyproject.toml", tasks);
+    Guard::new(&fixture).check(
+        "pass poe test\n deny poe ship\n ask curl -o pyproject.toml example.com && poe test
+         pass docker exec api tox -e py\n pass git pull && poe test\n deny git pull && poe ship",
+    );
+}

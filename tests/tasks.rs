@@ -2,10 +2,10 @@
 //!
 //! Each file in `tests/tasks` writes files as the corpus does (`@ PATH`, `| TEXT`) and lists
 //! commands (`$ COMMAND`). A command is scanned and then run, and both must give the same calls of
-//! `say`, a program that only records its directory and its arguments.
+//! `say`, a program that only records its directory and its arguments. `! COMMAND` is only run.
 //!
 //! A test whose runner is not installed is skipped, unless `CI` is set: then it fails.
-//! `.ci/install-runners` installs just, mise, pnpm, yarn and bun.
+//! `.ci/install-runners` installs them, and with `--all` those of the ignored test too.
 
 mod support;
 
@@ -16,10 +16,30 @@ use std::io::Write;
 use cmdscan::{Cause, Limits, Word};
 use support::Fixture;
 
+/// What keeps the runners from the network and from leaving a daemon behind, and the real cargo.
+const VARIABLES: [(&str, &str); 16] = [
+    ("CARGO", env!("CARGO")),
+    ("COMPOSER_ALLOW_SUPERUSER", "1"),
+    ("COMPOSER_DISABLE_NETWORK", "1"),
+    ("DENO_NO_UPDATE_CHECK", "1"),
+    ("DO_NOT_TRACK", "1"),
+    ("MISE_OFFLINE", "1"),
+    ("NX_DAEMON", "false"),
+    ("NX_NO_CLOUD", "true"),
+    ("PDM_CHECK_UPDATE", "false"),
+    ("PIP_NO_INDEX", "1"),
+    ("TURBO_NO_UPDATE_NOTIFIER", "1"),
+    ("TURBO_TELEMETRY_DISABLED", "1"),
+    ("UV_OFFLINE", "1"),
+    ("VIRTUALENV_NO_PERIODIC_UPDATE", "1"),
+    ("npm_config_offline", "true"),
+    ("npm_config_update_notifier", "false"),
+];
+
 fn check(runners: &[&str], cases: &str) {
     let fixture = Fixture::empty();
     for runner in runners {
-        if fixture.command(runner).arg("--version").env("MISE_OFFLINE", "1").output().is_err() {
+        if fixture.command(runner).arg("--version").envs(VARIABLES).output().is_err() {
             let problem = format!("{runner} is not on PATH (see .ci/install-runners)");
             assert!(std::env::var_os("CI").is_none(), "{problem}");
             // Unlike `eprintln!`, this is shown although the test passes.
@@ -37,12 +57,16 @@ fn check(runners: &[&str], cases: &str) {
             let text = std::iter::from_fn(|| lines.next_if(|line| line.starts_with('|')));
             let text: Vec<_> = text.map(|line| line.get(2..).unwrap_or("")).collect();
             fixture.write(path, text.join("\n") + "\n");
+        } else if let Some(command) = line.strip_prefix("! ") {
+            let run =
+                support::run(fixture.command("bash").args(["-c", command]).envs(VARIABLES), "");
+            assert_eq!(run.code, Some(0), "{command}\n{}", run.stderr);
         } else if let Some(command) = line.strip_prefix("$ ") {
             let reported = reported(command, &fixture);
             fs::write(&log, "").unwrap();
             let mut shell = fixture.command("bash");
             shell.args(["-c", command]).env("MISE_TRUSTED_CONFIG_PATHS", fixture.root());
-            shell.envs([("npm_config_offline", "true"), ("MISE_OFFLINE", "1")]);
+            shell.envs(VARIABLES);
             let run = support::run(&mut shell, "");
             let said: BTreeSet<_> =
                 fs::read_to_string(&log).unwrap().lines().map(Into::into).collect();
@@ -102,6 +126,77 @@ fn mise() {
 }
 
 #[test]
+fn task() {
+    check(&["task"], include_str!("tasks/task.txt"));
+}
+
+#[test]
+fn poe() {
+    check(&["poe"], include_str!("tasks/poe.txt"));
+}
+
+#[test]
+fn tox() {
+    check(&["tox"], include_str!("tasks/tox.txt"));
+}
+
+#[test]
+fn pdm() {
+    check(&["pdm"], include_str!("tasks/pdm.txt"));
+}
+
+#[test]
+fn hatch() {
+    check(&["hatch"], include_str!("tasks/hatch.txt"));
+}
+
+#[test]
+fn pipenv() {
+    check(&["pipenv"], include_str!("tasks/pipenv.txt"));
+}
+
+#[test]
+fn pixi() {
+    check(&["pixi"], include_str!("tasks/pixi.txt"));
+}
+
+#[test]
+fn lefthook() {
+    check(&["lefthook"], include_str!("tasks/lefthook.txt"));
+}
+
+#[test]
+fn deno() {
+    check(&["deno"], include_str!("tasks/deno.txt"));
+}
+
+#[test]
+fn wireit() {
+    check(&["wireit"], include_str!("tasks/wireit.txt"));
+}
+
+#[test]
+fn turbo() {
+    check(&["turbo"], include_str!("tasks/turbo.txt"));
+}
+
+#[test]
+fn composer() {
+    check(&["composer"], include_str!("tasks/composer.txt"));
+}
+
+#[test]
+fn cargo() {
+    check(&["cargo"], include_str!("tasks/cargo.txt"));
+}
+
+#[test]
+#[ignore = "they take a minute to install"]
+fn nx_and_lerna() {
+    check(&["nx", "lerna"], include_str!("tasks/nx.txt"));
+}
+
+#[test]
 fn cycles_and_blow_ups_end_at_a_limit() {
     let steps =
         |step: fn(usize, usize) -> String| (0..60).map(|n| step(n, n + 1)).collect::<String>();
@@ -130,10 +225,20 @@ fn cycles_and_blow_ups_end_at_a_limit() {
             steps(|n, next| format!("r{n} x: (r{next} x + 'a') (r{next} x + 'b')\n")),
         ),
         (
-            "mise run a",
-            "mise.toml",
-            "vars.x = '{{vars.x}}'\ntasks.a = 'echo {{vars.x}}'".to_owned(),
+            "task a",
+            "Taskfile.yml",
+            "vars:\n  X0: x\n".to_owned()
+                + &steps(|n, next| format!("  X{next}: '{{{{.X{n}}}}}{{{{.X{n}}}}}'\n")),
         ),
+        ("task a", "Taskfile.yml", "includes: { a: ., b: . }".to_owned()),
+        (
+            "task a",
+            "Taskfile.yml",
+            "tasks: { a: [{ task: a, vars: { X: '{{.X}}x' } }] }".to_owned(),
+        ),
+        ("tox", "tox.ini", "[testenv]\ncommands = {[testenv]commands}".to_owned()),
+        ("tox", "tox.ini", format!("[testenv]\ncommands = {}", "{".repeat(100_000))),
+        ("pdm run a", "pyproject.toml", "tool.pdm.scripts.a.composite = ['a x', 'a y']".to_owned()),
     ];
     for (command, file, text) in cases {
         let fixture = Fixture::empty();

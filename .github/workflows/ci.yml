@@ -24,6 +24,7 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default
       # The tests of real agents run in bubblewrap, which needs user namespaces.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   fuzz:

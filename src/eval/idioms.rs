@@ -1,8 +1,10 @@
 //! Everyday ways of setting up a shell, and the launchers of installed tools. They stay quiet.
 
+use crate::answer::Cause;
 use crate::call::Call;
 use crate::fs::paths::directories_of;
 use crate::options::Spec;
+use crate::programs::{Code, Launch, Route, Via};
 use crate::word::{HoleKind, Shape, Word};
 
 /// Commands that print shell code which only sets up the environment, the prompt or completions.
@@ -43,6 +45,27 @@ pub(super) fn output(call: &Call) -> Option<Word> {
     let completes = matches!(call.args(), [verb, _] if verb.is("completion") || verb.is("completions"))
         && !matches!(program, "cat" | "head" | "tail" | "grep" | "echo" | "printf");
     (is_listed || completes).then(|| Word::from(": ").then(Word::hole(program, Shape::Name)))
+}
+
+/// What `"$PYTHON" -m pytest` runs: most likely Python, though the variable may hold anything.
+pub(super) fn as_python(call: &Call) -> Option<Vec<Launch>> {
+    let [program, first, ..] = &call.argv[..] else { return None };
+    let [hole] = program.holes() else { return None };
+    let is_whole = program.marked().len() == 1 && hole.kind() == HoleKind::Value;
+    let name = hole.variable().filter(|_| is_whole)?.to_ascii_uppercase();
+    let is_python = name.contains("PYTHON") || name.split('_').any(|part| part == "PY");
+    if !is_python
+        || !matches!(first.marked(), "-m" | "-c" | "-") && !first.suffix().ends_with(".py")
+    {
+        return None;
+    }
+    let via = Via::new(Route::Wrapper, hole.source());
+    let reason = program.reason().with_cause(Cause::OutOfSight);
+    let python = Launch::new(Code::Argv([&["python".into()], call.args()].concat()), via.clone());
+    Some(vec![
+        Launch { doubt: Some(reason.clone()), ..python },
+        Launch::new(Code::Hidden(reason), via),
+    ])
 }
 
 /// The ends of the paths of files that are sourced to set up a shell.

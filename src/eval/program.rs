@@ -60,6 +60,9 @@ impl Evaluator<'_> {
     pub(super) fn program(&mut self, call: Arc<Call>, span: Span, mut state: State) -> Flow {
         self.record(call.clone(), span, Role::Program);
         self.follow_downloads(&call, &state.stdin);
+        if let Some(launches) = idioms::as_python(&call) {
+            return self.launch_all(launches, &call, span, state);
+        }
         let Some(name) = call.program() else {
             let reason = call.argv.first().map_or_else(|| Word::default().reason(), Word::reason);
             self.gap(

@@ -34,7 +34,9 @@ impl Evaluator<'_> {
         }
         for launch in launches.iter_mut().filter(|launch| launch.via.route() == Route::Task) {
             if let Code::Hidden(reason) = &mut launch.code {
-                *reason = self.why_unread(reason.clone(), &is_task_file);
+                let is_its =
+                    |name: &str| is_task_file(name) || programs::keeps_tasks_in(call, name);
+                *reason = self.why_unread(reason.clone(), &is_its);
             }
         }
         launches
@@ -90,7 +92,7 @@ fn may_make(command: &Command, is_its_name: &dyn Fn(&str) -> bool) -> bool {
 }
 
 fn is_task_file(name: &str) -> bool {
-    const NAMES: &str = "makefile gnumakefile package.json deno.json deno.jsonc justfile .justfile";
+    const NAMES: &str = "makefile gnumakefile package.json justfile .justfile";
     is_among(&name.to_ascii_lowercase(), NAMES)
-        || [".mk", ".just", "mise.toml"].iter().any(|end| name.ends_with(end))
+        || [".mk", ".just"].iter().any(|end| name.ends_with(end))
 }

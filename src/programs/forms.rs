@@ -85,13 +85,21 @@ impl Reading<'_> {
         asks_for_help
             || call.only_helps()
             || call.has_role(Role::NoRun)
-            || call.program.forms("except").any(|(_, form)| self.has_form(form) == Truth::Yes)
+            || call.program.forms("except").any(|(_, form)| {
+                // `yarn npm publish` has a dry run, though `yarn publish`, its main name, has none.
+                self.has_form(form) == Truth::Yes
+                    || self.has_form_with(form, &call.written) == Truth::Yes
+            })
     }
 
     pub(super) fn has_form(&self, form: &str) -> Truth {
+        self.has_form_with(form, &self.0.subcommand.iter().collect::<Vec<_>>())
+    }
+
+    fn has_form_with(&self, form: &str, subcommand: &[&Word]) -> Truth {
         let is_option = |term: &&str| term.trim_start_matches('!').starts_with('-');
         let (options, words): (Vec<_>, Vec<_>) = form.split_whitespace().partition(is_option);
-        self.has_words(&words).and(|| {
+        self.has_words(&words, subcommand).and(|| {
             Truth::all(options.iter().map(|term| match term.strip_prefix('!') {
                 Some(term) => (self.has_option(term) != Truth::Yes).into(),
                 None => self.has_option(term).or(|| self.may_hide_options()),
@@ -100,7 +108,7 @@ impl Reading<'_> {
     }
 
     /// Whether the subcommand and the operands start with `terms`.
-    fn has_words(&self, terms: &[&str]) -> Truth {
+    fn has_words(&self, terms: &[&str], subcommand: &[&Word]) -> Truth {
         let call = &self.0;
         let values = self.possible_values();
         let (terms, must_end) = terms.strip_suffix(&["$"]).map_or((terms, false), |it| (it, true));
@@ -113,7 +121,7 @@ impl Reading<'_> {
             }
         };
         reach(&mut matched, 0, Truth::Yes);
-        for word in call.subcommand.iter().chain(call.operands.iter().copied()) {
+        for word in subcommand.iter().copied().chain(call.operands.iter().map(|word| &**word)) {
             let may_be_value = values.contains(word);
             let mut next =
                 if may_be_value { matched.clone() } else { vec![Truth::No; matched.len()] };

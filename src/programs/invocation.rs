@@ -86,6 +86,9 @@ impl<'a> Invocation<'a> {
         let mut next = Some(program.depth());
         while let Some(depth) = next {
             let goes_on = this.take_own_words(depth).is_some() && depth > 0;
+            // In `tox -e py -- list`, the last word is for the task.
+            let goes_on =
+                goes_on && !(this.before_double_dash == Some(0) && this.entry.implies(Role::Task));
             next = goes_on.then(|| this.take_subcommand(depth)).flatten();
         }
         this.args.operands.extend_from_slice(&this.rest);

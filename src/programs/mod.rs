@@ -3,6 +3,7 @@
 mod arguments;
 mod command_line;
 mod contents;
+mod document;
 mod fetch;
 mod find;
 pub(crate) mod forms;
@@ -21,7 +22,6 @@ pub(crate) mod testing;
 pub(crate) mod tools;
 mod unexplained;
 pub(crate) mod wrappers;
-mod yaml;
 
 pub(crate) use arguments::ParsedArguments;
 pub(crate) use fetch::Fetch;
@@ -65,6 +65,14 @@ pub(crate) fn launches(call: &Call, surroundings: &dyn Surroundings) -> Vec<Laun
         None => {}
     }
     launches
+}
+
+/// Whether an entry of the program of `call` has tasks in a file called `file`.
+pub(crate) fn keeps_tasks_in(call: &Call, file: &str) -> bool {
+    let entries = entries(call.program().unwrap_or_default(), call.context());
+    entries.filter_map(Entry::task_format).any(|format| {
+        format.files.split([' ', '\n', '#', '/']).any(|own| own.eq_ignore_ascii_case(file))
+    })
 }
 
 /// Whether `call`, apart from its redirections, may change files or a repository.

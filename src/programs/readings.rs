@@ -6,7 +6,7 @@
 
 use super::invocation::Invocation;
 use crate::answer::{Cause, Reason};
-use crate::registry::{Handler, Runs};
+use crate::registry::{Handler, Role, Runs};
 use crate::word::Word;
 
 /// Each unsure word doubles the readings, so only so many are followed.
@@ -111,7 +111,9 @@ impl Invocation<'_> {
 
     /// The words whose other reading may run another command.
     pub fn unsure_of_command(&self) -> Vec<Unsure> {
-        let finds_command = self.handler().is_some_and(Handler::may_run) || self.is_wrapper();
+        let finds_command = self.handler().is_some_and(Handler::may_run)
+            || self.is_wrapper()
+            || self.entry.implies(Role::Task);
         let end = match self.operands.first() {
             _ if self.lists_values() => self.subcommand_end(),
             _ if self.entry.runs() != Runs::Nothing => self.words.len(),

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::command_line::split_words;
 use crate::call::Call;
+use crate::names::is_among;
 use crate::options::{Spec, Takes};
 use crate::registry::{self, Entry, Handler};
 use crate::word::Word;
@@ -31,13 +32,47 @@ pub(super) fn spell_out<'a>(program: Entry, call: &'a Call) -> Cow<'a, [Word]> {
             .last()
             .filter(|before| !before.prefix().starts_with("python"))
             .map(|_| [own, &["python3".into()]].concat()),
-        // In `hatch run test:pytest`, `test` names an environment.
-        (Some(Handler::Hatch), [run, command, rest @ ..]) => {
-            command.split_once(':').map(|(_, program)| [&[run.clone(), program], rest].concat())
-        }
+        (Some(Handler::Hatch), _) => with_environment(args),
+        (Some(Handler::Nx), _) => Some(nx_options(args, program)),
         _ => None,
     };
     spelt.map_or(args.into(), Cow::Owned)
+}
+
+/// Rewrites `hatch run +py=3.12 test:pytest` as `hatch --env=test run pytest`.
+fn with_environment(args: &[Word]) -> Option<Vec<Word>> {
+    let run = args.iter().position(|word| word.is("run")).filter(|_| !args[0].is("env"))?;
+    let is_filter =
+        |word: &&Word| word.prefix().starts_with(['+', '-']) && word.prefix().contains('=');
+    let mut words: Vec<_> = args[run + 1..].iter().skip_while(is_filter).cloned().collect();
+    let named = words.first()?.split_once(':').map(|(environment, command)| {
+        words[0] = command;
+        Word::from("--env=").then(environment)
+    });
+    Some([&args[..run], named.as_slice(), &args[run..=run], &words].concat())
+}
+
+/// Rewrites `nx build web` as `nx run web:build`, and `-t a b` as `-t a -t b`.
+fn nx_options(args: &[Word], nx: Entry) -> Vec<Word> {
+    let is_operand = |word: &Word| !word.prefix().starts_with('-');
+    if let [target, project, rest @ ..] = args
+        && is_operand(target)
+        && is_operand(project)
+        && nx.subcommand(target.marked()).is_none()
+    {
+        return [&["run".into(), project.then(":").then(target)], rest].concat();
+    }
+    let (mut words, mut list) = (Vec::<Word>::new(), None);
+    for word in args {
+        if !is_operand(word) {
+            let name = word.split_once('=').map_or(word.clone(), |(name, _)| name);
+            list = is_among(name.marked(), "-t --target --targets -p --projects").then_some(name);
+        } else if words.last() != list.as_ref() {
+            words.extend(list.clone());
+        }
+        words.push(word.clone());
+    }
+    words
 }
 
 /// Rewrites tar's old style, `cf out.tar a`, as `-c -f out.tar a`.

@@ -55,9 +55,13 @@ impl Program {
                 return Err(format!("`{kind}` is not a kind; the kinds are {}", kinds.join(", ")));
             }
         }
-        let has_forms = |it: &Program| !it.form_lines().is_empty() || it.language.is_some();
+        let has_forms = |it: &Program| {
+            !it.form_lines().is_empty() || it.language.is_some() || it.tasks.is_some()
+        };
         if self.name().contains(' ') && has_forms(self) || self.subcommands.iter().any(has_forms) {
-            return Err("forms and `language` belong to the program, not to a subcommand".into());
+            return Err(
+                "forms, `language` and `tasks` belong to the program, not to a subcommand".into()
+            );
         }
         Ok(())
     }

@@ -11,9 +11,11 @@ pub(crate) mod read_only;
 mod read_only_vocabulary;
 mod schema;
 mod table;
+pub(crate) mod tasks;
 mod vocabulary;
 
 pub(crate) use forms::{DESTROY_KINDS, Language, PUBLISH_KINDS};
+pub(crate) use schema::with_roles;
 pub use schema::{Example, Program};
 pub(crate) use vocabulary::{Handler, Role};
 pub use vocabulary::{Runs, Trait};
@@ -223,6 +225,15 @@ impl<'a> Entry<'a> {
     pub fn forms(self, class: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
         let lines = self.text(self.top().forms).lines();
         lines.filter_map(move |line| line.strip_prefix(class)?.strip_prefix(':')?.split_once([' ']))
+    }
+
+    /// Where the program keeps its tasks, if the entry says.
+    pub fn task_format(self) -> Option<tasks::TaskFormat> {
+        serde_json::from_str(self.text(self.top().tasks)).ok()
+    }
+
+    pub fn has_task_format(self) -> bool {
+        !self.text(self.top().tasks).is_empty()
     }
 
     pub fn language(self) -> Option<Language> {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer};
 
 use super::forms::Language;
+use super::tasks::TaskFormat;
 use super::vocabulary::{Handler, Role, Runs, Trait};
 use crate::options::{Spec, Takes};
 
@@ -52,6 +53,7 @@ pub struct Program {
     #[serde(default)]
     pub(crate) except: Vec<String>,
     pub(crate) language: Option<Language>,
+    pub(crate) tasks: Option<Box<TaskFormat>>,
     pub(crate) runs: Option<Runs>,
     #[serde(default)]
     pub(crate) traits: Vec<Trait>,
@@ -156,6 +158,7 @@ impl Program {
             return Err(format!("`{class}` is not a class; the classes are {classes}"));
         }
         self.check_forms()?;
+        self.tasks.as_deref().map_or(Ok(()), TaskFormat::check)?;
         self.examples.iter().try_for_each(Example::check)?;
         self.subcommands.iter().try_for_each(|subcommand| {
             subcommand.check().map_err(|problem| format!("`{}`: {problem}", subcommand.name()))

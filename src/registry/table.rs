@@ -33,6 +33,8 @@ pub(crate) struct Record {
     pub types: Text,
     /// One form to a line, after its class and kind.
     pub forms: Text,
+    /// A `TaskFormat` as JSON, or nothing.
+    pub tasks: Text,
     pub language: Option<Language>,
     pub runs: Runs,
     pub handler: Option<Handler>,
@@ -186,6 +188,7 @@ impl Table {
         }
         let implied = program.implies.iter().map(|role| role.trim_start_matches('@'));
         let implies: Vec<_> = implied.chain(program.classes.iter().map(String::as_str)).collect();
+        let tasks = program.tasks.as_ref().and_then(|tasks| serde_json::to_string(tasks).ok());
         Record {
             options: self.store(&options),
             operands: self.store(&program.operands),
@@ -193,6 +196,7 @@ impl Table {
             implies: self.store(&implies.join("\n")),
             types: self.store(&program.types.join("\n")),
             forms: self.store(&program.form_lines()),
+            tasks: self.store(&tasks.unwrap_or_default()),
             language: program.language,
             runs: program.runs.unwrap_or(Runs::Nothing),
             handler: program.handler,
@@ -279,6 +283,7 @@ impl Table {
                 options.chain(operands).chain(implied).flat_map(Role::all).collect();
             let (may_run, may_write) = abilities.entry(root(name)).or_default();
             *may_run |= record.runs != Runs::Nothing
+                || !record.tasks.of(text).is_empty()
                 || record.traits & (Trait::Shell.bit() | Trait::Subcommands.bit()) != 0
                 || roles.iter().any(|role| role.runs());
             *may_write |= record.handler.is_some_and(Handler::may_change_files)

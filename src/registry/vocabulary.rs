@@ -138,6 +138,7 @@ pub(crate) enum Handler {
     Make,
     Mise,
     Npm,
+    Nx,
     Pnpm,
     RunAll,
     Yarn,
@@ -158,14 +159,14 @@ impl Handler {
     /// Whether it may find a command where no role says so.
     pub fn may_run(self) -> bool {
         use Handler::*;
-        matches!(self, Fd | Find | Parallel | Shell | Terraform | Windows | Xargs | Deno | Node)
+        matches!(self, Fd | Find | Parallel | Shell | Terraform | Windows | Xargs | Node)
             || self.runs_tasks()
     }
 
     /// Whether its programs run tasks that a project defines.
     pub fn runs_tasks(self) -> bool {
         use Handler::*;
-        matches!(self, Bun | Just | Make | Mise | Npm | Pnpm | RunAll | Yarn)
+        matches!(self, Bun | Just | Make | Npm | Pnpm | RunAll | Yarn)
     }
 
     /// Whether it may find a changed file where no role says so.
@@ -285,6 +286,7 @@ roles! {
         Account = "account",
         All = "all",
         AnyCase = "any-case",
+        AnyTask = "any-task",
         Anywhere = "anywhere",
         Check = "check",
         Connects = "connects",
@@ -303,6 +305,7 @@ roles! {
         Names = "names",
         NoHooks = "no-hooks",
         Onto = "onto",
+        OtherTasks = "other-tasks",
         Pack = "pack",
         Pager = "pager",
         Parents = "parents",

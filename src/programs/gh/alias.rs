@@ -1,10 +1,13 @@
 //! The user's aliases and extensions.
 
+use serde_json::Value;
+
 use super::{Gh, command_words, variable};
 use crate::answer::{Cause, Known, Truth};
 use crate::call::Call;
 use crate::programs::command_line::split_words;
-use crate::programs::{Code, Launch, Route, Shell, Surroundings, Via, yaml};
+use crate::programs::document::Format;
+use crate::programs::{Code, Launch, Route, Shell, Surroundings, Via};
 use crate::word::Word;
 
 /// What a word that is no built-in command stands for.
@@ -27,14 +30,14 @@ pub(super) fn launches(gh: &Gh, surroundings: &dyn Surroundings, launches: &mut 
     let is_argument = |index: &usize| path.iter().all(|(at, _)| at != index);
     let args: Vec<_> =
         (0..call.args().len()).filter(is_argument).map(|at| call.args()[at].clone()).collect();
-    for [name, expansion] in aliases.as_chunks().0 {
+    for (name, expansion) in aliases.as_object().into_iter().flatten() {
         let doubt = match typed.equals(name) {
             Truth::No => continue,
             Truth::Yes => None,
             Truth::Unknown(reason) => Some(reason),
         };
         let via = Via::new(Route::Alias, format!("gh {name}"));
-        let launch = Launch::new(expand(&expansion.as_str().into(), &args), via);
+        let launch = Launch::new(expand(&expansion.as_str().unwrap_or("").into(), &args), via);
         launches.push(Launch { doubt, transparent: true, ..launch });
     }
 }
@@ -70,8 +73,8 @@ fn directory(call: &Call, name: &str, under_home: &str) -> Option<Word> {
     Some(call.path(&variable(call, name).or_else(usual)?))
 }
 
-/// The names and the expansions of the aliases in `config.yml`, in turn. Shell code starts with `!`.
-fn aliases(call: &Call, surroundings: &dyn Surroundings) -> Known<Vec<String>> {
+/// The table of aliases in `config.yml`. Shell code starts with `!`.
+fn aliases(call: &Call, surroundings: &dyn Surroundings) -> Known<Value> {
     let home = variable(call, "GH_CONFIG_DIR")
         .map(|directory| call.path(&directory))
         .or_else(|| Some(directory(call, "XDG_CONFIG_HOME", ".config")?.then("/gh")))
@@ -86,5 +89,5 @@ fn aliases(call: &Call, surroundings: &dyn Surroundings) -> Known<Vec<String>> {
     let text = surroundings.read(&home.then("/config.yml"))?;
     let text = text.unwrap_or_else(|| "aliases: { co: pr checkout }".into());
     let invalid = || Cause::File.because("gh's config.yml cannot be understood");
-    yaml::section(text.require()?, "aliases").ok_or_else(invalid)
+    Ok(Format::Yaml.parse(text.require()?).ok_or_else(invalid)?["aliases"].clone())
 }

@@ -5,6 +5,7 @@
 //! lines like any other code. A file that is missing runs nothing, and one that cannot be
 //! understood is a gap.
 
+mod declared;
 mod disk;
 mod just;
 mod make;
@@ -16,8 +17,9 @@ mod script;
 mod values;
 
 use self::plan::{Plan, Site};
+use super::invocation::Invocation;
 use super::{Launch, Surroundings};
-use crate::answer::Known;
+use crate::answer::{Known, Truth};
 use crate::call::Call;
 use crate::fs::effect::{Access, Effect};
 use crate::registry::{Entry, Handler};
@@ -35,10 +37,8 @@ pub(crate) fn launches(
         Handler::Npm | Handler::Pnpm | Handler::Yarn | Handler::Bun => packages::plan,
         Handler::RunAll => packages::run_all,
         Handler::Node => packages::node_run,
-        Handler::Deno => packages::deno_task,
         Handler::Make => make::plan,
         Handler::Just => just::plan,
-        Handler::Mise => mise::plan,
         _ => return,
     };
     let name = call.program().unwrap_or_default();
@@ -47,6 +47,23 @@ pub(crate) fn launches(
         plan.hide(reason, &Site::new(name, Word::default()));
     }
     launches.append(&mut plan.launches);
+}
+
+/// Adds the tasks that `invocation` names in the files which its entry describes, and says whether
+/// one of them takes the place of its command.
+pub(super) fn declared(
+    invocation: &Invocation,
+    call: &Call,
+    surroundings: &dyn Surroundings,
+    launches: &mut Vec<Launch>,
+) -> Truth {
+    let mut plan = Plan::new(call, surroundings);
+    let is_task = declared::plan(&mut plan, invocation).unwrap_or_else(|reason| {
+        plan.hide(reason, &Site::new(call.program().unwrap_or_default(), Word::default()));
+        Truth::No
+    });
+    launches.append(&mut plan.launches);
+    is_task
 }
 
 /// The task files that the arguments name. A runner quotes the lines that it cannot understand.

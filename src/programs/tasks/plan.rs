@@ -114,7 +114,7 @@ pub(super) trait Planner<'a>: Sized {
             return Err(Limits::exceeded("nesting", limit));
         }
         plan.depth += 1;
-        let result = work(self);
+        let result = crate::stack::with_room(plan.depth, || work(self));
         self.plan().depth -= 1;
         result
     }

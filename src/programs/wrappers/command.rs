@@ -170,7 +170,8 @@ fn run(
         // A subcommand without an entry is like a program without one: it may run what follows `--`.
         (Runs::Nothing, _) if entry.has(Trait::Subcommands) => {
             let rest = words.splitn(2, |word| word.is("--")).nth(1).unwrap_or_default();
-            let is_task = invocation.handler().is_some_and(Handler::runs_tasks);
+            let is_task =
+                invocation.handler().is_some_and(Handler::runs_tasks) || entry.implies(Role::Task);
             if rest.first().is_some_and(|program| program.known().is_some()) && !is_task {
                 let doubt = Cause::Unlisted.because(format!("{name} may run its arguments"));
                 add(Code::Argv(rest.to_vec()), Some(doubt));

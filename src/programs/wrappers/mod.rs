@@ -22,7 +22,7 @@ use super::readings::{self, Unsure};
 use super::{Code, Launch, Route, Surroundings, Via, find, shorthands, tasks};
 use crate::answer::{Cause, Reason, Truth};
 use crate::call::Call;
-use crate::registry::{Entry, Handler};
+use crate::registry::{Entry, Handler, Role, Runs};
 use crate::word::Word;
 
 /// What `call` runs, by the entry of its `program`.
@@ -112,12 +112,29 @@ impl Caller<'_> {
             Some(Handler::Terraform) => found.extend(self.destroy(invocation)),
             handler => {
                 found.extend(helpers::launches(self.name(), invocation));
-                found.extend(self.command(invocation));
+                found.extend(self.task_or_command(invocation));
                 if let Some(handler) = handler.filter(|handler| handler.may_run()) {
                     self.tasks(handler, invocation.words, &mut found);
                 }
             }
         }
+        found
+    }
+
+    /// `pipenv run test` runs the task `test` if there is one, and else the program.
+    fn task_or_command(&self, invocation: &Invocation) -> Vec<Launch> {
+        let mut found = Vec::new();
+        let has_tasks = self.program.has_task_format()
+            && [Role::Task, Role::Lifecycle].iter().any(|&role| invocation.entry.implies(role));
+        let doubt = match has_tasks
+            .then(|| tasks::declared(invocation, self.call, self.surroundings, &mut found))
+        {
+            Some(Truth::Yes) if invocation.entry.runs() != Runs::Nothing => return found,
+            Some(Truth::Unknown(reason)) => Some(reason),
+            _ => None,
+        };
+        let in_doubt = |launch: Launch| Launch { doubt: launch.doubt.or(doubt.clone()), ..launch };
+        found.extend(self.command(invocation).into_iter().map(in_doubt));
         found
     }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use gix_glob::wildmatch;
 
 use super::Search;
+use crate::names::expand_braces;
 use crate::registry;
 use crate::word::Word;
 
@@ -31,7 +32,7 @@ impl Search {
             Path::new(self.directory.marked()).join(path),
         );
         mode.set(wildmatch::Mode::IGNORE_CASE, selects);
-        alternatives(glob.trim_start_matches("./")).iter().any(|glob| {
+        expand_braces(glob.trim_start_matches("./")).iter().any(|glob| {
             let (glob, path) = match glob.trim_start_matches('/') {
                 anchored if selects && glob.contains('/') => (format!("**/{anchored}"), &*full),
                 anchored if glob.contains('/') => (anchored.into(), path),
@@ -72,21 +73,4 @@ impl Search {
 
 fn selects_files(glob: &Word) -> bool {
     !glob.prefix().starts_with('!') && !glob.suffix().ends_with('/')
-}
-
-/// The globs that `*.{js,ts}` stands for. Past a few dozen, the rest of the braces is a `*`.
-fn alternatives(glob: &str) -> Vec<String> {
-    const MAX_ALTERNATIVES: usize = 64;
-    let (mut globs, mut rest) = (vec![String::new()], glob);
-    while let Some((before, after)) = rest.split_once('{')
-        && let Some((choices, after)) = after.split_once('}')
-    {
-        let is_many = globs.len() * choices.split(',').count() > MAX_ALTERNATIVES;
-        let choices = if is_many { "*" } else { choices }.split(',');
-        let longer = |start: &String| {
-            choices.clone().map(|choice| [start, before, choice].concat()).collect::<Vec<_>>()
-        };
-        (globs, rest) = (globs.iter().flat_map(longer).collect(), after);
-    }
-    globs.into_iter().map(|start| start + rest).collect()
 }

@@ -125,7 +125,10 @@ impl Make<'_, '_> {
         let mut candidates = Vec::new();
         for Pattern { target, rule } in &self.rules.patterns {
             let (directory, name) = if target.marked().contains('/') { &whole } else { &split };
-            if !self.rules.lines(rule).is_empty() && (depth == 0 || !target.is("%")) {
+            // make's own rules link only a name without a suffix.
+            let is_built_in = self.rules.first_built_in.is_some_and(|first| rule.recipe >= first);
+            let takes_any = depth == 0 && !(is_built_in && name.marked().contains('.'));
+            if !self.rules.lines(rule).is_empty() && (takes_any || !target.is("%")) {
                 let stem = text::stem(target, name).filter(|stem| !stem.is(""));
                 candidates.extend(stem.map(|stem| rule.with_stem(directory, &stem)));
             }

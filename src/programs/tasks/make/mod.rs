@@ -88,6 +88,9 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
             break;
         }
     }
+    if !has("--no-builtin-rules") && !has("--no-builtin-variables") {
+        make.add_built_in_rules()?;
+    }
     make.build_goals(&goals)
 }
 

@@ -21,7 +21,21 @@ pub(super) struct Rules {
     /// The name of some target has unknown parts.
     pub has_unknown_targets: bool,
     pub recipes: Vec<Vec<String>>,
+    /// The first recipe that is make's own.
+    pub first_built_in: Option<RecipeId>,
 }
+
+/// make's own rules for C, C++ and assembly: a target, a prerequisite and a recipe.
+const BUILT_IN: [(&str, &str, &str); 8] = [
+    ("%", "%.c", "$(LINK.c) $^ $(LDLIBS) -o $@"),
+    ("%", "%.cc", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@"),
+    ("%", "%.cpp", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@"),
+    ("%", "%.o", "$(CC) $(LDFLAGS) $^ $(LDLIBS) -o $@"),
+    ("%.o", "%.c", "$(COMPILE.c) -o $@ $<"),
+    ("%.o", "%.cc", "$(COMPILE.cc) -o $@ $<"),
+    ("%.o", "%.cpp", "$(COMPILE.cc) -o $@ $<"),
+    ("%.o", "%.s", "$(AS) $(ASFLAGS) -o $@ $<"),
+];
 
 /// An index in [`Rules::recipes`].
 pub(super) type RecipeId = usize;
@@ -68,6 +82,27 @@ impl Rule {
 }
 
 impl Make<'_, '_> {
+    /// Adds make's own rules, if a variable in them is set. Otherwise they only run a compiler, and
+    /// are not worth a search of the disk.
+    pub fn add_built_in_rules(&mut self) -> Known<()> {
+        const NAMES: &str =
+            "CC CXX AS CFLAGS CXXFLAGS CPPFLAGS ASFLAGS LDFLAGS LDLIBS COMPILE.c COMPILE.cc LINK.c";
+        let is_set =
+            |name| self.variables.contains_key(name) || self.plan.call.env.get(name).is_some();
+        if !NAMES.split(' ').any(is_set) {
+            return Ok(());
+        }
+        self.rules.first_built_in = Some(self.rules.recipes.len());
+        for (target, source, recipe) in BUILT_IN {
+            let replaces_it =
+                |own: &Pattern| own.target.is(target) && own.rule.prerequisites == [source.into()];
+            if !self.rules.patterns.iter().any(replaces_it) {
+                self.rule(target, source, Some(recipe))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Every word that `text` may have, whichever way its choices are made.
     pub fn words(&mut self, text: &Word) -> Known<Vec<Word>> {
         let mut found = Vec::new();

@@ -23,7 +23,7 @@ pub(crate) fn prefer_local_programs(launch: &mut Launch, call: &Call, disk: &dyn
 }
 
 /// `PATH` with each `node_modules/.bin` in or above `start` put first, if there is any.
-pub(super) fn path_with_dependencies(start: &Word, plan: &Plan) -> Option<EnvChange> {
+pub(crate) fn path_with_dependencies(start: &Word, plan: &Plan) -> Option<EnvChange> {
     let folders = ancestors(start).map(|directory| join(&directory, "node_modules/.bin"));
     let mut path: Vec<_> = folders.filter(|folder| plan.exists(folder) == Ok(true)).collect();
     path.first()?;

@@ -30,7 +30,7 @@ pub(crate) fn run_all(plan: &mut Plan) -> Known<()> {
 }
 
 /// Has npm run each script that `pattern` selects, with `args`.
-pub(super) fn run_matching(pattern: &Word, args: &[Word], plan: &mut Plan) -> Known<()> {
+fn run_matching(pattern: &Word, args: &[Word], plan: &mut Plan) -> Known<()> {
     let Some(package) = Package::nearest(&plan.directory(None)?, plan)? else { return Ok(()) };
     let site = Site::new(plan.call.program().unwrap_or_default(), ".".into());
     package.script_names().try_for_each(|script| {

@@ -5,9 +5,10 @@ use serde_json::{Map, Value};
 
 use crate::answer::{Cause, Known, Truth};
 use crate::fs::paths::parent;
+use crate::programs::document::{Format, items};
 use crate::programs::tasks::disk::{ancestors, invalid, join, matches, normalized};
 use crate::programs::tasks::plan::Plan;
-use crate::programs::yaml;
+use crate::registry::Handler;
 use crate::word::Word;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -18,6 +19,7 @@ pub(super) struct Package {
     pub name: Value,
     pub version: Value,
     pub bin: Value,
+    pub nx: Value,
     package_manager: Value,
     scripts: Option<Map<String, Value>>,
     workspaces: Value,
@@ -26,9 +28,33 @@ pub(super) struct Package {
 impl Package {
     pub fn at(directory: Word, plan: &mut Plan) -> Known<Option<Package>> {
         let path = join(&directory, "package.json");
-        let Some(text) = plan.read(&path)? else { return Ok(None) };
+        let Some(text) = plan.read(&path)? else {
+            // pnpm also takes two other formats.
+            let is_pnpm = plan.entry().is_ok_and(|entry| entry.handler() == Some(Handler::Pnpm));
+            let mut others = ["package.json5", "package.yaml"].into_iter().filter(|_| is_pnpm);
+            return others
+                .find_map(|name| Package::from_file(&directory, name, plan).transpose())
+                .transpose();
+        };
         let package = serde_json::from_str(&text).map_err(|_| invalid(&path))?;
         Ok(Some(Package { directory, ..package }))
+    }
+
+    fn from_file(directory: &Word, name: &str, plan: &mut Plan) -> Known<Option<Package>> {
+        let path = join(directory, name);
+        let Some(text) = plan.read(&path)? else { return Ok(None) };
+        let document = Format::of(name).and_then(|format| format.parse(&text));
+        let package = document.and_then(|it| serde_json::from_value(it).ok());
+        Ok(Some(Package { directory: directory.clone(), ..package.ok_or_else(|| invalid(&path))? }))
+    }
+
+    /// The package in `directory`, under the name that nx gives it if it has the file `project`.
+    pub fn or_project(directory: Word, project: &str, plan: &mut Plan) -> Known<Package> {
+        let project = Package::from_file(&directory, project, plan)?.unwrap_or_default();
+        let package = Package::at(directory.clone(), plan)?.unwrap_or_default();
+        let names = [&project.name, &package.nx["name"], &package.name];
+        let name = names.into_iter().find_map(Value::as_str).or(directory.file_name()).into();
+        Ok(Package { directory, name, ..package })
     }
 
     pub fn nearest(start: &Word, plan: &mut Plan) -> Known<Option<Package>> {
@@ -51,6 +77,16 @@ impl Package {
             None => ancestors(&self.directory)
                 .any(|directory| plan.exists(&join(&directory, ".yarnrc.yml")) == Ok(true)),
         }
+    }
+
+    /// Whether any of `selectors` picks this package, or there is none, and none after a `!` does.
+    pub fn is_picked_by_all(&self, selectors: &[Word], start: &Word) -> Truth {
+        let picked = |selector: &Word| self.is_picked_by(selector, start);
+        let mut wanted = selectors.iter().filter(|it| !it.prefix().starts_with('!')).peekable();
+        let unwanted = selectors.iter().filter_map(|selector| selector.strip_prefix("!"));
+        Truth::from(wanted.peek().is_none())
+            .or(|| Truth::any(wanted.map(picked)))
+            .and(|| !Truth::any(unwanted.map(|selector| picked(&selector))))
     }
 
     /// Whether a selector of `--filter` or `--workspace`, given in `start`, picks this package.
@@ -84,16 +120,20 @@ pub(super) struct Workspace {
 impl Workspace {
     /// The workspace that `start` lies in.
     pub fn around(start: &Word, is_pnpm: bool, plan: &mut Plan) -> Known<Option<Workspace>> {
+        let strings = |list: &Value| {
+            items(list).iter().filter_map(Value::as_str).map(str::to_owned).collect()
+        };
         for root in ancestors(start) {
             let patterns = if is_pnpm {
                 let path = join(&root, "pnpm-workspace.yaml");
                 let text = plan.read(&path)?;
-                text.map(|text| yaml::section(&text, "packages").ok_or_else(|| invalid(&path)))
-                    .transpose()?
+                let document =
+                    text.map(|text| Format::Yaml.parse(&text).ok_or_else(|| invalid(&path)));
+                document.transpose()?.map(|document| strings(&document["packages"]))
             } else {
                 Package::at(root.clone(), plan)?.and_then(|Package { workspaces, .. }| {
-                    let list = workspaces.get("packages").unwrap_or(&workspaces).as_array()?;
-                    Some(list.iter().filter_map(Value::as_str).map(str::to_owned).collect())
+                    let list = workspaces.get("packages").unwrap_or(&workspaces);
+                    list.is_array().then(|| strings(list))
                 })
             };
             if let Some(patterns) = patterns {
@@ -113,7 +153,7 @@ impl Workspace {
                 directories.retain(|directory: &String| !matches(&excluded, directory));
                 continue;
             }
-            let manifests = format!("{}/package.json", pattern.trim_end_matches('/'));
+            let manifests = format!("{}/package.*", pattern.trim_end_matches('/'));
             let found = plan.glob(&manifests, &self.root)?;
             directories.extend(found.iter().map(|path| absolute(&format!("{path}/.."))));
         }

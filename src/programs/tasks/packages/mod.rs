@@ -1,16 +1,17 @@
 //! The scripts of `package.json`, as npm, pnpm, yarn and bun run them.
 
 mod binaries;
-mod deno;
 mod helpers;
 mod manifest;
+mod monorepo;
 mod selection;
 
+pub(super) use binaries::path_with_dependencies;
 pub(crate) use binaries::prefer_local_programs;
-pub(super) use deno::deno_task;
 pub(super) use helpers::{node_run, run_all};
+pub(super) use monorepo::Monorepo;
 
-use self::manifest::Package;
+use self::manifest::{Package, Workspace};
 use super::disk::{ancestors, join};
 use super::plan::{Plan, Planner, Site, not_followed};
 use super::script::with_arguments;
@@ -19,6 +20,9 @@ use crate::options::Parsed;
 use crate::programs::{Code, Shell};
 use crate::registry::{Entry, Handler, Role};
 use crate::word::Word;
+
+/// The script that npm runs after any change to `node_modules`.
+const TREE_CHANGED: &str = "dependencies";
 
 /// What a command of a package manager does with a package's scripts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,9 +122,22 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
         _ if skips_lifecycle(manager, name.marked(), &args) => return Ok(()),
         _ => name,
     };
+    let command = match command {
+        Command::Install(_) | Command::Lifecycle(_)
+            if manager == Handler::Npm
+                && matches!(name.marked(), "install" | "link")
+                && names_others(&args) =>
+        {
+            Command::Lifecycle(TREE_CHANGED)
+        }
+        command => command,
+    };
     let start = plan.directory(args.role_value(Role::Project).or(args.role_value(Role::Dir)))?;
     let request = Request { program, manager, command, args, start };
     let packages = request.packages(plan)?;
+    if command == Command::Lifecycle(TREE_CHANGED) {
+        request.link_workspaces(plan)?;
+    }
     if packages.is_empty() && matches!(command, Command::Run | Command::Script) {
         request.run_binary(&name, &request.start, plan)?;
     }
@@ -134,15 +151,18 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     })
 }
 
+fn names_others(args: &Parsed) -> bool {
+    args.operands.iter().any(|word| word.known().is_some_and(|name| name != "."))
+}
+
 /// Whether the arguments turn a command's lifecycle scripts off, or point it at other packages.
 fn skips_lifecycle(manager: Handler, command: &str, args: &Parsed) -> bool {
-    let names_others =
-        args.operands.iter().any(|word| word.known().is_some_and(|name| name != "."));
+    let installs_itself = manager == Handler::Npm && command == "install" && !names_others(args);
     args.has_role(Role::NoHooks)
         || args.has_role(Role::Dry)
-        || args.has("--global")
+        || args.has("--global") && !installs_itself
         || match (manager, command) {
-            (Handler::Npm, "install" | "rebuild" | "pack") => names_others,
+            (Handler::Npm, "rebuild" | "pack") => names_others(args),
             (Handler::Npm | Handler::Pnpm, "version") => args.operands.is_empty(),
             _ => false,
         }
@@ -171,6 +191,17 @@ impl Request<'_> {
             plan.given(is_meant, |plan| self.run_with_hooks(script, package, plan))?;
         }
         if found { Ok(()) } else { self.run_binary(name, &package.directory, plan) }
+    }
+
+    /// Whenever npm changes `node_modules`, it links the workspaces again.
+    fn link_workspaces(&self, plan: &mut Plan) -> Known<()> {
+        let Some(workspace) = Workspace::around(&self.start, false, plan)? else { return Ok(()) };
+        let events =
+            self.program.subcommand("link").and_then(|it| it.implied_value(Role::Lifecycle));
+        workspace
+            .members(plan)?
+            .iter()
+            .try_for_each(|member| self.run_events(events.unwrap_or(""), member, plan))
     }
 
     /// pnpm 11 and later install before they run a script, when nothing is installed.
@@ -227,6 +258,8 @@ impl Request<'_> {
             ancestors(package).any(|directory| plan.exists(&path(directory)) == Ok(true))
         };
         let runs = match (self.manager, self.command) {
+            // npm has a script `env` of its own, which is that program.
+            (Handler::Npm, _) if name.is("env") => Truth::Yes,
             (Handler::Npm, _) | (Handler::Pnpm, Command::Run) => return Ok(()),
             (Handler::Pnpm, _)
                 if matches!(name.marked(), "test" | "start" | "stop" | "restart") =>
@@ -247,6 +280,20 @@ impl Request<'_> {
         let argv = std::iter::once(own.unwrap_or_else(|| name.clone())).chain(args).collect();
         plan.start(runs, argv, &site)
     }
+}
+
+/// Runs the script `name` of the package in `directory`, between its `pre` and `post` scripts.
+pub(super) fn run_in(
+    runner: &str,
+    name: &str,
+    args: &[Word],
+    directory: &Word,
+    plan: &mut Plan,
+) -> Known<()> {
+    let Some(package) = Package::at(directory.clone(), plan)? else { return Ok(()) };
+    run_script(runner, &format!("pre{name}"), &[], &package, plan)?;
+    run_script(runner, name, args, &package, plan)?;
+    run_script(runner, &format!("post{name}"), &[], &package, plan)
 }
 
 fn run_script(

@@ -34,7 +34,8 @@ impl Request<'_> {
         let mut packages = Vec::new();
         if self.is_filtered() || installs {
             for member in workspace.members(plan)? {
-                let picked = self.picks(&member);
+                let picked = member
+                    .is_picked_by_all(&self.selectors().cloned().collect::<Vec<_>>(), &self.start);
                 packages.push((member, picked));
             }
         }
@@ -56,16 +57,6 @@ impl Request<'_> {
             packages.push((own, Truth::Yes));
         }
         Ok(packages)
-    }
-
-    fn picks(&self, package: &Package) -> Truth {
-        let picked = |selector: &Word| package.is_picked_by(selector, &self.start);
-        let mut wanted =
-            self.selectors().filter(|selector| !selector.prefix().starts_with('!')).peekable();
-        let unwanted = self.selectors().filter_map(|selector| selector.strip_prefix("!"));
-        Truth::from(wanted.peek().is_none())
-            .or(|| Truth::any(wanted.map(picked)))
-            .and(|| !Truth::any(unwanted.map(|selector| picked(&selector))))
     }
 
     fn selectors(&self) -> impl Iterator<Item = &Word> {
