@@ -491,3 +491,12 @@ def ask_prompts_in_a_terminal_in_bypass_mode(box, host):
         box.write(box.root / "screen.txt", tmux("capture-pane", "-p"))
         tmux("kill-server")
         mock.shutdown()
+
+
+@scenario("opencode")
+def agent_type_is_known(box, host):
+    rule = 'name = "typed"\nmatch = "touch"\nagent_type = "general"\ndecision = "deny"'
+    box.write(box.policy, f"[[rule]]\n{rule}\n")
+    run = box.run(*host.delegate(), host.shell("touch lead"), child=[host.shell("touch child")])
+    told(run.child, "typed")
+    assert (box.repo / "lead").exists() and not (box.repo / "child").exists(), run.results
