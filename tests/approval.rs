@@ -71,6 +71,8 @@ fn it_covers_the_project_its_worktrees_and_temporary_directories() {
         pass find -L . -name tax.txt
         pass cat src/../../../home/notes/tax.txt
         pass cat "$FILE"
+        pass cat "/dev/fd/$FILE"
+        pass cd ~ && echo "$(< /proc/self/cwd/notes/tax.txt)"
         pass cat "src/$FILE"
         pass grep "$PATTERN" src/a.txt
         pass grep -f /etc/passwd src/a.txt
@@ -121,6 +123,8 @@ fn it_never_covers_a_secret_sudo_or_any_address() {
         pass diff -rN . /var/tmp
         pass git diff . /var/tmp
         pass git remote -v
+        pass cat .git/config
+        pass grep -R --include='*.txt' API .
         pass git config --list
         pass jq -n env
         pass gh pr view --jq '$ENV'

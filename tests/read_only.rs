@@ -99,6 +99,8 @@ fn the_proof_covers_what_is_no_command() {
         "exec 3< a",
         "coproc ls",
         "> a",
+        "ls > /dev/nul?",
+        "COLUMNS=$X",
         "{ ls; } > a",
         "ls >&a",
         "ls >& \"$X\"",
@@ -281,6 +283,8 @@ fn the_answer_names_what_stands_in_the_way() {
     assert_eq!(&text[gap.span().range()], "--frob");
     // A wrapper is in the class only if what it runs is.
     assert_eq!(cmdscan::scan("env rm a", &context).find(&query).answer(), Answer::No);
+    let scan = cmdscan::scan("nice env ls", &context);
+    assert!(scan.commands()[0].evidence(cmdscan::Class::ReadOnly)[0].is_ok());
 }
 
 #[test]

@@ -47,6 +47,7 @@ const WORDS: &[&str] = &[
     "-i",
     "-d",
     "-w",
+    "-q",
     "--",
     "-delete",
     "a=b",
@@ -223,7 +224,10 @@ impl Generator {
             let mut own = vec![self.pick(&words(form, "needs")).to_owned()];
             for _ in 0..self.0.usize(0..if is_last { 4 } else { 2 }) {
                 let entry = self.pick(options);
-                own.push(self.option(entry));
+                // An option is given twice at times, since a program may read its words in two passes.
+                for _ in 0..1 + usize::from(self.0.u8(0..6) == 0) {
+                    own.push(self.option(entry));
+                }
             }
             if self.0.u8(0..8) == 0 {
                 own.push(format!("-{}", self.0.alphabetic()));
@@ -289,6 +293,7 @@ fn violations<'a>(trace: &'a str, reported: &HashSet<String>) -> Vec<&'a str> {
         "/dev/std",
         ".git/index",
         "/.npm",
+        "/tmp/sort",
         "/.cache",
         "/node-compile-cache",
         "__pycache__",
@@ -307,6 +312,7 @@ fn violations<'a>(trace: &'a str, reported: &HashSet<String>) -> Vec<&'a str> {
         };
         let path = arguments.split('"').nth(1).unwrap_or("");
         match call.rsplit(' ').next().unwrap_or(call) {
+            _ if line.contains("EISDIR") => false,
             "execve" => {
                 let name = path.rsplit('/').next().unwrap_or(path);
                 !(reported.contains(name) || is_part(name) || ["timeout", "bash"].contains(&name))

@@ -124,6 +124,20 @@ impl Evaluator<'_> {
             .unwrap_or_else(|| Flow::either(skipped))
     }
 
+    /// Code for `sh` is read as bash's here, but to dash `[[ a > b ]]` writes the file `b`.
+    fn check_portable(&mut self, code: &str, span: Span) {
+        let has_own_syntax = || {
+            ["[[", "&>", "$'", "$[", "+=", "]="].iter().any(|sign| code.contains(sign))
+                || code.match_indices("((").any(|(at, _)| !code[..at].ends_with('$'))
+        };
+        if self.active.shell_name.is_some()
+            && has_own_syntax()
+            && self.place.chain.steps().last().is_none_or(|step| step.name() != "bash -c")
+        {
+            self.note_unproven(span, "sh may read this code in another way than bash does");
+        }
+    }
+
     /// As [`Evaluator::run_text`], when the step is already in the call chain.
     pub(super) fn run_code(&mut self, text: &Word, span: Span, mut state: State) -> Flow {
         self.spend(4 + text.marked().len() / 8);
@@ -154,6 +168,7 @@ impl Evaluator<'_> {
             nested.holes = text.holes().iter().map(|hole| hole.shape()).max();
         });
         let flow = self.with_origin(origin, |this| this.tree(&tree, text.marked(), state));
+        self.check_portable(text.marked(), span);
         self.nested.push((tree, located));
         flow
     }

@@ -15,13 +15,14 @@ use crate::answer::{Cause, Reason, Truth};
 use crate::call::Mode;
 use crate::classes::{Class, holds_secret};
 use crate::fs::effect::{Access, Effect};
-use crate::fs::paths::start_of;
+use crate::fs::paths::{plain, start_of};
 use crate::names::is_among;
 use crate::programs::read_only::{Extent, Harmless, Obstacle, Proven, Read, has_forms};
 use crate::programs::{Route, forms};
 use crate::scan::{Command, Gap, Role, Scan};
 use crate::secrets::secret_in;
 use crate::syntax::{Node, Part};
+use crate::text::redact;
 use crate::word::{Shape, Word};
 use crate::world::{Context, Entry};
 
@@ -91,7 +92,9 @@ impl<'a> Reading<'a> {
         by: Allowance,
     ) -> Proven {
         let Read { word, path, extent } = read;
-        if word.is("-") || Effect::new(Access::Read, path.clone()).is_on_stream() {
+        if word.is("-")
+            || path.known().is_some() && Effect::new(Access::Read, path.clone()).is_on_stream()
+        {
             return Ok(());
         }
         let unknown_part = &path.marked()[path.prefix().len()..];
@@ -112,8 +115,15 @@ impl<'a> Reading<'a> {
             *extent == Extent::Tree || *extent == Extent::Contents && path.has_open_hole();
         if opens_all || follows_links {
             let wanted = path.with_open_holes(Shape::Text);
-            let walk =
-                Walk { reading: self, command, by, wanted: &wanted, opens_all, follows_links };
+            let walk = Walk {
+                reading: self,
+                command,
+                by,
+                wanted: &wanted,
+                extent: *extent,
+                opens_all,
+                follows_links,
+            };
             walk.check_below(&top).map_err(|why| Obstacle::at(word, why))?;
         }
         Ok(())
@@ -131,11 +141,24 @@ impl<'a> Reading<'a> {
         let target = command.call.files().target(Effect::new(Access::Read, path.clone()));
         let target = target.map_err(|_| "may be any path")?;
         let is_open = |place: &Word| place.known().is_some_and(|it| self.is_open(Path::new(it)));
-        if !target.places().all(is_open) && !by.0.holds(by.1, &target) {
+        // The links in `/proc/self` lead elsewhere for the command than they do for cmdscan.
+        let is_sure = !plain(path).prefix().starts_with("/proc/");
+        if !(is_sure && target.places().all(is_open)) && !by.0.holds(by.1, &target) {
             return Err(OUTSIDE);
         }
+        let has_password = |config: &str| {
+            let text = self.context().read(Path::new(config)).ok().flatten().unwrap_or_default();
+            let is_sensitive = |line: &str| {
+                line.contains("extraheader") || line.contains("http") && redact(line) != line
+            };
+            String::from_utf8_lossy(&text).lines().any(is_sensitive)
+        };
+        let is_secret = |name: &Word| {
+            holds_secret(name.marked(), &command.call)
+                || name.marked().ends_with("/.git/config") && has_password(name.marked())
+        };
         let mut names = std::iter::once(path).chain(target.places());
-        match extent != Extent::Names && names.any(|it| holds_secret(it.marked(), &command.call)) {
+        match extent != Extent::Names && names.any(is_secret) {
             true => Err("holds a secret"),
             false => Ok(()),
         }
@@ -239,6 +262,7 @@ struct Walk<'a> {
     by: Allowance<'a>,
     /// It reads the paths that fit this, and all below them.
     wanted: &'a Word,
+    extent: Extent,
     /// It may print any of those files. If not, only where links lead is in question.
     opens_all: bool,
     follows_links: bool,
@@ -247,7 +271,6 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn check_below(&self, top: &Word) -> Result<(), String> {
         let (context, call) = (self.reading.context(), &self.command.call);
-        let extent = if self.opens_all { Extent::Contents } else { Extent::Names };
         // In `*/a`, a link leads to the file without being it.
         let passes_links =
             self.follows_links || self.wanted.marked()[self.wanted.prefix().len()..].contains('/');
@@ -276,8 +299,12 @@ impl Walk<'_> {
                     }
                 };
                 if needs_look {
-                    let checked =
-                        self.reading.check_file(self.command, &(*path).into(), extent, self.by);
+                    let checked = self.reading.check_file(
+                        self.command,
+                        &(*path).into(),
+                        self.extent,
+                        self.by,
+                    );
                     checked.map_err(|why| {
                         format!("may lead to {}, which {why}", Word::from(&*path))
                     })?;

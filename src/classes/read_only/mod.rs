@@ -26,8 +26,10 @@ pub(super) const KINDS: &[&str] = &["listed"];
 pub struct ReadOnly {}
 
 pub(super) fn find(command: &Command) -> Vec<Known<ReadOnly>> {
-    for one in std::iter::once(command).chain(command.started()) {
-        if let Err(obstacle) = one.prove_alone() {
+    let all: Vec<_> = std::iter::once(command).chain(command.started()).collect();
+    for (at, one) in all.iter().enumerate() {
+        let starts_next = || all.get(at + 1).is_some_and(|next| next.via().len() > one.via().len());
+        if let Err(obstacle) = one.prove_call(starts_next).and_then(|_| one.check_redirections()) {
             return if one.certainly_changes() { Vec::new() } else { vec![Err(obstacle.reason)] };
         }
     }
@@ -38,15 +40,26 @@ impl Command {
     /// Proves that it changes nothing, apart from the commands that it starts.
     pub(crate) fn prove_alone(&self) -> Proven {
         self.prove_program()?;
+        self.check_redirections()
+    }
+
+    fn check_redirections(&self) -> Proven {
         let written = self.call.redirections.iter().find(|file| file.mode != Mode::Read);
         written.map_or(Ok(()), |file| Err(Obstacle::at(&file.path, "is written")))
     }
 
     /// As [`Command::prove_alone`], and also apart from the files that its redirections write.
     pub(crate) fn prove_program(&self) -> Proven<Harmless> {
+        self.prove_call(|| !self.started().is_empty())
+    }
+
+    /// `has_started` says whether the scan lists any command that this one starts.
+    fn prove_call(&self, has_started: impl FnOnce() -> bool) -> Proven<Harmless> {
         let (call, via) = (&self.call, self.via());
         let harmless = match self.role {
-            Role::FileTool => return Err(Cause::Unlisted.because("it is no shell command").into()),
+            Role::FileTool | Role::Cmdlet => {
+                return Err(Cause::Unlisted.because("it is no command of a POSIX shell").into());
+            }
             Role::Function => {
                 let is_it = |step: &&&crate::Via| {
                     step.route() == Route::Function && call.argv[0].is(step.name())
@@ -67,7 +80,7 @@ impl Command {
                 return Err(Obstacle::at(&file.path, "may be a network connection"));
             }
         }
-        if harmless.runs && self.started().is_empty() {
+        if harmless.runs && !has_started() {
             return Err(Obstacle::at(&call.argv[0], "runs a command that is not known"));
         }
         Ok(harmless)

@@ -128,18 +128,20 @@ fn check_command(kind: &Kind, context: &Context) -> Proven {
 fn check_redirect(redirect: &Redirect) -> Proven {
     use RedirectOperator::*;
     let descriptor = redirect.descriptor.as_deref();
+    let is_glob =
+        |part: &Part| matches!(part, Part::Text(text) if text.contains(['*', '?', '[', '{']));
     let is_plain = match redirect.operator {
         _ if descriptor.is_some_and(|it| it.starts_with('{')) => false,
         Read => matches!(descriptor, None | Some("0")),
         DuplicateOutput => matches!(redirect.word().bare(), Some("1" | "2" | "-")),
-        Write | Append | WriteBoth | AppendBoth | ReadWrite | Heredoc | HereString => true,
+        // Not every shell expands a glob here, so `/dev/nul?` may be a new file.
+        Write | Append | WriteBoth | ReadWrite => !redirect.word().parts().iter().any(is_glob),
+        Heredoc | HereString => true,
+        // The bash of macOS reads `&>>` as `&` and `>>`.
+        AppendBoth => false,
         DuplicateInput => redirect.word().bare() == Some("-"),
     };
-    if is_plain {
-        Ok(())
-    } else {
-        refuse("this redirection moves descriptors, which cmdscan cannot follow")
-    }
+    if is_plain { Ok(()) } else { refuse("cmdscan cannot follow where this redirection leads") }
 }
 
 fn check_word(word: &syntax::Word, context: &Context) -> Proven {

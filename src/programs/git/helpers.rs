@@ -59,7 +59,8 @@ pub(super) fn keys_for_reading(connects: bool) -> impl Iterator<Item = &'static 
     // These choose the program that a connection is made with, or where it goes.
     let transports = connects.then_some("remote.*.vcs protocol.*allow url.*.insteadof http.*proxy");
     let sources = HELPERS.into_iter().filter(arises).map(|it| it.1).chain(transports);
-    let sources = sources.chain(["gpg.*command"]).flat_map(|it| it.split([' ', ';', '!']));
+    let sources =
+        sources.chain(["gpg.*command tar.*.command"]).flat_map(|it| it.split([' ', ';', '!']));
     // Only `git difftool` and `git mergetool` start those tools.
     sources.filter(|source| source.contains('.') && !source.ends_with("tool.*.cmd"))
 }

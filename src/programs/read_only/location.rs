@@ -5,6 +5,7 @@ use std::path::Path;
 use super::{Obstacle, Proven};
 use crate::call::Call;
 use crate::names::is_among;
+use crate::platform;
 use crate::word::Word;
 use crate::world::{Context, Entry};
 
@@ -18,40 +19,49 @@ const MANAGED: &str = "/shims/ /Cellar/ /nix/store/ /.nvm/ /.volta/ /.sdkman/ /m
 
 pub(super) fn check(call: &Call) -> Proven {
     let program = &call.argv[0];
-    let is_system = |directory: &str| is_among(directory.trim_end_matches('/'), SYSTEM);
-    let Some((directory, _)) = program.marked().rsplit_once('/') else {
-        let search = call.env.get("PATH").unwrap_or("/usr/bin".into());
-        let directories = search.require()?.split(':');
-        let is_in = |directory: &str| {
-            let directory = if directory.is_empty() { "." } else { directory };
-            let path = call.path(&Word::from(directory).then("/").then(program));
-            call.files().entry(&path).map(|entry| entry.map(|_| path))
-        };
-        // The system's directories need a look only when another one has the name too.
-        for (at, directory) in directories.clone().enumerate().filter(|it| !is_system(it.1)) {
-            let is_hidden =
-                || directories.clone().take(at).any(|it| matches!(is_in(it), Ok(Some(_))));
-            match is_in(directory) {
-                Ok(None) => {}
-                _ if is_hidden() => break,
-                found => return check_file(&found?.unwrap_or_default(), call),
-            }
+    match program.marked().rsplit_once('/') {
+        None => search(call),
+        Some((directory, name))
+            if is_among(directory, SYSTEM) && !call.files().has_written(name) =>
+        {
+            Ok(())
         }
-        return Ok(());
-    };
-    match is_system(directory) && !call.files().has_written(call.program().unwrap_or_default()) {
-        true => Ok(()),
-        false => Err(Obstacle::at(program, "is not a program of the system's")),
+        Some(_) => Err(Obstacle::at(program, "is not one of the system's programs")),
     }
 }
 
-/// Checks the file that `PATH` leads to, outside the system's directories.
-fn check_file(path: &Word, call: &Call) -> Proven {
+/// Looks for the program on `PATH`, up to the first directory that has it.
+fn search(call: &Call) -> Proven {
+    const ENDINGS: &[&str] = if cfg!(windows) { &["", ".exe", ".com"] } else { &[""] };
+    // Without a `PATH`, the shell looks in the system's directories.
+    let Some(list) = call.env.get("PATH") else { return Ok(()) };
+    let (files, list) = (call.files(), list.require()?);
+    for directory in list.split(if cfg!(windows) && list.contains(';') { ';' } else { ':' }) {
+        let directory = &*platform::spelling(directory);
+        let is_system = is_among(directory.trim_end_matches('/'), SYSTEM);
+        // Each look is a system call, and these two have nearly every listed program.
+        if is_system && !matches!(directory, "/usr/bin" | "/bin") {
+            continue;
+        }
+        let directory = if directory.is_empty() { "." } else { directory };
+        for ending in ENDINGS {
+            let path = call.path(&[directory, "/", call.argv[0].marked(), ending].concat().into());
+            match files.entry(&path)? {
+                Some(Entry::Executable) if is_system => return Ok(()),
+                None | Some(Entry::Directory) => {}
+                Some(_) => return check_file(&path, directory.starts_with('/'), call),
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Checks the file that `PATH` leads to, outside the system's directories. One that a relative
+/// directory leads to is the project's.
+fn check_file(path: &Word, is_absolute: bool, call: &Call) -> Proven {
     let (context, program) = (call.context(), &call.argv[0]);
     let found = Path::new(path.require()?);
     let real = context.real_path(found);
-    let is_on_path = |it: &str| it.starts_with('/') && found.parent() == Some(Path::new(it));
-    let search = call.env.get("PATH").unwrap_or_default();
     let is_managed = |path: &Path| {
         MANAGED.split_ascii_whitespace().any(|part| path.to_string_lossy().contains(part))
     };
@@ -65,7 +75,7 @@ fn check_file(path: &Word, call: &Call) -> Proven {
             .read(&real, 0..256)
             .is_ok_and(|head| head.contains(&0) && !head.starts_with(b"#!"))
     };
-    let is_installed = search.marked().split(':').any(is_on_path)
+    let is_installed = is_absolute
         && context.entry(found) == Ok(Some(Entry::Executable))
         && !call.files().has_written(program.marked())
         && ![found, &real].into_iter().any(|path| is_in_project(path, context))

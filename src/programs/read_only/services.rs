@@ -17,6 +17,12 @@ pub(super) fn check_gh(call: &Call, harmless: &mut Harmless) -> Proven {
         }
     }
     let parsed = gh::read(call);
+    // With two documents, it depends on gh's version which is sent.
+    let fields = ["--field", "--raw-field"].into_iter().flat_map(|name| parsed.args.values(name));
+    let is_document = |field: &&Word| field.matches("query=*") != Truth::No;
+    if let Some(second) = fields.filter(is_document).nth(1) {
+        return Err(Obstacle::at(second, "may be a second GraphQL document"));
+    }
     let is_about = |name| parsed.subcommand.first().is_some_and(|word| word.is(name));
     let repositories = parsed.args.operands.iter().copied().filter(|_| is_about("repo"));
     let mut repositories = repositories.chain(parsed.args.values("--repo"));
