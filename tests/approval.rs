@@ -226,7 +226,7 @@ fn explain_names_the_word_and_replay_counts_the_commands() {
     let lines = ["ls", "cargo test | tail", "cargo test", "rm a"]
         .map(|it| format!("{{\"command\": \"{it}\"}}\n"));
     let shown = fixture.cmdscan(&["replay", "-"], lines.concat()).stdout;
-    let expected = "25.0% would run without a prompt\nThe commonest commands that would not:\n       2  cargo test\n       1  rm\n";
+    let expected = "25.0% would run without a prompt\nThe most common commands that would not:\n       2  cargo test\n       1  rm\n";
     assert!(shown.ends_with(expected), "{shown}");
 }
 

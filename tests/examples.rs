@@ -79,6 +79,7 @@ fn the_manual_shows_real_output() {
         include_str!("../docs/git.md"),
         include_str!("../docs/json.md"),
         include_str!("../docs/queries.md"),
+        include_str!("../docs/read-only.md"),
         include_str!("../docs/shell.md"),
         include_str!("../docs/zsh.md"),
     ];

@@ -380,7 +380,7 @@ fn doctor_notices_an_outdated_copy() {
     succeed(&fixture, &["install"]);
     for (version, warning) in [
         ("0.1.0", Some("outdated: it is version 0.1.0")),
-        (env!("CARGO_PKG_VERSION"), Some("outdated: it is another build")),
+        (env!("CARGO_PKG_VERSION"), Some("outdated: it is a different build")),
         ("99.0.0", None),
     ] {
         let script = format!(

@@ -275,7 +275,7 @@ fn the_answer_names_what_stands_in_the_way() {
     let context = Context::text_only().in_directory("/app");
     assert_eq!(
         prove("ls | env rm a", &context).1,
-        "no rm a (via env): `rm` is not read-only without `--help`"
+        "no rm a (via env): `rm` counts as read-only only with certain arguments, such as `--help`"
     );
     let (text, query) = ("ls; rg -n --frob x", Query::parse("@read-only").unwrap());
     let scan = cmdscan::scan(text, &context);

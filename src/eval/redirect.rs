@@ -125,7 +125,7 @@ impl Evaluator<'_> {
             _ => target.starts_with('!'),
         };
         if is_own && self.may_be_zsh(state) {
-            self.zsh_gap(redirect.span, "reading of this redirection");
+            self.zsh_gap(redirect.span, "handling of this redirection");
         }
     }
 

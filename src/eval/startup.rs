@@ -113,7 +113,8 @@ impl Evaluator<'_> {
     }
 
     fn out_of_sight(&mut self, name: &str, span: Span) -> Option<Flow> {
-        let reason = format!("cmdscan cannot follow all that the user's shell defines {name} as");
+        let reason =
+            format!("cmdscan cannot fully follow the definition of {name} in the user's shell");
         self.gap(span, Cause::OutOfSight.because(reason));
         None
     }

@@ -81,7 +81,8 @@ impl Evaluator<'_> {
     pub(super) fn as_zsh(&mut self, difference: Difference, state: &State) -> bool {
         let choice = self.choose_zsh(difference, state);
         if choice.is_none() && !self.combinations.is_locked() {
-            let reason = Cause::Limit.because("a command has too many readings in bash and zsh");
+            let reason = Cause::Limit
+                .because("bash and zsh may interpret a command in too many different ways");
             self.gap(Span::new(0, self.source.len()), reason);
         }
         choice == Some(true)

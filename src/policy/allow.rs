@@ -191,7 +191,7 @@ impl<'a> Approval<'a> {
             rule.patterns.iter().any(names) && judge.is_in_force_for(rule, command)
         };
         let mut outcome =
-            Err(Cause::Unlisted.because("the rule for @read-only leaves it out").into());
+            Err(Cause::Unlisted.because("the conditions of the @read-only rule exclude it").into());
         for allowance in self.rules().filter(applies) {
             outcome = reading.check(command, &harmless, allowance).map(|()| allowance);
             if outcome.is_ok() {

@@ -54,7 +54,10 @@ impl<'a> Reading<'a> {
         if let Some(step) =
             wrappers.find(|it| !has_forms(it.name().split(' ').next().unwrap_or("")))
         {
-            return Err(Obstacle::at(&step.name().into(), "may let it read what the agent cannot"));
+            return Err(Obstacle::at(
+                &step.name().into(),
+                "may give access to files that the agent cannot read",
+            ));
         }
         self.check_secrets(command)?;
         let read = |path: &Word, extent| Read { word: path.clone(), path: path.clone(), extent };
@@ -137,7 +140,7 @@ impl<'a> Reading<'a> {
         extent: Extent,
         by: Allowance,
     ) -> Result<(), &'static str> {
-        const OUTSIDE: &str = "is outside the project, and the rule's `reads`";
+        const OUTSIDE: &str = "is outside the project and not in the rule's `reads`";
         let target = command.call.files().target(Effect::new(Access::Read, path.clone()));
         let target = target.map_err(|_| "may be any path")?;
         let is_open = |place: &Word| place.known().is_some_and(|it| self.is_open(Path::new(it)));

@@ -14,7 +14,7 @@ use cmdscan::hook::{Hook, Host, Logging};
 
 use crate::{Cli, Outcome};
 
-/// Answer one hook payload from a coding agent
+/// Judge one tool call; this is the command that a coding agent runs
 ///
 /// Reads the payload on standard input, and answers in the format of the host that sent it.
 /// If the payload, the policy or these arguments are wrong, the answer is `ask`, with the cause.
@@ -26,7 +26,7 @@ pub struct Args {
     /// Follow this policy, in place of the user's and the project's
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
-    /// Answer as for claude, codex, gemini, cursor, copilot or opencode [default: by payload]
+    /// Answer as for claude, codex, gemini, cursor, copilot or opencode [default: detected]
     #[arg(long, value_name = "NAME")]
     host: Option<Host>,
     /// Log the full text of commands, which may hold secrets

@@ -18,7 +18,7 @@ use crate::settings::Change;
   cmdscan init && cmdscan test
   cmdscan init --print > my-policy.toml")]
 pub struct Args {
-    /// Print the built-in rules instead, as a start for a file that is given to --policy
+    /// Print the built-in rules instead, as a starting point for a --policy file
     #[arg(long)]
     print: bool,
 }

@@ -223,10 +223,14 @@ impl Destination {
         }
         location::make_copy(own, copy).map_err(|error| {
             format!(
-                "cannot copy this binary to {name}: {error}\nName a lasting one with --program."
+                "cannot copy this binary to {name}: {error}\nUse --program to name a binary that \
+                 will stay in place."
             )
         })?;
-        Ok(say(format!("Copied this binary to {name}, so that the hook outlasts it"))?)
+        Ok(say(format!(
+            "Copied this binary to {name}, so that the hook keeps working if the original \
+             is removed"
+        ))?)
     }
 
     fn carry_out(&self, change: &Change, done: &str) -> Result<(), Box<dyn Error>> {

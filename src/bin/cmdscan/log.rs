@@ -28,7 +28,7 @@ pub struct Args {
     /// Leave out the entries of other projects
     #[arg(long)]
     here: bool,
-    /// Leave out what is older: 7d, 12h, 2027-01-04 or 2027-01-04T09:00
+    /// Show only entries since then: 7d, 12h, 2027-01-04 or 2027-01-04T09:00
     #[arg(long, value_name = "WHEN", value_parser = parse_since)]
     since: Option<Timestamp>,
     /// Show only the sessions whose id has this text

@@ -77,7 +77,7 @@ enum Command {
         after_help = "Example:\n  cmdscan completions bash > ~/.local/share/bash-completion/completions/cmdscan"
     )]
     Completions {
-        /// The shell that is to read them
+        /// Your shell
         shell: clap_complete::Shell,
     },
     /// Print the manual page

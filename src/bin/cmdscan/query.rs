@@ -24,22 +24,22 @@ pub struct Args {
     command: String,
     #[command(flatten)]
     shell: source::ShellOption,
-    /// It acts on or pushes to this repository: a path, a URL or owner/name
+    /// Match only if it acts on or pushes to this repository: a path, a URL or owner/name
     #[arg(long, value_name = "REPO")]
     repo: Vec<String>,
-    /// A push updates this remote branch; any other git command runs on it
+    /// Match only a push to this branch, or another git command while it is checked out
     #[arg(long, value_name = "GLOB")]
     branch: Vec<String>,
-    /// A push updates this remote tag
+    /// Match only a push of this tag
     #[arg(long, value_name = "GLOB")]
     tag: Vec<String>,
-    /// It reads a matching path, in gitignore syntax
+    /// Match only if it reads such a path, given in gitignore syntax
     #[arg(long, value_name = "GLOB")]
     reads: Vec<String>,
-    /// It changes or removes a matching path
+    /// Match only if it creates, changes or removes such a path
     #[arg(long, value_name = "GLOB")]
     writes: Vec<String>,
-    /// It removes a matching path
+    /// Match only if it removes such a path
     #[arg(long, value_name = "GLOB")]
     deletes: Vec<String>,
     /// Ask whether every command matches, not whether any does

@@ -13,7 +13,7 @@ use crate::settings::{Change, Registration};
 
 const EXAMPLE: &str = "Example:\n  cmdscan scope new ~/work/upgrade --read ../docs --write-local ../app --write-push ../lib";
 
-/// Limit work that spans repositories
+/// Limit which repositories an agent may read, change and push
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
 pub struct Args {
@@ -30,13 +30,13 @@ enum ScopeCommand {
         /// The workspace
         #[arg(value_name = "DIR")]
         directory: PathBuf,
-        /// A tree that may be read
+        /// A directory that the agent may read
         #[arg(long, value_name = "PATH", group = "scopes")]
         read: Vec<PathBuf>,
-        /// A tree that may also be edited and committed to
+        /// A directory in which it may also edit and commit
         #[arg(long, value_name = "PATH", group = "scopes")]
         write_local: Vec<PathBuf>,
-        /// A tree from which branches other than main and master may also be pushed
+        /// A directory from which it may also push, except to main and master
         #[arg(long, value_name = "PATH", group = "scopes")]
         write_push: Vec<PathBuf>,
     },

@@ -11,7 +11,7 @@ use crate::Outcome;
 use crate::output::{local_time, say};
 use crate::project::{load_policy, project};
 
-/// Let this project's `allow` rules and `disable` count
+/// Trust this project's policy, so that its `allow` rules and `disable` take effect
 ///
 /// Read .cmdscan.toml first. The trust ends when that file, or one that it includes, changes.
 /// Agents cannot run this.
@@ -20,14 +20,15 @@ use crate::project::{load_policy, project};
   cmdscan rules && cmdscan trust
   cmdscan trust --revoke")]
 pub struct Args {
-    /// Take the trust back
+    /// Stop trusting it
     #[arg(long)]
     revoke: bool,
 }
 
-/// Pause one rule in this project for some minutes
+/// Switch one rule off in this project for a few minutes
 ///
-/// Until then, what the rule would stop goes through, and is logged. Agents cannot run this.
+/// During the pause, commands that the rule would stop go through and are logged. Agents cannot run
+/// this.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cmdscan pause no-force-push --minutes 5

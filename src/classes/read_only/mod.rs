@@ -58,7 +58,7 @@ impl Command {
         let (call, via) = (&self.call, self.via());
         let harmless = match self.role {
             Role::FileTool | Role::Cmdlet => {
-                return Err(Cause::Unlisted.because("it is no command of a POSIX shell").into());
+                return Err(Cause::Unlisted.because("it is not a POSIX shell command").into());
             }
             Role::Function => {
                 let is_it = |step: &&&crate::Via| {

@@ -187,5 +187,5 @@ fn check_parameter(parameter: &Parameter, next: Option<&Part>, context: &Context
         Some(Operator::Assign { .. }) => return check_assignment(&parameter.name, None, context),
         _ => return Ok(()),
     }
-    refuse("this expansion may evaluate the variable's value")
+    refuse("this expansion may run code in the variable's value")
 }

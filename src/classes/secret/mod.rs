@@ -151,7 +151,7 @@ impl Details for RevealedSecret {
                 quote(path)
             ),
             (Sink::Agent, Source::File(_)) => "Pass the file's path to the program that needs it. \
-                                               If this is a search, exclude the file. To check that it exists, use `test -s`."
+                 If this is a search, exclude the file. To check that it exists, use `test -s`."
                 .into(),
             (Sink::Agent, Source::Variable(name)) => format!(
                 "To see whether it is set, run `[ -n \"${name}\" ] && echo set`. For the names of \

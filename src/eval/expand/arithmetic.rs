@@ -68,7 +68,10 @@ impl Evaluator<'_> {
 
     fn check_assigned(&mut self, name: &str, span: Span) {
         if is_special_variable(name) || self.context.world().variable(name).is_some() {
-            self.note_unproven(span, "it assigns to a variable that may steer a program");
+            self.note_unproven(
+                span,
+                "it assigns to a variable that may change what a program does",
+            );
         }
     }
 

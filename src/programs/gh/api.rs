@@ -23,7 +23,7 @@ pub(super) fn method(args: &Parsed) -> Known<String> {
     }
 }
 
-/// Whether the request is more than a read.
+/// Whether the request may change something.
 pub(super) fn writes(call: &Call, args: &Parsed) -> Truth {
     let method = match method(args) {
         Ok(method) => method,

@@ -96,7 +96,10 @@ impl Reader<'_> {
             let first = needs.split_ascii_whitespace().next().unwrap_or(needs);
             // The word before these names the form.
             let word = &self.call.argv[self.call.args().len() - words.len()];
-            return Err(Obstacle::at(word, format_args!("is not read-only without `{first}`")));
+            return Err(Obstacle::at(
+                word,
+                format_args!("counts as read-only only with certain arguments, such as `{first}`"),
+            ));
         }
         self.read_operands(form, words, &parsed, progress)
     }
@@ -255,7 +258,8 @@ impl Reader<'_> {
     }
 
     fn note_private(self, word: &Word, progress: &mut Progress) {
-        let obstacle = || Obstacle::at(word, "may print secrets, or files that are not named");
+        let obstacle =
+            || Obstacle::at(word, "may print secrets, or files that the command does not name");
         progress.harmless.caveat.get_or_insert_with(obstacle);
     }
 
@@ -277,7 +281,7 @@ impl Reader<'_> {
                 let path = inside(&directory.into(), &name.into());
                 if files.entry(&path)?.is_some() {
                     let program = &self.call.argv[0];
-                    return Err(Obstacle::at(program, format_args!("is steered by {path}")));
+                    return Err(Obstacle::at(program, format_args!("takes settings from {path}")));
                 }
             }
         }

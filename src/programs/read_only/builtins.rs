@@ -7,13 +7,18 @@ use crate::word::Word;
 
 pub(super) fn check_test(words: &[Word]) -> Proven {
     if let Some(word) = words.iter().find(|word| !word.is_single()) {
-        return Err(Obstacle::at(word, "may be several words, such as `-v` and a subscript"));
+        return Err(Obstacle::at(
+            word,
+            "may expand to `-v` and an array subscript, which can run code",
+        ));
     }
     let evaluates = |pair: &&[Word]| {
         ["-v", "-R", "-t"].iter().any(|flag| pair[0].equals(flag) != Truth::No) && may_run(&pair[1])
     };
     let found = words.windows(2).find(evaluates);
-    found.map_or(Ok(()), |pair| Err(Obstacle::at(&pair[1], "may be evaluated as a subscript")))
+    found.map_or(Ok(()), |pair| {
+        Err(Obstacle::at(&pair[1], "may be evaluated as an array subscript, which can run code"))
+    })
 }
 
 pub(super) fn check_printf(words: &[Word], call: &Call) -> Proven {

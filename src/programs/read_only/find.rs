@@ -51,5 +51,5 @@ fn after_command<'a>(
             return Err(Obstacle::at(word, "may end the command of -exec"));
         }
     }
-    Err(Obstacle::at(&"-exec".into(), "has no end"))
+    Err(Obstacle::at(&"-exec".into(), "has no closing `;` or `+`"))
 }

@@ -138,7 +138,7 @@ fn by_users_entry(entry: Entry, call: &Call) -> Proven<Harmless> {
     let unlisted = args.unlisted.iter().copied().chain(args.unlisted_subcommand.map(|it| it.0));
     let unexplained = unlisted.map(|at| &args.words[at]).chain(args.rest.iter().copied());
     if let Some(word) = unexplained.chain(args.open).next() {
-        return Err(Obstacle::at(word, "is not in the program's entry"));
+        return Err(Obstacle::at(word, "is not listed in the program's [[program]] entry"));
     }
     let changes = |role: Role| {
         role.changes_files()
@@ -149,7 +149,10 @@ fn by_users_entry(entry: Entry, call: &Call) -> Proven<Harmless> {
         || args.is_wrapper()
         || args.uses.iter().any(|one| changes(one.role))
     {
-        return Err(Obstacle::at(&call.argv[0], "is not read-only by its entry"));
+        return Err(Obstacle::at(
+            &call.argv[0],
+            "is not read-only according to its [[program]] entry",
+        ));
     }
     let read =
         |word: &Word| Read { word: word.clone(), path: call.path(word), extent: Extent::Contents };

@@ -15,7 +15,7 @@ pub(super) fn check(script: &Word) -> Proven<Vec<Word>> {
         let after = read(&whole, rest, &mut commands);
         let Some(after) = after.filter(|after| is_unambiguous(&rest[..rest.len() - after.len()]))
         else {
-            return Err(Obstacle::at(script, "is a script that cannot be read to its end"));
+            return Err(Obstacle::at(script, "is a script that cmdscan cannot parse"));
         };
         rest = trim_addresses(after);
     }

@@ -13,7 +13,7 @@ pub(super) fn check_gh(call: &Call, harmless: &mut Harmless) -> Proven {
         Truth::No => {}
         Truth::Unknown(reason) => return Err(reason.into()),
         Truth::Yes => {
-            return Err(Cause::Unlisted.because("the request is more than a read").into());
+            return Err(Cause::Unlisted.because("the request may change something").into());
         }
     }
     let parsed = gh::read(call);

@@ -63,5 +63,5 @@ pub(super) fn check_declaration(word: &Word, exports: bool, call: &Call) -> Prov
 }
 
 fn steers(name: &str) -> Obstacle {
-    Obstacle::at(&name.into(), "is a variable that may steer a program")
+    Obstacle::at(&name.into(), "is a variable that may change what a program does")
 }

@@ -22,7 +22,7 @@ use crate::project::{host_parser, load_policy, project};
 use crate::settings::hosts::{host_option, project_hook_limits};
 use crate::settings::{self, handlers, named_policy, read_text};
 
-/// Find why the guard does not fire, or prove that it does
+/// Check that the hook works, and say why if it does not
 ///
 /// Checks the host's settings and the policy, then runs the registered cmdscan hook as the host
 /// would. No other hook is run, and nothing is pushed. Exits 1 if there is a problem.
@@ -34,7 +34,7 @@ pub struct Args {
     /// The coding agent
     #[arg(long, value_name = "NAME", default_value = "claude", value_parser = host_parser())]
     host: Host,
-    /// Accepted as for `install`; the user's settings are always examined
+    /// Has no effect: the user's settings are always checked
     #[arg(long, hide = true)]
     user: bool,
 }

@@ -151,7 +151,7 @@ impl Doctor<'_> {
         let difference = if theirs.is_some() && theirs < ours {
             format!("it is version {version}, and this one is {OWN_VERSION}")
         } else if theirs <= ours && is_copy && !location::is_same_build(&own, program.as_ref()) {
-            "it is another build than this one".into()
+            "it is a different build from this one".into()
         } else {
             return;
         };

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use cmdscan::Context;
 
-/// Print the policy that Claude Code's permission rules amount to
+/// Convert Claude Code's permission rules to a policy, and print it
 ///
 /// A deny or an ask then holds however the command is spelt or wrapped, and an allow covers no more
 /// than it did. Rules that cannot be carried over are listed.

@@ -24,7 +24,7 @@ const BAD_LINES_SHOWN: u64 = 10;
 const UNAPPROVED_SHOWN: usize = 15;
 const COMMAND_BYTES_SHOWN: usize = 200;
 
-/// Judge past commands under a policy, before switching it on
+/// Try a policy on past commands before you switch it on
 ///
 /// Reads Claude Code transcripts, and JSON Lines with a `command` field. It lists the calls that
 /// would be stopped, then the counts for each rule. Nothing is run.
@@ -39,7 +39,7 @@ pub struct Args {
     /// Judge by this policy, not by the one in force
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
-    /// List the calls that this other policy decides otherwise
+    /// List only the calls that this other policy decides differently
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
     /// Print JSON Lines: one for each call listed, and the counts last
@@ -282,7 +282,7 @@ fn show_tally(out: &mut impl Write, tally: &Tally, against: Option<&Path>) -> io
     let mut commonest: Vec<_> = tally.unapproved.iter().collect();
     commonest.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
     if !commonest.is_empty() {
-        writeln!(out, "The commonest commands that would not:")?;
+        writeln!(out, "The most common commands that would not:")?;
     }
     for (name, count) in commonest.into_iter().take(UNAPPROVED_SHOWN) {
         writeln!(out, "{count:>8}  {}", printable(name))?;
