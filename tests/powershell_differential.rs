@@ -75,7 +75,7 @@ const STATEMENTS: &[&str] = &[
     "<CODE> > s<N>.ps1; . .\\s<N>.ps1",
     "if (<TEST>) { exit 1 }",
     "Start-Process rec -ArgumentList 'p q', '\"r s\"' -Wait",
-    "sh -c 'rec \"$V\" \"$0\"' <ARG>",
+    "sh -c 'rec \"$V\" \"$@\"' sh <ARG>",
     "cd <DIR>",
     "Push-Location <DIR>; <BODY>; Pop-Location",
     "<FILES>",

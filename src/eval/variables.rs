@@ -224,7 +224,7 @@ impl Evaluator<'_> {
     /// Sets the variable of a `for`, which for a reference changes what it refers to.
     pub(super) fn assign_loop_variable(&mut self, name: &str, item: Word, state: &mut State) {
         if self.is_powershell() {
-            return super::powershell::set(state, name, Value::Text(item));
+            return self.assign_item(name, item, state);
         }
         let mut variable = state.shell.variable(name);
         if let Attribute::Reference(target) = &mut variable.attribute {

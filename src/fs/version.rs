@@ -84,6 +84,10 @@ impl View<'_> {
         let Some(bytes) = self.context.read(&path)? else { return Ok(None) };
         self.context.note_input(Input::File(path));
         self.spend(20 + bytes.len() / 64)?;
+        // Windows PowerShell saves its scripts as UTF-16.
+        if let Some(units) = bytes.strip_prefix(b"\xff\xfe") {
+            return Ok(Some(crate::platform::from_utf16(units).into()));
+        }
         Ok(Some(bytes.to_str_lossy().trim_start_matches('\u{feff}').into()))
     }
 

@@ -57,7 +57,7 @@ impl ToolCall {
     /// | Tool | Its scan has |
     /// |---|---|
     /// | A shell | What [`scan`](crate::scan()) gives. |
-    /// | PowerShell | The commands that are plain to see, and a gap for the rest. The tree and the spans are those of a translation into bash. |
+    /// | PowerShell | The scan of its text, as PowerShell. |
     /// | A file tool | One command without a program, whose effects are the tool's |
     /// | Any other | Nothing |
     pub fn scan(&self) -> Scan {

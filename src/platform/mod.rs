@@ -53,3 +53,9 @@ pub fn system_directory(linux: &str, macos: &str, windows: &str) -> PathBuf {
         Path::new("/etc").join(linux)
     }
 }
+
+/// The text whose UTF-16 units, low byte first, are `bytes`, as Windows writes it.
+pub fn from_utf16(bytes: &[u8]) -> String {
+    let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
+    String::from_utf16_lossy(&units)
+}

@@ -206,7 +206,7 @@ impl<'a> Bound<'a> {
             it.names.split(',').any(|own| own.get(..name.len()).is_some_and(is_it))
         };
         exact.copied().or_else(|| {
-            self.is_doubtful |= parameters.iter().filter(starts).count() > 1;
+            self.is_doubtful |= parameters.iter().filter(starts).count() != 1;
             parameters.iter().chain(common).find(starts).copied()
         })
     }

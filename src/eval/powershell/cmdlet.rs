@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::paths::is_file;
 use super::value::{of_words, words};
 use super::{Invocation, set};
 use crate::answer::Cause;
@@ -42,8 +43,6 @@ impl Evaluator<'_> {
             let takes_input = parameter.has_role("input") || parameter.has_role("files");
             if takes_input && !bound.has(parameter.key) && state.stdin != Stream::Unfed {
                 let objects = self.input(span, &mut state);
-                // Files come down a pipeline as their absolute paths.
-                let is_file = |it: &Word| it.prefix().starts_with('/') || is_all_found(it);
                 if parameter.has_role("input") || !objects.is_empty() && objects.iter().all(is_file)
                 {
                     bound.given.push((*parameter, objects));
@@ -72,16 +71,25 @@ impl Evaluator<'_> {
         for (_, variables) in bound.given.iter().filter(|(it, _)| it.key.ends_with("Variable")) {
             for variable in variables {
                 flow = flow.each(|state| match variable.known() {
-                    Some(name) => set(
-                        state,
+                    Some(name) => self.assign_powershell(
                         &format!("${}", name.trim_start_matches('+').to_lowercase()),
                         Value::Unknown,
+                        span,
+                        state,
                     ),
-                    None => self.forget_own_variables(state),
+                    None => self.forget_powershell_variables(state),
                 });
             }
         }
         flow
+    }
+
+    /// Makes unknown every variable but those of the environment.
+    fn forget_powershell_variables(&self, state: &mut State) {
+        let env = state.shell.env.clone();
+        self.spend(env.variables().len());
+        let own = env.variables().filter(|(name, _)| name.starts_with('$'));
+        own.for_each(|(name, _)| set(state, name, Value::Unknown));
     }
 
     /// The objects that come down the pipeline. They stay there.
@@ -180,7 +188,7 @@ impl Evaluator<'_> {
                 span,
                 Cause::Unlisted.because(format!("cmdscan cannot follow this use of {name}")),
             ),
-            "@forget" => self.forget_own_variables(&mut state),
+            "@forget" => self.forget_powershell_variables(&mut state),
             // On a list, a comparison is a filter.
             "@scalar"
                 if !name.starts_with('-')
@@ -260,10 +268,12 @@ impl Evaluator<'_> {
                     .map(Value::Text),
             );
             let name = if is_method { &method } else { method.trim_end_matches("()") };
+            // A member that the table lacks may be a method too.
+            let invocation = Invocation::without_arguments(span);
+            self.record_as(name.into(), invocation, Role::Program, &mut state);
             let results = words(&self.apply(name, operands, span, &mut state));
             let mut printed = Bound::default();
             printed.add("Results=", results);
-            let invocation = Invocation::without_arguments(span);
             return self.run_form(
                 "ForEach-Object",
                 "@print <Results>",
@@ -307,7 +317,7 @@ impl Evaluator<'_> {
                 item.with_open_holes(Shape::Text)
             };
             let run = |this: &mut Self, block: &Word, mut state: State| {
-                set(&mut state, "$_", Value::Text(value.clone()));
+                this.assign_item("$_", value.clone(), &mut state);
                 let run = |this: &mut Self, state| this.run_block(block, span, state);
                 let mut state =
                     this.scope(true, Invocation::without_arguments(span), state, run).merged();

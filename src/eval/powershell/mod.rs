@@ -41,6 +41,8 @@ pub(super) struct Session {
     shared: Vec<SmolStr>,
     /// Those of the latest call, for its `param(…)`.
     arguments: Vec<Argument>,
+    /// Some list has had a list in it, so an item that is not known may be several arguments.
+    has_nested_lists: bool,
     /// How many `try` blocks are running.
     tries: usize,
 }
@@ -285,12 +287,15 @@ impl Evaluator<'_> {
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
         let caller = state.shell.clone();
-        set(
-            &mut state,
-            "$args",
-            list(invocation.argv.iter().map(|it| it.0.clone()).collect::<Vec<_>>()),
-        );
-        self.session().arguments = invocation.arguments.to_vec();
+        let arguments: Vec<_> = invocation.arguments.iter().cloned().map(with_numbers).collect();
+        let plain = |argument: &Argument| match argument {
+            Argument::Name(name) => Some(vec![format!("-{name}").into()]),
+            Argument::Values(values) if values.len() < 2 => Some(values.clone()),
+            _ => None,
+        };
+        let args = arguments.iter().map(plain).collect::<Option<Vec<_>>>();
+        set(&mut state, "$args", args.map_or(Value::Unknown, |args| list(args.concat())));
+        self.session().arguments = arguments;
         self.session().scopes += usize::from(!is_sourced);
         let flow = self.finally(
             |this| walk(this, state),
@@ -318,7 +323,14 @@ impl Evaluator<'_> {
         flow
     }
 
-    /// `param(…)`. If it `is_opaque`, each parameter may have any value.
+    /// Gives the variable of a loop its next `item`.
+    pub(super) fn assign_item(&mut self, name: &str, item: Word, state: &mut State) {
+        let may_be_list =
+            self.session().has_nested_lists && item.marked() == "\0" && item.has_open_hole();
+        set(state, name, if may_be_list { Value::Unknown } else { Value::Text(item) });
+    }
+
+    /// `param(…)`. If it `is_opaque`, only arguments with a name can be placed.
     fn bind_parameters(
         &mut self,
         declared: &[syntax::Word],
@@ -327,15 +339,19 @@ impl Evaluator<'_> {
     ) -> Flow {
         let declared = declared.iter().filter_map(|word| match word.parts() {
             [Part::Operation(it)] => {
-                Some((Parameter::new(&it.name).positional(), it.operands.first()))
+                let parameter = Parameter::new(&it.name);
+                Some((
+                    if is_opaque { parameter } else { parameter.positional() },
+                    it.operands.first(),
+                ))
             }
             _ => None,
         });
         let (parameters, defaults): (Vec<_>, Vec<_>) = declared.unzip();
         self.spend(parameters.len().pow(2));
         let bound = Bound::new(&parameters, &std::mem::take(&mut self.session().arguments));
-        let is_unknown = is_opaque
-            || bound.is_doubtful
+        let is_unknown = bound.is_doubtful
+            || is_opaque && (!bound.left.is_empty() || state.stdin != Stream::Unfed)
             || bound.left.iter().any(|it| it.prefix().starts_with('-'));
         for (parameter, default) in parameters.iter().zip(defaults) {
             let given: Vec<_> = bound.values(parameter.key).cloned().collect();
@@ -351,7 +367,8 @@ impl Evaluator<'_> {
                 if is_unknown { Value::Unknown } else { value },
             );
         }
-        set(&mut state, "$args", if is_unknown { Value::Unknown } else { list(bound.left) });
+        let has_args = is_unknown || bound.left.len() > 1;
+        set(&mut state, "$args", if has_args { Value::Unknown } else { list(bound.left) });
         Flow::succeeds(state)
     }
 
@@ -411,8 +428,23 @@ impl Evaluator<'_> {
 }
 
 /// Assigns one of PowerShell's own variables, whose names keep their `$`.
-pub(super) fn set(state: &mut State, name: &str, value: Value) {
+fn set(state: &mut State, name: &str, value: Value) {
     state.shell_mut().env.insert(name.into(), Variable::new(value, Export::No));
+}
+
+/// `argument` as a function gets it, for which `1.10` and `0x10` are numbers.
+fn with_numbers(mut argument: Argument) -> Argument {
+    if let Argument::Values(values) = &mut argument {
+        for value in
+            values.iter_mut().filter(|it| it.prefix().starts_with(|c: char| c.is_ascii_digit()))
+        {
+            let text = value.marked();
+            if text.parse::<f64>().map_or(text.starts_with("0x"), |it| it.to_string() != text) {
+                *value = Word::unknown(text);
+            }
+        }
+    }
+    argument
 }
 
 fn inside_braces(block: &Word) -> Word {

@@ -3,10 +3,17 @@
 use crate::answer::Truth;
 use crate::eval::Evaluator;
 use crate::eval::state::State;
-use crate::fs::paths::{each_found, found, found_by_name, inside, last_segment, parent, plain};
+use crate::fs::paths::{
+    each_found, found, found_by_name, inside, is_all_found, last_segment, parent, plain,
+};
 use crate::programs::wrappers::split_command_line;
 use crate::registry::cmdlets::{Bound, Parameter};
 use crate::word::{Shape, Word};
+
+/// Whether `object` is a file. Those come down a pipeline as their absolute paths.
+pub(super) fn is_file(object: &Word) -> bool {
+    !crate::platform::root(object.prefix()).is_empty() || is_all_found(object)
+}
 
 fn is_wildcard(path: &Word) -> bool {
     path.marked().contains(['*', '?', '['])
@@ -139,8 +146,14 @@ impl Evaluator<'_> {
         if path.suffix().ends_with("/*.*") {
             path = path.slice(..path.marked().len() - ".*".len());
         }
-        // `Get-ChildItem -Recurse src/*.rs` searches all of `src`.
-        if lists && recurses && path.file_name().is_some_and(|name| is_wildcard(&name.into())) {
+        // `Get-ChildItem -Recurse src/*.rs` searches all of `src`, and so does `src/a.rs`.
+        let call = self.here(state);
+        let is_name = || {
+            path.file_name().is_some_and(|name| is_wildcard(&name.into()))
+                || !is_wildcard(&path)
+                    && self.files(&call).is_directory(&call.path(&path)) == Some(false)
+        };
+        if lists && recurses && is_name() {
             names.extend(names.is_empty().then(|| last_segment(&path)));
             path = parent(&path);
         }
@@ -150,7 +163,7 @@ impl Evaluator<'_> {
             .iter()
             .any(|it| bound.has(it));
         let (is_matched, hidden) = (is_wildcard(&path), bound.has("Force") || bound.has("Hidden"));
-        let (call, mut items) = (self.here(state), Vec::new());
+        let mut items = Vec::new();
         for item in self.matches(path, hidden, state) {
             let is_directory = enters.then(|| self.files(&call).is_directory(&call.path(&item)));
             let fits = |glob: &Word| glob.known().map(|glob| last_segment(&item).matches(glob));

@@ -7,6 +7,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
+use super::paths::is_file;
 use super::{Invocation, set};
 use crate::call::{Port, Value};
 use crate::eval::Evaluator;
@@ -86,7 +87,10 @@ impl Evaluator<'_> {
                 let element = |element: &syntax::Word| match self.powershell_value(element, state) {
                     Value::Text(word) => word,
                     Value::Unset => Word::default(),
-                    _ => unknown_words(self.written(element.span)),
+                    _ => {
+                        self.session().has_nested_lists = true;
+                        unknown_words(self.written(element.span))
+                    }
                 };
                 list(elements.iter().map(element).collect::<Vec<_>>())
             }
@@ -223,7 +227,12 @@ impl Evaluator<'_> {
             .iter()
             .any(|it| it.origin() == hole.holes()[0].origin())
         {
-            true => line.with_open_holes(Shape::Words),
+            // Unknown output may be many lines, of which only the last has the text after it.
+            true => {
+                let mut own =
+                    line.holes().iter().filter(|it| it.origin() == hole.holes()[0].origin());
+                own.next().map_or(line.clone(), |it| it.with_shape(Shape::Words).into())
+            }
             false if is_all_found(&line) => one_of_listing(&line),
             false => line,
         };
@@ -256,7 +265,12 @@ impl Evaluator<'_> {
     fn forget_target(&mut self, target: &syntax::Word, state: &mut State) {
         match target.parts() {
             [Part::Parameter(it)] => {
-                forget_holders(&self.powershell_variable(&it.name, state), state);
+                let variable = state.shell.variable(&it.name);
+                variable
+                    .values
+                    .all()
+                    .iter()
+                    .for_each(|changed| self.forget_holders(changed, state));
                 self.assign_powershell(&it.name, Value::Unknown, it.span, state)
             }
             [Part::Array(all)] => all.iter().for_each(|target| self.forget_target(target, state)),
@@ -264,6 +278,16 @@ impl Evaluator<'_> {
                 it.operands.iter().take(1).for_each(|it| self.forget_target(it, state))
             }
             _ => {}
+        }
+    }
+
+    /// Forgets each variable that may hold the very list or table which has just been `changed`.
+    fn forget_holders(&self, changed: &Value, state: &mut State) {
+        self.spend(state.shell.env.variables().len() / 4);
+        let variables = state.shell.env.variables().filter(|_| matches!(changed, Value::List(_)));
+        let holders = variables.filter(|(_, variable)| variable.values.all().contains(changed));
+        for name in holders.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
+            set(state, &name, Value::Unknown);
         }
     }
 
@@ -295,7 +319,7 @@ impl Evaluator<'_> {
             ("[void]", _) => Value::Unset,
             ("$", [_, Value::Text(name)]) => self.powershell_variable(name.marked(), state),
             (">", [Value::Unset]) => Value::Text("/dev/null".into()),
-            (">", _) => Value::Text(self.path(&self.concat_fields(&all, " "))),
+            (">", _) => list(self.matches(self.path(&self.concat_fields(&all, " ")), false, state)),
             ("--%", [Value::Text(line)]) => {
                 let known = |word: Word| {
                     if word.marked().contains('%') { unknown_words(word.marked()) } else { word }
@@ -318,9 +342,7 @@ impl Evaluator<'_> {
             {
                 Value::Text(self.concat(&words(left), between.marked()))
             }
-            (".fullname" | ".path" | ".providerpath" | ".source", _)
-                if all.iter().all(|it| it.prefix().starts_with('/') || is_all_found(it)) =>
-            {
+            (".fullname" | ".path" | ".providerpath" | ".source", _) if all.iter().all(is_file) => {
                 values.remove(0)
             }
             ("+", [Value::Unset, _]) => values.remove(1),
@@ -367,7 +389,7 @@ impl Evaluator<'_> {
             );
         }
         if let ("@change", Some(changed)) = (form, values.first()) {
-            forget_holders(changed, state);
+            self.forget_holders(changed, state);
         }
         let stdin = std::mem::replace(&mut state.stdin, Stream::Unfed);
         let result = self.captured(span, state, |this, state| {
@@ -388,13 +410,4 @@ impl Evaluator<'_> {
 
 fn may_be_number(word: &Word) -> bool {
     word.marked().chars().all(|c| c.is_ascii_digit() || "-.\0".contains(c)) && word.marked() != "."
-}
-
-/// Forgets each variable that may hold the very list or table which has just been `changed`.
-fn forget_holders(changed: &Value, state: &mut State) {
-    let variables = state.shell.env.variables().filter(|_| matches!(changed, Value::List(_)));
-    let holders = variables.filter(|(_, variable)| variable.values.all().contains(changed));
-    for name in holders.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
-        set(state, &name, Value::Unknown);
-    }
 }

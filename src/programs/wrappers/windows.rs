@@ -4,6 +4,7 @@ use super::cmd;
 use crate::answer::Cause;
 use crate::call::Call;
 use crate::names::is_among;
+use crate::platform::from_utf16;
 use crate::programs::{Code, Launch, Route, Shell, Via, tools};
 use crate::word::{Shape, Word};
 
@@ -70,9 +71,9 @@ fn read(program: &str, mut args: &[Word]) -> Option<(Code, Option<Word>)> {
         ("file", [file, args @ ..]) => Code::File(slash(file), powershell(args)),
         ("commandwithargs", [text, ..]) => Code::Text(text.clone(), powershell(rest)),
         ("command", _) => Code::Text(Word::join(rest, " "), powershell(&[])),
-        (_, [encoded, ..]) => match encoded.known().and_then(decode) {
-            Some(text) => Code::Text(
-                text.into(),
+        (_, [encoded, ..]) => match encoded.known().and_then(tools::from_base64) {
+            Some(bytes) => Code::Text(
+                from_utf16(&bytes).into(),
                 Shell {
                     args: vec!["pwsh".into(), Word::hole("$args", Shape::Words)],
                     ..powershell(&[])
@@ -82,13 +83,6 @@ fn read(program: &str, mut args: &[Word]) -> Option<(Code, Option<Word>)> {
         },
     };
     Some((code, directory))
-}
-
-/// The text that is given in UTF-16 and then base64.
-fn decode(encoded: &str) -> Option<String> {
-    let bytes = tools::from_base64(encoded)?;
-    let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
-    String::from_utf16(&units).ok()
 }
 
 /// The arguments that a Windows program finds in its command `line`.

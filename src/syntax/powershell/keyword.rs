@@ -170,7 +170,10 @@ impl Scanner<'_> {
             self.take_while(|c| c.is_alphanumeric() || " .".contains(c));
             return Some(command(self.span_from(start), Kind::Group(List::default())));
         } else if keyword == "enum" {
-            self.take_while(|c| c.is_alphanumeric() || c.is_whitespace() || "_{=;".contains(c));
+            self.take_while(|c| !ends_word(c));
+            self.skip(true);
+            self.eat("{").then_some(())?;
+            self.take_while(|c| c.is_alphanumeric() || c.is_whitespace() || "_=;".contains(c));
             let empty = Kind::Group(List::default());
             return self.eat("}").then(|| command(self.span_from(start), empty));
         }
@@ -198,6 +201,9 @@ impl Scanner<'_> {
             }
             let variable = this.variable().unwrap_or_default();
             let [Part::Parameter(variable)] = variable.parts() else { return };
+            if !variable.name.starts_with('$') || variable.name.contains(':') {
+                this.error(start, "this parameter is no plain variable");
+            }
             this.skip(true);
             let default = this.eat("=").then(|| this.expression());
             let value = if types.contains("[switch]") { "" } else { "=" };

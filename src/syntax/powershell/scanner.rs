@@ -154,7 +154,12 @@ impl<'a> Scanner<'a> {
                     self.error(start, "this comment is not closed");
                 }
             } else if self.eat("#") {
-                self.take_while(|c| !is_newline(c));
+                let comment = self.take_while(|c| !is_newline(c));
+                let is_requires =
+                    comment.get(..8).is_some_and(|it| it.eq_ignore_ascii_case("requires"));
+                if is_requires && comment.contains(['/', '\\']) {
+                    self.error(start, "cmdscan cannot follow a module that `#requires` loads");
+                }
             } else if !self.eat("`\r\n") {
                 match self.rest().strip_prefix('`').and_then(|rest| rest.chars().next()) {
                     Some(blank) if blank.is_whitespace() => self.at += 1 + blank.len_utf8(),
@@ -284,7 +289,7 @@ impl<'a> Scanner<'a> {
             if symbol == "," { ",".into() } else { format!("{symbol}x") }
         } else if let Some(name) = self.dashed() {
             name
-        } else if let Some(mut value) = self.number().or_else(|| self.value()) {
+        } else if let Some(mut value) = self.number().or_else(|| self.value(false)) {
             if self.eat("++") || self.eat("--") {
                 value = operation(self.span_from(start), "=", vec![value]);
             }

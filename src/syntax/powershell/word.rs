@@ -56,9 +56,12 @@ impl Scanner<'_> {
     pub(super) fn arguments(&mut self) -> Word {
         let (start, mut all) = (self.at, Vec::new());
         if self.eat("--%") {
-            let line = self.take_while(|c| !is_newline(c) && c != '|');
-            let line = line.split("&&").next().unwrap_or(line);
-            self.at = start + "--%".len() + line.len();
+            let (rest, is_end) = (self.rest(), |rest: &str| {
+                rest.starts_with(['\n', '\r', '|']) || rest.starts_with("&&")
+            });
+            let end = rest.char_indices().find(|&(at, _)| is_end(&rest[at..]));
+            let line = &rest[..end.map_or(rest.len(), |(at, _)| at)];
+            self.at += line.len();
             let span = self.span_from(start);
             return operation(span, "--%", vec![word(span, Part::Quoted(line.into()))]);
         } else if let Some(parameter) = self.parameter() {
@@ -114,7 +117,7 @@ impl Scanner<'_> {
                 && (self.peek().is_none_or(|c| ends_word(c) || ".[=".contains(c))
                     || self.rest().starts_with("::"));
         self.at = start;
-        if is_expression && let Some(value) = self.value() {
+        if is_expression && let Some(value) = self.value(true) {
             return value;
         }
         let mut parts = Parts::default();
@@ -253,12 +256,17 @@ impl Scanner<'_> {
     pub(super) fn number(&mut self) -> Option<Word> {
         let start = self.at;
         let is_digit = |c: char| c.is_ascii_digit();
-        let text = self.take_while(|c| is_in_name(c) || c == '.');
-        let text = text.split("..").next().unwrap_or(text);
+        self.take_while(is_in_name);
+        if !self.rest().starts_with("..") && self.eat(".") {
+            self.take_while(is_in_name);
+        }
+        let text = &self.text[start..self.at];
         let lower = text.to_ascii_lowercase();
         let mut suffixes = ["kb", "mb", "gb", "tb", "pb", "l", "d", "u", ""].into_iter();
         let digits = suffixes.find_map(|suffix| lower.strip_suffix(suffix)).unwrap_or("");
-        let is_number = digits.contains(is_digit) && digits.parse::<f64>().is_ok()
+        let is_number = digits.contains(is_digit)
+            && digits.parse::<f64>().is_ok()
+            && (self.peek() != Some('.') || self.rest().starts_with(".."))
             || lower.strip_prefix("0x").is_some_and(|it| u64::from_str_radix(it, 16).is_ok());
         self.at = start + if is_number { text.len() } else { 0 };
         let span = self.span_from(start);
@@ -296,12 +304,13 @@ impl Scanner<'_> {
             true => self.member(start, &format!("{type_name}::"), Vec::new()),
             false => operation(self.span_from(start), "type", Vec::new()),
         };
-        self.postfix(value)
+        self.postfix(value, false)
     }
 
-    /// A variable, a string or a bracket, with its members and subscripts.
-    pub(super) fn value(&mut self) -> Option<Word> {
-        self.nested(|this| this.primary().map(|value| this.postfix(value)))
+    /// A variable, a string or a bracket, with its members and subscripts. Unless it `is_argument`,
+    /// a member may be on the line after its dot.
+    pub(super) fn value(&mut self, is_argument: bool) -> Option<Word> {
+        self.nested(|this| this.primary().map(|value| this.postfix(value, is_argument)))
     }
 
     /// An expression in a list.
@@ -347,7 +356,7 @@ impl Scanner<'_> {
     /// `Name = value` in a hash table, as the operation `-Name:`.
     fn entry(&mut self) -> Word {
         let start = self.at;
-        let key = self.value().unwrap_or_else(|| {
+        let key = self.value(true).unwrap_or_else(|| {
             word(self.span_from(start), Part::Text(self.take_while(is_in_name).into()))
         });
         self.skip(false);
@@ -362,10 +371,13 @@ impl Scanner<'_> {
         }
     }
 
-    fn postfix(&mut self, mut value: Word) -> Word {
+    fn postfix(&mut self, mut value: Word, is_argument: bool) -> Word {
         let start = value.span.start();
-        let starts_member =
-            |rest: &str| rest.starts_with(|c| is_in_name(c) || is_quote(c) || "$(".contains(c));
+        let starts_member = |rest: &str| {
+            rest.starts_with(|c| {
+                is_in_name(c) || is_quote(c) || "$(".contains(c) || is_newline(c) && !is_argument
+            })
+        };
         loop {
             let dot = [".", "?.", "::"]
                 .into_iter()
@@ -376,7 +388,10 @@ impl Scanner<'_> {
             let mut operands = vec![value];
             self.at += dot.map_or(1, str::len);
             value = match dot {
-                Some(dot) => self.member(start, dot.trim_start_matches('?'), operands),
+                Some(dot) => {
+                    self.skip(true);
+                    self.member(start, dot.trim_start_matches('?'), operands)
+                }
                 None => {
                     self.items(",", Some(']'), |this| operands.push(this.expression()));
                     operation(self.span_from(start), "[]", operands)
