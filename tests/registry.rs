@@ -27,7 +27,9 @@ fn assert_examples(programs: &[Program], context: &Context) {
 #[test]
 fn every_example_gets_its_answer() {
     let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("registry")).unwrap();
-    let files = files.map(|file| file.unwrap().path()).filter(|path| path.is_file());
+    let files = files
+        .map(|file| file.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|it| it == "toml"));
     let texts = files.map(|path| fs::read_to_string(path).unwrap());
     let all: Vec<_> = texts.flat_map(|text| programs(&text)).collect();
     assert_examples(&all, &Fixture::with_repositories().context());

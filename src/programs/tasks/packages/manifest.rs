@@ -29,15 +29,17 @@ impl Package {
     pub fn at(directory: Word, plan: &mut Plan) -> Known<Option<Package>> {
         let path = join(&directory, "package.json");
         let Some(text) = plan.read(&path)? else {
-            // pnpm also takes two other formats.
-            let is_pnpm = plan.entry().is_ok_and(|entry| entry.handler() == Some(Handler::Pnpm));
-            let mut others = ["package.json5", "package.yaml"].into_iter().filter(|_| is_pnpm);
-            return others
-                .find_map(|name| Package::from_file(&directory, name, plan).transpose())
-                .transpose();
+            return Package::in_other_format(&directory, plan);
         };
         let package = serde_json::from_str(&text).map_err(|_| invalid(&path))?;
         Ok(Some(Package { directory, ..package }))
+    }
+
+    /// pnpm also takes a manifest in JSON5 or YAML.
+    pub fn in_other_format(directory: &Word, plan: &mut Plan) -> Known<Option<Package>> {
+        let is_pnpm = plan.entry().is_ok_and(|entry| entry.handler() == Some(Handler::Pnpm));
+        let mut names = ["package.json5", "package.yaml"].into_iter().filter(|_| is_pnpm);
+        names.find_map(|name| Package::from_file(directory, name, plan).transpose()).transpose()
     }
 
     fn from_file(directory: &Word, name: &str, plan: &mut Plan) -> Known<Option<Package>> {

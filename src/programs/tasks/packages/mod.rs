@@ -190,7 +190,16 @@ impl Request<'_> {
             found |= is_meant == Truth::Yes;
             plan.given(is_meant, |plan| self.run_with_hooks(script, package, plan))?;
         }
-        if found { Ok(()) } else { self.run_binary(name, &package.directory, plan) }
+        if found {
+            return Ok(());
+        }
+        if let Some(other) = Package::in_other_format(&package.directory, plan)? {
+            let doubt = Cause::File.because("the package has two manifests");
+            plan.given(Truth::Unknown(doubt), |plan| {
+                self.run_with_hooks(name.marked(), &other, plan)
+            })?;
+        }
+        self.run_binary(name, &package.directory, plan)
     }
 
     /// Whenever npm changes `node_modules`, it links the workspaces again.
