@@ -127,3 +127,12 @@ fn directories_branches_and_remotes_stay_visible() {
         output(&fixture, &["explain", "sh key.sh"], "").contains("user.pin=$TOKEN push -f origin")
     );
 }
+
+#[test]
+fn a_task_file_shows_its_commands_and_hides_its_secrets() {
+    let fixture = fixture();
+    let tasks = "vars:\n  TOKEN: canary\ntasks:\n  up: git push --force -o {{.TOKEN}}\n";
+    fixture.write("Taskfile.yml", tasks);
+    let reply = hook(&fixture, "task up");
+    assert!(reply.contains("git push --force") && !reply.contains(CANARY), "{reply}");
+}

@@ -219,6 +219,8 @@ impl Source {
 fn is_code(path: &Path, text: &str) -> bool {
     const ENDINGS: &str = "sh bash zsh ps1 psm1 mk make makefile gnumakefile just justfile toml \
                            package.json deno.json deno.jsonc config gitconfig config.yml \
+                           tox.ini setup.cfg pipfile composer.json devbox.json project.json nx.json \
+                           turbo.json turbo.jsonc lerna.json package.yaml pnpm-workspace.yaml \
                            py js mjs cjs ts rb pl php";
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let has_ending = |ending: &str| {
@@ -226,6 +228,7 @@ fn is_code(path: &Path, text: &str) -> bool {
     };
     text.starts_with("#!")
         || name.starts_with("makefile.")
+        || ["taskfile", "tasks.y", "tasks.j", "lefthook"].iter().any(|part| name.contains(part))
         || ENDINGS.split_ascii_whitespace().any(has_ending)
 }
 

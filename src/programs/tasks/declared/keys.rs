@@ -273,7 +273,10 @@ impl<'p> Runner<'p, '_, '_> {
             return self.plan.capture(line, &scope.site).map(drop);
         }
         for line in self.plan.variants(line)?.iter().filter(|line| !line.is("")) {
-            let is_task = match roles.has(KeyRole::Task) {
+            // A command whose program is not known is not taken for a task.
+            let may_name_task = roles.has(KeyRole::Task)
+                && (roles.all().next() == Some(KeyRole::Task) || !line.prefix().is_empty());
+            let is_task = match may_name_task {
                 true => self.run_reference(roles, &self.plan.plain(line), args, scope)?,
                 false => Truth::No,
             };
@@ -335,7 +338,11 @@ impl<'p> Runner<'p, '_, '_> {
         if roles.has(KeyRole::Pastes) {
             caller.pasted = line.split_once(' ').filter(|_| !is_whole).unwrap_or_default().1;
         } else {
-            caller.args = [own, &scope.given, args].concat();
+            // poe fills in variables here.
+            let filled = |word: &Word| {
+                if word.marked().contains('$') { data(word.marked()) } else { word.clone() }
+            };
+            caller.args = own.iter().map(filled).chain([&scope.given, args].concat()).collect();
         }
         if roles.has(KeyRole::Inherits) {
             caller.handed_down.get_or_insert_with(|| scope.site.clone());

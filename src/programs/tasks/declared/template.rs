@@ -215,6 +215,12 @@ impl Runner<'_, '_, '_> {
             ([value], [default]) if functions.contains(&"default") => {
                 if is_empty(value) { default } else { value }.clone()
             }
+            // `default .USUAL .GIVEN`, or `.GIVEN | default .USUAL`.
+            ([first, second], []) if functions.contains(&"default") => {
+                let (default, value) =
+                    if words[0] == "default" { (first, second) } else { (second, first) };
+                if is_empty(value) { default } else { value }.clone()
+            }
             ([value], []) | ([], [value]) => value.clone(),
             _ => self.plan.computed_from(&words.join(" "), &[values, literals].concat()),
         };
