@@ -90,7 +90,7 @@ impl Evaluator<'_> {
                 (Word::unknown("$0"), &[unknown_words("$@")][..])
             }
             Some((name, parameters)) => (name.clone(), parameters),
-            None => ("sh".into(), &[][..]),
+            None => (Word::unknown("$0"), &[][..]),
         };
         state.shell = self.new_shell(&state.shell, &start.env, start.cwd, shell, parameters);
         let active = Active { shell_name: Some(name), ..Active::default() };

@@ -253,7 +253,7 @@ impl Evaluator<'_> {
                     Some(at) => texts.swap_remove(at),
                     None => self.text_of(&stdin, "standard input"),
                 };
-                shell.args.insert(0, "sh".into());
+                shell.args.insert(0, Word::unknown("$0"));
                 self.shell_with_text(&text, &shell, start, state)
             }
             Code::Hidden(reason) => {

@@ -210,7 +210,12 @@ impl Evaluator<'_> {
         let is_refused = zsh::refuses(&call.argv) && self.expects_zsh(&state);
         let refused = is_refused.then(|| {
             let mut state = state.clone();
-            self.handle_if_missing(&call, expanded.span, &mut state);
+            let missing = call.argv[usize::from(call.argv[0].is("command"))..].to_vec();
+            self.handle_if_missing(
+                &Call { argv: missing, ..Call::clone(&call) },
+                expanded.span,
+                &mut state,
+            );
             Flow::fails(state)
         });
         let mut flow = builtin(self, &invocation, state);

@@ -337,7 +337,10 @@ impl Evaluator<'_> {
     /// What `name+=value` leaves in the variable.
     pub(super) fn appended(&mut self, name: &str, value: Value, state: &mut State) -> Value {
         match value {
-            Value::Text(tail) if self.reads_as_zsh(name, state) == Some(true) => {
+            Value::Text(tail)
+                if self.reads_as_zsh(name, state) == Some(true)
+                    && matches!(self.value(name, state), Value::List(_)) =>
+            {
                 self.appended(name, list([tail]), state)
             }
             Value::Text(tail) => {

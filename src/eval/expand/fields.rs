@@ -32,6 +32,12 @@ impl Segment {
         if quoted { Segment::Quoted(word) } else { Segment::Expanded(word) }
     }
 
+    /// Whether it is only holes that may be no word at all.
+    pub fn may_vanish(&self) -> bool {
+        self.word()
+            .is_some_and(|word| !word.is_single() && word.marked().chars().all(|c| c == HOLE))
+    }
+
     pub fn word(&self) -> Option<&Word> {
         match self {
             Segment::Quoted(word)
@@ -154,11 +160,7 @@ impl Evaluator<'_> {
 /// In `"<$@>"`, the `>` joins the last word that is really there. Where that depends on holes
 /// that may be no word at all, the boundary is left to them.
 fn without_doubtful_boundaries(mut segments: Vec<Segment>) -> Vec<Segment> {
-    let may_vanish = |segment: &Segment| {
-        segment
-            .word()
-            .is_some_and(|word| !word.is_single() && word.marked().chars().all(|c| c == HOLE))
-    };
+    let may_vanish = Segment::may_vanish;
     if !segments.iter().any(may_vanish) {
         return segments;
     }

@@ -15,6 +15,7 @@ use std::borrow::Cow;
 
 use self::fields::Segment;
 use super::Evaluator;
+use super::locate::Wanted;
 use super::simple::Expanded;
 use super::state::{State, list, unknown_words};
 use super::zsh::Difference;
@@ -122,7 +123,11 @@ impl Evaluator<'_> {
             return fields.push(unknown_words(self.written(word.span)));
         }
         let braced;
-        let words = if braces::may_expand(word) {
+        // After zsh's `emulate sh`, braces are text.
+        let may_be_text = state.shell.options.get("zsh") == Answer::Unknown;
+        let words = if braces::may_expand(word)
+            && !(may_be_text && self.combinations.choose(2) == Some(1))
+        {
             // Half the budget is kept back, so that the commands after a blow-up are still seen.
             let (allowed, mut left) = (self.budget.steps.get() / 2, self.budget.steps.get() / 2);
             let words = braces::expand(word, &mut left);
@@ -167,8 +172,9 @@ impl Evaluator<'_> {
 
     /// The path for `=git`.
     fn program_path(&mut self, word: &Word, state: &mut State) -> Word {
-        let call = self.here(state);
-        self.location(&word.slice(1..), &call).unwrap_or_else(|| Word::unknown("a program's path"))
+        let (name, call) = (word.slice(1..), self.here(state));
+        let found = self.search_path(&name, &call, Wanted::Executable).ok().flatten();
+        found.unwrap_or_else(|| Word::unknown("a directory on PATH").then("/").then(name))
     }
 
     /// The right side of an assignment: one word, never split or globbed.
@@ -201,7 +207,13 @@ impl Evaluator<'_> {
             let first = |all: Word| all.marked().chars().take(1).collect::<String>().into();
             space = self.separators(state).map_or_else(|| Word::variable("IFS"), first);
         }
-        let mut words = segments.iter().map(|segment| segment.word().unwrap_or(&space));
+        // A hole that may be no word at all takes in the separators around it.
+        let may_vanish = |at: usize| segments.get(at).is_some_and(Segment::may_vanish);
+        let mut words = segments.iter().enumerate().filter_map(|(at, segment)| {
+            segment.word().or_else(|| {
+                (!may_vanish(at + 1) && !may_vanish(at.wrapping_sub(1))).then_some(&space)
+            })
+        });
         let joined = if segments.len() == 1 {
             words.next().cloned().unwrap_or_default()
         } else {

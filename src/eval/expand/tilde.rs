@@ -4,8 +4,9 @@ use super::fields::Segment;
 use super::{Place, is_assignment};
 use crate::eval::Evaluator;
 use crate::eval::state::State;
+use crate::eval::zsh::Difference;
 use crate::syntax::Part;
-use crate::word::Word;
+use crate::word::{HOLE, Word};
 
 impl Evaluator<'_> {
     /// Adds the unquoted text `parts[at]`, with its tildes expanded.
@@ -32,6 +33,19 @@ impl Evaluator<'_> {
             _ => None,
         };
         let in_value = place == Place::Value || equals.is_some();
+        // zsh looks for a tilde after the other expansions, so `$empty~` and `~$user` have one too.
+        let is_empty = |segment: &Segment| {
+            segment.word().is_some_and(|word| word.marked().trim_matches(HOLE).is_empty())
+        };
+        let may_be_revision = text.as_bytes().get(1).is_some_and(u8::is_ascii_digit);
+        if text.starts_with('~')
+            && (at > 0 && !may_be_revision || at + 1 < parts.len() && !text.contains('/'))
+            && segments.iter().all(is_empty)
+            && self.as_zsh(Difference::Detail, state)
+        {
+            let rest = whole.slice(text.find('/').unwrap_or(text.len())..);
+            return segments.extend([Segment::Quoted(Word::unknown("~")), unquoted(rest)]);
+        }
         let mut copied = 0;
         for (tilde, _) in text.match_indices('~') {
             let starts = at == 0 && tilde == equals.map_or(0, |equals| equals + 1)
