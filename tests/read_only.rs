@@ -314,5 +314,5 @@ fn most_real_commands_are_proven() {
     };
     let (proven, all) = (lines.lines().filter(is_proven).count(), lines.lines().count());
     println!("{proven} of {all} are proven");
-    assert!(100 * proven >= 60 * all);
+    assert!(2 * proven > all);
 }

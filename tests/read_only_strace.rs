@@ -312,6 +312,8 @@ fn violations<'a>(trace: &'a str, reported: &HashSet<String>) -> Vec<&'a str> {
         };
         let path = arguments.split('"').nth(1).unwrap_or("");
         match call.rsplit(' ').next().unwrap_or(call) {
+            // strace writes `???` for a process that is killed between two calls.
+            "???" => false,
             _ if line.contains("EISDIR") => false,
             "execve" => {
                 let name = path.rsplit('/').next().unwrap_or(path);
