@@ -48,10 +48,15 @@ impl Evaluator<'_> {
         let declares = words.first().and_then(syntax::Word::bare).is_some_and(syntax::declares);
         let options = state.shell.options;
         let skips_globs = words.first().and_then(syntax::Word::bare) == Some("noglob");
-        if skips_globs {
-            state.shell_mut().options.set("noglob", true);
-        }
         for word in words {
+            if skips_globs {
+                // The commands in a substitution still expand their globs.
+                let has_commands = |part: &Part| match part {
+                    Part::Parameter(parameter) => !parameter.operands.is_empty(),
+                    _ => matches!(part, Part::Substitution(_)),
+                };
+                state.shell_mut().options.set("noglob", !word.parts().iter().any(has_commands));
+            }
             match word.parts() {
                 [Part::Text(name), ..] if declares && is_assignment(name) => {
                     self.expand_declaration(word, &mut expanded, state)
