@@ -34,7 +34,7 @@ impl Evaluator<'_> {
             && !self.active.aliases.iter().any(|active| active == name);
         let alias = startup.find(Definition::Alias, name).filter(|_| may_be_alias);
         let function = startup.find(Definition::Function, name).filter(|_| {
-            !state.shell.functions.get(name).is_some_and(|own| !own.contains(&None))
+            state.shell.functions.get(name).is_none_or(|own| own.contains(&None))
                 && !self.active.user_functions.iter().any(|active| active == name)
         });
         alias.or(function)?;

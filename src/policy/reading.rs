@@ -146,7 +146,8 @@ impl<'a> Reading<'a> {
         let is_open = |place: &Word| place.known().is_some_and(|it| self.is_open(Path::new(it)));
         // The links in `/proc/self` lead elsewhere for the command than they do for cmdscan.
         let is_sure = !plain(path).prefix().starts_with("/proc/");
-        if !(is_sure && target.places().all(is_open)) && !by.0.holds(by.1, &target) {
+        let is_inside = is_sure && target.places().all(is_open);
+        if !is_inside && !by.0.holds(by.1, &target) {
             return Err(OUTSIDE);
         }
         let has_password = |config: &str| {

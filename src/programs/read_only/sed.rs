@@ -43,7 +43,7 @@ fn is_unambiguous(command: &str) -> bool {
         })
     };
     // They also differ on which commands go on in the next line.
-    !command.strip_suffix('\n').unwrap_or(command).contains('\n')
-        && !(command.starts_with(['r', 'R']) && command.contains(HOLE))
-        && delimited.is_none_or(is_delimited_well)
+    let is_one_line = !command.strip_suffix('\n').unwrap_or(command).contains('\n');
+    let reads_unknown_file = command.starts_with(['r', 'R']) && command.contains(HOLE);
+    is_one_line && !reads_unknown_file && delimited.is_none_or(is_delimited_well)
 }

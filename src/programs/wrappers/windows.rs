@@ -28,7 +28,7 @@ pub(super) fn launches(call: &Call) -> Option<Launch> {
 }
 
 fn powershell(args: &[Word]) -> Shell {
-    Shell { args: args.to_vec(), options: vec!["powershell".into()], ..Shell::default() }
+    Shell { args: args.to_vec(), options: vec!["powershell".into()] }
 }
 
 /// What PowerShell runs, and in which directory.
