@@ -347,7 +347,9 @@ fn pattern(word: &Word) -> String {
 #[test]
 fn nothing_that_runs_or_changes_is_missed() {
     let (fixture, (programs, _)) = (Fixture::empty(), programs());
-    let record = r#"{ printf '\037%s' "$(pwd -P)" "$@"; printf '\036'; } >>"$LOG"; echo out"#;
+    // One write, since the stages of a pipeline run at the same time.
+    let record = "cd -P .; line=\x1f$PWD; for word; do line=$line\x1f$word; done
+        printf '%s\x1e' \"$line\" >>\"$LOG\"; echo out";
     fixture.write("../../home/bin/rec", format!("#!/bin/sh\n{record}\n"));
     fixture.write("../../home/bin/fail", "#!/bin/sh\nexit 1\n");
     let directory = |number: usize| fixture.app().join(format!("{number}/in"));

@@ -26,6 +26,7 @@ impl Evaluator<'_> {
     pub(super) fn pipeline(&mut self, pipeline: &Pipeline, state: State) -> Flow {
         let flow = match &pipeline.stages[..] {
             [only] => self.command(only, state),
+            stages if self.is_powershell() => self.powershell_stages(stages, state),
             stages => self.stages(stages, state),
         };
         if pipeline.negated { flow.negated() } else { flow }
@@ -66,6 +67,20 @@ impl Evaluator<'_> {
         // With `pipefail`, the last stage can succeed in a pipeline that fails.
         flow.failed.join(flow.ok.clone());
         self.without_last_argument(flow).each(|state| state.stdin = stdin.clone())
+    }
+
+    /// From the second object on, a block or a function may see what later stages have assigned.
+    fn powershell_stages(&mut self, stages: &[Command], state: State) -> Flow {
+        let mut flow = self.stages(stages, state.clone());
+        let has_block = |stage: &Command| self.written(stage.span).contains('{');
+        let runs_code =
+            stages.iter().rev().skip(1).any(has_block) || !state.shell.functions.is_empty();
+        if runs_code && !flow.ok.shell.is_same(&state.shell) {
+            let mut again = State { shell: flow.ok.shell.clone(), ..state.clone() };
+            again.shell_mut().widen(&state.shell);
+            flow.join(self.stages(stages, again));
+        }
+        flow
     }
 
     /// PowerShell's stages share one shell and take turns, so a later one may see any value that

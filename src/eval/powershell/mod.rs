@@ -379,6 +379,8 @@ impl Evaluator<'_> {
             session.shared.extend(
                 (session.scopes > 0 && !session.shared.contains(&name)).then(|| name.clone()),
             );
+            // In a function, a variable of its own may hide the script's.
+            let value = if session.scopes > 0 { Value::Unknown } else { value };
             self.assign_powershell(&name, value, span, state);
         } else if !name.starts_with('$') {
             let text = Some(self.concat_fields(&words(&value), " ")).filter(|text| !text.is(""));

@@ -86,7 +86,7 @@ impl Evaluator<'_> {
             Part::Array(elements) => {
                 let element = |element: &syntax::Word| match self.powershell_value(element, state) {
                     Value::Text(word) => word,
-                    Value::Unset => Word::default(),
+                    Value::Unset => Word::unknown("$null"),
                     _ => {
                         self.session().has_nested_lists = true;
                         unknown_words(self.written(element.span))
@@ -300,9 +300,9 @@ impl Evaluator<'_> {
         state: &mut State,
     ) -> Value {
         let all: Vec<_> = values.iter().flat_map(words).collect();
-        // In a list, `$null` is an empty text.
+        // In a list, `$null` keeps its place.
         let item = |value: &Value| {
-            if *value == Value::Unset { vec![Word::default()] } else { words(value) }
+            if *value == Value::Unset { vec![Word::unknown("$null")] } else { words(value) }
         };
         let listed = || values.iter().flat_map(item).collect::<Vec<_>>();
         let is_one = |word: &Word| word.is_single() && !is_all_found(word);
