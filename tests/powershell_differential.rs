@@ -307,7 +307,9 @@ fn pwsh(fixture: &Fixture, script: &str) -> Option<String> {
     if let Some(missing) = ["pwsh", "bwrap"].into_iter().find(|it| !has(it)) {
         assert!(std::env::var_os("CI").is_none(), "{missing} is not installed");
         // Unlike `eprintln!`, this is shown although the test passes.
-        writeln!(std::io::stderr(), "skipped: {missing} is not installed").unwrap();
+        std::io::stderr()
+            .write_all(format!("skipped: {missing} is not installed\n").as_bytes())
+            .unwrap();
         return None;
     }
     let (root, script) = (fixture.root(), fixture.write("driver.ps1", script));
@@ -363,8 +365,7 @@ fn nothing_that_runs_or_changes_is_missed() {
         fixture.write(format!("{number}.ps1"), program);
         TREE.iter().for_each(|file| drop(fixture.write(directory(number).join(file), "old")));
         let scan = scan(program, context(number));
-        let changes =
-            TREE.map(|file| scan.find(&Query::any().writes(&format!("/{file}"))).answer());
+        let changes = TREE.map(|file| scan.find(&Query::any().writes(format!("/{file}"))).answer());
         predictions.push((scan, changes));
     }
     let driver = r#"$root = $PWD.Path

@@ -308,6 +308,14 @@ impl Evaluator<'_> {
         let is_one = |word: &Word| word.is_single() && !is_all_found(word);
         let has_block = all.iter().any(|word| self.is_block(word));
         match (name, &values[..]) {
+            // Splatting a text gives its characters, unless a parameter's type has made it a list.
+            ("@", [Value::Text(text)]) => match (text.known(), self.combinations.choose(2)) {
+                (Some(_), Some(0)) => values.remove(0),
+                (Some(text), Some(_)) => {
+                    list(text.chars().map(|c| c.to_string().into()).collect::<Vec<Word>>())
+                }
+                _ => list([unknown_words(self.written(span))]),
+            },
             ("()" | "@" | "[object]" | "[ordered]" | "[hashtable]" | "[scriptblock]", [_]) => {
                 values.remove(0)
             }
