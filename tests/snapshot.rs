@@ -164,3 +164,16 @@ fn before_there_is_a_snapshot_the_start_up_file_counts() {
     fixture.write("../../home/.zshrc", text);
     check(&fixture, &[IN_ZSH[0], ("CLAUDECODE", "1")], &[("gpf", "deny"), ("ship", "deny")]);
 }
+
+#[test]
+fn nothing_is_proven_while_a_plugin_may_define_it() {
+    let (fixture, variables) = (fixture(&[]), [IN_ZSH[0], ("CLAUDECODE", "1")]);
+    let rule = "[[rule]]\nname = 'reading'\nmatch = '@read-only'\ndecision = 'allow'\n";
+    fixture.write("../../home/.config/cmdscan/policy.toml", rule);
+    fixture.write("../../home/.zshrc", "# source nothing\nalias ll='ls -l'\n");
+    check(&fixture, &variables, &[("wc README.md", "allow")]);
+    fixture.write("../../home/.zshrc", "[ -f ~/.more ] && source ~/.more\n");
+    check(&fixture, &variables, &[("wc README.md", "pass")]);
+    fixture.write("../../home/.claude/shell-snapshots/snapshot-zsh-a.sh", ZSH);
+    check(&fixture, &variables, &[("wc README.md", "allow")]);
+}

@@ -111,8 +111,11 @@ impl<'a> Approval<'a> {
     /// which ask more of the rest of the text.
     fn allow_text(&self) -> Result<Used<'a>, Refusal<'a>> {
         let is_shell = matches!(self.judges[0].request.action, Action::Shell(_));
+        // Any name may be an alias in a file that cmdscan has not seen.
+        let knows_names = || !self.scan.context().startup().is_some_and(|it| it.loads_others());
         let has_proofs = is_shell
-            && self.rules().any(|(_, rule)| rule.patterns.iter().any(Pattern::is_read_only));
+            && self.rules().any(|(_, rule)| rule.patterns.iter().any(Pattern::is_read_only))
+            && knows_names();
         let has_others = self.rules().any(|(_, rule)| !is_only_for_proofs(rule));
         if !has_proofs || has_others {
             match self.allow_commands(None, true) {

@@ -54,6 +54,16 @@ impl Startup {
         self.lines.iter().rfind(is_it).map(|(.., start)| &self.text[*start..])
     }
 
+    /// Whether it may take further definitions from elsewhere, as a `.zshrc` with plugins does.
+    /// A snapshot has them all.
+    pub fn loads_others(&self) -> bool {
+        let loads = |line: &str| {
+            let mut words = line.split_whitespace().take_while(|word| !word.starts_with('#'));
+            words.any(|word| matches!(word, "source" | "." | "eval"))
+        };
+        !self.text.starts_with("# Snapshot") && self.text.lines().any(loads)
+    }
+
     /// The options that are switched on. Claude Code switches the extended globs off again, and
     /// aliases are followed in any case.
     pub fn options(&self) -> impl Iterator<Item = &str> {

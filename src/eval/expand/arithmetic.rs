@@ -1,9 +1,10 @@
 //! Arithmetic. Sums of known numbers are worked out; of the rest, only what it assigns and runs.
 
-use crate::call::Value;
+use crate::call::{Attribute, Value, Variable};
 use crate::eval::Evaluator;
 use crate::eval::state::State;
 use crate::eval::variables::hides_command;
+use crate::eval::zsh::Difference;
 use crate::registry::read_only::is_special_variable;
 use crate::span::Span;
 use crate::syntax::{self, Part};
@@ -150,6 +151,16 @@ impl Evaluator<'_> {
         let before = (old.is("") || !old.pieces().all(is_number)).then(|| state.clone());
         let number = Value::Text(Word::hole(&format!("${name}"), Shape::Number));
         self.assign(name, if is_element { Value::unknown_list() } else { number }, state);
+        // In zsh, a variable that arithmetic creates is an integer, as if by `declare -i`.
+        let may_be_new = before.is_some() && old.known().is_none_or(str::is_empty);
+        let variable = state.shell.variable(name);
+        if may_be_new
+            && variable.attribute == Attribute::Plain
+            && self.choose_zsh(Difference::Detail, state) != Some(false)
+        {
+            let variable = Variable { attribute: Attribute::Opaque, ..variable };
+            state.shell_mut().env.insert(name.into(), variable);
+        }
         if let Some(before) = before {
             state.join(before);
         }
