@@ -11,8 +11,8 @@ use std::process::Command;
 use cmdscan::{Cause, Limits, syntax};
 
 /// Forms that only zsh or a newer bash has, and extended globs, which `bash -n` has no way to switch on.
-const FOREIGN: [&str; 12] =
-    ["${ ", "${|", "=(", "&|", "*(", "?(", "@(", "+(", "!(", "(.)", "${(", "*.rs("];
+const FOREIGN: [&str; 13] =
+    ["${ ", "${|", "=(", "&|", "*(", "?(", "@(", "+(", "!(", "(.)", "${(", "*.rs(", "(:"];
 
 fn disagreement(text: &str) -> Option<String> {
     let bash = support::run(Command::new("bash").arg("-n"), text);
