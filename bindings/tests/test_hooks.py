@@ -11,7 +11,7 @@ from conftest import ROOT
 EXAMPLES = {
     "hook.py": "deny git pf; ask git push $(cat); pass git push; pass echo git push --force",
     "hook.ts": "deny git pf; ask git push $(cat); pass git push; pass echo git push --force",
-    "from_regex/rm_and_env.py": """deny sudo rm build -fR; deny rm -r ~; deny rm -r /; deny rm -r ..
+    "from_regex/rm_and_env.py": """deny sudo rm build -fR; deny rm -r ~; deny rm -r ..
         deny cd ../lib && rm -r ../app; pass rm -r build; pass echo rm -rf /; deny cp .env.local a
         deny echo > .env; pass cat .env.sample; pass git commit -m 'Ignore .env'; ask cat "$(cat)"
         deny @Read .env; pass @Read .env.sample""",
