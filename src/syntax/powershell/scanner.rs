@@ -176,7 +176,7 @@ impl<'a> Scanner<'a> {
         closer: Option<char>,
         mut item: impl FnMut(&mut Self),
     ) {
-        let opened = self.at.saturating_sub(1);
+        let opened = self.text.floor_char_boundary(self.at.saturating_sub(1));
         loop {
             self.skip(true);
             let start = self.at;
