@@ -69,6 +69,8 @@ pub(crate) enum HoleKind {
     Computed,
     /// One of a repository's remotes, which a program's own settings choose.
     Remote,
+    /// Nothing if the name before it is a branch. If that is a tag, `HEAD` is on no branch.
+    BranchOrTag,
     /// Names or values in a task file, such as a program's output, taken to hold no shell syntax.
     TaskData,
     /// A task file's variable that nothing sets: empty, unless the real environment has it.

@@ -17,6 +17,10 @@ mod generate;
 
 use generate::{Case, Objects};
 
+/// Seeds that every run starts with. Two rename a remote whose settings lie outside the repository's
+/// own file, one asks a clone of a tag for its branch, and one follows tags after `git symbolic-ref`.
+const RARE_CASES: [u64; 4] = [33000918, 33002259, 55000212, 55001829];
+
 /// One line of `git push --porcelain`.
 #[derive(Debug)]
 struct Reported {
@@ -171,8 +175,7 @@ fn pushes_go_where_git_sends_them() {
     let (count, first) = (number("GIT_PUSHES", 100), number("GIT_SEED", 0));
     let objects = Objects::build();
     let (mut tally, mut failures, mut ran) = (Tally::default(), Vec::new(), 0);
-    // These two rename a remote whose settings lie outside the repository's own file.
-    for seed in [33000918, 33002259].into_iter().chain(first..) {
+    for seed in RARE_CASES.into_iter().chain(first..) {
         let fixture = Fixture::empty();
         let case = Case::build(&mut Rng::with_seed(seed), &fixture, &objects);
         let scan = cmdscan::scan(&case.text, &fixture.context());

@@ -13,7 +13,7 @@ use crate::answer::Known;
 use crate::call::Call;
 use crate::fs::paths::{found, listing};
 use crate::names::is_among;
-use crate::word::{HOLE, Shape, Word};
+use crate::word::{HOLE, HoleKind, Shape, Word};
 
 type Printer<'a> = &'a dyn Fn(&View) -> Known<Option<Word>>;
 
@@ -127,6 +127,12 @@ fn is_hash_format(word: &&str) -> bool {
     format.is_some_and(|format| matches!(format.trim_start_matches("format:"), "%H" | "%h"))
 }
 
+/// The branch that `HEAD` is on, or `None` if it is detached. An error if it may be either.
 fn branch(view: &View) -> Known<Option<Word>> {
-    Ok(view.head()?.branch().cloned())
+    match view.head()?.branch() {
+        Some(name) if name.holes().iter().any(|hole| hole.kind() == HoleKind::BranchOrTag) => {
+            Err(name.reason())
+        }
+        name => Ok(name.cloned()),
+    }
 }

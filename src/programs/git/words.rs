@@ -42,7 +42,10 @@ pub(super) fn looks_like_version(name: &str) -> bool {
 pub(super) fn branch_unless_tag(name: &Word) -> Word {
     let is_numbered = name.marked().starts_with('v') || name.marked().contains('.');
     match name.known().filter(|text| looks_like_version(text) && is_numbered) {
-        Some(text) => name.then(Word::unknown(&format!("whether {text} is a branch or a tag"))),
+        Some(text) => {
+            let source = format!("whether {text} is a branch or a tag");
+            name.then(Word::hole_of(HoleKind::BranchOrTag, &source, Shape::Text))
+        }
         None => name.clone(),
     }
 }
