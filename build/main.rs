@@ -23,13 +23,13 @@ mod tasks;
 #[path = "../src/registry/vocabulary.rs"]
 mod vocabulary;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use self::schema::Program;
-use self::table::{Record, Table, hash};
+use self::table::{Name, Record, Table, hash};
 
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -70,7 +70,7 @@ fn compile() -> Result<String, Box<dyn Error>> {
     if let Some(problem) = table.problems.first() {
         return Err(format!("registry: {problem}").into());
     }
-    Ok(source(&table))
+    source(&table)
 }
 
 /// The entries of one file. `names` holds the names of the programs so far.
@@ -90,7 +90,7 @@ fn read(path: &Path, names: &mut HashSet<String>) -> Result<Vec<Program>, Box<dy
     Ok(file.program)
 }
 
-fn source(table: &Table) -> String {
+fn source(table: &Table) -> Result<String, Box<dyn Error>> {
     let record = |record: &Record| {
         let handler =
             record.handler.map_or("None".into(), |handler| format!("Some(Handler::{handler:?})"));
@@ -106,16 +106,17 @@ fn source(table: &Table) -> String {
              traits: {traits}, depth: {depth} }},\n"
         )
     };
-    let mut index = phf_codegen::Map::new();
-    for (at, name) in table.names.iter().enumerate() {
-        index.entry(hash(&[name.key.of(&table.text)]), at.to_string());
+    // A binary search of these hashes takes half the instructions of a lookup with `phf`.
+    let by_hash: BTreeMap<_, _> =
+        table.names.iter().map(|name| (hash(&[name.key.of(&table.text)]), name)).collect();
+    if by_hash.len() < table.names.len() {
+        return Err("registry: two names have the same hash".into());
     }
-    format!(
+    let (hashes, names): (Vec<_>, Vec<&Name>) = by_hash.into_iter().unzip();
+    Ok(format!(
         "static TEXT: &str = {:?};\nstatic RECORDS: &[Record] = &[{}];\n\
-         static NAMES: &[Name] = &{:?};\nstatic INDEX: phf::Map<u64, u16> = {};\n",
+         static NAMES: &[Name] = &{names:?};\nstatic HASHES: &[u64] = &{hashes:?};\n",
         table.text,
         table.records.iter().map(record).collect::<String>(),
-        table.names,
-        index.build(),
-    )
+    ))
 }

@@ -108,7 +108,7 @@ impl<'a> Entry<'a> {
     fn with_key(table: Option<&'a Table>, parts: &[&str]) -> Option<Entry<'a>> {
         let (name, records) = match table {
             Some(table) => (&table.names[table.place(&parts.concat())?], &table.records[..]),
-            None => (&NAMES[usize::from(*INDEX.get(&table::hash(parts))?)], RECORDS),
+            None => (&NAMES[HASHES.binary_search(&table::hash(parts)).ok()?], RECORDS),
         };
         let entry = Entry { table, name, record: &records[usize::from(name.record)] };
         let rest = parts.iter().try_fold(entry.text(name.key), |key, part| key.strip_prefix(part));

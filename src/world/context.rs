@@ -266,6 +266,10 @@ impl Context {
 
     /// The whole file at `path` now, within the limit on files.
     pub(crate) fn read(&self, path: &Path) -> Known<Option<Vec<u8>>> {
+        // Most files that are looked for are not there, and that answer is cached.
+        if self.entry(path) == Ok(None) {
+            return Ok(None);
+        }
         let most = self.limits().file_bytes;
         match present(self.world().read(path, 0..most.saturating_add(1)), path)? {
             Some(bytes) if bytes.len() > most => Err(Limits::exceeded("file_bytes", most)),
