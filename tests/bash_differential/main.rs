@@ -5,7 +5,8 @@
 //! A command is *over-reported* if the scan shows it, with no doubt and no hole, and the shell runs it
 //! under none of several choices of the stubs' exit statuses, which the scan cannot know.
 //!
-//! `PROGRAMS` sets how many are run, and `SEED` the first seed.
+//! `PROGRAMS` sets how many are run, and `SEED` the first seed. Over-reporting takes up to eight more
+//! runs of a program, so it is measured only on the first `SAMPLE` of them.
 
 mod generate;
 
@@ -190,11 +191,10 @@ fn compare(
     least_exact_percent: usize,
     most_over_percent: usize,
 ) {
-    /// The opposite error takes up to eight more runs of a program, so it is measured on so many.
-    const SAMPLE: u64 = 400;
     let number =
         |name, default| std::env::var(name).map_or(default, |value| value.parse::<u64>().unwrap());
-    let (first, count) = (number("SEED", 0), number("PROGRAMS", 400));
+    let (first, count, sample) =
+        (number("SEED", 0), number("PROGRAMS", 400), number("SAMPLE", 400));
     let directory = tempfile::tempdir().unwrap();
     let sandbox = Sandbox::new(&directory.path().canonicalize().unwrap(), shell);
     let context = Context::new(System::with_variables(sandbox.variables.clone()))
@@ -207,7 +207,7 @@ fn compare(
         let told = context.clone().with_dialect(dialect);
         let scan = cmdscan::scan(&program, if seed % 2 == 0 { &told } else { &context });
         let calls = sandbox.run(&program, "by-name");
-        let is_sampled = seed - first < SAMPLE && (seed % 2 == 0 || dialect == Dialect::Bash);
+        let is_sampled = seed - first < sample && (seed % 2 == 0 || dialect == Dialect::Bash);
         let mut certain = if is_sampled { certain_calls(&scan) } else { Calls::new() };
         reported += certain.len();
         certain.retain(|call| !calls.contains(call));
