@@ -10,7 +10,7 @@ use super::state::{Flow, State};
 use crate::answer::Cause;
 use crate::programs::Via;
 use crate::span::Span;
-use crate::syntax::{self, Statement, Tree};
+use crate::syntax::{self, Statement, Tree, is_in_name};
 use crate::word::{HOLE, Shape, Word};
 
 /// Where the code being walked comes from. The default is the scanned text.
@@ -99,7 +99,6 @@ impl Evaluator<'_> {
 
     /// Runs the `tree` of `text`, line by line.
     pub(super) fn tree(&mut self, tree: &Tree, text: &str, state: State) -> Flow {
-        let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
         self.past.reads_last_argument |= !self.is_powershell()
             && memchr::memchr_iter(b'$', text.as_bytes()).any(|at| {
                 let name = text[at + 1..].strip_prefix('{').unwrap_or(&text[at + 1..]);
@@ -119,9 +118,7 @@ impl Evaluator<'_> {
 
     /// Runs `text` in the current shell, for the command at `span`.
     pub(super) fn run_text(&mut self, text: &Word, via: Via, span: Span, state: State) -> Flow {
-        let skipped = state.clone();
-        self.through(via, span, |this| this.run_code(text, span, state))
-            .unwrap_or_else(|| Flow::either(skipped))
+        self.enter(via, span, state, |this, state| this.run_code(text, span, state))
     }
 
     /// Code for `sh` is read as bash's here, but to dash `[[ a > b ]]` writes the file `b`.

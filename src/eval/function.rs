@@ -76,19 +76,14 @@ impl Evaluator<'_> {
         mut state: State,
     ) -> Flow {
         let shell = state.shell_mut();
-        let was_exported = shell
-            .functions
-            .get(name)
-            .is_some_and(|earlier| earlier.iter().flatten().any(|function| function.exported));
-        let exported = was_exported || shell.options.get("allexport") != Answer::No;
-        shell.functions.insert(
-            name.clone(),
-            vec![Some(Function {
-                body: body.clone(),
-                origin: self.place.origin.clone(),
-                exported,
-            })],
-        );
+        let definitions = shell.functions.entry(name.clone()).or_default();
+        let exported = definitions.iter().flatten().any(|earlier| earlier.exported)
+            || shell.options.get("allexport") != Answer::No;
+        let origin = self.place.origin.clone();
+        let function = Some(Function { body: body.clone(), origin, exported });
+        // zsh may put back an earlier `TRAPEXIT` or the like when the running function returns.
+        definitions.retain(|earlier| name.starts_with("TRAP") && *earlier != function);
+        definitions.push(function);
         Flow::succeeds(state)
     }
 
@@ -187,12 +182,9 @@ impl Evaluator<'_> {
             .collect();
         let Some(last) = entries.last() else { return false };
         // Recursion that uses up its arguments ends by itself.
-        let count = |shell: &Shell| {
-            if let Some(Value::List(words)) = shell.parameters.only() {
-                Some(words.len())
-            } else {
-                None
-            }
+        let count = |shell: &Shell| match shell.parameters.only()? {
+            Value::List(words) => Some(words.len()),
+            _ => None,
         };
         let uses_up_arguments =
             count(&state.shell).zip(count(last)).is_some_and(|(now, before)| now < before);
@@ -202,9 +194,8 @@ impl Evaluator<'_> {
                 return true;
             }
             self.recursion.walked_blind.push(function.body.clone());
-            self.forget_own_variables(state);
+            self.forget_values(state);
             state.shell_mut().widen(last);
-            state.shell_mut().parameters = Choices::one(Value::Unknown);
             return false;
         }
         if entries.len() < EXACT_DEPTH || uses_up_arguments {

@@ -40,7 +40,7 @@ use self::code::Origin;
 use self::function::{Frame, Recursion};
 use self::process::Process;
 use self::program::{Ran, Running};
-use self::state::State;
+use self::state::{Flow, State};
 use self::stream::Stream;
 use crate::answer::{Cause, Reason};
 use crate::call::{Call, Choices, History, Ports};
@@ -298,5 +298,17 @@ impl<'a> Evaluator<'a> {
         let result = self.deeper(span, walk);
         self.place.chain = outer;
         result
+    }
+
+    /// As [`Evaluator::through`], for a command. Past the limit, it leaves `state` as it is.
+    fn enter(
+        &mut self,
+        via: Via,
+        span: Span,
+        state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        self.through(via, span, |this| walk(this, state.clone()))
+            .unwrap_or_else(|| Flow::either(state))
     }
 }

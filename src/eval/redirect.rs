@@ -8,8 +8,7 @@ use super::stream::{Source, Stream};
 use crate::answer::{Answer, Cause, Truth};
 use crate::call::{Mode, Port, Ports, Redirection, Value};
 use crate::fs::View;
-use crate::fs::paths::descriptor_named;
-use crate::fs::paths::parent;
+use crate::fs::paths::{descriptor_named, parent};
 use crate::scan::Role;
 use crate::span::Span;
 use crate::syntax::{Command, Part, Redirect, RedirectOperator as Operator};
@@ -271,8 +270,10 @@ impl Evaluator<'_> {
             },
         );
         (self.streams.stdout_is_copied, self.streams.ports) = (was_copied, outer_ports);
-        // A file that cannot be opened keeps the command from changing the shell.
-        if !Rc::ptr_eq(&skipped.shell, &flow.ok.shell) && !self.opens(&opened.files, &mut skipped) {
+        // If a file cannot be opened, the command fails and leaves the shell as it was.
+        let is_covered =
+            Rc::ptr_eq(&skipped.shell, &flow.ok.shell) && flow.failed.detours <= skipped.detours;
+        if !is_covered && !self.opens(&opened.files, &mut skipped) {
             flow.failed.join(State { history: flow.failed.history.clone(), ..skipped });
         }
         flow

@@ -6,7 +6,7 @@ use super::locate::{Wanted, missing};
 use super::program::Ran;
 use super::state::{Flow, State};
 use crate::answer::{Cause, Truth};
-use crate::call::{Call, Choices, Value};
+use crate::call::Call;
 use crate::programs::{Route, Surroundings, Via};
 use crate::scan::Command;
 use crate::span::Span;
@@ -29,21 +29,21 @@ impl Evaluator<'_> {
             .filter(|path| !idioms::is_installed(path.marked()))
             .filter(|_| !is_here(self) || self.combinations.choose(2) != Some(1))
             .unwrap_or_else(|| call.path(name));
-        let skipped = state.clone();
+        // bash reads the whole of a sourced file first.
+        let reads_as_it_goes = self.expects_zsh(&state);
         let via = Via::new(
             Route::Script,
             format!("source {}", name.known().or(name.file_name()).unwrap_or("…")),
         );
         let innermost = self.active.innermost.replace(name.clone());
-        let flow = self.through(via, span, |this| {
+        let flow = self.enter(via, span, state, |this, state| {
             this.returnable(state, |this, state| this.run_file(name, &path, &call, span, state))
         });
         self.active.innermost = innermost;
-        // bash reads the whole of a sourced file first.
-        if let Some(flow) = flow.as_ref().filter(|_| self.expects_zsh(&skipped)) {
-            self.check_unchanged(name, &path, &call, span, flow);
+        if reads_as_it_goes {
+            self.check_unchanged(name, &path, &call, span, &flow);
         }
-        flow.unwrap_or_else(|| Flow::either(skipped))
+        flow
     }
 
     /// Runs the file at `path`, which the text calls `name`, as `call` finds it.
@@ -99,10 +99,7 @@ impl Evaluator<'_> {
         // with nothing known. That covers any further round.
         match self.active.scripts.iter().filter(|&active| *active == text).count() {
             0 | 1 => {}
-            2 => {
-                self.forget_own_variables(&mut state);
-                state.shell_mut().parameters = Choices::one(Value::Unknown);
-            }
+            2 => self.forget_values(&mut state),
             _ => return Flow::either(state),
         }
         self.active.scripts.push(text.clone());

@@ -207,7 +207,7 @@ impl Evaluator<'_> {
             span: expanded.span,
         };
         zsh::check_options(self, &invocation, &state);
-        let is_refused = zsh::refuses(&call.argv) && self.expects_zsh(&state);
+        let is_refused = zsh::refuses(&invocation) && self.expects_zsh(&state);
         let refused = is_refused.then(|| {
             let mut state = state.clone();
             let missing = call.argv[usize::from(call.argv[0].is("command"))..].to_vec();

@@ -39,54 +39,31 @@ impl Evaluator<'_> {
         });
         alias.or(function)?;
         self.context.note_input(Input::File(startup.path.clone()));
-        let mut flow = alias.and_then(|text| self.user_alias(name, text, command, state));
-        if let Some(called) =
-            function.and_then(|text| self.user_function(name, text, command, state))
-        {
-            called.add_to(&mut flow);
+        let mut flow = None;
+        match alias.map(|definition| alias_text(name, definition)) {
+            Some(Some(text)) => {
+                let (origin, span) = (self.place.origin.clone(), command.span);
+                let alias = Alias { name: name.into(), text, origin, span };
+                flow = Some(self.run_alias(&alias, command.clone(), true, state.clone()));
+            }
+            Some(None) => self.out_of_sight(name, command.span),
+            None => {}
+        }
+        match function.map(short_definition) {
+            Some(Some(text)) => self.user_function(name, text, command, state).add_to(&mut flow),
+            Some(None) => self.out_of_sight(name, command.span),
+            None => {}
         }
         flow.filter(|_| builtins::find(name).is_none() && !programs::is_listed(name, self.context))
     }
 
-    /// `text` starts with the alias's definition.
-    fn user_alias(
-        &mut self,
-        name: &str,
-        text: &str,
-        command: &Expanded,
-        state: &State,
-    ) -> Option<Flow> {
-        let definition =
-            syntax::first_statement(text).map(|it| it.trim_end_matches(['\n', '\r', ';']));
-        let value = definition.and_then(syntax::split_words).and_then(|words| {
-            words
-                .iter()
-                .find_map(|word| Some(Word::from(word.strip_prefix(name)?.strip_prefix('=')?)))
-        });
-        let Some(text) = value else { return self.out_of_sight(name, command.span) };
-        let alias = Alias {
-            name: name.into(),
-            text,
-            origin: self.place.origin.clone(),
-            span: command.span,
-        };
-        Some(self.run_alias(&alias, command.clone(), true, state.clone()))
-    }
-
-    /// `text` starts with the function's definition.
     fn user_function(
         &mut self,
         name: &str,
-        text: &str,
+        definition: &str,
         command: &Expanded,
         state: &State,
-    ) -> Option<Flow> {
-        /// A longer function is a tool of its own, as `nvm` is, and is judged by its name.
-        const MAX_LENGTH: usize = 2000;
-        let head = &text[..text.floor_char_boundary(MAX_LENGTH)];
-        let definition =
-            syntax::first_statement(head).filter(|it| it.len() < head.len() || head == text);
-        let Some(definition) = definition else { return self.out_of_sight(name, command.span) };
+    ) -> Flow {
         let (commands, gaps, span) = (self.commands.len(), self.gaps.len(), command.span);
         self.active.user_functions.push(name.into());
         let flow = self.process(state.clone(), |this, state| {
@@ -105,17 +82,30 @@ impl Evaluator<'_> {
                 inner.into_iter().filter(|it| it.argv().is_empty() || it.program().is_some()),
             );
         }
-        Some(flow.each(|after| {
+        flow.each(|after| {
             let cwd = after.shell.cwd.clone();
             after.shell = state.shell.clone();
             after.shell_mut().cwd = cwd;
-        }))
+        })
     }
 
-    fn out_of_sight(&mut self, name: &str, span: Span) -> Option<Flow> {
+    fn out_of_sight(&mut self, name: &str, span: Span) {
         let reason =
             format!("cmdscan cannot fully follow the definition of {name} in the user's shell");
         self.gap(span, Cause::OutOfSight.because(reason));
-        None
     }
+}
+
+/// The value of the alias `name`, whose definition starts `text`.
+fn alias_text(name: &str, text: &str) -> Option<Word> {
+    let definition = syntax::first_statement(text)?.trim_end_matches(['\n', '\r', ';']);
+    let words = syntax::split_words(definition)?;
+    words.iter().find_map(|word| Some(word.strip_prefix(name)?.strip_prefix('=')?.into()))
+}
+
+/// The function definition that starts `text`, unless it is a tool of its own, as `nvm` is.
+fn short_definition(text: &str) -> Option<&str> {
+    const MAX_LENGTH: usize = 2000;
+    let head = &text[..text.floor_char_boundary(MAX_LENGTH)];
+    syntax::first_statement(head).filter(|it| it.len() < head.len() || head == text)
 }

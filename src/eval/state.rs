@@ -143,19 +143,24 @@ pub(super) fn list(words: impl Into<Vec<Word>>) -> Value {
     Value::List(Arc::new(words.into()))
 }
 
+/// Adds to the definitions of `name` that it may have none.
+pub(super) fn may_be_undefined<T: Clone + PartialEq>(definitions: &mut Definitions<T>, name: &str) {
+    if let Some(all) = definitions.get_mut(name).filter(|all| !all.contains(&None)) {
+        all.push(None);
+    }
+}
+
 pub(super) fn join_definitions<T: Clone + PartialEq>(
     own: &mut Definitions<T>,
     other: &Definitions<T>,
 ) {
     join_maps(own, other, |one, another| {
         let mut all = one.cloned().unwrap_or_else(|| vec![None]);
-        let new = another
-            .map_or(&[None][..], Vec::as_slice)
-            .iter()
-            .filter(|&definition| !all.contains(definition))
-            .cloned()
-            .collect::<Vec<_>>();
-        all.extend(new);
+        for definition in another.map_or(&[None][..], Vec::as_slice) {
+            if !all.contains(definition) {
+                all.push(definition.clone());
+            }
+        }
         Some(all)
     });
 }

@@ -287,6 +287,12 @@ impl Evaluator<'_> {
         }
     }
 
+    /// As [`Evaluator::forget_own_variables`], and `$1` and on too.
+    pub(super) fn forget_values(&mut self, state: &mut State) {
+        self.forget_own_variables(state);
+        state.shell_mut().parameters = Choices::one(Value::Unknown);
+    }
+
     /// Outside a builtin, assigning to a read-only variable is an error that drops the line.
     pub(super) fn check_writable(&mut self, name: &str, state: &State) {
         if state.shell.may_refuse(name) {

@@ -86,8 +86,13 @@ pub(crate) fn split_words(text: &str) -> Option<Vec<SmolStr>> {
 
 /// Whether `text` can name a variable.
 pub(crate) fn is_name(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    text.bytes().all(|byte| is_in_name(byte.into()))
         && text.bytes().next().is_some_and(|first| !first.is_ascii_digit())
+}
+
+/// Whether `c` can be part of a variable's name.
+pub(crate) fn is_in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
 }
 
 /// Whether the arguments of the builtin `name` are assignments.

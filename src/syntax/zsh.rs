@@ -10,7 +10,7 @@
 
 use smallvec::smallvec;
 
-use super::{Operator, Parameter, Part, Word, is_name};
+use super::{Operator, Parameter, Part, Word, is_in_name, is_name};
 use crate::span::Span;
 
 /// `word` as zsh reads it, if that differs. `ends_quote` says whether a `"` follows a span.
@@ -24,17 +24,17 @@ pub(crate) fn reread(word: &Word, ends_quote: &dyn Fn(Span) -> bool) -> Option<W
         return None;
     }
     let (mut result, mut differs) = (Word { span: word.span, ..Word::default() }, false);
-    for part in &word.parts {
+    for (at, part) in word.parts.iter().enumerate() {
         let (Part::Text(whole) | Part::Quoted(whole)) = part else {
-            match result.parts.last_mut() {
-                // In `$#$x`, zsh takes the length of `$$`.
-                Some(Part::Parameter(last))
-                    if last.name == "#" && !last.braced && matches!(part, Part::Parameter(_)) =>
-                {
-                    (last.operator, differs) = (Some(Operator::Other), true);
-                }
-                _ => result.parts.push(part.clone()),
+            // In `$#$x`, zsh takes the length of `$$`.
+            if let Some(Part::Parameter(last)) = result.parts.last_mut()
+                && last.name == "#"
+                && !last.braced
+            {
+                absorb(last, &word.parts[at..]);
+                return Some(result);
             }
+            result.parts.push(part.clone());
             continue;
         };
         let (mut text, is_quoted) = (whole.as_str(), matches!(part, Part::Quoted(_)));
@@ -43,21 +43,16 @@ pub(crate) fn reread(word: &Word, ends_quote: &dyn Fn(Span) -> bool) -> Option<W
             && parameter.quoted == is_quoted
             && !ends_quote(parameter.span)
         {
-            text = extend(parameter, text);
-            differs |= parameter.braced;
+            let Some(rest) = extend(parameter, text) else {
+                absorb(parameter, &word.parts[at..]);
+                return Some(result);
+            };
+            (text, differs) = (rest, differs || parameter.braced);
         }
         while let Some((before, flag_and_name, after)) = flagged(text).filter(|_| !is_quoted) {
             result.parts.extend((!before.is_empty()).then(|| Part::Text(before.into())));
-            result.parts.push(Part::Parameter(Box::new(Parameter {
-                span: word.span,
-                name: "".into(),
-                braced: true,
-                indirect: false,
-                index: None,
-                operator: Some(Operator::Other),
-                operands: vec![plain(flag_and_name, word.span)],
-                quoted: false,
-            })));
+            let flagged = nameless(word.span, vec![plain(flag_and_name, word.span)]);
+            result.parts.push(Part::Parameter(flagged));
             (text, differs) = (after, true);
         }
         if !text.is_empty() || whole.is_empty() {
@@ -67,44 +62,77 @@ pub(crate) fn reread(word: &Word, ends_quote: &dyn Fn(Span) -> bool) -> Option<W
     differs.then_some(result)
 }
 
+/// A word that runs what `word` runs, and stands for any words.
+pub(crate) fn opaque(word: &Word) -> Word {
+    let mut parameter = nameless(word.span, Vec::new());
+    absorb(&mut parameter, &word.parts);
+    Word { span: word.span, parts: smallvec![Part::Parameter(parameter)] }
+}
+
+/// An expansion such as `${=x}`, which has an operator in place of a name.
+fn nameless(span: Span, operands: Vec<Word>) -> Box<Parameter> {
+    Box::new(Parameter {
+        span,
+        name: "".into(),
+        braced: true,
+        indirect: false,
+        index: None,
+        operator: Some(Operator::Other),
+        operands,
+        quoted: false,
+    })
+}
+
+/// Makes `parameter` unknown, with the `rest` of its word, since it is not known where zsh ends it.
+/// What may run or assign something there is kept as its operand.
+fn absorb(parameter: &mut Parameter, rest: &[Part]) {
+    let has_effect = |part: &&Part| match part {
+        Part::Text(_) | Part::Quoted(_) => false,
+        Part::Parameter(other) => other.braced,
+        _ => true,
+    };
+    let parts = rest.iter().filter(has_effect).cloned().collect();
+    parameter.operands = vec![Word { span: parameter.span, parts }];
+    (parameter.operator, parameter.braced) = (Some(Operator::Other), true);
+}
+
 /// Moves into `parameter` what belongs to it of the `text` after it, and gives the rest.
-fn extend<'t>(parameter: &mut Parameter, mut text: &'t str) -> &'t str {
+/// `None` means that the form is not followed, as with `$a[$i]` and `$f:s/a/b/`.
+fn extend<'t>(parameter: &mut Parameter, mut text: &'t str) -> Option<&'t str> {
     let (span, length) = (parameter.span, text.len());
     let (name, rest) = split_name(text);
     if parameter.name == "#" && is_name(name) {
         (parameter.name, parameter.operator, text) = (name.into(), Some(Operator::Length), rest);
+    } else if parameter.name == "#" && text.starts_with(|c| "$*@?-#!0123456789".contains(c)) {
+        return None;
     } else if parameter.name.parse::<u32>().is_ok() {
         let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
         parameter.name = [&parameter.name, &text[..length - rest.len()]].concat().into();
         text = rest;
     }
-    let mut is_followed =
-        parameter.name != "#" || !text.starts_with(['$', '*', '@', '?', '-', '#']);
     if let Some(subscript) = text.strip_prefix('[') {
-        match subscript.split_once(']') {
-            Some((index, rest)) => (parameter.index, text) = (Some(plain(index, span)), rest),
-            None => is_followed = false,
-        }
+        let (index, rest) = subscript.split_once(']').filter(|(_, rest)| !rest.starts_with('['))?;
+        (parameter.index, text) = (Some(plain(index, span)), rest);
     }
     let start = text;
-    while let [b':', modifier, ..] = text.as_bytes() {
-        if b"aAcehlPqQrtu".contains(modifier) {
-            text = &text[2..];
-            continue;
-        }
-        // These take delimiters, or repeat the modifier after them.
-        let next = text[1..].trim_start_matches(['f', 'g', 'w']);
-        is_followed &= !next.starts_with(|c| "aAcehlPqQrtus&FW".contains(c));
-        break;
+    while let [b':', modifier, ..] = text.as_bytes()
+        && b"aAcehlPqQrtu".contains(modifier)
+    {
+        text = &text[2..];
     }
-    if !is_followed {
-        (parameter.operator, parameter.operands, text) = (Some(Operator::Other), Vec::new(), "");
-    } else if text.len() < start.len() {
+    // These take delimiters, or repeat the modifier after them.
+    let next = text.strip_prefix(':').unwrap_or("").trim_start_matches(['f', 'g', 'w']);
+    if next.starts_with(|c| "aAcehlPqQrtus&FW".contains(c)) {
+        return None;
+    }
+    if text.len() < start.len() {
         parameter.operands = vec![plain(&start[1..start.len() - text.len()], span)];
-        parameter.operator = Some(Operator::Slice);
+        if parameter.operator.replace(Operator::Slice).is_some() {
+            return None;
+        }
     }
     parameter.braced = text.len() < length || text.starts_with('{') && !parameter.quoted;
-    text
+    Some(text)
 }
 
 /// `text` around its first `$=name` or the like.
@@ -118,7 +146,7 @@ fn flagged(text: &str) -> Option<(&str, &str, &str)> {
 }
 
 fn split_name(text: &str) -> (&str, &str) {
-    text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len()))
+    text.split_at(text.find(|c| !is_in_name(c)).unwrap_or(text.len()))
 }
 
 fn plain(text: &str, span: Span) -> Word {

@@ -59,12 +59,8 @@ pub(super) fn run_arguments(
     let parsed = Spec::new(if name == "exec" { "-c -l -a=" } else { "-p -v -V" })
         .stop_at_operand()
         .parse(invocation.args);
-    let mut argv: Vec<Word> = parsed
-        .operands
-        .iter()
-        .skip(usize::from(name == "repeat"))
-        .map(|&word| word.clone())
-        .collect();
+    let operands = parsed.operands.iter().skip(usize::from(name == "repeat"));
+    let mut argv: Vec<Word> = operands.copied().cloned().collect();
     if parsed.has("-v") || parsed.has("-V") {
         let description =
             if parsed.has("-v") { describe(this, &argv, invocation, &state) } else { None };
@@ -92,12 +88,12 @@ pub(super) fn run_arguments(
         .is_some_and(|name| is_builtin(name) || state.shell.functions.contains_key(name));
     let only_programs = name == "exec" && !(is_own && this.as_zsh(Difference::Language, &state));
     this.spend(argv.len());
-    let skipped = state.clone();
     if parsed.has("-c") {
         state.shell_mut().env.reset(Inheritance::Nothing);
     }
     let expanded = Expanded { argv, span: invocation.span, ..Expanded::default() };
-    let flow = this.through(Via::new(Route::Wrapper, name), invocation.span, |this| match name {
+    let via = Via::new(Route::Wrapper, name);
+    let flow = this.enter(via, invocation.span, state, |this, mut state| match name {
         _ if this.is_spent(expanded.span) => Flow::either(state),
         "command" | "builtin" => this.builtin_or_program(expanded, state),
         "repeat" => {
@@ -113,7 +109,6 @@ pub(super) fn run_arguments(
         }
         _ => this.unaliased(expanded, state),
     });
-    let flow = flow.unwrap_or_else(|| Flow::either(skipped));
     if name != "exec" {
         return flow;
     }
@@ -148,20 +143,15 @@ fn describe(
 
 /// `exit` and `return`.
 pub(super) fn leave(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
-    let left = match invocation
-        .args
-        .first()
-        .and_then(Word::known)
-        .and_then(|status| status.parse::<u8>().ok())
-    {
+    let (name, status) = (invocation.name(), invocation.args.first());
+    let left = match status.and_then(|status| status.known()?.parse::<u8>().ok()) {
         Some(0) => Flow::succeeds(state.clone()),
         Some(_) => Flow::fails(state.clone()),
         None => Flow::either(state.clone()),
     };
-    let returns = invocation.name() == "return" && this.process.exits.can_return;
+    let returns = name == "return" && this.process.exits.can_return;
     this.jump(if returns { Jump::Return } else { Jump::Exit }, left);
     // Outside a function, bash goes on after `return`; and `logout` ends only a login shell.
-    let name = invocation.name();
     if name == "logout" || name == "return" && !returns && this.active.functions.is_empty() {
         return Flow::either(state);
     }

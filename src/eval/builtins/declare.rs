@@ -6,7 +6,7 @@ use super::{Invocation, name_and_value};
 use crate::answer::Cause;
 use crate::call::{Attribute, Choices, Export, Value, Variable};
 use crate::eval::Evaluator;
-use crate::eval::state::{Flow, Hidden, State, list};
+use crate::eval::state::{Flow, Hidden, State, list, may_be_undefined};
 use crate::eval::variables::hides_command;
 use crate::eval::zsh::Difference;
 use crate::options::{Parsed, Spec};
@@ -23,20 +23,9 @@ pub(super) fn declare(this: &mut Evaluator, invocation: &Invocation, mut state: 
     if parsed.operands.is_empty() || ["-p", "-f", "-F"].into_iter().any(|option| parsed.has(option))
     {
         state.stdout.push_unknown();
-        for name in parsed
-            .operands
-            .iter()
-            .filter_map(|name| name.known())
-            .filter(|_| exports && parsed.has("-f"))
-        {
-            state
-                .shell_mut()
-                .functions
-                .get_mut(name)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .for_each(|function| function.exported = true);
+        for name in parsed.operands.iter().filter(|_| exports && parsed.has("-f")) {
+            let definitions = state.shell_mut().functions.get_mut(name.marked());
+            definitions.into_iter().flatten().flatten().for_each(|it| it.exported = true);
         }
         return Flow::either(state);
     }
@@ -49,16 +38,10 @@ pub(super) fn declare(this: &mut Evaluator, invocation: &Invocation, mut state: 
     let first = invocation.call.argv.len() - parsed.operands.len();
     for (at, &operand) in parsed.operands.iter().enumerate() {
         let (target, text) = name_and_value(operand);
-        let array = invocation
-            .arrays
-            .binary_search_by_key(&(first + at), |(place, _)| *place)
-            .ok()
-            .map(|found| invocation.arrays[found].1.clone());
-        match target
-            .known()
-            .map(|name| name.strip_suffix('+').unwrap_or(name))
-            .filter(|name| is_name(name))
-        {
+        let array = invocation.arrays.binary_search_by_key(&(first + at), |(place, _)| *place);
+        let array = array.ok().map(|found| invocation.arrays[found].1.clone());
+        let name = target.known().map(|name| name.strip_suffix('+').unwrap_or(name));
+        match name.filter(|name| is_name(name)) {
             _ if operand.may_split() => this.forget_variables(&mut state),
             Some(name) => {
                 let declaration = Declaration {
@@ -101,8 +84,14 @@ impl Declaration<'_, '_> {
     ) {
         let (builtin, span) = (self.invocation.name(), self.invocation.span);
         let has = |option| self.parsed.has(option);
-        let is_scoped =
-            !matches!(builtin, "export" | "readonly") && !this.active.functions.is_empty();
+        let is_scoped = !this.active.functions.is_empty()
+            && match builtin {
+                "export" => false,
+                // In zsh, `readonly` makes a local variable, and `typeset -x` a global one.
+                "readonly" => this.as_zsh(Difference::Detail, state),
+                "local" => true,
+                _ => !(has("-x") && this.as_zsh(Difference::Detail, state)),
+            };
         // zsh prints a variable that is declared again.
         let is_again = !is_scoped || state.shell.hidden.contains_key(&name);
         if is_again
@@ -114,7 +103,7 @@ impl Declaration<'_, '_> {
             state.stdout.push_unknown();
         }
         if is_scoped && !has("-g") {
-            make_local(&name, state);
+            make_local(&name, this.expects_zsh(state), state);
         } else if is_scoped
             && (state.shell.hidden.contains_key(&name) || this.is_callers_local(&name))
         {
@@ -194,12 +183,16 @@ impl Declaration<'_, '_> {
             }
             value = Value::unknown_list();
         }
+        // zsh refuses to declare text in place of an array.
+        if matches!(value, Value::Text(_)) && this.reads_as_zsh(name, state) != Some(false) {
+            this.may_abort(state);
+        }
         let value = if self.appends { this.appended(name, value, state) } else { value };
         this.store(name, value, self.invocation.span, state);
     }
 }
 
-fn make_local(name: &SmolStr, state: &mut State) {
+fn make_local(name: &SmolStr, may_be_zsh: bool, state: &mut State) {
     let shell = state.shell_mut();
     let outer = shell.variable(name);
     match shell.hidden.get_mut(name) {
@@ -209,15 +202,22 @@ fn make_local(name: &SmolStr, state: &mut State) {
             hidden.always = true;
             shell.env.forget(name);
         }
-        None if outer.attribute == Attribute::ReadOnly => {}
         None => {
-            // Until it is assigned, children still see the outer value.
-            let value = if shell.env.export_of(name, &outer) == Export::No {
-                Value::Unset
-            } else {
-                Value::Unknown
+            let local = match shell.env.export_of(name, &outer) {
+                // zsh hides a read-only variable, and bash does so only if that is local too.
+                _ if outer.attribute.may_refuse() => Variable {
+                    attribute: Attribute::MaybeReadOnly,
+                    ..Variable::new(Value::unknown_list(), Export::Unknown)
+                },
+                Export::No => Variable::new(Value::Unset, outer.export),
+                // zsh exports the local only if the name is special to it.
+                _ if may_be_zsh && !matches!(name.as_str(), "PATH" | "HOME") => {
+                    Variable::new(Value::Unknown, Export::Unknown)
+                }
+                // Until it is assigned, children still see the outer value.
+                _ => Variable::new(Value::Unknown, outer.export),
             };
-            shell.env.insert(name.clone(), Variable::new(value, outer.export));
+            shell.env.insert(name.clone(), local);
             shell.hidden.insert(name.clone(), Hidden { variable: outer, always: true });
         }
     }
@@ -242,13 +242,8 @@ pub(super) fn unset(this: &mut Evaluator, invocation: &Invocation, mut state: St
             continue;
         }
         // Without `-v`, a function goes if no variable has the name.
-        if let Some(definitions) = state
-            .shell_mut()
-            .functions
-            .get_mut(&name)
-            .filter(|definitions| !parsed.has("-v") && !definitions.contains(&None))
-        {
-            definitions.push(None);
+        if !parsed.has("-v") {
+            may_be_undefined(&mut state.shell_mut().functions, &name);
         }
         let Some(name) = (if parsed.has("-n") { Some(name) } else { state.shell.referent(&name) })
         else {

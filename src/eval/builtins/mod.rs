@@ -29,6 +29,12 @@ impl Invocation<'_> {
     fn name(&self) -> &str {
         self.call.argv[0].marked()
     }
+
+    /// Whether one of `letters` is among the options before the first operand.
+    fn has_flag(&self, letters: &[char]) -> bool {
+        let mut flags = self.args.iter().map_while(|word| word.prefix().strip_prefix('-'));
+        flags.any(|flags| flags.contains(letters))
+    }
 }
 
 pub(super) type Builtin = fn(&mut Evaluator, &Invocation, State) -> Flow;

@@ -81,7 +81,11 @@ pub(super) fn printf(this: &mut Evaluator, invocation: &Invocation, mut state: S
         formatted(this, format.known()?, args)
     };
     if let Some(target) = parsed.value("-v") {
-        let value = text(this).map_or(Value::Unknown, Value::Text);
+        // zsh gives an array one element for each use of the format.
+        let value = match this.reads_as_zsh(target.marked(), &state) {
+            Some(false) => text(this).map_or(Value::Unknown, Value::Text),
+            _ => Value::unknown_list(),
+        };
         this.assign_named(target, value, invocation.span, &mut state);
     } else {
         if let [first, name, _, ..] = parsed.operands[..]

@@ -1,27 +1,40 @@
 //! Builtins that set options, parameters, aliases and traps.
 
 use super::{Invocation, name_and_value, zsh};
-use crate::answer::Cause;
+use crate::answer::{Answer, Cause};
 use crate::call::{Choices, Value};
 use crate::eval::Evaluator;
 use crate::eval::function::Alias;
-use crate::eval::state::{Flow, State, list};
+use crate::eval::state::{Flow, State, list, may_be_undefined};
 use crate::eval::zsh::Difference;
-use crate::options::Spec;
+use crate::names::is_among;
+use crate::options::{Parsed, Spec};
 use crate::word::Word;
 
 pub(super) fn set(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
     const OPTIONS: &str = "-e,+e@errexit -a,+a@allexport -f,+f@noglob -P,+P@physical -C,+C@noclobber -u,+u@nounset \
-        -x,+x@xtrace -k@keyword -o,+o=";
+        -x,+x@xtrace -k@keyword -o,+o= -b,-h,-m,-v,-B,-E,-H,-T,+b,+h,+m,+v,+B,+E,+H,+T";
+    const COMMON_NAMES: &str = "errexit nounset pipefail xtrace";
     let parsed = Spec::new(OPTIONS).stop_at_operand().parse(invocation.args);
     if invocation.args.is_empty() {
         state.stdout.push_unknown();
     }
-    if this.may_be_zsh(&state) && zsh::set(this, invocation, &mut state) {
-        return Flow::succeeds(state);
+    // bash refuses the whole command for a letter that it does not have, such as zsh's `-A`.
+    let refused = (!parsed.unlisted.is_empty() && this.is_zsh(&state.shell) != Answer::Yes)
+        .then(|| Flow::fails(state.clone()));
+    if !(this.may_be_zsh(&state) && zsh::set(this, invocation, &mut state)) {
+        set_as_bash(this, invocation, &parsed, &mut state);
     }
+    let mut names = parsed.options.iter().filter_map(|given| given.value.as_ref());
+    let works = names.all(|name| is_among(name.marked(), COMMON_NAMES));
+    let mut flow = if works { Flow::succeeds(state) } else { Flow::either(state) };
+    flow.join_any(refused);
+    flow
+}
+
+fn set_as_bash(this: &mut Evaluator, invocation: &Invocation, parsed: &Parsed, state: &mut State) {
     // To zsh, `-f` is about start-up files.
-    let keeps_globs = parsed.has("-f") && this.as_zsh(Difference::Detail, &state);
+    let keeps_globs = parsed.has("-f") && this.as_zsh(Difference::Detail, state);
     let shell = state.shell_mut();
     for given in &parsed.options {
         let is_on = invocation.args[given.index].prefix().starts_with('-');
@@ -46,7 +59,6 @@ pub(super) fn set(this: &mut Evaluator, invocation: &Invocation, mut state: Stat
         shell.parameters =
             Choices::one(list(operands.iter().map(|&word| word.clone()).collect::<Vec<_>>()));
     }
-    Flow::succeeds(state)
 }
 
 pub(super) fn shopt(_: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
@@ -62,7 +74,7 @@ pub(super) fn shopt(_: &mut Evaluator, invocation: &Invocation, mut state: State
             None => options.forget(),
         }
     }
-    Flow::succeeds(state)
+    Flow::either(state)
 }
 
 pub(super) fn shift(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
@@ -106,18 +118,11 @@ pub(super) fn unalias(this: &mut Evaluator, invocation: &Invocation, mut state: 
     let aliases = &mut state.shell_mut().aliases;
     this.spend(aliases.len() * invocation.args.len() / 4);
     let is_named = |name: &str| {
-        this.has_steps()
-            && invocation
-                .args
-                .iter()
-                .any(|arg| arg.is("-a") || arg.known().is_none_or(|arg| arg == name))
+        let names_it = |arg: &Word| arg.known().is_none_or(|arg| arg == name || arg == "-a");
+        this.has_steps() && invocation.args.iter().any(names_it)
     };
     for name in aliases.keys().filter(|name| is_named(name)).cloned().collect::<Vec<_>>() {
-        aliases
-            .get_mut(&name)
-            .filter(|definitions| !definitions.contains(&None))
-            .into_iter()
-            .for_each(|definitions| definitions.push(None));
+        may_be_undefined(aliases, &name);
     }
     Flow::either(state)
 }
@@ -135,5 +140,5 @@ pub(super) fn trap(this: &mut Evaluator, invocation: &Invocation, state: State) 
         return Flow::either(state);
     }
     this.set_trap(handler, signals, false, invocation.span, &state);
-    Flow::succeeds(state)
+    Flow::either(state)
 }

@@ -1,7 +1,6 @@
 //! zsh's own builtins and options. Most builtins are run as the bash command that does the same.
 
 use super::{Builtin, Invocation, prints_something};
-use crate::answer::Answer;
 use crate::call::Value;
 use crate::eval::Evaluator;
 use crate::eval::simple::Expanded;
@@ -35,17 +34,14 @@ pub(in crate::eval) fn find(name: &str) -> Option<Builtin> {
 }
 
 /// Whether zsh refuses this call of one of bash's builtins, or leaves the shell as it was.
-pub(in crate::eval) fn refuses(argv: &[Word]) -> bool {
-    let has = |letters: &[char]| {
-        let flags = argv[1..].iter().map_while(|word| word.prefix().strip_prefix('-'));
-        flags.into_iter().any(|flags| flags.contains(letters))
-    };
-    match argv[0].marked() {
+pub(in crate::eval) fn refuses(invocation: &Invocation) -> bool {
+    let has = |letters: &[char]| invocation.has_flag(letters);
+    match invocation.name() {
         "shopt" | "mapfile" | "readarray" => true,
         "declare" | "typeset" | "local" | "export" | "unset" | "pushd" | "popd" => has(&['n', 'I']),
         "read" => has(&['a', 'p', 'n', 'N', 'i']),
         // It runs programs only.
-        "command" => argv.get(1).is_some_and(|name| {
+        "command" => invocation.args.first().is_some_and(|name| {
             super::find(name.marked()).is_some() && !is_among(name.marked(), "echo printf pwd")
         }),
         _ => false,
@@ -60,7 +56,7 @@ fn run_as(
     args: &[Word],
     state: State,
 ) -> Flow {
-    let (argv, span, skipped) = ([words, args].concat(), invocation.span, state.clone());
+    let (argv, span) = ([words, args].concat(), invocation.span);
     if argv.is_empty() {
         return Flow::succeeds(state);
     }
@@ -68,11 +64,10 @@ fn run_as(
     let arrays = invocation.arrays.iter().map(moved).collect();
     let expanded = Expanded { argv, arrays, span, ..Expanded::default() };
     let via = Via::new(Route::Wrapper, invocation.name());
-    this.through(via, span, |this| match words {
+    this.enter(via, span, state, |this, state| match words {
         [] => this.unaliased(expanded, state),
         _ => this.builtin_or_program(expanded, state),
     })
-    .unwrap_or_else(|| Flow::either(skipped))
 }
 
 fn synonym(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
@@ -168,13 +163,17 @@ pub(super) fn set_option(
 }
 
 fn setopt(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
-    for name in invocation.args.iter().filter(|name| !name.is("-o") && !name.is("--")) {
-        set_option(this, name, invocation.name() == "setopt", invocation, &mut state);
+    for (before, name) in invocation.call.argv.iter().zip(invocation.args) {
+        if !matches!(name.marked(), "-o" | "+o" | "--") {
+            let on = (invocation.name() == "setopt") != before.is("+o");
+            set_option(this, name, on, invocation, &mut state);
+        }
     }
     if invocation.args.is_empty() {
         state.stdout.push_unknown();
     }
-    Flow::succeeds(state)
+    // An option that is only taken to be harmless may not exist.
+    Flow::either(state)
 }
 
 fn emulate(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
@@ -207,9 +206,10 @@ pub(super) fn set(this: &mut Evaluator, invocation: &Invocation, state: &mut Sta
         this.assign_named(name, value, invocation.span, state);
         return true;
     }
-    let parsed = Spec::new("-e +e -a +a -f +f -C +C -u +u -x +x -v +v -m +m -E +E -o,+o=")
-        .stop_at_operand()
-        .parse(invocation.args);
+    let parsed =
+        Spec::new("-e +e -a +a -f +f -C +C -u +u -x +x -v +v -m +m -E +E -H +H -B +B -o,+o=")
+            .stop_at_operand()
+            .parse(invocation.args);
     if !parsed.unlisted.is_empty() && this.expects_zsh(state) {
         this.zsh_gap(invocation.span, "option of `set`");
     }
@@ -253,8 +253,7 @@ fn sets_variables(this: &mut Evaluator, invocation: &Invocation, mut state: Stat
     if invocation.name() == "zstyle" && invocation.args.iter().any(|arg| arg.is("-e")) {
         return not_followed(this, invocation, state);
     }
-    this.forget_own_variables(&mut state);
-    state.shell_mut().parameters = crate::call::Choices::one(Value::Unknown);
+    this.forget_values(&mut state);
     prints_something(this, invocation, state)
 }
 
@@ -267,10 +266,7 @@ fn not_followed(this: &mut Evaluator, invocation: &Invocation, state: State) -> 
 
 /// Notes a gap if zsh gives this call of one of bash's builtins a meaning of its own.
 pub(in crate::eval) fn check_options(this: &mut Evaluator, invocation: &Invocation, state: &State) {
-    let has = |letters: &[char]| {
-        let flags = invocation.args.iter().map_while(|word| word.prefix().strip_prefix('-'));
-        flags.into_iter().any(|flags| flags.contains(letters))
-    };
+    let has = |letters: &[char]| invocation.has_flag(letters);
     let is_own = match invocation.name() {
         "alias" => has(&['g', 's']),
         "declare" | "typeset" | "local" | "export" | "readonly" => {
@@ -287,7 +283,7 @@ pub(in crate::eval) fn check_options(this: &mut Evaluator, invocation: &Invocati
         "read" => invocation.args.last().is_some_and(|name| name.prefix().contains('?')),
         _ => false,
     };
-    if is_own && this.is_zsh(&state.shell) != Answer::No {
+    if is_own && this.may_be_zsh(state) {
         this.zsh_gap(invocation.span, format!("use of `{}`", invocation.name()));
     }
 }

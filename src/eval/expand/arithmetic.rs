@@ -7,7 +7,7 @@ use crate::eval::variables::hides_command;
 use crate::eval::zsh::Difference;
 use crate::registry::read_only::is_special_variable;
 use crate::span::Span;
-use crate::syntax::{self, Part};
+use crate::syntax::{self, Part, is_in_name};
 use crate::word::{HOLE, Hole, HoleKind, Piece, Shape, Word};
 
 #[derive(Debug, Default)]
@@ -111,10 +111,10 @@ impl Evaluator<'_> {
             |hole: &Hole| hole.shape() == Shape::Number && hole.kind() != HoleKind::Padded;
         evaluation.may_fail |= !expression.holes().iter().all(is_decimal) || !is_safe(text);
         let (mut sum, mut rest) = (expression.known().map(|_| 0i64), text);
-        while let Some(start) = rest.find(is_operand).filter(|_| self.has_steps()) {
+        while let Some(start) = rest.find(is_in_name).filter(|_| self.has_steps()) {
             let (operator, tail) = rest.split_at(start);
             let (operand, after) =
-                tail.split_at(tail.find(|c| !is_operand(c)).unwrap_or(tail.len()));
+                tail.split_at(tail.find(|c| !is_in_name(c)).unwrap_or(tail.len()));
             let mut value =
                 operand.parse().ok().filter(|_| operand == "0" || !operand.starts_with('0'));
             if evaluation.variables.iter().any(|name| name == operand) {
@@ -167,17 +167,13 @@ impl Evaluator<'_> {
     }
 }
 
-fn is_operand(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
-}
-
 /// Whether `text` is certain to have a value if its names and holes have one.
 fn is_safe(text: &str) -> bool {
     const BINARY: &str = "<< >> <= >= == != && || += -= + - * / % < > & | ^ , =";
     let mut rest = text.trim();
     while !rest.is_empty() {
         let start = rest.trim_start_matches([' ', '(', '+', '-', '!', '~']);
-        let after = start.trim_start_matches(|c| is_operand(c) || c == HOLE);
+        let after = start.trim_start_matches(|c| is_in_name(c) || c == HOLE);
         let operand = &start[..start.len() - after.len()];
         let is_name = syntax::is_name(operand);
         // A leading zero makes a number octal, and `08` an error.

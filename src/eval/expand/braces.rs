@@ -160,7 +160,7 @@ fn assemble(atoms: &[Atom], original: &syntax::Word) -> syntax::Word {
                     && !parameter.quoted
                     && syntax::is_name(&parameter.name)
                 {
-                    rest = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+                    rest = rest.trim_start_matches(syntax::is_in_name);
                     parameter.name =
                         format!("{}{}", parameter.name, &text[..text.len() - rest.len()]).into();
                 }

@@ -75,15 +75,16 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Splits and globs one word's segments, and adds the results to `fields`.
+    /// Splits and globs one word's segments, and adds the results to `fields`. It gives their
+    /// number before globbing.
     #[inline(never)]
     pub(super) fn split_into(
         &mut self,
         segments: Vec<Segment>,
         fields: &mut Vec<Word>,
         state: &mut State,
-    ) {
-        let mut field = Vec::new();
+    ) -> usize {
+        let (mut field, mut count) = (Vec::new(), 0);
         // Blanks have just ended a field, so a separator such as a comma does not end another.
         let mut after_blanks = false;
         for segment in without_doubtful_boundaries(segments) {
@@ -97,7 +98,7 @@ impl Evaluator<'_> {
                 | Segment::Separator(word) => word,
                 Segment::Literal(word) if word.is("") => continue,
                 Segment::Boundary => {
-                    self.finish_field(&mut field, fields, state);
+                    count += self.finish_field(&mut field, fields, state);
                     continue;
                 }
                 whole => {
@@ -131,20 +132,21 @@ impl Evaluator<'_> {
                     }
                     Some(_) => {}
                 }
-                self.finish_field(&mut field, fields, state);
+                count += self.finish_field(&mut field, fields, state);
             }
         }
-        self.finish_field(&mut field, fields, state);
+        count + self.finish_field(&mut field, fields, state)
     }
 
+    /// Gives the number of fields that it has finished: one, or none if `field` is empty.
     fn finish_field(
         &mut self,
         field: &mut Vec<Segment>,
         fields: &mut Vec<Word>,
         state: &mut State,
-    ) {
+    ) -> usize {
         if field.is_empty() {
-            return;
+            return 0;
         }
         self.spend(1);
         if !self.glob(field, fields, state) {
@@ -154,6 +156,7 @@ impl Evaluator<'_> {
             });
         }
         field.clear();
+        1
     }
 }
 

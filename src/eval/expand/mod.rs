@@ -147,11 +147,17 @@ impl Evaluator<'_> {
         } else {
             std::slice::from_ref(word)
         };
+        let (first, mut is_split) = (fields.len(), false);
         for word in words {
             let mut segments = Vec::new();
             self.segments(word.parts(), Place::Argument, &mut segments, state);
             self.check_qualifiers(word, state);
-            self.split_into(segments, fields, state);
+            is_split |= self.split_into(segments, fields, state) > 1;
+        }
+        // zsh expands braces after it has split the word: with `a=(1 2)`, `$a{x,y}` is `1 2x 2y`.
+        if is_split && words.len() > 1 && self.as_zsh(Difference::Detail, state) {
+            fields.truncate(first);
+            fields.push(unknown_words(self.written(word.span)));
         }
     }
 
@@ -159,7 +165,12 @@ impl Evaluator<'_> {
     fn in_dialect<'w>(&mut self, word: &'w syntax::Word, state: &State) -> Cow<'w, syntax::Word> {
         let ends_quote = |span: Span| self.written(Span::new(span.end(), span.end() + 1)) == "\"";
         match syntax::zsh::reread(word, &ends_quote) {
-            Some(other) if self.as_zsh(Difference::Language, state) => Cow::Owned(other),
+            Some(other) if self.as_zsh(Difference::Language, state) => {
+                // After `emulate sh` and the like, one part may be read zsh's way and the next not.
+                let is_mixed = state.shell.options.get("zsh") == Answer::Unknown
+                    && self.combinations.choose(2) != Some(0);
+                Cow::Owned(if is_mixed { syntax::zsh::opaque(word) } else { other })
+            }
             _ => Cow::Borrowed(word),
         }
     }

@@ -523,6 +523,10 @@ fn is_missing(found: &Found, or_empty: bool) -> Answer {
         Found::One(word) if or_empty && word.has_open_hole() => word.equals("").answer(),
         Found::One(word) => (or_empty && word.is("")).into(),
         Found::Many { words, .. } if words.iter().any(Word::has_open_hole) => Answer::Unknown,
+        // To zsh, `a=()` is set, and `a=('')` is empty only in quotes.
+        Found::Many { words, joined: true } if words.len() == usize::from(or_empty) => {
+            if words.iter().all(|word| word.is("")) { Answer::Unknown } else { Answer::No }
+        }
         Found::Many { words, .. } => {
             (words.is_empty() || or_empty && words.len() == 1 && words[0].is("")).into()
         }

@@ -43,6 +43,7 @@ impl Evaluator<'_> {
             && segments.iter().all(is_empty)
             && self.as_zsh(Difference::Detail, state)
         {
+            self.may_abort(state);
             let rest = whole.slice(text.find('/').unwrap_or(text.len())..);
             return segments.extend([Segment::Quoted(Word::unknown("~")), unquoted(rest)]);
         }
@@ -62,8 +63,11 @@ impl Evaluator<'_> {
                 "" => self.text("HOME", state),
                 "+" => self.cwd(state),
                 "-" => self.text("OLDPWD", state),
-                // For a user who does not exist, the text stays.
-                _ => Word::unknown(&text[tilde..end]),
+                // For a user who does not exist, bash keeps the text, and zsh gives up.
+                _ => {
+                    self.may_abort(state);
+                    Word::unknown(&text[tilde..end])
+                }
             };
             segments.extend([unquoted(whole.slice(copied..tilde)), Segment::Quoted(directory)]);
             copied = end;

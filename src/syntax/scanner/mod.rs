@@ -17,7 +17,7 @@ use smol_str::SmolStr;
 use self::redirect::PendingHeredoc;
 use self::statement::Closer;
 use super::token::Token;
-use super::{SyntaxError, Tree, Word};
+use super::{SyntaxError, Tree, Word, is_in_name};
 use crate::answer::{Cause, Reason};
 use crate::span::Span;
 use crate::stack;
@@ -163,7 +163,7 @@ impl<'a> Scanner<'a> {
         if self.peek().is_some_and(|first| first.is_ascii_digit()) {
             return SmolStr::default();
         }
-        self.eat_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        self.eat_while(|byte| is_in_name(byte.into()))
     }
 
     /// Skips blanks and a comment, and gives the next byte.
