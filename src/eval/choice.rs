@@ -3,7 +3,7 @@
 //! After `if x; then b=main; else b=dev; fi`, the command `git push origin $b` is two commands.
 //! Which variables a command reads shows only while it is expanded, so the combinations cannot be
 //! listed beforehand. Instead the command is run, each choice that it meets is noted, and it is run
-//! again with the last choice advanced, until all have been tried.
+//! again with the last choice advanced, until all have been tried. Each such run is a *round*.
 
 use super::Evaluator;
 use super::state::{Flow, State};

@@ -90,7 +90,7 @@ impl Evaluator<'_> {
         let path = match program.marked().contains('/') || program.suffix().ends_with(".py") {
             true => Some(call.path(program)),
             false if self.past.downloads.files.is_empty() => None,
-            false => self.search_path(program, call, Wanted::Executable).ok().flatten(),
+            false => self.search_path(program, call, Wanted::Executable),
         };
         let own = download_as_code(program).or_else(|| self.download_at(&path?, call));
         own.or_else(|| match inline::source_of(call)? {

@@ -64,7 +64,7 @@ pub(super) struct Frame {
 #[derive(Debug, Default)]
 pub(super) struct Recursion {
     calls: usize,
-    /// The bodies that have been walked with nothing known, which covers any further call.
+    /// The bodies that have been walked with every value unknown, which covers any further call.
     walked_blind: Vec<Arc<Command>>,
 }
 
@@ -117,8 +117,7 @@ impl Evaluator<'_> {
             // The calls before this one report the same commands. Only its result is missing.
             let mut after = caller;
             self.forget_own_variables(&mut after);
-            after.stdout.push_unknown();
-            return Flow::either(after);
+            return Flow::prints_anything(after);
         }
         self.active.functions.push(Frame {
             body: function.body.clone(),
@@ -155,17 +154,16 @@ impl Evaluator<'_> {
         else {
             return;
         };
-        if !matches!(self.search_path(&call.argv[0], call, Wanted::Executable), Ok(Some(_))) {
-            state.join(
-                self.subshell(state.clone(), |this, state| {
-                    this.call_function(&handler, &name, &call.argv, span, state)
-                })
-                .merged(),
-            );
+        if self.search_path(&call.argv[0], call, Wanted::Executable).is_none() {
+            let handled = self.subshell(state.clone(), |this, state| {
+                this.call_function(&handler, &name, &call.argv, span, state)
+            });
+            state.join(handled.merged());
         }
     }
 
-    /// Whether a recursive call can be left out. If not, `state` may be widened so that the next can.
+    /// Whether a recursive call would report nothing new. If it would, the values in `state` that
+    /// change from call to call may be made unknown, so that the next call can be left out.
     fn adds_nothing(&mut self, function: &Function, state: &mut State) -> bool {
         /// How often a function is entered within itself before what changes is made unknown.
         const EXACT_DEPTH: usize = 2;
@@ -173,13 +171,8 @@ impl Evaluator<'_> {
         const MAX_RECURSIVE_CALLS: usize = 24;
         self.spend(self.active.functions.len() / 4);
         let is_it = |body: &Arc<Command>| Arc::ptr_eq(body, &function.body);
-        let entries: Vec<_> = self
-            .active
-            .functions
-            .iter()
-            .filter(|frame| is_it(&frame.body))
-            .map(|frame| frame.entry.clone())
-            .collect();
+        let frames = self.active.functions.iter().filter(|frame| is_it(&frame.body));
+        let entries: Vec<_> = frames.map(|frame| frame.entry.clone()).collect();
         let Some(last) = entries.last() else { return false };
         // Recursion that uses up its arguments ends by itself.
         let count = |shell: &Shell| match shell.parameters.only()? {
@@ -248,14 +241,12 @@ impl Evaluator<'_> {
     ) -> Flow {
         let mut words = vec![alias.text.clone()];
         // An alias that ends in a blank lets the next word be an alias too.
-        let chained = expanded
-            .argv
-            .get(1)
-            .and_then(Word::known)
-            .filter(|_| alias.text.marked().ends_with(' '));
-        let chained =
-            chained.and_then(|name| state.shell.aliases.get(name)?.iter().flatten().next_back());
-        words.extend(chained.map(|next| next.text.clone()));
+        if alias.text.marked().ends_with(' ')
+            && let Some(next) = expanded.argv.get(1).and_then(Word::known)
+            && let Some(definitions) = state.shell.aliases.get(next)
+        {
+            words.extend(definitions.iter().flatten().next_back().map(|it| it.text.clone()));
+        }
         words.extend(expanded.argv.iter().skip(words.len()).map(as_code).collect::<Vec<_>>());
         let call = self.call(expanded.argv, expanded.redirections, &mut state);
         self.record(call, expanded.span, Role::Function);

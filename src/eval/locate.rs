@@ -93,7 +93,7 @@ impl Evaluator<'_> {
         let path = match is_path {
             true => call.path(word),
             false if is_listed => self.shadowing(word, call)?,
-            false => self.search_path(word, call, Wanted::Executable).ok()??,
+            false => self.search_path(word, call, Wanted::Executable)?,
         };
         let hidden = |reason| {
             let reason = self.why_script_is_unread(reason, &path);
@@ -189,47 +189,33 @@ impl Evaluator<'_> {
         if call.env.variable("PATH").is_none() && !files.has_written(name.marked()) {
             return None;
         }
-        let found = self.search_path(name, call, Wanted::Executable).ok()??;
+        let found = self.search_path(name, call, Wanted::Executable)?;
         let was_on_path =
             directories_of(&inherited).iter().any(|directory| name.path_from(directory) == found);
         (!was_on_path || files.has_written(name.marked())).then_some(found)
     }
 
     /// The first file called `name` in the directories of `PATH` that are known.
-    pub(super) fn search_path(
-        &self,
-        name: &Word,
-        call: &Call,
-        wanted: Wanted,
-    ) -> Known<Option<Word>> {
+    pub(super) fn search_path(&self, name: &Word, call: &Call, wanted: Wanted) -> Option<Word> {
         const STEPS_PER_LOOK: usize = 4;
         let files = self.files(call);
-        let directories = call.env.get("PATH").unwrap_or_default();
-        for directory in directories_of(&directories)
-            .iter()
-            .filter_map(Word::known)
-            .filter(|_| !directories.is(""))
-        {
+        let directories = call.env.get("PATH").filter(|list| !list.is(""))?;
+        for directory in directories_of(&directories).iter().filter_map(Word::known) {
             self.spend(STEPS_PER_LOOK);
-            let path = call.path(
-                &[
-                    if directory.is_empty() { "." } else { directory.trim_end_matches('/') },
-                    name.require()?,
-                ]
-                .join("/")
-                .into(),
-            );
+            let directory =
+                if directory.is_empty() { "." } else { directory.trim_end_matches('/') };
+            let path = call.path(&[directory, name.known()?].join("/").into());
             match files.entry(&path) {
-                Ok(Some(Entry::Executable)) => return Ok(Some(path)),
-                Ok(Some(Entry::File)) if wanted == Wanted::AnyFile => return Ok(Some(path)),
-                Err(reason) if !self.has_steps() => return Err(reason),
+                Ok(Some(Entry::Executable)) => return Some(path),
+                Ok(Some(Entry::File)) if wanted == Wanted::AnyFile => return Some(path),
+                Err(_) if !self.has_steps() => break,
                 _ if cfg!(windows) && files.exists(&path.then(".exe")) == Truth::Yes => {
-                    return Ok(Some(path.then(".exe")));
+                    return Some(path.then(".exe"));
                 }
                 _ => {}
             }
         }
-        Ok(None)
+        None
     }
 
     /// What `which NAME` prints.
@@ -243,7 +229,7 @@ impl Evaluator<'_> {
         if name.known()?.contains('/') || name.prefix().starts_with('-') {
             return Some(name.clone()).filter(|name| !name.prefix().starts_with('-'));
         }
-        let found = self.search_path(name, call, Wanted::Executable).ok().flatten();
+        let found = self.search_path(name, call, Wanted::Executable);
         Some(found.unwrap_or_else(|| {
             Word::from("/")
                 .then(Word::hole("a directory on PATH", Shape::Name))
@@ -256,12 +242,10 @@ impl Evaluator<'_> {
     fn other_spelling(&self, call: &Call) -> Option<Launch> {
         let name = call.program()?;
         let lower = name.strip_prefix('=').unwrap_or(name).to_ascii_lowercase();
-        let usual = Some(
-            [".exe", ".cmd", ".bat"]
-                .iter()
-                .fold(&*lower, |name, ending| name.trim_end_matches(ending)),
-        )
-        .filter(|usual| programs::is_listed(usual, self.context))?;
+        let usual = [".exe", ".cmd", ".bat"].into_iter().fold(&*lower, str::trim_end_matches);
+        if !programs::is_listed(usual, self.context) {
+            return None;
+        }
         let doubt = Cause::Unlisted.because(format!("on some systems {name} is {usual}"));
         let is_certain = FOLDS_CASE && !name.starts_with('=') && (cfg!(windows) || usual == lower);
         let doubt = (!is_certain).then_some(doubt);
@@ -299,11 +283,8 @@ fn interpreted(script: Word, first_line: &str, call: &Call) -> Option<Code> {
     // `env -S` is given the rest of the line as one argument, and splits it by its own rules.
     let rest = line[words[0].marked().len()..].trim_start();
     let is_split = first > 0 && rest.starts_with("-S");
-    Some(Code::Argv(with_script(&if is_split {
-        vec![words[0].clone(), rest.into()]
-    } else {
-        words
-    })))
+    let words = if is_split { vec![words[0].clone(), rest.into()] } else { words };
+    Some(Code::Argv(with_script(&words)))
 }
 
 /// `call`, with `program` in place of its own.

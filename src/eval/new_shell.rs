@@ -2,11 +2,11 @@
 
 use super::locate::Wanted;
 use super::program::Start;
-use super::state::{Flow, State, unknown_words};
+use super::state::{self, Flow, State, list, unknown_words};
 use super::variables::hides_command;
 use super::{Active, Evaluator};
-use crate::answer::Cause;
-use crate::call::{Call, Environment};
+use crate::answer::{Answer, Cause};
+use crate::call::{Attribute, Call, Environment, Export, Value, Variable};
 use crate::programs::{Route, Shell, Via};
 use crate::scan::Role;
 use crate::span::Span;
@@ -47,7 +47,7 @@ impl Evaluator<'_> {
         };
         let mut found = call.path(path);
         if !path.marked().contains('/') && matches!(self.files(&call).entry(&found), Ok(None)) {
-            found = self.search_path(path, &call, Wanted::AnyFile).ok().flatten().unwrap_or(found);
+            found = self.search_path(path, &call, Wanted::AnyFile).unwrap_or(found);
         }
         let flow = self.in_new_shell(&shell, start, state, |this, state| {
             this.run_file(path, &found, &call, span, state)
@@ -92,7 +92,7 @@ impl Evaluator<'_> {
             Some((name, parameters)) => (name.clone(), parameters),
             None => (Word::unknown("$0"), &[][..]),
         };
-        state.shell = self.new_shell(&state.shell, &start.env, start.cwd, shell, parameters);
+        state.shell = self.new_shell(&state.shell, &start.env, start.cwd, shell, parameters).into();
         let active = Active { shell_name: Some(name), ..Active::default() };
         let outer = std::mem::replace(&mut self.active, active);
         let flow = self.process(state, |this, mut state| {
@@ -104,6 +104,43 @@ impl Evaluator<'_> {
         });
         self.active = outer;
         flow
+    }
+
+    /// The shell that a program with the environment `env` starts. `parameters` are `$1` and on.
+    fn new_shell(
+        &self,
+        parent: &state::Shell,
+        env: &Environment,
+        cwd: Word,
+        start: &Shell,
+        parameters: &[Word],
+    ) -> state::Shell {
+        self.spend(env.variables().len() + parent.functions.len());
+        let mut shell = state::Shell::new(env.clone(), cwd, list(parameters));
+        for (name, variable) in env.variables() {
+            match passed_on(name, variable, env) {
+                Some(passed) if passed == *variable => {}
+                Some(passed) => shell.env.insert(name.clone(), passed),
+                None => shell.env.remove(name),
+            }
+        }
+        if !self.place.elsewhere {
+            for (name, definitions) in &parent.functions {
+                let exported: Vec<_> = definitions
+                    .iter()
+                    .map(|function| function.clone().filter(|function| function.exported))
+                    .collect();
+                if exported.iter().any(Option::is_some) {
+                    shell.functions.insert(name.clone(), exported);
+                }
+            }
+        }
+        for option in &start.options {
+            if shell.options.get("zsh") == Answer::No || !shell.options.set_for_zsh(option, true) {
+                shell.options.set(option, true);
+            }
+        }
+        shell
     }
 
     /// Runs what the text has arranged for a new shell to run first. The user's own files are left out.
@@ -173,4 +210,21 @@ impl Evaluator<'_> {
         self.record(call, span, Role::Builtin);
         self.source(&file, span, state).merged()
     }
+}
+
+/// A variable as a new shell finds it. `None` leaves it to what the context's environment has.
+fn passed_on(name: &str, variable: &Variable, env: &Environment) -> Option<Variable> {
+    let is_array = variable.values.all().iter().any(|value| matches!(value, Value::List(_)));
+    let mut passed = Variable { attribute: Attribute::Plain, ..variable.clone() };
+    match env.export_of(name, variable) {
+        _ if name == "IFS" || name == "OLDPWD" => return None,
+        Export::No if variable.export == Export::IfInherited => return None,
+        Export::No => passed = Variable::new(Value::Unset, Export::No),
+        _ if is_array || matches!(variable.attribute, Attribute::Reference(_)) => {
+            passed = Variable::new(Value::Unknown, Export::Unknown)
+        }
+        Export::Yes => {}
+        Export::Unknown | Export::IfInherited => passed.join(&Variable::untouched()),
+    }
+    Some(passed)
 }

@@ -1,15 +1,9 @@
-//! Shell processes: subshells, new shells, and the traps that run when they end.
-
-use std::rc::Rc;
-
-use smol_str::SmolStr;
+//! Shell processes and subshells, and the traps that run when they end.
 
 use super::Evaluator;
 use super::jump::Jumps;
-use super::state::{Flow, Shell, State, list};
-use crate::answer::Answer;
-use crate::call::{Attribute, Environment, Export, Value, Variable};
-use crate::programs::{self, Route, Via};
+use super::state::{Flow, State};
+use crate::programs::{Route, Via};
 use crate::span::Span;
 use crate::word::Word;
 
@@ -140,58 +134,4 @@ impl Evaluator<'_> {
             self.process.traps.insert(place, trap);
         }
     }
-
-    /// The shell that a program with the environment `env` starts. `parameters` are `$1` and on.
-    pub(super) fn new_shell(
-        &self,
-        parent: &Shell,
-        env: &Environment,
-        cwd: Word,
-        start: &programs::Shell,
-        parameters: &[Word],
-    ) -> Rc<Shell> {
-        self.spend(env.variables().len() + parent.functions.len());
-        let mut shell = Shell::new(env.clone(), cwd, list(parameters));
-        for (name, variable) in env.variables() {
-            match passed_on(name, variable, env) {
-                Some(passed) if passed == *variable => {}
-                Some(passed) => shell.env.insert(name.clone(), passed),
-                None => shell.env.remove(name),
-            }
-        }
-        if !self.place.elsewhere {
-            for (name, definitions) in &parent.functions {
-                let exported: Vec<_> = definitions
-                    .iter()
-                    .map(|function| function.clone().filter(|function| function.exported))
-                    .collect();
-                if exported.iter().any(Option::is_some) {
-                    shell.functions.insert(name.clone(), exported);
-                }
-            }
-        }
-        for option in &start.options {
-            if shell.options.get("zsh") == Answer::No || !shell.options.set_for_zsh(option, true) {
-                shell.options.set(option, true);
-            }
-        }
-        Rc::new(shell)
-    }
-}
-
-/// A variable as a new shell finds it. `None` leaves it to what the context's environment has.
-fn passed_on(name: &SmolStr, variable: &Variable, env: &Environment) -> Option<Variable> {
-    let is_array = variable.values.all().iter().any(|value| matches!(value, Value::List(_)));
-    let mut passed = Variable { attribute: Attribute::Plain, ..variable.clone() };
-    match env.export_of(name, variable) {
-        _ if name == "IFS" || name == "OLDPWD" => return None,
-        Export::No if variable.export == Export::IfInherited => return None,
-        Export::No => passed = Variable::new(Value::Unset, Export::No),
-        _ if is_array || matches!(variable.attribute, Attribute::Reference(_)) => {
-            passed = Variable::new(Value::Unknown, Export::Unknown)
-        }
-        Export::Yes => {}
-        Export::Unknown | Export::IfInherited => passed.join(&Variable::untouched()),
-    }
-    Some(passed)
 }

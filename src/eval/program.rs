@@ -65,12 +65,9 @@ impl Evaluator<'_> {
         }
         let Some(name) = call.program() else {
             let reason = call.argv.first().map_or_else(|| Word::default().reason(), Word::reason);
-            self.gap(
-                span,
-                Cause::Value.because(format!("{reason}, and that decides which program runs")),
-            );
-            state.stdout.push_unknown();
-            return Flow::either(state);
+            let reason = format!("{reason}, and that decides which program runs");
+            self.gap(span, Cause::Value.because(reason));
+            return Flow::prints_anything(state);
         };
         let is_listed = programs::is_listed(name, self.context);
         let mut launches = self.script_launches(&call, is_listed, &state);
@@ -166,13 +163,8 @@ impl Evaluator<'_> {
                 let is_in_history = programs::may_change_state(call);
                 let before = state.history.clone();
                 for launch in launches.into_iter().chain(last) {
-                    let after = self.launch(
-                        launch,
-                        call,
-                        span,
-                        State { stdout: Stream::Ignored, ..state.clone() },
-                    );
-                    state.history.join(&after.merged().history);
+                    let unheard = State { stdout: Stream::Ignored, ..state.clone() };
+                    state.history.join(&self.launch(launch, call, span, unheard).merged().history);
                 }
                 let is_last_in_history = is_in_history && state.history.is_same(&before);
                 self.leaf(call, is_last_in_history, state)
@@ -220,13 +212,12 @@ impl Evaluator<'_> {
         let output = &mut self.streams.ports.output;
         let output = launch.is_captured.then(|| std::mem::replace(output, Port::Nothing));
         let Launch { code, via, doubt, .. } = launch;
-        let flow = self
-            .doubting(doubt, |this| this.through(via, span, |this| this.run(code, start, state)));
+        let run = |this: &mut Self, state| this.run(code, start, state);
+        let flow = self.doubting(doubt, |this| this.enter(via, span, state, run));
         self.place.elsewhere = was_elsewhere;
         if let Some(output) = output {
             self.streams.ports.output = output;
         }
-        let Some(flow) = flow else { return Flow::either(outer) };
         flow.each(|state| {
             (state.shell, state.stdin) = (outer.shell.clone(), outer.stdin.used());
             if launch.elsewhere {
@@ -248,18 +239,13 @@ impl Evaluator<'_> {
             Code::Stdin(_) if state.stdin == Stream::Unfed => Flow::either(state),
             Code::Stdin(mut shell) => {
                 let stdin = std::mem::take(&mut state.stdin);
-                let mut texts = self.texts(&stdin, &Word::unknown("standard input"));
-                let text = match self.combinations.choose(texts.len()) {
-                    Some(at) => texts.swap_remove(at),
-                    None => self.text_of(&stdin, "standard input"),
-                };
+                let text = self.pick_text(&stdin, &Word::unknown("standard input"));
                 shell.args.insert(0, Word::unknown("$0"));
                 self.shell_with_text(&text, &shell, start, state)
             }
             Code::Hidden(reason) => {
                 self.gap(start.span, reason);
-                state.stdout.push_unknown();
-                Flow::either(state)
+                Flow::prints_anything(state)
             }
         }
     }

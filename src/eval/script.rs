@@ -23,7 +23,7 @@ impl Evaluator<'_> {
         let on_path = if name.marked().contains('/') {
             None
         } else {
-            self.search_path(name, &call, Wanted::AnyFile).ok().flatten()
+            self.search_path(name, &call, Wanted::AnyFile)
         };
         let path = on_path
             .filter(|path| !idioms::is_installed(path.marked()))
@@ -82,8 +82,7 @@ impl Evaluator<'_> {
                     let reason = other.err().unwrap_or_else(|| missing(name));
                     self.gap(span, self.why_script_is_unread(reason, path));
                 }
-                state.stdout.push_unknown();
-                return Flow::either(state);
+                return Flow::prints_anything(state);
             }
         };
         self.place.chain =
@@ -110,8 +109,7 @@ impl Evaluator<'_> {
             Some(_) => {
                 let walked = self.doubting(doubt, |this| this.returnable(state.clone(), run));
                 state.join(walked.merged());
-                state.stdout.push_unknown();
-                Flow::either(state)
+                Flow::prints_anything(state)
             }
         };
         self.active.scripts.pop();
@@ -167,7 +165,6 @@ impl Evaluator<'_> {
                 state.shell_mut().functions = functions;
             }
         }
-        state.stdout.push_unknown();
-        Flow::either(state)
+        Flow::prints_anything(state)
     }
 }

@@ -249,6 +249,12 @@ impl Flow {
         Flow { ok: state.clone(), failed: state }
     }
 
+    /// As [`Flow::either`], after output that is not known.
+    pub fn prints_anything(mut state: State) -> Flow {
+        state.stdout.push_unknown();
+        Flow::either(state)
+    }
+
     pub fn succeeds(state: State) -> Flow {
         Flow { ok: state.clone(), failed: state.impossible() }
     }
@@ -334,7 +340,7 @@ impl Options {
         "extendedglob",
         "localoptions",
         "autopushd",
-        // No options, but the shell's kind.
+        // These two are no options: they say which shell it is.
         "zsh",
         "ksh",
     ];

@@ -118,13 +118,8 @@ impl Evaluator<'_> {
         let mut texts = match &**source {
             Source::Text(text) | Source::Listing(text) => vec![text.clone()],
             Source::File(call, path) => {
-                vec![
-                    self.inputs(call, &Stream::Unknown)
-                        .read(path)
-                        .ok()
-                        .flatten()
-                        .unwrap_or_else(unknown),
-                ]
+                let text = self.inputs(call, &Stream::Unknown).read(path);
+                vec![text.ok().flatten().unwrap_or_else(unknown)]
             }
             Source::Program(call, input) => {
                 self.spend_on_repository(call);
@@ -147,6 +142,13 @@ impl Evaluator<'_> {
         };
         texts.dedup();
         if texts.len() > MAX_TEXTS { vec![unknown()] } else { texts }
+    }
+
+    /// The text that `stream` holds in this round.
+    pub(super) fn pick_text(&mut self, stream: &Stream, hole: &Word) -> Word {
+        let mut texts = self.texts(stream, hole);
+        let choice = self.combinations.choose(texts.len());
+        choice.map_or_else(|| self.unknown_from(stream, hole), |at| texts.swap_remove(at))
     }
 
     /// The text of `stream`, or a hole for `name` if it may hold several.

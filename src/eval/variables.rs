@@ -100,9 +100,8 @@ impl Evaluator<'_> {
 
     /// `$1` and on.
     pub(super) fn parameters(&mut self, state: &mut State) -> Vec<Word> {
-        match self.pick(state, &state.shell.parameters.clone(), |shell, parameters| {
-            shell.parameters = parameters
-        }) {
+        match self.pick(state, &state.shell.parameters.clone(), |shell, one| shell.parameters = one)
+        {
             Some(Value::List(words)) => {
                 self.spend(words.len());
                 words.to_vec()
@@ -128,11 +127,11 @@ impl Evaluator<'_> {
         match self.pick(state, &variable.values, narrow).unwrap_or(Value::Unknown) {
             Value::Inherited | Value::Unset if name == "_" => Value::Unknown,
             Value::Inherited if name == "PWD" => Value::Text(self.cwd(state)),
-            Value::Inherited if name == "OLDPWD" => self
-                .pick(state, &state.shell.previous_cwd.clone(), |shell, previous| {
-                    shell.previous_cwd = previous
-                })
-                .unwrap_or(Value::Unknown),
+            Value::Inherited if name == "OLDPWD" => {
+                let all = state.shell.previous_cwd.clone();
+                self.pick(state, &all, |shell, one| shell.previous_cwd = one)
+                    .unwrap_or(Value::Unknown)
+            }
             Value::Inherited if let Some(array) = self.tied_array(&name, state) => array,
             Value::Inherited if name == "BASH_SOURCE" && self.as_zsh(Difference::Detail, state) => {
                 Value::Unset

@@ -26,7 +26,8 @@ pub(super) enum Difference {
     Arrays,
     /// Modifiers, builtins, and the rest of zsh's language.
     Language,
-    /// What matters only in odd texts. It is left out when nothing says what the user's shell is.
+    /// A difference that seldom matters, such as the scope of `readonly`. It is ignored if `$SHELL`
+    /// is not set and no shell was chosen.
     Detail,
 }
 
@@ -67,7 +68,7 @@ impl Evaluator<'_> {
             || self.may_be_zsh(state) && self.users_shell().is_some()
     }
 
-    /// Whether this round goes zsh's way. `None` means that no round can be spent on it.
+    /// Whether this [round](super::choice) goes zsh's way. `None` means that there are too many rounds.
     pub(super) fn choose_zsh(&mut self, difference: Difference, state: &State) -> Option<bool> {
         match self.is_zsh(&state.shell) {
             Answer::Unknown if difference != Difference::Detail || self.expects_zsh(state) => {

@@ -13,23 +13,17 @@ pub(crate) enum Dialect {
 #[derive(Debug)]
 pub(crate) struct Decoded {
     pub text: String,
-    /// It met `\c` in [`Dialect::Echo`].
-    pub ends_output: bool,
-    /// It met an escape that gives a NUL, which no word can hold. `text` is what came before.
-    pub has_nul: bool,
+    /// `text` ends early: at `echo`'s `\c`, or at an escape for a NUL, which no word can hold.
+    pub is_cut_short: bool,
 }
 
 pub(crate) fn decode(text: &str, dialect: Dialect) -> Decoded {
     let mut bytes = Vec::with_capacity(text.len());
-    let (mut rest, mut ends_output, mut has_nul) = (text.as_bytes(), false, false);
+    let (mut rest, mut is_cut_short) = (text.as_bytes(), false);
     while let Some(at) = memchr::memchr(b'\\', rest).filter(|at| at + 1 < rest.len()) {
         bytes.extend_from_slice(&rest[..at]);
         let (letter, whole) = (rest[at + 1], &rest[at + 1..]);
         rest = &rest[at + 2..];
-        let named = b"abeEfnrtv\\"
-            .iter()
-            .position(|&name| name == letter)
-            .map(|at| b"\x07\x08\x1b\x1b\x0c\n\r\t\x0b\\"[at]);
         let byte = match (letter, dialect) {
             (b'\'' | b'"' | b'?', Dialect::AnsiQuotes | Dialect::Format) => Some(letter),
             (b'0', Dialect::Echo) => Some(number(&mut rest, 8, 3).unwrap_or(0) as u8),
@@ -50,20 +44,18 @@ pub(crate) fn decode(text: &str, dialect: Dialect) -> Decoded {
             (b'c', Dialect::AnsiQuotes) => {
                 rest.split_off_first().map(|&key| if key == b'?' { 0x7f } else { key & 0x1f })
             }
-            (b'c', Dialect::Echo) => {
-                (rest, ends_output) = (&[], true);
-                break;
-            }
-            _ => named,
+            (b'c', Dialect::Echo) => Some(0),
+            _ => memchr::memchr(letter, b"abeEfnrtv\\")
+                .map(|at| b"\x07\x08\x1b\x1b\x0c\n\r\t\x0b\\"[at]),
         };
         match byte {
-            Some(0) => (rest, has_nul) = (&[], true),
+            Some(0) => (rest, is_cut_short) = (&[], true),
             Some(byte) => bytes.push(byte),
             None => bytes.extend([b'\\', letter]),
         }
     }
     bytes.extend_from_slice(rest);
-    Decoded { text: String::from_utf8_lossy(&bytes).into_owned(), ends_output, has_nul }
+    Decoded { text: String::from_utf8_lossy(&bytes).into_owned(), is_cut_short }
 }
 
 /// Takes up to `max_digits` digits from the start of `rest`.

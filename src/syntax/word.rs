@@ -52,7 +52,7 @@ pub struct Operation {
 }
 
 /// A parameter expansion.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Parameter {
     /// Where it is.
@@ -155,14 +155,16 @@ pub struct Arithmetic {
 impl Arithmetic {
     /// An expression that gives some number, and does nothing else. `SRANDOM` is such a variable.
     pub(crate) fn unknown(span: Span) -> Arithmetic {
-        Arithmetic {
-            span,
-            expression: Word { span, parts: SmallVec::from_buf([Part::Quoted("SRANDOM".into())]) },
-        }
+        Arithmetic { span, expression: Word::of(span, Part::Quoted("SRANDOM".into())) }
     }
 }
 
 impl Word {
+    #[inline]
+    pub(super) fn of(span: Span, part: Part) -> Word {
+        Word { span, parts: SmallVec::from_buf([part]) }
+    }
+
     /// Its parts, in order.
     pub fn parts(&self) -> &[Part] {
         &self.parts

@@ -8,8 +8,6 @@
 //! | `$=x`, `$~x`, `$^x`, `$+x` | Plain text | `${=x}` and so on |
 //! | `$x{a,b}` | `$xa $xb` | `${x}a ${x}b` |
 
-use smallvec::smallvec;
-
 use super::{Operator, Parameter, Part, Word, is_in_name, is_name};
 use crate::span::Span;
 
@@ -66,21 +64,13 @@ pub(crate) fn reread(word: &Word, ends_quote: &dyn Fn(Span) -> bool) -> Option<W
 pub(crate) fn opaque(word: &Word) -> Word {
     let mut parameter = nameless(word.span, Vec::new());
     absorb(&mut parameter, &word.parts);
-    Word { span: word.span, parts: smallvec![Part::Parameter(parameter)] }
+    Word::of(word.span, Part::Parameter(parameter))
 }
 
 /// An expansion such as `${=x}`, which has an operator in place of a name.
 fn nameless(span: Span, operands: Vec<Word>) -> Box<Parameter> {
-    Box::new(Parameter {
-        span,
-        name: "".into(),
-        braced: true,
-        indirect: false,
-        index: None,
-        operator: Some(Operator::Other),
-        operands,
-        quoted: false,
-    })
+    let operator = Some(Operator::Other);
+    Box::new(Parameter { span, braced: true, operator, operands, ..Parameter::default() })
 }
 
 /// Makes `parameter` unknown, with the `rest` of its word, since it is not known where zsh ends it.
@@ -150,5 +140,5 @@ fn split_name(text: &str) -> (&str, &str) {
 }
 
 fn plain(text: &str, span: Span) -> Word {
-    Word { span, parts: smallvec![Part::Text(text.into())] }
+    Word::of(span, Part::Text(text.into()))
 }

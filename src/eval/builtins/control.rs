@@ -1,6 +1,6 @@
 //! Builtins that run something else, or leave what is running.
 
-use super::{Invocation, find, prints_something, zsh};
+use super::{Invocation, find, zsh};
 use crate::answer::Cause;
 use crate::call::{Choices, Inheritance, Value, program_name};
 use crate::eval::Evaluator;
@@ -198,5 +198,5 @@ pub(super) fn may_run_code(this: &mut Evaluator, invocation: &Invocation, state:
                 .because(format!("cmdscan cannot follow this use of `{}`", invocation.name())),
         );
     }
-    prints_something(this, invocation, state)
+    Flow::prints_anything(state)
 }

@@ -1,6 +1,6 @@
 //! `cd` and the directory stack.
 
-use super::{Invocation, prints_something};
+use super::Invocation;
 use crate::answer::{Answer, Truth};
 use crate::call::{Choices, Value};
 use crate::eval::Evaluator;
@@ -176,11 +176,11 @@ fn lose_stack(this: &mut Evaluator, invocation: &Invocation, mut state: State) -
     Flow::either(state)
 }
 
-pub(super) fn dirs(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
+pub(super) fn dirs(_: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
     if invocation.args.iter().any(|arg| arg.is("-c")) {
         state.shell_mut().directories = Some(Vec::new());
     }
-    prints_something(this, invocation, state)
+    Flow::prints_anything(state)
 }
 
 pub(super) fn pwd(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {

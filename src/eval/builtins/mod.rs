@@ -74,7 +74,9 @@ pub(super) fn find(name: &str) -> Option<Builtin> {
             |_, _, state| Flow::either(state)
         }
         "type" => control::locate,
-        "help" | "kill" | "times" | "umask" | "ulimit" | "history" | "caller" => prints_something,
+        "help" | "kill" | "times" | "umask" | "ulimit" | "history" | "caller" => {
+            |_, _, state| Flow::prints_anything(state)
+        }
         _ => return None,
     })
 }
@@ -84,9 +86,4 @@ fn name_and_value(operand: &Word) -> (Word, Option<Word>) {
     operand
         .split_once('=')
         .map_or_else(|| (operand.clone(), None), |(name, value)| (name, Some(value)))
-}
-
-fn prints_something(_: &mut Evaluator, _: &Invocation, mut state: State) -> Flow {
-    state.stdout.push_unknown();
-    Flow::either(state)
 }

@@ -70,8 +70,7 @@ pub(super) fn echo(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
 fn decoded(text: &Word, dialect: Dialect) -> Option<Word> {
     let decoded = decode(text.marked(), dialect);
     let shape = text.holes().iter().map(Hole::shape).max().unwrap_or(Shape::Text);
-    (!decoded.ends_output && !decoded.has_nul)
-        .then(|| Word::from(decoded.text).with_open_holes(shape))
+    (!decoded.is_cut_short).then(|| Word::from(decoded.text).with_open_holes(shape))
 }
 
 pub(super) fn printf(this: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {

@@ -64,8 +64,7 @@ fn set_as_bash(this: &mut Evaluator, invocation: &Invocation, parsed: &Parsed, s
 pub(super) fn shopt(_: &mut Evaluator, invocation: &Invocation, mut state: State) -> Flow {
     let parsed = Spec::new("-s -u -o -p -q").stop_at_operand().parse(invocation.args);
     if !parsed.has("-s") && !parsed.has("-u") {
-        state.stdout.push_unknown();
-        return Flow::either(state);
+        return Flow::prints_anything(state);
     }
     let options = &mut state.shell_mut().options;
     for name in &parsed.operands {

@@ -1,6 +1,6 @@
 //! zsh's own builtins and options. Most builtins are run as the bash command that does the same.
 
-use super::{Builtin, Invocation, prints_something};
+use super::{Builtin, Invocation};
 use crate::call::Value;
 use crate::eval::Evaluator;
 use crate::eval::simple::Expanded;
@@ -19,11 +19,11 @@ pub(in crate::eval) fn find(name: &str) -> Option<Builtin> {
         "emulate" => emulate,
         "autoload" => autoload,
         "add-zsh-hook" => add_hook,
-        "whence" | "where" | "rehash" => prints_something,
+        "whence" | "where" | "rehash" => |_, _, state| Flow::prints_anything(state),
         "zparseopts" | "zformat" | "zstyle" | "vared" | "getln" | "sysread" | "strftime"
         | "zstat" | "zregexparse" => sets_variables,
-        "zmodload" | "disable" | "unhash" | "functions" | "sched" | "zpty" | "zargs" | "zmv"
-        | "zcompile" => not_followed,
+        "zmodload" | "functions" => load_or_list,
+        "disable" | "unhash" | "sched" | "zpty" | "zargs" | "zmv" | "zcompile" => not_followed,
         _ if name.split_once('=').is_some_and(|(place, _)| place.parse::<u32>().is_ok()) => {
             not_followed
         }
@@ -254,14 +254,26 @@ fn sets_variables(this: &mut Evaluator, invocation: &Invocation, mut state: Stat
         return not_followed(this, invocation, state);
     }
     this.forget_values(&mut state);
-    prints_something(this, invocation, state)
+    Flow::prints_anything(state)
+}
+
+/// `functions NAME` only prints, and a few of the modules for `zmodload` only compute values.
+fn load_or_list(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
+    let is_quiet = |arg: &Word| match invocation.name() {
+        "functions" => arg.known().is_some_and(|name| !name.starts_with(['-', '+'])),
+        _ => is_among(arg.marked(), "zsh/datetime zsh/mathfunc"),
+    };
+    match invocation.args.iter().all(is_quiet) {
+        true => Flow::prints_anything(state),
+        false => not_followed(this, invocation, state),
+    }
 }
 
 fn not_followed(this: &mut Evaluator, invocation: &Invocation, state: State) -> Flow {
     if !invocation.args.is_empty() || invocation.name().contains(['=', '{']) {
         this.zsh_gap(invocation.span, format!("`{}`", invocation.call.argv[0]));
     }
-    prints_something(this, invocation, state)
+    Flow::prints_anything(state)
 }
 
 /// Notes a gap if zsh gives this call of one of bash's builtins a meaning of its own.

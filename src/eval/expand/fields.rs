@@ -60,6 +60,11 @@ impl Evaluator<'_> {
         }
     }
 
+    /// What `"$*"` puts between its words: the first of the separators, if there is one.
+    pub(super) fn joiner(&mut self, state: &mut State) -> Option<Word> {
+        Some(self.separators(state)?.marked().chars().take(1).collect::<String>().into())
+    }
+
     /// `segment`, marked as not to be split if zsh reads it in this round.
     pub(super) fn in_shell(&mut self, segment: Segment, state: &State) -> Segment {
         let mut stays_whole = |word: &Word| {
@@ -117,11 +122,7 @@ impl Evaluator<'_> {
             let mut found = word.marked().matches(is_separator);
             for piece in word.split_where(is_separator) {
                 if !piece.is("") {
-                    field.push(if is_globbed {
-                        Segment::Literal(piece)
-                    } else {
-                        Segment::Quoted(piece)
-                    });
+                    field.push(if is_globbed { Segment::Literal } else { Segment::Quoted }(piece));
                     after_blanks = false;
                 }
                 match found.next() {
@@ -160,13 +161,14 @@ impl Evaluator<'_> {
     }
 }
 
-/// In `"<$@>"`, the `>` joins the last word that is really there. Where that depends on holes
-/// that may be no word at all, the boundary is left to them.
+/// In `"<$@>"`, the `>` joins the last word that is really there. If `$@` is `a` and then any number
+/// of unknown words, that may be `a`. So the boundary after `a` is dropped, and the hole covers it.
 fn without_doubtful_boundaries(mut segments: Vec<Segment>) -> Vec<Segment> {
     let may_vanish = Segment::may_vanish;
     if !segments.iter().any(may_vanish) {
         return segments;
     }
+    // Once for the text before the list, and once in reverse for the text after it.
     for _ in 0..2 {
         // Whether only such holes lie between here and the text that is attached to them.
         let (mut is_attached, mut after_text) = (false, false);

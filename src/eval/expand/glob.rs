@@ -19,7 +19,9 @@ impl Evaluator<'_> {
         fields: &mut Vec<Word>,
         state: &mut State,
     ) -> bool {
-        let is_special = |segment: &Segment| matches!(segment, Segment::Literal(word) if word.marked().contains(['*', '?', '[']) || has_group(word.marked()));
+        let has_wildcard = |text: &str| text.contains(['*', '?', '[']) || has_group(text);
+        let is_special =
+            |it: &Segment| matches!(it, Segment::Literal(it) if has_wildcard(it.marked()));
         let options = state.shell.options;
         if options.get("noglob") == Answer::Yes {
             return false;
@@ -44,10 +46,11 @@ impl Evaluator<'_> {
             && state.shell.env.variable("GLOBIGNORE").is_none();
         let paths =
             pattern.filter(|_| is_settled).and_then(|pattern| self.matching_paths(&pattern, state));
-        if options.get("failglob") != Answer::No && paths.as_ref().is_none_or(Vec::is_empty) {
+        // No match is an error under bash's `failglob`, and by default in zsh.
+        let may_match_nothing = paths.as_ref().is_none_or(Vec::is_empty);
+        if may_match_nothing && options.get("failglob") != Answer::No {
             self.may_drop_line(state);
-        }
-        if options.get("nullglob") != Answer::Yes && paths.as_ref().is_none_or(Vec::is_empty) {
+        } else if may_match_nothing && options.get("nullglob") != Answer::Yes {
             self.may_abort(state);
         }
         match paths {
@@ -112,21 +115,20 @@ fn extended_outline(field: &[Segment]) -> Option<Word> {
             let head = text.then(word.slice(..at));
             let plain = head.prefix().split(['*', '?', '[', '(']).next()?;
             let directory = plain.rfind('/').map_or("", |slash| &plain[..=slash]);
-            return Some(Word::from(directory).then(Word::hole_of(
-                HoleKind::Wildcard,
-                "*",
-                Shape::Wildcard,
-            )));
+            return Some(Word::from(directory).then(wildcard()));
         }
         text = text.then(word);
     }
     None
 }
 
+fn wildcard() -> Word {
+    Word::hole_of(HoleKind::Wildcard, "*", Shape::Wildcard)
+}
+
 /// One word that stands for each match of `field`: its text, with a hole for each wildcard.
 fn outline(field: &[Segment]) -> Word {
     let mut word = WordBuilder::default();
-    let wildcard = Word::hole_of(HoleKind::Wildcard, "*", Shape::Wildcard);
     // After a bracket or a group, nothing more is certain.
     let mut is_open = false;
     for segment in field {
@@ -136,20 +138,12 @@ fn outline(field: &[Segment]) -> Word {
                     word.push_hole(hole.clone())
                 }
                 Piece::Text(text) if !is_open && matches!(segment, Segment::Literal(_)) => {
-                    let certain = text
-                        .find(['[', '('])
-                        .map(|end| format!("{}*", text[..end].trim_end_matches(['@', '!', '+'])));
-                    word.push(
-                        &Word::from(
-                            certain
-                                .as_deref()
-                                .unwrap_or(text)
-                                .replace("**/", "*")
-                                .replace('?', "*"),
-                        )
-                        .replace("*", &wildcard),
-                    );
-                    is_open = certain.is_some();
+                    let end = text.find(['[', '(']);
+                    let head = end.map(|end| text[..end].trim_end_matches(['@', '!', '+']));
+                    let text = head.map_or(text.into(), |head| format!("{head}*"));
+                    let text = Word::from(text.replace("**/", "*").replace('?', "*"));
+                    word.push(&text.replace("*", &wildcard()));
+                    is_open = end.is_some();
                 }
                 Piece::Text(text) if !is_open => word.push_str(text),
                 _ => {}

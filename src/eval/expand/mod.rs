@@ -189,7 +189,7 @@ impl Evaluator<'_> {
     /// The path for `=git`.
     fn program_path(&mut self, word: &Word, state: &mut State) -> Word {
         let (name, call) = (word.slice(1..), self.here(state));
-        let found = self.search_path(&name, &call, Wanted::Executable).ok().flatten();
+        let found = self.search_path(&name, &call, Wanted::Executable);
         found.unwrap_or_else(|| Word::unknown("a directory on PATH").then("/").then(name))
     }
 
@@ -220,8 +220,7 @@ impl Evaluator<'_> {
             && segments.iter().any(|segment| segment.word().is_none())
             && self.as_zsh(Difference::Splitting, state)
         {
-            let first = |all: Word| all.marked().chars().take(1).collect::<String>().into();
-            space = self.separators(state).map_or_else(|| Word::variable("IFS"), first);
+            space = self.joiner(state).unwrap_or_else(|| Word::variable("IFS"));
         }
         // A hole that may be no word at all takes in the separators around it.
         let may_vanish = |at: usize| segments.get(at).is_some_and(Segment::may_vanish);
@@ -261,11 +260,8 @@ impl Evaluator<'_> {
                     segments.push(self.substitution(substitution, state))
                 }
                 Part::Arithmetic(arithmetic) => {
-                    let number = self
-                        .deeper(arithmetic.span, |this| {
-                            this.arithmetic(&arithmetic.expression, state)
-                        })
-                        .flatten();
+                    let evaluate = |this: &mut Self| this.arithmetic(&arithmetic.expression, state);
+                    let number = self.deeper(arithmetic.span, evaluate).flatten();
                     let unknown = || Word::hole(self.written(arithmetic.span), Shape::Number);
                     segments.push(Segment::Quoted(
                         number.map_or_else(unknown, |number| number.to_string().into()),

@@ -70,24 +70,19 @@ impl Evaluator<'_> {
             Found::Unset => Word::default(),
             Found::One(word) => word,
             Found::Unknown => self.unknown(parameter),
-            Found::Many { words, joined: true } if parameter.quoted => match self.separators(state)
-            {
-                Some(separators) => self.concat_fields(
-                    &words,
-                    &separators.marked().chars().take(1).collect::<String>(),
-                ),
+            Found::Many { words, joined: true } if parameter.quoted => match self.joiner(state) {
+                Some(joiner) => self.concat_fields(&words, joiner.marked()),
                 None => self.unknown(parameter),
             },
             Found::Many { words, joined } => {
                 // With a separator that is no blank, bash joins the words by it, and empty ones stay.
-                let separators = if parameter.quoted { None } else { self.separators(state) };
-                let first = separators.and_then(|all| all.marked().chars().next());
-                let between = match first.filter(|first| !" \t\n".contains(*first)) {
+                let joiner = if parameter.quoted { None } else { self.joiner(state) };
+                let between = match joiner.filter(|it| !" \t\n".contains(it.marked())) {
                     Some(_) if words.len() > 1 && self.as_zsh(Difference::Splitting, state) => {
                         Segment::Boundary
                     }
-                    Some(first) if joined => Segment::Expanded(first.to_string().into()),
-                    Some(first) => Segment::Separator(first.to_string().into()),
+                    Some(joiner) if joined => Segment::Expanded(joiner),
+                    Some(joiner) => Segment::Separator(joiner),
                     None => Segment::Boundary,
                 };
                 for (at, word) in words.into_iter().enumerate() {
@@ -272,10 +267,7 @@ impl Evaluator<'_> {
                     && matches!(&found, Found::Many { words, joined: true } if words.len() > 1)
                     && self.as_zsh(Difference::Arrays, state) =>
             {
-                parameter
-                    .operands
-                    .iter()
-                    .for_each(|operand| self.expand_for_effects(operand, state));
+                parameter.operands.iter().for_each(|it| self.expand_for_effects(it, state));
                 Some(Found::Unknown)
             }
             // zsh's `${=name}` splits the value.
@@ -421,10 +413,8 @@ impl Evaluator<'_> {
                 .map_or(Found::Unknown, |range| Found::One(word.slice(range))),
             Found::Many { mut words, joined } => {
                 if parameter.index.is_none() && !syntax::is_name(&parameter.name) {
-                    words.insert(
-                        0,
-                        self.active.shell_name.clone().unwrap_or_else(|| Word::unknown("$0")),
-                    );
+                    let name = self.active.shell_name.clone();
+                    words.insert(0, name.unwrap_or_else(|| Word::unknown("$0")));
                 }
                 count(&words).and_then(range).map_or_else(
                     || self.unknown_list(parameter, joined),
@@ -474,13 +464,8 @@ impl Evaluator<'_> {
                 self.spend(edit.cost(text));
                 Some(text).filter(|_| self.has_steps()).and_then(|text| edit.apply(text))
             });
-            edited.unwrap_or_else(|| {
-                self.unknown(parameter).with_open_holes(if word.is_single() {
-                    Shape::Text
-                } else {
-                    Shape::Words
-                })
-            })
+            let shape = if word.is_single() { Shape::Text } else { Shape::Words };
+            edited.unwrap_or_else(|| self.unknown(parameter).with_open_holes(shape))
         };
         match found {
             // To bash it is a bad substitution.
@@ -497,11 +482,8 @@ impl Evaluator<'_> {
                     self.zsh_gap(parameter.span, "glob from a variable");
                 }
                 // zsh's `${(A)name::=value}` assigns.
-                if flags
-                    .rsplit(')')
-                    .next()
-                    .is_some_and(|rest| rest.trim_start_matches('=').contains('='))
-                {
+                let after_flags = flags.rsplit(')').next().unwrap_or("");
+                if after_flags.trim_start_matches('=').contains('=') {
                     self.forget_own_variables(state);
                 }
                 self.may_drop_line(state);
@@ -523,13 +505,13 @@ fn is_missing(found: &Found, or_empty: bool) -> Answer {
         Found::One(word) if or_empty && word.has_open_hole() => word.equals("").answer(),
         Found::One(word) => (or_empty && word.is("")).into(),
         Found::Many { words, .. } if words.iter().any(Word::has_open_hole) => Answer::Unknown,
-        // To zsh, `a=()` is set, and `a=('')` is empty only in quotes.
-        Found::Many { words, joined: true } if words.len() == usize::from(or_empty) => {
-            if words.iter().all(|word| word.is("")) { Answer::Unknown } else { Answer::No }
-        }
-        Found::Many { words, .. } => {
-            (words.is_empty() || or_empty && words.len() == 1 && words[0].is("")).into()
-        }
+        Found::Many { words, joined } => match &words[..] {
+            // To zsh, `a=()` is set, and `a=('')` is empty only in quotes.
+            [] if *joined && !or_empty => Answer::Unknown,
+            [only] if or_empty && only.is("") && *joined => Answer::Unknown,
+            [only] => (or_empty && only.is("")).into(),
+            words => words.is_empty().into(),
+        },
     }
 }
 

@@ -64,10 +64,7 @@ impl Evaluator<'_> {
             Kind::Reply => self.text("REPLY", state),
             _ => {
                 let hole = Word::unknown(self.written(span)).with_origin(origin);
-                let mut texts = self.texts(&output, &hole);
-                let text =
-                    self.combinations.choose(texts.len()).map_or(hole, |at| texts.swap_remove(at));
-                without_final_newlines(&text)
+                without_final_newlines(&self.pick_text(&output, &hole))
             }
         };
         if quoted { Segment::Quoted(text) } else { Segment::Output(text) }

@@ -229,7 +229,7 @@ impl Evaluator<'_> {
         let has = |chars: &[char]| call.args().iter().any(|word| word.marked().contains(chars));
         let is_batch = || {
             let shim = self.search_path(&call.argv[0].then(".cmd"), &call, Wanted::AnyFile);
-            plain != Some(&lower) && !lower.ends_with(".exe") || matches!(shim, Ok(Some(_)))
+            plain != Some(&lower) && !lower.ends_with(".exe") || shim.is_some()
         };
         if has(&['"']) || has(&['&', '|', '<', '>', '^', '%']) && is_batch() {
             let unproven = Invocation::without_arguments(invocation.span);
@@ -249,7 +249,7 @@ impl Evaluator<'_> {
         let via = Via::new(Route::Script, name.known().or(name.file_name()).unwrap_or("…"));
         let mut path = call.path(name);
         if !name.marked().contains('/') {
-            path = self.search_path(name, &call, Wanted::AnyFile).ok().flatten().unwrap_or(path);
+            path = self.search_path(name, &call, Wanted::AnyFile).unwrap_or(path);
         }
         let run = |this: &mut Self, state| {
             this.landing(Jump::EndOfScript, |this| {

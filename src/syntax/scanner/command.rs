@@ -118,13 +118,8 @@ impl Scanner<'_> {
                     .word(Mode::Value)
                     .unwrap_or_else(|| Word { span: self.span_from(self.at), ..Word::default() }),
             };
-            return Some(Leading::Assignment(Assignment {
-                span: self.span_from(start),
-                name,
-                index,
-                append,
-                value,
-            }));
+            let span = self.span_from(start);
+            return Some(Leading::Assignment(Assignment { span, name, index, append, value }));
         }
         let Some(index) = index else {
             self.at = start;

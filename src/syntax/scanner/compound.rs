@@ -1,7 +1,5 @@
 //! Reserved words, and the headers of compound commands.
 
-use smallvec::smallvec;
-
 use super::Scanner;
 use super::statement::{Opener, Pending};
 use super::word::Mode;
@@ -217,10 +215,9 @@ impl Scanner<'_> {
                 || ["&&", "||", "(", ")", "<", ">"].into_iter().find(|operator| self.eat(operator));
             match word.ok_or_else(operator) {
                 Ok(word) => words.push(word),
-                Err(Some(operator)) => words.push(Word {
-                    span: self.span_from(at),
-                    parts: smallvec![Part::Text(operator.into())],
-                }),
+                Err(Some(operator)) => {
+                    words.push(Word::of(self.span_from(at), Part::Text(operator.into())))
+                }
                 Err(None) => break false,
             }
             self.spend(1);

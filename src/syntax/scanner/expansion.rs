@@ -106,16 +106,8 @@ impl<'a> Scanner<'a> {
             }
             _ => self.eat_name(),
         };
-        Box::new(Parameter {
-            span: self.span_from(start),
-            name,
-            braced,
-            indirect: false,
-            index: None,
-            operator: None,
-            operands: Vec::new(),
-            quoted,
-        })
+        let span = self.span_from(start);
+        Box::new(Parameter { span, name, braced, quoted, ..Parameter::default() })
     }
 
     /// Scans from after `${`.

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use smallvec::smallvec;
 use smol_str::SmolStr;
 
 use super::Scanner;
@@ -128,10 +127,7 @@ impl Scanner<'_> {
         if heredoc.expands {
             return self.deferred(body, start, end, |scanner| scanner.any_word(Mode::Heredoc));
         }
-        Word {
-            span: self.origin.unwrap_or(Span::new(start, end)),
-            parts: smallvec![Part::Quoted(body.into())],
-        }
+        Word::of(self.origin.unwrap_or(Span::new(start, end)), Part::Quoted(body.into()))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Scanner;
 use crate::names::byte_set;
@@ -80,11 +80,8 @@ impl<'a> Parts<'a> {
 
     fn end_run(&mut self) {
         if let Some(run) = self.run.take() {
-            self.parts.push(if self.run_is_quoted {
-                Part::Quoted(run.as_ref().into())
-            } else {
-                Part::Text(run.as_ref().into())
-            });
+            let text = run.as_ref().into();
+            self.parts.push(if self.run_is_quoted { Part::Quoted(text) } else { Part::Text(text) });
         }
     }
 
@@ -125,10 +122,10 @@ impl<'a> Scanner<'a> {
         let length = rest.iter().position(|&byte| SPECIAL[usize::from(byte)]).unwrap_or(rest.len());
         if length > 0 && matches!(rest.get(length), None | Some(b' ' | b'\n' | b';')) {
             self.at += length;
-            return Some(Word {
-                span: self.span_from(start),
-                parts: smallvec![Part::Text(self.text[start..self.at].into())],
-            });
+            return Some(Word::of(
+                self.span_from(start),
+                Part::Text(self.text[start..self.at].into()),
+            ));
         }
         Some(self.any_word(mode)).filter(|word| !word.parts.is_empty())
     }
