@@ -18,8 +18,9 @@ mod generate;
 use generate::{Case, Objects};
 
 /// Seeds that every run starts with. Two rename a remote whose settings lie outside the repository's
-/// own file, one asks a clone of a tag for its branch, and one follows tags after `git symbolic-ref`.
-const RARE_CASES: [u64; 4] = [33000918, 33002259, 55000212, 55001829];
+/// own file. The others ask a clone of a tag for its branch, follow tags after `git symbolic-ref`,
+/// and inherit an upstream.
+const RARE_CASES: [u64; 5] = [33000918, 33002259, 55000212, 55001829, 61000524];
 
 /// One line of `git push --porcelain`.
 #[derive(Debug)]

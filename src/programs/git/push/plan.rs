@@ -129,7 +129,7 @@ impl Planner<'_, '_> {
         let mirrors = self.plan.or_any_refs(mirrors) || args.has("--mirror");
         self.plan.forced |= mirrors;
 
-        let mut specs = self.written(written);
+        let (mut specs, mut doubt) = (self.written(written), None);
         if args.has("--tags") {
             specs.insert(0, Refspec::parse(&"refs/tags/*".into()));
         }
@@ -143,7 +143,7 @@ impl Planner<'_, '_> {
             self.plan.or_any_refs(configured.into_iter().collect::<Known<Vec<_>>>());
             if specs.is_empty() && !mirrors {
                 match self.by_default() {
-                    Ok(Some(spec)) => specs.push(spec),
+                    Ok(Some((spec, may_refuse))) => (specs, doubt) = (vec![spec], may_refuse),
                     Ok(None) => return,
                     Err(reason) => return self.plan.updates.push(Err(reason)),
                 }
@@ -156,6 +156,9 @@ impl Planner<'_, '_> {
             follows => Ok(follows),
         };
         self.send(specs, mirrors, follows == Ok(true));
+        for update in self.plan.updates.iter_mut().flatten().filter(|it| it.doubt.is_none()) {
+            update.doubt.clone_from(&doubt);
+        }
         if let Err(reason) = follows {
             let (name, doubt) = (anything_after(TAGS), Some(reason));
             let update = Update { source: Some(name.clone()), name, forced: false, doubt };
@@ -262,12 +265,12 @@ impl Planner<'_, '_> {
         config.all(key("branch", branch, "merge")).map(Known::<&Word>::cloned).collect()
     }
 
-    /// What `push.default` sends. `None` if git refuses to push.
-    fn by_default(&mut self) -> Known<Option<Refspec>> {
+    /// What `push.default` sends, and why git may refuse to. `None` if it is sure to refuse.
+    fn by_default(&mut self) -> Known<Option<(Refspec, Option<Reason>)>> {
         let (view, config) = (self.view, self.view.config());
         let rule = config.text("push.default")?.unwrap_or("simple");
         let branch = match rule {
-            "matching" => return Ok(Some(Refspec::parse(&":".into()))),
+            "matching" => return Ok(Some((Refspec::parse(&":".into()), None))),
             "nothing" => return Ok(None),
             _ => match view.head()? {
                 Head::Branch(branch) => branch,
@@ -291,10 +294,16 @@ impl Planner<'_, '_> {
         Ok(match (rule, is_upstreams_remote, upstream) {
             ("upstream" | "tracking", is_its_remote, upstream) => {
                 let upstream = if is_its_remote? { upstream? } else { None };
-                upstream.map(|name| Refspec::new(source, name))
+                upstream.map(|name| (Refspec::new(source, name), None))
             }
-            ("simple", Ok(true), Ok(upstream)) if upstream.as_ref() != Some(&source) => None,
-            _ => Some(Refspec::new(source.clone(), source)),
+            // On the upstream's remote, `simple` needs the upstream to have the branch's own name.
+            ("simple", is_its_remote, upstream)
+                if is_its_remote != Ok(false) && upstream != Ok(Some(source.clone())) =>
+            {
+                let doubt = is_its_remote.and(upstream).err();
+                doubt.map(|doubt| (Refspec::new(source.clone(), source), Some(doubt)))
+            }
+            _ => Some((Refspec::new(source.clone(), source), None)),
         })
     }
 }
