@@ -72,14 +72,17 @@ pub fn source() -> Result<String, Box<dyn Error>> {
         special.extend(file.special_variables);
     }
     index.sort_unstable();
+    let prefixes: Vec<_> = special.iter().filter_map(|name| name.strip_suffix('*')).collect();
     Ok(format!(
         "static TEXT: &str = {:?};\nstatic RECORDS: &[Record] = &[{}];\n\
          static INDEX: &[(u64, usize)] = &{index:?};\n\
-         const HARMLESS_VARIABLES: &str = {:?};\nconst SPECIAL_VARIABLES: &str = {:?};\n",
+         const HARMLESS_VARIABLES: &str = {:?};\nconst SPECIAL_VARIABLES: &str = {:?};\n\
+         const SPECIAL_PREFIXES: &str = {:?};\n",
         output.text,
         output.records.join(",\n"),
         harmless.join(" "),
         special.join(" "),
+        prefixes.join(" "),
     ))
 }
 

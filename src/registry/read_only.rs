@@ -8,6 +8,7 @@ use super::read_only_vocabulary::operands;
 pub(crate) use super::read_only_vocabulary::{Check, Operand, Property, Role};
 use super::table::{Text, hash};
 use crate::answer::Truth;
+use crate::names::is_among;
 use crate::options::{Definition, Spec};
 use crate::word::{HOLE, Shape, Word};
 
@@ -143,6 +144,6 @@ pub(crate) fn is_harmless_variable(name: &str, value: &Word) -> bool {
 
 /// Whether the shell itself acts on the variable `name`, or a profile is likely to have exported it.
 pub(crate) fn is_special_variable(name: &str) -> bool {
-    let is_it = |own: &str| own.strip_suffix('*').map_or(own == name, |it| name.starts_with(it));
-    SPECIAL_VARIABLES.split([' ']).any(is_it)
+    is_among(name, SPECIAL_VARIABLES)
+        || SPECIAL_PREFIXES.split([' ']).any(|prefix| name.starts_with(prefix))
 }

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use foldhash::HashMap;
 
 use super::super::Repository;
@@ -155,7 +154,7 @@ impl Change {
 fn mentions(path: &Path, other: &Path) -> bool {
     let [path, other] = [path, other].map(|it| it.as_os_str().as_encoded_bytes());
     let name = other.rsplit(|byte| b"/\\".contains(byte)).next().unwrap_or_default();
-    path.contains_str(name)
+    memchr::memmem::find(path, name).is_some()
 }
 
 fn changed(path: &Path) -> Reason {
