@@ -57,7 +57,8 @@ impl Fixture {
     }
 
     fn root_only() -> Fixture {
-        let directory = tempfile::tempdir().unwrap();
+        // A path with a capital is compared twice, so the benchmark gate needs one in every run.
+        let directory = tempfile::TempDir::with_prefix(".tmpX").unwrap();
         let root = match cfg!(windows) {
             true => directory.path().to_str().unwrap().replace('\\', "/").into(),
             false => directory.path().canonicalize().unwrap(),
