@@ -17,10 +17,16 @@ mod generate;
 
 use generate::{Case, Objects};
 
-/// Seeds that every run starts with. Two rename a remote whose settings lie outside the repository's
-/// own file. The others ask a clone of a tag for its branch, follow tags after `git symbolic-ref`,
-/// and inherit an upstream.
-const RARE_CASES: [u64; 5] = [33000918, 33002259, 55000212, 55001829, 61000524];
+/// Seeds that every run starts with, because each makes a case that is rare and easy to get wrong.
+const RARE_CASES: &[u64] = &[
+    33000918, 33002259, // A renamed remote has settings outside the repository's own file.
+    55000212, // A clone of a tag is asked for its branch.
+    55001829, // Tags are followed after `git symbolic-ref`.
+    61000524, // An upstream is inherited.
+    62001412, 62001757, // A rename onto the current branch fails.
+    62003377, // Refspecs may be in a setting that is not known.
+    62004026, // The source may be a branch, and the destination has a tag's name.
+];
 
 /// One line of `git push --porcelain`.
 #[derive(Debug)]
@@ -117,7 +123,8 @@ fn compare(
             Err("git refuses".into())
         };
     }
-    let is_invalid = run.stderr.contains("fatal:") || lines.is_empty() && run.code != Some(0);
+    let is_invalid = ["fatal:", "error: src refspec"].iter().any(|text| run.stderr.contains(text))
+        || lines.is_empty() && run.code != Some(0);
     if is_invalid && lines.is_empty() {
         tally.invalid += 1;
         return Ok(());
@@ -137,6 +144,7 @@ fn compare(
                 return Err(format!("{} is missed", line.name));
             }
         } else if !case.text.contains("lease")
+            && (all_updates().all(Result::is_ok) || certain.iter().any(|it| covers(it, line)))
             && line.forced.is_some_and(|forced| covering.all(|update| update.is_forced() != forced))
         {
             return Err(format!("the force on {} is wrong", line.name));
@@ -176,7 +184,7 @@ fn pushes_go_where_git_sends_them() {
     let (count, first) = (number("GIT_PUSHES", 100), number("GIT_SEED", 0));
     let objects = Objects::build();
     let (mut tally, mut failures, mut ran) = (Tally::default(), Vec::new(), 0);
-    for seed in RARE_CASES.into_iter().chain(first..) {
+    for seed in RARE_CASES.iter().copied().chain(first..) {
         let fixture = Fixture::empty();
         let case = Case::build(&mut Rng::with_seed(seed), &fixture, &objects);
         let scan = cmdscan::scan(&case.text, &fixture.context());

@@ -208,6 +208,11 @@ impl View<'_> {
         })
     }
 
+    /// Whether any worktree has `branch` checked out, which makes git refuse to overwrite it.
+    pub fn is_checked_out(&self, branch: &Word) -> Known<bool> {
+        Ok(self.head()?.branch() == Some(branch) || self.is_checked_out_elsewhere(branch)?)
+    }
+
     /// Whether another worktree has `branch` checked out, which makes git refuse it here.
     pub fn is_checked_out_elsewhere(&self, branch: &Word) -> Known<bool> {
         let Some(here) = self.repository()? else { return Ok(false) };

@@ -127,6 +127,9 @@ impl Step<'_> {
                 self.edit(Edit::UnsetAll(key("branch", &branch, name)));
             }
         } else if let Some(name) = action.operand(0).filter(|_| !args.has("--edit-description")) {
+            if args.has("--force") {
+                self.fails_if(view.is_checked_out(name));
+            }
             self.create_branch(action, name, action.operand(1), args.has("--force"));
         }
         Ok(())
@@ -146,7 +149,7 @@ impl Step<'_> {
     fn copy_branch(&mut self, old: &Word, new: &Word, action: &GitAction) -> Known<()> {
         let (view, full) = (self.view, prefixed(HEADS, new));
         self.fails_if(match action.args.has("--force") {
-            true => view.is_checked_out_elsewhere(new),
+            true => view.is_checked_out(new),
             false => view.has_branch(new),
         });
         // The clash may be with the old name, which goes.

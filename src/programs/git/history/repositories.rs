@@ -183,8 +183,7 @@ impl Step<'_> {
             }
         }
         if !args.has("--force") {
-            let is_here = view.head() == Ok(Head::Branch(name.clone()));
-            self.fails_if(view.is_checked_out_elsewhere(name).map(|there| there || is_here));
+            self.fails_if(view.is_checked_out(name));
         }
         Ok(Head::Branch(name.clone()))
     }

@@ -140,10 +140,13 @@ impl Planner<'_, '_> {
             }
             let configured = self.configured();
             specs = configured.iter().flatten().cloned().collect();
-            self.plan.or_any_refs(configured.into_iter().collect::<Known<Vec<_>>>());
+            let unread = configured.into_iter().find_map(Result::err);
+            unread.iter().for_each(|reason| self.plan.lose_refspecs(reason.clone()));
             if specs.is_empty() && !mirrors {
                 match self.by_default() {
-                    Ok(Some((spec, may_refuse))) => (specs, doubt) = (vec![spec], may_refuse),
+                    Ok(Some((spec, may_refuse))) => {
+                        (specs, doubt) = (vec![spec], may_refuse.or(unread))
+                    }
                     Ok(None) => return,
                     Err(reason) => return self.plan.updates.push(Err(reason)),
                 }

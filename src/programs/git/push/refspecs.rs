@@ -173,6 +173,13 @@ impl Matcher<'_> {
         // One that the text has just deleted here is most likely still there.
         let has =
             |full: &Word| self.view.has_ref(full) == Ok(true) || self.view.state.deletes(full);
+        let may_send_branch = || match kind {
+            Some(kind) => kind == HEADS,
+            None => {
+                has(&branch)
+                    || spec.destination.is_some() && self.view.expand_ref(&spec.source).is_err()
+            }
+        };
         let doubt = Some(unknown(format!(
             "it is not known whether the remote's {name} is a branch or a tag"
         )));
@@ -188,7 +195,7 @@ impl Matcher<'_> {
             }
         } else if self.remote_has(&branch) {
             vec![(branch, None)]
-        } else if has(&tag) && (kind == Some(HEADS) || kind.is_none() && has(&branch)) {
+        } else if has(&tag) && may_send_branch() {
             vec![(branch, doubt.clone()), (tag, doubt)]
         } else if let Some(kind) =
             kind.or(has(&tag).then_some(TAGS)).or(has(&branch).then_some(HEADS))
