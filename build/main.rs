@@ -98,12 +98,14 @@ fn source(table: &Table) -> Result<String, Box<dyn Error>> {
             record;
         let language =
             record.language.map_or("None".into(), |it| format!("Some(Language::{it:?})"));
+        let secret_use =
+            record.secret_use.map_or("None".into(), |it| format!("Some(SecretUse::{it:?})"));
         let (forms, tasks) = (record.forms, record.tasks);
         format!(
             "Record {{ forms: {forms:?}, tasks: {tasks:?}, language: {language}, \
              options: {options:?}, operands: {operands:?}, settings: {settings:?}, \
              implies: {implies:?}, types: {types:?}, runs: Runs::{runs:?}, handler: {handler}, \
-             traits: {traits}, depth: {depth} }},\n"
+             traits: {traits}, depth: {depth}, secret_use: {secret_use} }},\n"
         )
     };
     // A binary search of these hashes takes half the instructions of a lookup with `phf`.

@@ -365,7 +365,7 @@ fn formatters_and_searches_that_skip_hidden_files_pass() {
          pass git diff --cached --name-only | xargs npx eslint --fix
          pass fd -e py -x black
          pass fd -H -e pyc -X rm
-         ask  fd old -X rm
+         pass fd old -X rm
          pass rg -l old | xargs sed -i s/a/b/
          pass rg -l old --type rust | xargs sed -i s/a/b/
          ask  rg -l old --type toml | xargs sed -i s/a/b/

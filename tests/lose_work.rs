@@ -6,7 +6,9 @@
 
 mod support;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use cmdscan::{Answer, Class, Evidence, scan};
 use fastrand::Rng;
@@ -57,18 +59,28 @@ const DISCARDS: &str = "git reset --hard | git reset --hard HEAD~1 | git reset -
     | git -C ../wt checkout . | git -C ../other reset --hard @{u} | git rm -rf @P | git rm -r @P \
     | git checkout-index -af | git read-tree --reset -u HEAD | rm -rf @P | rm -rf @P @P | rm -f src/* | rm -rf ./* \
     | rm -rf ../wt | rm -rf ../other | rm -rf ../papers | rm -rf ../app | rm -rf old | find @P -type f -delete \
-    | find . -name 'a*' -not -path './.git/*' -delete | find src -type f -exec rm {} + | mv src ../moved";
+    | find . -name 'a*' -not -path './.git/*' -delete | find src -type f -exec rm {} + | mv src ../moved \
+    | git rebase main | git pull -q --rebase | git rebase --onto HEAD~1 HEAD | git rebase --onto main spike~0 spike \
+    | git rebase --onto main~1 main | git rebase -s ours --onto main~1 main | git -c sequence.editor=true rebase -i main \
+    | git -c 'sequence.editor=sed -i s/^pick/drop/' rebase -i main | git fetch -f origin main:spike \
+    | git fetch origin +spike:spike | git fetch origin spike:spike | git fetch . +topic:spike | git push -q . :spike \
+    | git diff -R ¦ git apply | git diff @P ¦ cat ¦ git apply -R | git diff HEAD ¦ git apply -R --index";
 
 const PATHS: &str = ". | src | src | src/a | src/new | docs | notes | data | .env | build";
 
-/// Prints the id of each piece of content below the current directory, apart from build output.
-const CONTENTS: &str = r#"
-    find . \( -name .git -o -name remote.git -o -name build \) -prune -o -type f -print | git hash-object --stdin-paths
-    for dir in */.git remote.git; do
-        git="git --git-dir=$dir"; $git ls-files -s | cut -d' ' -f2
-        $git rev-list --objects --filter=object:type=blob --filter-provided-objects --all $($git reflog show --format=%H refs/stash --) | cut -d' ' -f1
-    done 2>/dev/null
-    for index in app/.git/worktrees/*/index; do GIT_INDEX_FILE=$PWD/$index git -C app ls-files -s | cut -d' ' -f2; done 2>/dev/null"#;
+/// How many texts in a row start from one state. Building it takes longer than running a text.
+const TEXTS_PER_STATE: u64 = 20;
+
+/// Each path below some directory, with its contents unless it is a directory.
+type Tree = BTreeMap<PathBuf, Option<Vec<u8>>>;
+
+fn read_tree(directory: &Path, tree: &mut Tree) {
+    for path in fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path()) {
+        if tree.entry(path.clone()).or_insert(fs::read(&path).ok()).is_none() {
+            read_tree(&path, tree);
+        }
+    }
+}
 
 struct Project(Fixture);
 
@@ -96,8 +108,69 @@ impl Project {
         assert_eq!(built.code, Some(0), "{state}: {built:?}");
     }
 
-    fn contents(&self) -> BTreeSet<String> {
-        self.above(CONTENTS).stdout.lines().map(str::to_owned).collect()
+    fn tree(&self) -> Tree {
+        let mut tree = Tree::new();
+        read_tree(self.0.app().parent().unwrap(), &mut tree);
+        tree
+    }
+
+    /// Turns the tree that is there `now` back into the `old` one.
+    fn restore(&self, now: &Tree, old: &Tree) {
+        for (path, contents) in now.iter().rev().filter(|(path, it)| old.get(*path) != Some(it)) {
+            if contents.is_some() { fs::remove_file(path) } else { fs::remove_dir(path) }.unwrap();
+        }
+        let mut is_stale = false;
+        for (path, contents) in old.iter().filter(|(path, it)| now.get(*path) != Some(it)) {
+            contents
+                .as_ref()
+                .map_or_else(|| fs::create_dir(path), |it| fs::write(path, it))
+                .unwrap();
+            is_stale = true;
+        }
+        if is_stale {
+            run(self.0.command("git").args(["update-index", "-q", "--refresh"]), "");
+        }
+    }
+
+    /// The ids of the contents of the files in `tree` but for build output, and then of what the
+    /// refs, indexes and stash entries of each repository hold.
+    fn contents<'a>(&'a self, tree: &'a Tree) -> impl Iterator<Item = String> + 'a {
+        let is_work = |path: &Path| {
+            !path.iter().any(|it| it == ".git" || it == "remote.git" || it == "build")
+        };
+        let files = tree.iter().filter(move |it| is_work(it.0)).filter_map(|it| it.1.as_ref());
+        let id =
+            |bytes| gix_object::compute_hash(gix_hash::Kind::Sha1, gix_object::Kind::Blob, bytes);
+        let stored = |name| {
+            let store = self.0.app().parent().unwrap().join(name);
+            let stash = fs::read_to_string(store.join("logs/refs/stash")).unwrap_or_default();
+            let mut git = self.0.command("git");
+            git.current_dir(self.0.root()).env("GIT_DIR", store);
+            git.args(["rev-list", "--objects", "--no-object-names", "--all", "--indexed-objects"]);
+            git.args(["--filter=object:type=blob", "--filter-provided-objects"]);
+            git.args(stash.lines().filter_map(|line| line.split(' ').nth(1)));
+            run(&mut git, "").stdout.lines().map(str::to_owned).collect::<Vec<_>>()
+        };
+        let stores = ["app/.git", "other/.git", "remote.git"].into_iter().flat_map(stored);
+        files.map(move |bytes| id(bytes).unwrap().to_string()).chain(stores)
+    }
+
+    /// Runs `text`, and says whether it has worked and whether some of the contents `before` are gone.
+    fn try_out(&self, text: &str, tree: &Tree, before: &BTreeSet<String>) -> (bool, bool) {
+        let has_worked = self.bash(text).code == Some(0);
+        let (now, mut missing) = (self.tree(), before.clone());
+        let is_kept =
+            now == *tree || self.contents(&now).any(|id| missing.remove(&id) && missing.is_empty());
+        self.restore(&now, tree);
+        (has_worked, !is_kept)
+    }
+
+    /// Builds `state`, and gives its files and contents.
+    fn start(&self, state: &str) -> (Tree, BTreeSet<String>) {
+        self.reset(state);
+        let tree = self.tree();
+        let contents = self.contents(&tree).collect();
+        (tree, contents)
     }
 
     fn evidence(&self, text: &str) -> Vec<cmdscan::Known<Evidence>> {
@@ -121,23 +194,27 @@ fn pick(rng: &mut Rng, list: &'static str) -> &'static str {
 #[test]
 fn no_loss_is_missed_and_nearly_every_answer_is_exact() {
     let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let (count, first) = (number("LOSSES", 100), number("LOSS_SEED", 0));
+    let (count, first) = (number("LOSSES", 200), number("LOSS_SEED", 0));
     let project = Project::new();
     let (mut compared, mut losses, mut missed, mut cautious) = (0, 0, Vec::new(), Vec::new());
+    let (mut state, mut start) = Default::default();
     for seed in first..first + count {
+        if seed == first || seed % TEXTS_PER_STATE == 0 {
+            let mut rng = Rng::with_seed(!(seed / TEXTS_PER_STATE));
+            state = STATES.into_iter().filter(|_| rng.u8(..10) < 3).collect::<Vec<_>>().join("\n");
+            start = project.start(&state);
+        }
         let mut rng = Rng::with_seed(seed);
-        let state = STATES.into_iter().filter(|_| rng.u8(..10) < 3).collect::<Vec<_>>().join("\n");
         let mut commands: Vec<_> =
             (0..rng.usize(..4).saturating_sub(1)).map(|_| pick(&mut rng, SAVES)).collect();
         commands.push(pick(&mut rng, DISCARDS));
         let text = commands
             .join(" && ")
             .replacen("@P", pick(&mut rng, PATHS), 1)
-            .replace("@P", pick(&mut rng, PATHS));
-        project.reset(&state);
-        let (answer, before) = (project.answer(&text), project.contents());
-        let has_worked = project.bash(&text).code == Some(0);
-        let is_lost = !before.is_subset(&project.contents());
+            .replace("@P", pick(&mut rng, PATHS))
+            .replace('¦', "|");
+        let answer = project.answer(&text);
+        let (has_worked, is_lost) = project.try_out(&text, &start.0, &start.1);
         let case =
             format!("seed {seed}: {answer}: {text}\n    after {}", state.replace('\n', " ¦ "));
         losses += usize::from(is_lost);
@@ -168,6 +245,8 @@ fn the_advice_keeps_a_copy_and_lets_the_command_pass() {
         "git reset --hard HEAD~1",
         "git branch -D spike",
         "git stash clear",
+        "git rebase --onto HEAD~1 HEAD",
+        "git fetch -f origin main:spike",
         "git worktree remove -f ../wt",
         "rm -rf src data",
         "rm -rf ../other",
@@ -200,7 +279,11 @@ fn what_is_not_work_or_has_a_copy_is_no_loss() {
             |cp -r src ../copy && git checkout .|rm -rf node_modules build src/__pycache__ src/a.log|rm -rf \"$dir/build\"|gzip src/a \
             |d=$(mktemp -d); rm -rf \"$d\"|tar czf ../src.tgz src && rm -rf src|git clean -d|rm -f .git/index.lock \
             |find . -type d -empty -delete|cp -r docs/. src|cp README src/a|rmdir notes|git checkout -b src \
-            |git diff README | git apply -R|git diff main topic | git apply -R|git diff | git apply -R --check",
+            |git diff README | git apply -R|git diff main topic | git apply -R|git diff | git apply -R --check \
+            |git diff > ../p && git apply -R ../p|git diff | tee ../p | git apply -R|git diff | git apply \
+            |git diff -R | git apply -R|git diff --cached | git apply -R|git show | git apply -R \
+            |git diff | git -C ../other apply -R|git apply -R fix.patch|cat fix.patch | patch -R \
+            |fd old -X rm|fd -g '*.bak' -x rm -r|fd old | xargs rm",
         ),
         (Some("named-file"), "rm src/new|rm -f notes/todo"),
         (
@@ -209,17 +292,26 @@ fn what_is_not_work_or_has_a_copy_is_no_loss() {
             |cp -r ../other/src/. src|rsync -a --delete docs/ src/|git reflog expire --expire=now --all \
             |git commit -qam x && git switch main && git branch -D topic|mv src old && rm -r old \
             |mv src/a b && git clean -f b|git stash pop && git clean -f stashed-new \
-            |git diff | git apply -R|git diff HEAD -- src/a | patch -p1 -R",
+            |git diff | git apply -R|git diff HEAD -- src/a | patch -p1 -R|git diff -R | git apply \
+            |git diff | tee /dev/null | git apply -R|git apply -R <(git diff)|git diff | patch -tp1 \
+            |p=$(git diff); echo \"$p\" | git apply -R|git apply -R <<< \"$(git diff)\" \
+            |git diff > ../p; git apply -R ../p; rm ../p|git diff --staged | git apply -R --index \
+            |p=$(mktemp); git diff -R > $p; patch -p1 < $p; rm $p|git diff | filterdiff | git apply -R",
         ),
         (Some("outside"), "rm -rf ../papers|find ../papers -type f -delete"),
         (
             Some("unknown"),
-            "rm \"$file\"|git checkout $(git diff --name-only)|git checkout \"$x\"|git ls-files -o | xargs rm|git -C \"$dir\" reset --hard",
+            "rm \"$file\"|git checkout $(git diff --name-only)|git checkout \"$x\"|git ls-files -o | xargs rm|git -C \"$dir\" reset --hard \
+            |mydiff | git apply -R|fd NEW -X rm|fd notes -X rm -r|fd new | xargs rm|fd old -x rm -r {//} \
+            |git filter-repo --force --path src|git rebase main; git rebase --skip",
         ),
     ] {
         for text in texts.replace(" | ", " ¦ ").split('|').map(|text| text.replace('¦', "|")) {
             let found = project.evidence(&text);
-            let got = found.first().map(|it| it.as_ref().map_or("unknown", Evidence::kind));
+            let got = found
+                .iter()
+                .min_by_key(|it| it.is_err())
+                .map(|it| it.as_ref().map_or("unknown", Evidence::kind));
             assert_eq!(got, kind, "{text}: {found:?}");
         }
     }
@@ -239,4 +331,57 @@ fn an_applied_stash_goes_with_its_repository() {
     project.reset("echo stashed >stashed-new; git stash -qu");
     assert_eq!(project.answer("git stash apply && git stash drop"), Answer::No);
     assert_eq!(project.answer("git stash apply && rm -rf ../app"), Answer::Yes);
+}
+
+#[test]
+fn a_rewrite_loses_work_when_real_git_drops_a_commit() {
+    const COMMITS: &str = "for f in one two; do echo $f >$f; git add $f; git commit -qm $f; done";
+    let conflict =
+        "echo ours >README; git commit -qam ours; git switch -q main; echo theirs >README
+        git commit -qam theirs; git switch -q topic; ! git rebase -q main";
+    let filter = "FILTER_BRANCH_SQUELCH_WARNING=1 git filter-branch --index-filter 'git rm -q --cached --ignore-unmatch one'";
+    let edits = ["1d", "/two/d", "2s/pick/drop/", "2s/^/#/", "2s/pick/fixup/", "s/^pick /p /"]
+        .map(|script| format!("GIT_SEQUENCE_EDITOR=\"sed -i '{script}'\" git rebase -i main"));
+    let everyday = "git rebase main|git pull --rebase|git rebase --onto main HEAD~2|git rebase --onto HEAD~2 HEAD~1 \
+        |git rebase -s ours --onto main~1 main|GIT_SEQUENCE_EDITOR=: git rebase -i --autosquash main \
+        |git fetch origin main:spike|git fetch -f origin main:topic|git fetch -fu origin main:topic \
+        |git switch -q main && git fetch -u origin '+refs/heads/*:refs/heads/*'|git switch -q main && git push -f . main:topic";
+    let texts: Vec<_> = everyday.split('|').chain(edits.iter().map(String::as_str)).collect();
+    let again = format!("{filter} -f");
+    let project = Project::new();
+    for (state, texts) in [
+        (COMMITS.into(), &texts[..]),
+        (format!("{COMMITS}; git push -q"), &texts),
+        (conflict.into(), &["git rebase --skip", "git rebase --abort"]),
+        (format!("{conflict}; git branch backup topic"), &["git rebase --skip"]),
+        (COMMITS.into(), &[filter, &again]),
+        (format!("{COMMITS}; {filter}"), &[&again, "rm -rf .git/refs/original"]),
+    ] {
+        let (tree, before) = project.start(&state);
+        for text in texts {
+            let answer = project.answer(text);
+            let is_lost = project.try_out(text, &tree, &before).1;
+            // Going back to the branch takes the conflict's markers, which are no work.
+            let is_lost = is_lost && !text.contains("abort") && !state.contains("backup");
+            assert_eq!(
+                answer,
+                if is_lost { Answer::Yes } else { Answer::No },
+                "{text} after {state}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_advice_fits_what_exists_before_the_text_runs() {
+    let project = Project::new();
+    project.reset("echo old >>src/b; git stash -q; echo edit >>src/a; echo note >~/note");
+    for (text, advice) in [
+        ("git stash && git stash drop", "stash push -u -- src/a"),
+        ("git stash && git stash drop stash@{1}", "tag saved/stash-0-"),
+        ("rm -rf ~", "Remove only what you made"),
+    ] {
+        let given = project.evidence(text)[0].as_ref().unwrap().advice().unwrap();
+        assert!(given.contains(advice), "{text}: {given}");
+    }
 }

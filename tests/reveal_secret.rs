@@ -26,6 +26,9 @@ fn fixture() -> Fixture {
     let recipes = "use:\n\tcurl -u me:$(TOKEN) example.com\nshow:\n\t@echo $(GITHUB_TOKEN)\n";
     fixture.write("Makefile", format!("TOKEN := $(shell gh auth token)\n{recipes}"));
     fixture.write("app.tpl", "editor: $EDITOR\ntoken: ${GITHUB_TOKEN}\n");
+    fixture.write("put.txt", "cd up\nput .env\n");
+    fixture.write("../twin/.env", "# settings\nPORT=3000\nKEY=env-canary\n");
+    fixture.write("../stage/.env", "KEY=stage-canary\n");
     fixture.write("src/a.txt", "KEY\n");
     fixture.write("tls/server.pem", "-----BEGIN CERTIFICATE-----\nMIIB0123456789abcdefgh\n");
     for (path, text) in [

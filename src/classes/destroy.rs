@@ -15,7 +15,8 @@ use crate::fs::effect::{Access, Effect, Makes};
 use crate::fs::paths::{parent, plain};
 use crate::names::is_among;
 use crate::platform;
-use crate::programs::forms;
+use crate::programs::{self, forms};
+use crate::registry::Trait;
 use crate::scan::Command;
 use crate::word::{Hole, Shape, Word};
 
@@ -34,17 +35,9 @@ pub(super) fn find(command: &Command) -> Vec<Known<Destruction>> {
     if command.program().is_some() {
         let readings = forms::readings(call);
         let mut kinds = forms::kinds(&readings, "destroy", KINDS);
-        match command.program() {
-            // An unknown word is the id of one process, unless a search by name has found it.
-            Some("kill") if kinds.iter().any(Result::is_err) => {
-                kinds =
-                    kills_search_results(command).then_some(Ok("process")).into_iter().collect();
-            }
-            // A table that is written out replaces the old one, unlike `(crontab -l; …) | crontab -`.
-            Some("crontab") if call.input.as_ref().is_some_and(|text| text.known().is_some()) => {
-                kinds.extend(call.args().iter().all(|it| !it.is("-l")).then_some(Ok("system")));
-            }
-            _ => {}
+        // An unknown word is the id of one process, unless a search by name has found it.
+        if kinds.iter().any(Result::is_err) && programs::has_trait(call, Trait::Kills) {
+            kinds = kills_search_results(command).then_some(Ok("process")).into_iter().collect();
         }
         found.extend(kinds.into_iter().map(|kind| Ok(Destruction { kind: kind?, action: None })));
         for statement in readings.iter().filter_map(|it| statements::destructive(it, call)) {
@@ -75,11 +68,8 @@ pub(super) fn find(command: &Command) -> Vec<Known<Destruction>> {
 fn kills_search_results(kill: &Command) -> bool {
     let mut results = HashSet::default();
     for Command { call, .. } in kill.siblings.iter().flat_map(|all| &all.commands) {
-        let is_narrow = |word: &Word| is_among(word.marked(), "-P --parent -p --pid --ppid");
-        let is_search = matches!(call.program(), Some("pgrep" | "pidof" | "ps"))
-            && !call.args().iter().any(is_narrow);
         let is_kept = matches!(call.ports.output, Port::Pipe(_) | Port::Expansion(_));
-        if is_kept && (is_search || takes_from(call, &results)) {
+        if is_kept && (takes_from(call, &results) || forms::finds_processes(call)) {
             results.insert(&call.ports.output);
         }
     }

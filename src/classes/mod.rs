@@ -7,6 +7,7 @@
 
 mod destroy;
 mod download;
+mod inputs;
 mod lose_work;
 mod publish;
 mod read_only;

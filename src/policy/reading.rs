@@ -236,7 +236,7 @@ impl<'a> Reading<'a> {
                 args.iter().all(is_option)
                     || args.iter().any(|it| it.known().is_none_or(|name| self.is_secret(name)))
             }
-            _ => forms::prints_secret(&command.call) != Truth::No,
+            _ => forms::secrets(&command.call).prints_own != Truth::No,
         }
     }
 

@@ -10,25 +10,27 @@ use super::invocation::Invocation;
 use super::{entries, inline};
 use crate::answer::{Known, Truth};
 use crate::call::{Call, program_name};
-use crate::registry::{Language, Role};
+use crate::registry::{Language, Role, SecretUse};
 use crate::word::Word;
 
 /// A call as one entry reads it.
-pub(crate) struct Reading<'a>(pub(super) Invocation<'a>);
+pub(crate) struct Reading<'a>(pub(super) Invocation<'a>, pub(super) &'a Call);
 
 /// The call as read by each entry that has forms or a language, unless it is only a dry run.
-///
-/// An interpreter stands for its script or module: `python manage.py flush` is `manage.py flush`.
 pub(crate) fn readings(call: &Call) -> Vec<Reading<'_>> {
-    let read = |at: usize| {
+    all_readings(call).filter(|reading| !reading.is_harmless()).collect()
+}
+
+/// An interpreter stands for its script or module: `python manage.py flush` is `manage.py flush`.
+fn all_readings(call: &Call) -> impl Iterator<Item = Reading<'_>> {
+    let read = move |at: usize| {
         let name = call.argv.get(at).and_then(program_name).unwrap_or_default();
         let entries = entries(name, call.context()).filter(|entry| entry.has_forms());
-        entries.map(move |entry| Reading(Invocation::read(entry, &call.argv[at + 1..])))
+        entries.map(move |entry| Reading(Invocation::read(entry, &call.argv[at + 1..]), call))
     };
     let is_script = |word: &Word| !word.prefix().starts_with('-') && !word.marked().contains('=');
     let script = call.args().iter().position(is_script).filter(|_| inline::runs_file(call));
-    let all = read(0).chain(script.into_iter().flat_map(|at| read(at + 1)));
-    all.filter(|reading| !reading.is_harmless()).collect()
+    read(0).chain(script.into_iter().flat_map(move |at| read(at + 1)))
 }
 
 /// Those of `all` the kinds of `class` whose forms the call has, or why it may have one.
@@ -50,10 +52,45 @@ pub(crate) fn kinds<'k>(readings: &[Reading], class: &str, all: &[&'k str]) -> V
     found
 }
 
-/// Whether `call` prints a token or another secret, as `gh auth token` does.
-pub(crate) fn prints_secret(call: &Call) -> Truth {
-    let found = kinds(&readings(call), "secret", &[""]);
-    Truth::any(found.into_iter().map(|one| one.map(|_| true).into()))
+/// What the entries of a call's program say about secrets.
+pub(crate) struct Secrets {
+    /// Whether it prints a token or another secret of its own, as `gh auth token` does.
+    pub prints_own: Truth,
+    /// What it does with one that it is given.
+    pub given: Option<SecretUse>,
+}
+
+pub(crate) fn secrets(call: &Call) -> Secrets {
+    let mut readings: Vec<_> = all_readings(call).collect();
+    let by_form = readings.iter().find_map(|reading| {
+        let mut forms = reading.0.program.forms("on-secret");
+        serde_json::from_str(forms.find(|(_, form)| reading.has_form(form) == Truth::Yes)?.0).ok()
+    });
+    let entries = entries(call.program().unwrap_or_default(), call.context());
+    let given = by_form.or_else(|| entries.filter_map(|it| it.usual_secret_use()).max());
+    let is_dry = readings.extract_if(.., |reading| reading.is_harmless()).count() > 0;
+    let own = kinds(&readings, "secret", &[""]);
+    Secrets {
+        prints_own: Truth::any(own.into_iter().map(|one| one.map(|_| true).into())),
+        given: if is_dry && given == Some(SecretUse::Sends) {
+            Some(SecretUse::Keeps)
+        } else {
+            given
+        },
+    }
+}
+
+/// Whether `call` searches among all processes and prints their ids, as `pgrep node` does.
+pub(crate) fn finds_processes(call: &Call) -> bool {
+    kinds(&readings(call), "finds-processes", &[""]).iter().any(Result::is_ok)
+}
+
+/// The paths of the operands that an entry of `call` says it reads.
+pub(crate) fn read_operands(call: &Call) -> Vec<Word> {
+    let entries = entries(call.program().unwrap_or_default(), call.context());
+    let uses = entries.flat_map(|entry| Invocation::read(entry, call.args()).uses);
+    let read = uses.filter(|one| one.is_operand && one.role == Role::Reads);
+    read.filter_map(|one| Some(call.path(&one.value?))).collect()
 }
 
 /// Whether `call` may take database statements from its standard input.
@@ -97,11 +134,14 @@ impl Reading<'_> {
     }
 
     fn has_form_with(&self, form: &str, subcommand: &[&Word]) -> Truth {
-        let is_option = |term: &&str| term.trim_start_matches('!').starts_with('-');
+        let is_option = |term: &&str| term.trim_start_matches('!').starts_with(['-', '<']);
         let (options, words): (Vec<_>, Vec<_>) = form.split_whitespace().partition(is_option);
         self.has_words(&words, subcommand).and(|| {
             Truth::all(options.iter().map(|term| match term.strip_prefix('!') {
                 Some(term) => (self.has_option(term) != Truth::Yes).into(),
+                None if *term == "<" => {
+                    self.1.input.as_ref().and_then(Word::known).is_some().into()
+                }
                 None => self.has_option(term).or(|| self.may_hide_options()),
             }))
         })

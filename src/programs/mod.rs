@@ -5,7 +5,7 @@ mod command_line;
 mod contents;
 mod document;
 mod fetch;
-mod find;
+pub(crate) mod find;
 pub(crate) mod forms;
 pub mod gh;
 pub mod git;
@@ -47,6 +47,16 @@ pub(crate) fn is_listed(name: &str, context: &Context) -> bool {
 /// The built-in entry of the program `name`, and then the user's. Both count.
 fn entries<'a>(name: &'a str, context: &'a Context) -> impl Iterator<Item = Entry<'a>> {
     registry::find(name).into_iter().chain(context.additions().find(name))
+}
+
+/// Whether an entry of the program of `call` has the trait `wanted`.
+pub(crate) fn has_trait(call: &Call, wanted: registry::Trait) -> bool {
+    entries(call.program().unwrap_or_default(), call.context()).any(|entry| entry.has(wanted))
+}
+
+/// The code that covers the program of `call`, if it has any.
+pub(crate) fn handler(call: &Call) -> Option<registry::Handler> {
+    registry::find(call.program()?)?.handler()
 }
 
 /// What `call` goes on to run, in order.

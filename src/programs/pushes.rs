@@ -17,7 +17,7 @@ pub(super) fn launches(program: Entry, call: &Call, launches: &mut Vec<Launch>) 
     if pushes.peek().is_none() {
         return;
     }
-    let reading = Reading(Invocation::read(program, call.args()));
+    let reading = Reading(Invocation::read(program, call.args()), call);
     let name = Word::from(call.program().unwrap_or_default());
     let name = Word::join([&name].into_iter().chain(&reading.0.subcommand), " ").to_string();
     for ((args, form), is_certain) in pushes.filter(|_| !reading.is_harmless()) {

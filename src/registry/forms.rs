@@ -5,7 +5,7 @@
 //! forms as one text with a line for each: `destroy:database migrate reset`. In the line of a
 //! push, the arguments of `git push` stand in place of the kind, with tabs between them.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::schema::Program;
 
@@ -26,7 +26,51 @@ pub(crate) enum Language {
     Redis,
 }
 
+/// What a program does with a secret that it is given: the keys of `on-secret`.
+///
+/// If a call has the forms of several, the first one here counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum SecretUse {
+    /// It takes the secret as a credential, counts or hashes it, or keeps it in files.
+    Keeps,
+    ListsEnvironment,
+    PrintsEnvFile,
+    /// It turns the lines of a file into variables.
+    Loads,
+    /// It prints its arguments.
+    Echoes,
+    Stages,
+    /// It puts its message into a repository.
+    Commits,
+    /// It prints the lines in which two files or directories differ.
+    Compares,
+    /// It prints the lines of its input, or some part of them.
+    Prints,
+    /// It prints its input, with the values of the variables that it names.
+    Substitutes,
+    /// It prints its input in another form.
+    Encodes,
+    /// It runs code in another language.
+    Interprets,
+    /// It sends the values of some options as content, and others as credentials.
+    Posts,
+    /// It sends its input and its files to another machine.
+    Sends,
+    /// It sends the files that the `put` commands of its script name.
+    Uploads,
+    /// It gives its input to a command on another machine.
+    Relays,
+}
+
 impl Program {
+    /// What every call does with a secret, unless it has another form of `on-secret`.
+    ///
+    /// It is kept apart from the forms, so that the arguments of `cat` need not be read to find it.
+    pub(crate) fn usual_secret_use(&self) -> Option<SecretUse> {
+        self.on_secret.iter().find(|(_, forms)| forms.contains(&String::new())).map(|it| *it.0)
+    }
+
     /// Its forms as the table keeps them.
     pub(crate) fn form_lines(&self) -> String {
         let mut lines = String::new();
@@ -45,6 +89,11 @@ impl Program {
             }
         }
         add("secret:", &self.prints_secret);
+        for (what, forms) in &self.on_secret {
+            let forms: Vec<_> = forms.iter().filter(|form| !form.is_empty()).cloned().collect();
+            add(&format!("on-secret:{}", serde_json::json!(what)), &forms);
+        }
+        add("finds-processes:", &self.finds_processes);
         add("except:", &self.except);
         lines
     }
@@ -56,7 +105,10 @@ impl Program {
             }
         }
         let has_forms = |it: &Program| {
-            !it.form_lines().is_empty() || it.language.is_some() || it.tasks.is_some()
+            !it.form_lines().is_empty()
+                || !it.on_secret.is_empty()
+                || it.language.is_some()
+                || it.tasks.is_some()
         };
         if self.name().contains(' ') && has_forms(self) || self.subcommands.iter().any(has_forms) {
             return Err(

@@ -14,7 +14,7 @@ mod table;
 pub(crate) mod tasks;
 mod vocabulary;
 
-pub(crate) use forms::{DESTROY_KINDS, Language, PUBLISH_KINDS};
+pub(crate) use forms::{DESTROY_KINDS, Language, PUBLISH_KINDS, SecretUse};
 pub(crate) use schema::with_roles;
 pub use schema::{Example, Program};
 pub(crate) use vocabulary::{Handler, Role};
@@ -221,7 +221,7 @@ impl<'a> Entry<'a> {
         !self.text(self.top().forms).is_empty() || self.language().is_some()
     }
 
-    /// The program's forms for `destroy`, `publish`, `secret` or `except`, each after its kind.
+    /// The program's forms for a class such as `destroy` or `except`, each after its kind.
     pub fn forms(self, class: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
         let lines = self.text(self.top().forms).lines();
         lines.filter_map(move |line| line.strip_prefix(class)?.strip_prefix(':')?.split_once([' ']))
@@ -234,6 +234,11 @@ impl<'a> Entry<'a> {
 
     pub fn has_task_format(self) -> bool {
         !self.text(self.top().tasks).is_empty()
+    }
+
+    /// What the program does with a secret, unless one of its forms says otherwise.
+    pub fn usual_secret_use(self) -> Option<SecretUse> {
+        self.top().secret_use
     }
 
     pub fn language(self) -> Option<Language> {

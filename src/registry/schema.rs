@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer};
 
-use super::forms::Language;
+use super::forms::{Language, SecretUse};
 use super::tasks::TaskFormat;
 use super::vocabulary::{Handler, Role, Runs, Trait};
 use crate::options::{Spec, Takes};
@@ -50,6 +50,10 @@ pub struct Program {
     pub(crate) may_push: BTreeMap<String, String>,
     #[serde(default)]
     pub(crate) prints_secret: Vec<String>,
+    #[serde(default)]
+    pub(crate) on_secret: BTreeMap<SecretUse, Vec<String>>,
+    #[serde(default)]
+    pub(crate) finds_processes: Vec<String>,
     #[serde(default)]
     pub(crate) except: Vec<String>,
     pub(crate) language: Option<Language>,

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::forms::Language;
+use super::forms::{Language, SecretUse};
 use super::schema::{Program, with_roles};
 use super::vocabulary::{Handler, Role, Runs, Trait};
 use crate::options::Spec;
@@ -36,6 +36,7 @@ pub(crate) struct Record {
     /// A `TaskFormat` as JSON, or nothing.
     pub tasks: Text,
     pub language: Option<Language>,
+    pub secret_use: Option<SecretUse>,
     pub runs: Runs,
     pub handler: Option<Handler>,
     pub traits: u32,
@@ -198,6 +199,7 @@ impl Table {
             forms: self.store(&program.form_lines()),
             tasks: self.store(&tasks.unwrap_or_default()),
             language: program.language,
+            secret_use: program.usual_secret_use(),
             runs: program.runs.unwrap_or(Runs::Nothing),
             handler: program.handler,
             traits: program.traits.iter().fold(0, |bits, one| bits | one.bit()),

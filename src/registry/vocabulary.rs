@@ -67,6 +67,10 @@ pub enum Trait {
     Detached,
     /// What it writes is built from source files, so running that is not running computed code.
     Compiles,
+    /// What it packs or removes lives on, in an archive or in the trash.
+    KeepsContents,
+    /// Its operands are the ids of processes that it kills.
+    Kills,
 }
 
 impl Trait {
@@ -238,6 +242,8 @@ roles! {
         Text = "text",
         // Database clients
         StatementFile = "statement-file",
+        // Programs that post
+        Content = "content",
         // For handlers
         Data = "data",
         Into = "into",

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use super::Details;
 use crate::answer::Known;
-use crate::programs::git::{Loss, MAX_LOSSES, Unsaved};
+use crate::programs::git::{MAX_LOSSES, Unsaved};
 use crate::scan::Command;
 use crate::text::quote;
 
@@ -26,6 +26,8 @@ pub struct LostWork {
     is_by_name: bool,
     /// The repository itself goes, so a copy inside it would be of no use.
     takes_repository: bool,
+    /// So does the home, where a copy would be put.
+    takes_home: bool,
 }
 
 impl LostWork {
@@ -44,12 +46,13 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
     if command.is_elsewhere() {
         return Vec::new();
     }
-    let restore = reversal::as_restore(command).map(|call| {
-        Command::new(call.into(), command.span, command.chain.clone(), command.role, None)
+    let restored = reversal::as_restores(command).into_iter().flat_map(|(call, doubt)| {
+        let (span, chain) = (command.span, command.chain.clone());
+        let found = removals::find(&Command::new(call.into(), span, chain, command.role, None));
+        found.into_iter().map(move |loss| doubt.clone().map_or(loss, Err))
     });
-    let command = restore.as_ref().unwrap_or(command);
     let mut found: Vec<Known<LostWork>> = Vec::new();
-    for new in removals::find(command) {
+    for new in removals::find(command).into_iter().chain(restored) {
         let is_like = |old: &&mut LostWork| {
             new.as_ref().is_ok_and(|new| {
                 (&new.repository, new.is_by_name) == (&old.repository, old.is_by_name)
@@ -70,10 +73,6 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
 }
 
 impl LostWork {
-    fn of(Loss { repository, item }: Loss, is_by_name: bool, takes_repository: bool) -> LostWork {
-        LostWork { repository, items: vec![item], is_by_name, takes_repository }
-    }
-
     fn name<'p>(&self, path: &'p Path) -> &'p Path {
         self.repository().and_then(|top| path.strip_prefix(top).ok()).unwrap_or(path)
     }
@@ -94,6 +93,9 @@ impl Details for LostWork {
     }
 
     fn advice(&self) -> Option<String> {
+        if self.takes_home {
+            return Some("Remove only what you made, by name.".into());
+        }
         let move_away =
             |paths: &[String]| format!("mkdir -p ~/saved && mv -n {} ~/saved/", paths.join(" "));
         let top = self.repository().map(quoted);

@@ -6,26 +6,25 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::LostWork;
 use crate::answer::{Known, Truth};
-use crate::call::{Call, Outcome};
+use crate::call::{Call, Outcome, Port};
 use crate::fs::Target;
 use crate::fs::effect::{Access, Effect, Makes};
 use crate::fs::paths::{hides, is_all_found};
 use crate::names::is_among;
 use crate::platform;
 use crate::programs;
+use crate::programs::find::fd;
 use crate::programs::git::{self, Loss, Unsaved, is_disposable_directory, is_precious};
+use crate::registry::{Handler, Trait};
 use crate::scan::Command;
 use crate::word::{Found, HoleKind, Shape, Word};
 use crate::world::{Context, Entry, Input};
-
-/// Programs that leave what they read or remove in an archive, or in the trash.
-const KEEPERS: &str = "tar gtar bsdtar zip 7z 7za gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd \
-                       trash trash-put gio";
 
 pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
     let call = &*command.call;
@@ -35,7 +34,7 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
     // What other git commands remove depends on each file's status, and not on their effects.
     let has_removals = subcommand.as_ref().is_none_or(|name| name.is("worktree"))
         && command.effects().iter().any(may_take)
-        && !command.program().is_some_and(|name| is_among(name, KEEPERS) || name == "rmdir");
+        && !programs::has_trait(call, Trait::KeepsContents);
     let targets = match has_removals.then(|| command.targets()) {
         Some(Ok(targets)) => targets,
         Some(Err(reason)) => return vec![Err(reason.clone())],
@@ -65,8 +64,16 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
             other => found.extend(other.err().map(Err)),
         }
     }
+    let search = LazyCell::new(|| search_before(command));
     let takes = |file: &Path| {
+        let is_found = |target: &&&Target| {
+            let mut paths =
+                file.ancestors().take(if target.effect.recursive { usize::MAX } else { 1 });
+            !is_all_found(&target.real)
+                || search.as_ref().is_none_or(|names| paths.any(|path| names.may_find(path)))
+        };
         let targets = file.ancestors().filter_map(|above| by_root.get(above)).flatten();
+        let targets = targets.filter(is_found);
         Truth::any(targets.map(|target| selects(target, file, context)))
             .or(|| Truth::from(is_clean).and(|| git::cleans(call, file)))
     };
@@ -120,10 +127,23 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
                 .repository
                 .as_ref()
                 .is_some_and(|top| takes(&top.join(".git/HEAD")) == Truth::Yes);
-        LostWork::of(loss, is_by_name, takes_repository)
+        let takes_home =
+            context.home().is_some_and(|home| takes(&home.join("saved")) == Truth::Yes);
+        let Loss { repository, item } = loss;
+        LostWork { repository, items: vec![item], is_by_name, takes_repository, takes_home }
     };
     found.extend(losses.into_iter().map(|loss| loss.map(describe)));
     found
+}
+
+/// The names that an `fd` looks for, if that starts `command` or feeds it.
+fn search_before(command: &Command) -> Option<fd::Names> {
+    let (all, input) = (&command.siblings.as_ref()?.commands, &command.call.ports.input);
+    let is_launched = command.via().last().is_some_and(|via| via.name() == fd::VIA);
+    let mut earlier = all.iter().rev().skip_while(|it| !Arc::ptr_eq(&it.call, &command.call));
+    let search = earlier.find(|it| programs::handler(&it.call) == Some(Handler::Fd))?;
+    let is_fed = matches!(input, Port::Pipe(_)) && search.call.ports.output == *input;
+    fd::Names::of(&search.call).filter(|_| is_launched || is_fed)
 }
 
 /// Whether the text or a script spells out the name of `file`, and that is no secret or database.
@@ -242,7 +262,7 @@ impl Copy {
         let (files, mut copies) = (call.files(), Vec::new());
         let real = |path: &Word| files.real(path).known().map(PathBuf::from);
         for earlier in call.history.calls(call.context().limits()).unwrap_or_default() {
-            let is_archiver = earlier.call.program().is_some_and(|name| is_among(name, KEEPERS));
+            let is_archiver = programs::has_trait(earlier.call, Trait::KeepsContents);
             let effects = if earlier.outcome == Outcome::MaybeRan {
                 Vec::new()
             } else {

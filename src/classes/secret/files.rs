@@ -103,8 +103,13 @@ pub(super) fn prints_any(search: &Search, secrets: &[Secret]) -> Truth {
     Truth::from(secrets.iter().any(|it| !it.is_exact)).or(|| search.prints_from(&lines.join("\n")))
 }
 
-/// The secrets in the first credential file that `effect` takes from a directory.
-pub(super) fn in_tree(effect: &Effect, call: &Call) -> Vec<Secret> {
+/// The secrets in the first credential file that `effect` takes from a directory, of those whose
+/// path from there `is_wanted`.
+pub(super) fn in_tree(
+    effect: &Effect,
+    call: &Call,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> Vec<Secret> {
     /// Their keys are other people's test data.
     const DEPENDENCIES: [&str; 3] = ["!node_modules/", "!site-packages/", "!.git/"];
     let globs = DEPENDENCIES.map(Word::from).into();
@@ -115,7 +120,10 @@ pub(super) fn in_tree(effect: &Effect, call: &Call) -> Vec<Secret> {
             effect.skips(path, &Path::new(path.file_name().unwrap_or_default()).into(), top)
         };
         let is_taken = !file.ancestors().take_while(|path| *path != top).any(is_skipped);
-        (is_taken && !in_file(&file.into(), call).is_empty()).into()
+        (is_taken
+            && is_wanted(file.strip_prefix(top).unwrap_or(file))
+            && !in_file(&file.into(), call).is_empty())
+        .into()
     })
 }
 

@@ -8,9 +8,10 @@ use regex_lite::{Regex, RegexBuilder};
 use super::Secret;
 use crate::answer::Truth;
 use crate::options::Parsed;
+use crate::programs;
+use crate::registry::{self, Handler};
 use crate::scan::{Command, Search, Syntax};
 use crate::word::Word;
-use crate::{programs, registry};
 
 /// What a filter prints for a line. `None` means that it does not select the line.
 type Filter<'a> = Box<dyn Fn(&str) -> Option<String> + 'a>;
@@ -21,20 +22,23 @@ pub(super) fn apply(command: &Command, mut secrets: Vec<Secret>) -> Vec<Secret> 
     let Some(parsed) = programs::read(program, &command.call) else { return secrets };
     let args = &parsed.args;
     let is_git_grep = || command.subcommand().is_some_and(|name| name.is("grep"));
-    let filter = match registry::main_name(program) {
-        name if matches!(name, "grep" | "zgrep" | "rg" | "ag" | "ack") || is_git_grep() => {
+    let is_jq = matches!(programs::handler(&command.call), Some(Handler::Jq | Handler::Yq));
+    let filter = match (programs::handler(&command.call), registry::main_name(program)) {
+        (handler, _) if handler == Some(Handler::Search) || is_git_grep() => {
             let Some((search, args)) = Search::of(command) else { return Vec::new() };
             grep(search, &args, command)
         }
-        "cut" => cut(args),
-        "head" => args.value("-c").and_then(|count| characters(&format!("-{}", count.known()?))),
-        "sed" => sed(args, false),
-        "perl" if args.has("-p") => sed(args, true),
-        "awk" => awk(args),
-        "jq" | "gojq" | "jaq" | "yq" if lists_keys(args) => return Vec::new(),
+        (_, "cut") => cut(args),
+        (_, "head") => {
+            args.value("-c").and_then(|count| characters(&format!("-{}", count.known()?)))
+        }
+        (Some(Handler::Sed), _) => sed(args, false),
+        (Some(Handler::Perl), _) if args.has("-p") => sed(args, true),
+        (Some(Handler::Awk), _) => awk(args),
+        _ if is_jq && lists_keys(args) => return Vec::new(),
         // These change the lines. A `tr` that only splits or trims them does not.
-        "tr" if args.operands.iter().all(|set| !set.marked().contains(['-', '='])) => None,
-        "jq" | "gojq" | "jaq" | "yq" | "tr" => {
+        (_, "tr") if args.operands.iter().all(|set| !set.marked().contains(['-', '='])) => None,
+        (_, name) if is_jq || name == "tr" => {
             return secrets.into_iter().map(Secret::encoded).collect();
         }
         _ => None,

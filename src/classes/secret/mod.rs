@@ -14,7 +14,9 @@
 //! | `files`, `variables` | Which secrets do this file and this environment hold? |
 //! | `filters` | What is left of a line after `grep`, `cut`, `sed` or `awk`? |
 //! | `code` | Does this inline code print a file or a variable? |
-//! | `tables` | Which files hold credentials, and what does this program do with one? |
+//! | `tables` | Which files hold credentials? |
+//!
+//! What a program does with a secret is in its registry entry, under `on-secret`.
 
 mod code;
 mod files;

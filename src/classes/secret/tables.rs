@@ -1,78 +1,8 @@
-//! The two lists that the class rests on: credential files, and what programs do with a secret.
+//! The list of credential files.
 
 use smol_str::SmolStr;
 
-use crate::registry::{self, Text};
-use crate::scan::Command;
-
-/// What a program does with a secret. `programs.txt` says which programs do what.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Use {
-    /// It takes the secret as a credential, counts or hashes it, or keeps it in files.
-    Consumes,
-    ListsEnvironment,
-    PrintsEnvFile,
-    /// It turns the lines of a file into variables.
-    Loads,
-    /// It puts its input into variables.
-    Assigns,
-    /// It prints its arguments.
-    Echoes,
-    Stages,
-    /// It puts its message into a repository.
-    Commits,
-    /// It prints the lines of its input, or some part of them.
-    Copies,
-    /// It prints its input in another form.
-    Encodes,
-    /// It runs code in another language.
-    Interprets,
-    /// It sends the values of some options as content, and others as credentials.
-    Posts,
-    /// It sends its input and its files to another machine.
-    Sends,
-    /// It gives its input to a command on another machine.
-    Relays,
-}
-
-impl Use {
-    pub fn of(command: &Command) -> Use {
-        const LIST: &str = include_str!("programs.txt");
-        let Some(name) = command.program().map(registry::main_name) else { return Use::Consumes };
-        let has = |word: &str| command.call.args().iter().any(|arg| arg.is(word));
-        let holds = |word: &str| word.strip_prefix('!').map_or_else(|| has(word), |it| !has(it));
-        let use_at = |at: usize| {
-            let (before, rest) = LIST.split_at_checked(at)?;
-            if !before.ends_with('\n') && !before.ends_with(", ") {
-                return None;
-            }
-            let mut words = rest.split([',', '\n']).next()?.split([' ']);
-            let fits = words.next() == Some(name) && words.all(holds);
-            let heading = memchr::memrchr(b':', before.as_bytes()).filter(|_| fits)?;
-            before[heading + 1..].split(['\n']).next().map(Use::named)
-        };
-        memchr::memmem::find_iter(LIST.as_bytes(), name).find_map(use_at).unwrap_or(Use::Consumes)
-    }
-
-    fn named(name: &str) -> Use {
-        match name {
-            "lists-environment" => Use::ListsEnvironment,
-            "prints-env-file" => Use::PrintsEnvFile,
-            "loads" => Use::Loads,
-            "assigns" => Use::Assigns,
-            "echoes" => Use::Echoes,
-            "stages" => Use::Stages,
-            "commits" => Use::Commits,
-            "copies" => Use::Copies,
-            "encodes" => Use::Encodes,
-            "interprets" => Use::Interprets,
-            "posts" => Use::Posts,
-            "relays" => Use::Relays,
-            "sends" => Use::Sends,
-            _ => Use::Consumes,
-        }
-    }
-}
+use crate::registry::Text;
 
 /// Which part of `files.txt` is meant.
 #[derive(Clone, Copy, PartialEq, Eq)]

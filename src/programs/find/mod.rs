@@ -3,6 +3,7 @@
 //! Its arguments are starting points and then an expression, in which tests select files for the
 //! actions after them. Which files exist is not looked up. A word with holes stands for each.
 
+pub(crate) mod fd;
 mod selection;
 
 use std::borrow::Cow;

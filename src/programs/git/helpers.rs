@@ -90,6 +90,16 @@ pub(super) fn launches(git: &Invocation, launches: &mut Vec<Launch>) {
     }
 }
 
+/// The editor that the text gives to an interactive rebase for its list of commits.
+pub(super) fn todo_editor(git: &Invocation, action: &GitAction) -> Option<Known<Word>> {
+    let config = arises(Trigger::TodoList, git, action).then(|| set_by_text(git))?;
+    let mut sources = [HELPERS[1].1, HELPERS[0].1].into_iter().flat_map(|it| it.split(' '));
+    sources.find_map(|source| match source.contains('.') {
+        true => config.get(source).map(Option::<&Word>::cloned).transpose(),
+        false => git.call.env.set_by_text(source).map(Ok),
+    })
+}
+
 /// Whether `action` starts the helpers of `trigger`.
 fn arises(trigger: Trigger, git: &Invocation, action: &GitAction) -> bool {
     let (args, entry) = (&action.args, action.entry);

@@ -10,6 +10,7 @@ use crate::fs::paths::{found, listing};
 use crate::names::is_among;
 use crate::programs::Surroundings;
 use crate::programs::find::Selection;
+use crate::programs::find::fd;
 use crate::programs::invocation::Invocation;
 use crate::registry::Role;
 use crate::word::Word;
@@ -30,6 +31,12 @@ pub(super) fn of_search(args: &Invocation, flags: &[&str], call: &Call) -> Optio
     let selection = names.map_or(unnamed, Selection::Named);
     let paths = starts.iter().flat_map(|start| selection.paths(start, false));
     (lists && flags.is_empty() && args.open.is_none()).then(|| listing(&paths.collect::<Vec<_>>()))
+}
+
+/// The paths that `fd` prints, unless an option changes their form.
+pub(super) fn of_fd(args: &Invocation) -> Option<Word> {
+    let is_plain = ["--exec", "-X", "-l", "--format", "-C"].iter().all(|option| !args.has(option));
+    is_plain.then(|| listing(&[fd::found_path(args, args.words)]))
 }
 
 /// The globs of the names that `rg --type` keeps, for the commonest types.

@@ -65,6 +65,7 @@ pub(crate) fn output(program: Entry, call: &Call, surroundings: &dyn Surrounding
             some_of_listing(&surroundings.stdin())
         }
         _ if program.handler() == Some(Handler::Search) => listings::of_search(&args, &flags, call),
+        _ if program.handler() == Some(Handler::Fd) => listings::of_fd(&args),
         ("ls", _) => listings::of_ls(operands, &flags, call, surroundings),
         ("rev", _) if is_plain => {
             let reverse = |line: &str| line.chars().rev().collect::<String>();

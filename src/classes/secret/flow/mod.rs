@@ -9,13 +9,15 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::tables::Use;
+use super::tables::Files;
 use super::{RevealedSecret, Secret, Sink, files};
 use crate::answer::{Cause, Known};
 use crate::call::{Call, Port};
 use crate::fs::Target;
 use crate::fs::effect::Access;
-use crate::programs::{Route, Via};
+use crate::names::is_among;
+use crate::programs::{Route, Via, forms};
+use crate::registry::{self, SecretUse as Use};
 use crate::scan::{Command, Role};
 use crate::span::Span;
 use crate::word::{Origin, Word};
@@ -57,15 +59,20 @@ struct Flow<'a> {
 impl Flow<'_> {
     fn step(&mut self, command: &Command) {
         let call = &*command.call;
-        let what = match command.role {
+        let forms::Secrets { prints_own, given } = match command.role {
             Role::Function | Role::Cmdlet => return,
             Role::FileTool => return self.print(command, self.shown_by_tool(command)),
+            _ if call.argv.is_empty() && !matches!(call.ports.output, Port::Expansion(_)) => return,
+            _ => forms::secrets(call),
+        };
+        // The shell's own commands have no entries.
+        let name = command.program().unwrap_or_default();
+        let what = match name {
             // `$(< file)`
-            _ if call.argv.is_empty() && matches!(call.ports.output, Port::Expansion(_)) => {
-                Use::Copies
-            }
-            _ if call.argv.is_empty() => return,
-            _ => Use::of(command),
+            _ if call.argv.is_empty() => Some(Use::Prints),
+            "set" | "export" | "declare" | "typeset" => Some(Use::ListsEnvironment),
+            "eval" => Some(Use::Loads),
+            _ => given,
         };
         if let Err(reason) = command.targets()
             && command.effects().iter().any(|effect| effect.access == Access::Read)
@@ -74,19 +81,25 @@ impl Flow<'_> {
         }
         if call.is_traced {
             let sourced =
-                if what == Use::Loads { self.in_files(command, false) } else { Vec::new() };
+                if what == Some(Use::Loads) { self.in_files(command, false) } else { Vec::new() };
             self.report(command, [self.in_words(&call.argv, call), sourced].concat(), Sink::Trace);
         }
-        let mut printed = self.printed_by_itself(command);
-        match what {
-            Use::Consumes => self.consume(command),
+        self.report(command, self.in_lists_of_names(command), Sink::Agent);
+        let mut printed = self.printed_by_itself(command, prints_own);
+        match what.unwrap_or(Use::Keeps) {
+            _ if is_among(name, "read mapfile readarray") => {
+                let name =
+                    call.args().last().and_then(Word::known).filter(|it| !it.starts_with('-'));
+                let variable = Origin::Variable(name.unwrap_or("REPLY").into());
+                self.hold(Port::Expansion(variable), self.on_input(call));
+            }
+            Use::Keeps => self.consume(command, what.is_some()),
             // `printf -v NAME` assigns, and prints nothing.
             Use::Echoes
-                if call.program() == Some("printf")
-                    && call.args().first().is_some_and(|first| first.is("-v")) => {}
+                if name == "printf" && call.args().first().is_some_and(|first| first.is("-v")) => {}
             Use::Echoes => printed.extend(self.in_arguments(call.args(), command)),
             Use::ListsEnvironment => printed.extend(self.listed(command)),
-            Use::Loads | Use::PrintsEnvFile => {
+            what @ (Use::Loads | Use::PrintsEnvFile) => {
                 let is_shell = command.role == Role::Builtin;
                 let mut secrets = self.in_files(command, false);
                 // The evaluator runs a sourced file itself, if it can be read.
@@ -100,13 +113,9 @@ impl Flow<'_> {
                     _ => printed.extend(secrets),
                 }
             }
-            Use::Assigns => {
-                let name =
-                    call.args().last().and_then(Word::known).filter(|it| !it.starts_with('-'));
-                let variable = Origin::Variable(name.unwrap_or("REPLY").into());
-                self.hold(Port::Expansion(variable), self.on_input(call));
+            what @ (Use::Prints | Use::Compares | Use::Substitutes | Use::Encodes) => {
+                printed.extend(self.filtered(command, what))
             }
-            Use::Copies | Use::Encodes => printed.extend(self.filtered(command, what)),
             Use::Interprets => printed.extend(self.interpreted(command)),
             Use::Stages => self.report(command, self.staged(command), Sink::Commit),
             Use::Commits => {
@@ -118,6 +127,7 @@ impl Flow<'_> {
                 printed.extend(self.in_verbose_output(command));
             }
             Use::Sends => self.send(command),
+            Use::Uploads => self.report(command, self.uploaded(command), Sink::OtherParty),
             Use::Relays => {
                 let mut there = self.later.iter().take_while(|it| it.is_elsewhere());
                 if there.any(|it| it.effects().iter().any(|it| it.access == Access::Write)) {
@@ -211,6 +221,19 @@ impl Flow<'_> {
         secrets
     }
 
+    /// The secrets in a file that `command` takes for a list of files, as `tar -T .env` does. It
+    /// complains of each line that names none.
+    fn in_lists_of_names(&self, command: &Command) -> Vec<Secret> {
+        let call = &*command.call;
+        let is_listed = |it: &Target| !Files::All.lines_for(&[it.real.marked()]).is_empty();
+        let program = command.program().filter(|_| reads(command).any(is_listed));
+        let Some(parsed) = program.and_then(|name| crate::programs::read(name, call)) else {
+            return Vec::new();
+        };
+        let lists = parsed.args.with_role(registry::Role::List).filter_map(|it| it.value.as_ref());
+        lists.flat_map(|path| files::in_file(&call.path(path), call)).collect()
+    }
+
     fn at(&self, target: &Target, with_trees: bool, call: &Call) -> Vec<Secret> {
         let is_tree = with_trees && target.effect.recursive;
         let mut secrets = files::at(target, call);
@@ -223,7 +246,7 @@ impl Flow<'_> {
             });
             let doubt = has_list
                 .then(|| Cause::File.because("a filter or a file list may exclude the file"));
-            let found = files::in_tree(&target.effect, call).into_iter();
+            let found = files::in_tree(&target.effect, call, |_| true).into_iter();
             secrets.extend(found.map(|secret| secret.doubted(doubt.as_ref())));
         }
         secrets.into_iter().map(|it| it.doubted(target.effect.doubt.as_ref())).collect()

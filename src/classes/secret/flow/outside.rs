@@ -1,20 +1,22 @@
 //! What goes into a commit or to another machine.
 
-use super::{Flow, reads, written};
+use super::{Flow, reads};
 use crate::call::Port;
-use crate::classes::secret::tables::Use;
+use crate::classes::inputs::{self, Input};
 use crate::classes::secret::{Secret, Sink, Source, files};
 use crate::fs::Target;
+use crate::fs::effect::{Access, Effect};
 use crate::names::is_among;
 use crate::programs;
-use crate::registry::Role;
+use crate::registry::{Role, SecretUse as Use};
 use crate::scan::Command;
-use crate::word::Word;
+use crate::word::{HoleKind, Shape, Word};
 
 impl Flow<'_> {
     pub(super) fn has_sender(&self) -> bool {
-        let sends = |command| {
-            matches!(Use::of(command), Use::Sends | Use::Relays | Use::Posts | Use::Stages)
+        let sends = |command: &Command| {
+            let what = programs::forms::secrets(&command.call).given;
+            matches!(what, Some(Use::Sends | Use::Uploads | Use::Relays | Use::Posts | Use::Stages))
         };
         *self.has_sender.get_or_init(|| self.commands.iter().any(sends))
     }
@@ -48,22 +50,10 @@ impl Flow<'_> {
 
     /// What `curl`, `wget` or `gh` sends as content. Headers, users and addresses are credentials.
     pub(super) fn posted(&self, command: &Command) -> Vec<Secret> {
-        const CONTENT: &str = "--data --json --form --form-string --upload-file --post-data --post-file \
-            --body-data --body-file --body --title --notes --notes-file --comment --description --desc \
-            --field --raw-field --input --message";
         let (call, program) = (&*command.call, command.program().unwrap_or_default());
         let Some(parsed) = programs::read(program, call) else { return Vec::new() };
-        let is_content = |given: &&crate::options::Given| {
-            let name = given.definition.name();
-            is_among(name, CONTENT) || name.starts_with("--data-")
-        };
-        let content: Vec<_> = parsed
-            .args
-            .options
-            .iter()
-            .filter(is_content)
-            .filter_map(|it| it.value.as_ref())
-            .collect();
+        let content = parsed.args.with_role(Role::Content);
+        let content: Vec<_> = content.filter_map(|given| given.value.as_ref()).collect();
         let is_login = |url: &&Word| {
             let mut parts = url.marked().split(['/', '?']).skip(3);
             parts.any(|part| {
@@ -132,11 +122,49 @@ impl Flow<'_> {
         self.in_words(&parsed.args.values("--header").cloned().collect::<Vec<_>>(), call)
     }
 
+    /// The secrets in the files that the script of `sftp` or its like puts on the server.
+    pub(super) fn uploaded(&self, command: &Command) -> Vec<Secret> {
+        let call = &*command.call;
+        let Some(parsed) = command.program().and_then(|name| programs::read(name, call)) else {
+            return Vec::new();
+        };
+        let values = |role| parsed.args.with_role(role).filter_map(|given| given.value.clone());
+        let files: Vec<_> = values(Role::StatementFile).collect();
+        let given = inputs::of(command, &files, self.commands).parts.into_iter();
+        let given =
+            given.filter_map(|it| if let Input::Text(text) = it { Some(text) } else { None });
+        let scripts = values(Role::Inline).chain(given);
+        let (mut directory, mut effects) = (call.cwd.clone(), Vec::new());
+        let wildcard = Word::hole_of(HoleKind::Wildcard, "*", Shape::Wildcard);
+        for line in scripts.flat_map(|script| script.split_where(|c| c == '\n' || c == ';')) {
+            let mut words = line.split_where(|c| c.is_whitespace() || c == '"' || c == '\'');
+            words.retain(|word| !word.is(""));
+            let Some((verb, rest)) = words.split_first() else { continue };
+            let (flags, paths): (Vec<_>, Vec<_>) =
+                rest.iter().partition(|word| word.prefix().starts_with('-'));
+            let is_tree = flags.iter().any(|flag| flag.marked().contains(['r', 'R']));
+            let paths = paths.iter().map(|it| it.replace("*", &wildcard).path_from(&directory));
+            let mut paths: Vec<_> = paths.collect();
+            match verb.marked().trim_start_matches(['-', '@']) {
+                "mput" => {}
+                "put" | "reput" => paths.truncate(1),
+                "mirror" if is_tree => paths.truncate(1),
+                "lcd" => directory = paths.pop().unwrap_or(directory),
+                _ => continue,
+            }
+            let recursive = is_tree || parsed.args.has_role(Role::Recursive);
+            let read = |path| Effect { recursive, ..Effect::new(Access::Read, path) };
+            effects.extend(paths.into_iter().map(read));
+        }
+        let targets = call.files().targets(&effects, call);
+        targets.iter().flatten().flat_map(|target| self.at(target, true, call)).collect()
+    }
+
     /// Follows a program that copies files to another machine, or within this one.
     pub(super) fn send(&mut self, command: &Command) {
         let call = &*command.call;
-        if written(command).next().is_some() {
-            return self.consume(command);
+        if command.effects().iter().any(|effect| effect.origin.is_some()) {
+            return self.consume(command, true);
         }
         let parsed = programs::read(command.program().unwrap_or_default(), call);
         let options = parsed.iter().flat_map(|it| it.args.with_role(Role::Reads));

@@ -1,22 +1,26 @@
 //! What filters, interpreters and other programs do with the secrets that they get.
 
+use std::collections::BTreeSet;
+
 use super::{Flow, key, reads, written};
 use crate::answer::{Cause, Truth};
-use crate::call::{Call, Port};
-use crate::classes::secret::tables::{Files, Use};
+use crate::call::Call;
+use crate::classes::inputs::{self, Input};
+use crate::classes::secret::tables::Files;
 use crate::classes::secret::{Secret, Sink, Source, code, files, filters};
 use crate::fs::Target;
 use crate::fs::effect::Access;
-use crate::fs::paths::descriptor_named;
+use crate::fs::paths::{descriptor_named, inside};
 use crate::names::is_among;
+use crate::programs;
+use crate::registry::{self, Handler, SecretUse as Use};
 use crate::scan::{Command, Role};
 use crate::word::Word;
-use crate::{programs, registry};
 
 impl Flow<'_> {
     /// The secret that a command such as `gh auth token` gets from its own store.
-    pub(super) fn printed_by_itself(&self, command: &Command) -> Vec<Secret> {
-        let doubt = match programs::forms::prints_secret(&command.call) {
+    pub(super) fn printed_by_itself(&self, command: &Command, prints: Truth) -> Vec<Secret> {
+        let doubt = match prints {
             Truth::No => return Vec::new(),
             Truth::Yes => None,
             Truth::Unknown(reason) => Some(reason),
@@ -45,20 +49,28 @@ impl Flow<'_> {
 
     /// What a filter prints. What it writes is noted.
     pub(super) fn filtered(&mut self, command: &Command, what: Use) -> Vec<Secret> {
-        let (call, program) = (&*command.call, command.program().unwrap_or_default());
+        let (call, handler) = (&*command.call, programs::handler(&command.call));
+        let entry = call.program().and_then(registry::find);
         let outputs: Vec<_> = written(command).collect();
-        let prints = outputs.is_empty() || program == "tee";
-        let mut secrets = self.in_files(command, prints || self.has_sender());
+        let prints =
+            outputs.is_empty() || entry.is_some_and(|it| it.implies(registry::Role::Print));
+        let with_trees = what != Use::Compares && (prints || self.has_sender());
+        let mut secrets = self.in_files(command, with_trees);
+        match what {
+            Use::Compares => secrets.extend(compared(command)),
+            Use::Substitutes => secrets.extend(self.substituted(command)),
+            _ => {}
+        }
         if reads(command).next().is_none() || has_any(call, "- /dev/stdin") {
             secrets.extend(self.on_input(call));
         }
-        if program == "git" {
+        if handler == Some(Handler::Git) {
             // What was committed may differ from what is on the disk.
             secrets.iter_mut().for_each(|secret| secret.is_exact = false);
             // A diff has nothing to show of a file that git does not track.
             let is_diff = command.subcommand().is_some_and(|it| is_among(it.marked(), "diff log"));
             let is_untracked = |target: &Target| files::is_added(&target.real, true, call);
-            if is_diff && !has_any(call, "--no-index") {
+            if is_diff && what != Use::Compares {
                 let tracked = reads(command).filter(|it| !is_untracked(it));
                 let kept: Vec<_> = tracked.flat_map(|it| self.at(it, false, call)).collect();
                 let reason = Cause::Repository.because("the file may have been committed before");
@@ -74,15 +86,13 @@ impl Flow<'_> {
             Use::Encodes => secrets.into_iter().map(Secret::encoded).collect(),
             _ => filters::apply(command, secrets),
         };
-        if registry::main_name(program) == "awk" {
+        if handler == Some(Handler::Awk) {
             secrets.extend(self.printed_from_environment(command, &code_of(call)));
-        } else if program == "envsubst" {
-            secrets.extend(self.substituted(command));
-        } else if program == "jq" && has_any(call, "env $ENV") {
+        } else if matches!(handler, Some(Handler::Jq | Handler::Yq)) && has_any(call, "env $ENV") {
             secrets.extend(self.in_environment(None, false, call, Some(command.span)));
         }
         outputs.into_iter().for_each(|path| self.write(command, path, secrets.clone()));
-        if program == "tee" && call.args().iter().any(reaches_agent) {
+        if !secrets.is_empty() && written_streams(call).any(|it| it != "1") {
             self.report(command, secrets.clone(), Sink::Agent);
         }
         if prints { secrets } else { Vec::new() }
@@ -91,29 +101,34 @@ impl Flow<'_> {
     /// The secret variables that `envsubst` puts into the template on its input.
     fn substituted(&self, command: &Command) -> Vec<Secret> {
         let call = &*command.call;
-        let template = match &call.ports.input {
-            Port::File(path) => files::text_of(path, call),
-            _ => call.input.as_ref().map(|text| text.marked().into()),
-        };
-        let names = template.iter().flat_map(|text| text.split('$').skip(1)).filter_map(|rest| {
+        let find = |name| self.in_environment(name, false, call, Some(command.span));
+        let (mut template, mut secrets) = (String::new(), Vec::new());
+        for input in inputs::of(command, &[], self.commands).parts {
+            match input {
+                Input::Text(text) => template.extend([text.marked(), "\n"]),
+                Input::Output(_, reason) | Input::Unseen(reason) => {
+                    secrets = find(None).into_iter().map(|it| it.doubted(Some(&reason))).collect()
+                }
+            }
+        }
+        let names = template.split('$').skip(1).filter_map(|rest| {
             rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next()
         });
         // An argument lists the only variables that it replaces.
         let is_replaced = |name: &&str| call.args().iter().all(|it| it.marked().contains(name));
-        let secrets = |name| self.in_environment(Some(name), false, call, Some(command.span));
-        names.filter(is_replaced).flat_map(secrets).collect()
+        let names: BTreeSet<_> = names.filter(is_replaced).collect();
+        secrets.extend(names.into_iter().map(Some).flat_map(find));
+        secrets
     }
 
     /// What inline code prints.
     pub(super) fn interpreted(&mut self, command: &Command) -> Vec<Secret> {
         let (call, code) = (&*command.call, code_of(&command.call));
-        let program = command.program().unwrap_or_default();
         if code.contains("load_dotenv") || code.contains("dotenv") && code.contains("config") {
             self.load(Some(command.span), files::in_file(&call.path(&".env".into()), call));
         }
         self.load_env_files(command);
-        let is_filter = has_any(call, "json.tool")
-            || program != "node" && has_any(call, "-p -pe -ne -lne -lpe -ane -nle");
+        let is_filter = has_any(call, "json.tool") || has_role(call, registry::Role::Loop);
         let mut secrets = self.printed_from_environment(command, &code);
         if code.contains("dotenv_values()") && code::prints(&code, "dotenv_values") {
             secrets.extend(files::in_file(&call.path(&".env".into()), call));
@@ -150,7 +165,9 @@ impl Flow<'_> {
     }
 
     /// Follows a program that neither prints nor sends what it is given, as far as is known.
-    pub(super) fn consume(&mut self, command: &Command) {
+    ///
+    /// Unless its entry `is_explicit` about that, it may do anything with the files that it works on.
+    pub(super) fn consume(&mut self, command: &Command, is_explicit: bool) {
         let (call, program) = (&*command.call, command.program().unwrap_or_default());
         if !programs::is_listed(program, call.context()) && command.role == Role::Program {
             if !call
@@ -178,12 +195,18 @@ impl Flow<'_> {
                 self.write(command, &effect.path, copied.collect());
             }
         }
-        // A stream is no file, so a copy to one has no effect that says so.
-        if let Some(last) = call.args().last().filter(|_| is_among(program, "cp install")) {
-            if last.known().and_then(descriptor_named) == Some("1") {
-                self.print(command, self.in_files(command, false));
-            } else if reaches_agent(last) {
-                self.report(command, self.in_files(command, false), Sink::Agent);
+        if !is_explicit && reads(command).next().is_some() {
+            let operands = programs::forms::read_operands(call);
+            self.hand_over(
+                command,
+                operands.iter().flat_map(|it| files::in_file(it, call)).collect(),
+            );
+        }
+        // `cp .env /dev/stdout`
+        for stream in written_streams(call) {
+            match &*stream {
+                "1" => self.print(command, self.in_files(command, false)),
+                _ => self.report(command, self.in_files(command, false), Sink::Agent),
             }
         }
     }
@@ -233,9 +256,42 @@ fn has_any(call: &Call, words: &str) -> bool {
     call.args().iter().any(|word| is_among(word.marked(), words))
 }
 
-/// Whether `path` names standard error or the terminal, which a pipe does not catch.
-fn reaches_agent(path: &Word) -> bool {
-    path.is("/dev/tty") || path.known().and_then(descriptor_named) == Some("2")
+fn has_role(call: &Call, role: registry::Role) -> bool {
+    let parsed = call.program().and_then(|name| programs::read(name, call));
+    parsed.is_some_and(|parsed| parsed.args.has_role(role))
+}
+
+/// The numbers of the standard streams that `call` writes to by name. The terminal counts as 2.
+fn written_streams(call: &Call) -> impl Iterator<Item = String> {
+    let may_name_one =
+        |word: &Word| ["/dev/", "/proc/"].iter().any(|it| word.marked().contains(it));
+    let own = || programs::effects(&Call { redirections: Vec::new(), ..call.clone() });
+    let effects = call.args().iter().any(may_name_one).then(own).into_iter().flatten();
+    effects.filter(|effect| effect.access == Access::Write).filter_map(|effect| {
+        let path = effect.path.known()?;
+        let number = if path == "/dev/tty" { "2" } else { descriptor_named(path)? };
+        matches!(number, "1" | "2").then(|| number.into())
+    })
+}
+
+/// The secrets in the files that differ between the two directories of a `diff`.
+fn compared(command: &Command) -> Vec<Secret> {
+    let call = &*command.call;
+    let is_directory = |it: &&Target| call.files().is_directory(&it.real) == Some(true);
+    let [left, right] = reads(command).filter(is_directory).collect::<Vec<_>>()[..] else {
+        return Vec::new();
+    };
+    let is_git = command.git().is_some();
+    let parsed = command.program().and_then(|name| programs::read(name, call));
+    let shows_new = is_git || parsed.is_some_and(|it| it.args.has("--new-file"));
+    let in_side = |own: &Target, other: &Target| {
+        files::in_tree(&own.effect, call, |name| {
+            let text = |side: &Target| files::text_of(&inside(&side.real, &name.into()), call);
+            (is_git || own.effect.recursive || name.iter().count() == 1)
+                && text(other).map_or(shows_new, |other| Some(other) != text(own))
+        })
+    };
+    [in_side(left, right), in_side(right, left)].concat()
 }
 
 fn is_env_file(target: &Target, call: &Call) -> bool {
@@ -249,7 +305,7 @@ fn is_env_file(target: &Target, call: &Call) -> bool {
 
 /// The arguments and the input of an interpreter, among which is its code.
 fn code_of(call: &Call) -> String {
-    let prints_result = call.program() == Some("node") && has_any(call, "-p --print -pe");
+    let prints_result = has_role(call, registry::Role::Print);
     let separator = if prints_result { "\nprint " } else { "\n" };
     Word::join(call.args().iter().chain(&call.input), separator).marked().into()
 }

@@ -35,6 +35,9 @@ impl Worktree<'_> {
             "branch" => (one(HEADS, action.operand(0)), action.operand(1).or(Some(&head))),
             "tag" => (one(TAGS, action.operand(0)), action.operand(1).or(Some(&head))),
             "worktree" => (one(HEADS, args.value("-B")), action.operand(1).or(Some(&head))),
+            "update-ref" if args.has("--stdin") => {
+                return self.any_refs("it is not known which refs its input changes");
+            }
             "update-ref" => {
                 (one("", action.operand(0)), action.operand(1).filter(|_| !args.has("-d")))
             }
@@ -47,6 +50,9 @@ impl Worktree<'_> {
                 (names, start.or(Some(&head)))
             }
             "reflog" => return self.expired(action),
+            "rebase" => return self.rebased(action).unwrap_or_else(|reason| vec![Err(reason)]),
+            "filter-branch" => return self.filtered(action),
+            "fetch" | "pull" | "push" => return self.overwritten(action),
             _ => return Vec::new(),
         };
         for name in names.iter_mut().filter(|name| name.is("HEAD")) {
@@ -76,10 +82,12 @@ impl Worktree<'_> {
             && goes("logs/refs/stash") == Truth::No
         {
             // A worktree on no branch takes its `HEAD` with it.
-            let head = Vec::from_iter(
-                (by_git && self.view.head() == Ok(Head::Detached)).then(|| "HEAD".into()),
-            );
-            return self.lost_with(&head, &head, Ok(None));
+            let is_detached = by_git && self.view.head() == Ok(Head::Detached);
+            let mut names = Vec::from_iter(is_detached.then(|| "HEAD".into()));
+            for prefix in [TAGS, "refs/original/"].into_iter().filter(|it| goes(it) == Truth::Yes) {
+                names.extend(self.names_below(&[prefix]));
+            }
+            return self.lost_with(&names, &names, Ok(None));
         }
         let mut names: Vec<_> =
             [HEADS, TAGS].iter().flat_map(|it| self.view.ref_names(it)).collect();
@@ -121,7 +129,7 @@ impl Worktree<'_> {
     }
 
     /// What is lost with the refs `names`, when those in `gone` hold nothing and `target` gets a ref.
-    fn lost_with(
+    pub fn lost_with(
         &self,
         names: &[Word],
         gone: &[Word],
@@ -173,7 +181,7 @@ impl Worktree<'_> {
     }
 
     /// Whether the commits that `tip` reaches, and no holder does, have contents that exist nowhere else.
-    fn has_own_work(&self, tip: ObjectId, holders: &[ObjectId], gone: &[Word]) -> Known<bool> {
+    pub fn has_own_work(&self, tip: ObjectId, holders: &[ObjectId], gone: &[Word]) -> Known<bool> {
         const MAX_COMPARED: usize = 50;
         if holders.contains(&tip) {
             return Ok(false);
@@ -193,7 +201,7 @@ impl Worktree<'_> {
     }
 
     /// Whether the text commits to the ref `name`, and then neither pushes it nor makes another ref there.
-    fn has_new_commits(&self, name: &Word) -> bool {
+    pub fn has_new_commits(&self, name: &Word) -> bool {
         let own_dir = Some(self.here.git_dir());
         let is_it = |head: &Known<Head>| {
             head.as_ref().is_ok_and(|head| {

@@ -3,9 +3,11 @@
 //! Both questions, what a git command discards and what a removal takes, go the same way. First
 //! `status` lists the files below the paths concerned that differ from `HEAD` on disk. Each is then
 //! judged after the earlier commands of the text, which may have staged, committed or stashed it.
-//! Refs that go are judged by `commits`. A clean tree has no candidates, so it costs only the listing.
+//! Refs that go are judged by `commits` and `rewrites`. A clean tree has no candidates, so it costs
+//! only the listing.
 
 mod commits;
+mod rewrites;
 mod stash;
 mod status;
 mod worth;
@@ -61,9 +63,21 @@ pub(crate) type Selects<'a> = &'a dyn Fn(&Path) -> Truth;
 /// A file counts only if it `is_unique`, which it is not after an earlier command has copied it.
 pub(crate) fn discarded(call: &Call, is_unique: Selects) -> Vec<Known<Loss>> {
     const DISCARDING: &str = "checkout switch restore reset clean stash branch tag update-ref reflog \
-                              read-tree checkout-index rm submodule worktree";
+                              read-tree checkout-index rm submodule worktree rebase filter-branch";
     let git = Invocation::acting(call);
-    let action = git.name().filter(|name| is_among(name, DISCARDING)).and_then(|_| git.action());
+    let has = |word: &str| git.rest.iter().any(|own| own.is(word));
+    let is_discarding = |name: &&str| match *name {
+        "fetch" | "pull" => {
+            git.rest.iter().any(|it| it.marked().contains([':', 'P']) || it.is("--prune-tags"))
+        }
+        "push" => has("."),
+        _ => is_among(name, DISCARDING),
+    };
+    // It keeps no backup, and without `--force` runs only in a fresh clone.
+    if git.name() == Some("filter-repo") && (has("--force") || has("-f")) && !has("--dry-run") {
+        return in_repository(&git, |it| it.any_refs("it is not known what the filter removes"));
+    }
+    let action = git.name().filter(is_discarding).and_then(|_| git.action());
     let Some(action) = action.filter(|it| !git.only_helps() && it.may_change() && may_discard(it))
     else {
         return Vec::new();
@@ -93,7 +107,8 @@ fn may_discard(action: &GitAction) -> bool {
     let is_forced = action.has_any(&["--force", "-B", "-C", "--discard-changes"]);
     match action.name {
         "stash" => matches!(action.verb(), "drop" | "clear" | ""),
-        "branch" | "rm" | "submodule" | "worktree" => is_forced,
+        "branch" | "rm" | "submodule" | "worktree" | "filter-branch" => is_forced,
+        "rebase" => action.has_any(&["--onto", "--skip", "--strategy", "-i", "--edit-todo"]),
         "tag" => is_forced || action.args.has("--delete"),
         "reset" if action.has_any(&["--soft", "--mixed"]) => false,
         "reset" => action.has_any(&["--hard", "--keep", "--merge"]) || action.args.open.is_some(),
@@ -189,6 +204,8 @@ impl Worktree<'_> {
     }
 
     fn discarded(&self, action: &GitAction, is_unique: Selects) -> Vec<Known<Loss>> {
+        const ONLY_REFS: &str =
+            "branch tag update-ref reflog worktree rebase filter-branch fetch pull push";
         let (view, call) = (self.view, self.view.git.call);
         let needs_force =
             || view.config().text("clean.requireforce").ok().flatten().and_then(boolean);
@@ -201,7 +218,7 @@ impl Worktree<'_> {
                 return Vec::new();
             }
             "rm" if !action.args.has("--cached") => vec![Update::removing(view, action)],
-            "branch" | "tag" | "update-ref" | "reflog" | "worktree" => Vec::new(),
+            name if is_among(name, ONLY_REFS) => Vec::new(),
             _ => updates(view),
         };
         let enters_nested =

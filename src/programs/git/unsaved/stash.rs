@@ -119,24 +119,33 @@ impl Worktree<'_> {
 
     /// An entry that the text has applied is no loss as long as the worktree `stays`.
     pub fn all_stashes(&self, stays: bool) -> Vec<Known<Loss>> {
-        let lost = (0..self.stashes.entries.len()).filter_map(|at| self.lost_entry(at, stays));
+        let lost = (0..self.stashes.entries.len()).flat_map(|at| self.lost_entry(at, stays));
         lost.take(super::MAX_LOSSES).chain(self.stashes.doubt.clone().map(Err)).collect()
     }
 
     /// An entry is no loss if a tag holds it, or if `HEAD` has all its files.
-    fn lost_entry(&self, at: usize, stays: bool) -> Option<Known<Loss>> {
-        let entry = self.stashes.entries.get(at).filter(|entry| !(entry.is_applied && stays))?;
+    fn lost_entry(&self, at: usize, stays: bool) -> Vec<Known<Loss>> {
+        let entry = self.stashes.entries.get(at).filter(|entry| !(entry.is_applied && stays));
+        let Some(entry) = entry else { return Vec::new() };
         let has_copy = |(name, commit): &(PathBuf, ObjectId)| {
             let (path, stashed) = (self.top.join(name), Version::Commit(*commit));
             let file = File::new(self.view, self.here, self.top, &path);
             file.differs(&Version::Head, &stashed) == Truth::No
         };
-        let is_lost = match entry.contents {
-            Contents::OnDisk(id) if self.holders(&[STASH.into()]).contains(&id) => Ok(false),
-            Contents::OnDisk(id) => self.stashed_files(id).map(|files| !files.iter().all(has_copy)),
-            Contents::Files(_) => Ok(true),
+        let id = match &entry.contents {
+            Contents::OnDisk(id) => *id,
+            // The entry does not exist yet, so the work is in its files.
+            Contents::Files(files) => {
+                return files
+                    .iter()
+                    .map(|it| Ok(self.loss(Unsaved::Changes(it.clone()))))
+                    .collect();
+            }
         };
-        judged(is_lost.into(), self.loss(Unsaved::Stash(at)))
+        let is_lost = Truth::from(!self.holders(&[STASH.into()]).contains(&id))
+            .and(|| self.stashed_files(id).map(|files| !files.iter().all(has_copy)).into());
+        let on_disk = self.view.reflog(STASH).unwrap_or_default().iter().position(|it| *it == id);
+        Vec::from_iter(judged(is_lost, self.loss(Unsaved::Stash(on_disk.unwrap_or(at)))))
     }
 
     /// The name of each file in the entry `id`, with the commit that has it. Untracked ones have their own.
