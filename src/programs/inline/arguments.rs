@@ -61,6 +61,11 @@ pub(super) fn receiver(before: &[Token]) -> Option<&Token> {
     if let [.., receiver, Sign('.')] = before { Some(receiver) } else { None }
 }
 
+/// The name in an argument such as `mode="w"`.
+pub(super) fn keyword(argument: &[Token]) -> Option<&str> {
+    if let [Name(name), Sign('='), ..] = argument { Some(name) } else { None }
+}
+
 /// The items of a list.
 pub(super) fn split(tokens: &[Token]) -> Vec<&[Token]> {
     split_at(tokens, ",")
@@ -82,8 +87,12 @@ pub(super) fn split_at<'t>(tokens: &'t [Token], sign: &str) -> Vec<&'t [Token]> 
 
 /// What a function of this form runs when it is given `arguments`. `None` if no literal names it.
 pub(super) fn command(arguments: &[&[Token]], form: Form, family: Family) -> Option<Code> {
-    let has_option =
-        |name| arguments.iter().skip(1).flat_map(|tokens| *tokens).any(|token| token.is_any(name));
+    let has_option = |name| {
+        let is_off = |rest: &[Token]| rest.get(1).is_some_and(|it| it.is_any("False false None"));
+        let mut uses =
+            arguments.iter().skip(1).flat_map(|it| it.split(|it| it.is_any(name)).skip(1));
+        uses.any(|rest| !is_off(rest))
+    };
     if has_option("executable") {
         return None;
     }
@@ -94,7 +103,8 @@ pub(super) fn command(arguments: &[&[Token]], form: Form, family: Family) -> Opt
     let others = arguments[1..count].iter().take_while(|tokens| !is_option(tokens));
     words.extend(others.flat_map(|tokens| self::words(tokens, family)));
     let first = words.first().filter(|first| !first.marked().starts_with(HOLE))?;
-    Some(if words.len() == 1 || has_option("shell") || first.marked().contains(' ') {
+    let is_line = first.marked().contains(' ') && !arguments[0].starts_with(&[Sign('[')]);
+    Some(if words.len() == 1 || is_line || has_option("shell") {
         Code::Text(Word::join(&words, " "), Shell::default())
     } else {
         Code::Argv(words)

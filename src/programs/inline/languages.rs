@@ -1,11 +1,13 @@
 //! What is known of each language: its functions that start a process or touch a file.
 
+use super::escapes::{self, Client};
 use super::keywords::Keywords;
 use crate::options::Spec;
 use crate::registry::{self, Handler};
 
 /// A program that runs code.
-pub(super) struct Interpreter {
+pub(super) struct Interpreter<'a> {
+    pub name: &'a str,
     pub options: Spec<'static>,
     pub reader: Reader,
 }
@@ -14,6 +16,8 @@ pub(super) struct Interpreter {
 pub(super) enum Reader {
     Tokens(&'static Language),
     Keywords(&'static Keywords),
+    Client(&'static Client),
+    Sed,
 }
 
 /// A language whose code is split into tokens. Lists are words with blanks between them.
@@ -30,6 +34,8 @@ pub(super) struct Language {
     /// | Letter | The argument in that place is |
     /// |---|---|
     /// | `r`, `w`, `d` | read, written or deleted; in upper case, with all below it |
+    /// | `i` | written, or if it is a directory, gets a file with the first argument's name |
+    /// | `-` | left as it is |
     /// | `m` | made as a directory |
     /// | `o` | opened in the mode that follows it |
     pub files: &'static str,
@@ -56,8 +62,8 @@ pub(super) enum Family {
     Awk,
 }
 
-impl Interpreter {
-    pub fn of(name: &str) -> Option<Interpreter> {
+impl Interpreter<'_> {
+    pub fn of(name: &str) -> Option<Interpreter<'_>> {
         let entry = registry::find(name)?;
         let reader = match entry.handler()? {
             Handler::Python => Reader::Tokens(&PYTHON),
@@ -69,13 +75,18 @@ impl Interpreter {
             Handler::AppleScript => Reader::Keywords(&APPLESCRIPT),
             Handler::Lua => Reader::Keywords(&LUA),
             Handler::R => Reader::Keywords(&R),
+            Handler::Vim => Reader::Client(&escapes::VIM),
+            Handler::Sqlite => Reader::Client(&escapes::SQLITE),
+            Handler::Psql => Reader::Client(&escapes::PSQL),
+            Handler::Mysql => Reader::Client(&escapes::MYSQL),
+            Handler::Sed => Reader::Sed,
             _ => return None,
         };
-        Some(Interpreter { options: entry.spec(), reader })
+        Some(Interpreter { name, options: entry.spec(), reader })
     }
 
-    pub fn is_awk(&self) -> bool {
-        matches!(self.reader, Reader::Tokens(language) if language.family == Family::Awk)
+    pub fn is(&self, family: Family) -> bool {
+        matches!(self.reader, Reader::Tokens(language) if language.family == family)
     }
 }
 
@@ -83,10 +94,10 @@ impl Language {
     /// The module, the name and the form of each function that starts a process.
     pub fn starters(&self) -> impl Iterator<Item = (&'static str, &'static str, Form)> {
         self.starters.iter().flat_map(|&(form, names)| {
-            let names = names.split_ascii_whitespace();
-            names
-                .map(|name| name.split_once('.').unwrap_or(("", name)))
-                .map(move |(module, name)| (module, name, form))
+            names.split_ascii_whitespace().map(move |name| {
+                let (module, name) = name.split_once('.').unwrap_or(("", name));
+                (module, name, form)
+            })
         })
     }
 
@@ -137,8 +148,9 @@ const PYTHON: Language = Language {
     ],
     files: "open,io.open,os.open,codecs.open,gzip.open,tarfile.open,.open=o \
         .read_text,.read_bytes,*.load_dotenv,*.dotenv_values,*.read_csv,*.read_json=r \
-        .write_text,.write_bytes,.touch,*.to_csv=w os.remove,os.unlink,os.rmdir,.unlink,.rmdir=d \
-        *.rmtree=D os.rename,os.replace,shutil.move,.rename=Dw shutil.copy,*.copy2,*.copyfile=rw \
+        .write_text,.write_bytes,.touch,*.to_csv,os.truncate=w os.symlink,os.link,*.urlretrieve=-w \
+        os.remove,os.unlink,os.rmdir,os.removedirs,.unlink,.rmdir=d *.rmtree=D \
+        os.rename,os.replace,.rename,.replace=Dw shutil.move=Di shutil.copy,*.copy2=ri *.copyfile=rw \
         *.copytree=Rw os.mkdir,*.makedirs,.mkdir=m",
 };
 
@@ -155,11 +167,11 @@ const JAVASCRIPT: Language = Language {
         ),
         (Form::Code, "eval"),
     ],
-    files: "*.openSync,fs.open=o \
+    files: "*.openSync,fs.open,promises.open=o \
         *.readFileSync,*.readFile,*.createReadStream,*.readTextFile,*.readTextFileSync,Bun.file=r \
         *.writeFileSync,*.writeFile,*.appendFileSync,*.appendFile,*.createWriteStream=w \
-        *.writeTextFile,*.writeTextFileSync,Bun.write=w *.unlinkSync,*.unlink=d \
-        *.rmSync,*.rm,*.rmdirSync,Deno.remove,Deno.removeSync=D *.renameSync,*.rename=Dw \
+        *.writeTextFile,*.writeTextFileSync,Bun.write,*.truncateSync,fs.truncate=w *.unlinkSync,*.unlink=d \
+        *.rmSync,*.rm,*.rmdirSync,*.rmdir,Deno.remove,Deno.removeSync=D *.renameSync,*.rename=Dw \
         *.copyFileSync,*.copyFile=rw *.cpSync,*.cp=Rw *.mkdirSync,*.mkdir=m",
 };
 

@@ -42,10 +42,8 @@ impl<'a> Paths<'a> {
                 && !tokens[..at].last().is_some_and(|last| last.is_in(".("))
             {
                 // A loop's variable gets the value `in …`, which is no path.
-                values
-                    .entry(name.as_str())
-                    .or_default()
-                    .push(at + 1 + usize::from(sign.is_in("=")));
+                let start = at + 1 + usize::from(sign.is_in("="));
+                values.entry(name.as_str()).or_default().push(start);
             }
         }
         let moves = tokens.iter().any(|token| token.is_any("chdir"));

@@ -1,8 +1,8 @@
 //! Finds the places where code starts a process.
 //!
 //! Imports are not resolved. While a module is only used as in `os.system(…)`, just those calls
-//! count. Once it is renamed, taken apart or handed on, it is *loose*: then the names of its
-//! functions count wherever they stand.
+//! count. Once it is renamed, destructured or passed as a value, it is treated as *aliased*: then
+//! the names of its functions count wherever they stand.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,7 +13,7 @@ use crate::programs::Code;
 use crate::word::HOLE;
 
 /// Functions that give the module that a string names.
-const LOADERS: &str = "require import __import__ import_module modules getBuiltinModule";
+pub(super) const LOADERS: &str = "require import __import__ import_module modules getBuiltinModule";
 
 /// Names by which code gets at a function without spelling it.
 const REFLECTION: &str = "getattr vars __dict__ __getattribute__ attrgetter methodcaller Reflect";
@@ -34,7 +34,7 @@ pub(super) fn find(code: &str, language: &Language) -> Processes {
     let mut finder = Finder {
         language,
         starters: language.starters().collect(),
-        loose: BTreeSet::new(),
+        aliased: BTreeSet::new(),
         imported: BTreeSet::new(),
         found: Processes::default(),
         inner: vec![code.into()],
@@ -52,7 +52,7 @@ struct Finder<'a> {
     language: &'a Language,
     starters: Vec<(&'static str, &'static str, Form)>,
     imported: BTreeSet<&'static str>,
-    loose: BTreeSet<&'static str>,
+    aliased: BTreeSet<&'static str>,
     found: Processes,
     /// Code that is still to be read.
     inner: Vec<String>,
@@ -82,7 +82,7 @@ impl Finder<'_> {
             imports.push(is_import);
         }
         for (at, is_import) in imports.into_iter().enumerate() {
-            self.found.has_hidden |= self.look_at(&code, at, is_import).is_none();
+            self.found.has_hidden |= self.note_process(&code, at, is_import).is_none();
         }
         Some(())
     }
@@ -110,12 +110,12 @@ impl Finder<'_> {
         let is_plain = tokens[at].name().is_some()
             && (keeps_name || tokens[at + 1..].starts_with(&[Sign('.')]));
         if !is_plain && self.imported.contains(module) {
-            self.loose.insert(module);
+            self.aliased.insert(module);
         }
     }
 
     /// Notes the process that the token at `at` starts, if any. `None` if its command is not known.
-    fn look_at(&mut self, code: &Tokens, at: usize, is_import: bool) -> Option<()> {
+    fn note_process(&mut self, code: &Tokens, at: usize, is_import: bool) -> Option<()> {
         let (before, after) = (&code.tokens[..at], &code.tokens[at + 1..]);
         let receiver = arguments::receiver(before);
         let is_on_module =
@@ -127,14 +127,16 @@ impl Finder<'_> {
             Sign('|') if self.language.family == Family::Awk => {
                 return [before.last(), after.first()].contains(&Some(&Sign('|'))).then_some(());
             }
-            Sign(']') if after.starts_with(&[Sign('(')]) && !self.loose.is_empty() => return None,
-            token if token.is_any(REFLECTION) && (is_on_module || !self.loose.is_empty()) => {
+            Sign(']') if after.starts_with(&[Sign('(')]) && !self.aliased.is_empty() => {
+                return None;
+            }
+            token if token.is_any(REFLECTION) && (is_on_module || !self.aliased.is_empty()) => {
                 return None;
             }
             Name(name) => name.as_str(),
             // `module["exec"]`
             Text(name)
-                if !self.loose.is_empty()
+                if !self.aliased.is_empty()
                     && before.ends_with(&[Sign('[')])
                     && after.starts_with(&[Sign(']')]) =>
             {
@@ -148,7 +150,7 @@ impl Finder<'_> {
                     "" => receiver.is_none(),
                     "*" => receiver.is_some(),
                     _ => {
-                        self.loose.contains(module)
+                        self.aliased.contains(module)
                             || is_on_module && receiver.is_some_and(|it| it.is_any(module))
                     }
                 }

@@ -8,18 +8,18 @@ use crate::word::{HOLE, Word};
 const SPEC: Spec =
     Spec::gnu("-e,--expression= -f,--file= -i,--in-place=? -l,--line-length= --sandbox");
 
-/// What the script in `args` runs.
-pub(super) fn started(args: &[Word]) -> Vec<Code> {
-    if !args.iter().any(|word| may_have_e(word.marked().as_bytes())) {
-        return Vec::new();
-    }
+/// The script in `args`, unless it plainly runs no command.
+pub(super) fn script_that_may_run(args: &[Word]) -> Option<Word> {
+    args.iter().find(|word| may_have_e(word.marked().as_bytes()))?;
     let parsed = SPEC.parse(args);
-    if parsed.has("--sandbox") {
-        return Vec::new();
-    }
     let has_option = parsed.has("--expression") || parsed.has("--file");
     let operand = parsed.operands.first().copied().filter(|_| !has_option);
-    let script = Word::join(parsed.values("--expression").chain(operand), "\n");
+    (!parsed.has("--sandbox"))
+        .then(|| Word::join(parsed.values("--expression").chain(operand), "\n"))
+}
+
+/// What `script` runs.
+pub(super) fn started(script: &Word) -> Vec<Code> {
     let code = |command| match command {
         Command::Run(text) => Some(Code::Text(text, Shell::default())),
         Command::RunInput => {
@@ -27,7 +27,7 @@ pub(super) fn started(args: &[Word]) -> Vec<Code> {
         }
         Command::Read(_) | Command::Write(_) => None,
     };
-    commands(&script).into_iter().filter_map(code).collect()
+    commands(script).into_iter().filter_map(code).collect()
 }
 
 /// sed is in every fifth command, so most must be dismissed without parsing: an `e` inside a word is text.
@@ -83,9 +83,8 @@ pub(crate) fn read<'a>(
             let flags = skip(skip(chars.as_str(), delimiter, letter == 's')?, delimiter, false)?;
             let after =
                 flags.trim_start_matches(|c: char| c.is_ascii_digit() || "egpiImM \0".contains(c));
-            commands.extend(
-                flags[..flags.len() - after.len()].contains('e').then_some(Command::RunInput),
-            );
+            let flags = &flags[..flags.len() - after.len()];
+            commands.extend(flags.contains('e').then_some(Command::RunInput));
             Some(after)
         }
         'e' | 'r' | 'R' | 'w' | 'W' => {
