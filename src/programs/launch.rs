@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use smol_str::SmolStr;
 
-use crate::answer::{Known, Reason};
+use crate::answer::{Cause, Known, Reason};
 use crate::word::Word;
 use crate::world::Entry;
 
@@ -61,6 +61,18 @@ pub(crate) enum EnvChange {
     Clear,
     /// Any variable may have any value.
     Unknown,
+}
+
+impl Code {
+    /// The gap for a feature that is too rare to be modelled.
+    pub fn not_followed(feature: &str) -> Code {
+        Code::Hidden(not_followed(feature))
+    }
+}
+
+/// Why a feature that is too rare to be modelled leaves a gap.
+pub(super) fn not_followed(feature: &str) -> Reason {
+    Cause::Unlisted.because(format!("cmdscan cannot follow {feature}"))
 }
 
 impl Launch {

@@ -43,10 +43,8 @@ fn split(mut args: &[Word]) -> (Cow<'_, [Word]>, &[Word]) {
 
 /// Whether `expression` leaves out the starting points.
 fn is_below_starts(expression: &[Word]) -> bool {
-    let is_deep = |depth: &str| depth != "0";
-    expression
-        .windows(2)
-        .any(|pair| pair[0].is("-mindepth") && pair[1].known().is_some_and(is_deep))
+    let is_deep = |depth: &Word| depth.known().is_some_and(|depth| depth != "0");
+    expression.windows(2).any(|pair| pair[0].is("-mindepth") && is_deep(&pair[1]))
 }
 
 fn writes_next(word: &Word) -> bool {
@@ -60,10 +58,8 @@ pub(super) fn may_change_files(args: &[Word]) -> bool {
 impl Files<'_> {
     pub(super) fn find(&mut self) {
         let (starts, expression) = split(self.call.args());
-        self.each(
-            Access::Write,
-            expression.windows(2).filter(|pair| writes_next(&pair[0])).map(|pair| &pair[1]),
-        );
+        let outputs = expression.windows(2).filter(|pair| writes_next(&pair[0]));
+        self.each(Access::Write, outputs.map(|pair| &pair[1]));
         let Some(selection) = Selection::of_actions(expression, &["-delete"]) else { return };
         for start in starts.iter() {
             let globs = match &selection {
@@ -96,14 +92,9 @@ impl Files<'_> {
 /// The paths that it prints, if it prints nothing else.
 pub(super) fn output(args: &[Word]) -> Option<Word> {
     let (starts, expression) = split(args);
-    let prints_more = |word: &Word| {
-        word.known().is_none_or(|text| {
-            ["-exec", "-ok", "-printf", "-ls", "-files0"]
-                .iter()
-                .any(|start| text.starts_with(start))
-        })
-    };
-    if expression.iter().any(prints_more) {
+    let others = ["-exec", "-ok", "-printf", "-ls", "-files0"];
+    let prints_more = |text: &str| others.iter().any(|start| text.starts_with(start));
+    if expression.iter().any(|word| word.known().is_none_or(prints_more)) {
         return None;
     }
     let selection =
@@ -134,46 +125,39 @@ pub(super) fn launches(args: &[Word], launches: &mut Vec<Launch>) {
     let only_starts = expression.windows(2).any(|pair| pair[0].is("-maxdepth") && pair[1].is("0"));
     let mut rest = expression;
     while let [word, after @ ..] = rest {
-        rest = after;
-        if takes_value(word) {
-            rest = after.get(1..).unwrap_or_default();
-        } else if is_action(word) {
-            let ends = |at: &usize| {
-                after[*at].is(";")
-                    || after[*at].is("+") && after[..*at].last().is_some_and(|last| last.is("{}"))
-            };
-            let end = (0..after.len()).find(ends);
-            let command = &after[..end.unwrap_or(after.len())];
-            rest = after.get(command.len() + 1..).unwrap_or_default();
-            // Without its `;`, find refuses to start, unless a hole holds one.
-            let hole = command.iter().find(|word| word.has_open_hole()).filter(|_| end.is_none());
-            if command.is_empty() || end.is_none() && hole.is_none() {
-                return;
-            }
-            let selection =
-                Selection::before_action(&expression[..expression.len() - after.len() - 1]);
-            // `rm {}` removes the same files wherever it runs.
-            let only_removes = command[0].is("rm")
-                && command[1..].iter().all(|word| word.is("{}") || word.prefix().starts_with('-'));
-            let moves = word.marked().ends_with("dir") && !only_removes;
-            let runs = starts.iter().flat_map(|start| {
-                let paths = match only_starts {
-                    true => vec![start.clone()],
-                    false => selection.paths(start, is_below),
-                };
-                let (directory, paths) = match moves {
-                    true => from_own_directory(start, &paths, &selection),
-                    false => (None, paths),
-                };
-                paths.into_iter().map(move |path| (directory.clone(), path))
-            });
-            // One `rm` for each path comes to the same as one for them all.
-            let is_batch = end.is_some_and(|end| after[end].is("+")) || command[0].is("rm");
-            for (directory, path) in runs {
+        if !is_action(word) {
+            rest = after.get(usize::from(takes_value(word))..).unwrap_or_default();
+            continue;
+        }
+        let ends = |at: &usize| {
+            after[*at].is(";")
+                || after[*at].is("+") && after[..*at].last().is_some_and(|it| it.is("{}"))
+        };
+        let end = (0..after.len()).find(ends);
+        let command = &after[..end.unwrap_or(after.len())];
+        rest = after.get(command.len() + 1..).unwrap_or_default();
+        // Without its `;`, find refuses to start, unless a hole holds one.
+        let hole = command.iter().find(|word| word.has_open_hole()).filter(|_| end.is_none());
+        if command.is_empty() || end.is_none() && hole.is_none() {
+            return;
+        }
+        let selection = Selection::before_action(&expression[..expression.len() - after.len() - 1]);
+        // `rm {}` removes the same files wherever it runs.
+        let only_removes = command[0].is("rm")
+            && command[1..].iter().all(|word| word.is("{}") || word.prefix().starts_with('-'));
+        let moves = word.marked().ends_with("dir") && !only_removes;
+        // One `rm` for each path comes to the same as one for them all.
+        let is_batch = end.is_some_and(|end| after[end].is("+")) || command[0].is("rm");
+        for start in &starts {
+            let paths =
+                if only_starts { vec![start.clone()] } else { selection.paths(start, is_below) };
+            let (directory, paths) =
+                if moves { from_own_directory(start, &paths, &selection) } else { (None, paths) };
+            for path in paths {
                 let path = in_batch(affordable(&path, command), is_batch);
                 let argv = command.iter().map(|word| word.replace("{}", &path)).collect();
-                let launch = Launch::new(Code::Argv(argv), via(word.marked()));
-                let launch = Launch { directory, doubt: hole.map(Word::reason), ..launch };
+                let mut launch = Launch::new(Code::Argv(argv), via(word.marked()));
+                (launch.directory, launch.doubt) = (directory.clone(), hole.map(Word::reason));
                 if launches.last() != Some(&launch) {
                     launches.push(launch);
                 }

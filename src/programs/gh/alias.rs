@@ -13,8 +13,8 @@ use crate::word::Word;
 /// What a word that is no built-in command stands for.
 pub(super) fn launches(gh: &Gh, surroundings: &dyn Surroundings, launches: &mut Vec<Launch>) {
     let (call, typed) = (gh.call, Word::join(gh.subcommand(), " "));
-    let Some((at, _)) = command_words(call.args()).nth(gh.subcommand().len() - 1) else { return };
-    if at == 0
+    let path: Vec<_> = command_words(call.args()).take(gh.subcommand().len()).collect();
+    if let [(0, _)] = path[..]
         && let Some(extension) = extension(call, call.args(), surroundings)
     {
         return launches.push(extension);
@@ -26,7 +26,6 @@ pub(super) fn launches(gh: &Gh, surroundings: &dyn Surroundings, launches: &mut 
             return launches.push(Launch::new(Code::Hidden(reason), via));
         }
     };
-    let path: Vec<_> = command_words(call.args()).take(gh.subcommand().len()).collect();
     let is_argument = |index: &usize| path.iter().all(|(at, _)| at != index);
     let args: Vec<_> =
         (0..call.args().len()).filter(is_argument).map(|at| call.args()[at].clone()).collect();
@@ -48,9 +47,7 @@ fn expand(expansion: &Word, args: &[Word]) -> Code {
         return Code::Text(code, Shell { args, ..Shell::default() });
     }
     if expansion.marked().contains('$') {
-        return Code::Hidden(
-            Cause::Unlisted.because("cmdscan cannot follow a gh alias with placeholders"),
-        );
+        return Code::not_followed("a gh alias with placeholders");
     }
     let words = split_words(expansion).into_iter().chain(args.iter().cloned());
     Code::Argv(std::iter::once("gh".into()).chain(words).collect())
@@ -79,10 +76,10 @@ fn aliases(call: &Call, surroundings: &dyn Surroundings) -> Known<Value> {
         .map(|directory| call.path(&directory))
         .or_else(|| Some(directory(call, "XDG_CONFIG_HOME", ".config")?.then("/gh")))
         .ok_or_else(|| Cause::File.because("the location of gh's configuration is not known"))?;
+    let changes_aliases =
+        |gh: Gh| ["set", "import", "delete"].iter().any(|it| gh.is(&["alias", it]));
     for earlier in call.history.calls(call.context().limits())? {
-        if Gh::of(earlier.call).is_some_and(|gh| {
-            gh.is(&["alias", "set"]) || gh.is(&["alias", "import"]) || gh.is(&["alias", "delete"])
-        }) {
+        if Gh::of(earlier.call).is_some_and(changes_aliases) {
             return Err(Cause::File.because("an earlier command changes gh's aliases"));
         }
     }

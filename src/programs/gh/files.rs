@@ -4,26 +4,15 @@ use super::{Gh, Kind, descend};
 use crate::call::Call;
 use crate::fs::effect::{Access, Effect};
 use crate::fs::paths::inside;
+use crate::names::is_among;
 use crate::programs::git::Unsettled;
 use crate::registry::Role;
-use crate::word::{HoleKind, Shape, Word};
+use crate::word::{Shape, Word};
 
 pub(crate) fn may_change_state(call: &Call) -> bool {
+    const NAMES: &str = "alias repo checkout merge close develop delete clone download";
     let mut may_change = false;
-    let kind = descend(call.args(), |name| {
-        may_change |= matches!(
-            name.marked(),
-            "alias"
-                | "repo"
-                | "checkout"
-                | "merge"
-                | "close"
-                | "develop"
-                | "delete"
-                | "clone"
-                | "download"
-        )
-    });
+    let kind = descend(call.args(), |name| may_change |= is_among(name.marked(), NAMES));
     may_change && matches!(kind, Kind::Listed(_))
 }
 
@@ -81,15 +70,12 @@ pub(crate) fn effects(call: &Call, effects: &mut Vec<Effect>) {
     let fields = values(Role::Data).filter_map(|pair| pair.split_once('=')?.1.strip_prefix("@"));
     let reads = values(Role::Reads).chain(fields).chain(uploads).map(|file| (Access::Read, file));
     let files = reads.chain(values(Role::Writes).map(|file| (Access::Write, file)));
-    effects.extend(
-        files
-            .filter(|(_, file)| !file.is("-"))
-            .map(|(how, file)| Effect::new(how, call.path(&file))),
-    );
+    let files = files.filter(|(_, file)| !file.is("-"));
+    effects.extend(files.map(|(access, file)| Effect::new(access, call.path(&file))));
 
     if gh.last_word().is("download") && !args.has("--output") {
         let directory = call.path(&values(Role::Into).next_back().unwrap_or_else(|| ".".into()));
-        let name = Word::hole_of(HoleKind::Member, "a downloaded file", Shape::Text);
+        let name = Word::member("a downloaded file");
         effects.push(Effect::new(Access::Write, inside(&directory, &name)));
     }
     if let Some(directory) = gh.clone_directory() {

@@ -107,7 +107,9 @@ impl<'a> Gh<'a> {
         match self.kind {
             _ if self.parsed.only_helps => Truth::No,
             Kind::Listed(_) if self.is(&["api"]) => api::writes(self.call, self.args()),
-            Kind::Listed(_) if self.is(&["release", "edit"]) && self.ends_draft() => Truth::Yes,
+            Kind::Listed(entry) if self.is(&["release", "edit"]) => {
+                self.ends_draft().or(|| entry.is_in(class, self.args()).into())
+            }
             Kind::Listed(_) if self.is(&["repo", "sync"]) && self.args().operands.is_empty() => {
                 Truth::No
             }
@@ -122,9 +124,10 @@ impl<'a> Gh<'a> {
         }
     }
 
-    /// Whether it has `--draft=false`.
-    fn ends_draft(&self) -> bool {
-        self.args().values("--draft").last().is_some_and(|value| value.is("false"))
+    /// Whether it has `--draft=false`, in any of Go's spellings.
+    fn ends_draft(&self) -> Truth {
+        let Some(value) = self.args().values("--draft").last() else { return Truth::No };
+        Truth::any(["false", "False", "FALSE", "f", "F", "0"].map(|off| value.equals(off)))
     }
 
     fn args(&self) -> &Parsed<'a> {
@@ -187,11 +190,8 @@ fn descend(args: &[Word], mut step: impl FnMut(Word)) -> Kind {
     let mut group = registry::find("gh");
     for (_, word) in command_words(args) {
         group = group.and_then(|group| group.subcommand(word.marked()));
-        step(
-            group
-                .and_then(|entry| entry.subcommand_names().last())
-                .map_or(word.clone(), Word::from),
-        );
+        let main_name = group.and_then(|entry| entry.subcommand_names().last());
+        step(main_name.map_or(word.clone(), Word::from));
         match group {
             None => return Kind::Other,
             Some(entry) if entry.depth() == 0 => return Kind::Listed(entry),

@@ -11,9 +11,8 @@ use crate::word::{HOLE, Word};
 /// The repository of a command with this `entry`. Without one, only `--repo` names a repository.
 pub(super) fn find(entry: Option<Entry>, call: &Call, args: &Parsed) -> Known<Option<Url>> {
     let implies = |role| entry.is_some_and(|entry| entry.implies(role));
-    let is_operand = entry
-        .and_then(|entry| entry.operands().next())
-        .is_some_and(|(_, role)| role == Role::Repository.name());
+    let first = entry.and_then(|entry| entry.operands().next());
+    let is_operand = first.is_some_and(|(_, role)| role == Role::Repository.name());
     match args.operands.first() {
         _ if implies(Role::Account) || args.has_role(Role::Account) => return Ok(None),
         Some(item) if implies(Role::Item) && is_url(item) => return named(item, call),
@@ -109,24 +108,21 @@ fn of_directory(call: &Call) -> Known<Option<Url>> {
 }
 
 pub(super) fn of_request(call: &Call, args: &Parsed) -> Known<Option<Url>> {
+    const PLACEHOLDERS: [&str; 4] = ["{owner}", ":owner", "{repo}", ":repo"];
     let (Some(word), Some(mut path)) = (args.operands.first(), api::endpoint(args)) else {
         return Ok(None);
     };
     if path.is("graphql") || path.prefix().starts_with("repositories/") {
-        return Err(
-            Cause::Repository.because("the request does not name its repository in its path")
-        );
+        return Err(Cause::Repository.because("the request's path names no repository"));
     }
     if !path.prefix().starts_with("repos/") {
         let may_be = path.has_open_hole() && "repos/".starts_with(path.prefix());
         return if may_be { Err(path.reason()) } else { Ok(None) };
     }
-    if ["{owner}", ":owner", "{repo}", ":repo"].iter().any(|place| path.marked().contains(place)) {
+    if PLACEHOLDERS.iter().any(|place| path.marked().contains(place)) {
         let Some(base) = base(call)? else { return Ok(None) };
         let (owner, name) = base.path().split_once('/').unwrap_or_default();
-        for (place, text) in
-            [("{owner}", owner), (":owner", owner), ("{repo}", name), (":repo", name)]
-        {
+        for (place, text) in PLACEHOLDERS.into_iter().zip([owner, owner, name, name]) {
             path = path.replace(place, &text.into());
         }
     }

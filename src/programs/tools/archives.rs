@@ -13,6 +13,12 @@ fn any_member() -> Word {
     Word::member("a name in the archive")
 }
 
+/// Whether `members` are the very paths that unpacking writes.
+fn are_exact_names(members: &[&Word], args: &Invocation) -> bool {
+    let is_glob = |name: &&Word| name.marked().contains(['*', '?', '[']);
+    !members.is_empty() && !args.has_role(Role::Renames) && !members.iter().any(is_glob)
+}
+
 /// The directory, if it is known and `path` stands for whatever an archive puts there.
 pub(crate) fn unpacked_into(path: &Word) -> Option<&Path> {
     let directory = path.prefix();
@@ -64,9 +70,7 @@ impl Files<'_> {
             }
             directory.clone()
         };
-        let are_named = !args.operands.is_empty()
-            && !args.has_role(Role::Renames)
-            && !args.operands.iter().any(|name| name.marked().contains(['*', '?', '[']));
+        let are_named = are_exact_names(&args.operands, args);
         for name in args.operands.iter().filter(|_| packs || unpacks && are_named) {
             let path = name.path_from(&directory_before(args.index_of(name)));
             if unpacks {
@@ -105,10 +109,8 @@ impl Files<'_> {
         let after = |option| names.iter().filter(move |name| option_before(name) == Some(option));
         let excluded: Vec<_> =
             after("--exclude").filter_map(|glob| glob.known()).map(Into::into).collect();
-        for name in names
-            .iter()
-            .filter(|name| !matches!(option_before(name), Some("--exclude" | "--include")))
-        {
+        let is_glob = |name: &Word| matches!(option_before(name), Some("--exclude" | "--include"));
+        for name in names.iter().filter(|name| !is_glob(name)) {
             let effect = self.add(Access::Read, name);
             (effect.recursive, effect.skipped) = (args.has_role(Role::Recursive), excluded.clone());
             if args.has_role(Role::Remove) {
@@ -121,10 +123,7 @@ impl Files<'_> {
         let Some((&archive, names)) = args.operands.split_first() else { return };
         self.add(Access::Read, archive);
         let directory = args.value("-d").cloned().unwrap_or(".".into());
-        let are_named = !names.is_empty()
-            && !args.has("-x")
-            && !args.has_role(Role::Renames)
-            && !names.iter().any(|name| name.marked().contains(['*', '?', '[']));
+        let are_named = are_exact_names(names, args) && !args.has("-x");
         let any = [&any_member()];
         let names = if are_named { names } else { &any };
         for name in names.iter().filter(|_| !args.has_role(Role::Print)) {

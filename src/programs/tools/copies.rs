@@ -131,7 +131,7 @@ impl Files<'_> {
             (Some(None), _) if whole.skipped.is_empty() => effects.push(removal(&each_found())),
             _ => effects.push(removal(&found())),
         }
-        self.extend(effects);
+        self.effects.extend(effects);
     }
 
     /// Adds what happens to a source.

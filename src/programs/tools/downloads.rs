@@ -5,23 +5,25 @@ use crate::fs::effect::Access;
 use crate::fs::paths::{inside, last_segment};
 use crate::programs::invocation::Invocation;
 use crate::registry::Role;
-use crate::word::Word;
+use crate::word::{Shape, Word};
 
 impl Files<'_> {
     pub(super) fn curl(&mut self, args: &Invocation) {
         for given in args.with_role(Role::Data) {
-            self.each(
-                Access::Read,
-                &given.value.as_ref().and_then(|value| sent(given.definition.name(), value)),
-            );
+            let file = given.value.as_ref().and_then(|value| sent(given.definition.name(), value));
+            self.each(Access::Read, &file);
         }
         let urls = || args.operands.iter().copied().chain(args.values("--url"));
-        let named = urls().filter(|_| args.has("-O")).map(|url| match args.has("-J") {
-            true => chosen_by_server(),
-            false => name_in(url),
-        });
+        // curl expands `{a,b}` and `[1-9]` in a URL, and `#1` in a file's name repeats the choice.
+        let has_glob =
+            !args.has("--globoff") && urls().any(|url| url.marked().contains(['{', '[']));
+        let named = urls().filter(|_| args.has("-O")).map(name_in);
+        let named = named.map(|name| if args.has("-J") { chosen_by_server() } else { name });
         let saved = args.with_role(Role::Save).filter_map(|given| given.value.clone());
         for name in saved.chain(named).filter(|name| !name.is("-")) {
+            let choice = name.marked().find(['#', '{', '[']).filter(|_| has_glob);
+            let rest = Word::hole("a choice in the URL", Shape::Name);
+            let name = choice.map_or(name.clone(), |at| name.slice(..at).then(rest));
             let within = args.value("--output-dir").map(|directory| inside(directory, &name));
             self.add(Access::Write, &within.unwrap_or(name));
         }

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use smol_str::SmolStr;
 
-use super::scripts;
 use crate::call::Call;
 use crate::fs::effect::{Access, Effect, Makes};
 use crate::fs::paths::{inside, start_of};
@@ -17,14 +16,10 @@ static NAMES_IN_LIST: LazyLock<Word> = LazyLock::new(|| Word::unknown("$(the nam
 /// Collects the effects of one call.
 pub(crate) struct Files<'a> {
     pub call: &'a Call,
-    effects: &'a mut Vec<Effect>,
+    pub effects: Vec<Effect>,
 }
 
-impl<'a> Files<'a> {
-    pub fn new(call: &'a Call, effects: &'a mut Vec<Effect>) -> Files<'a> {
-        Files { call, effects }
-    }
-
+impl Files<'_> {
     /// Adds an effect on `path`, from the call's directory, and returns it to be refined.
     pub fn add(&mut self, access: Access, path: &Word) -> &mut Effect {
         // What `find logs` comes upon is certainly in `logs`, if that is a directory.
@@ -35,10 +30,6 @@ impl<'a> Files<'a> {
         let is_wild = path.starts_with_hole(HoleKind::Wildcard);
         let path = if is_wild { inside(&self.call.cwd, path) } else { self.call.path(path) };
         self.effects.push_mut(Effect::new(access, path))
-    }
-
-    pub fn extend(&mut self, effects: Vec<Effect>) {
-        self.effects.extend(effects);
     }
 
     /// Adds an effect on each of `paths`, but not on `-`, which stands for a standard stream.
@@ -133,10 +124,8 @@ impl<'a> Files<'a> {
             }
             Handler::Split => {
                 let prefix = args.role_value(Role::Prefix).cloned().unwrap_or_default();
-                self.add(
-                    Access::Write,
-                    &prefix.then(Word::hole("the suffix of each piece", Shape::Name)),
-                );
+                let suffix = Word::hole("the suffix of each piece", Shape::Name);
+                self.add(Access::Write, &prefix.then(suffix));
             }
             Handler::Search => self.search(after_first, args),
             Handler::Sed | Handler::Awk | Handler::Jq | Handler::Yq => self.filter(handler, args),
@@ -181,114 +170,16 @@ impl<'a> Files<'a> {
         }
     }
 
-    fn search(&mut self, paths: &[&Word], args: &Invocation) {
-        let here = Word::from(".");
-        let searches_here = paths.is_empty()
-            && (args.has_role(Role::Recursive) || args.has_role(Role::Here) && !self.call.is_fed);
-        for path in paths.iter().copied().chain(searches_here.then_some(&here)) {
-            let Some(globs) = searched_names(args).filter(|_| !path.is("-")) else {
-                self.each(Access::Read, [path]);
-                continue;
-            };
-            for glob in globs {
-                let effect = self.add(Access::Read, path);
-                (effect.named, effect.skipped) = (Some(glob), skipped(args));
-            }
-        }
-    }
-
-    fn make<'w>(
-        &mut self,
-        makes: Makes,
-        paths: impl IntoIterator<Item = &'w Word>,
-        recursive: bool,
-    ) {
+    fn make<'w>(&mut self, makes: Makes, paths: impl IntoIterator<Item = &'w Word>, tree: bool) {
         for path in paths {
             let effect = self.add(Access::Write, path);
-            (effect.makes, effect.recursive) = (makes, recursive);
+            (effect.makes, effect.recursive) = (makes, tree);
         }
     }
-
-    fn filter(&mut self, language: Handler, args: &Invocation) {
-        let (scripts, input) = scripts::sort(language, args);
-        let scripts = scripts.into_iter().filter(|_| language == Handler::Sed);
-        for (access, path) in scripts.flat_map(scripts::sed_files) {
-            self.add(access, &path);
-        }
-        let in_place = scripts::is_in_place(args);
-        self.input(&input, args, in_place);
-        // `sed $FLAGS script file` may have `-i` among its flags.
-        let flags = args.open.filter(|word| word.may_split() && word.marked() == "\0");
-        let is_early = |word: &&Word| args.operands.first() == Some(word);
-        self.each(Access::Write, flags.filter(|word| language == Handler::Sed && is_early(word)));
-    }
-
-    /// Adds the files that a filter reads and may change in place.
-    fn input(&mut self, files: &[&Word], args: &Invocation, in_place: bool) {
-        self.each(Access::Read, files.iter().copied());
-        let suffix = args.role_value(Role::Edit).filter(|suffix| !suffix.is(""));
-        for file in files.iter().filter(|file| in_place && !file.is("-")) {
-            if let Some(suffix) = suffix {
-                self.add(Access::Write, &file.then(suffix));
-            }
-            self.add(Access::Write, file).makes = Makes::Edit;
-        }
-    }
-
-    fn format(&mut self, args: &Invocation) {
-        let names = args.role_value(Role::Only).map_or("*", Word::marked);
-        let rewrites = args.has_role(Role::Edit) && !args.has_role(Role::Check);
-        self.each(Access::Read, args.operands.iter().copied());
-        let here = Word::from(".");
-        let starts_here = args.operands.is_empty() && args.has_role(Role::Here);
-        let paths = args.operands.iter().copied().chain(starts_here.then_some(&here));
-        for path in paths.filter(|path| rewrites && !path.is("-")) {
-            let (path, names) = below_glob(path).unwrap_or((path.clone(), names));
-            if self.is_directory(&path) == Some(false) {
-                self.add(Access::Write, &path).makes = Makes::Edit;
-                continue;
-            }
-            for glob in names.split(' ') {
-                let effect = self.add(Access::Write, &path);
-                (effect.recursive, effect.named) = (true, Some(glob.into()));
-                effect.makes = Makes::SameContents;
-            }
-        }
-    }
-}
-
-/// The directory and the names of a glob that the tool expands itself, such as `src/**/*.ts`.
-fn below_glob(glob: &Word) -> Option<(Word, &str)> {
-    let text = glob.known()?;
-    let directory = text[..text.find(['*', '{'])?].rsplit_once('/').map_or(".", |(above, _)| above);
-    let names = text.rsplit('/').next().filter(|names| !names.contains(['{', '}']));
-    Some((directory.into(), names.unwrap_or("*")))
 }
 
 /// The globs of names that `args` leave out of a directory. Options that add names void them.
 pub(super) fn skipped(args: &Invocation) -> Vec<SmolStr> {
     let globs = args.with_role(Role::Skip).filter_map(|given| given.value.as_ref()?.known());
     globs.filter(|_| !args.has_role(Role::Keep)).map(SmolStr::new).collect()
-}
-
-/// The globs of the only names that a search looks in, if `args` give such globs.
-pub(super) fn searched_names(args: &Invocation) -> Option<Vec<SmolStr>> {
-    const MAX_GLOBS: usize = 16;
-    let first = args.with_role(Role::Only).next()?;
-    // With an `--exclude` first, grep also searches what no glob matches.
-    if args.get("--exclude").is_some_and(|exclude| exclude.index < first.index) {
-        return None;
-    }
-    let mut globs = Vec::new();
-    for given in args.with_role(Role::Only) {
-        let glob = given.value.as_ref()?.known()?;
-        let name = glob.rsplit('/').next().filter(|name| !name.is_empty())?;
-        let braces =
-            name.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
-        let (head, (choices, tail)) = braces.unwrap_or((name, ("", "")));
-        let choices = choices.split(',').filter(|_| !glob.starts_with('!')).take(MAX_GLOBS + 1);
-        globs.extend(choices.map(|choice| SmolStr::from([head, choice, tail].concat())));
-    }
-    let is_plain = |glob: &SmolStr| !glob.contains(['{', '}']);
-    ((1..=MAX_GLOBS).contains(&globs.len()) && globs.iter().all(is_plain)).then_some(globs)
 }

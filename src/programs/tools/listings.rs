@@ -4,7 +4,7 @@ use std::slice;
 
 use smol_str::SmolStr;
 
-use super::files::searched_names;
+use super::filters::searched_names;
 use crate::call::Call;
 use crate::fs::paths::{found, listing};
 use crate::names::is_among;
@@ -47,16 +47,14 @@ fn typed_names(args: &Invocation) -> Option<Vec<SmolStr>> {
     is_alone.then(|| globs.iter().flat_map(|it| it.split(' ')).map(SmolStr::new).collect())
 }
 
-/// Whether it is a search like `rg` that comes to no hidden settings. A glob or a type brings in what it matches.
+/// Whether it is a search like `rg`, which skips hidden files unless a glob or a type selects them.
 fn skips_hidden(args: &Invocation) -> bool {
     let is_code = |kind: &Word| kind.known().is_some_and(|it| !is_among(it, "all json toml"));
+    let mut globs = args.values("--glob").chain(args.values("--iglob"));
     args.entry.spec().find("--hidden").is_some()
         && !args.has_role(Role::Dotfiles)
         && args.values("--type").all(is_code)
-        && args
-            .values("--glob")
-            .chain(args.values("--iglob"))
-            .all(|it| it.prefix().starts_with('!'))
+        && globs.all(|glob| glob.prefix().starts_with('!'))
 }
 
 /// What `ls` prints when it is given the paths themselves.

@@ -4,11 +4,11 @@ mod archives;
 mod copies;
 mod downloads;
 mod files;
+mod filters;
 pub(super) mod kubectl;
 mod listings;
 mod output;
 mod patches;
-mod scripts;
 
 pub(crate) use archives::unpacked_into;
 pub(super) use files::Files;
@@ -46,7 +46,7 @@ pub(super) fn may_change_files(program: Entry, call: &Call) -> bool {
             || args.handler().is_some_and(|handler| match handler {
                 // It changes nothing that was there, but lets a later `cd` work.
                 Handler::Mktemp => args.has("--directory"),
-                Handler::Sed | Handler::Awk => scripts::may_write(handler, args),
+                Handler::Sed | Handler::Awk => filters::may_write(handler, args),
                 _ => handler.always_changes_files(),
             })
     };
@@ -88,11 +88,11 @@ pub(super) fn needs(program: Entry, call: &Call) -> Needs {
 /// there the other readings only add.
 pub(super) fn effects(program: Entry, call: &Call) -> Vec<Effect> {
     let of_reading = |words: &[Word]| {
-        let (mut args, mut effects) = (Invocation::read(program, words), Vec::new());
-        let unsure = args.unsure_of_files();
-        Files::new(call, &mut effects).of_reading(&mut args);
-        effects.dedup();
-        (effects, unsure, args.lists_values())
+        let mut args = Invocation::read(program, words);
+        let (mut files, unsure) = (Files { call, effects: Vec::new() }, args.unsure_of_files());
+        files.of_reading(&mut args);
+        files.effects.dedup();
+        (files.effects, unsure, args.lists_values())
     };
     let words = shorthands::spell_out(program, call);
     let (mut all, unsure, is_trusted) = of_reading(&words);
@@ -132,11 +132,8 @@ mod tests {
                 let argv: Vec<_> = line.split(' ').collect();
                 let call = testing::call(&argv, &context);
                 let found = programs::effects(&call);
-                assert_eq!(
-                    found.iter().any(|effect| effect.access != Access::Read),
-                    writes,
-                    "{line}"
-                );
+                let changes = found.iter().any(|effect| effect.access != Access::Read);
+                assert_eq!(changes, writes, "{line}");
                 assert_eq!(programs::may_change_state(&call), writes, "{line}");
             }
         }

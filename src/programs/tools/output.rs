@@ -4,6 +4,7 @@ use super::listings;
 use crate::answer::Truth;
 use crate::call::Call;
 use crate::fs::paths::{inside, last_segment, some_of_listing};
+use crate::names::is_among;
 use crate::options::Given;
 use crate::programs::Surroundings;
 use crate::programs::find;
@@ -37,6 +38,7 @@ pub(crate) fn output(program: Entry, call: &Call, surroundings: &dyn Surrounding
         [file] => read(file),
         _ => None,
     };
+    let has_flag = |any: &str| matches!(flags[..], [only] if is_among(only, any));
     let line = |word: Word| Some(word.then("\n"));
     let made_up = |shape| Word::hole(&format!("$({name})"), shape);
     match (name, operands) {
@@ -44,19 +46,12 @@ pub(crate) fn output(program: Entry, call: &Call, surroundings: &dyn Surrounding
         ("cat", files) if is_plain => {
             Some(Word::join(&files.iter().map(|file| read(file)).collect::<Option<Vec<_>>>()?, ""))
         }
-        ("echo", _)
-            if !words
-                .iter()
-                .any(|word| word.starts_with('-') != Truth::No || word.marked().contains('\\')) =>
-        {
-            line(Word::join(words, " "))
-        }
+        ("echo", _) if words.iter().all(is_printed_as_is) => line(Word::join(words, " ")),
         ("tee", _) => Some(surroundings.stdin()),
         ("head" | "tail", _) if flags.is_empty() && !args.has("--bytes") => {
             let input = input()?;
-            input
-                .known()
-                .map_or_else(|| some_of_listing(&input), |text| some_lines(name, &args, text))
+            let Some(text) = input.known() else { return some_of_listing(&input) };
+            some_lines(name, &args, text)
         }
         ("sort" | "uniq", []) if flags.is_empty() && !args.has_role(Role::Writes) => {
             some_of_listing(&input()?)
@@ -84,20 +79,14 @@ pub(crate) fn output(program: Entry, call: &Call, surroundings: &dyn Surrounding
             line(name.slice(..stem.unwrap_or(name.marked()).len()))
                 .filter(|_| is_sure && !name.is(""))
         }
-        ("realpath", [path]) if matches!(flags[..], [] | ["-e" | "-m" | "-P"]) => {
-            line(real(path, call)?)
-        }
-        ("readlink", [path]) if matches!(flags[..], ["-f" | "-e" | "-m"]) => {
-            line(real(path, call)?)
-        }
+        ("realpath", [path]) if flags.is_empty() || has_flag("-e -m -P") => line(real(path, call)?),
+        ("readlink", [path]) if has_flag("-f -e -m") => line(real(path, call)?),
         ("mktemp", [] | [_]) => line(temporary(&args, call)),
         ("date", [format]) => line(date(format.known()?.strip_prefix('+')?)),
         ("whoami", []) => line(call.env.get("USER").unwrap_or_else(|| made_up(Shape::Name))),
-        ("id", []) if matches!(flags[..], ["-u" | "-g"]) => line(made_up(Shape::Number)),
-        ("uname", []) if matches!(flags[..], [] | ["-s" | "-m" | "-r" | "-n"]) => {
-            line(made_up(Shape::Name))
-        }
-        ("hostname", []) if matches!(flags[..], [] | ["-s" | "-f"]) => line(made_up(Shape::Name)),
+        ("id", []) if has_flag("-u -g") => line(made_up(Shape::Number)),
+        ("uname", []) if flags.is_empty() || has_flag("-s -m -r -n") => line(made_up(Shape::Name)),
+        ("hostname", []) if flags.is_empty() || has_flag("-s -f") => line(made_up(Shape::Name)),
         ("uuidgen", []) => line(made_up(Shape::Name)),
         ("nproc", []) => line(made_up(Shape::Number)),
         ("wc", []) if args.options.len() == 1 && !args.has_role(Role::List) => {
@@ -133,11 +122,13 @@ fn own_directory(name: &str, call: &Call) -> Option<Word> {
         | ("rustc", ["--print", "sysroot"]) => None,
         _ => return None,
     };
-    let source = || format!("$({name} {})", words.join(" "));
-    Some(
-        from_environment
-            .unwrap_or_else(|| Word::from("/").then(Word::hole(&source(), Shape::Name))),
-    )
+    let unknown = || Word::hole(&format!("$({name} {})", words.join(" ")), Shape::Name);
+    Some(from_environment.unwrap_or_else(|| Word::from("/").then(unknown())))
+}
+
+/// Whether `echo` takes `word` for neither an option nor an escape.
+fn is_printed_as_is(word: &Word) -> bool {
+    word.starts_with('-') == Truth::No && !word.marked().contains('\\')
 }
 
 /// Whether an option of grep's only chooses among the lines of its input.
@@ -199,10 +190,9 @@ pub(super) fn temporary(args: &Invocation, call: &Call) -> Word {
     let template = args.operands.first().map_or("tmp.XXXXXXXXXX".into(), |&word| word.clone());
     let end = template.marked().rfind("XXX").map_or(template.marked().len(), |at| at + 3);
     let start = template.marked()[..end].trim_end_matches('X').len();
-    let name =
-        (template.slice(..start).then(Word::hole_of(HoleKind::Unique, "$(mktemp)", Shape::Name)))
-            .then(template.slice(end..))
-            .then(args.value("--suffix").cloned().unwrap_or_default());
+    let unique = Word::hole_of(HoleKind::Unique, "$(mktemp)", Shape::Name);
+    let suffix = args.value("--suffix").cloned().unwrap_or_default();
+    let name = template.slice(..start).then(unique).then(template.slice(end..)).then(suffix);
     let chosen = args.value("-p").or(args.value("--tmpdir")).cloned();
     let usual = || call.env.get("TMPDIR").filter(|path| !path.is("")).unwrap_or("/tmp".into());
     match chosen {

@@ -51,11 +51,8 @@ pub(crate) fn diff_effects(text: &str, directory: &Word, strip: Option<usize>) -
     for (line, next) in text.lines().zip(text.lines().skip(1).chain([""])) {
         let names = |old: &str, new: &str| line.strip_prefix(old).zip(next.strip_prefix(new));
         if let Some((old, new)) = names("--- ", "+++ ").or_else(|| names("*** ", "--- ")) {
-            add(
-                if new.starts_with("/dev/null") { Access::Delete } else { Access::Write },
-                old,
-                strip,
-            );
+            let is_removed = new.starts_with("/dev/null");
+            add(if is_removed { Access::Delete } else { Access::Write }, old, strip);
             add(Access::Write, new, strip);
         } else if let Some((old, new)) = names("rename from ", "rename to ") {
             add(Access::Delete, old, bare);
@@ -85,7 +82,7 @@ impl Files<'_> {
         let call = self.call;
         let text = call.args().first().cloned().or_else(|| contents(self.call, None));
         let effects = text.as_ref().map(|text| patch_effects(text.marked(), &call.cwd));
-        self.extend(effects.unwrap_or_default());
+        self.effects.extend(effects.unwrap_or_default());
         if text.is_none_or(|text| text.has_open_hole()) {
             self.add(Access::Write, &any_name());
         }
@@ -101,10 +98,8 @@ impl Files<'_> {
         } else if original.is_some() {
             return self.each(Access::Write, &original);
         }
-        let file = args
-            .value("--input")
-            .filter(|name| !name.is("-"))
-            .map(|name| name.path_from(&directory));
+        let file = args.value("--input").filter(|name| !name.is("-"));
+        let file = file.map(|name| name.path_from(&directory));
         let strip = args.value("--strip").map(|count| count.marked().parse()).transpose();
         let effects = match (contents(self.call, file.as_ref()), strip) {
             (Some(text), Ok(strip)) if !text.has_open_hole() => {
@@ -112,6 +107,10 @@ impl Files<'_> {
             }
             _ => Vec::new(),
         };
-        self.extend(if effects.is_empty() { vec![any_patched(&directory)] } else { effects });
+        self.effects.extend(if effects.is_empty() {
+            vec![any_patched(&directory)]
+        } else {
+            effects
+        });
     }
 }

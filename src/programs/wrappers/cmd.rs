@@ -16,13 +16,8 @@ pub(super) fn as_powershell(call: &Call, args: &[Word]) -> Option<Word> {
             None if word.known().is_none() => word.clone(),
             _ => return None,
         };
-        Some(
-            [first]
-                .into_iter()
-                .filter(|it| !it.is(""))
-                .chain(args[at + 1..].iter().cloned())
-                .collect::<Vec<_>>(),
-        )
+        let first = Some(first).filter(|first| !first.is(""));
+        Some([first.as_slice(), &args[at + 1..]].concat())
     })?;
     // The caller quotes each argument that has a blank, and cmd drops the quotes around a whole line.
     let quoted = |word: &Word| match word.marked().contains(' ') && line.len() > 1 {
@@ -35,15 +30,14 @@ pub(super) fn as_powershell(call: &Call, args: &[Word]) -> Option<Word> {
     if args.iter().any(|word| word.marked().to_ascii_lowercase().ends_with("/v:on")) {
         text = text.replace('!', &VARIABLE.to_string());
     }
-    let unwrapped =
-        text.strip_prefix('"').and_then(|rest| rest.rsplit_once('"')).filter(|(inner, _)| {
-            let is_program =
-                [".exe", ".cmd", ".bat"].iter().any(|it| inner.to_lowercase().ends_with(it));
-            inner.contains('"') || !is_program
-        });
-    Some(
-        translate(&unwrapped.map_or(text.clone(), |(inner, after)| [inner, after].concat())).into(),
-    )
+    if let Some((inner, after)) = text.strip_prefix('"').and_then(|rest| rest.rsplit_once('"')) {
+        let is_program =
+            [".exe", ".cmd", ".bat"].iter().any(|it| inner.to_lowercase().ends_with(it));
+        if inner.contains('"') || !is_program {
+            text = [inner, after].concat();
+        }
+    }
+    Some(translate(&text).into())
 }
 
 /// Marks the name of a variable whose value is not known.
@@ -73,11 +67,8 @@ fn translate(line: &str) -> String {
     let (mut chars, mut code) = (line.chars().peekable(), String::new());
     let (mut words, mut word, mut is_quoted, mut groups) = (Vec::new(), None::<String>, false, 0);
     while let Some(c) = chars.next() {
-        let opens = c == '('
-            && word.is_none()
-            && words
-                .first()
-                .is_none_or(|it: &String| ["if", "else"].contains(&&*it.to_lowercase()));
+        let takes_group = |name: &String| is_among(&name.to_lowercase(), "if else");
+        let opens = c == '(' && word.is_none() && words.first().is_none_or(takes_group);
         let operator = match c {
             '"' => {
                 is_quoted ^= true;
@@ -148,9 +139,8 @@ fn command(words: &[String]) -> String {
         "else" => return MAY_FAIL.to_string() + &command(rest),
         "call" => return command(rest),
         "start" => {
-            return command(
-                &rest[rest.iter().take_while(|it| it.is_empty() || it.starts_with('/')).count()..],
-            );
+            let options = rest.iter().take_while(|it| it.is_empty() || it.starts_with('/'));
+            return command(&rest[options.count()..]);
         }
         "set" if let Some((name, value)) = rest.join(" ").split_once('=') => {
             let name = name.to_uppercase().replace(|c: char| !c.is_alphanumeric(), "_");
@@ -159,11 +149,8 @@ fn command(words: &[String]) -> String {
         _ if cmdlets::find(&format!(r"cmd\{name}")).is_none()
             || attached.starts_with('.') && name != "echo" && name != "cd" =>
         {
-            return format!(
-                "& {} {}",
-                string(first),
-                rest.iter().map(|it| argument(it)).collect::<String>()
-            );
+            let args: String = rest.iter().map(|it| argument(it)).collect();
+            return format!("& {} {args}", string(first));
         }
         "echo" => rest.iter().map(|it| argument(it)).collect(),
         _ => {

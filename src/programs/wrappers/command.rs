@@ -8,9 +8,10 @@ use super::{Caller, handover, shells};
 use crate::answer::{Cause, Reason};
 use crate::programs::command_line::split_words;
 use crate::programs::invocation::{Invocation, Use};
+use crate::programs::launch::not_followed;
 use crate::programs::{self, Code, EnvChange, Launch, Route, Shell, Via, tasks};
 use crate::registry::{Handler, Role, Runs, Trait};
-use crate::word::{Word, WordBuilder};
+use crate::word::Word;
 
 impl Caller<'_> {
     pub(super) fn command(&self, invocation: &Invocation) -> Vec<Launch> {
@@ -31,7 +32,7 @@ impl Caller<'_> {
         });
         let name = listed.flat_map(|word| [" ", word.marked()]);
         let name: SmolStr = [self.name()].into_iter().chain(name).collect();
-        let base = setting(invocation, uses, &name);
+        let base = surroundings_given_by(invocation, uses, &name);
         if let Some(text) = invocation.role_value(Role::Split) {
             return self.split(text, &words, &base);
         }
@@ -45,8 +46,7 @@ impl Caller<'_> {
         };
         invocation.hidden.iter().for_each(|reason| add(Code::Hidden(reason.clone()), None));
         if invocation.has_role(Role::HiddenInput) && self.surroundings.has_input() {
-            let text = format!("cmdscan cannot follow the commands that {name} reads");
-            add(Code::Hidden(Cause::Unlisted.because(text)), None);
+            add(Code::not_followed(&format!("the commands that {name} reads")), None);
         }
         run(invocation, uses, &words, &name, &mut add);
         if let Some((argv, doubt)) = self.entry_point(invocation, &words) {
@@ -71,8 +71,7 @@ impl Caller<'_> {
         if text.marked().contains(['\\', '$', '#'])
             || Invocation::read(self.program, &args).has_role(Role::Split)
         {
-            let text = format!("cmdscan cannot follow how {} splits {text}", self.name());
-            return vec![self.gap(Cause::Unlisted.because(text))];
+            return vec![self.gap(not_followed(&format!("how {} splits {text}", self.name())))];
         }
         let inside = |inner: Launch| Launch {
             directory: inner.directory.clone().or_else(|| base.directory.clone()),
@@ -94,7 +93,7 @@ impl Caller<'_> {
 }
 
 /// The directory, environment and input that the wrapper `name` gives to whatever it runs.
-fn setting(invocation: &Invocation, uses: &[Use], name: &str) -> Launch {
+fn surroundings_given_by(invocation: &Invocation, uses: &[Use], name: &str) -> Launch {
     let away = || Word::unknown(&format!("the directory that {name} chooses"));
     let mut launch = Launch::new(Code::Argv(Vec::new()), Via::new(Route::Wrapper, name));
     launch.elsewhere = invocation.entry.has(Trait::Elsewhere);
@@ -112,11 +111,9 @@ fn setting(invocation: &Invocation, uses: &[Use], name: &str) -> Launch {
                 let unset = |name: &str| EnvChange::Unset(name.into());
                 launch.env.push(name.known().map_or(EnvChange::Unknown, unset));
             }
-            (Role::Env, Some(assignment)) => {
-                launch.env.extend(assignment.split_once('=').map(|(name, value)| {
-                    name.known()
-                        .map_or(EnvChange::Unknown, |name| EnvChange::Set(name.into(), value))
-                }));
+            (Role::Env, Some(text)) if let Some((name, value)) = text.split_once('=') => {
+                let set = |name: &str| EnvChange::Set(name.into(), value);
+                launch.env.push(name.known().map_or(EnvChange::Unknown, set));
             }
             _ => {}
         }
@@ -134,8 +131,7 @@ fn run(
 ) {
     let (entry, mut runs, mut has_code) = (invocation.entry, invocation.entry.runs(), false);
     if handover::replaces_shell(invocation) {
-        let text = format!("cmdscan cannot follow the shell that {name} is told to use");
-        return add(Code::Hidden(Cause::Unlisted.because(text)), None);
+        return add(Code::not_followed(&format!("the shell that {name} is told to use")), None);
     }
     let text = |text: Word| Code::Text(text, Shell::default());
     for Use { role, value, .. } in uses {
@@ -143,8 +139,7 @@ fn run(
             (Role::Argv | Role::Rest, _) => runs = Runs::Argv,
             (Role::Joined, _) => runs = Runs::Joined,
             (Role::Hidden, _) => {
-                let text = format!("cmdscan cannot follow {name} with these arguments");
-                add(Code::Hidden(Cause::Unlisted.because(text)), None);
+                add(Code::not_followed(&format!("{name} with these arguments")), None);
             }
             (Role::CodePrefix, Some(code)) if !words.is_empty() => {
                 add(handover::with_arguments(code, words.iter().cloned()), None);
@@ -165,7 +160,9 @@ fn run(
         return add(code, None);
     }
     match (runs, words) {
-        (Runs::Shell, _) if !has_code => shells::read("sh", words).for_each(|code| add(code, None)),
+        (Runs::Shell, _) if !has_code => {
+            shells::read("sh", words).into_iter().for_each(|it| add(it, None))
+        }
         (Runs::Shell, _) => {}
         // A subcommand without an entry is like a program without one: it may run what follows `--`.
         (Runs::Nothing, _) if entry.has(Trait::Subcommands) => {
@@ -218,19 +215,13 @@ fn unversioned(package: &Word) -> Word {
 fn typed(keys: &[Word]) -> Word {
     /// How screen spells Enter inside a text.
     const ENTERS: [&str; 6] = ["\r", r"\n", r"\r", r"\015", r"\012", "^M"];
-    let mut typed = WordBuilder::default();
-    for key in keys {
-        match key.marked() {
-            "Enter" | "enter" | "ENTER" | "KPEnter" | "C-m" | "C-j" | "^M" => typed.push_str("\n"),
-            "Space" => typed.push_str(" "),
-            "Up" | "C-p" | "C-r" => {
-                typed.push(&Word::unknown("a command from the shell's history"))
-            }
-            "Escape" | "Tab" | "BSpace" | "Down" | "Left" | "Right" | "Home" | "End" => {}
-            chord if chord.len() == 3 && (chord.starts_with("C-") || chord.starts_with("M-")) => {}
-            _ => typed
-                .push(&ENTERS.iter().fold(key.clone(), |key, it| key.replace(it, &"\n".into()))),
-        }
-    }
-    typed.finish()
+    let text = |key: &Word| match key.marked() {
+        "Enter" | "enter" | "ENTER" | "KPEnter" | "C-m" | "C-j" | "^M" => "\n".into(),
+        "Space" => " ".into(),
+        "Up" | "C-p" | "C-r" => Word::unknown("a command from the shell's history"),
+        "Escape" | "Tab" | "BSpace" | "Down" | "Left" | "Right" | "Home" | "End" => "".into(),
+        chord if matches!(chord.as_bytes(), [b'C' | b'M', b'-', _]) => "".into(),
+        _ => ENTERS.iter().fold(key.clone(), |key, enter| key.replace(enter, &"\n".into())),
+    };
+    Word::join(&keys.iter().map(text).collect::<Vec<_>>(), "")
 }

@@ -18,6 +18,7 @@ pub(crate) use shells::shebang_options;
 pub(crate) use windows::split_command_line;
 
 use super::invocation::Invocation;
+use super::launch::not_followed;
 use super::readings::{self, Unsure};
 use super::{Code, Launch, Route, Surroundings, Via, find, shorthands, tasks};
 use crate::answer::{Cause, Reason, Truth};
@@ -34,19 +35,16 @@ pub(super) fn launches(
     if !program.may_run() && !program.handler().is_some_and(Handler::may_run) {
         return Vec::new();
     }
-    let caller = Caller { program, call, surroundings };
     if program.handler() == Some(Handler::Windows) {
         return windows::launches(call).into_iter().collect();
     }
+    let caller = Caller { program, call, surroundings };
     let args = shorthands::spell_out(program, call);
     let mut found = caller.launches(&args);
     // In tmux, `;` starts another of its commands, and the format `#(…)` runs a shell's.
     let has_more = |word: &Word| word.marked().ends_with(';') || word.marked().contains("#(");
     if program.handler() == Some(Handler::Tmux) && args.iter().any(has_more) {
-        found.push(
-            caller
-                .gap(Cause::Unlisted.because("cmdscan cannot follow tmux's own command language")),
-        );
+        found.push(caller.gap(not_followed("tmux's own command language")));
     }
     found
 }
@@ -75,6 +73,7 @@ impl Caller<'_> {
         let is_same = |one: &Launch, other: &Launch| {
             one.via == other.via && (one.via.route() == Route::Task || one.code == other.code)
         };
+        let is_among = |one: &Launch, all: &[Launch]| all.iter().any(|other| is_same(one, other));
         let has_read_all = readings::each_other(args, plain.unsure_of_command(), |reading| {
             let other = Invocation::read(self.program, &reading.args);
             let mut found = self.of_reading(&other);
@@ -84,12 +83,9 @@ impl Caller<'_> {
                 // In `docker exec "$C" cat "$F"`, it is far-fetched that `$C` is an option and
                 // `$F` a program.
                 Unsure::Hole(_) => found.retain(|launch| names_its_program(&launch.code)),
-                _ => all
-                    .iter_mut()
-                    .filter(|one| !found.iter().any(|it| is_same(one, it)))
-                    .for_each(doubt),
+                _ => all.iter_mut().filter(|one| !is_among(one, &found)).for_each(doubt),
             }
-            found.retain(|one| !all.iter().any(|it| is_same(one, it)));
+            found.retain(|one| !is_among(one, &all));
             found.iter_mut().for_each(doubt);
             all.extend(found);
             other.unsure_of_command()
@@ -126,11 +122,10 @@ impl Caller<'_> {
         let mut found = Vec::new();
         let has_tasks = self.program.has_task_format()
             && [Role::Task, Role::Lifecycle].iter().any(|&role| invocation.entry.implies(role));
-        let doubt = match has_tasks
-            .then(|| tasks::declared(invocation, self.call, self.surroundings, &mut found))
-        {
-            Some(Truth::Yes) if invocation.entry.runs() != Runs::Nothing => return found,
-            Some(Truth::Unknown(reason)) => Some(reason),
+        let declared = || tasks::declared(invocation, self.call, self.surroundings, &mut found);
+        let doubt = match Truth::from(has_tasks).and(declared) {
+            Truth::Yes if invocation.entry.runs() != Runs::Nothing => return found,
+            Truth::Unknown(reason) => Some(reason),
             _ => None,
         };
         let in_doubt = |launch: Launch| Launch { doubt: launch.doubt.or(doubt.clone()), ..launch };

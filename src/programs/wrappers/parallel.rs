@@ -1,8 +1,8 @@
 //! GNU `parallel`: a shell command that gets items of the input. Which items is not followed.
 
 use super::Caller;
-use crate::answer::Cause;
 use crate::programs::invocation::Invocation;
+use crate::programs::launch::not_followed;
 use crate::programs::{Code, Launch, Route, Shell, Via};
 use crate::registry::Role;
 use crate::word::{Shape, Word};
@@ -24,8 +24,7 @@ impl Caller<'_> {
         let has_open_option = args.open.is_some_and(|open| args.index_of(open) < own);
         // Without a command, the items are the commands.
         if args.has_role(Role::Hidden) || has_open_option || is_rare || command.is("") {
-            let text = format!("cmdscan cannot follow this use of {}", self.name());
-            return launches.push(self.gap(Cause::Unlisted.because(text)));
+            return launches.push(self.gap(not_followed(&format!("this use of {}", self.name()))));
         }
         let text = if text == command { text.then(" $1") } else { text };
         let item = Word::hole("an input of parallel", Shape::Words);

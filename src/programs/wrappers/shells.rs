@@ -15,7 +15,7 @@ fn spec(name: &str) -> Spec<'static> {
 }
 
 pub(super) fn launches(name: &str, args: &[Word], launches: &mut Vec<Launch>) {
-    launches.extend(read(name, args).map(|code| {
+    launches.extend(read(name, args).into_iter().map(|code| {
         let is_text = matches!(code, Code::Text(..));
         let name = if is_text { smol_str::format_smolstr!("{name} -c") } else { name.into() };
         Launch { transparent: true, ..Launch::new(code, Via::new(Route::Shell, name)) }
@@ -23,7 +23,7 @@ pub(super) fn launches(name: &str, args: &[Word], launches: &mut Vec<Launch>) {
 }
 
 /// What the shell `name` runs when it is given `args`.
-pub(super) fn read(name: &str, args: &[Word]) -> impl Iterator<Item = Code> + use<> {
+pub(super) fn read(name: &str, args: &[Word]) -> Vec<Code> {
     let parsed = spec(name).parse(args);
     let mut codes = Vec::new();
     let operands = match parsed.operands.as_slice() {
@@ -44,18 +44,16 @@ pub(super) fn read(name: &str, args: &[Word]) -> impl Iterator<Item = Code> + us
             || args[at].marked().chars().all(|letter| "-cdefilsuvx".contains(letter))
     };
     if name == "zsh" && !parsed.unlisted.iter().all(is_harmless) {
-        codes.push(Code::Hidden(Cause::Unlisted.because("cmdscan cannot follow an option of zsh")));
+        codes.push(Code::not_followed("an option of zsh"));
     }
     let mut options = options(name, &parsed);
     let only_reads = options.iter().any(|option| option == "noexec") && !parsed.has("-i");
     if only_reads || parsed.has_role(Role::NoRun) {
-        return codes.into_iter();
+        return codes;
     }
     options.retain(|option| option != "noexec");
-    let shell = |args: &[&Word]| Shell {
-        args: args.iter().copied().cloned().collect(),
-        options: options.clone(),
-    };
+    let operands = &args[own.len()..];
+    let shell = |args: &[Word]| Shell { args: args.to_vec(), options: options.clone() };
     if let Some(file) = parsed.value("--rcfile").filter(|_| parsed.has("-i")) {
         codes.push(Code::File(file.clone(), shell(&[])));
     }
@@ -63,16 +61,12 @@ pub(super) fn read(name: &str, args: &[Word]) -> impl Iterator<Item = Code> + us
     codes.extend(texts.map(|text| Code::Text(text, shell(&[]))));
     match operands {
         _ if parsed.has("--command") => {}
-        [text, rest @ ..] if parsed.has("-c") => {
-            codes.push(Code::Text((*text).clone(), shell(rest)))
-        }
+        [text, rest @ ..] if parsed.has("-c") => codes.push(Code::Text(text.clone(), shell(rest))),
         [] if parsed.has("-c") => {}
-        [file, rest @ ..] if !parsed.has("-s") => {
-            codes.push(Code::File((*file).clone(), shell(rest)))
-        }
+        [file, rest @ ..] if !parsed.has("-s") => codes.push(Code::File(file.clone(), shell(rest))),
         rest => codes.push(Code::Stdin(shell(rest))),
     }
-    codes.into_iter()
+    codes
 }
 
 /// In `-oc pipefail`, bash takes the value from the next word and `c` as an option.

@@ -72,13 +72,10 @@ fn read(program: &str, mut args: &[Word]) -> Option<(Code, Option<Word>)> {
         ("commandwithargs", [text, ..]) => Code::Text(text.clone(), powershell(rest)),
         ("command", _) => Code::Text(Word::join(rest, " "), powershell(&[])),
         (_, [encoded, ..]) => match encoded.known().and_then(tools::from_base64) {
-            Some(bytes) => Code::Text(
-                from_utf16(&bytes).into(),
-                Shell {
-                    args: vec!["pwsh".into(), Word::hole("$args", Shape::Words)],
-                    ..powershell(&[])
-                },
-            ),
+            Some(bytes) => {
+                let args = ["pwsh".into(), Word::hole("$args", Shape::Words)];
+                Code::Text(from_utf16(&bytes).into(), powershell(&args))
+            }
             None => Code::Hidden(Cause::Code.because("the encoded PowerShell code is not known")),
         },
     };
@@ -95,9 +92,8 @@ pub(crate) fn split_command_line(line: &Word) -> Vec<Word> {
             let word = line.slice(start..at);
             let shape = if word.prefix().contains('"') { Shape::Text } else { Shape::Words };
             let pieces = word.replace("\\\"", &"\u{1}".into()).replace("\"", &Word::default());
-            words.extend(
-                (start < at).then(|| pieces.replace("\u{1}", &"\"".into()).with_open_holes(shape)),
-            );
+            let word = pieces.replace("\u{1}", &"\"".into()).with_open_holes(shape);
+            words.extend((start < at).then_some(word));
             start = at + 1;
         }
     }

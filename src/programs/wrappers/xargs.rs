@@ -71,6 +71,8 @@ fn batches(parsed: &Parsed, input: &Word, replaces: bool) -> Vec<Vec<Word>> {
     let count = |value: &Word| value.known()?.parse().ok().filter(|&count: &usize| count > 0);
     let mut batches: Vec<_> = match (per_line, parsed.value("--max-args")) {
         _ if replaces => lines,
+        // Where a run ends depends on the length of the whole command line.
+        _ if parsed.has("--max-chars") => vec![anything()],
         _ if lines.is_empty() => vec![Vec::new(); usize::from(!parsed.has("-r"))],
         (None, None) => vec![lines.concat()],
         (per_line, per_run) => match per_line.unwrap_or(per_run).map_or(Some(1), count) {
