@@ -2,9 +2,13 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use serde_json::Value;
+
 use super::plan::Plan;
+use super::values::doubtful;
 use crate::answer::{Cause, Known, Reason, Truth};
 use crate::fs::{Globbing, Pattern};
+use crate::programs::document::Format;
 use crate::word::Word;
 use crate::world::Entry;
 
@@ -14,6 +18,11 @@ impl Plan<'_> {
         let Some(text) = self.disk.read(path)? else { return Ok(None) };
         self.spend(text.marked().len())?;
         Ok(Some(text.require()?.replace("\r\n", "\n")))
+    }
+
+    /// The tables and lists in the file at `path`.
+    pub fn document(&mut self, path: &Word, format: Format) -> Known<Option<Value>> {
+        self.read(path)?.map(|text| format.parse(&text).ok_or_else(|| invalid(path))).transpose()
     }
 
     /// Whether something may be at `path`.
@@ -60,7 +69,7 @@ pub(super) fn selects(pattern: &Word, task: &str) -> Truth {
     } else if glob.contains('{')
         || Word::from(task).matches(&glob.replace(":**", "*")) == Truth::Yes
     {
-        Truth::Unknown(Cause::Value.because(format!("what `{glob}` selects is not known")))
+        doubtful(format!("what `{glob}` selects is not known"))
     } else {
         Truth::No
     }

@@ -4,26 +4,27 @@
 //! launch to a [`Plan`] for each line that a shell would get. The evaluator then follows those
 //! lines like any other code. A file that is missing runs nothing, and one that cannot be
 //! understood is a gap.
+//!
+//! make, just and the JavaScript package managers have code of their own. All other runners are
+//! described in the registry, and [`declared`] follows those descriptions.
 
 mod declared;
 mod disk;
 mod just;
 mod make;
-mod mise;
 mod output;
 mod packages;
 mod plan;
 mod script;
 mod values;
 
-use self::plan::{Plan, Site};
+use self::plan::Plan;
 use super::invocation::Invocation;
 use super::{Launch, Surroundings};
 use crate::answer::{Known, Truth};
 use crate::call::Call;
 use crate::fs::effect::{Access, Effect};
 use crate::registry::{Entry, Handler};
-use crate::word::Word;
 
 pub(crate) use packages::prefer_local_programs;
 
@@ -41,12 +42,7 @@ pub(crate) fn launches(
         Handler::Just => just::plan,
         _ => return,
     };
-    let name = call.program().unwrap_or_default();
-    let mut plan = Plan::new(call, surroundings);
-    if let Err(reason) = runner(&mut plan) {
-        plan.hide(reason, &Site::new(name, Word::default()));
-    }
-    launches.append(&mut plan.launches);
+    Plan::new(call, surroundings).finish(runner, launches);
 }
 
 /// Adds the tasks that `invocation` names in the files which its entry describes, and says whether
@@ -57,13 +53,8 @@ pub(super) fn declared(
     surroundings: &dyn Surroundings,
     launches: &mut Vec<Launch>,
 ) -> Truth {
-    let mut plan = Plan::new(call, surroundings);
-    let is_task = declared::plan(&mut plan, invocation).unwrap_or_else(|reason| {
-        plan.hide(reason, &Site::new(call.program().unwrap_or_default(), Word::default()));
-        Truth::No
-    });
-    launches.append(&mut plan.launches);
-    is_task
+    let runner = |plan: &mut Plan| declared::plan(plan, invocation);
+    Plan::new(call, surroundings).finish(runner, launches).unwrap_or(Truth::No)
 }
 
 /// The task files that the arguments name. A runner quotes the lines that it cannot understand.

@@ -6,25 +6,12 @@ use super::script;
 use super::values::Choice;
 use crate::answer::{Cause, Known, Reason, Truth};
 use crate::call::{Call, program_name};
-use crate::names::is_among;
-use crate::options::Parsed;
 use crate::programs::command_line::split_words;
+pub(super) use crate::programs::launch::not_followed;
 use crate::programs::{Code, EnvChange, Launch, Route, Shell, Surroundings, Via};
 use crate::registry::{self, Entry, Handler};
 use crate::word::Word;
 use crate::world::Limits;
-
-/// Why a feature that is too rare to be modelled leaves a gap.
-pub(super) fn not_followed(feature: &str) -> Reason {
-    Cause::Unlisted.because(format!("cmdscan cannot follow {feature}"))
-}
-
-/// Fails if `args` have a listed option other than those `followed`.
-pub(super) fn only_options(args: &Parsed, followed: &str) -> Known<()> {
-    let mut names = args.options.iter().map(|given| given.definition.name());
-    let other = names.find(|name| !is_among(name, followed));
-    other.map_or(Ok(()), |name| Err(not_followed(&format!("the option {name}"))))
-}
 
 /// What one call of a task runner will run.
 pub(super) struct Plan<'a> {
@@ -120,7 +107,7 @@ pub(super) trait Planner<'a>: Sized {
     }
 
     /// Does `work` unless `runs` is false. Where that is unknown, what it launches is in doubt.
-    fn given(&mut self, runs: Truth, work: impl FnOnce(&mut Self) -> Known<()>) -> Known<()> {
+    fn run_if(&mut self, runs: Truth, work: impl FnOnce(&mut Self) -> Known<()>) -> Known<()> {
         match runs {
             Truth::No => Ok(()),
             Truth::Yes => work(self),
@@ -157,10 +144,26 @@ impl<'a> Plan<'a> {
         Plan { call, disk, choices, launches, doubt, captured, visited, depth }
     }
 
+    /// Has `runner` fill in the plan, and adds that to `launches`. An error becomes a gap.
+    pub fn finish<T>(
+        mut self,
+        runner: impl FnOnce(&mut Self) -> Known<T>,
+        launches: &mut Vec<Launch>,
+    ) -> Option<T> {
+        let result = runner(&mut self);
+        let result = result.map_err(|why| self.add_gap(why, &Site::new(self.runner(), "".into())));
+        launches.append(&mut self.launches);
+        result.ok()
+    }
+
+    /// The name of the runner's program.
+    pub fn runner(&self) -> &'a str {
+        self.call.program().unwrap_or_default()
+    }
+
     /// The registry's entry for the runner.
     pub fn entry(&self) -> Known<Entry<'static>> {
-        let entry = self.call.program().and_then(registry::find);
-        entry.ok_or_else(|| Cause::Unlisted.because("the task runner is not known"))
+        registry::find(self.runner()).ok_or_else(|| not_followed("this task runner"))
     }
 
     /// Counts one step that handles `bytes` of text.
@@ -191,26 +194,26 @@ impl<'a> Plan<'a> {
     /// Launches `argv` unless `runs` is false.
     pub fn start(&mut self, runs: Truth, argv: Vec<Word>, site: &Site) -> Known<()> {
         self.spend(0)?;
-        self.given(runs, |plan| {
+        self.run_if(runs, |plan| {
             plan.launch(Code::Argv(argv), site);
             Ok(())
         })
     }
 
     /// Leaves a gap for one line or task that could not be followed.
-    pub fn hide(&mut self, reason: Reason, site: &Site) {
+    pub fn add_gap(&mut self, reason: Reason, site: &Site) {
         let code = Code::Hidden(reason);
         if self.launches.last().is_none_or(|last| last.code != code) {
             self.launches.push(Launch::new(code, site.via.clone()));
         }
     }
 
-    /// As [`Plan::hide`], unless a limit was reached, which ends the work.
-    pub fn isolate(&mut self, reason: Reason, site: &Site) -> Known<()> {
+    /// Turns an error into a gap so that the work can go on, unless a limit was reached.
+    pub fn recover(&mut self, reason: Reason, site: &Site) -> Known<()> {
         if reason.cause() == Cause::Limit {
             return Err(reason);
         }
-        self.hide(reason, site);
+        self.add_gap(reason, site);
         Ok(())
     }
 

@@ -11,9 +11,11 @@
 
 use std::collections::VecDeque;
 
+use smol_str::SmolStr;
+
 use super::plan::Plan;
 use super::script;
-use crate::answer::Known;
+use crate::answer::{Cause, Known, Truth};
 use crate::word::{HOLE, Hole, HoleKind, Piece, Shape, Word, WordBuilder};
 
 /// What a [`HoleKind::Choice`] stands for.
@@ -25,6 +27,11 @@ pub(super) struct Choice {
 /// An unknown value that holds no shell syntax.
 pub(super) fn data(label: &str) -> Word {
     Word::hole_of(HoleKind::TaskData, label, Shape::Text)
+}
+
+/// Neither yes nor no, because of a value that only a run would give.
+pub(super) fn doubtful(why: impl Into<SmolStr>) -> Truth {
+    Truth::Unknown(Cause::Value.because(why))
 }
 
 /// `text` with each hole replaced by what `replace` gives for it.

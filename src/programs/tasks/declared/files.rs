@@ -1,27 +1,27 @@
-//! Finds a runner's files, and the tasks that they define.
+//! Finds and reads a runner's files.
 
 use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::{Kind, Runner, Scope, Task, not_understood};
+use super::scripts;
+use super::{Runner, Scope, out_of_sight};
 use crate::answer::Known;
 use crate::fs::paths::parent;
-use crate::programs::document::{Format, items};
-use crate::programs::tasks::disk::{ancestors, file_argument, invalid, join};
-use crate::programs::tasks::mise;
+use crate::programs::document::Format;
+use crate::programs::tasks::disk::{ancestors, file_argument, join};
 use crate::programs::tasks::packages::Monorepo;
-use crate::programs::tasks::plan::{Planner, Site};
+use crate::programs::tasks::plan::Site;
 use crate::registry::tasks::{KeyRole, Search, TaskTrait};
 use crate::registry::{Handler, Role};
 use crate::word::Word;
 
 /// A file of tasks, or a directory of scripts.
-struct Source {
+pub(super) struct Source {
     /// The directory that its paths start from.
-    root: Word,
-    document: Rc<Value>,
-    scripts: Vec<(String, Value)>,
+    pub root: Word,
+    pub document: Rc<Value>,
+    pub scripts: Vec<(String, Value)>,
 }
 
 /// A value that a path such as `envs.%.scripts.*` leads to.
@@ -60,7 +60,7 @@ impl Runner<'_, '_, '_> {
     pub(super) fn load(&mut self, args: &[Word]) -> Known<Scope> {
         let start = self.plan.directory(self.invocation.role_values(Role::Dir))?;
         let mut scope = Scope {
-            site: Site::new(self.plan.call.program().unwrap_or_default(), start.clone()),
+            site: Site::new(self.plan.runner(), start.clone()),
             document: Rc::default(),
             root: start.clone(),
             top: start.clone(),
@@ -69,8 +69,8 @@ impl Runner<'_, '_, '_> {
             name: Word::default(),
             args: args.to_vec(),
             pasted: Word::default(),
-            given: Vec::new(),
-            handed_down: None,
+            next_args: Vec::new(),
+            inherited: None,
             base: start.clone(),
             vars: imbl::Vector::new(),
             outer_vars: None,
@@ -79,11 +79,9 @@ impl Runner<'_, '_, '_> {
         if self.format.top.contains('%') {
             scope.group.get_or_insert_with(|| "default".into());
         }
-        scope
-            .site
-            .shell
-            .options
-            .extend(self.format.has(TaskTrait::Errexit).then(|| "errexit".into()));
+        if self.format.has(TaskTrait::Errexit) {
+            scope.site.shell.options.push("errexit".into());
+        }
         if self.format.search == Search::Workspace {
             return self.load_monorepo(&start, &scope).map(|()| scope);
         }
@@ -105,7 +103,7 @@ impl Runner<'_, '_, '_> {
             let (document, root) = (source.document.clone(), source.root.clone());
             let mut scope = Scope { document, root, ..scope.clone() };
             if self.format.search == Search::All {
-                self.place(source, &start, &mut scope);
+                self.set_directory(source, &start, &mut scope);
             }
             self.define(source, &scope)?;
         }
@@ -151,7 +149,7 @@ impl Runner<'_, '_, '_> {
     }
 
     /// The files in `directory` that are wanted.
-    fn sources_in(
+    pub(super) fn sources_in(
         &mut self,
         directory: &Word,
         is_wanted: &dyn Fn(&str) -> bool,
@@ -191,12 +189,12 @@ impl Runner<'_, '_, '_> {
     }
 
     /// The file that an option or an include names, or the one in that directory.
-    fn source_at(&mut self, path: &Word, start: &Word) -> Known<Option<Source>> {
+    pub(super) fn source_at(&mut self, path: &Word, start: &Word) -> Known<Option<Source>> {
         if self.invocation.handler() == Some(Handler::Mise) {
             let is_scripts = self.plan.is_directory(path)?;
             return match is_scripts || !self.plan.exists(path)? {
                 true => self.read(&path.then("/"), "", start),
-                false => Err(not_understood("a file of tasks that mise includes")),
+                false => Err(out_of_sight("a file of tasks that mise includes")),
             };
         } else if self.plan.is_directory(path)? {
             let directory = self.plan.directory([path])?;
@@ -216,21 +214,15 @@ impl Runner<'_, '_, '_> {
 
     /// The `table` of the file at `path`. With a final slash, that is a directory of scripts.
     fn read(&mut self, path: &Word, table: &str, root: &Word) -> Known<Option<Source>> {
-        let (root, document, scripts) = (root.clone(), Rc::default(), Vec::new());
-        let source = Source { root, document, scripts };
+        let source = Source { root: root.clone(), document: Rc::default(), scripts: Vec::new() };
         if let Some(directory) = path.known().and_then(|path| path.strip_suffix('/')) {
-            let directory = directory.into();
-            return match self.plan.is_directory(&directory)? {
-                true => {
-                    Ok(Some(Source { scripts: mise::scripts(&directory, self.plan)?, ..source }))
-                }
-                false => Ok(None),
-            };
+            let exists = self.plan.is_directory(&directory.into())?;
+            let scripts = exists.then(|| scripts::tasks_in(&directory.into(), self.plan));
+            return Ok(scripts.transpose()?.map(|scripts| Source { scripts, ..source }));
         }
-        let Some(text) = self.plan.read(path)? else { return Ok(None) };
         let usual = || self.format.files.split([' ', '\n', '#']).find_map(Format::of);
         let format = Format::of(path.marked()).or_else(usual).unwrap_or(Format::Toml);
-        let whole = format.parse(&text).ok_or_else(|| invalid(path))?;
+        let Some(whole) = self.plan.document(path, format)? else { return Ok(None) };
         let Some(mut document) = select(&whole, table).pop().map(|it| it.value.clone()) else {
             return Ok(None);
         };
@@ -239,131 +231,5 @@ impl Runner<'_, '_, '_> {
                 document[key].as_str().and_then(|it| Format::Ini.parse(it)).unwrap_or(document);
         }
         Ok(Some(Source { document: document.into(), ..source }))
-    }
-
-    /// Has the commands of `scope` run beside `source`, or else in `start`.
-    fn place(&self, source: &Source, start: &Word, scope: &mut Scope) {
-        let stays =
-            self.format.has(TaskTrait::InCurrentDirectory) || self.format.has(TaskTrait::InRoot);
-        scope.base = if stays { start } else { &source.root }.clone();
-        scope.site.directory = scope.base.clone();
-        scope.top = scope.base.clone();
-    }
-
-    /// Puts the directory of `source` and the settings at its top into effect.
-    fn enter(&mut self, source: &Source, start: &Word, scope: &mut Scope) -> Known<()> {
-        self.place(source, start, scope);
-        self.apply_top(source, scope)
-    }
-
-    fn apply_top(&mut self, source: &Source, scope: &mut Scope) -> Known<()> {
-        (scope.document, scope.root) = (source.document.clone(), source.root.clone());
-        self.apply_keys(&source.document, self.format.top(), scope)
-    }
-
-    /// Adds the tasks of `source`, and of the files that it includes.
-    fn define(&mut self, source: &Source, scope: &Scope) -> Known<()> {
-        let task = |name: &str, value: &Value, kind| Task {
-            name: format!("{}{name}", scope.namespace),
-            value: value.clone(),
-            kind,
-            scope: scope.clone(),
-        };
-        let scripts = source.scripts.iter().map(|(name, value)| task(name, value, Kind::Script));
-        self.tasks.extend(scripts.map(Rc::new));
-        for (path, roles) in self.format.top() {
-            for Found { name, group, value } in select(&source.document, path) {
-                self.plan.spend(64 + 16 * scope.site.env.len())?;
-                match roles.all().next() {
-                    Some(role @ (KeyRole::Tasks | KeyRole::PackageScripts)) => {
-                        let is_table = role == KeyRole::Tasks;
-                        let mut task = task(
-                            name,
-                            value,
-                            if is_table { Kind::Table } else { Kind::PackageScript },
-                        );
-                        task.scope.group = group.map(Word::from).or(task.scope.group);
-                        // turbo.json has tasks for one package: `web#build`.
-                        if let (Some('#'), Some((group, name))) =
-                            (self.format.separator, name.split_once('#'))
-                        {
-                            (task.scope.group, task.name) = (Some(group.into()), name.into());
-                        }
-                        self.tasks.push(task.into());
-                    }
-                    Some(KeyRole::Base) => self.base = Some(task("", value, Kind::Table)),
-                    Some(KeyRole::Default) => {
-                        for item in items(value) {
-                            let name = self.value(item, scope)?;
-                            self.defaults.push(name);
-                        }
-                    }
-                    Some(KeyRole::Include) => {
-                        for item in items(value) {
-                            let included = self.nested(|runner| runner.include(name, item, scope));
-                            included.or_else(|reason| self.plan.isolate(reason, &scope.site))?;
-                        }
-                    }
-                    _ => {}
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Adds the tasks of the file that `entry` names, as `name:task` if there is a `name`.
-    fn include(&mut self, name: &str, entry: &Value, outer: &Scope) -> Known<()> {
-        let path = self.values_with(KeyRole::Include, entry).next().unwrap_or(entry);
-        let path = self.value(path, outer)?;
-        if path.is_url() || path.known().is_none_or(|path| path.contains('*')) {
-            return Err(not_understood(&format!("the include of {path}")));
-        }
-        let path = self.plan.call.expand_home(path).path_from(&outer.root);
-        let Some(source) = self.source_at(&path, &outer.root)? else { return Ok(()) };
-        let mut scope = outer.clone();
-        // The entry may give the directory and variables, which the file's own may need.
-        scope.base = outer.root.clone();
-        let keys = self
-            .format
-            .keys()
-            .filter(|(_, roles)| roles.has(KeyRole::Dir) || roles.has(KeyRole::Vars));
-        self.apply_keys(entry, keys, &mut scope)?;
-        scope.base = scope.site.directory.clone();
-        let given = scope.vars.skip(outer.vars.len());
-        self.apply_top(&source, &mut scope)?;
-        scope.vars.append(given);
-        let is_flat =
-            name.is_empty() || self.values_with(KeyRole::Flatten, entry).any(|it| it == "true");
-        let aliases = self.values_with(KeyRole::Alias, entry).filter_map(Value::as_str);
-        for name in aliases.chain([name]).collect::<Vec<_>>() {
-            let namespace = if is_flat {
-                outer.namespace.clone()
-            } else {
-                format!("{}{name}:", outer.namespace)
-            };
-            self.define(&source, &Scope { namespace, ..scope.clone() })?;
-        }
-        Ok(())
-    }
-
-    /// Runs `name` among the tasks of another `directory`, as for wireit's `../lib:build`.
-    pub(super) fn run_elsewhere(
-        &mut self,
-        directory: &Word,
-        name: &Word,
-        outer: &Scope,
-    ) -> Known<()> {
-        let directory = self.plan.directory([directory])?;
-        let own = std::mem::take(&mut self.tasks);
-        let mut scope = outer.clone();
-        let result = self.sources_in(&directory, &|_| true).and_then(|sources| {
-            for source in sources {
-                self.enter(&source, &directory, &mut scope)?;
-                self.define(&source, &scope)?;
-            }
-            self.run_named(name, &scope).map(drop)
-        });
-        self.tasks = own;
-        result
     }
 }

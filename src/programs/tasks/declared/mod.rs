@@ -1,12 +1,16 @@
 //! Runners that keep commands under the keys of a TOML, YAML, JSON or INI file.
 //!
-//! Nothing here knows one runner from another. The entry's [`TaskFormat`] says which files to look
-//! for ([`files`]), what each key of a task means ([`keys`]) and what a placeholder stands for
-//! ([`template`]). This file goes from the words of a call to the tasks that they name ([`names`]).
+//! The entry's [`TaskFormat`] says which files to look for ([`files`]), where tasks are defined in
+//! them ([`definitions`]), what each key of a task means ([`keys`], [`steps`]) and what a placeholder
+//! stands for ([`template`]). This file goes from the words of a call to the tasks that they name
+//! ([`names`]).
 
+mod definitions;
 mod files;
 mod keys;
 mod names;
+mod scripts;
+mod steps;
 mod template;
 
 use std::rc::Rc;
@@ -36,6 +40,8 @@ struct Runner<'p, 'a, 'i> {
     assignments: Vec<(String, Word)>,
     /// The packages of a monorepo, and whether the call selects each.
     packages: Vec<(String, Truth)>,
+    /// The files whose includes are being followed, outermost first.
+    including: Vec<Word>,
     /// Whether a placeholder has used the arguments in the line in hand.
     has_placed_args: bool,
 }
@@ -79,9 +85,9 @@ struct Scope {
     /// Text that is added to each of its commands.
     pasted: Word,
     /// The arguments for a task that the table in hand names.
-    given: Vec<Word>,
+    next_args: Vec<Word>,
     /// The directory and environment for a task that is named here, in place of its file's.
-    handed_down: Option<Site>,
+    inherited: Option<Site>,
     /// The values for templates. The last of a name counts.
     vars: imbl::Vector<(String, Word)>,
     /// In a table inside a task: how many `vars` precede its own, which a task that it names gets.
@@ -90,10 +96,10 @@ struct Scope {
     is_in_loop: bool,
 }
 
-/// What is not understood is the project's own code, and no more suspect than a script in another
-/// language. So the answer is unknown, but a policy lets it pass by default.
-fn not_understood(what: &str) -> Reason {
-    Cause::OutOfSight.because(format!("cmdscan cannot follow {what}"))
+/// As [`not_followed`], with a cause that a policy lets pass by default. Such a task is the
+/// project's own code, and no more suspect than a script in another language.
+fn out_of_sight(what: &str) -> Reason {
+    not_followed(what).with_cause(Cause::OutOfSight)
 }
 
 /// Plans the tasks that `invocation` names, and says whether there is one in place of its command.
@@ -120,18 +126,17 @@ pub(super) fn plan(plan: &mut Plan, invocation: &Invocation) -> Known<Truth> {
     let is_assignment = |name: &mut Word| name.prefix().contains('=');
     let assignments = names.extract_if(.., is_assignment).filter_map(|word| word.split_once('='));
     let assignments = assignments.map(|(name, value)| (name.marked().into(), value)).collect();
-    let (tasks, base, defaults, packages, has_placed_args) = Default::default();
-    let format = &format;
     let mut runner = Runner {
         plan,
-        format,
+        format: &format,
         invocation,
-        tasks,
-        base,
-        defaults,
         assignments,
-        packages,
-        has_placed_args,
+        tasks: Vec::new(),
+        base: None,
+        defaults: Vec::new(),
+        packages: Vec::new(),
+        including: Vec::new(),
+        has_placed_args: false,
     };
     let is_task = runner.run(names, &args, events.unwrap_or(""))?;
     // In `pixi run 'test && ls'`, the rest may still reach a shell.
@@ -197,9 +202,8 @@ impl Runner<'_, '_, '_> {
         }
         if names.is_empty() && self.invocation.entry.implies(Role::Task) {
             names = std::mem::take(&mut self.defaults);
-            names.extend(
-                self.format.default.as_deref().filter(|_| names.is_empty()).map(Word::from),
-            );
+            let default = self.format.default.as_deref().filter(|_| names.is_empty());
+            names.extend(default.map(Word::from));
         }
         // mise takes several tasks, each with its arguments: `mise run a -x ::: b`.
         let is_mise = self.invocation.handler() == Some(Handler::Mise);
@@ -210,14 +214,8 @@ impl Runner<'_, '_, '_> {
             names.iter().map(|name| (name, first)).chain(parts.filter_map(<[_]>::split_first));
         let mut found = Truth::No;
         for (name, args) in calls {
-            let args = match args {
-                [dashes, rest @ ..]
-                    if dashes.is("--") && self.format.has(TaskTrait::DropsDashes) =>
-                {
-                    rest
-                }
-                args => args,
-            };
+            let drops = self.format.has(TaskTrait::DropsDashes);
+            let args = args.strip_prefix(&["--".into()]).filter(|_| drops).unwrap_or(args);
             let is_task = self.run_named(name, &Scope { args: args.to_vec(), ..scope.clone() })?;
             found = found.or(|| is_task);
         }
@@ -235,15 +233,15 @@ impl Runner<'_, '_, '_> {
     fn note_changes(&mut self, names: &[Word], scope: &Scope) {
         let options = self.invocation.with_role(Role::OtherTasks).map(|it| it.definition.name());
         for option in options {
-            self.plan.hide(not_understood(&format!("the option {option}")), &scope.site);
+            self.plan.add_gap(out_of_sight(&format!("the option {option}")), &scope.site);
         }
         let task = names.first().map_or("", Word::marked).to_uppercase().replace('-', "_");
         for (name, role) in with_roles(&self.format.variables) {
             let name = name.replace('*', &task);
             let what = format!("the variable {name}");
             match Role::named(role).filter(|_| self.plan.call.env.get(&name).is_some()) {
-                Some(Role::OtherTasks) => self.plan.hide(not_understood(&what), &scope.site),
-                Some(Role::Hidden) => self.plan.hide(not_followed(&what), &scope.site),
+                Some(Role::OtherTasks) => self.plan.add_gap(out_of_sight(&what), &scope.site),
+                Some(Role::Hidden) => self.plan.add_gap(not_followed(&what), &scope.site),
                 _ => {}
             }
         }

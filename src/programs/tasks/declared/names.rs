@@ -5,11 +5,12 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::{Kind, Runner, Scope, Task};
-use crate::answer::{Cause, Known, Truth};
+use crate::answer::{Known, Truth};
 use crate::names::expand_braces;
 use crate::programs::tasks::disk::selects;
 use crate::programs::tasks::packages::Monorepo;
 use crate::programs::tasks::plan::Planner;
+use crate::programs::tasks::values::doubtful;
 use crate::registry::tasks::{KeyRole, TaskTrait};
 use crate::word::Word;
 
@@ -22,12 +23,8 @@ impl Runner<'_, '_, '_> {
         let split = |list: Word| match list.known() {
             _ if !self.format.has(TaskTrait::Lists) => vec![list],
             Some(text) if text != "ALL" && !has_range(text) => {
-                let lists = text.lines().flat_map(expand_braces);
-                lists
-                    .flat_map(|list| {
-                        list.split(',').map(|name| name.trim().into()).collect::<Vec<_>>()
-                    })
-                    .collect()
+                let lists: Vec<_> = text.lines().flat_map(expand_braces).collect();
+                lists.iter().flat_map(|list| list.split(',')).map(|it| it.trim().into()).collect()
             }
             _ => vec![Word::unknown("a list of tasks")],
         };
@@ -57,19 +54,15 @@ impl Runner<'_, '_, '_> {
             // An unknown name is the task's own, and a name that only the base has stays as it is.
             let is_own = task.name.is_empty() || task.name.contains(['*', '{']);
             let name = if is_own { wanted.clone() } else { task.name.as_str().into() };
-            self.given(truth, |runner| {
-                runner.run_hook(0, &task, caller)?;
+            let hooks = self.format.hooks.iter().flatten();
+            let hooks: Vec<Word> = hooks.map(|hook| hook.replace('*', &task.name).into()).collect();
+            self.run_if(truth, |runner| {
+                hooks.first().map_or(Ok(()), |before| runner.run_event(before, caller))?;
                 runner.run_once(&task, &name, caller)?;
-                runner.run_hook(1, &task, caller)
+                hooks.last().map_or(Ok(()), |after| runner.run_event(after, caller))
             })?;
         }
         Ok(is_task)
-    }
-
-    /// Runs the task that goes before `task` (0) or after it (1).
-    fn run_hook(&mut self, which: usize, task: &Task, caller: &Scope) -> Known<()> {
-        let Some(hooks) = &self.format.hooks else { return Ok(()) };
-        self.run_event(&hooks[which].replace('*', &task.name).into(), caller)
     }
 
     /// Runs the tasks that have exactly this name, which the runner starts by itself.
@@ -78,7 +71,7 @@ impl Runner<'_, '_, '_> {
         let mut found = self.find(name, caller.group.as_ref())?;
         found.retain(|(task, _)| caller.group.is_none() || task.scope.group == caller.group);
         found.into_iter().try_for_each(|(task, truth)| {
-            self.given(truth, |runner| runner.run_once(&task, name, &caller))
+            self.run_if(truth, |runner| runner.run_once(&task, name, &caller))
         })
     }
 
@@ -87,9 +80,8 @@ impl Runner<'_, '_, '_> {
         let group = task.scope.group.clone().or(caller.group.clone());
         let mut key = vec![task.scope.root.clone(), task.value.to_string().into(), name.clone()];
         key.extend([task.name.as_str().into(), group.clone().unwrap_or_default()]);
-        key.extend(
-            caller.args.iter().chain([&caller.pasted]).chain(vars.iter().map(|it| &it.1)).cloned(),
-        );
+        key.extend(caller.args.iter().chain([&caller.pasted]).cloned());
+        key.extend(vars.iter().map(|(_, value)| value.clone()));
         self.plan.spend(key.iter().map(|word| 16 + word.marked().len()).sum())?;
         if !self.plan.is_first_visit(key) {
             return Ok(());
@@ -97,7 +89,7 @@ impl Runner<'_, '_, '_> {
         let (args, pasted) = (caller.args.clone(), caller.pasted.clone());
         let mut scope = Scope { name: name.clone(), args, pasted, group, ..task.scope.clone() };
         scope.vars.append(vars);
-        if let Some(site) = &caller.handed_down {
+        if let Some(site) = &caller.inherited {
             scope.site = site.clone();
         }
         // A task that an environment inherits still names the tasks of that environment.
@@ -132,10 +124,7 @@ impl Runner<'_, '_, '_> {
                 Truth::any(packages.map(|(_, is_selected)| is_selected.clone()))
             }
         };
-        let doubt = || {
-            let text = format!("it is not known which definition of {wanted} applies");
-            Truth::Unknown(Cause::Value.because(text))
-        };
+        let doubt = || doubtful(format!("it is not known which definition of {wanted} applies"));
         // An environment that lacks the task may inherit it, mostly from the default one.
         let inherits = self.packages.is_empty()
             && group.is_some_and(|group| !group.is("default"))
@@ -187,9 +176,7 @@ impl Runner<'_, '_, '_> {
 /// Whether `test` holds for any of the texts that the braces in `pattern` stand for.
 pub(super) fn fits(pattern: &str, test: impl Fn(&str) -> Truth) -> Truth {
     if has_range(pattern) {
-        return Truth::Unknown(
-            Cause::Value.because(format!("the range in {pattern} is not expanded")),
-        );
+        return doubtful(format!("the range in {pattern} is not expanded"));
     }
     Truth::any(expand_braces(pattern).iter().map(|text| test(text)))
 }

@@ -18,6 +18,9 @@ use crate::word::{HoleKind, Shape, Word, WordBuilder};
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
+/// The template functions that are followed, and those that leave their argument as it is.
+const FUNCTIONS: &str = "default value quote shellQuote q toSlash trim exec command";
+
 impl Runner<'_, '_, '_> {
     /// `value` as a path, an argument or the value of an environment variable.
     pub(super) fn value(&mut self, value: &Value, scope: &Scope) -> Known<Word> {
@@ -112,9 +115,8 @@ impl Runner<'_, '_, '_> {
                 self.nested(|runner| runner.text(&scope.document[section][key], scope))?
             }
             Placeholder::Var | Placeholder::Defined | Placeholder::Env => {
-                let set = own
-                    .map(|(_, value)| value.clone())
-                    .or_else(|| scope.site.variable(name, self.plan.call));
+                let set = own.map(|(_, value)| value.clone());
+                let set = set.or_else(|| scope.site.variable(name, self.plan.call));
                 set.unwrap_or_else(|| match scope.is_in_loop || name.contains('.') {
                     true => data(name),
                     false => Word::hole_of(HoleKind::Unset, name, Shape::Text),
@@ -137,11 +139,8 @@ impl Runner<'_, '_, '_> {
             self.plan.spend(end.unwrap_or(after.len()))?;
             let tag = &after[..end.filter(|_| !before.ends_with('$')).unwrap_or(0)];
             // The name itself may have a colon: `{env:CI:no}`, `{[testenv:docs]commands}`.
-            let skipped = if tag.starts_with("env:") {
-                4
-            } else {
-                tag.find(']').filter(|_| tag.starts_with('[')).unwrap_or(0)
-            };
+            let section = tag.find(']').filter(|_| tag.starts_with('['));
+            let skipped = if tag.starts_with("env:") { "env:".len() } else { section.unwrap_or(0) };
             let length = tag[skipped..].find(':').map_or(tag.len(), |at| skipped + at);
             match (self.look_up(&tag[..length], scope)?, tag.get(length + 1..)) {
                 (None, _) => {
@@ -169,11 +168,9 @@ impl Runner<'_, '_, '_> {
             rest = if tag.ends_with('-') { after.trim_start() } else { after };
             let words = tokens(tag[1..].trim_matches('-'));
             match words.first().copied().unwrap_or("") {
-                first
-                    if tag.starts_with('#')
-                        || first.starts_with("/*")
-                        || first == "set"
-                        || tag.contains(":=") && first.starts_with('$') => {}
+                // Comments and assignments give no text.
+                first if tag.starts_with('#') || first.starts_with("/*") => {}
+                first if first == "set" || first.starts_with('$') && tag.contains(":=") => {}
                 "if" | "range" | "with" | "for" => {
                     blocks.push((std::mem::take(&mut text), vec![Word::default()]))
                 }
@@ -198,13 +195,7 @@ impl Runner<'_, '_, '_> {
         for &word in words {
             match word.strip_prefix(QUOTES) {
                 Some(text) => literals.push(Word::from(text.strip_suffix(QUOTES).unwrap_or(text))),
-                None if is_among(
-                    word,
-                    "default value quote shellQuote q toSlash trim exec command",
-                ) =>
-                {
-                    functions.push(word)
-                }
+                None if is_among(word, FUNCTIONS) => functions.push(word),
                 None => values.push(self.look_up(word, scope)?.unwrap_or_else(|| data(word))),
             }
         }

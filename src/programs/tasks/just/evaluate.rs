@@ -106,9 +106,8 @@ impl Just<'_, '_> {
         if let Some([names, body]) = self.file.functions.get(name)
             && self.calling.insert(name.to_owned())
         {
-            let names = names
-                .iter()
-                .filter_map(|it| if let Name(it) = it { Some(it.clone()) } else { None });
+            let own = |token: &Token| if let Name(it) = token { Some(it.clone()) } else { None };
+            let names = names.iter().filter_map(own);
             let outer = replace(&mut self.parameters, names.zip(args.to_vec()).collect());
             let value = self.evaluate(body);
             self.parameters = outer;

@@ -14,7 +14,7 @@ use self::file::{Justfile, Recipe};
 use self::lexer::Token::{Group, Name, Sign};
 use self::lexer::unreadable;
 use super::disk::{ancestors, file_argument, join};
-use super::plan::{Plan, Planner, Site, not_followed, only_options};
+use super::plan::{Plan, Planner, Site, not_followed};
 use super::values::data;
 use crate::answer::Known;
 use crate::fs::paths::parent;
@@ -57,7 +57,9 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     if args.has_role(Role::NoRun) {
         return Ok(());
     }
-    only_options(&args, OPTIONS)?;
+    if let Some(other) = args.options.iter().find(|it| !is_among(it.definition.name(), OPTIONS)) {
+        return Err(not_followed(&format!("the option {}", other.definition.name())));
+    }
     let mut operands = &words[words.len() - args.operands.len()..];
     let mut globals = BTreeMap::new();
     while let Some((name, value)) = operands.first().and_then(|word| word.split_once('=')) {
@@ -123,7 +125,7 @@ impl Just<'_, '_> {
         self.plan.spend(file.recipes.len())?;
         for (index, recipe) in file.recipes.iter().enumerate() {
             let (outer, mut rest) = (take(&mut self.parameters), args);
-            self.given(name.equals(&recipe.name), |just| {
+            self.run_if(name.equals(&recipe.name), |just| {
                 just.nested(|just| just.run_recipe(index, recipe, &mut rest))
             })?;
             self.parameters = outer;
@@ -177,7 +179,7 @@ impl Just<'_, '_> {
             }
             match self.interpolate(&line) {
                 Ok(text) => self.plan.run(&text, site)?,
-                Err(reason) => self.plan.isolate(reason, site)?,
+                Err(reason) => self.plan.recover(reason, site)?,
             }
         }
         Ok(())

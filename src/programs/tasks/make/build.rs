@@ -22,7 +22,7 @@ impl Make<'_, '_> {
         if goals.iter().all(has_no_known_text) {
             let default = self.names("$(.DEFAULT_GOAL)")?;
             let is_used = !self.is_true(&Word::join(goals, ""))?;
-            self.given(is_used, |make| default.iter().try_for_each(|goal| make.build(goal)))?;
+            self.run_if(is_used, |make| default.iter().try_for_each(|goal| make.build(goal)))?;
         }
         goals.iter().try_for_each(|goal| self.build(&self.file_name(goal)))
     }
@@ -39,7 +39,7 @@ impl Make<'_, '_> {
             }
             if self.plan.launches.len() > before && missing.contains(makefile) {
                 let reason = Cause::File.because(format!("make writes {name}, and then reads it"));
-                self.plan.hide(reason, &self.site(name.marked()));
+                self.plan.add_gap(reason, &self.site(name.marked()));
             }
         }
         self.is_dry = is_dry;
@@ -98,10 +98,8 @@ impl Make<'_, '_> {
     /// Builds, in doubt, the targets that `name` may be when one of the two is partly unknown.
     fn build_possible_matches(&mut self, name: &Word) -> Known<()> {
         let is_open = name.holes().iter().any(|hole| hole.kind() != HoleKind::FileList);
-        let is_known = name.known().is_some();
-        if !(is_open
-            || self.rules.has_unknown_targets && is_known && self.exists(name) == Truth::No)
-        {
+        let may_be_hidden = self.rules.has_unknown_targets && name.known().is_some();
+        if !is_open && !(may_be_hidden && self.exists(name) == Truth::No) {
             return Ok(());
         }
         self.plan.spend(16 * self.rules.targets.len())?;
@@ -112,9 +110,7 @@ impl Make<'_, '_> {
             let stem = name.slice(name.prefix().len()..name.marked().len() - name.suffix().len());
             others.extend(self.rules.patterns.iter().map(|own| text::fill(&own.target, &stem)));
         }
-        others
-            .iter()
-            .try_for_each(|other| self.given(are_equal(name, other), |make| make.build(other)))
+        others.iter().try_for_each(|it| self.run_if(are_equal(name, it), |make| make.build(it)))
     }
 
     /// The pattern rule that make picks for `name`, and those that it may pick instead.
@@ -169,7 +165,7 @@ impl Make<'_, '_> {
         Ok(chosen)
     }
 
-    /// Sets `$<`, `$^` and their kin for `rule`, which is one of `all` the rules of a target.
+    /// Sets the automatic variables, such as `$<` and `$^`, for `rule`, which is one of `all` the rules of a target.
     fn set_automatic(&mut self, name: &Word, rule: &Rule, all: &[Rule]) -> Known<()> {
         let rules = [rule].into_iter().chain(all);
         let needed = rules.flat_map(|it| it.prerequisites.iter().take_while(|name| !name.is("|")));
@@ -205,7 +201,7 @@ impl Make<'_, '_> {
             let recurses = line.contains("$(MAKE)") || line.contains("${MAKE}");
             match text {
                 Ok(text) => self.run_line(&text, recurses, &site)?,
-                Err(reason) => self.plan.hide(reason, &site),
+                Err(reason) => self.plan.add_gap(reason, &site),
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 //!
 //! Makefile text is a `str`, and expanding it gives a [`Word`]. Some words become makefile text
 //! again: the value of `X := …`, or the argument of `$(eval …)`. Each of their holes is then
-//! written as a reference to a [`Hidden`] variable, much as a shell gets its unknown values.
+//! written as a reference to an [`Internal`] variable, much as a shell gets its unknown values.
 
 use super::variables::Origin;
 use super::{Make, syntax};
@@ -13,7 +13,7 @@ use crate::word::{HOLE, Piece, Word, WordBuilder};
 
 /// A variable that no makefile can name, since its name starts with a NUL.
 #[derive(Clone, Debug)]
-pub(super) enum Hidden {
+pub(super) enum Internal {
     /// One hole.
     Value(Word),
     /// The texts that the two arms of an undecided condition gave to a variable.
@@ -21,17 +21,17 @@ pub(super) enum Hidden {
 }
 
 impl Make<'_, '_> {
-    /// A reference that expands to `hidden`.
-    pub fn hide(&mut self, hidden: Hidden) -> String {
-        self.hidden.push(hidden);
-        format!("$({HOLE}{})", self.hidden.len() - 1)
+    /// A reference that expands to `variable`.
+    pub fn reference_to(&mut self, variable: Internal) -> String {
+        self.internals.push(variable);
+        format!("$({HOLE}{})", self.internals.len() - 1)
     }
 
     /// `text` as makefile text, in which its own `$` are references.
     pub fn source(&mut self, text: &Word) -> String {
         let piece = |piece| match piece {
             Piece::Text(known) => String::from(known),
-            Piece::Hole(hole) => self.hide(Hidden::Value(hole.clone().into())),
+            Piece::Hole(hole) => self.reference_to(Internal::Value(hole.clone().into())),
         };
         text.pieces().map(piece).collect()
     }
@@ -74,7 +74,7 @@ impl Make<'_, '_> {
     /// What stands between the brackets of `$(…)`.
     fn reference(&mut self, inside: &str) -> Known<Word> {
         if let Some(index) = inside.strip_prefix(HOLE).and_then(|index| index.parse().ok()) {
-            return self.hidden_value(index);
+            return self.internal_value(index);
         }
         if let Some((name, _)) = inside.split_once([' ', '\t', '\\'])
             && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
@@ -95,10 +95,10 @@ impl Make<'_, '_> {
         })
     }
 
-    fn hidden_value(&mut self, index: usize) -> Known<Word> {
-        match self.hidden.get(index).cloned() {
-            Some(Hidden::Value(value)) => Ok(value),
-            Some(Hidden::Either([one, other])) => {
+    fn internal_value(&mut self, index: usize) -> Known<Word> {
+        match self.internals.get(index).cloned() {
+            Some(Internal::Value(value)) => Ok(value),
+            Some(Internal::Either([one, other])) => {
                 // Two uses of the variable get the same hole, so that both take the same arm.
                 let values = [self.expand(&one)?, self.expand(&other)?];
                 let choice = self.choices.entry((index, values.clone()));

@@ -149,10 +149,8 @@ impl Make<'_, '_> {
     /// Fails if a `$(shell …)` of this makefile may have written `name`, which the disk cannot show.
     pub fn check_unwritten(&self, name: &str) -> Known<()> {
         self.plan.spend(16 * self.plan.captured.len())?;
-        match self.plan.may_have_written(name) {
-            true => Err(Cause::File.because(format!("make writes {name}, and then reads it"))),
-            false => Ok(()),
-        }
+        let reason = || Cause::File.because(format!("make writes {name}, and then reads it"));
+        if self.plan.may_have_written(name) { Err(reason()) } else { Ok(()) }
     }
 
     /// Applies a function of [`text`] to each combination that `args` may be.

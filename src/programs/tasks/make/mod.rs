@@ -16,7 +16,7 @@ mod variables;
 
 use std::collections::HashMap;
 
-use self::expand::Hidden;
+use self::expand::Internal;
 use self::rules::Rules;
 use self::variables::{Origin, Variables};
 use super::disk::file_argument;
@@ -33,8 +33,8 @@ struct Make<'p, 'a> {
     variables: Variables,
     /// What make sets by itself for a while: `$@`, the `$(1)` of a `call`, a `foreach`'s variable.
     locals: HashMap<String, Word>,
-    hidden: Vec<Hidden>,
-    /// The hole that stands for a [`Hidden::Either`], by its index and the values of its arms.
+    internals: Vec<Internal>,
+    /// The hole that stands for an [`Internal::Either`], by its index and the values of its arms.
     choices: HashMap<(usize, [Word; 2]), Word>,
     rules: Rules,
     /// How many conditions that are not decided enclose the text in hand.
@@ -69,7 +69,7 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
         directory,
         variables: Variables::new(),
         locals: HashMap::new(),
-        hidden: Vec::new(),
+        internals: Vec::new(),
         choices: HashMap::new(),
         rules: Rules::default(),
         undecided: 0,

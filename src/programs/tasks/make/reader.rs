@@ -58,7 +58,7 @@ impl Make<'_, '_> {
                     self.statement(assignment, line, &plain, reader)
                 }
             };
-            result.or_else(|reason| self.plan.isolate(reason, &self.site("")))?;
+            result.or_else(|reason| self.plan.recover(reason, &self.site("")))?;
         }
         Ok(String::new())
     }
@@ -136,7 +136,7 @@ impl Make<'_, '_> {
                         let value = self.expand(&variable.text)?;
                         self.is_true(&value)?
                     }
-                    // The text of a recursive variable is not expanded, but may be a hidden value.
+                    // The text of a recursive variable is not expanded, but may be an internal one.
                     _ if variable.text.starts_with(&format!("$({HOLE}")) => {
                         Truth::Unknown(Word::unknown(&format!("$({name})")).reason())
                     }
@@ -166,10 +166,9 @@ impl Make<'_, '_> {
         for name in names {
             // A compiler's lists of headers hold no recipes, and a project may have hundreds.
             let lists_headers =
-                [".d", ".dep", ".Po", ".Plo"].iter().any(|end| name.suffix().ends_with(end));
-            if lists_headers
-                && (is_many || self.exists(&name) == Truth::No || name.known().is_none())
-            {
+                [".d", ".dep", ".Po", ".Plo"].iter().any(|it| name.suffix().ends_with(it));
+            let is_missing = || self.exists(&name) == Truth::No || name.known().is_none();
+            if lists_headers && (is_many || is_missing()) {
                 continue;
             }
             if name.marked().contains(['*', '?', '[']) {

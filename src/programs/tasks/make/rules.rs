@@ -230,11 +230,8 @@ impl Make<'_, '_> {
 
 /// The pattern that an old-style rule stands for: `.c.o:` is `%.o: %.c`, and `.sh:` is `%: %.sh`.
 fn suffix_rule(target: &Word, rule: &Rule) -> Option<Pattern> {
-    let suffixes = target.known()?.strip_prefix('.')?;
-    if suffixes.contains('/')
-        || !suffixes.contains(char::is_lowercase)
-        || !rule.prerequisites.is_empty()
-    {
+    let suffixes = target.known().filter(|_| rule.prerequisites.is_empty())?.strip_prefix('.')?;
+    if suffixes.contains('/') || !suffixes.contains(char::is_lowercase) {
         return None;
     }
     let (from, to) = suffixes.split_at(suffixes.find('.').unwrap_or(suffixes.len()));

@@ -82,14 +82,11 @@ pub(super) fn joined(text: &str) -> String {
 /// The lines of `text`, each with those that continue it.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
     let mut is_escaped = false;
-    let mut is_end = move |c| {
+    text.split(move |c| {
         let is_end = c == '\n' && !is_escaped;
         is_escaped = c == '\\' && !is_escaped;
         is_end
-    };
-    let mut start = 0;
-    let ends = text.char_indices().filter(move |&(_, c)| is_end(c)).map(|(at, _)| at);
-    ends.chain([text.len()]).map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+    })
 }
 
 /// The first word of `line`, and the rest.
@@ -125,29 +122,22 @@ pub(super) fn assignment(line: &str) -> Option<Assignment> {
         Some(b'!') => (&name[..name.len() - 1], Operator::Shell),
         _ => (name, Operator::Recursive),
     };
-    let name = name.trim();
-    find(name, b" \t").is_none().then(|| Assignment {
-        name: name.to_owned(),
-        operator,
-        value: value.to_owned(),
-        ..modified
-    })
+    let (name, value) = (name.trim().to_owned(), value.to_owned());
+    find(&name, b" \t").is_none().then_some(Assignment { name, operator, value, ..modified })
 }
 
 /// Splits a function's arguments at the commas outside brackets, into at most `count`.
 pub(super) fn arguments(text: &str, count: usize) -> Vec<&str> {
     let mut depth = 0_usize;
-    let commas = text.bytes().enumerate().filter(|&(_, byte)| {
-        match byte {
-            b'(' | b'{' => depth += 1,
-            b')' | b'}' => depth = depth.saturating_sub(1),
+    let is_separator = |c| {
+        match c {
+            '(' | '{' => depth += 1,
+            ')' | '}' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        byte == b',' && depth == 0
-    });
-    let mut start = 0;
-    let ends = commas.map(|(at, _)| at).take(count - 1).chain([text.len()]);
-    ends.map(|end| &text[std::mem::replace(&mut start, end + 1)..end]).collect()
+        c == ',' && depth == 0
+    };
+    text.splitn(count, is_separator).collect()
 }
 
 /// The two sides of `ifeq (a,b)` or `ifeq "a" 'b'`.

@@ -5,7 +5,7 @@ use imbl::ordmap::DiffItem;
 use smol_str::SmolStr;
 
 use super::Make;
-use super::expand::Hidden;
+use super::expand::Internal;
 use super::syntax::{Assignment, Operator};
 use crate::answer::Known;
 use crate::programs::EnvChange;
@@ -85,12 +85,9 @@ impl Make<'_, '_> {
             let (text, origin) = (self.source(&value).into(), Origin::Environment);
             return Variable { text, origin, is_exported: Some(true), ..Variable::default() };
         }
-        match BUILT_IN.iter().find(|(own, _)| *own == name) {
-            Some(&(_, text)) => {
-                Variable { text: text.into(), origin: Origin::Default, ..Variable::default() }
-            }
-            None => Variable::default(),
-        }
+        let built_in = BUILT_IN.iter().find(|(own, _)| *own == name);
+        let (text, origin) = built_in.map_or(("", Origin::Undefined), |it| (it.1, Origin::Default));
+        Variable { text: text.into(), origin, ..Variable::default() }
     }
 
     /// Gives `name` a value that needs no expansion.
@@ -151,10 +148,10 @@ impl Make<'_, '_> {
         before.map_or(Ok(()), |before| self.join(&before, &before))
     }
 
-    /// Expands `text`, and escapes the result. If that fails, only the lines that use it are spoilt.
+    /// Expands `text`, and escapes the result. If that fails, only the lines that use it are unknown.
     pub fn expand_now(&mut self, text: &str) -> Known<String> {
         let value = self.expand(text).or_else(|reason| {
-            self.plan.isolate(reason, &self.site(""))?;
+            self.plan.recover(reason, &self.site(""))?;
             Ok(Word::unknown("a value in the makefile"))
         })?;
         Ok(self.escaped(&value))
@@ -167,7 +164,7 @@ impl Make<'_, '_> {
             (Some(one), Some(other)) => (base, [one, other]),
             _ => ("", [one, other]),
         };
-        base.to_owned() + &self.hide(Hidden::Either(tails.map(str::to_owned)))
+        base.to_owned() + &self.reference_to(Internal::Either(tails.map(str::to_owned)))
     }
 
     /// Takes in the variables that the `other` arm of a condition left. Both arms began with `base`.

@@ -40,13 +40,10 @@ pub(super) fn own_binary(name: &str, start: &Word, plan: &mut Plan) -> Option<Wo
         false => Package::nearest(start, plan),
     };
     let package = package.ok()??;
-    let own_name = package.name.as_str().and_then(|name| name.rsplit('/').next()).unwrap_or("");
+    let own_name = package.name().rsplit('/').next().unwrap_or("");
     let bin = &package.bin;
-    let main = || {
-        bin.as_str()
-            .or(bin[own_name].as_str())
-            .or_else(|| bin.as_object()?.values().next()?.as_str())
-    };
+    let first = || bin.as_object()?.values().next()?.as_str();
+    let main = || bin.as_str().or(bin[own_name].as_str()).or_else(first);
     let file = bin[name].as_str().or_else(|| main().filter(|_| is_path || name == own_name))?;
     Some(join(&package.directory, file))
 }

@@ -1,7 +1,7 @@
 //! Other ways to start scripts: `npm-run-all`, `node --run` and yarn's workspace commands.
 
 use super::manifest::{Package, Workspace};
-use super::run_script;
+use super::scripts::run_script;
 use crate::answer::{Known, Truth};
 use crate::options::{Parsed, Spec};
 use crate::programs::command_line::split_words;
@@ -20,9 +20,8 @@ pub(crate) fn run_all(plan: &mut Plan) -> Known<()> {
         false => word,
     };
     for task in tasks.iter().filter(|_| !args.has_role(Role::NoRun)) {
-        if let [pattern, rest @ ..] =
-            &split_words(task).into_iter().map(fill).collect::<Vec<_>>()[..]
-        {
+        let words: Vec<_> = split_words(task).into_iter().map(fill).collect();
+        if let [pattern, rest @ ..] = &words[..] {
             run_matching(pattern, rest, plan)?;
         }
     }
@@ -32,7 +31,7 @@ pub(crate) fn run_all(plan: &mut Plan) -> Known<()> {
 /// Has npm run each script that `pattern` selects, with `args`.
 fn run_matching(pattern: &Word, args: &[Word], plan: &mut Plan) -> Known<()> {
     let Some(package) = Package::nearest(&plan.directory(None)?, plan)? else { return Ok(()) };
-    let site = Site::new(plan.call.program().unwrap_or_default(), ".".into());
+    let site = Site::new(plan.runner(), ".".into());
     package.script_names().try_for_each(|script| {
         let start = ["npm", "run", script].map(Word::from);
         plan.start(selects(pattern, script), [&start, args].concat(), &site)
@@ -46,7 +45,7 @@ pub(crate) fn node_run(plan: &mut Plan) -> Known<()> {
     let Some(package) = Package::nearest(&plan.directory(None)?, plan)? else { return Ok(()) };
     let extra: Vec<_> = args.operands.iter().copied().cloned().collect();
     package.script_names().try_for_each(|script| {
-        plan.given(name.equals(script), |plan| run_script("node", script, &extra, &package, plan))
+        plan.run_if(name.equals(script), |plan| run_script(script, &extra, &package, plan))
     })
 }
 
@@ -70,7 +69,7 @@ pub(super) fn yarn_workspaces(args: &Parsed, plan: &mut Plan) -> Known<()> {
     let root = Package::at(workspace.root.clone(), plan)?.filter(|_| !second.is("run"));
     for package in workspace.members(plan)?.into_iter().chain(root) {
         let picked = match second.marked() {
-            _ if is_single => second.equals(package.name.as_str().unwrap_or("")),
+            _ if is_single => second.equals(package.name()),
             "run" => Truth::Yes,
             _ => Truth::Unknown(not_followed("which workspaces yarn selects")),
         };

@@ -3,8 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::answer::{Cause, Known, Truth};
-use crate::fs::paths::parent;
+use crate::answer::Known;
 use crate::programs::document::{Format, items};
 use crate::programs::tasks::disk::{ancestors, invalid, join, matches, normalized};
 use crate::programs::tasks::plan::Plan;
@@ -16,7 +15,7 @@ use crate::word::Word;
 pub(super) struct Package {
     #[serde(skip)]
     pub directory: Word,
-    pub name: Value,
+    name: Value,
     pub version: Value,
     pub bin: Value,
     pub nx: Value,
@@ -44,10 +43,10 @@ impl Package {
 
     fn from_file(directory: &Word, name: &str, plan: &mut Plan) -> Known<Option<Package>> {
         let path = join(directory, name);
-        let Some(text) = plan.read(&path)? else { return Ok(None) };
-        let document = Format::of(name).and_then(|format| format.parse(&text));
-        let package = document.and_then(|it| serde_json::from_value(it).ok());
-        Ok(Some(Package { directory: directory.clone(), ..package.ok_or_else(|| invalid(&path))? }))
+        let format = Format::of(name).unwrap_or(Format::Json);
+        let Some(document) = plan.document(&path, format)? else { return Ok(None) };
+        let package = serde_json::from_value(document).map_err(|_| invalid(&path))?;
+        Ok(Some(Package { directory: directory.clone(), ..package }))
     }
 
     /// The package in `directory`, under the name that nx gives it if it has the file `project`.
@@ -61,6 +60,10 @@ impl Package {
 
     pub fn nearest(start: &Word, plan: &mut Plan) -> Known<Option<Package>> {
         ancestors(start).find_map(|directory| Package::at(directory, plan).transpose()).transpose()
+    }
+
+    pub fn name(&self) -> &str {
+        self.name.as_str().unwrap_or("")
     }
 
     pub fn script(&self, name: &str) -> Option<&str> {
@@ -80,37 +83,6 @@ impl Package {
                 .any(|directory| plan.exists(&join(&directory, ".yarnrc.yml")) == Ok(true)),
         }
     }
-
-    /// Whether any of `selectors` picks this package, or there is none, and none after a `!` does.
-    pub fn is_picked_by_all(&self, selectors: &[Word], start: &Word) -> Truth {
-        let picked = |selector: &Word| self.is_picked_by(selector, start);
-        let mut wanted = selectors.iter().filter(|it| !it.prefix().starts_with('!')).peekable();
-        let unwanted = selectors.iter().filter_map(|selector| selector.strip_prefix("!"));
-        Truth::from(wanted.peek().is_none())
-            .or(|| Truth::any(wanted.map(picked)))
-            .and(|| !Truth::any(unwanted.map(|selector| picked(&selector))))
-    }
-
-    /// Whether a selector of `--filter` or `--workspace`, given in `start`, picks this package.
-    pub fn is_picked_by(&self, selector: &Word, start: &Word) -> Truth {
-        let Some(selector) = selector.known() else { return Truth::Unknown(selector.reason()) };
-        let bare = selector.trim_start_matches("...").trim_end_matches("...");
-        let graph = || {
-            let text = format!("the packages that `{selector}` selects are not known");
-            Truth::Unknown(Cause::Value.because(text))
-        };
-        if bare.contains(['[', '^']) || bare.contains('{') && !bare.starts_with('{') {
-            return graph();
-        }
-        let name = self.name.as_str().unwrap_or("");
-        let path = normalized(join(start, bare.trim_matches(['{', '}'])).prefix());
-        let is_named = Word::from(name).matches(bare) == Truth::Yes
-            || name.split_once('/').is_some_and(|(_, unscoped)| matches(bare, unscoped));
-        let is_there = [&self.directory, &parent(&self.directory)]
-            .iter()
-            .any(|directory| matches(&path, directory.prefix()));
-        Truth::from(is_named || is_there).or(|| if bare == selector { Truth::No } else { graph() })
-    }
 }
 
 /// A root, and the packages that it lists.
@@ -127,11 +99,8 @@ impl Workspace {
         };
         for root in ancestors(start) {
             let patterns = if is_pnpm {
-                let path = join(&root, "pnpm-workspace.yaml");
-                let text = plan.read(&path)?;
-                let document =
-                    text.map(|text| Format::Yaml.parse(&text).ok_or_else(|| invalid(&path)));
-                document.transpose()?.map(|document| strings(&document["packages"]))
+                let document = plan.document(&join(&root, "pnpm-workspace.yaml"), Format::Yaml)?;
+                document.map(|document| strings(&document["packages"]))
             } else {
                 Package::at(root.clone(), plan)?.and_then(|Package { workspaces, .. }| {
                     let list = workspaces.get("packages").unwrap_or(&workspaces);
@@ -160,9 +129,7 @@ impl Workspace {
             directories.extend(found.iter().map(|path| absolute(&format!("{path}/.."))));
         }
         directories.remove(self.root.prefix());
-        directories
-            .into_iter()
-            .filter_map(|path| Package::at(path.into(), plan).transpose())
-            .collect()
+        let package = |path: String| Package::at(path.into(), plan).transpose();
+        directories.into_iter().filter_map(package).collect()
     }
 }

@@ -1,23 +1,23 @@
 //! The scripts of `package.json`, as npm, pnpm, yarn and bun run them.
+//!
+//! This file reads the call. [`selection`] finds the packages that it is for, and [`scripts`] runs theirs.
 
 mod binaries;
 mod helpers;
 mod manifest;
 mod monorepo;
+mod scripts;
 mod selection;
 
 pub(super) use binaries::path_with_dependencies;
 pub(crate) use binaries::prefer_local_programs;
 pub(super) use helpers::{node_run, run_all};
 pub(super) use monorepo::Monorepo;
+pub(super) use scripts::run_in;
 
-use self::manifest::{Package, Workspace};
-use super::disk::{ancestors, join};
-use super::plan::{Plan, Planner, Site, not_followed};
-use super::script::with_arguments;
-use crate::answer::{Cause, Known, Truth};
+use super::plan::{Plan, Planner};
+use crate::answer::Known;
 use crate::options::Parsed;
-use crate::programs::{Code, Shell};
 use crate::registry::{Entry, Handler, Role};
 use crate::word::Word;
 
@@ -43,11 +43,8 @@ impl Command {
     /// To all but npm, a word that is none of their commands names a script.
     fn of(program: Entry<'static>, name: &str) -> Command {
         let Some(entry) = program.subcommand(name) else {
-            return if program.handler() == Some(Handler::Npm) {
-                Command::Other
-            } else {
-                Command::Script
-            };
+            let is_npm = program.handler() == Some(Handler::Npm);
+            return if is_npm { Command::Other } else { Command::Script };
         };
         match entry.implied_value(Role::Lifecycle) {
             Some(events) if entry.implies(Role::All) => Command::Install(events),
@@ -77,37 +74,30 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
     let (spec, words) = (program.spec(), plan.call.args());
     let stopping = if manager == Handler::Npm { spec } else { spec.stop_at_operand() };
     let mut args = stopping.parse(words);
-    let (name, length) = match (manager, &args.operands[..]) {
+    let texts: Vec<_> = args.operands.iter().take(2).map(|word| word.marked()).collect();
+    let (name, length) = match (manager, &texts[..]) {
         (Handler::Yarn, []) => ("install".into(), 0),
         (_, []) => return Ok(()),
-        (Handler::Yarn, [first, ..]) if first.is("workspace") || first.is("workspaces") => {
+        (Handler::Yarn, ["workspace" | "workspaces", ..]) => {
             return helpers::yarn_workspaces(&args, plan);
         }
-        (Handler::Yarn, [group, name, ..]) if group.is("npm") && name.is("publish") => {
-            ((*name).clone(), 2)
-        }
-        (Handler::Bun, [group, name, ..])
-            if group.is("pm") && (name.is("pack") || name.is("version")) =>
-        {
-            ((*name).clone(), 2)
+        (Handler::Yarn, ["npm", "publish"]) | (Handler::Bun, ["pm", "pack" | "version"]) => {
+            (args.operands[1].clone(), 2)
         }
         (_, [first, ..]) => {
-            let main =
-                program.subcommand(first.marked()).and_then(|it| it.subcommand_names().next());
-            (main.map_or((*first).clone(), Word::from), 1)
+            let main = program.subcommand(first).and_then(|it| it.subcommand_names().next());
+            (main.map_or(args.operands[0].clone(), Word::from), 1)
         }
     };
     args.operands.drain(..length);
-    let command = match name.known() {
-        Some("pack" | "version") if manager == Handler::Bun && length == 1 => Command::Script,
-        Some(name) => match Command::of(program, name) {
-            Command::Other if manager == Handler::Bun && args.has_role(Role::Workspace) => {
-                Command::Script
-            }
-            command => command,
-        },
-        None => Command::Script,
-    };
+    let mut command = name.known().map_or(Command::Script, |name| Command::of(program, name));
+    // `bun pack` and `bun --filter web build` name scripts.
+    let lacks_pm = length == 1 && matches!(name.marked(), "pack" | "version");
+    if manager == Handler::Bun
+        && (lacks_pm || command == Command::Other && args.has_role(Role::Workspace))
+    {
+        command = Command::Script;
+    }
     if manager != Handler::Npm && !matches!(command, Command::Script | Command::Other) {
         let rest = &words[words.len() - args.operands.len()..];
         let more = if command == Command::Run { stopping } else { spec }.parse(rest);
@@ -122,16 +112,11 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
         _ if skips_lifecycle(manager, name.marked(), &args) => return Ok(()),
         _ => name,
     };
-    let command = match command {
-        Command::Install(_) | Command::Lifecycle(_)
-            if manager == Handler::Npm
-                && matches!(name.marked(), "install" | "link")
-                && names_others(&args) =>
-        {
-            Command::Lifecycle(TREE_CHANGED)
-        }
-        command => command,
-    };
+    // To add other packages, npm runs none of the project's own install scripts.
+    let adds_others = matches!(name.marked(), "install" | "link") && names_others(&args);
+    if manager == Handler::Npm && command != Command::Run && adds_others {
+        command = Command::Lifecycle(TREE_CHANGED);
+    }
     let start = plan.directory(args.role_value(Role::Project).or(args.role_value(Role::Dir)))?;
     let request = Request { program, manager, command, args, start };
     let packages = request.packages(plan)?;
@@ -142,12 +127,7 @@ pub(super) fn plan(plan: &mut Plan) -> Known<()> {
         request.run_binary(&name, &request.start, plan)?;
     }
     packages.into_iter().try_for_each(|(package, picked)| {
-        plan.given(picked, |plan| match command {
-            Command::Install(events) | Command::Lifecycle(events) => {
-                request.run_events(events, &package, plan)
-            }
-            _ => request.run_named(&name, &package, plan),
-        })
+        plan.run_if(picked, |plan| request.run(&name, &package, plan))
     })
 }
 
@@ -166,172 +146,4 @@ fn skips_lifecycle(manager: Handler, command: &str, args: &Parsed) -> bool {
             (Handler::Npm | Handler::Pnpm, "version") => args.operands.is_empty(),
             _ => false,
         }
-}
-
-impl Request<'_> {
-    /// Runs the scripts that `name` may stand for, or else a program of that name.
-    fn run_named(&self, name: &Word, package: &Package, plan: &mut Plan) -> Known<()> {
-        if self.manager == Handler::Pnpm && !self.args.has_role(Role::NoHooks) {
-            self.install_first(package, plan)?;
-        }
-        let is_batch = self.manager == Handler::Bun
-            && (self.args.has("--parallel") || self.args.has("--sequential"));
-        if is_batch || self.manager == Handler::Pnpm && name.prefix().starts_with('/') {
-            return Err(not_followed("a selection of several scripts"));
-        }
-        let mut found = false;
-        for script in package.script_names() {
-            let is_meant = match script {
-                "stop" | "start" if name.is("restart") => {
-                    Truth::Unknown(not_followed("how a package restarts"))
-                }
-                _ => name.equals(script),
-            };
-            found |= is_meant == Truth::Yes;
-            plan.given(is_meant, |plan| self.run_with_hooks(script, package, plan))?;
-        }
-        if found {
-            return Ok(());
-        }
-        if let Some(other) = Package::in_other_format(&package.directory, plan)? {
-            let doubt = Cause::File.because("the package has two manifests");
-            plan.given(Truth::Unknown(doubt), |plan| {
-                self.run_with_hooks(name.marked(), &other, plan)
-            })?;
-        }
-        self.run_binary(name, &package.directory, plan)
-    }
-
-    /// Whenever npm changes `node_modules`, it links the workspaces again.
-    fn link_workspaces(&self, plan: &mut Plan) -> Known<()> {
-        let Some(workspace) = Workspace::around(&self.start, false, plan)? else { return Ok(()) };
-        let events =
-            self.program.subcommand("link").and_then(|it| it.implied_value(Role::Lifecycle));
-        workspace
-            .members(plan)?
-            .iter()
-            .try_for_each(|member| self.run_events(events.unwrap_or(""), member, plan))
-    }
-
-    /// pnpm 11 and later install before they run a script, when nothing is installed.
-    fn install_first(&self, package: &Package, plan: &mut Plan) -> Known<()> {
-        let Command::Install(events) = Command::of(self.program, "install") else { return Ok(()) };
-        let has_hooks = events.split(' ').any(|event| package.script(event).is_some());
-        if !has_hooks || plan.exists(&join(&package.directory, "node_modules"))? {
-            return Ok(());
-        }
-        let doubt = Cause::File.because("pnpm may install first, since nothing is installed");
-        plan.given(Truth::Unknown(doubt), |plan| self.run_events(events, package, plan))
-    }
-
-    fn run_with_hooks(&self, script: &str, package: &Package, plan: &mut Plan) -> Known<()> {
-        let (before, after) = (format!("pre{script}"), format!("post{script}"));
-        let has_hooks = (package.script(&before).is_some() || package.script(&after).is_some())
-            && match self.manager {
-                Handler::Yarn => !package.uses_modern_yarn(plan),
-                Handler::Bun => true,
-                _ => !self.args.has_role(Role::NoHooks),
-            };
-        let mut args: Vec<_> = self.args.operands.iter().copied().cloned().collect();
-        if matches!(self.manager, Handler::Yarn | Handler::Bun)
-            && args.first().is_some_and(|arg| arg.is("--"))
-        {
-            args.remove(0);
-        }
-        let runner = self.program.program_name();
-        if has_hooks {
-            run_script(runner, &before, &[], package, plan)?;
-        }
-        run_script(runner, script, &args, package, plan)?;
-        if has_hooks { run_script(runner, &after, &[], package, plan) } else { Ok(()) }
-    }
-
-    fn run_events(&self, events: &str, package: &Package, plan: &mut Plan) -> Known<()> {
-        events.split(' ').try_for_each(|event| {
-            run_script(self.program.program_name(), event, &[], package, plan)
-        })
-    }
-
-    /// What runs when no script has the name. `pnpm NAME` and `bun run NAME` search all of `PATH`.
-    fn run_binary(&self, name: &Word, package: &Word, plan: &mut Plan) -> Known<()> {
-        let mut site = site(&format!("{} {name}", self.program.program_name()), package, plan);
-        if self.manager != Handler::Yarn && !self.is_filtered() {
-            site.directory = self.start.clone();
-        }
-        let args = self.args.operands.iter().copied().cloned();
-        let own = (self.manager != Handler::Npm && !name.marked().contains('/'))
-            .then(|| binaries::own_binary(name.marked(), package, plan))
-            .flatten();
-        let is_installed = || {
-            let path = |directory| join(&directory, "node_modules/.bin/").then(name);
-            ancestors(package).any(|directory| plan.exists(&path(directory)) == Ok(true))
-        };
-        let runs = match (self.manager, self.command) {
-            // npm has a script `env` of its own, which is that program.
-            (Handler::Npm, _) if name.is("env") => Truth::Yes,
-            (Handler::Npm, _) | (Handler::Pnpm, Command::Run) => return Ok(()),
-            (Handler::Pnpm, _)
-                if matches!(name.marked(), "test" | "start" | "stop" | "restart") =>
-            {
-                return Ok(());
-            }
-            _ if self.args.has("--if-present") => return Ok(()),
-            (Handler::Bun, _) if name.suffix().ends_with(".sh") => {
-                let shell = Shell { args: args.collect(), ..Shell::default() };
-                plan.launch(Code::File(name.clone(), shell), &site);
-                return Ok(());
-            }
-            (Handler::Bun, _) if name.marked().contains(['.', '/']) => return Ok(()),
-            (Handler::Pnpm, _) | (Handler::Bun, Command::Run) => Truth::Yes,
-            _ if is_installed() => Truth::Yes,
-            _ => Truth::Unknown(Cause::File.because(format!("no package here provides {name}"))),
-        };
-        let argv = std::iter::once(own.unwrap_or_else(|| name.clone())).chain(args).collect();
-        plan.start(runs, argv, &site)
-    }
-}
-
-/// Runs the script `name` of the package in `directory`, between its `pre` and `post` scripts.
-pub(super) fn run_in(
-    runner: &str,
-    name: &str,
-    args: &[Word],
-    directory: &Word,
-    plan: &mut Plan,
-) -> Known<()> {
-    let Some(package) = Package::at(directory.clone(), plan)? else { return Ok(()) };
-    run_script(runner, &format!("pre{name}"), &[], &package, plan)?;
-    run_script(runner, name, args, &package, plan)?;
-    run_script(runner, &format!("post{name}"), &[], &package, plan)
-}
-
-fn run_script(
-    runner: &str,
-    name: &str,
-    args: &[Word],
-    package: &Package,
-    plan: &mut Plan,
-) -> Known<()> {
-    let Some(script) = package.script(name) else { return Ok(()) };
-    let mut site = site(&format!("{runner} run {name}"), &package.directory, plan);
-    site.set("npm_lifecycle_event", name);
-    site.set("npm_execpath", runner);
-    site.set("INIT_CWD", &plan.call.cwd);
-    for (key, value) in
-        [("npm_package_name", &package.name), ("npm_package_version", &package.version)]
-    {
-        site.set(key, value.as_str().unwrap_or(""));
-    }
-    if plan.call.args().iter().any(|word| word.prefix().starts_with("--script-shell")) {
-        return Err(not_followed("--script-shell"));
-    }
-    let text = with_arguments(script, args);
-    plan.run(&text, &site)
-}
-
-/// The package's directory, with the programs of its dependencies first on `PATH`.
-fn site(name: &str, package: &Word, plan: &Plan) -> Site {
-    let mut site = Site::new(name, package.clone());
-    site.env.extend(binaries::path_with_dependencies(package, plan));
-    site
 }

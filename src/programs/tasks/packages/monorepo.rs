@@ -1,10 +1,11 @@
 //! The packages whose tasks turbo, nx and lerna run.
 
 use super::manifest::{Package, Workspace};
-use crate::answer::{Cause, Known, Truth};
+use crate::answer::{Known, Truth};
 use crate::programs::invocation::Invocation;
 use crate::programs::tasks::disk::{DISK_ACCESS, ancestors, join};
 use crate::programs::tasks::plan::Plan;
+use crate::programs::tasks::values::doubtful;
 use crate::registry::Role;
 use crate::word::Word;
 
@@ -18,6 +19,9 @@ pub(in crate::programs::tasks) struct Monorepo {
 }
 
 impl Monorepo {
+    /// The name of the root's package, unless it is a package like the others.
+    pub const ROOT: &str = "//";
+
     /// Whether `file` describes one package, and not the whole monorepo.
     pub fn is_manifest(file: &str) -> bool {
         file == "package.json" || file == PROJECT
@@ -37,15 +41,11 @@ impl Monorepo {
         let settings = || files.split_whitespace().filter(|file| !Monorepo::is_manifest(file));
         let has_settings =
             |it: &Word| settings().any(|file| plan.exists(&join(it, file)) == Ok(true));
-        let root = workspace
-            .as_ref()
-            .map(|it| it.root.clone())
-            .or_else(|| ancestors(start).find(has_settings));
-        let root = root.unwrap_or_else(|| start.clone());
-        let members =
-            workspace.as_ref().map(|it| it.members(plan)).transpose()?.unwrap_or_default();
-        let mut directories: Vec<_> =
-            members.into_iter().map(|it| (it.directory, Truth::Yes)).collect();
+        let root = workspace.as_ref().map(|it| it.root.clone());
+        let root = root.or_else(|| ancestors(start).find(has_settings)).unwrap_or(start.clone());
+        let members = workspace.map_or(Ok(Vec::new()), |it| it.members(plan))?;
+        let mut directories =
+            Vec::from_iter(members.into_iter().map(|it| (it.directory, Truth::Yes)));
         if files.contains(PROJECT) {
             add_projects(&root, 0, &mut directories, plan)?;
         }
@@ -53,10 +53,7 @@ impl Monorepo {
         for (directory, is_member) in directories {
             let package = Package::or_project(directory, PROJECT, plan)?;
             let is_selected = is_member.and(|| is_selected(&package, start, &root, call));
-            places.push((
-                package.directory,
-                Some((package.name.as_str().unwrap_or("").into(), is_selected)),
-            ));
+            places.push((package.directory.clone(), Some((package.name().into(), is_selected))));
         }
         // The root's own scripts mostly start the runner. turbo runs one only as `//#name`.
         let own = Package::or_project(root.clone(), PROJECT, plan)?;
@@ -64,25 +61,21 @@ impl Monorepo {
             || call.has_role(Role::Root)
             || !own.nx.is_null()
             || plan.exists(&join(&root, PROJECT))?;
-        let name = if is_package { own.name.as_str().unwrap_or("") } else { Monorepo::ROOT };
+        let name = if is_package { own.name() } else { Monorepo::ROOT };
         places.push((root.clone(), Some((name.into(), is_selected(&own, start, &root, call)))));
         Ok(Monorepo { root, places })
     }
-
-    /// The name of the root's package, unless it is a package like the others.
-    pub const ROOT: &str = "//";
 }
 
 fn is_selected(package: &Package, start: &Word, root: &Word, call: &Invocation) -> Truth {
-    let doubt = |text: &str| Truth::Unknown(Cause::Value.because(text));
     let selectors: Vec<_> =
         call.role_values(Role::Workspace).flat_map(|list| list.split(',')).collect();
     match selectors.is_empty() {
         true if call.has_role(Role::All) && start == root => Truth::Yes,
         true if start.prefix().starts_with(package.directory.prefix()) => Truth::Yes,
-        true => doubt("it is not known which packages the runner selects"),
+        true => doubtful("it is not known which packages the runner selects"),
         false if selectors.iter().any(|it| it.marked().contains(':')) => {
-            doubt("tags are not followed")
+            doubtful("tags are not followed")
         }
         false => package.is_picked_by_all(&selectors, start),
     }
@@ -107,8 +100,7 @@ fn add_projects(
         } else if plan.exists(&join(&path, PROJECT))? {
             found.push((path.clone(), Truth::Yes));
         } else if plan.exists(&join(&path, "package.json"))? {
-            let doubt = Cause::Value.because(format!("{name} may not be one of the packages"));
-            found.push((path.clone(), Truth::Unknown(doubt)));
+            found.push((path.clone(), doubtful(format!("{name} may not be one of the packages"))));
         }
         if depth < MAX_DEPTH {
             add_projects(&path, depth + 1, found, plan)?;

@@ -2,16 +2,16 @@
 
 use serde_json::{Map, Value};
 
-use super::disk::join;
-use super::plan::Plan;
 use crate::answer::Known;
 use crate::programs::document::{Format, items};
+use crate::programs::tasks::disk::join;
+use crate::programs::tasks::plan::Plan;
 use crate::word::Word;
 use crate::world::Entry;
 
 /// Each executable below `directory` as a task, with the keys that it would have in `mise.toml`.
 /// `lint/go.sh` is `lint:go`, and has the alias `lint:go.sh`.
-pub(super) fn scripts(directory: &Word, plan: &mut Plan) -> Known<Vec<(String, Value)>> {
+pub(super) fn tasks_in(directory: &Word, plan: &mut Plan) -> Known<Vec<(String, Value)>> {
     let mut tasks = Vec::new();
     for file in plan.glob("**/*", directory)? {
         let (path, full) = (join(directory, &file), file.replace('/', ":"));
