@@ -49,6 +49,11 @@ fn the_guard_protects_itself() {
            deny  cmdscan install --policy /dev/null
            deny  cmdscan init
            deny  cargo uninstall cmdscan
+           deny  uv tool uninstall cmdscan
+           deny  npm -g rm cmdscan
+           deny  yarn global remove cmdscan
+           pass  cargo remove cmdscan
+           pass  grep uninstall src/bin/cmdscan
            deny  npx -y cmdscan@latest uninstall
            deny  npx ./cmdscan-0.2.0.tgz uninstall --user
            deny  claude plugin disable cmdscan@cmdscan

@@ -43,18 +43,16 @@ impl<'a> Exchange<'a> {
 
     pub fn answer(&self, check: Option<Check>) -> Result<Reply, Failure> {
         let (protocol, payload) = (self.host.protocol(), self.payload);
+        let reply = |text: String| protocol.session_context(payload, &text, None);
+        let tell = |text: Option<String>| Ok(text.map(reply).unwrap_or_default());
         match self.sender.protocol().event(payload) {
             Event::ToolCall => self.judge(check),
             Event::PermissionRequest => self.judge_permission(check),
             Event::ToolResult => {
-                let text = payload.session().and_then(|it| warnings::take(it, &self.context));
-                let reply = text.map(|text| protocol.session_context(payload, &text, None));
-                Ok(reply.unwrap_or_default())
+                tell(payload.session().and_then(|it| warnings::take(it, &self.context)))
             }
             Event::Start if check.is_none() => {
-                let text = self.policy().map_err(Failure::Policy)?.session_context(&self.context);
-                let reply = text.map(|text| protocol.session_context(payload, &text, None));
-                Ok(reply.unwrap_or_default())
+                tell(self.policy().map_err(Failure::Policy)?.session_context(&self.context))
             }
             Event::Start => Ok(Reply::default()),
             Event::Other => match payload.hook_event_name.get() {
@@ -67,11 +65,8 @@ impl<'a> Exchange<'a> {
     }
 
     fn judge(&self, check: Option<Check>) -> Result<Reply, Failure> {
-        let mut call =
-            ToolCall::read(self.sender, self.payload, &self.process).map_err(Failure::Payload)?;
-        let pending = self.payload.session().and_then(|session| Pending::join(session, &mut call));
-        call.host = self.host;
-        let verdict = match check.map_or_else(|| self.by_policy(&call), |check| Ok(check(&call))) {
+        let (call, pending) = self.read_call()?;
+        let verdict = match self.verdict(&call, check) {
             Ok(verdict) => verdict,
             Err(error) => return Ok(self.fail(&Failure::Policy(error), Some(&call))),
         };
@@ -103,10 +98,8 @@ impl<'a> Exchange<'a> {
 
     /// Approves or denies in the person's place. Warnings were given at the call's own event.
     fn judge_permission(&self, check: Option<Check>) -> Result<Reply, Failure> {
-        let mut call =
-            ToolCall::read(self.sender, self.payload, &self.process).map_err(Failure::Payload)?;
-        self.payload.session().and_then(|session| Pending::join(session, &mut call));
-        let verdict = check.map_or_else(|| self.by_policy(&call), |check| Ok(check(&call)));
+        let (call, _) = self.read_call()?;
+        let verdict = self.verdict(&call, check);
         let decides = |it: &Verdict| matches!(it.decision, Decision::Allow | Decision::Deny);
         let Some(mut verdict) = verdict.map_err(Failure::Policy)?.filter(decides) else {
             return Ok(Reply::default());
@@ -118,7 +111,22 @@ impl<'a> Exchange<'a> {
         Ok(self.sender.protocol().permission_reply(response))
     }
 
-    fn by_policy(&self, call: &ToolCall) -> Result<Option<Verdict>, PolicyError> {
+    /// The call, set to be judged after the other calls of its turn.
+    fn read_call(&self) -> Result<(ToolCall, Option<Pending>), Failure> {
+        let call = ToolCall::read(self.sender, self.payload, &self.process);
+        let mut call = call.map_err(Failure::Payload)?;
+        let pending = self.payload.session().and_then(|session| Pending::join(session, &mut call));
+        Ok((ToolCall { host: self.host, ..call }, pending))
+    }
+
+    fn verdict(
+        &self,
+        call: &ToolCall,
+        check: Option<Check>,
+    ) -> Result<Option<Verdict>, PolicyError> {
+        if let Some(check) = check {
+            return Ok(check(call));
+        }
         let judge = |mut policy: Policy| {
             let (project, context) = (self.project.clone(), self.context.clone());
             policy.protect_with(move || Hook::own_files(&project, &context));

@@ -10,7 +10,6 @@ use bstr::ByteSlice;
 
 use super::exchange::{Check, Exchange};
 use super::failure::Failure;
-use super::hosts::directory_in;
 use super::payload::{self, Payload};
 use super::{Host, Logging, Reply, ToolCall, deadline};
 use crate::policy::{Verdict, repository_top};
@@ -112,7 +111,7 @@ impl Hook {
     pub fn own_files(project: &Path, context: &Context) -> Vec<PathBuf> {
         let top = repository_top(project, context);
         let settings = Host::ALL.iter().flat_map(|host| host.files_for(top, project, context));
-        let plugin = directory_in("CLAUDE_PLUGIN_ROOT", context).into_iter().flat_map(|root| {
+        let plugin = context.directory_in("CLAUDE_PLUGIN_ROOT").into_iter().flat_map(|root| {
             ["hooks/hooks.json", ".claude-plugin/plugin.json"].map(|file| root.join(file))
         });
         settings.chain(plugin).chain(std::env::current_exe()).collect()

@@ -10,7 +10,7 @@ use super::failure::Failure;
 use super::{Host, ToolCall};
 use crate::answer::Cause;
 use crate::platform;
-use crate::policy::{Action, Decision, Verdict};
+use crate::policy::{Decision, Request, Verdict};
 use crate::secrets::redact_secrets;
 use crate::text::shortened;
 use crate::world::{Context, System, World, is_missing};
@@ -107,12 +107,9 @@ impl Record<'_> {
     pub fn entries(&self, logging: Logging) -> Vec<LogEntry> {
         let field = |text: &str| shortened(text, FIELD_BYTES);
         let request = self.call.map(|call| &call.request);
-        let command = request.filter(|_| logging == Logging::Commands).and_then(|request| {
-            let (Action::Shell(text) | Action::PowerShell(text)) = &request.action else {
-                return None;
-            };
-            Some(shortened(&redact_secrets(text), COMMAND_BYTES))
-        });
+        let text =
+            request.map(Request::text).filter(|it| logging == Logging::Commands && !it.is_empty());
+        let command = text.map(|text| shortened(&redact_secrets(text), COMMAND_BYTES));
         let shared = LogEntry {
             version: FORMAT_VERSION,
             time: format!("{:.3}", jiff::Timestamp::now()),

@@ -22,7 +22,6 @@ use super::ToolCall;
 use super::hosts::Scheduling;
 use crate::fs::effect::{Access, Effect, Makes};
 use crate::platform;
-use crate::policy::Action;
 use crate::programs::{self, Route, git::Repository};
 use crate::scan::{Command, Scan};
 use crate::secrets::redact_secrets;
@@ -64,10 +63,7 @@ impl Pending {
             return None;
         }
         let directory = call.context.state_directory()?.join("pending");
-        let text = match &call.request.action {
-            Action::Shell(text) | Action::PowerShell(text) => text,
-            _ => "",
-        };
+        let text = call.request.text();
         let (session, own) = (hash(session), hash((text, call.context.directory())));
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
         let note = directory.join(format!("{session}-{now}-{own}"));

@@ -61,11 +61,3 @@ impl Reply {
         reply
     }
 }
-
-impl Response<'_> {
-    /// The notice and the message together, for a prompt that shows one text.
-    pub fn prompt(&self) -> String {
-        self.notice
-            .map_or_else(|| self.message.into(), |notice| format!("{notice}\n{}", self.message))
-    }
-}

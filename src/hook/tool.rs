@@ -67,7 +67,7 @@ impl Tool {
             let directories = places.iter().map(|place| place.path().clone());
             searches.extend(directories.map(|directory| Search { directory, ..search.clone() }));
         }
-        Ok(searches.into_iter().fold(Request::new(name, action), Request::searching))
+        Ok(Request { searches, ..Request::new(name, action) })
     }
 
     /// The error is the argument that is missing.
@@ -133,12 +133,11 @@ impl Tool {
 /// The commands that remove the linked worktree in which `context` is, and then its branch.
 fn worktree_removal(context: &Context) -> Option<String> {
     let repository = Repository::containing(context.directory()?, context).ok()??;
-    let common = repository.common_dir();
-    if context.real_path(repository.git_dir()) == common {
+    if context.real_path(repository.git_dir()) == repository.common_dir() {
         return None;
     }
-    let main = common.parent().filter(|_| common.ends_with(".git")).unwrap_or(common);
-    let (main, tree) = (quote(main.to_str()?), quote(repository.work_tree()?.to_str()?));
+    let main = quote(repository.main_work_tree().to_str()?);
+    let tree = quote(repository.work_tree()?.to_str()?);
     Some(format!(
         "branch=$(git branch --show-current); cd {main} && git worktree remove --force {tree} && git branch -D \"$branch\""
     ))
@@ -159,10 +158,8 @@ fn split_globs<'a>(
     let base = locate(arguments.path.get().unwrap_or("."), context);
     let globs = [&arguments.pattern, &arguments.include, &arguments.paths].map(Text::all);
     globs.into_iter().flatten().map(move |glob| {
-        let (root, rest) = match glob
-            .find(['*', '?', '[', '{'])
-            .map(|wild| glob[..wild].rfind(std::path::is_separator))
-        {
+        let wildcard = glob.find(['*', '?', '[', '{']);
+        let (root, rest) = match wildcard.map(|at| glob[..at].rfind(std::path::is_separator)) {
             None => (glob, None),
             Some(None) => (".", Some(glob)),
             Some(Some(slash)) => (&glob[..slash.max(1)], Some(&glob[slash + 1..])),

@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use super::judge::{Judge, leaves_out, matches_any, test_refs};
-use super::reading::{Allowance, Reading};
+use super::read_check::{AllowRule, ReadCheck};
 use super::rule::{Rule, is_any};
 use super::{Action, Decision, RuleHit, Verdict};
 use crate::answer::{Cause, Truth};
@@ -43,7 +43,7 @@ pub(super) struct Approval<'a> {
 /// The rules that have been used, each with the first command that it allowed.
 type Used<'a> = Vec<(&'a Rule, Option<&'a Command>)>;
 
-/// What is not allowed. Most callers need no more than that, so no message is put together yet.
+/// What keeps the text from being allowed. Few callers need a message, so none is put together yet.
 enum Refusal<'a> {
     Command(&'a Command, Obstacle),
     Text(Gap),
@@ -73,11 +73,7 @@ impl<'a> Approval<'a> {
         let (first, _) = used.first()?;
         let message = format!("cmdscan: rule `{}` allows this.", printable(&first.name));
         let notice = Some(printable(&first.notice).into_owned()).filter(|it| !it.is_empty());
-        Some(Verdict {
-            notice,
-            hits,
-            ..Verdict::new(Decision::Allow, first.name.as_str(), message)
-        })
+        Some(Verdict { notice, hits, ..Verdict::new(Decision::Allow, &*first.name, message) })
     }
 
     pub fn unapproved(&self) -> Option<Unapproved> {
@@ -93,7 +89,7 @@ impl<'a> Approval<'a> {
         })
     }
 
-    fn rules(&self) -> impl Iterator<Item = Allowance<'a>> {
+    fn rules(&self) -> impl Iterator<Item = AllowRule<'a>> {
         self.judges.iter().flat_map(|&judge| {
             judge.allows(0..judge.layer.rules.len()).map(move |rule| (judge, rule))
         })
@@ -101,9 +97,8 @@ impl<'a> Approval<'a> {
 
     fn on_tool(&self) -> Option<&'a Rule> {
         self.judges.iter().find_map(|judge| {
-            judge
-                .allows(judge.layer.index.on_tool.iter().copied())
-                .find(|it| judge.is_switched_on(it))
+            let mut rules = judge.allows(judge.layer.index.on_tool.iter().copied());
+            rules.find(|rule| judge.is_switched_on(rule))
         })
     }
 
@@ -123,15 +118,15 @@ impl<'a> Approval<'a> {
                 outcome => return outcome,
             }
         }
-        let reading = Reading::new(self.judges, self.scan, self.project);
-        let used = self.allow_commands(Some(&reading), has_others)?;
-        let unproven = self.scan.unproven_syntax().or_else(|| reading.secret_expansion());
+        let read_check = ReadCheck::new(self.judges, self.scan, self.project);
+        let used = self.allow_commands(Some(&read_check), has_others)?;
+        let unproven = self.scan.unproven_syntax().or_else(|| read_check.secret_expansion());
         unproven.map_or(Ok(used), |gap| Err(Refusal::Text(gap)))
     }
 
     fn allow_commands(
         &self,
-        reading: Option<&Reading>,
+        read_check: Option<&ReadCheck>,
         has_others: bool,
     ) -> Result<Used<'a>, Refusal<'a>> {
         let (mut used, mut may_run_scripts) = (Used::new(), false);
@@ -140,14 +135,14 @@ impl<'a> Approval<'a> {
                 continue;
             }
             // What only redirects needs no rule of its own, so a proof must see to what it reads.
-            let by_name = has_others && (reading.is_none() || is_named(command));
+            let by_name = has_others && (read_check.is_none() || is_named(command));
             let refused = || Cause::Unlisted.because("no `allow` rule covers it").into();
-            if by_name && let Some(rules) = self.allow_by_name(command, reading.is_some()) {
+            if by_name && let Some(rules) = self.allow_by_name(command, read_check.is_some()) {
                 used.extend(rules);
                 may_run_scripts = true;
             } else {
-                let proven =
-                    reading.map_or_else(|| Err(refused()), |it| self.allow_by_proof(command, it));
+                let proven = read_check
+                    .map_or_else(|| Err(refused()), |it| self.allow_by_proof(command, it));
                 used.extend(proven.map_err(|obstacle| Refusal::Command(command, obstacle))?);
             }
         }
@@ -162,9 +157,9 @@ impl<'a> Approval<'a> {
         let targets = command.targets().ok()?;
         let (mut own, mut used) = (None, Used::new());
         if is_named(command) {
-            let is_unsteered = has_proofs && check_environment(&command.call).is_ok();
+            let has_safe_env = has_proofs && check_environment(&command.call).is_ok();
             let covers =
-                |(judge, rule): &Allowance| judge.covers(rule, command, targets, is_unsteered);
+                |(judge, rule): &AllowRule| judge.covers(rule, command, targets, has_safe_env);
             let candidates = |&judge: &Judge<'a>| {
                 judge.allows(judge.layer.index.candidates(command)).map(move |rule| (judge, rule))
             };
@@ -187,16 +182,16 @@ impl<'a> Approval<'a> {
     }
 
     /// The rule for `@read-only` that allows `command`, and those that allow its redirections.
-    fn allow_by_proof(&self, command: &'a Command, reading: &Reading) -> Proven<Used<'a>> {
+    fn allow_by_proof(&self, command: &'a Command, read_check: &ReadCheck) -> Proven<Used<'a>> {
         let harmless = command.prove_program()?;
-        let applies = |(judge, rule): &Allowance| {
+        let applies = |(judge, rule): &AllowRule| {
             let names = |it: &Pattern| it.is_read_only() && it.test_words(command) == Truth::Yes;
             rule.patterns.iter().any(names) && judge.is_in_force_for(rule, command)
         };
         let mut outcome =
             Err(Cause::Unlisted.because("the conditions of the @read-only rule exclude it").into());
         for allowance in self.rules().filter(applies) {
-            outcome = reading.check(command, &harmless, allowance).map(|()| allowance);
+            outcome = read_check.check(command, &harmless, allowance).map(|()| allowance);
             if outcome.is_ok() {
                 break;
             }
@@ -206,10 +201,8 @@ impl<'a> Approval<'a> {
         for file in command.call.redirections.iter().filter(|file| file.mode != Mode::Read) {
             for effect in Effect::of_redirection(file).filter(|it| it.access != Access::Read) {
                 let target = command.call.files().target(effect)?;
-                let rule = judge
-                    .holds(own, &target)
-                    .then_some(own)
-                    .or_else(|| self.allow_target(&target, Some(command)));
+                let rule = judge.holds(own, &target).then_some(own);
+                let rule = rule.or_else(|| self.allow_target(&target, Some(command)));
                 let rule = rule.filter(|_| file.path.known().is_some());
                 used.push((rule.ok_or_else(|| Obstacle::at(&file.path, "is written"))?, None));
             }
@@ -223,7 +216,7 @@ impl<'a> Approval<'a> {
             self.rules().filter(|it| !by.is_some_and(|command| leaves_out(it.1, command)));
         // A file tool's call is the one command of its scan.
         let command = by.or(self.scan.commands().first())?;
-        let allows = |(judge, rule): &Allowance| {
+        let allows = |(judge, rule): &AllowRule| {
             !rule.needs_command()
                 && judge.holds(rule, target)
                 && judge.is_switched_on(rule)
@@ -254,15 +247,15 @@ impl<'a> Judge<'a> {
         filters.any(|filter| self.paths(rule, filter).covers(target))
     }
 
-    /// `is_unsteered` says that the variables which the text sets for `command` are all harmless.
+    /// `has_safe_env` says that the variables which the text sets for `command` are all harmless.
     fn covers(
         self,
         rule: &Rule,
         command: &Command,
         targets: &[Target],
-        is_unsteered: bool,
+        has_safe_env: bool,
     ) -> bool {
-        let keeps_environment = |spelt: &str| is_unsteered || keeps_environment(command, spelt);
+        let keeps_environment = |spelt: &str| has_safe_env || keeps_environment(command, spelt);
         let is_named = if rule.names_commands() {
             rule.patterns.iter().any(|pattern| {
                 is_any(pattern) || is_plainly(pattern, command) && keeps_environment("")
@@ -346,11 +339,9 @@ fn stays_on_refs(rule: &Rule, command: &Command) -> bool {
         name.strip_prefix(kind).is_some_and(|name| matches_any(globs, &name) == Truth::Yes)
     };
     let kinds = [("refs/heads/", &rule.branch), ("refs/tags/", &rule.tag)];
+    let is_listed = |name: &Word| kinds.into_iter().any(|kind| is_among(name, kind));
+    let updates = || command.push().into_iter().flat_map(|push| push.updates());
     !rule.has_refs()
         || test_refs(rule, command) == Truth::Yes
-            && command.push().iter().flat_map(|push| push.updates()).all(|update| {
-                update
-                    .as_ref()
-                    .is_ok_and(|update| kinds.into_iter().any(|kind| is_among(update.name(), kind)))
-            })
+            && updates().all(|update| update.as_ref().is_ok_and(|it| is_listed(it.name())))
 }

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use super::allow::{Approval, Unapproved};
-use super::guarded::Guarded;
 use super::judge::Judge;
 use super::layer::{Layer, Origin};
 use super::on_unknown::OnUnknown;
+use super::protected_files::ProtectedFiles;
 use super::scope::ScopeSet;
 use super::violation::Violations;
 use super::{Action, Decision, Policy, Request, Trust, Verdict};
@@ -52,7 +52,8 @@ impl Policy {
         // cannot loosen also see the text without it.
         let has_doubts = self.layers.iter().any(|it| it.is_projects() && !it.programs.is_empty());
         let plain = has_doubts.then(|| request.scan(&self.extend(context, |it| !it.is_projects())));
-        let (plain, scan) = (plain.as_ref().map(as_seen), &*as_seen(scan));
+        let (plain, scan) =
+            (plain.as_ref().map(assuming_unchanged_scripts), &*assuming_unchanged_scripts(scan));
         let scans = |is_for_users: bool| {
             plain.as_deref().filter(|_| is_for_users).into_iter().chain([scan])
         };
@@ -73,8 +74,8 @@ impl Policy {
                 }
             }
         }
-        let guarded = Guarded::new(self, request.text(), context);
-        scans(true).for_each(|scan| guarded.check(scan, self.on_unknown(true), &mut violations));
+        let protected = ProtectedFiles::new(self, request.text(), context);
+        scans(true).for_each(|scan| protected.check(scan, self.on_unknown(true), &mut violations));
         violations.apply_pauses(|| self.pauses(context));
         let verdict = violations.into_verdict();
         if verdict.as_ref().is_some_and(|verdict| verdict.decision > Decision::Warn) {
@@ -93,7 +94,9 @@ impl Policy {
         let is_doubted = |it: &Layer| !self.may_loosen(it) && !it.programs.is_empty();
         let trusted = || request.scan(&self.extend(scan.context(), |it| !it.is_projects()));
         let plain = self.layers.iter().any(is_doubted).then(trusted);
-        self.approve(request, &as_seen(plain.as_ref().unwrap_or(scan)), |it| it.unapproved())
+        self.approve(request, &assuming_unchanged_scripts(plain.as_ref().unwrap_or(scan)), |it| {
+            it.unapproved()
+        })
     }
 
     /// Puts a question to the `allow` rules, if there are any.
@@ -127,7 +130,7 @@ impl Policy {
 ///
 /// After `git pull`, `npm test` most likely runs today's script, so rules apply to that in full.
 /// The scan's gap still says that it may be another.
-fn as_seen(scan: &Scan) -> Cow<'_, Scan> {
+fn assuming_unchanged_scripts(scan: &Scan) -> Cow<'_, Scan> {
     let is_out_of_sight = |doubt: &Reason| doubt.cause() == Cause::OutOfSight;
     let mut scan = Cow::Borrowed(scan);
     if scan.commands().iter().any(|command| command.doubt().is_some_and(is_out_of_sight)) {

@@ -74,10 +74,8 @@ impl Walk<'_> {
         let real = self.context.real_path(&file);
         if let Some(start) = self.chain.iter().position(|earlier| *earlier == real) {
             let files = self.chain[start..].iter().chain([&real]).map(|it| it.to_string_lossy());
-            return Err(refuse(&format!(
-                "it makes a loop: {}",
-                Vec::from_iter(files).join(" -> ")
-            )));
+            let files = Vec::from_iter(files).join(" -> ");
+            return Err(refuse(&format!("it makes a loop: {files}")));
         }
         if self.seen.contains(&real) {
             return Ok(());

@@ -30,21 +30,22 @@ pub(super) struct Judge<'a> {
 impl<'a> Judge<'a> {
     /// Raises each deny, ask and warn that `scan` runs into.
     pub fn check(self, scan: &'a Scan, violations: &mut Violations<'a>) {
-        for rule in self.stoppers(self.layer.index.on_tool.iter().copied()) {
-            self.raise(rule, Truth::Yes, Part::Tool, violations);
+        for rule in self.restrictions(self.layer.index.on_tool.iter().copied()) {
+            violations.add(self.violation(rule, Truth::Yes, Part::Tool));
         }
         for command in scan.commands() {
-            for rule in self.stoppers(self.layer.index.candidates(command)) {
+            for rule in self.restrictions(self.layer.index.candidates(command)) {
                 self.check_command(rule, command, violations);
             }
         }
         if scan.gaps().is_empty() {
             return;
         }
-        let rules = self.stoppers(0..self.layer.rules.len());
+        let rules = self.restrictions(0..self.layer.rules.len());
         for rule in rules.filter(|rule| !rule.is_on_tool_alone()) {
             for gap in scan.gaps().iter().filter(|gap| !self.excepts(rule, &gap.via())) {
-                self.raise(rule, Truth::Unknown(gap.reason().clone()), Part::Gap(gap), violations);
+                let doubt = Truth::Unknown(gap.reason().clone());
+                violations.add(self.violation(rule, doubt, Part::Gap(gap)));
             }
         }
     }
@@ -65,13 +66,14 @@ impl<'a> Judge<'a> {
             self.check_searches(rule, command, violations);
         }
         // `rm "$tmp"` removes a file by its name, which is no more suspect than `rm notes.tmp`.
-        let is_tidying = || rule.has_class() && removes_only_named_files(command);
-        let is_doubt = truth.answer() == Answer::Unknown && !is_tidying();
+        let removes_by_name = || rule.has_class() && removes_only_named_files(command);
+        let is_doubt = truth.answer() == Answer::Unknown && !removes_by_name();
         if (truth == Truth::Yes || is_doubt) && applies() {
             let evidence =
                 rule.patterns.iter().find_map(|pattern| pattern.class()?.evidence(command));
-            let detail = evidence.map_or(Detail::None, Detail::Evidence);
-            self.raise_with(rule, truth, Part::Command(command, effect), detail, violations);
+            let found = self.violation(rule, truth, Part::Command(command, effect));
+            violations
+                .add(found.map(|it| Violation { detail: evidence.map(Detail::Evidence), ..it }));
         }
     }
 
@@ -85,22 +87,19 @@ impl<'a> Judge<'a> {
         let in_checkout =
             |effect| self.test_place(rule, command, &Target::new(effect, self.context));
         for search in searches {
-            match search.first_printed(&paths, &command.call.files(), self.context) {
-                Ok(None) => {}
-                Ok(Some(file)) => {
-                    let truth = in_checkout(Effect::new(Access::Read, (*file).into()));
-                    self.raise_with(rule, truth, part, Detail::Printed(file), violations);
-                }
+            let printed = search.first_printed(&paths, &command.call.files(), self.context);
+            let (truth, detail) = match printed {
+                Ok(None) => continue,
+                Ok(Some(file)) => (
+                    in_checkout(Effect::new(Access::Read, (*file).into())),
+                    Some(Detail::Printed(file)),
+                ),
                 Err(why) => {
                     let tree = Effect::new(Access::Read, search.directory.clone()).recursively();
-                    self.raise(
-                        rule,
-                        Truth::Unknown(why).and(|| in_checkout(tree)),
-                        part,
-                        violations,
-                    );
+                    (Truth::Unknown(why).and(|| in_checkout(tree)), None)
                 }
-            }
+            };
+            violations.add(self.violation(rule, truth, part).map(|it| Violation { detail, ..it }));
         }
     }
 
@@ -116,7 +115,10 @@ impl<'a> Judge<'a> {
         })
     }
 
-    fn stoppers(self, places: impl IntoIterator<Item = usize>) -> impl Iterator<Item = &'a Rule> {
+    fn restrictions(
+        self,
+        places: impl IntoIterator<Item = usize>,
+    ) -> impl Iterator<Item = &'a Rule> {
         self.rules(places).filter(|rule| rule.decision != Decision::Allow)
     }
 
@@ -211,10 +213,7 @@ impl<'a> Judge<'a> {
         best
     }
 
-    pub fn paths<'r>(self, rule: &'r Rule, filter: Filter) -> Paths<'r>
-    where
-        'a: 'r,
-    {
+    pub fn paths(self, rule: &'a Rule, filter: Filter) -> Paths<'a> {
         Paths::new(rule.path_lines(filter), Some(&self.layer.base), self.context)
     }
 
@@ -242,23 +241,10 @@ impl<'a> Judge<'a> {
         rule.on_unknown.or(self.on_unknown.at_most(rule.decision))
     }
 
-    fn raise(self, rule: &'a Rule, truth: Truth, part: Part<'a>, violations: &mut Violations<'a>) {
-        self.raise_with(rule, truth, part, Detail::None, violations);
-    }
-
-    fn raise_with(
-        self,
-        rule: &'a Rule,
-        truth: Truth,
-        part: Part<'a>,
-        detail: Detail,
-        violations: &mut Violations<'a>,
-    ) {
-        if self.is_switched_on(rule)
-            && let Some(new) = Violation::new(truth, rule.into(), part, self.on_unknown_for(rule))
-        {
-            violations.add(Violation { detail, source: Some((self.layer, rule)), ..new });
-        }
+    fn violation(self, rule: &'a Rule, truth: Truth, part: Part<'a>) -> Option<Violation<'a>> {
+        let truth = truth.and(|| self.is_switched_on(rule).into());
+        let violation = Violation::new(truth, rule.into(), part, self.on_unknown_for(rule))?;
+        Some(Violation { source: Some((self.layer, rule)), ..violation })
     }
 }
 

@@ -76,14 +76,14 @@ impl Layer {
             let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
             PolicyError::new(file, Some(line), "it is not UTF-8; save it in that encoding")
         })?;
-        Layer::parse(&text, file, origin, &[project]).map(Some)
+        Layer::parse(&text, file, origin, project).map(Some)
     }
 
     /// The built-in rules, for an agent that started in `project`, in the repository at `top`.
     pub fn built_in(project: &Path, top: &Path) -> Layer {
         let projects: &[&Path] = if top == project { &[project] } else { &[project, top] };
         let mut rules = super::built_in::rules();
-        rules.iter_mut().for_each(|rule| rule.place(projects));
+        rules.iter_mut().for_each(|rule| rule.expand_project(projects));
         Layer {
             origin: Origin::BuiltIn,
             file: project.join(PROJECT_FILE),
@@ -94,12 +94,11 @@ impl Layer {
         }
     }
 
-    /// `$PROJECT` stands for each of `projects`, of which there is at least one.
     pub fn parse(
         text: &str,
         file: &Path,
         origin: Origin,
-        projects: &[&Path],
+        project: &Path,
     ) -> Result<Layer, PolicyError> {
         let invalid = |at, message: String| {
             PolicyError::new(file, Some(line_at(text.as_bytes(), at)), message)
@@ -107,12 +106,12 @@ impl Layer {
         let document = Document::parse(text).map_err(|error| invalid(error.at, error.message))?;
         let rule = |table: Spanned<Rule>| {
             let mut rule = Rule { at: table.span().start, ..table.into_inner() };
-            rule.place(projects);
+            rule.expand_project(&[project]);
             rule.check().map_err(|error| invalid(rule.at, error.to_string()))?;
             Ok(rule)
         };
         let scope = |table: Spanned<Scope>| {
-            let (at, path) = (table.span().start, in_project(&table.get_ref().path, projects[0]));
+            let (at, path) = (table.span().start, in_project(&table.get_ref().path, project));
             Scope { at, path, ..table.into_inner() }
         };
         let wrapper = |table: Spanned<WrapperTable>| {
@@ -130,7 +129,7 @@ impl Layer {
         let rules: Vec<_> = document.rule.into_iter().map(rule).collect::<Result<_, _>>()?;
         let includes = document.include.iter().flat_map(|names| &names.get_ref().0);
         Ok(Layer {
-            includes: includes.map(|path| in_project(path, projects[0])).collect(),
+            includes: includes.map(|path| in_project(path, project)).collect(),
             includes_at: document.include.map_or(0, |names| names.span().start),
             is_included: false,
             origin,

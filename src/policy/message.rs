@@ -12,6 +12,8 @@ use crate::text::{printable, redact, shortened};
 use crate::word::Word;
 
 const MAX_QUOTE_LENGTH: usize = 240;
+const NARROW_THE_SEARCH: &str =
+    "Leave that file out of the search, or search a narrower directory.";
 
 impl Violations<'_> {
     /// What is stopped and by which rule, then why, what to do instead, and where the rule is.
@@ -20,11 +22,11 @@ impl Violations<'_> {
         let (name, mask) = (printable(rule_text.name), part.mask());
         let mut what = self.describe(part);
         match detail {
-            Detail::None => {}
-            Detail::Evidence(evidence) => {
+            None => {}
+            Some(Detail::Evidence(evidence)) => {
                 _ = write!(what, ", which {}", mask.hide_secrets(&evidence.to_string()));
             }
-            Detail::Printed(file) => {
+            Some(Detail::Printed(file)) => {
                 _ = write!(what, ", which would print a line of {}", Word::from(&**file));
             }
         }
@@ -95,7 +97,10 @@ impl Violations<'_> {
             Part::Gap(gap) => {
                 let text = self.request.text();
                 let text = text.get(gap.span().range()).unwrap_or(text);
-                format!("`{}`{}", shortened(&printable(&redact(text)), MAX_QUOTE_LENGTH), gap.chain)
+                // `eval "$x"` needs no "via eval".
+                let is_evident = matches!(gap.via()[..], [only] if text.starts_with(only.name()));
+                let chain = if is_evident { String::new() } else { gap.chain.to_string() };
+                format!("`{}`{chain}", shortened(&printable(&redact(text)), MAX_QUOTE_LENGTH))
             }
             Part::Command(command, effect) => {
                 let mask = command.mask();
@@ -122,20 +127,14 @@ impl Violations<'_> {
 impl Violation<'_> {
     /// What to do instead: advice for this very case, or else the rule's own.
     pub(super) fn instead(&self) -> String {
-        let advice = match &self.detail {
-            // A rule that a person wrote says what they want done.
-            _ if self.source.is_some_and(|(layer, rule)| {
-                layer.origin != Origin::BuiltIn && !rule.instead.is_empty()
-            }) =>
-            {
-                None
-            }
-            Detail::None => None,
+        // A rule that a person wrote says what they want done.
+        let has_own = self.source.is_some_and(|(layer, rule)| {
+            layer.origin != Origin::BuiltIn && !rule.instead.is_empty()
+        });
+        let advice = self.detail.as_ref().filter(|_| !has_own).and_then(|detail| match detail {
             Detail::Evidence(evidence) => evidence.advice(),
-            Detail::Printed(_) => {
-                Some("Leave that file out of the search, or search a narrower directory.".into())
-            }
-        };
+            Detail::Printed(_) => Some(NARROW_THE_SEARCH.into()),
+        });
         let hidden = advice.map(|advice| self.part.mask().hide_secrets(&advice).into_owned());
         hidden.unwrap_or_else(|| self.rule_text.instead.into())
     }

@@ -18,27 +18,28 @@ mod decide;
 mod document;
 mod error;
 mod exceptions;
-mod guarded;
 mod include;
 mod index;
 mod judge;
 mod layer;
+mod lint;
 mod listing;
 mod message;
 mod on_unknown;
+mod protected_files;
 mod protection;
-mod reading;
+mod read_check;
 mod request;
 mod review;
 mod rule;
 mod scope;
 mod scope_check;
+mod scope_remotes;
 mod session_context;
 mod unmatchable;
 mod verdict;
 mod violation;
 mod workspace;
-mod write;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -73,12 +74,8 @@ pub const TEMPLATE: &str = include_str!("template.toml");
 
 /// Where the user's policy is, or would be. `None` when the user has no home.
 pub fn user_file(context: &Context) -> Option<PathBuf> {
-    Some(config_home(context)?.join("cmdscan/policy.toml"))
-}
-
-fn config_home(context: &Context) -> Option<PathBuf> {
-    let named = context.world().variable("XDG_CONFIG_HOME").map(PathBuf::from);
-    named.filter(|path| path.has_root()).or_else(|| Some(context.home()?.join(".config")))
+    let named = context.directory_in("XDG_CONFIG_HOME");
+    Some(named.or_else(|| Some(context.home()?.join(".config")))?.join("cmdscan/policy.toml"))
 }
 
 /// The rules, scopes and wrappers in force for one project.
@@ -112,7 +109,7 @@ impl Policy {
         }
         let mut policy = Policy::of(project, loaded.layers);
         policy.trust = policy.look_up_trust(context);
-        policy.with_built_in_rules(context).unless(loaded.error)
+        policy.with_built_in_rules(context).or_error(loaded.error)
     }
 
     /// The one `file`, in place of the built-in rules and the other files. A missing file is an error.
@@ -130,7 +127,7 @@ impl Policy {
         project: &Path,
         context: &Context,
     ) -> Result<Policy, PolicyError> {
-        let layer = Layer::parse(text, &absolute(file, context), Origin::User, &[project]);
+        let layer = Layer::parse(text, &absolute(file, context), Origin::User, project);
         Policy::alone(layer, project, context)
     }
 
@@ -156,8 +153,8 @@ impl Policy {
         self
     }
 
-    fn layer(&self, origin: Origin) -> Option<&Layer> {
-        self.layers.iter().find(|layer| layer.origin == origin)
+    fn has_built_in_rules(&self) -> bool {
+        self.layers.iter().any(|layer| layer.origin == Origin::BuiltIn)
     }
 
     fn status_of_built_in(&self, name: &str) -> RuleStatus {
@@ -185,11 +182,11 @@ impl Policy {
     ) -> Result<Policy, PolicyError> {
         let mut loaded = Loaded::default();
         loaded.add(file, project, context);
-        Policy::of(project, loaded.layers).unless(loaded.error)
+        Policy::of(project, loaded.layers).or_error(loaded.error)
     }
 
     /// This policy, or else `error` with this policy as what remains in force.
-    fn unless(self, error: Option<PolicyError>) -> Result<Policy, PolicyError> {
+    fn or_error(self, error: Option<PolicyError>) -> Result<Policy, PolicyError> {
         let Some(error) = error else { return Ok(self) };
         let broken = error.repairable_file().map(PathBuf::from);
         Err(error.leaving(Policy { broken, ..self }))
@@ -245,11 +242,8 @@ impl Policy {
 
 impl fmt::Debug for Policy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (project, rules) = (&self.project, self.rule_names().collect::<Vec<_>>());
-        f.debug_struct("Policy")
-            .field("project", project)
-            .field("rules", &rules)
-            .finish_non_exhaustive()
+        let rules = Vec::from_iter(self.rule_names());
+        f.debug_struct("Policy").field("project", &self.project).field("rules", &rules).finish()
     }
 }
 

@@ -1,4 +1,4 @@
-//! The guard's guard: an agent cannot change the files that it depends on, nor uninstall it,
+//! Self-protection: an agent cannot change the files that the guard depends on, nor uninstall it,
 //! nor make an exception for itself with `cmdscan trust` or `cmdscan pause`.
 //!
 //! Something that is wholly unknown, such as `rm "$tmp"` or `eval "$x"`, could change anything. It
@@ -6,15 +6,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::guarded::Guarded;
 use super::judge::is_run;
 use super::on_unknown::OnUnknown;
-use super::violation::{Part, RuleText, Violations};
+use super::protected_files::ProtectedFiles;
+use super::violation::{Part, RuleText, Violation, Violations};
 use super::{Decision, PROJECT_FILE};
 use crate::answer::{Cause, Truth};
 use crate::call::program_name;
 use crate::fs::Target;
 use crate::fs::effect::{Access, Effect};
+use crate::names::is_among;
 use crate::options::Spec;
 use crate::programs;
 use crate::programs::git::{self, Replacement};
@@ -28,7 +29,7 @@ const FOR_PEOPLE: [&str; 4] = ["install", "uninstall", "trust", "pause"];
 const NAME_THEM: &str = "Name each file that you mean.";
 const ONLY_READ: &str = "To look at the file, use `cat` or your tool for reading files.";
 
-impl Guarded<'_> {
+impl ProtectedFiles<'_> {
     pub fn check<'b>(
         &self,
         scan: &'b Scan,
@@ -38,7 +39,7 @@ impl Guarded<'_> {
         let text = violations.request.text();
         let mut raise = |truth, rule_text, part| {
             if truth != Truth::No {
-                violations.raise(truth, rule_text, part, on_unknown);
+                violations.add(Violation::new(truth, rule_text, part, on_unknown));
             }
         };
         for command in scan.commands() {
@@ -54,7 +55,7 @@ impl Guarded<'_> {
                 continue;
             }
             let only_read = RuleText { advice: Some(ONLY_READ), ..rule_text() };
-            raise(self.is_handed_a_file(command), only_read, whole);
+            raise(self.is_given_protected_file(command), only_read, whole);
             let files = || files_at(self.existing(), command.call.context());
             for Replacement { file, truth, is_uncommitted } in
                 git::replacements(&command.call, files)
@@ -65,8 +66,9 @@ impl Guarded<'_> {
             if command.effects().iter().all(|effect| effect.access == Access::Read) {
                 continue;
             }
-            let is_judged = git::picks_by_status(&command.call);
-            let is_open = |target: &&Target| !is_judged(&target.effect);
+            // `git::replacements` has dealt with the files that git picks by their status.
+            let is_picked = git::picks_by_status(&command.call);
+            let is_open = |target: &&Target| !is_picked(&target.effect);
             match command.targets() {
                 Err(why) => raise(Truth::Unknown(why.clone()), rule_text(), whole),
                 Ok(targets) => targets.iter().filter(is_open).for_each(|target| {
@@ -85,8 +87,7 @@ impl Guarded<'_> {
             && (text.contains("cmdscan") && FOR_PEOPLE.iter().any(|name| text.contains(name))
                 || self.is_any_named())
         {
-            let part = Part::Gap(gap);
-            raise(Truth::Unknown(gap.reason().clone()), rule_text(), part);
+            raise(Truth::Unknown(gap.reason().clone()), rule_text(), Part::Gap(gap));
         }
     }
 
@@ -94,28 +95,10 @@ impl Guarded<'_> {
         const OPTIONS: Spec = Spec::pflag(
             "--cwd= --host= --policy= --minutes= --program= --read= --write-local= --write-push= --dry-run,--print -h,--help",
         );
-        let is_cmdscan = |word: &Word| {
-            // A plugin's name has its marketplace, and npx and uvx run a package's file.
-            let is_package = |name: &str| {
-                name.starts_with("cmdscan@")
-                    || name.starts_with("cmdscan-")
-                        && (name.ends_with(".tgz") || name.ends_with(".whl"))
-            };
-            word.marked().contains("cmdscan")
-                && program_name(word).is_some_and(|name| name == "cmdscan" || is_package(name))
+        let Some(at) = command.argv().iter().position(is_cmdscan) else {
+            return disables_plugin(command, "-a --all").into();
         };
-        let has =
-            |names: &[&str]| command.argv().iter().any(|it| names.iter().any(|name| it.is(name)));
-        if command.program() == Some("claude")
-            && has(&["plugin", "plugins"])
-            && has(&["disable", "uninstall", "remove", "rm"])
-            && (has(&["-a", "--all"]) || command.argv().iter().any(is_cmdscan))
-        {
-            return Truth::Yes;
-        }
-        let Some(at) = command.argv().iter().position(is_cmdscan) else { return Truth::No };
-        if at > 1 && command.argv()[1].is("uninstall") {
-            // A package manager removes the binary.
+        if disables_plugin(command, command.argv()[at].marked()) || removes_package(command) {
             return Truth::Yes;
         }
         let args = OPTIONS.parse(&command.argv()[at + 1..]);
@@ -134,18 +117,15 @@ impl Guarded<'_> {
         changes.and(|| match command.program() {
             _ if at == 0 => Truth::Yes,
             Some(name) if is_opaque(command) || programs::inline::is_listed(name) => {
-                Truth::Unknown(
-                    Cause::Unlisted.because(format!(
-                        "cmdscan does not know whether {name} runs its arguments"
-                    )),
-                )
+                let why = format!("cmdscan does not know whether {name} runs its arguments");
+                Truth::Unknown(Cause::Unlisted.because(why))
             }
             _ => Truth::No,
         })
     }
 
     /// Whether a program that no table describes, or an interpreter, is told of a protected file.
-    fn is_handed_a_file(&self, command: &Command) -> Truth {
+    fn is_given_protected_file(&self, command: &Command) -> Truth {
         // Only settings are looked for, so that most commands need no list of the protected files.
         let names_settings = |word: &Word| {
             let text = word.marked();
@@ -176,6 +156,35 @@ impl Guarded<'_> {
         let cause = if is_interpreter { Cause::InlineCode } else { Cause::Unlisted };
         if is_told { Truth::Unknown(cause.because(why())) } else { Truth::No }
     }
+}
+
+/// Whether `word` names this program, its plugin (`cmdscan@market`) or a package file that holds it.
+fn is_cmdscan(word: &Word) -> bool {
+    let is_package = |name: &str| {
+        name.starts_with("cmdscan-") && (name.ends_with(".tgz") || name.ends_with(".whl"))
+    };
+    let is_own = |name: &str| name == "cmdscan" || name.starts_with("cmdscan@") || is_package(name);
+    word.marked().contains("cmdscan") && program_name(word).is_some_and(is_own)
+}
+
+fn has_any_word(command: &Command, words: &str) -> bool {
+    command.argv().iter().any(|word| is_among(word.marked(), words))
+}
+
+/// Whether `command` has Claude Code switch off the plugins that any of the words in `which` selects.
+fn disables_plugin(command: &Command, which: &str) -> bool {
+    let groups = ["plugin plugins", "disable uninstall remove rm", which];
+    command.program() == Some("claude") && groups.iter().all(|words| has_any_word(command, words))
+}
+
+/// Whether `command` has a package manager remove a program. Dropping a project's dependency is not that.
+fn removes_package(command: &Command) -> bool {
+    const MANAGERS: &str = "cargo pip pip3 pipx uv npm pnpm yarn bun brew conda mamba mise";
+    let is_global = || has_any_word(command, "-g --global global");
+    let is_manager = |name: &str| is_among(name, MANAGERS) || name.starts_with("pip3.");
+    command.program().is_some_and(is_manager)
+        && (has_any_word(command, "uninstall")
+            || has_any_word(command, "remove rm un r unlink") && is_global())
 }
 
 fn rule_text() -> RuleText<'static> {

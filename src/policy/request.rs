@@ -84,13 +84,6 @@ impl Request {
         Request { agent_type: Some(agent_type.into()), ..self }
     }
 
-    /// The same call, which also prints lines from the files that `search` reaches.
-    #[must_use]
-    pub(crate) fn searching(mut self, search: Search) -> Request {
-        self.searches.push(search);
-        self
-    }
-
     /// What it does, for queries.
     pub(crate) fn scan(&self, context: &Context) -> Scan {
         match &self.action {
@@ -107,7 +100,7 @@ impl Request {
     }
 
     /// The text that it runs, if any.
-    pub(super) fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         match &self.action {
             Action::Shell(text) | Action::PowerShell(text) => text,
             Action::Files(_) | Action::Other => "",

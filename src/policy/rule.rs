@@ -75,9 +75,8 @@ pub(super) struct Rule {
 }
 
 impl Rule {
-    /// Puts each of `projects` in place of `$PROJECT` and the credential files in place of
-    /// `@secrets`.
-    pub fn place(&mut self, projects: &[&Path]) {
+    /// Puts each of `projects` in place of `$PROJECT`.
+    pub fn expand_project(&mut self, projects: &[&Path]) {
         let globs = [&mut self.reads, &mut self.writes, &mut self.deletes, &mut self.overwrites]
             .map(|it| (it, true));
         let paths = [&mut self.repo, &mut self.except_via, &mut self.when_file];
@@ -171,10 +170,10 @@ impl Rule {
 
 impl FromText for Pattern {
     fn from_text(text: &str) -> Result<Pattern, impl Display> {
-        if text.contains(is_odd_blank) {
-            return Err(
-                "the value has whitespace other than a plain space, so it would never match".into(),
-            );
+        // Text that was pasted from a web page may have a no-break space or its like.
+        if text.contains(|c: char| !c.is_ascii() && c.is_whitespace() || c == '\u{200b}') {
+            let why = "the value has whitespace other than a plain space, so it would never match";
+            return Err(why.into());
         }
         Pattern::parse(text).map_err(|error| error.to_string())
     }
@@ -193,11 +192,6 @@ fn caller<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Caller>, D::Erro
         Choice::Main => Some(Caller::Main),
         Choice::Subagent => Some(Caller::Subagent),
     })
-}
-
-/// A no-break space or its like, as text that was pasted from a web page has.
-fn is_odd_blank(c: char) -> bool {
-    !c.is_ascii() && c.is_whitespace() || c == '\u{200b}'
 }
 
 pub(super) fn is_any(pattern: &Pattern) -> bool {

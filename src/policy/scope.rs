@@ -55,18 +55,18 @@ fn main_branches() -> Vec<SmolStr> {
 }
 
 /// A scope, and where it is without links.
-pub(super) type Placed<'a> = (PathBuf, &'a Scope);
+pub(super) type Located<'a> = (PathBuf, &'a Scope);
 
 /// One file's scopes, placed on the disk.
 pub(super) struct ScopeSet<'a> {
     layer: &'a Layer,
     pub context: &'a Context,
-    scopes: OnceCell<Vec<Placed<'a>>>,
+    scopes: OnceCell<Vec<Located<'a>>>,
 }
 
 /// What the scopes make of a path.
-pub(super) enum Standing<'t> {
-    Listed(&'t Placed<'t>),
+pub(super) enum Coverage<'t> {
+    Listed(&'t Located<'t>),
     /// It is in this repository, which no scope lists.
     Foreign(PathBuf),
     Temporary,
@@ -78,7 +78,7 @@ impl<'a> ScopeSet<'a> {
         ScopeSet { layer, context, scopes: OnceCell::new() }
     }
 
-    pub fn scopes(&self) -> &[Placed<'a>] {
+    pub fn scopes(&self) -> &[Located<'a>] {
         let place = |scope: &'a Scope| {
             (self.context.real_path(&self.layer.locate(&scope.path, self.context)), scope)
         };
@@ -86,7 +86,7 @@ impl<'a> ScopeSet<'a> {
     }
 
     /// `path` is absolute and without links.
-    pub fn standing(&self, path: &Path) -> Known<Standing<'_>> {
+    pub fn coverage(&self, path: &Path) -> Known<Coverage<'_>> {
         let repository = self.repository_of(path)?;
         let mut listed = self.deepest(path);
         if let Some(repository) = &repository
@@ -95,21 +95,21 @@ impl<'a> ScopeSet<'a> {
             && listed.is_none_or(|(listed, _)| !listed.starts_with(top))
         {
             let below = path.strip_prefix(top).unwrap_or(Path::new(""));
-            listed = self.deepest(&main_work_tree(repository).join(below));
+            listed = self.deepest(&repository.main_work_tree().join(below));
         }
         Ok(match (listed, repository) {
-            (Some(listed), _) => Standing::Listed(listed),
+            (Some(listed), _) => Coverage::Listed(listed),
             (None, Some(own)) if self.repository_of(&self.layer.base)?.as_ref() == Some(&own) => {
-                Standing::Other
+                Coverage::Other
             }
-            (None, Some(repository)) => Standing::Foreign(top_of(&repository).into()),
-            (None, None) if self.is_temporary(path) => Standing::Temporary,
-            (None, None) => Standing::Other,
+            (None, Some(repository)) => Coverage::Foreign(top_of(&repository).into()),
+            (None, None) if self.is_temporary(path) => Coverage::Temporary,
+            (None, None) => Coverage::Other,
         })
     }
 
     /// Of two scopes for one path, the stricter decides.
-    fn deepest(&self, path: &Path) -> Option<&Placed<'a>> {
+    fn deepest(&self, path: &Path) -> Option<&Located<'a>> {
         let around = self.scopes().iter().filter(|(listed, _)| path.starts_with(listed));
         around.max_by_key(|(listed, scope)| {
             (listed.as_os_str().len(), std::cmp::Reverse(scope.level))
@@ -146,13 +146,10 @@ impl<'a> ScopeSet<'a> {
             "The user has limited this work to these paths, and cmdscan enforces it:\n",
         );
         for (path, scope) in self.scopes() {
+            let is_directory = self.context.entry(path) == Ok(Some(Entry::Directory));
             let may = match (scope.level, &scope.protected[..]) {
                 (Level::Read, _) => "may be read, but not changed".into(),
-                (Level::WriteLocal, _)
-                    if self.context.entry(path) != Ok(Some(Entry::Directory)) =>
-                {
-                    "may be edited".into()
-                }
+                (Level::WriteLocal, _) if !is_directory => "may be edited".into(),
                 (Level::WriteLocal, _) => {
                     "may be edited and committed to, with no push and no pull request".into()
                 }
@@ -173,23 +170,18 @@ impl<'a> ScopeSet<'a> {
     }
 }
 
-impl Standing<'_> {
+impl Coverage<'_> {
     /// `None` means that it may not even be read.
     pub fn level(&self) -> Option<Level> {
         match self {
-            Standing::Listed((_, scope)) => Some(scope.level),
-            Standing::Foreign(_) => None,
-            Standing::Temporary => Some(Level::WriteLocal),
-            Standing::Other => Some(Level::Read),
+            Coverage::Listed((_, scope)) => Some(scope.level),
+            Coverage::Foreign(_) => None,
+            Coverage::Temporary => Some(Level::WriteLocal),
+            Coverage::Other => Some(Level::Read),
         }
     }
 }
 
 pub(super) fn top_of(repository: &Repository) -> &Path {
     repository.work_tree().unwrap_or(repository.git_dir())
-}
-
-fn main_work_tree(repository: &Repository) -> &Path {
-    let shared = repository.common_dir();
-    shared.parent().filter(|_| shared.ends_with(".git")).unwrap_or(shared)
 }

@@ -18,13 +18,12 @@ impl Policy {
         let scoped = self.layers.iter().filter(|layer| !layer.scopes.is_empty());
         let mut parts: Vec<_> =
             scoped.map(|layer| ScopeSet::new(layer, context).statement()).collect();
-        let names = self
-            .layers
-            .iter()
-            .flat_map(|layer| layer.context_files.iter().map(move |name| (layer, name)));
-        let files: Vec<_> = names
-            .filter_map(|(layer, name)| self.context_file(layer, name, context).ok())
-            .collect();
+        let mut files = Vec::new();
+        for layer in &self.layers {
+            files.extend(
+                layer.context_files.iter().flat_map(|it| self.context_file(layer, it, context)),
+            );
+        }
         for (done, file) in files.iter().enumerate() {
             let used: usize = parts.iter().map(String::len).sum();
             let share = MAX_BYTES.saturating_sub(used) / (files.len() - done);

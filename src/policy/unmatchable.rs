@@ -12,13 +12,12 @@ pub(super) enum Unmatchable {
 }
 
 pub(super) fn unmatchable(rule: &Rule) -> Option<Unmatchable> {
-    // The one exception is a shell that Claude's desktop app serves in that way.
+    // `mcp__workspace__bash`, the shell of Claude's desktop app, is the one MCP tool that is read.
     let is_opaque = |glob: &str| glob.starts_with("mcp__") && !glob.starts_with("mcp__w");
-    if !rule.tool.is_empty() && rule.tool.iter().all(|it| is_opaque(it)) && !rule.is_on_tool_alone()
-    {
-        return Some(Unmatchable::All(
-            "cmdscan sees only the name of an MCP tool, and not its arguments",
-        ));
+    let is_for_mcp = !rule.tool.is_empty() && rule.tool.iter().all(|it| is_opaque(it));
+    if is_for_mcp && !rule.is_on_tool_alone() {
+        let why = "cmdscan sees only the name of an MCP tool, and not its arguments";
+        return Some(Unmatchable::All(why));
     }
     if rule.has_paths() && !rule.tag.is_empty() && rule.branch.is_empty() {
         return Some(Unmatchable::All("`tag` applies only to a push, and a push touches no file"));

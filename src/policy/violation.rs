@@ -52,7 +52,7 @@ pub(super) struct Violation<'a> {
     pub part: Part<'a>,
     /// Why the rule only may apply.
     pub doubt: Option<Reason>,
-    pub detail: Detail,
+    pub detail: Option<Detail>,
     /// The rule and its file, unless this is about a scope or self-protection.
     pub source: Option<(&'a Layer, &'a Rule)>,
     pub is_paused: bool,
@@ -61,7 +61,6 @@ pub(super) struct Violation<'a> {
 /// What a rule has found out about a command.
 #[derive(Debug)]
 pub(super) enum Detail {
-    None,
     Evidence(Evidence),
     /// It is a search that would print a line of this file.
     Printed(PathBuf),
@@ -85,20 +84,8 @@ impl<'a> Violations<'a> {
         Violations { request, scan, all: Vec::new() }
     }
 
-    /// Records that `rule_text` applies to `part`, as far as `truth` says.
-    pub fn raise(
-        &mut self,
-        truth: Truth,
-        rule_text: RuleText<'a>,
-        part: Part<'a>,
-        on_unknown: OnUnknown,
-    ) {
-        if let Some(new) = Violation::new(truth, rule_text, part, on_unknown) {
-            self.add(new);
-        }
-    }
-
-    pub fn add(&mut self, new: Violation<'a>) {
+    pub fn add(&mut self, new: Option<Violation<'a>>) {
+        let Some(new) = new else { return };
         // Rules of the same name in two files are one rule to whoever reads the message.
         match self.all.iter_mut().find(|old| old.rule_text.name == new.rule_text.name) {
             Some(old) if old.strength() < new.strength() => *old = new,
@@ -185,14 +172,7 @@ impl<'a> Violation<'a> {
                 Some(reason)
             }
         };
-        Some(Violation {
-            rule_text,
-            part,
-            doubt,
-            detail: Detail::None,
-            source: None,
-            is_paused: false,
-        })
+        Some(Violation { rule_text, part, doubt, detail: None, source: None, is_paused: false })
     }
 
     fn strength(&self) -> (Decision, bool) {
@@ -217,9 +197,9 @@ impl<'a> Violation<'a> {
 impl RuleHit {
     pub(super) fn new(rule: &str, decision: Decision, command: Option<&Command>) -> RuleHit {
         let program = command.and_then(Command::program);
-        let reading = command.and_then(|command| programs::read(program?, &command.call));
-        let words = reading.map(|reading| Word::join(&reading.subcommand, " "));
-        let subcommand = words.and_then(|words| Some(words.known()?.to_owned()));
+        let parsed = command.and_then(|command| programs::read(program?, &command.call));
+        let words = parsed.map(|parsed| Word::join(&parsed.subcommand, " "));
+        let subcommand = words.as_ref().and_then(Word::known).filter(|words| !words.is_empty());
         let mask = command.map(Command::mask).unwrap_or_default();
         RuleHit {
             rule: rule.into(),
@@ -228,9 +208,7 @@ impl RuleHit {
             cause: None,
             paused: false,
             program: program.map(|name| mask.hide(name).into()),
-            subcommand: subcommand
-                .filter(|words| !words.is_empty())
-                .map(|it| mask.hide(&it).into()),
+            subcommand: subcommand.map(|words| mask.hide(words).into()),
         }
     }
 }

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::scope::{Level, ScopeSet, Standing};
-use super::write::{line, lines};
+use super::scope::{Coverage, Level, ScopeSet};
 use super::{PROJECT_FILE, Policy};
 use crate::fs::literal_glob;
 use crate::world::{Context, Entry};
@@ -36,9 +35,7 @@ impl Workspace {
         scopes: impl IntoIterator<Item = (PathBuf, Level)>,
         context: &Context,
     ) -> Result<Workspace, WorkspaceError> {
-        let place = |path: &Path| {
-            context.real_path(&context.directory().unwrap_or(Path::new("")).join(path))
-        };
+        let place = |path: &Path| context.real_path(&super::absolute(path, context));
         let directory = place(directory);
         let mut scopes: Vec<_> =
             scopes.into_iter().map(|(path, level)| (place(&path), level)).collect();
@@ -60,7 +57,7 @@ impl Workspace {
         let policy = Policy::parse(&text, &directory.join(PROJECT_FILE), &directory, context);
         let policy = policy.map_err(|error| WorkspaceError(error.to_string()))?;
         let scope_set = ScopeSet::new(&policy.layers[0], context);
-        if let Ok(Standing::Listed((tree, scope))) = scope_set.standing(&directory)
+        if let Ok(Coverage::Listed((tree, scope))) = scope_set.coverage(&directory)
             && scope.level == Level::Read
         {
             return Err(WorkspaceError(format!(
@@ -106,15 +103,13 @@ impl Workspace {
 
 fn policy_text(scopes: &[(PathBuf, Level)]) -> String {
     let mut text = String::from("# cmdscan's built-in rules apply here too.\n");
-    text += &lines("context_files", &[SNAPSHOT.into()]);
+    let line = |key: &str, value: &str| format!("{key} = {}\n", toml::Value::from(value));
+    text += &line("context_files", SNAPSHOT);
     text += "\n# With any scope, what is not listed is closed. The deepest listed path decides.\n";
     let own = [SNAPSHOT, LOG].map(|name| (PathBuf::from(name), Level::WriteLocal));
     for (path, level) in scopes.iter().chain(&own) {
-        text += &format!(
-            "[[scope]]\n{}{}\n",
-            line("path", &path.to_string_lossy()),
-            line("access", level.code())
-        );
+        let (path, access) = (line("path", &path.to_string_lossy()), line("access", level.code()));
+        text += &format!("[[scope]]\n{path}{access}\n");
     }
     text += "[[rule]]\nname = \"the-scope-is-the-users\"\n";
     text += &line("writes", &format!("./{STATEMENT}"));

@@ -209,11 +209,17 @@ impl Context {
             .map(|home| PathBuf::from(&*platform::spelling(&home)))
     }
 
+    /// The path in the environment variable `name`, if it is absolute.
+    #[doc(hidden)]
+    pub fn directory_in(&self, name: &str) -> Option<PathBuf> {
+        let path = self.world().variable(name)?;
+        Some(PathBuf::from(&*platform::spelling(&path))).filter(|path| path.has_root())
+    }
+
     /// cmdscan's own directory in the user's state directory. `None` if the user has no home.
     pub(crate) fn state_directory(&self) -> Option<PathBuf> {
-        let named = self.world().variable("XDG_STATE_HOME").map(PathBuf::from);
-        let state = (named.filter(|path| path.has_root()))
-            .or_else(|| Some(self.home()?.join(platform::STATE_DIRECTORY)))?;
+        let named = self.directory_in("XDG_STATE_HOME");
+        let state = named.or_else(|| Some(self.home()?.join(platform::STATE_DIRECTORY)))?;
         state.has_root().then(|| state.join("cmdscan"))
     }
 

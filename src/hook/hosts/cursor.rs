@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{Host, Profile, Protocol, Scheduling, directory_in};
-use crate::hook::payload::{Arguments, Input, Payload, Text};
+use super::{Host, Profile, Protocol, Scheduling};
+use crate::hook::payload::{Arguments, Input, Payload};
 use crate::hook::reply::{Reply, Response};
 use crate::hook::tool::{Tool, ripgrep};
 use crate::policy::{Decision, Request, Search};
@@ -57,7 +57,7 @@ impl Protocol for Cursor {
         let cwd = payload.cwd.get().map(Path::new);
         let root = roots().find(|root| cwd.is_some_and(|cwd| cwd.starts_with(root)));
         let root = root.or_else(|| roots().next()).map(PathBuf::from);
-        root.or_else(|| directory_in(PROFILE.project_variable?, context))
+        root.or_else(|| context.directory_in(PROFILE.project_variable?))
     }
 
     fn request(&self, payload: &Payload, context: &mut Context) -> Result<Request, String> {
@@ -73,11 +73,8 @@ impl Protocol for Cursor {
             }
         };
         // These two events have their argument at the top level.
-        let arguments = Arguments {
-            command: payload.command.string().map_or(Text::Absent, |text| Text::One(text.into())),
-            file_path: payload.file_path.get().map_or(Text::Absent, |text| Text::One(text.into())),
-            ..Arguments::default()
-        };
+        let (command, file_path) = (payload.command.clone(), payload.file_path.clone());
+        let arguments = Arguments { command, file_path, ..Arguments::default() };
         Host::Cursor.request(Some(name), &Input::Arguments(Box::new(arguments)), context)
     }
 
@@ -102,7 +99,7 @@ impl Protocol for Cursor {
         };
         let reply = Reply::json([json!({
             "permission": decision.code(),
-            "user_message": response.prompt(),
+            "user_message": Vec::from_iter(response.notice.into_iter().chain([response.message])).join("\n"),
             "agent_message": Vec::from_iter([response.message].into_iter().chain(response.warning)).join("\n"),
         })]);
         match decision {

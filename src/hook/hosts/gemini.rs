@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use serde_json::json;
 
-use super::{Host, Profile, Protocol, Scheduling, directory_in};
+use super::{Host, Profile, Protocol, Scheduling};
 use crate::hook::payload::{Arguments, Payload, may_be_on};
 use crate::hook::reply::{Reply, Response};
 use crate::hook::tool::{Tool, locate, words};
@@ -53,7 +53,7 @@ impl Protocol for Gemini {
 
     /// Its variable stands for the home, not for the settings directory.
     fn user_directory(&self, context: &Context) -> Option<PathBuf> {
-        let home = directory_in("GEMINI_CLI_HOME", context).or_else(|| context.home())?;
+        let home = context.directory_in("GEMINI_CLI_HOME").or_else(|| context.home())?;
         Some(home.join(PROFILE.user_directory.0))
     }
 
@@ -61,23 +61,14 @@ impl Protocol for Gemini {
     /// that name, a leading `@`. It decodes `%2E`. And `replace` looks for a missing file further down.
     fn paths_named(&self, path: &str, tool: Tool, context: &Context) -> Vec<Word> {
         let path = path.replace('\0', "");
-        let exists = |path: &str| {
-            locate(path, context)
-                .known()
-                .is_some_and(|path| context.world().entry(path.as_ref()).is_ok())
-        };
+        let is_there = |path: &str| context.world().entry(path.as_ref()).is_ok();
+        let exists = |path: &str| locate(path, context).known().is_some_and(is_there);
         let bare = path.strip_prefix('@').filter(|_| !exists(&path));
         let bare = bare.map_or(&*path, |rest| rest.trim_start_matches(['/', '\\']));
-        let mut paths = Vec::new();
-        for path in [&*path, bare] {
-            for path in
-                [path, &percent_decode_str(path).decode_utf8_lossy()].map(|it| locate(it, context))
-            {
-                if !paths.contains(&path) {
-                    paths.push(path);
-                }
-            }
-        }
+        let decoded = [&*path, bare].map(|it| percent_decode_str(it).decode_utf8_lossy());
+        let mut paths =
+            [&*path, bare, &decoded[0], &decoded[1]].map(|it| locate(it, context)).to_vec();
+        paths.dedup();
         if tool == Tool::Edit && !exists(bare) && Path::new(bare).is_relative() {
             paths.extend(files_ending_in(bare, context));
         }

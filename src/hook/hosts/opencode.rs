@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Host, Profile, Protocol, Scheduling, directory_in};
+use super::{Host, Profile, Protocol, Scheduling};
 use crate::hook::payload::{Arguments, Input, Payload};
 use crate::hook::reply::{Reply, Response};
 use crate::hook::tool::{Tool, locate, ripgrep, words};
@@ -51,7 +51,7 @@ impl Protocol for Opencode {
     }
 
     fn user_directory(&self, context: &Context) -> Option<PathBuf> {
-        let moved = directory_in("XDG_CONFIG_HOME", context).map(|it| it.join("opencode"));
+        let moved = context.directory_in("XDG_CONFIG_HOME").map(|it| it.join("opencode"));
         moved.or_else(|| Some(context.home()?.join(PROFILE.user_directory.0)))
     }
 

@@ -93,6 +93,12 @@ impl Repository {
     pub fn common_dir(&self) -> &Path {
         &self.common_dir
     }
+
+    /// The top of the main worktree, or for a bare repository its own directory.
+    pub(crate) fn main_work_tree(&self) -> &Path {
+        let shared = self.common_dir();
+        shared.parent().filter(|_| shared.ends_with(".git")).unwrap_or(shared)
+    }
 }
 
 impl PartialEq for Repository {

@@ -20,7 +20,7 @@ use crate::word::{Shape, Word};
 use crate::world::{Context, is_missing};
 
 /// The protected files, for one request. Nothing is listed or looked at until it is needed.
-pub(super) struct Guarded<'a> {
+pub(super) struct ProtectedFiles<'a> {
     policy: &'a Policy,
     text: &'a str,
     context: &'a Context,
@@ -46,9 +46,9 @@ enum Presence {
     There,
 }
 
-impl<'a> Guarded<'a> {
-    pub fn new(policy: &'a Policy, text: &'a str, context: &'a Context) -> Guarded<'a> {
-        Guarded { policy, text, context, files: OnceCell::new(), roots: OnceCell::new() }
+impl<'a> ProtectedFiles<'a> {
+    pub fn new(policy: &'a Policy, text: &'a str, context: &'a Context) -> ProtectedFiles<'a> {
+        ProtectedFiles { policy, text, context, files: OnceCell::new(), roots: OnceCell::new() }
     }
 
     fn files(&self) -> &[File] {
@@ -72,7 +72,7 @@ impl<'a> Guarded<'a> {
 
     /// Whether `text` names one of the files.
     pub fn is_any_named_in(&self, text: &str) -> bool {
-        self.files().iter().any(|file| text.contains(&*telling_end(&file.path)))
+        self.files().iter().any(|file| text.contains(&*distinctive_suffix(&file.path)))
     }
 
     /// Whether the request's text does.
@@ -91,16 +91,13 @@ impl<'a> Guarded<'a> {
             return Truth::No;
         }
         if target.real.known().is_none() {
-            return Truth::any(
-                self.files().iter().map(|file| self.may_name(target, file, command)),
-            );
+            return Truth::any(self.files().iter().map(|it| self.may_name(target, it, command)));
         }
         let by_git = command.is_some_and(|command| command.git().is_some());
         let by_name = |segments: &Vec<Word>| {
             let name = joined(platform::root(target.real.marked()), segments);
-            Truth::any(
-                self.files().iter().map(|file| self.reaches(target, name.marked(), file, by_git)),
-            )
+            let reaches = |file| self.reaches(target, name.marked(), file, by_git);
+            Truth::any(self.files().iter().map(reaches))
         };
         Truth::any(target.spellings.iter().map(by_name)).or(|| {
             // A hard link would be a name for the file that nothing here can recognise later.
@@ -150,39 +147,32 @@ impl<'a> Guarded<'a> {
             return Truth::No;
         }
         let file = directory.join(rest);
-        let maybe = |possible: bool| {
-            let why = || {
-                Cause::Value
-                    .because(format!("the files that it picks may include {}", file.display()))
-            };
-            if possible { Truth::Unknown(why()) } else { Truth::No }
-        };
-        let is_near = !self.is_outer(directory);
+        let why = || format!("the files that it picks may include {}", file.display());
+        let maybe =
+            |may: bool| Truth::from(may).and(|| Truth::Unknown(Cause::Value.because(why())));
+        let is_near = !self.is_root_or_above(directory);
         match (effect.access, effect.makes, &effect.origin) {
             (Access::Delete, ..) if by_git && !is_near => maybe(self.exists(&file)),
             (Access::Delete, ..) => self.exists(&file).into(),
             (_, Makes::Link, _) => is_near.into(),
             (_, Makes::SameContents, _) => (is_near && self.exists(&file)).into(),
             _ if !effect.recursive => Truth::No,
-            (.., Some(origin)) => match origin.known() {
-                Some(origin)
-                    if target
-                        .files(self.context)
-                        .exists(&Path::new(origin).join(rest).as_path().into())
-                        == Truth::Yes =>
+            (.., Some(origin)) => match origin.known().map(|origin| Path::new(origin).join(rest)) {
+                Some(source)
+                    if target.files(self.context).exists(&(*source).into()) == Truth::Yes =>
                 {
                     Truth::Yes
                 }
-                Some(origin) if self.exists(&Path::new(origin).join(rest)) => maybe(true),
+                Some(source) if self.exists(&source) => maybe(true),
                 Some(_) if target.disk == Disk::Current => Truth::No,
-                _ => maybe(is_near || self.text.contains(&*telling_end(&file))),
+                _ => maybe(is_near || self.text.contains(&*distinctive_suffix(&file))),
             },
-            // What `git restore .` takes depends on each file's status, which a `Sweep` looks at.
+            // What `git restore .` takes depends on each file's status, which `git::replacements` reads.
             _ if effect.named.as_ref().is_some_and(|glob| !by_git || glob != "*") => {
                 maybe(self.exists(&file))
             }
             _ if is_near => maybe(rest.iter().count() == 1 || self.exists(&file)),
-            _ => maybe(self.text.contains(&*telling_end(&file))),
+            _ => maybe(self.text.contains(&*distinctive_suffix(&file))),
         }
     }
 
@@ -193,11 +183,9 @@ impl<'a> Guarded<'a> {
         let names_directory = effect.path.suffix().ends_with('/')
             || command.is_some_and(|command| command.program() == Some("rmdir"));
         // Only an empty directory can go that way.
-        if effect.access == Access::Delete
-            && !takes_tree
-            && names_directory
-            && !effect.path.may_split()
-        {
+        let removes_one =
+            effect.access == Access::Delete && !takes_tree && !effect.path.may_split();
+        if removes_one && names_directory {
             return Truth::No;
         }
         // A formatter changes no setting, and is seldom meant for one.
@@ -208,7 +196,8 @@ impl<'a> Guarded<'a> {
         let may_be = |path: &Path| {
             let mut above = path.ancestors().skip(1).filter(|_| takes_tree);
             fits(path)
-                || above.any(|above| fits(above) && !self.is_outer(above) && self.exists(path))
+                || above
+                    .any(|above| fits(above) && !self.is_root_or_above(above) && self.exists(path))
         };
         let is_possible =
             may_be(&file.path) || !word.prefix().is_empty() && may_be(self.real(file));
@@ -227,7 +216,7 @@ impl<'a> Guarded<'a> {
                     && !hides(&word, &path_text(self.real(file)))
                     && !hides(&word, &file.text)
             }
-            false => !word.suffix().is_empty() || !self.is_outer(Path::new(word.prefix())),
+            false => !word.suffix().is_empty() || !self.is_root_or_above(Path::new(word.prefix())),
         };
         let is_named = || {
             self.is_named(file)
@@ -242,7 +231,7 @@ impl<'a> Guarded<'a> {
     }
 
     fn is_named(&self, file: &File) -> bool {
-        *file.is_named.get_or_init(|| self.text.contains(&*telling_end(&file.path)))
+        *file.is_named.get_or_init(|| self.text.contains(&*distinctive_suffix(&file.path)))
     }
 
     /// Whether the text holds what only a policy, a host's settings or the exceptions would.
@@ -259,10 +248,8 @@ impl<'a> Guarded<'a> {
     fn is_globbed(&self, file: &File) -> bool {
         *file.is_globbed.get_or_init(|| {
             let name = Word::from(Path::new(file.path.file_name().unwrap_or_default()));
-            let mut globs = self
-                .text
-                .split([' ', '\'', '"'])
-                .filter(|word| word.len() > 1 && word.contains('*'));
+            let words = self.text.split([' ', '\'', '"']);
+            let mut globs = words.filter(|word| word.len() > 1 && word.contains('*'));
             self.exists(&file.path) && globs.any(|glob| name.matches(glob) == Truth::Yes)
         })
     }
@@ -276,7 +263,7 @@ impl<'a> Guarded<'a> {
     }
 
     /// Whether `directory` is the project, the home or above them, where most files are not ours.
-    fn is_outer(&self, directory: &Path) -> bool {
+    fn is_root_or_above(&self, directory: &Path) -> bool {
         let roots = self.roots.get_or_init(|| {
             let roots = [self.policy.project.clone()].into_iter().chain(self.context.home());
             roots.flat_map(|root| [self.context.real_path(&root), root]).collect()
@@ -307,7 +294,7 @@ fn below<'p>(path: &'p str, directory: &str) -> Option<&'p str> {
 }
 
 /// `.cmdscan.toml` or `.claude/settings.json`: a hidden name, or else a name with its directory.
-fn telling_end(path: &Path) -> Cow<'_, str> {
+fn distinctive_suffix(path: &Path) -> Cow<'_, str> {
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     let above = path.ancestors().nth(if is_hidden { 1 } else { 2 });
     path_text(above.and_then(|above| path.strip_prefix(above).ok()).unwrap_or(path))

@@ -30,7 +30,7 @@ use crate::world::{Context, Entry};
 const MAX_NAMES: usize = 50_000;
 
 /// The places that may be read, for one request.
-pub(super) struct Reading<'a> {
+pub(super) struct ReadCheck<'a> {
     /// One for each file that may allow.
     judges: &'a [Judge<'a>],
     scan: &'a Scan,
@@ -40,42 +40,39 @@ pub(super) struct Reading<'a> {
 }
 
 /// An `allow` of `@read-only`, with the judge of its file.
-pub(super) type Allowance<'a> = (Judge<'a>, &'a Rule);
+pub(super) type AllowRule<'a> = (Judge<'a>, &'a Rule);
 
-impl<'a> Reading<'a> {
-    pub fn new(judges: &'a [Judge<'a>], scan: &'a Scan, project: &'a Path) -> Reading<'a> {
-        Reading { judges, scan, project, tops: Default::default() }
+impl<'a> ReadCheck<'a> {
+    pub fn new(judges: &'a [Judge<'a>], scan: &'a Scan, project: &'a Path) -> ReadCheck<'a> {
+        ReadCheck { judges, scan, project, tops: Default::default() }
     }
 
     /// Checks all that `command`, which is proven `harmless`, gets to see.
-    pub fn check(&self, command: &Command, harmless: &Harmless, by: Allowance) -> Proven {
+    pub fn check(&self, command: &Command, harmless: &Harmless, by: AllowRule) -> Proven {
         harmless.caveat.clone().map_or(Ok(()), Err)?;
-        let mut wrappers = command.via().into_iter().filter(|step| step.route() == Route::Wrapper);
-        if let Some(step) =
-            wrappers.find(|it| !has_forms(it.name().split(' ').next().unwrap_or("")))
-        {
-            return Err(Obstacle::at(
-                &step.name().into(),
-                "may give access to files that the agent cannot read",
-            ));
+        let is_listed = |name: &str| has_forms(name.split(' ').next().unwrap_or(""));
+        for step in command.via().into_iter().filter(|step| step.route() == Route::Wrapper) {
+            if !is_listed(step.name()) {
+                let why = "may give access to files that the agent cannot read";
+                return Err(Obstacle::at(&step.name().into(), why));
+            }
         }
         self.check_secrets(command)?;
         let read = |path: &Word, extent| Read { word: path.clone(), path: path.clone(), extent };
-        let redirected = command
-            .call
-            .redirections
-            .iter()
-            .filter(|file| file.mode != Mode::Replace && file.mode != Mode::Append);
+        let redirected = command.call.redirections.iter();
+        let redirected =
+            redirected.filter(|file| !matches!(file.mode, Mode::Replace | Mode::Append));
         // Many programs read their directory without naming it.
         let is_program = command.role == Role::Program && !command.argv().is_empty();
         let here = is_program.then(|| read(command.cwd(), Extent::Names));
         let unnamed = redirected.map(|file| read(&file.path, Extent::Contents));
+        let reader = Reader { check: self, command, by };
         for read in harmless.reads.iter().cloned().chain(unnamed) {
-            self.check_read(command, &read, harmless.follows_links, by)?;
+            reader.check_read(&read, harmless.follows_links)?;
         }
         let follows_here = harmless.follows_links
             && harmless.reads.iter().all(|it| it.word.is("-") || !self.is_directory(&it.path));
-        here.map_or(Ok(()), |here| self.check_read(command, &here, follows_here, by))
+        here.map_or(Ok(()), |here| reader.check_read(&here, follows_here))
     }
 
     fn context(&self) -> &Context {
@@ -85,87 +82,6 @@ impl<'a> Reading<'a> {
     fn is_directory(&self, path: &Word) -> bool {
         path.known()
             .is_some_and(|it| self.context().entry(Path::new(it)) == Ok(Some(Entry::Directory)))
-    }
-
-    fn check_read(
-        &self,
-        command: &Command,
-        read: &Read,
-        follows_links: bool,
-        by: Allowance,
-    ) -> Proven {
-        let Read { word, path, extent } = read;
-        if word.is("-")
-            || path.known().is_some() && Effect::new(Access::Read, path.clone()).is_on_stream()
-        {
-            return Ok(());
-        }
-        let unknown_part = &path.marked()[path.prefix().len()..];
-        if path.holes().iter().any(|hole| hole.shape() >= Shape::Text && !hole.is_found())
-            || unknown_part.contains("..")
-            || !Path::new(path.prefix()).has_root()
-        {
-            return Err(Obstacle::at(word, "may be any path"));
-        }
-        let start = start_of(path)
-            .filter(|start| self.context().entry(Path::new(start.marked())) != Ok(None));
-        let top = match path.known() {
-            Some(_) => path.clone(),
-            None => start.unwrap_or_else(|| path.slice(..=path.prefix().rfind('/').unwrap_or(0))),
-        };
-        self.check_file(command, &top, *extent, by).map_err(|why| Obstacle::at(word, why))?;
-        let opens_all =
-            *extent == Extent::Tree || *extent == Extent::Contents && path.has_open_hole();
-        if opens_all || follows_links {
-            let wanted = path.with_open_holes(Shape::Text);
-            let walk = Walk {
-                reading: self,
-                command,
-                by,
-                wanted: &wanted,
-                extent: *extent,
-                opens_all,
-                follows_links,
-            };
-            walk.check_below(&top).map_err(|why| Obstacle::at(word, why))?;
-        }
-        Ok(())
-    }
-
-    /// Checks one known path. The error goes on from its name.
-    fn check_file(
-        &self,
-        command: &Command,
-        path: &Word,
-        extent: Extent,
-        by: Allowance,
-    ) -> Result<(), &'static str> {
-        const OUTSIDE: &str = "is outside the project and not in the rule's `reads`";
-        let target = command.call.files().target(Effect::new(Access::Read, path.clone()));
-        let target = target.map_err(|_| "may be any path")?;
-        let is_open = |place: &Word| place.known().is_some_and(|it| self.is_open(Path::new(it)));
-        // The links in `/proc/self` lead elsewhere for the command than they do for cmdscan.
-        let is_sure = !plain(path).prefix().starts_with("/proc/");
-        let is_inside = is_sure && target.places().all(is_open);
-        if !is_inside && !by.0.holds(by.1, &target) {
-            return Err(OUTSIDE);
-        }
-        let has_password = |config: &str| {
-            let text = self.context().read(Path::new(config)).ok().flatten().unwrap_or_default();
-            let is_sensitive = |line: &str| {
-                line.contains("extraheader") || line.contains("http") && redact(line) != line
-            };
-            String::from_utf8_lossy(&text).lines().any(is_sensitive)
-        };
-        let is_secret = |name: &Word| {
-            holds_secret(name.marked(), &command.call)
-                || name.marked().ends_with("/.git/config") && has_password(name.marked())
-        };
-        let mut names = std::iter::once(path).chain(target.places());
-        match extent != Extent::Names && names.any(is_secret) {
-            true => Err("holds a secret"),
-            false => Ok(()),
-        }
     }
 
     /// Whether `path`, which has no links, may be read under any `allow` of `@read-only`.
@@ -208,12 +124,9 @@ impl<'a> Reading<'a> {
             }
         }
         // `env | xargs ls` shows the values in an error, which `@reveal-secret` does not follow.
-        let is_followed = |other: &Command| {
-            std::ptr::eq(other, command)
-                || other
-                    .program()
-                    .is_some_and(|it| is_among(it, "grep cut sort head tail wc echo cd true"))
-        };
+        let is_filter = |name| is_among(name, "grep cut sort head tail wc echo cd true");
+        let is_followed =
+            |it: &'a Command| std::ptr::eq(it, command) || it.program().is_some_and(is_filter);
         match self.prints_secrets(command) && !self.scan.commands().iter().all(is_followed) {
             true => Err(Obstacle::at(&command.argv()[0], "may print secrets")),
             false => Ok(()),
@@ -259,26 +172,83 @@ impl<'a> Reading<'a> {
     }
 }
 
-/// A look at the files below a directory that a command comes to without naming them.
-struct Walk<'a> {
-    reading: &'a Reading<'a>,
+/// One command's reads, under one rule.
+struct Reader<'a> {
+    check: &'a ReadCheck<'a>,
     command: &'a Command,
-    by: Allowance<'a>,
-    /// It reads the paths that fit this, and all below them.
-    wanted: &'a Word,
-    extent: Extent,
-    /// It may print any of those files. If not, only where links lead is in question.
-    opens_all: bool,
-    follows_links: bool,
+    by: AllowRule<'a>,
 }
 
-impl Walk<'_> {
-    fn check_below(&self, top: &Word) -> Result<(), String> {
-        let (context, call) = (self.reading.context(), &self.command.call);
+impl Reader<'_> {
+    fn check_read(&self, read: &Read, follows_links: bool) -> Proven {
+        let Read { word, path, extent } = read;
+        if word.is("-")
+            || path.known().is_some() && Effect::new(Access::Read, path.clone()).is_on_stream()
+        {
+            return Ok(());
+        }
+        let unknown_part = &path.marked()[path.prefix().len()..];
+        if path.holes().iter().any(|hole| hole.shape() >= Shape::Text && !hole.is_found())
+            || unknown_part.contains("..")
+            || !Path::new(path.prefix()).has_root()
+        {
+            return Err(Obstacle::at(word, "may be any path"));
+        }
+        let start = start_of(path)
+            .filter(|start| self.check.context().entry(Path::new(start.marked())) != Ok(None));
+        let top = match path.known() {
+            Some(_) => path.clone(),
+            None => start.unwrap_or_else(|| path.slice(..=path.prefix().rfind('/').unwrap_or(0))),
+        };
+        self.check_file(&top, *extent).map_err(|why| Obstacle::at(word, why))?;
+        self.check_below(&top, read, follows_links).map_err(|why| Obstacle::at(word, why))
+    }
+
+    /// Checks one known path. The error completes a sentence that starts with its name.
+    fn check_file(&self, path: &Word, extent: Extent) -> Result<(), &'static str> {
+        const OUTSIDE: &str = "is outside the project and not in the rule's `reads`";
+        let target = self.command.call.files().target(Effect::new(Access::Read, path.clone()));
+        let target = target.map_err(|_| "may be any path")?;
+        let is_open =
+            |place: &Word| place.known().is_some_and(|it| self.check.is_open(Path::new(it)));
+        // The links in `/proc/self` lead elsewhere for the command than they do for cmdscan.
+        let is_sure = !plain(path).prefix().starts_with("/proc/");
+        let is_inside = is_sure && target.places().all(is_open);
+        if !is_inside && !self.by.0.holds(self.by.1, &target) {
+            return Err(OUTSIDE);
+        }
+        let has_password = |config: &str| {
+            let text =
+                self.check.context().read(Path::new(config)).ok().flatten().unwrap_or_default();
+            let is_sensitive = |line: &str| {
+                line.contains("extraheader") || line.contains("http") && redact(line) != line
+            };
+            String::from_utf8_lossy(&text).lines().any(is_sensitive)
+        };
+        let is_secret = |name: &Word| {
+            holds_secret(name.marked(), &self.command.call)
+                || name.marked().ends_with("/.git/config") && has_password(name.marked())
+        };
+        let mut names = std::iter::once(path).chain(target.places());
+        match extent != Extent::Names && names.any(is_secret) {
+            true => Err("holds a secret"),
+            false => Ok(()),
+        }
+    }
+
+    /// Checks the files below `top` that `read` comes to without naming them.
+    fn check_below(&self, top: &Word, read: &Read, follows_links: bool) -> Result<(), String> {
+        // Whether it may print any of those files. If not, only where links lead is in question.
+        let opens_all = read.extent == Extent::Tree
+            || read.extent == Extent::Contents && read.path.has_open_hole();
+        if !opens_all && !follows_links {
+            return Ok(());
+        }
+        let (context, wanted) = (self.check.context(), read.path.with_open_holes(Shape::Text));
         // In `*/a`, a link leads to the file without being it.
-        let passes_links =
-            self.follows_links || self.wanted.marked()[self.wanted.prefix().len()..].contains('/');
-        let fits = |path: &Path| self.wanted.equals(&path.to_string_lossy()) != Truth::No;
+        let passes_links = follows_links || wanted.marked()[wanted.prefix().len()..].contains('/');
+        let fits = |path: &Path| wanted.equals(&path.to_string_lossy()) != Truth::No;
+        let is_secret = |path: &Path| holds_secret(&path.to_string_lossy(), &self.command.call);
         let top = PathBuf::from(top.marked());
         let mut pending = vec![(fits(&top), top)];
         let mut count = 0;
@@ -298,20 +268,12 @@ impl Walk<'_> {
                 let is_directory = context.is_directory(&path, child);
                 let needs_look = match child.is_directory {
                     None => is_wanted || is_directory && passes_links,
-                    Some(_) => {
-                        is_wanted && self.opens_all && holds_secret(&path.to_string_lossy(), call)
-                    }
+                    Some(_) => is_wanted && opens_all && is_secret(&path),
                 };
                 if needs_look {
-                    let checked = self.reading.check_file(
-                        self.command,
-                        &(*path).into(),
-                        self.extent,
-                        self.by,
-                    );
-                    checked.map_err(|why| {
-                        format!("may lead to {}, which {why}", Word::from(&*path))
-                    })?;
+                    let file = Word::from(&*path);
+                    let checked = self.check_file(&file, read.extent);
+                    checked.map_err(|why| format!("may lead to {file}, which {why}"))?;
                 }
                 if is_directory
                     && (child.is_directory.is_some() || needs_look)
