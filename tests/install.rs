@@ -220,7 +220,8 @@ fn a_users_install_brings_a_policy_file_once() {
         let file = settings_file(host).replace(".github", ".copilot");
         succeed(&fixture, &["install", "--user", "--host", host]);
         assert!(fs::read_to_string(fixture.home().join(&file)).unwrap().contains(COPY), "{host}");
-        assert!(succeed(&fixture, &["uninstall", "--host", host]).contains("still registered"));
+        let advice = succeed(&fixture, &["uninstall", "--host", host]);
+        assert!(advice.contains("still registered") && advice.contains(" --user`"), "{advice}");
         succeed(&fixture, &["uninstall", "--user", "--host", host]);
     }
     assert_eq!(fs::read_to_string(&policy).unwrap(), "# mine");

@@ -207,6 +207,9 @@ fn a_new_workspace_is_ready_for_an_agent() {
         settings["hooks"]["PreToolUse"].is_array() && settings["hooks"]["SessionStart"].is_array()
     );
 
+    // The binary in `target/` may vanish.
+    assert!(settings["hooks"].to_string().contains("cmdscan/bin/cmdscan hook"), "{settings}");
+
     fs::write(guard.project.join("SNAPSHOT.md"), "Next: bump the version.").unwrap();
     let session_context = guard.session_context();
     assert!(

@@ -247,6 +247,18 @@ fn an_agent_can_make_no_exception() {
     symlink(BINARY, fixture.app().join("other")).unwrap();
     let other = support::run(fixture.command("./other").args(["pause", "keep-the-project"]), "");
     assert!(other.code == Some(2) && other.stderr.contains("named cmdscan"), "{other:?}");
+    let mut as_by_cargo = fixture.command(BINARY);
+    let built = support::run(as_by_cargo.env("CARGO_PKG_NAME", "cmdscan").arg("trust"), "");
+    assert!(built.code == Some(2) && built.stderr.contains("cargo run"), "{built:?}");
+}
+
+#[test]
+fn pause_suggests_the_rule_that_was_meant() {
+    let output = support::run(
+        Fixture::with_repositories().command(BINARY).args(["pause", "no-force-psh"]),
+        "",
+    );
+    assert!(output.stderr.contains("did you mean `no-force-push`?"), "{output:?}");
 }
 
 #[test]

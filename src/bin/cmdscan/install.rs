@@ -6,15 +6,16 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use cmdscan::Context;
 use cmdscan::hook::Host;
 use cmdscan::policy::{self, Policy};
-use cmdscan::{Context, Entry, System, World};
 use similar::TextDiff;
 
+use crate::Outcome;
+use crate::location::Binary;
 use crate::output::{say, warn};
 use crate::project::{host_parser, load_policy, project};
 use crate::settings::{self, Change, Registration, hosts};
-use crate::{Outcome, location};
 
 const READ_ONLY_RULE: &str = r#"
 # Commands that are proven to only read run without a prompt. Delete this rule to be asked again.
@@ -86,16 +87,14 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         program.file_stem().is_some_and(|name| name == "cmdscan")
             || program.file_name() == own.file_name()
     };
-    let installed = location::installed(&own, context);
-    let may_vanish = args.program.is_none() && installed.is_none();
-    let copy = location::of_copy(context).filter(|_| may_vanish);
-    let program = match args.program {
-        None => installed.or(copy.clone()).unwrap_or(own.clone()),
-        Some(other) if !is_recognised(&other) => {
+    let binary = Binary::find(context)?;
+    let program = match &args.program {
+        None => binary.path.clone(),
+        Some(other) if !is_recognised(other) => {
             let why = "it must be named cmdscan, or `doctor` and `uninstall` would not find it";
             return Err(format!("--program {}: {why}", other.display()).into());
         }
-        Some(name) if name.components().count() == 1 => name,
+        Some(name) if name.components().count() == 1 => name.clone(),
         // A host may start the hook in any directory.
         Some(path) => project.join(path).components().collect(),
     };
@@ -116,12 +115,8 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         BTreeSet::from_iter(policy.tools()).into_iter().map(String::from).collect();
     let change = Change::of(&file, |text| registration.add_to(text).map(Some))?;
 
-    match &copy {
-        Some(copy) => destination.keep_copy(&own, copy)?,
-        None if may_vanish => {
-            warn("HOME is not set, so the hook runs this binary: do not move it")?
-        }
-        None => {}
+    if args.program.is_none() {
+        binary.keep(destination.dry_run, context)?;
     }
     let users = policy::user_file(context).filter(|_| destination.user);
     if args.approve_read_only {
@@ -181,23 +176,29 @@ fn approve_read_only(
     Ok(())
 }
 
-pub fn undo(UninstallArgs { destination }: UninstallArgs, context: &Context) -> Outcome {
+pub fn uninstall(UninstallArgs { destination }: UninstallArgs, context: &Context) -> Outcome {
     let file = destination.file(context)?;
     let registration = Registration::new(destination.host, std::env::current_exe()?);
     let change = registration.uninstall(&file)?;
     if change.is_empty() {
         say(format!("The hook is not registered in {}", file.display()))?;
     } else {
-        let done = if change.after.is_some() {
-            "Removed the hook from"
-        } else {
-            "Removed the hook. It was the only content, so also removed"
+        let done = match change.after {
+            Some(_) => "Removed the hook from",
+            None => "Removed the hook. It was the only content, so also removed",
         };
         destination.carry_out(&change, done)?;
     }
-    for other in settings::files(destination.host, project(context)?, context) {
+    let host = destination.host;
+    for other in settings::files(host, project(context)?, context) {
         if other != file && registration.uninstall(&other).is_ok_and(|change| !change.is_empty()) {
             say(format!("It is still registered in {}", other.display()))?;
+            if host.user_settings_file(context) == Some(other) {
+                say(format!(
+                    "Remove it there with `cmdscan uninstall{} --user`.",
+                    hosts::host_option(host)
+                ))?;
+            }
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -206,31 +207,10 @@ pub fn undo(UninstallArgs { destination }: UninstallArgs, context: &Context) -> 
 impl Destination {
     fn file(&self, context: &Context) -> Result<PathBuf, Box<dyn Error>> {
         if !self.user {
-            return Ok(self
-                .host
-                .settings_file(self.host.settings_root(project(context)?, context)));
+            let root = self.host.settings_root(project(context)?, context);
+            return Ok(self.host.settings_file(root));
         }
         Ok(self.host.user_settings_file(context).ok_or("--user needs a home: HOME is not set")?)
-    }
-
-    fn keep_copy(&self, own: &Path, copy: &Path) -> Result<(), Box<dyn Error>> {
-        if location::is_same_build(own, copy) && System::new().entry(copy)? == Entry::Executable {
-            return Ok(());
-        }
-        let name = copy.display();
-        if self.dry_run {
-            return Ok(say(format!("Would copy this binary to {name}"))?);
-        }
-        location::make_copy(own, copy).map_err(|error| {
-            format!(
-                "cannot copy this binary to {name}: {error}\nUse --program to name a binary that \
-                 will stay in place."
-            )
-        })?;
-        Ok(say(format!(
-            "Copied this binary to {name}, so that the hook keeps working if the original \
-             is removed"
-        ))?)
     }
 
     fn carry_out(&self, change: &Change, done: &str) -> Result<(), Box<dyn Error>> {

@@ -5,24 +5,65 @@
 //! So unless the binary is in a directory that is meant for installed programs, the hook runs a copy.
 
 use std::env::consts::EXE_SUFFIX;
+use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use cmdscan::Context;
+use cmdscan::{Context, Entry};
+
+use crate::output::{say, warn};
 
 const DATA_DIRECTORY: &str = if cfg!(windows) { "AppData/Local" } else { ".local/share" };
+
+/// The binary for a host to run: this one if it is installed, and otherwise a copy of it.
+pub struct Binary {
+    pub path: PathBuf,
+    /// This binary, if it may vanish.
+    original: Option<PathBuf>,
+}
+
+impl Binary {
+    pub fn find(context: &Context) -> io::Result<Binary> {
+        let own = std::env::current_exe()?;
+        Ok(match installed(&own, context) {
+            Some(path) => Binary { path, original: None },
+            None => Binary { path: of_copy(context).unwrap_or(own.clone()), original: Some(own) },
+        })
+    }
+
+    /// Brings the copy up to date, if one is needed.
+    pub fn keep(&self, dry_run: bool, context: &Context) -> Result<(), Box<dyn Error>> {
+        let Some(own) = &self.original else { return Ok(()) };
+        let (copy, name) = (&self.path, self.path.display());
+        let is_current =
+            is_same_build(own, copy) && context.world().entry(copy)? == Entry::Executable;
+        if of_copy(context).is_none() {
+            warn("HOME is not set, so the hook runs this binary: do not move it")?;
+        } else if !is_current && dry_run {
+            say(format!("Would copy this binary to {name}"))?;
+        } else if !is_current {
+            let advice =
+                "Use `cmdscan install --program` to name a binary that will stay in place.";
+            let failed = |error| format!("cannot copy this binary to {name}: {error}\n{advice}");
+            make_copy(own, copy).map_err(failed)?;
+            let purpose = "so that the hook keeps working if the original is removed";
+            say(format!("Copied this binary to {name}, {purpose}"))?;
+        }
+        Ok(())
+    }
+}
 
 /// Where the copy is, or would be. `None` when the user has no home.
 pub fn of_copy(context: &Context) -> Option<PathBuf> {
     let data =
-        directory_in("XDG_DATA_HOME", context).or_else(|| in_home(DATA_DIRECTORY, context))?;
+        context.directory_in("XDG_DATA_HOME").or_else(|| in_home(DATA_DIRECTORY, context))?;
     Some(data.join(format!("cmdscan/bin/cmdscan{EXE_SUFFIX}")).components().collect())
 }
 
 /// The path of `binary` through a directory for installed programs, if it really lies in one.
-pub fn installed(binary: &Path, context: &Context) -> Option<PathBuf> {
+fn installed(binary: &Path, context: &Context) -> Option<PathBuf> {
     let real = fs::canonicalize(binary).ok()?;
-    let cargo = directory_in("CARGO_HOME", context).or_else(|| in_home(".cargo", context));
+    let cargo = context.directory_in("CARGO_HOME").or_else(|| in_home(".cargo", context));
     let users =
         [cargo.map(|it| it.join("bin")), in_home(".local/bin", context), in_home("bin", context)];
     let mut directories =
@@ -40,7 +81,7 @@ pub fn is_same_build(one: &Path, other: &Path) -> bool {
 }
 
 /// Replaces `copy` in one step, since a hook may start at any moment.
-pub fn make_copy(binary: &Path, copy: &Path) -> io::Result<()> {
+fn make_copy(binary: &Path, copy: &Path) -> io::Result<()> {
     let directory = copy.parent().ok_or(io::ErrorKind::IsADirectory)?;
     fs::create_dir_all(directory)?;
     let mut draft = tempfile::NamedTempFile::new_in(directory)?;
@@ -52,10 +93,6 @@ pub fn make_copy(binary: &Path, copy: &Path) -> io::Result<()> {
 }
 
 fn in_home(path: &str, context: &Context) -> Option<PathBuf> {
-    let home = directory_in("HOME", context).or_else(|| directory_in("USERPROFILE", context))?;
+    let home = context.directory_in("HOME").or_else(|| context.directory_in("USERPROFILE"))?;
     Some(home.join(path))
-}
-
-fn directory_in(variable: &str, context: &Context) -> Option<PathBuf> {
-    context.world().variable(variable).map(PathBuf::from).filter(|path| path.is_absolute())
 }

@@ -11,6 +11,7 @@ use cmdscan::{Context, printable};
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
 use crate::Outcome;
+use crate::counts::{RuleCount, commonest_first, show_rules};
 use crate::output::{local_time, warn};
 use crate::project::{load_policy, project};
 
@@ -109,58 +110,23 @@ fn describe(entry: &LogEntry) -> String {
     let session = &session[session.ceil_char_boundary(session.len().saturating_sub(8))..];
     let program =
         entry.program.iter().chain(&entry.subcommand).cloned().reduce(|a, b| a + " " + &b);
+    let call = entry.command.clone().or(program).or(entry.tool.clone());
     let subject = match &entry.error {
         Some(error) => format!("error: {error}"),
-        None => format!(
-            "{}{note}: {}",
-            text(&entry.rule),
-            text(&entry.command.clone().or(program).or(entry.tool.clone())),
-        ),
+        None => format!("{}{note}: {}", text(&entry.rule), text(&call)),
     };
-    format!(
-        "{time}  {session:<8}  {:<8}  {:<8}  {:<5}  {subject}{answer}",
-        entry.host,
-        text(&entry.caller),
-        text(&entry.decision)
-    )
+    let (host, caller, decision) = (&entry.host, text(&entry.caller), text(&entry.decision));
+    format!("{time}  {session:<8}  {host:<8}  {caller:<8}  {decision:<5}  {subject}{answer}")
 }
 
 /// How often each kind of thing was unknown, the commonest first.
 fn show_causes(out: &mut impl Write, entries: &[LogEntry]) -> io::Result<()> {
     let mut counts = BTreeMap::<_, u64>::new();
     entries.iter().flat_map(|it| &it.cause).for_each(|it| *counts.entry(it).or_default() += 1);
-    let mut counts = Vec::from_iter(counts);
-    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    let counts = counts.iter().map(|(cause, count)| format!("{} {count}", printable(cause)));
+    let counts = commonest_first(&counts).into_iter();
+    let counts = counts.map(|(cause, count)| format!("{} {count}", printable(cause)));
     let line = counts.reduce(|all, next| all + ", " + &next);
     line.map_or(Ok(()), |line| writeln!(out, "\nUnknowns by cause: {line}"))
-}
-
-/// A number of calls for each decision.
-#[derive(Clone, Copy, Default, serde::Serialize)]
-pub struct RuleCount {
-    pub deny: u64,
-    pub ask: u64,
-    pub warn: u64,
-    pub allow: u64,
-    /// Those of the above that were decided so only because something is unknown.
-    pub unknown: u64,
-}
-
-impl RuleCount {
-    pub fn add(&mut self, decision: Decision, unknown: bool) {
-        *match decision {
-            Decision::Deny => &mut self.deny,
-            Decision::Ask => &mut self.ask,
-            Decision::Warn => &mut self.warn,
-            Decision::Allow => &mut self.allow,
-        } += 1;
-        self.unknown += u64::from(unknown);
-    }
-
-    pub fn total(&self) -> u64 {
-        self.deny + self.ask + self.warn + self.allow
-    }
 }
 
 fn hits_per_rule(entries: &[LogEntry]) -> BTreeMap<String, RuleCount> {
@@ -172,37 +138,4 @@ fn hits_per_rule(entries: &[LogEntry]) -> BTreeMap<String, RuleCount> {
         }
     }
     rules
-}
-
-/// A table of the rules that were hit, the busiest first, and a list of those of `policy` that
-/// never matched for certain.
-pub fn show_rules(
-    out: &mut impl Write,
-    rules: &BTreeMap<String, RuleCount>,
-    policy: &Policy,
-) -> io::Result<()> {
-    let mut hit: Vec<_> = rules.iter().filter(|(_, count)| count.total() > 0).collect();
-    let counts =
-        policy.rule_names().map(|name| (name, rules.get(name).copied().unwrap_or_default()));
-    let idle: BTreeMap<_, _> = counts.filter(|(_, count)| count.total() == count.unknown).collect();
-    hit.sort_by_key(|(_, count)| std::cmp::Reverse(count.total()));
-    if !hit.is_empty() {
-        writeln!(out, "\n   hits    deny     ask    warn   allow unknown  rule")?;
-    }
-    for (rule, count) in hit {
-        let RuleCount { deny, ask, warn, allow, unknown } = count;
-        writeln!(
-            out,
-            "{:7} {deny:7} {ask:7} {warn:7} {allow:7} {unknown:7}  {}",
-            count.total(),
-            printable(rule)
-        )?;
-    }
-    if !idle.is_empty() {
-        writeln!(out, "\nRules that never matched:")?;
-    }
-    idle.iter().try_for_each(|(rule, count)| {
-        let note = if count.unknown > 0 { " (its hits are all unknown)" } else { "" };
-        writeln!(out, "  {}{note}", printable(rule))
-    })
 }

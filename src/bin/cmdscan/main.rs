@@ -1,5 +1,6 @@
 //! The `cmdscan` command line, and the tools around the hook: install, doctor, import and replay.
 
+mod counts;
 mod doctor;
 mod explain;
 mod hook;
@@ -90,10 +91,7 @@ fn main() -> ExitCode {
         return code;
     }
     run(Cli::parse()).unwrap_or_else(|error| {
-        if error
-            .downcast_ref::<io::Error>()
-            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-        {
+        if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
         let lines: Vec<_> =
@@ -123,7 +121,7 @@ fn run(cli: Cli) -> Outcome {
         Command::Trust(args) => trust::run(args, &context),
         Command::Pause(args) => trust::pause(args, &context),
         Command::Install(args) => install::run(args, &context),
-        Command::Uninstall(args) => install::undo(args, &context),
+        Command::Uninstall(args) => install::uninstall(args, &context),
         Command::Doctor(args) => doctor::run(args, &context),
         Command::Import(args) => import::run(args, &context),
         Command::Log(args) => log::run(args, &context),

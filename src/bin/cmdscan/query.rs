@@ -65,10 +65,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     let (answer, output) = if args.all {
         match scan.all(&query) {
             proof if args.json => (proof.answer(), serde_json::to_string(&proof)?),
-            Proof::Unknown(gap) => (
-                Answer::Unknown,
-                source::point_at(&gap, &format!("unknown because {gap}"), None, &text),
-            ),
+            Proof::Unknown(gap) => (Answer::Unknown, source::blame("unknown", &gap, &text)),
             proof => (proof.answer(), proof.to_string()),
         }
     } else {

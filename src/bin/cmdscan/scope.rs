@@ -1,6 +1,5 @@
 //! `cmdscan scope`.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -9,6 +8,8 @@ use cmdscan::policy::{Level, Workspace};
 use cmdscan::{Context, literal_glob, quote};
 use serde_json::json;
 
+use crate::location::Binary;
+use crate::output::say;
 use crate::settings::{Change, Registration};
 
 const EXAMPLE: &str = "Example:\n  cmdscan scope new ~/work/upgrade --read ../docs --write-local ../app --write-push ../lib";
@@ -46,41 +47,34 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
     let ScopeCommand::New { directory, read, write_local, write_push } = args.command;
     let levels =
         [(read, Level::Read), (write_local, Level::WriteLocal), (write_push, Level::WritePush)];
-    let scopes = levels
-        .into_iter()
-        .flat_map(|(paths, level)| paths.into_iter().map(move |path| (path, level)));
+    let each = |(paths, level): (Vec<_>, _)| paths.into_iter().map(move |path| (path, level));
+    let scopes = levels.into_iter().flat_map(each);
     let workspace = Workspace::plan(&directory, scopes, context)?;
     let directory = &workspace.directory;
 
-    let mut files: Vec<_> =
-        workspace.files.iter().map(|(name, text)| (directory.join(name), text.clone())).collect();
-    files.push((Host::Claude.settings_file(directory), settings(&workspace, context)?));
-    let changes: Result<Vec<_>, _> =
-        files.iter().map(|(file, text)| Change::creating(file, text)).collect();
-    changes?.iter().try_for_each(Change::apply)?;
-    let directory = directory.to_string_lossy();
-    writeln!(
-        io::stdout(),
-        "Created the workspace. Start the agent in it:\n  cd {} && claude",
-        quote(&directory)
-    )?;
+    let binary = Binary::find(context)?;
+    let registration = Registration::new(Host::Claude, binary.path.clone());
+    let settings = registration.add_to(&permissions(&workspace, context))?;
+    let mut changes = Vec::new();
+    for (name, text) in &workspace.files {
+        changes.push(Change::creating(&directory.join(name), text)?);
+    }
+    changes.push(Change::creating(&Host::Claude.settings_file(directory), &settings)?);
+    binary.keep(false, context)?;
+    changes.iter().try_for_each(Change::apply)?;
+    say("Created the workspace. Start the agent in it:")?;
+    say(format!("  cd {} && claude", quote(&directory.to_string_lossy())))?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn settings(
-    workspace: &Workspace,
-    context: &Context,
-) -> Result<String, Box<dyn std::error::Error>> {
-    let own = Host::Claude.all_settings_files(&workspace.directory, context);
-    let own = own
-        .iter()
-        .filter(|file| file.starts_with(&workspace.directory))
-        .map(|file| literal_glob(file));
-    let denials: Vec<_> =
-        workspace.read_only().into_iter().chain(own).map(|glob| format!("Edit({glob})")).collect();
+/// Claude Code's own settings for the workspace: the paths that it may see, and may not edit.
+fn permissions(workspace: &Workspace, context: &Context) -> String {
+    let mut own = Host::Claude.all_settings_files(&workspace.directory, context);
+    own.retain(|file| file.starts_with(&workspace.directory));
+    let globs = workspace.read_only().into_iter().chain(own.iter().map(|file| literal_glob(file)));
+    let denials: Vec<_> = globs.map(|glob| format!("Edit({glob})")).collect();
     let directories: Vec<_> =
         workspace.scopes.iter().map(|(path, _)| path).filter(|path| path.is_dir()).collect();
     let settings = json!({"permissions": {"additionalDirectories": directories, "deny": denials}});
-    let registration = Registration::new(Host::Claude, std::env::current_exe()?);
-    Ok(registration.add_to(&format!("{settings:#}\n"))?)
+    format!("{settings:#}\n")
 }

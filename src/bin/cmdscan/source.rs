@@ -28,12 +28,10 @@ pub fn read(argument: String, context: &Context) -> Result<String, Box<dyn Error
     // One byte past the limit is enough for the scan to refuse it.
     let mut bytes = Vec::new();
     let most = context.limits().text_bytes as u64 + 1;
-    io::stdin()
-        .take(most)
-        .read_to_end(&mut bytes)
-        .map_err(|error| format!("cannot read standard input: {error}"))?;
-    Ok(String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
-        .into_owned())
+    let read = io::stdin().take(most).read_to_end(&mut bytes);
+    read.map_err(|error| format!("cannot read standard input: {error}"))?;
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    Ok(String::from_utf8_lossy(text).into_owned())
 }
 
 /// Someone's text, on one line of a terminal.
@@ -46,8 +44,13 @@ pub fn underline(gap: &Gap, source: &str) -> String {
     point_at(gap, &Finding::Unknown(gap.clone()).to_string(), Some(gap.advice()), source)
 }
 
+/// That the `outcome` is due to `gap`, and the line of `source` with its span underlined.
+pub fn blame(outcome: &str, gap: &Gap, source: &str) -> String {
+    point_at(gap, &format!("{outcome} because {gap}"), None, source)
+}
+
 /// `title`, the line of `source` with the gap's span underlined, and any `help`.
-pub fn point_at(gap: &Gap, title: &str, help: Option<&str>, source: &str) -> String {
+fn point_at(gap: &Gap, title: &str, help: Option<&str>, source: &str) -> String {
     const MAX_SHOWN_LENGTH: usize = 2000;
     let span = gap.span().range();
     let start = source[..span.start].rfind('\n').map_or(0, |newline| newline + 1);
@@ -57,15 +60,12 @@ pub fn point_at(gap: &Gap, title: &str, help: Option<&str>, source: &str) -> Str
     let text = shown(line);
     let place = |offset: usize| {
         let before = shown(&line[..offset.min(end) - start]);
-        text.floor_char_boundary(
-            before.bytes().zip(text.bytes()).take_while(|(one, other)| one == other).count(),
-        )
+        let shared = before.bytes().zip(text.bytes()).take_while(|(one, other)| one == other);
+        text.floor_char_boundary(shared.count())
     };
     let (from, to) = (place(span.start), place(span.end));
-    let (first, last) = (
-        text.floor_char_boundary(from.saturating_sub(MAX_SHOWN_LENGTH)),
-        text.floor_char_boundary(from + MAX_SHOWN_LENGTH),
-    );
+    let first = text.floor_char_boundary(from.saturating_sub(MAX_SHOWN_LENGTH));
+    let last = text.floor_char_boundary(from + MAX_SHOWN_LENGTH);
     let snippet = Snippet::source(&text[first..last])
         .line_start(1 + source[..start].matches('\n').count())
         .annotation(AnnotationKind::Primary.span(from - first..to.min(last) - first));

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use cmdscan::policy::RuleStatus;
 use cmdscan::{Context, printable};
 
-use crate::output::counted;
+use crate::output::{counted, listed};
 use crate::project::load_policy;
 
 /// Check the policy and try each rule's examples
@@ -37,14 +37,14 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
     report.extend(review.warnings.iter().map(|remark| format!("warning: {remark}\n")));
     report.extend(review.errors.iter().map(|remark| format!("error: {remark}\n")));
     report.extend(review.failures.iter().map(|remark| format!("failed: {remark}\n")));
-    let files: Vec<_> = policy.files().map(|file| file.to_string_lossy()).collect();
+    let files: Vec<_> = policy.files().map(|file| file.display().to_string()).collect();
     let in_force = policy.rules().filter(|rule| rule.status == RuleStatus::InForce);
     let built_in = in_force.filter(|rule| rule.place.is_none()).count();
     let own = counted(policy.rules().filter(|rule| rule.place.is_some()).count() as u64, "rule");
     let (files, rules) = match built_in {
         _ if files.is_empty() => ("built in".into(), counted(built_in as u64, "rule")),
-        0 => (files.join(" and "), own),
-        _ => (files.join(" and "), format!("{own} beside {built_in} built in")),
+        0 => (listed(&files), own),
+        _ => (listed(&files), format!("{own} beside {built_in} built in")),
     };
     let passed = review.examples - review.failures.len();
     let examples = match review.examples {

@@ -1,6 +1,6 @@
 //! `cmdscan trust` and `cmdscan pause`, which are for a person. Self-protection denies them to agents.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -80,11 +80,13 @@ pub fn pause(PauseArgs { rule, minutes, end, policy }: PauseArgs, context: &Cont
     require_own_name()?;
     let policy = load_policy(policy.as_deref(), context)?;
     if !policy.can_pause(&rule) {
-        return Err(format!(
-            "no deny, ask or warn rule here is named `{rule}`; `cmdscan rules` lists them.\n\
-             Self-protection, scopes and `unknown-command` cannot be paused."
-        )
-        .into());
+        let names = policy.rule_names().filter(|name| policy.can_pause(name));
+        let closest = names.min_by_key(|name| strsim::levenshtein(name, &rule));
+        let advice = match closest.filter(|name| strsim::jaro_winkler(name, &rule) > 0.8) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None => "`cmdscan rules` lists them.\nSelf-protection, scopes and `unknown-command` cannot be paused.".into(),
+        };
+        return Err(format!("no deny, ask or warn rule here is named `{rule}`; {advice}").into());
     }
     let duration = Duration::from_secs(if end { 0 } else { minutes * 60 });
     let pause = policy.pause(&rule, duration, context)?;
@@ -96,17 +98,15 @@ pub fn pause(PauseArgs { rule, minutes, end, policy }: PauseArgs, context: &Cont
     Ok(ExitCode::SUCCESS)
 }
 
-/// Self-protection knows this program by its name, so it would not stop a copy or a link.
+/// Self-protection knows this program by its name, so it would not stop a copy, a link or `cargo run`.
 fn require_own_name() -> Result<(), &'static str> {
-    let started_as = std::env::args_os().next().map(PathBuf::from);
-    let is_own = |path: &Path| {
-        path.file_name().is_some_and(|name| name == "cmdscan" || name == "cmdscan.exe")
-    };
-    match [started_as, std::env::current_exe().ok()]
-        .iter()
-        .all(|it| it.as_deref().is_some_and(is_own))
-    {
+    let paths = [std::env::args_os().next().map(PathBuf::from), std::env::current_exe().ok()];
+    let is_own = |path: &PathBuf| path.ends_with("cmdscan") || path.ends_with("cmdscan.exe");
+    let is_under_cargo = std::env::var_os("CARGO_PKG_NAME").is_some_and(|name| name == "cmdscan");
+    match !is_under_cargo && paths.iter().all(|path| path.as_ref().is_some_and(is_own)) {
         true => Ok(()),
-        false => Err("this works only when the program is named cmdscan"),
+        false => {
+            Err("this works only when the program is named cmdscan, and not under `cargo run`")
+        }
     }
 }

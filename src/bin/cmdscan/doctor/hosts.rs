@@ -34,10 +34,8 @@ pub fn unchecked(host: Host) -> Vec<String> {
 /// The strongest of `settings` that has the dotted `key`, if it sets it to `value`.
 pub(super) fn set_in<'a>(settings: &'a [Settings], key: &str, value: bool) -> Option<&'a Settings> {
     let get = |file: &'a Settings| key.split('.').try_fold(&file.content, |it, key| it.get(key));
-    settings
-        .iter()
-        .rfind(|file| get(file).is_some())
-        .filter(|file| get(file) == Some(&Value::Bool(value)))
+    let strongest = settings.iter().rfind(|file| get(file).is_some());
+    strongest.filter(|file| get(file) == Some(&Value::Bool(value)))
 }
 
 impl Doctor<'_> {
@@ -57,24 +55,22 @@ impl Doctor<'_> {
             Host::Codex => self.check_codex_version(),
             Host::Opencode => {
                 for file in settings.iter().filter(|file| file.content["edited"] == true) {
-                    let text = format!(
-                        "the plugin {} has been edited, or is from another version of cmdscan",
-                        file.path.display()
-                    );
-                    self.report(Severity::Problem, text, self.install_advice(Some(&file.path)));
+                    let cause = "has been edited, or is from another version of cmdscan";
+                    let text = format!("the plugin {} {cause}", file.path.display());
+                    self.problem(text, self.install_advice(Some(&file.path)));
                 }
             }
             Host::Gemini => {
-                for file in settings {
-                    let mut names =
-                        file.content["hooksConfig"]["disabled"].as_array().into_iter().flatten();
-                    if names.any(|name| name == "cmdscan") {
-                        self.report_disabled(
-                            "`hooksConfig.disabled` lists cmdscan",
-                            file,
-                            "Remove it there.",
-                        );
-                    }
+                let lists_it = |file: &&Settings| {
+                    let names = file.content["hooksConfig"]["disabled"].as_array();
+                    names.is_some_and(|names| names.contains(&"cmdscan".into()))
+                };
+                for file in settings.iter().filter(lists_it) {
+                    self.report_disabled(
+                        "`hooksConfig.disabled` lists cmdscan",
+                        file,
+                        "Remove it there.",
+                    );
                 }
             }
             _ => {}
@@ -82,34 +78,31 @@ impl Doctor<'_> {
     }
 
     /// Checks that the hook is registered for the event that the policy's approvals or warnings need.
-    pub(super) fn check_later_events(&mut self, settings: &[Settings], policy: &Policy) {
-        for (event, decision) in [
-            (self.host.permission_event(), Decision::Allow),
-            (self.host.warning_event(), Decision::Warn),
-        ] {
+    pub(super) fn check_later_events(
+        &mut self,
+        hook: &Registered,
+        settings: &[Settings],
+        policy: &Policy,
+    ) {
+        let events = [self.host.permission_event(), self.host.warning_event()];
+        for (event, decision) in events.into_iter().zip([Decision::Allow, Decision::Warn]) {
             let Some(event) = event else { continue };
             let has_hook = |file: &Settings| {
-                let handlers = handlers(&file.content["hooks"]).into_iter();
-                (handlers.filter(|handler| handler.event == event))
-                    .any(|handler| self.recognise(&file.path, handler).is_some())
+                let mut all = handlers(&file.content["hooks"]).into_iter();
+                all.any(|it| it.event == event && self.recognise(&file.path, it).is_some())
             };
-            if policy.rules().any(|rule| rule.decision == decision)
-                && !settings.iter().any(has_hook)
-            {
+            let is_needed = policy.rules().any(|rule| rule.decision == decision);
+            if is_needed && !settings.iter().any(has_hook) {
                 let text = format!(
                     "the hook is not registered for {event}, so `{decision}` has no effect"
                 );
-                self.report(Severity::Warning, text, self.install_advice(None));
+                self.warn(text, self.install_advice(Some(hook.file)));
             }
         }
     }
 
     fn report_disabled(&mut self, setting: &str, file: &Settings, remedy: &str) {
-        self.report(
-            Severity::Problem,
-            format!("hooks are disabled: {setting} in {}", file.path.display()),
-            remedy,
-        );
+        self.problem(format!("hooks are disabled: {setting} in {}", file.path.display()), remedy);
     }
 
     /// No payload says which version sent it, so the program is asked.
@@ -123,8 +116,7 @@ impl Doctor<'_> {
             Some(found) if found >= OLDEST_CODEX => {
                 self.fine(format!("Codex is version {version}"))
             }
-            Some(_) => self.report(
-                Severity::Problem,
+            Some(_) => self.problem(
                 format!("Codex {version} is too old: it does not tell hooks where a command runs"),
                 format!("Upgrade it to {oldest} or later."),
             ),
@@ -141,28 +133,22 @@ impl Doctor<'_> {
             && is_managed(&file.path)
             && !hooks.iter().any(|hook| is_managed(hook.file))
         {
-            self.report_disabled(
-                "`allowManagedHooksOnly` is true",
-                file,
-                "Have an administrator register the hook there.",
-            );
+            let remedy = "Have an administrator register the hook there.";
+            self.report_disabled("`allowManagedHooksOnly` is true", file, remedy);
         }
         if hooks.is_empty() {
             for file in self.agents_with_the_hook() {
-                let text = format!(
-                    "the hook is only in the agent definition {}: the lead and teammates do not get it",
-                    file.display()
-                );
-                self.report(Severity::Problem, text, self.install_advice(None));
+                let place = format!("the hook is only in the agent definition {}", file.display());
+                let text = format!("{place}: the lead and teammates do not get it");
+                self.problem(text, self.install_advice(None));
             }
         }
     }
 
     /// Path rules for some tools are loaded, and then never consulted.
     fn check_permissions(&mut self, file: &Settings) {
-        for (list, severity) in
-            [("deny", Severity::Problem), ("ask", Severity::Problem), ("allow", Severity::Warning)]
-        {
+        for list in ["deny", "ask", "allow"] {
+            let severity = if list == "allow" { Severity::Warning } else { Severity::Problem };
             let rules = file.content["permissions"][list].as_array().into_iter().flatten();
             for rule in rules.filter_map(|rule| rule.as_str()) {
                 let (tool, path) = match rule.split_once('(') {
@@ -179,11 +165,8 @@ impl Doctor<'_> {
 
     fn agents_with_the_hook(&self) -> Vec<PathBuf> {
         const MAX_FILES: usize = 10_000;
-        let files = self
-            .host
-            .user_settings_file(self.context)
-            .into_iter()
-            .chain([self.host.settings_file(self.project)]);
+        let user = self.host.user_settings_file(self.context);
+        let files = user.into_iter().chain([self.host.settings_file(self.project)]);
         let mut pending: Vec<_> = files.map(|file| file.with_file_name("agents")).collect();
         let mut found = Vec::new();
         for _ in 0..MAX_FILES {

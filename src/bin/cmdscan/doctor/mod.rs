@@ -17,7 +17,7 @@ use serde_json::Value;
 
 use self::probe::Probe;
 use self::registered::Registered;
-use crate::output::counted;
+use crate::output::{counted, listed};
 use crate::project::{host_parser, load_policy, project};
 use crate::settings::hosts::{host_option, project_hook_limits};
 use crate::settings::{self, handlers, named_policy, read_text};
@@ -44,8 +44,8 @@ pub struct Args {
 struct Observation {
     severity: Severity,
     text: String,
-    /// What to do about it.
-    remedy: Option<String>,
+    /// What to do about it, if anything.
+    remedy: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -102,7 +102,7 @@ impl Doctor<'_> {
             self.check_fields(hook);
             if hooks[..index].iter().all(|earlier| earlier.launch != hook.launch) {
                 let policy = self.check_policy(named_policy(&hook.argv));
-                policy.iter().for_each(|policy| self.check_later_events(&settings, policy));
+                policy.iter().for_each(|policy| self.check_later_events(hook, &settings, policy));
                 tool_globs.extend(policy.iter().flat_map(Policy::tools).map(String::from));
                 if self.check_program(hook) {
                     self.check_version(hook);
@@ -117,14 +117,10 @@ impl Doctor<'_> {
         self.check_matchers(&hooks, &tool_globs);
         let root = self.host.settings_root(self.project, self.context);
         let user = self.host.user_settings_file(self.context);
-        if hooks
-            .iter()
-            .all(|hook| hook.file.starts_with(root) && Some(hook.file) != user.as_deref())
-        {
-            self.unchecked.push(format!(
-                "where it starts, and folder trust: {}",
-                project_hook_limits(self.host)
-            ));
+        let is_projects = |file: &Path| file.starts_with(root) && Some(file) != user.as_deref();
+        if hooks.iter().all(|hook| is_projects(hook.file)) {
+            let limits = project_hook_limits(self.host);
+            self.unchecked.push(format!("where it starts, and folder trust: {limits}"));
         }
     }
 
@@ -138,8 +134,8 @@ impl Doctor<'_> {
             };
             let style = Style::new().bold().fg_color(Some(color.into()));
             writeln!(out, "  {style}{label:<8}{style:#} {}", printable(&observation.text))?;
-            if let Some(remedy) = &observation.remedy {
-                writeln!(out, "           {}", printable(remedy))?;
+            if !observation.remedy.is_empty() {
+                writeln!(out, "           {}", printable(&observation.remedy))?;
             }
         }
         if !self.probes.is_empty() {
@@ -158,28 +154,30 @@ impl Doctor<'_> {
     }
 
     fn fine(&mut self, text: String) {
-        self.observe(Observation { severity: Severity::Fine, text, remedy: None });
+        self.report(Severity::Fine, text, "");
+    }
+
+    fn warn(&mut self, text: String, remedy: impl Into<String>) {
+        self.report(Severity::Warning, text, remedy);
+    }
+
+    fn problem(&mut self, text: String, remedy: impl Into<String>) {
+        self.report(Severity::Problem, text, remedy);
     }
 
     fn report(&mut self, severity: Severity, text: String, remedy: impl Into<String>) {
-        self.observe(Observation { severity, text, remedy: Some(remedy.into()) });
-    }
-
-    fn observe(&mut self, observation: Observation) {
+        let observation = Observation { severity, text, remedy: remedy.into() };
         if !self.observations.contains(&observation) {
             self.observations.push(observation);
         }
     }
 
-    /// The advice to register the hook afresh, in `file` if it is there now.
+    /// The advice to register the hook afresh, in `file` if it is there now, or else for the user.
     fn install_advice(&self, file: Option<&Path>) -> String {
         let is_users =
-            file.is_some() && self.host.user_settings_file(self.context).as_deref() == file;
-        format!(
-            "Run `cmdscan install{}{}`.",
-            host_option(self.host),
-            if is_users { " --user" } else { "" }
-        )
+            file.is_none() || self.host.user_settings_file(self.context).as_deref() == file;
+        let user = if is_users { " --user" } else { "" };
+        format!("Run `cmdscan install{}{user}`.", host_option(self.host))
     }
 
     fn read_settings(&mut self) -> Vec<Settings> {
@@ -187,8 +185,7 @@ impl Doctor<'_> {
         for path in settings::files(self.host, self.project, self.context) {
             match self.parse(&path) {
                 Ok(content) => settings.extend(content.map(|content| Settings { path, content })),
-                Err(cause) => self.report(
-                    Severity::Problem,
+                Err(cause) => self.problem(
                     format!("{} cannot load {}: {cause}", self.host, path.display()),
                     "Correct the file. Until then, nothing in it has any effect.",
                 ),
@@ -209,75 +206,47 @@ impl Doctor<'_> {
 
     /// The cmdscan hooks that are asked about tool calls.
     fn find_hooks<'s>(&mut self, settings: &'s [Settings]) -> Vec<Registered<'s>> {
-        let mut hooks = Vec::new();
+        let (host, mut hooks) = (self.host, Vec::new());
         for Settings { path, content } in settings {
-            let events = self.host.tool_events();
-            for handler in handlers(&content["hooks"]) {
-                if !events.contains(&handler.event) {
-                    continue;
-                }
+            let (name, all) = (path.display(), handlers(&content["hooks"]));
+            for handler in all.into_iter().filter(|it| host.tool_events().contains(&it.event)) {
                 let mentions_cmdscan = handler.fields.to_string().contains("cmdscan hook");
-                match self.recognise(path, handler) {
-                    Some(hook) => {
-                        self.fine(format!("registered in {}: {}", path.display(), hook.launch));
-                        hooks.push(hook);
-                    }
-                    None if mentions_cmdscan => self.report(
-                        Severity::Warning,
-                        format!(
-                            "{} has cmdscan inside a longer command, which was not run",
-                            path.display()
-                        ),
-                        "Give cmdscan a hook of its own.",
-                    ),
-                    None => {}
+                if let Some(hook) = self.recognise(path, handler) {
+                    self.fine(format!("registered in {name}: {}", hook.launch));
+                    hooks.push(hook);
+                } else if mentions_cmdscan {
+                    let text =
+                        format!("{name} has cmdscan inside a longer command, which was not run");
+                    self.warn(text, "Give cmdscan a hook of its own.");
                 }
             }
         }
         if hooks.is_empty() {
-            let file = self.host.settings_file(self.host.settings_root(self.project, self.context));
-            let text = format!(
-                "the hook is not registered with {}, in {} or in any other of its settings",
-                self.host,
-                file.display()
-            );
-            self.report(Severity::Problem, text, self.install_advice(None));
+            let file = host.settings_file(host.settings_root(self.project, self.context));
+            let places = format!("in {} or in any other of its settings", file.display());
+            let text = format!("the hook is not registered with {host}, {places}");
+            self.problem(text, self.install_advice(None));
         }
         hooks
     }
 
     fn check_policy(&mut self, named: Option<PathBuf>) -> Option<Policy> {
+        let remedy = "Fix it, and check it with `cmdscan test`.";
         let policy = load_policy(named.as_deref(), self.context);
-        match &policy {
-            Ok(policy) => {
-                let built_in = named.is_none().then(|| "the built-in rules".into());
-                let files = policy.files().map(|file| file.display().to_string());
-                self.fine(format!(
-                    "the policy is {}",
-                    Vec::from_iter(built_in.into_iter().chain(files)).join(" and ")
-                ));
-                let review = policy.review(self.context);
-                for error in review.errors {
-                    self.report(Severity::Problem, error.to_string(), "Correct the rule.");
-                }
-                for Pause { rule, .. } in policy.pauses(self.context) {
-                    let remedy = format!("End that with `cmdscan pause {rule} --end`.");
-                    self.report(Severity::Warning, format!("rule `{rule}` is paused"), remedy);
-                }
-                for warning in review.warnings {
-                    self.observe(Observation {
-                        severity: Severity::Warning,
-                        text: warning.to_string(),
-                        remedy: None,
-                    });
-                }
-            }
-            Err(error) => self.report(
-                Severity::Problem,
-                format!("the policy is broken: {error}"),
-                "Fix it, and check it with `cmdscan test`.",
-            ),
+        let policy = policy
+            .map_err(|why| self.problem(format!("the policy is broken: {why}"), remedy))
+            .ok()?;
+        let built_in = named.is_none().then(|| "the built-in rules".into());
+        let files = policy.files().map(|file| file.display().to_string());
+        let parts = Vec::from_iter(built_in.into_iter().chain(files));
+        self.fine(format!("the policy is {}", listed(&parts)));
+        let review = policy.review(self.context);
+        review.errors.iter().for_each(|error| self.problem(error.to_string(), "Correct the rule."));
+        for Pause { rule, .. } in policy.pauses(self.context) {
+            let remedy = format!("End that with `cmdscan pause {rule} --end`.");
+            self.warn(format!("rule `{rule}` is paused"), remedy);
         }
-        policy.ok()
+        review.warnings.iter().for_each(|warning| self.warn(warning.to_string(), ""));
+        Some(policy)
     }
 }

@@ -9,7 +9,7 @@ use cmdscan::hook::Host;
 use cmdscan::policy::Decision;
 use serde_json::{Value, json};
 
-use super::{Doctor, Registered, Severity};
+use super::{Doctor, Registered};
 use crate::settings::Launch;
 use crate::settings::hosts::{CURSOR_SHELL_EVENT, TIMEOUT_SECONDS, shell};
 
@@ -82,11 +82,9 @@ impl Doctor<'_> {
             _ => Some(format!("does not deny `{ALWAYS_DENIED}`, as every policy does")),
         };
         if let Some(error) = error {
-            let remedy = format!(
-                "Fix what is reported above, if anything. {}",
-                self.install_advice(Some(hook.file))
-            );
-            self.report(Severity::Problem, format!("the registered command {error}"), remedy);
+            let install = self.install_advice(Some(hook.file));
+            let remedy = format!("Fix what is reported above, if anything. {install}");
+            self.problem(format!("the registered command {error}"), remedy);
         }
         self.probes.extend(probes.unwrap_or_default());
     }
@@ -117,11 +115,8 @@ impl Doctor<'_> {
         // An `allow` that no rule explains is one host's way to have no opinion.
         let decision = Decision::from_code(decision).filter(|_| !message.is_empty());
         if decision.is_none() && !ended.status.success() {
-            return Err(format!(
-                "fails ({}): {}",
-                ended.status,
-                ended.stderr.lines().next().unwrap_or("")
-            ));
+            let cause = ended.stderr.lines().next().unwrap_or("");
+            return Err(format!("fails ({}): {cause}", ended.status));
         }
         Ok(Probe { by_subagent, command, decision, message: message.into() })
     }

@@ -29,11 +29,8 @@ struct HookVariables {
 impl World for HookVariables {
     fn variable(&self, name: &str) -> Option<String> {
         let (variable, project) = &self.project;
-        if *variable == Some(name) {
-            Some(project.clone())
-        } else {
-            self.inherited.world().variable(name)
-        }
+        let own = (*variable == Some(name)).then(|| project.clone());
+        own.or_else(|| self.inherited.world().variable(name))
     }
 }
 
@@ -58,38 +55,30 @@ impl Doctor<'_> {
     }
 
     pub(super) fn check_fields(&mut self, hook: &Registered) {
-        use Severity::{Problem, Warning};
         let (fields, advice) = (hook.handler.fields, self.install_advice(Some(hook.file)));
-        let (key, per_second) = timeout_key(self.host);
-        let fail_closed = fail_closed(self.host).filter(|(key, on)| fields[key] != *on);
-        let mut report = |severity, error: &str| {
-            self.report(severity, format!("the hook in {} {error}", hook.file.display()), &advice);
-        };
+        let ((key, per_second), mut errors) = (timeout_key(self.host), Vec::new());
         match fields[key].as_f64().or(fields["timeout"].as_f64()) {
-            None => report(
-                Problem,
-                &format!("has no time-out (`{key}`), so a stall holds up the agent"),
-            ),
+            None => {
+                errors.push(format!("has no time-out (`{key}`), so a stall holds up the agent"))
+            }
             // The hook's own deadline has to come first.
             Some(timeout) if timeout < f64::from(3 * per_second) => {
-                report(
-                    Problem,
-                    &format!("has a time-out of under 3 seconds (`{key}` is {timeout})"),
-                );
+                errors.push(format!("has a time-out of under 3 seconds (`{key}` is {timeout})"));
             }
             Some(_) => {}
         }
         if !fields["if"].is_null() {
-            report(Problem, "has an `if` filter, which hides calls from it");
+            errors.push("has an `if` filter, which hides calls from it".into());
         }
         for key in ["async", "asyncRewake"].into_iter().filter(|key| fields[key] == true) {
-            report(
-                Problem,
-                &format!("has `{key}`, so it runs in the background and cannot stop a call"),
-            );
+            errors
+                .push(format!("has `{key}`, so it runs in the background and cannot stop a call"));
         }
-        if let Some((key, value)) = fail_closed {
-            report(Warning, &format!("lacks `\"{key}\": {value}`, so a call passes if it crashes"));
+        let name = format!("the hook in {}", hook.file.display());
+        errors.iter().for_each(|error| self.problem(format!("{name} {error}"), &advice));
+        if let Some((key, on)) = fail_closed(self.host).filter(|(key, on)| fields[key] != *on) {
+            let text = format!("{name} lacks `\"{key}\": {on}`, so a call passes if it crashes");
+            self.warn(text, advice);
         }
     }
 
@@ -106,11 +95,8 @@ impl Doctor<'_> {
             let names = Vec::from_iter(tools.iter().copied().filter(is_left_out)).join(", ");
             if !names.is_empty() {
                 let text = format!("the hook's matcher leaves out {names}, so {result}");
-                self.report(
-                    severity,
-                    text,
-                    self.install_advice(hooks.first().map(|hook| hook.file)),
-                );
+                let file = hooks.first().map(|hook| hook.file);
+                self.report(severity, text, self.install_advice(file));
             }
         }
     }
@@ -133,7 +119,7 @@ impl Doctor<'_> {
             [] => ("is missing", install),
             _ => ("is not executable", "Make it so with `chmod +x`.".into()),
         };
-        self.report(Severity::Problem, format!("the binary {program} {error}"), remedy);
+        self.problem(format!("the binary {program} {error}"), remedy);
         false
     }
 
@@ -160,7 +146,7 @@ impl Doctor<'_> {
             true => "Update the plugin.".into(),
             false => self.install_advice(Some(hook.file)),
         };
-        self.report(Severity::Warning, text, remedy);
+        self.warn(text, remedy);
     }
 }
 

@@ -68,20 +68,15 @@ pub fn run(args: Args, context: &Context) -> Outcome {
                 "message": verdict.message,
             })
         });
-        serde_json::to_writer(
-            &mut out,
-            &Explanation { scan: &scan, decision, unapproved: unapproved.as_ref() },
-        )
-        .map_err(std::io::Error::from)?;
-        writeln!(out)?;
+        let explanation = Explanation { scan: &scan, decision, unapproved: unapproved.as_ref() };
+        writeln!(out, "{}", serde_json::to_string(&explanation)?)?;
     } else {
         rows::print(&outline::of(&scan, &text), &mut out)?;
         for gap in scan.gaps() {
             writeln!(out, "\n{}", source::underline(gap, &text))?;
         }
         if let Some(gap) = &unapproved {
-            let title = format!("not approved, because {gap}");
-            writeln!(out, "\n{}", source::point_at(gap, &title, None, &text))?;
+            writeln!(out, "\n{}", source::blame("not approved,", gap, &text))?;
         }
         verdict.iter().try_for_each(|verdict| print_verdict(verdict, &mut out))?;
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use cmdscan::syntax::{self, Connector, Kind, List, Node};
-use cmdscan::{Class, Command, Mask, Route, Scan, Span, Word, shortened};
+use cmdscan::{Class, Command, Mask, Route, Scan, Span, Via, Word, shortened};
 
 use super::rows::{ASIDE, CLASS, COMMAND, DOUBT, FACT, Row, STRUCTURE, paint};
 use crate::output::counted;
@@ -16,12 +16,12 @@ const MAX_FILES: usize = 6;
 
 pub fn of(scan: &Scan, source: &str) -> Vec<Row> {
     let mut commands: BTreeMap<Span, Vec<&Command>> = BTreeMap::new();
-    scan.commands()
-        .iter()
-        .for_each(|command| commands.entry(command.span()).or_default().push(command));
+    for command in scan.commands() {
+        commands.entry(command.span()).or_default().push(command);
+    }
     let start = scan.context().directory().and_then(|directory| directory.to_str());
     let mut outline = Outline { source, start, commands, mask: scan.mask() };
-    let mut rows = outline.list(&scan.tree().list);
+    let mut rows = outline.all(scan.tree().list.nodes());
     // Commands in rewritten text, such as escaped backticks, have the span of the whole of it.
     while let Some((&span, _)) = outline.commands.first_key_value() {
         rows.extend(outline.run_at(span));
@@ -51,121 +51,95 @@ impl Outline<'_> {
         self.mask.hide(&fact.to_string()).into_owned()
     }
 
-    fn list(&mut self, list: &List) -> Vec<Row> {
-        list.nodes().flat_map(|node| self.rows(node)).collect()
+    fn all<'n>(&mut self, nodes: impl IntoIterator<Item = Node<'n>>) -> Vec<Row> {
+        nodes.into_iter().flat_map(|node| self.rows(node)).collect()
     }
 
-    fn below(&mut self, node: Node) -> Vec<Row> {
-        node.children().into_iter().flat_map(|child| self.rows(child)).collect()
+    fn list(&mut self, title: &str, list: &List) -> Row {
+        heading(title, self.all(list.nodes()))
     }
 
     fn rows(&mut self, outer: Node) -> Vec<Row> {
         let node = outer.innermost();
-        let mut rows = match node {
-            Node::Statement(statement) => vec![heading(
-                if statement.background { "in the background" } else { "list" },
-                self.below(node),
-            )],
-            Node::Pipeline(pipeline) => vec![heading(
-                if pipeline.negated { "negated pipeline" } else { "pipeline" },
-                self.below(node),
-            )],
-            Node::Command(command) => self.command(command),
-            Node::Substitution(substitution) => {
-                let mut children = self.below(node);
-                children.extend(self.run_at(substitution.span));
-                vec![heading("substitution", children)]
-            }
+        let title = match node {
+            Node::Statement(statement) if statement.background => "in the background".into(),
+            Node::Statement(_) => "list".into(),
+            Node::Pipeline(pipeline) if pipeline.negated => "negated pipeline".into(),
+            Node::Pipeline(_) => "pipeline".into(),
+            Node::Substitution(_) => "substitution".into(),
             Node::Redirect(redirect) if node.code() == "heredoc" => {
                 let lines = self.source[redirect.word().span.range()].lines().count();
-                vec![heading(
-                    format!("heredoc, {}", counted(lines as u64, "line")),
-                    self.below(node),
-                )]
+                format!("heredoc, {}", counted(lines as u64, "line"))
             }
-            _ => self.below(node),
+            _ => String::new(),
         };
+        let mut rows = match node {
+            Node::Command(command) => self.command(command),
+            _ => self.all(node.children()),
+        };
+        if let Node::Substitution(substitution) = node {
+            rows.extend(self.run_at(substitution.span));
+        }
+        if !title.is_empty() {
+            rows = vec![heading(title, rows)];
+        }
         if let (Node::Pipeline(syntax::Pipeline { connector: Some(connector), .. }), Some(first)) =
             (outer, rows.first_mut())
         {
-            first.text.insert_str(
-                0,
-                &paint(STRUCTURE, if *connector == Connector::And { "&& " } else { "|| " }),
-            );
+            let sign = if *connector == Connector::And { "&& " } else { "|| " };
+            first.text.insert_str(0, &paint(STRUCTURE, sign));
         }
         rows
     }
 
     fn command(&mut self, command: &syntax::Command) -> Vec<Row> {
-        let node = Node::Command(command);
-        let mut row = match &command.kind {
+        let (node, mut parts) = (Node::Command(command), Vec::new());
+        match &command.kind {
             Kind::Simple { .. } => return self.simple(command),
             Kind::If { branches, otherwise } => {
-                let mut parts = Vec::new();
                 for branch in branches {
-                    parts.extend([
-                        heading("test", self.list(&branch.condition)),
-                        heading("then", self.list(&branch.body)),
-                    ]);
+                    parts.push(self.list("test", &branch.condition));
+                    parts.push(self.list("then", &branch.body));
                 }
-                parts.extend(otherwise.iter().map(|list| heading("else", self.list(list))));
-                heading("if", parts)
+                parts.extend(otherwise.iter().map(|list| self.list("else", list)));
             }
-            Kind::While(branch) | Kind::Until(branch) => heading(
-                node.code(),
-                vec![
-                    heading("test", self.list(&branch.condition)),
-                    heading("do", self.list(&branch.body)),
-                ],
-            ),
+            Kind::While(branch) | Kind::Until(branch) => {
+                parts = vec![self.list("test", &branch.condition), self.list("do", &branch.body)];
+            }
             Kind::Case { subject, arms } => {
-                let mut parts = self.rows(Node::Word(subject));
+                parts = self.rows(Node::Word(subject));
                 for arm in arms {
-                    let patterns: Vec<_> =
-                        arm.patterns.iter().map(|pattern| self.written(pattern.span)).collect();
-                    let mut children: Vec<_> = arm
-                        .patterns
-                        .iter()
-                        .flat_map(|pattern| self.rows(Node::Word(pattern)))
-                        .collect();
-                    children.extend(self.list(&arm.body));
-                    parts.push(heading(format!("{})", patterns.join("|")), children));
+                    let patterns =
+                        Vec::from_iter(arm.patterns.iter().map(|it| self.written(it.span)));
+                    let nodes = arm.patterns.iter().map(Node::Word).chain(arm.body.nodes());
+                    parts.push(heading(format!("{})", patterns.join("|")), self.all(nodes)));
                 }
-                heading(format!("case {}", self.written(subject.span)), parts)
             }
             _ => {
-                let text = match &command.kind {
-                    Kind::For { name, .. } => {
-                        format!("{} {}", node.code(), self.written(name.span))
-                    }
-                    Kind::Function { name, .. } => format!("function {}", shown(name)),
-                    Kind::Test(_) | Kind::Arithmetic(_) => self.written(command.span),
-                    _ => node.code().to_owned(),
-                };
-                let own =
-                    node.children().into_iter().filter(|child| !matches!(child, Node::Redirect(_)));
-                heading(text, own.flat_map(|child| self.rows(child)).collect())
+                let is_own = |child: &Node| !matches!(child, Node::Redirect(_));
+                parts = self.all(node.children().into_iter().filter(is_own));
             }
+        }
+        parts.extend(self.all(command.redirects.iter().map(Node::Redirect)));
+        parts.extend(self.run_at(command.span));
+        let title = match &command.kind {
+            Kind::Case { subject, .. } => format!("case {}", self.written(subject.span)),
+            Kind::For { name, .. } => format!("{} {}", node.code(), self.written(name.span)),
+            Kind::Function { name, .. } => format!("function {}", shown(name)),
+            Kind::Test(_) | Kind::Arithmetic(_) => self.written(command.span),
+            _ => node.code().to_owned(),
         };
-        row.children.extend(
-            command.redirects.iter().flat_map(|redirect| self.rows(Node::Redirect(redirect))),
-        );
-        row.children.extend(self.run_at(command.span));
-        vec![row]
+        vec![heading(title, parts)]
     }
 
     fn simple(&mut self, command: &syntax::Command) -> Vec<Row> {
         let mut rows = self.run_at(command.span);
         if rows.is_empty() {
             let assigns = matches!(&command.kind, Kind::Simple { words, .. } if words.is_empty());
-            let text = format!(
-                "{}{}",
-                self.written(command.span),
-                if assigns { "" } else { "  (not run)" }
-            );
+            let text = self.written(command.span) + if assigns { "" } else { "  (not run)" };
             rows.push(Row { text: paint(ASIDE, text), ..Row::default() });
         }
-        rows[0].children.splice(0..0, self.below(Node::Command(command)));
+        rows[0].children.splice(0..0, self.all(Node::Command(command).children()));
         rows
     }
 
@@ -200,49 +174,37 @@ impl Outline<'_> {
                 Some(Path::new(name).join(Path::new(cwd).strip_prefix(base).ok()?))
             })
         };
-        self.start.zip(cwd.known()).and_then(near).map_or_else(
-            || cwd.to_string(),
-            |path| Word::from(path.components().as_path()).to_string(),
-        )
+        let near = self.start.zip(cwd.known()).and_then(near);
+        self.hidden(near.map_or(cwd.clone(), |path| path.components().as_path().into()))
     }
 
     /// One command, whose first `shown_steps` steps the rows above it already show.
     fn run(&self, command: &Command, shown_steps: usize) -> Row {
-        let words: Vec<_> = command
-            .argv()
-            .iter()
-            .map(|word| shortened(&self.mask.hide(&word.to_string()), MAX_TEXT_LENGTH))
-            .collect();
-        let mut text =
-            paint(COMMAND, if words.is_empty() { "redirection".into() } else { words.join(" ") });
-        let steps = command
-            .via()
-            .into_iter()
-            .skip(shown_steps)
-            .skip_while(|via| shown_steps == 0 && via.route() == Route::Substitution);
+        let words = command.argv().iter().map(|it| shortened(&self.hidden(it), MAX_TEXT_LENGTH));
+        let words = words.reduce(|all, word| all + " " + &word);
+        let mut text = paint(COMMAND, words.as_deref().unwrap_or("redirection"));
+        let is_shown = |via: &&Via| shown_steps == 0 && via.route() == Route::Substitution;
+        let steps = command.via().into_iter().skip(shown_steps).skip_while(is_shown);
         let steps: Vec<_> = steps.map(ToString::to_string).collect();
         if !steps.is_empty() {
-            text += &paint(ASIDE, format_args!("  via {}", self.mask.hide(&steps.join(" > "))));
+            text += &paint(ASIDE, format_args!("  via {}", self.hidden(steps.join(" > "))));
         }
         if command.cwd().known() != self.start {
-            text += &paint(
-                ASIDE,
-                format_args!("  in {}", self.mask.hide(&self.directory(command.cwd()))),
-            );
+            text += &paint(ASIDE, format_args!("  in {}", self.directory(command.cwd())));
         }
-        let facts = command
-            .push()
-            .map(ToString::to_string)
-            .into_iter()
-            .chain(command.gh().map(|gh| gh.to_string()))
-            .map(|place| self.mask.hide_secrets(&place).into_owned());
-        let effects = command.effects();
-        let more = (effects.len() > MAX_FILES)
-            .then(|| format!("and {} more paths", effects.len() - MAX_FILES));
-        let facts = facts
-            .chain(effects.iter().take(MAX_FILES).map(|effect| self.hidden(effect)))
-            .chain(more);
-        let mut notes: Vec<_> = facts.map(|fact| paint(FACT, fact)).collect();
+        Row { text, notes: self.notes(command), children: Vec::new() }
+    }
+
+    /// Where `command` pushes, which files it touches, and its classes.
+    fn notes(&self, command: &Command) -> Vec<String> {
+        let places =
+            [command.push().map(|it| it.to_string()), command.gh().map(|it| it.to_string())];
+        let places = places.iter().flatten().map(|it| paint(FACT, self.mask.hide_secrets(it)));
+        let (mut notes, effects) = (Vec::from_iter(places), command.effects());
+        notes.extend(effects.iter().take(MAX_FILES).map(|effect| paint(FACT, self.hidden(effect))));
+        if effects.len() > MAX_FILES {
+            notes.push(paint(FACT, format_args!("and {} more paths", effects.len() - MAX_FILES)));
+        }
         for class in Class::ALL {
             notes.extend(command.evidence(class).iter().map(|evidence| match evidence {
                 Ok(_) if class == Class::ReadOnly => paint(FACT, class),
@@ -256,11 +218,8 @@ impl Outline<'_> {
                 Err(why) => paint(DOUBT, format_args!("may be {class}: {}", self.hidden(why))),
             }));
         }
-        notes.extend(
-            command
-                .doubt()
-                .map(|doubt| paint(DOUBT, format_args!("may not run: {}", self.hidden(doubt)))),
-        );
-        Row { text, notes, children: Vec::new() }
+        let doubt = command.doubt().map(|doubt| format!("may not run: {}", self.hidden(doubt)));
+        notes.extend(doubt.map(|doubt| paint(DOUBT, doubt)));
+        notes
     }
 }

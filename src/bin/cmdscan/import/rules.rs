@@ -52,8 +52,8 @@ pub fn translate(settings: &str, file: &Path, context: &Context) -> Result<Impor
             }
         }
         if decision == Decision::Allow && !translated.is_empty() {
-            policy += "\n# An allow has no effect in a project's .cmdscan.toml, and holds for every\n\
-                       # project in the user's policy. `cmdscan hook --policy FILE` keeps it to one.\n";
+            policy += "\n# In a project's .cmdscan.toml, an allow counts only after `cmdscan trust`.\n\
+                       # In the user's policy, it holds for every project.\n";
         }
         for Rule { name, fields } in translated {
             policy += &format!("\n[[rule]]\n{}", line("name", &[name]));

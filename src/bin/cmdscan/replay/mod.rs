@@ -2,27 +2,26 @@
 
 mod progress;
 mod records;
+mod report;
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use cmdscan::Context;
 use cmdscan::policy::{Action, Decision, Policy, Request, Verdict};
-use cmdscan::{Context, printable, redact_secrets};
 use serde_json::json;
 
 use self::progress::Progress;
+use self::report::{ListedCall, Tally};
 use crate::Outcome;
-use crate::log::{RuleCount, show_rules};
-use crate::output::{counted, warn};
+use crate::counts::{RuleCount, show_rules};
+use crate::output::warn;
 use crate::project::{load_policy, project};
 
 const STANDARD_INPUT: &str = "-";
 const BAD_LINES_SHOWN: u64 = 10;
-const UNAPPROVED_SHOWN: usize = 15;
-const COMMAND_BYTES_SHOWN: usize = 200;
 
 /// Try a policy on past commands before you switch it on
 ///
@@ -45,33 +44,6 @@ pub struct Args {
     /// Print JSON Lines: one for each call listed, and the counts last
     #[arg(long)]
     json: bool,
-}
-
-/// The counts so far.
-#[derive(Default, serde::Serialize)]
-struct Tally {
-    calls: u64,
-    #[serde(flatten)]
-    decided: RuleCount,
-    /// Calls that the other policy decides otherwise.
-    changed: u64,
-    bad_lines: u64,
-    /// The calls that each rule applied to, or may have.
-    rules: BTreeMap<String, RuleCount>,
-    /// Of the shell calls that no rule decides, how many each command kept from being approved.
-    unapproved: BTreeMap<String, u64>,
-}
-
-impl Tally {
-    fn add(&mut self, call: &ListedCall) {
-        self.calls += 1;
-        self.changed += u64::from(call.changed_from.is_some());
-        let Some(verdict) = call.verdict else { return };
-        self.decided.add(verdict.decision, verdict.unknown);
-        for hit in &verdict.hits {
-            self.rules.entry(hit.rule.clone()).or_default().add(hit.decision, hit.unknown);
-        }
-    }
 }
 
 pub fn run(args: Args, context: &Context) -> Outcome {
@@ -137,13 +109,11 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         writeln!(out, "{}", json!({"version": 1, "counts": tally}))?;
     } else {
         show_rules(&mut out, &tally.rules, &policy)?;
-        show_tally(&mut out, &tally, args.against.as_deref())?;
+        tally.show(&mut out, args.against.as_deref())?;
     }
     if tally.calls == 0 && tally.bad_lines > 0 {
-        return Err(
-            "no line could be read: replay takes JSON Lines in UTF-8, one object on each line"
-                .into(),
-        );
+        let format = "JSON Lines in UTF-8, one object on each line";
+        return Err(format!("no line could be read: replay takes {format}").into());
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -195,103 +165,6 @@ fn find_files(path: &Path, base: &Path, files: &mut Vec<(PathBuf, u64)>) -> Resu
         if is_lines || entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             find_files(&child, base, files)?;
         }
-    }
-    Ok(())
-}
-
-/// A call to list.
-struct ListedCall<'a> {
-    file: &'a str,
-    line: u64,
-    request: &'a Request,
-    verdict: Option<&'a Verdict>,
-    changed_from: Option<Option<&'a Verdict>>,
-}
-
-impl ListedCall<'_> {
-    fn call(&self) -> String {
-        let mut words = vec![self.request.tool.clone()];
-        match &self.request.action {
-            Action::Shell(text) | Action::PowerShell(text) => return redact_secrets(text).into(),
-            Action::Files(effects) => words.extend(effects.iter().map(|it| it.path().to_string())),
-            _ => {}
-        }
-        words.join(" ")
-    }
-
-    fn text(&self) -> String {
-        let judgement = |verdict: Option<&Verdict>| match verdict {
-            None => "no opinion".into(),
-            Some(it) => format!(
-                "{} ({}{})",
-                it.decision,
-                it.rule,
-                if it.unknown { ", unknown" } else { "" }
-            ),
-        };
-        let before = self.changed_from.map(|before| format!("changed: {} -> ", judgement(before)));
-        let call = cmdscan::shortened(&self.call(), COMMAND_BYTES_SHOWN);
-        let ListedCall { file, line, .. } = self;
-        let entry = format!(
-            "{file}:{line}: {}{}: {call}",
-            before.unwrap_or_default(),
-            judgement(self.verdict)
-        );
-        printable(&entry).into_owned()
-    }
-
-    fn json(&self) -> String {
-        let judgement = |verdict: Option<&Verdict>| {
-            json!({
-                "decision": verdict.map(|it| it.decision.code()),
-                "rule": verdict.map(|it| &it.rule),
-                "unknown": verdict.is_some_and(|it| it.unknown),
-            })
-        };
-        let mut entry = judgement(self.verdict);
-        entry["file"] = json!(self.file);
-        entry["line"] = json!(self.line);
-        entry["caller"] = json!(self.request.caller.code());
-        entry["message"] = json!(self.verdict.map(|it| &it.message));
-        entry["call"] = json!(self.call());
-        if let Some(before) = self.changed_from {
-            entry["changed_from"] = judgement(before);
-        }
-        entry.to_string()
-    }
-}
-
-fn show_tally(out: &mut impl Write, tally: &Tally, against: Option<&Path>) -> io::Result<()> {
-    let Tally { calls, decided, changed, bad_lines, .. } = tally;
-    writeln!(
-        out,
-        "\n{}: {} deny, {} ask, {} warn, {} allow, {} no opinion; {} stopped because cmdscan \
-         could not tell",
-        counted(*calls, "call"),
-        decided.deny,
-        decided.ask,
-        decided.warn,
-        decided.allow,
-        calls - decided.total(),
-        decided.unknown,
-    )?;
-    if decided.allow > 0 || !tally.unapproved.is_empty() {
-        let share = 100.0 * decided.allow as f64 / *calls as f64;
-        writeln!(out, "{share:.1}% would run without a prompt")?;
-    }
-    let mut commonest: Vec<_> = tally.unapproved.iter().collect();
-    commonest.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
-    if !commonest.is_empty() {
-        writeln!(out, "The most common commands that would not:")?;
-    }
-    for (name, count) in commonest.into_iter().take(UNAPPROVED_SHOWN) {
-        writeln!(out, "{count:>8}  {}", printable(name))?;
-    }
-    if let Some(other) = against {
-        writeln!(out, "{changed} changed against {}", printable(&other.to_string_lossy()))?;
-    }
-    if *bad_lines > 0 {
-        writeln!(out, "{} skipped", counted(*bad_lines, "bad line"))?;
     }
     Ok(())
 }

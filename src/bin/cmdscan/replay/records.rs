@@ -27,14 +27,11 @@ struct AssistantLine {
 
 /// Each call in `text` with the context that it started in, or why it cannot be read.
 pub fn calls_in(text: &str, context: &Context) -> Vec<Result<(Request, Context), String>> {
-    match payloads_in(text.trim_start_matches('\u{feff}').trim_ascii()) {
-        Err(cause) => vec![Err(cause)],
-        Ok(payloads) => (payloads.iter())
-            .map(|it| {
-                ToolCall::parse(&it.to_string(), context).map(|call| (call.request, call.context))
-            })
-            .collect(),
-    }
+    let read = |payload: &Value| {
+        ToolCall::parse(&payload.to_string(), context).map(|call| (call.request, call.context))
+    };
+    let payloads = payloads_in(text.trim_start_matches('\u{feff}').trim_ascii());
+    payloads.map_or_else(|cause| vec![Err(cause)], |all| all.iter().map(read).collect())
 }
 
 /// The payloads that Claude Code would send a hook for the calls in `text`.

@@ -97,11 +97,9 @@ impl Document {
                 let (outer, newline) = (self.indentation(span.start), self.newline());
                 let inner = format!("{outer}{}", self.indent());
                 let value = self.render(value, Some(&inner));
-                let kept = self.text[span.start + 1..span.end - 1].trim_end();
-                (
-                    span.start + 1..span.end - 1,
-                    format!("{kept}{newline}{inner}{key}{value}{newline}{outer}"),
-                )
+                let inside = span.start + 1..span.end - 1;
+                let kept = self.text[inside.clone()].trim_end();
+                (inside, format!("{kept}{newline}{inner}{key}{value}{newline}{outer}"))
             }
         };
         self.splice(place, &text);

@@ -40,13 +40,9 @@ pub fn handlers(hooks: &Value) -> Vec<Handler<'_>> {
                 fields,
                 pointer: format!("{entry_pointer}{tail}"),
             };
+            let member = |(at, fields)| handler(fields, format!("/hooks/{at}"));
             match entry["hooks"].as_array() {
-                Some(group) => found.extend(
-                    group
-                        .iter()
-                        .enumerate()
-                        .map(|(at, fields)| handler(fields, format!("/hooks/{at}"))),
-                ),
+                Some(group) => found.extend(group.iter().enumerate().map(member)),
                 None => found.push(handler(entry, String::new())),
             }
         }
