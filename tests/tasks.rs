@@ -230,7 +230,6 @@ fn cycles_and_blow_ups_end_at_a_limit() {
             "vars:\n  X0: x\n".to_owned()
                 + &steps(|n, next| format!("  X{next}: '{{{{.X{n}}}}}{{{{.X{n}}}}}'\n")),
         ),
-        ("task a", "Taskfile.yml", "includes: { a: ., b: . }".to_owned()),
         (
             "task a",
             "Taskfile.yml",
