@@ -7,7 +7,7 @@ use super::argv::GitAction;
 use super::disk::RefTarget;
 use super::history::RefChange;
 use super::view::{Head, View};
-use super::words::{HEADS, REMOTES, TAGS, anything_after, is_revision, prefixed, same, unknown};
+use super::words::{HEADS, REMOTES, TAGS, is_revision, prefixed, same, unknown};
 use crate::answer::{Known, Truth};
 use crate::fs::paths::is_all_found;
 use crate::word::Word;
@@ -100,9 +100,6 @@ impl View<'_> {
                     RefChange::Set(_) => names.push(Ok(name.clone())),
                     RefChange::Unsure { reason, .. } if name.known().is_some() => {
                         names.push(Err(reason.clone()))
-                    }
-                    RefChange::Unsure { .. } if !name.prefix().starts_with(prefix) => {
-                        names.push(Ok(anything_after(prefix)))
                     }
                     RefChange::Unsure { .. } => names.push(Ok(name.clone())),
                     RefChange::Deleted => {}

@@ -244,6 +244,8 @@ impl Matcher<'_> {
                 }
                 Err(reason) => Some(reason),
             };
+            // A name such as `refs/‹any›` fits branches too, and those are not followed.
+            let name = if name.prefix().starts_with(TAGS) { name } else { anything_after(TAGS) };
             self.add(Some(name.clone()), name, false, doubt);
         }
     }
