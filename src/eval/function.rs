@@ -218,7 +218,11 @@ impl Evaluator<'_> {
             .filter(|name| !self.active.aliases.iter().any(|active| active == name))?;
         let alias = self.definition(state.shell.aliases.get(name)?, written.span)?;
         let between = Span::new(alias.span.end(), written.span.start());
-        if alias.origin.is_same(&self.place.origin) && !self.written(between).contains('\n') {
+        // A substitution is parsed again when it runs, so it sees the aliases of its own line.
+        if alias.origin.is_same(&self.place.origin)
+            && !self.written(between).contains('\n')
+            && !self.place.chain.steps().iter().any(|step| step.route() == Route::Substitution)
+        {
             return None;
         }
         (self.expands_aliases(state) || self.combinations.choose(2) != Some(1)).then_some(alias)

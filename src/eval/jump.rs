@@ -147,16 +147,16 @@ impl Evaluator<'_> {
         finish(self, None, flow)
     }
 
-    /// Runs `walk`, and then `restore` however it ends. An `EXIT` trap sees the shell as it was left.
+    /// Runs `walk`, and then `restore` however it ends. bash's `EXIT` trap sees the shell as it was left.
     pub(super) fn scoped(
         &mut self,
         walk: impl FnOnce(&mut Self) -> Flow,
         restore: impl Fn(&mut Shell),
     ) -> Flow {
         self.finally(walk, |this, jump, flow| match jump {
-            Some(Jump::Exit) => flow,
-            // It may end the shell too.
-            Some(Jump::Abort) => {
+            Some(Jump::Exit) if !this.expects_zsh(&flow.ok) => flow,
+            // zsh runs the trap before it restores anything after an error, and afterwards after `exit`.
+            Some(Jump::Exit | Jump::Abort) => {
                 this.jump(Jump::Exit, flow.clone());
                 flow.each_shell(&restore)
             }

@@ -10,6 +10,7 @@ use super::stream::{Source, Stream};
 use crate::call::Value;
 use crate::fs::paths::{is_all_found, one_of_listing, some_of_listing};
 use crate::names::is_among;
+use crate::span::Span;
 use crate::syntax::{self, Branch, Command, Kind, List};
 use crate::word::{Shape, Word};
 
@@ -23,6 +24,7 @@ pub(super) struct Round {
 #[derive(Clone, Copy)]
 struct Turn<'a> {
     name: &'a str,
+    span: Span,
     body: &'a List,
 }
 
@@ -81,7 +83,7 @@ impl Evaluator<'_> {
     ) -> Flow {
         /// A longer list is taken as a list of unknown words.
         const MAX_UNROLLED: usize = 512;
-        let name = name.bare().unwrap_or_default();
+        let (span, name) = (name.span, name.bare().unwrap_or_default());
         // bash skips a loop whose variable is read-only.
         let skipped = state.shell.may_refuse(name).then(|| Flow::fails(state.clone()));
         skipped.iter().for_each(|_| self.may_abort(&state));
@@ -93,7 +95,7 @@ impl Evaluator<'_> {
             if items.len() > MAX_UNROLLED {
                 items = vec![common_form(&items, name)];
             }
-            let turn = Turn { name, body };
+            let turn = Turn { name, span, body };
             this.looping(|this| {
                 if select {
                     this.select(turn, items, state)
@@ -109,11 +111,8 @@ impl Evaluator<'_> {
     fn unroll(&mut self, turn: Turn, items: &[Word], mut state: State) -> State {
         if items.is_empty() {
             // The body is reported like any other code that cannot run.
-            self.turn(
-                turn,
-                &Word::hole(&format!("${}", turn.name), Shape::Name),
-                state.clone().impossible(),
-            );
+            let item = Word::hole(&format!("${}", turn.name), Shape::Name);
+            self.turn(turn, &item, state.clone().impossible());
         }
         let detours = state.detours;
         for item in items {
@@ -155,7 +154,7 @@ impl Evaluator<'_> {
         } else {
             item.with_open_holes(Shape::Text)
         };
-        self.assign_loop_variable(turn.name, value, &mut state);
+        self.assign_loop_variable(turn.name, value, turn.span, &mut state);
         self.loop_body(turn.body, state)
     }
 

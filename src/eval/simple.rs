@@ -1,5 +1,6 @@
 //! Simple commands: expanding them, and finding what their name stands for.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
@@ -14,6 +15,7 @@ use crate::answer::Answer;
 use crate::call::{
     Call, Choices, Environment, Export, History, Mode, Port, Redirection, Value, Variable,
 };
+use crate::names::is_among;
 use crate::programs;
 use crate::scan::Role;
 use crate::span::Span;
@@ -107,26 +109,64 @@ impl Evaluator<'_> {
             opened.make_permanent(&mut state);
         }
         let saved = self.export_for_command(assignments, &mut state);
-        // Prefix assignments outlast these, in bash or in a POSIX shell.
-        let may_last = matches!(
-            expanded.argv[0].known(),
-            Some("export" | "readonly" | "declare" | "typeset" | ":" | "set" | "unset" | "shift")
-        );
-        let walk = |this: &mut Self| {
+        let name = expanded.argv[0].clone();
+        let walk = |this: &mut Self, state| {
             this.redirected(opened, state, |this, state| this.named(expanded, words.first(), state))
         };
         if saved.is_empty() {
-            return walk(self);
+            walk(self, state)
+        } else {
+            self.restoring(&saved, &name, state, walk)
         }
+    }
+
+    /// Runs `walk` for the command `name`, and then undoes its prefix assignments where the shell does.
+    fn restoring(
+        &mut self,
+        saved: &[(SmolStr, Variable)],
+        name: &Word,
+        state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        // They may outlast these builtins, and others too after zsh's `emulate sh`.
+        let may_last = is_among(name.marked(), "export readonly declare typeset : set unset shift")
+            || state.shell.options.get("zsh") == Answer::Unknown;
+        let is_function = state.shell.functions.contains_key(name.marked());
+        let (first, is_redeclared) = (self.commands.len(), Cell::new(false));
+        let walk = |this: &mut Self| {
+            let flow = walk(this, state);
+            is_redeclared.set(is_function && this.has_redeclared(saved, first));
+            flow
+        };
         self.scoped(walk, |shell| {
             for (name, variable) in saved.iter().rev() {
-                let mut variable = variable.clone();
-                if may_last || shell.variable(name).attribute.may_refuse() {
-                    variable.join(&shell.variable(name));
+                let (mut variable, now) = (variable.clone(), shell.variable(name));
+                if may_last || is_redeclared.get() || now.attribute.may_refuse() {
+                    variable.join(&now);
+                }
+                if is_redeclared.get() {
+                    variable.values.join(&Choices::one(Value::Unknown), || Value::Unknown);
                 }
                 shell.restore(name, &variable);
             }
         })
+    }
+
+    /// Whether a command from `first` on has exported, declared or unset one of `variables`. In bash,
+    /// `x=1 f` then changes `x` for good.
+    fn has_redeclared(&self, variables: &[(SmolStr, Variable)], first: usize) -> bool {
+        let commands = self.commands.get(first..).unwrap_or_default();
+        self.spend(commands.len() / 4 * variables.len());
+        let is_one = |arg: &Word| {
+            variables.iter().any(|(name, _)| arg.prefix().split('=').next() == Some(name))
+        };
+        !self.has_steps()
+            || commands.iter().any(|it| {
+                matches!(
+                    it.program(),
+                    Some("export" | "readonly" | "declare" | "typeset" | "unset")
+                ) && it.argv().iter().any(is_one)
+            })
     }
 
     /// Performs prefix assignments, and gives the variables as they were.
@@ -140,7 +180,8 @@ impl Evaluator<'_> {
                 state.shell.referent(&assignment.name).unwrap_or_else(|| assignment.name.clone());
             let before = state.shell.variable(&name);
             self.assignment(assignment, state);
-            let mut variable = Variable { export: Export::Yes, ..state.shell.variable(&name) };
+            let export = if before.attribute.may_refuse() { Export::Unknown } else { Export::Yes };
+            let mut variable = Variable { export, ..state.shell.variable(&name) };
             if let Some(Value::List(words)) = variable.values.only() {
                 variable.values =
                     Choices::one(words.first().cloned().map_or(Value::Unknown, Value::Text));
@@ -234,6 +275,12 @@ impl Evaluator<'_> {
         let mut env = state.shell.env.clone();
         if path.is_some() {
             env.put("PATH", path);
+        }
+        // zsh's `cdpath` changes `CDPATH`, which a child shell may find.
+        if env.variable("cdpath").is_some()
+            && (env.get("CDPATH").is_some() || state.shell.options.get("allexport") != Answer::No)
+        {
+            env.put("CDPATH", Some(Word::variable("CDPATH")));
         }
         self.call_in(argv, redirections, cwd, env, state)
     }

@@ -221,7 +221,13 @@ impl Evaluator<'_> {
     }
 
     /// Sets the variable of a `for`, which for a reference changes what it refers to.
-    pub(super) fn assign_loop_variable(&mut self, name: &str, item: Word, state: &mut State) {
+    pub(super) fn assign_loop_variable(
+        &mut self,
+        name: &str,
+        item: Word,
+        span: Span,
+        state: &mut State,
+    ) {
         if self.is_powershell() {
             return self.assign_item(name, item, state);
         }
@@ -230,7 +236,7 @@ impl Evaluator<'_> {
             *target = item.known().filter(|target| syntax::is_name(target)).map(SmolStr::from);
             return state.shell_mut().env.insert(name.into(), variable);
         }
-        self.assign(name, Value::Text(item), state);
+        self.store(name, Value::Text(item), span, state);
     }
 
     /// Assigns to a name that a builtin was given as an argument: `x`, `x[1]`, or a hole.

@@ -167,6 +167,7 @@ pub(super) fn jump(this: &mut Evaluator, invocation: &Invocation, state: State) 
         }
         // In a pipeline or a substitution within a loop, it ends that subshell.
         this.jump(Jump::Exit, Flow::either(state.clone()));
+        this.may_abort(&state);
         return Flow::either(state);
     }
     let levels = invocation.args.first().map_or(Some(1), |levels| {

@@ -52,7 +52,10 @@ pub(super) fn declare(this: &mut Evaluator, invocation: &Invocation, mut state: 
                 };
                 declaration.apply(this, name.into(), array.or(text.map(Value::Text)), &mut state);
             }
-            None => this.assign_named(&target, Value::Unknown, invocation.span, &mut state),
+            None => {
+                this.may_abort(&state);
+                this.assign_named(&target, Value::Unknown, invocation.span, &mut state);
+            }
         }
     }
     let is_writable = |operand: &Word| {
@@ -104,14 +107,9 @@ impl Declaration<'_, '_> {
         }
         if is_scoped && !has("-g") {
             make_local(&name, this.expects_zsh(state), state);
-        } else if is_scoped
-            && (state.shell.hidden.contains_key(&name) || this.is_callers_local(&name))
-        {
-            this.gap(
-                span,
-                Cause::Value
-                    .because(format!("the global {name} is set while a local one hides it")),
-            );
+        } else if is_scoped && this.is_local(&name, state) {
+            let reason = format!("the global {name} is set while a local one hides it");
+            this.gap(span, Cause::Value.because(reason));
         }
         let refers = has("-n") && builtin != "export";
         let name =
@@ -138,14 +136,23 @@ impl Declaration<'_, '_> {
             variable.values = Choices::one(list([]));
         } else if value.is_none()
             && variable.values.only() == Some(&Value::Unset)
-            && this.as_zsh(Difference::Detail, state)
+            && this.expects_zsh(state)
         {
-            variable.values = Choices::one(Value::Text(Word::default()));
+            // zsh makes it empty, though a child still finds it unset.
+            variable.values.join(&Choices::one(Value::Text(Word::default())), || Value::Unknown);
         }
-        if self.exports || has("+x") || builtin == "export" {
-            variable.export = if self.exports { Export::Yes } else { Export::No };
+        if self.exports {
+            variable.export = Export::Yes;
+        } else if has("+x") || builtin == "export" {
+            // A child may then find the variable that this one hides.
+            variable.export =
+                if this.is_local(&name, state) { Export::Unknown } else { Export::No };
         }
         state.shell_mut().env.insert(name.clone(), variable);
+        // zsh evaluates the old value of a new integer.
+        if has("-i") && value.is_none() {
+            this.may_abort(state);
+        }
         if let Some(value) = value {
             self.assign(this, &name, value, state);
         }
@@ -224,6 +231,10 @@ fn make_local(name: &SmolStr, may_be_zsh: bool, state: &mut State) {
 }
 
 impl Evaluator<'_> {
+    fn is_local(&self, name: &SmolStr, state: &State) -> bool {
+        state.shell.hidden.contains_key(name) || self.is_callers_local(name)
+    }
+
     fn is_callers_local(&self, name: &SmolStr) -> bool {
         self.active.functions.iter().any(|frame| frame.callers_locals.contains_key(name))
     }
@@ -250,18 +261,21 @@ pub(super) fn unset(this: &mut Evaluator, invocation: &Invocation, mut state: St
             this.forget_variables(&mut state);
             continue;
         };
+        if state.shell.may_refuse(&name) {
+            this.may_abort(&state);
+        }
         let unknown = Variable::new(Value::Unknown, Export::Unknown);
+        // Unsetting a caller's local shows what it hid. Unsetting one's own shows it to children.
+        let shows_outer = match state.shell.hidden.get(&name) {
+            Some(own) if state.shell.env.export_of(&name, &own.variable) != Export::No => true,
+            own => this.is_callers_local(&name) && !own.is_some_and(|own| own.always),
+        };
         let variable = match state.shell.variable(&name).attribute {
             Attribute::ReadOnly => continue,
             attribute @ (Attribute::Opaque | Attribute::MaybeReadOnly) => {
                 Variable { attribute, values: Choices::one(Value::unknown_list()), ..unknown }
             }
-            // Unsetting a caller's local shows what it hid.
-            _ if this.is_callers_local(&name)
-                && !state.shell.hidden.get(&name).is_some_and(|hidden| hidden.always) =>
-            {
-                unknown
-            }
+            _ if shows_outer => unknown,
             _ => Variable::new(Value::Unset, Export::No),
         };
         state.shell_mut().env.insert(name, variable);

@@ -1,5 +1,6 @@
 //! Arithmetic. Sums of known numbers are worked out; of the rest, only what it assigns and runs.
 
+use crate::answer::Answer;
 use crate::call::{Attribute, Value, Variable};
 use crate::eval::Evaluator;
 use crate::eval::state::State;
@@ -122,6 +123,13 @@ impl Evaluator<'_> {
             } else if syntax::is_name(operand) {
                 evaluation.variables.push(operand.to_owned());
                 let inner = self.text(operand, state);
+                // zsh takes all of an array for the expression.
+                evaluation.may_fail |= self.reads_as_zsh(operand, state) != Some(false);
+                if state.shell.options.get("nounset") != Answer::No
+                    && (inner.is("") || inner.has_open_hole())
+                {
+                    self.may_exit(state);
+                }
                 value = self.evaluate(&inner, span, evaluation, state);
                 evaluation.variables.pop();
             }

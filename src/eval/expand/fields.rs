@@ -135,6 +135,12 @@ impl Evaluator<'_> {
                 }
                 count += self.finish_field(&mut field, fields, state);
             }
+            // To zsh, a last separator such as a comma starts another field.
+            if word.marked().trim_end_matches([' ', '\t', '\n']).ends_with(is_separator)
+                && self.as_zsh(Difference::Detail, state)
+            {
+                field.push(Segment::Quoted(Word::default()));
+            }
         }
         count + self.finish_field(&mut field, fields, state)
     }

@@ -38,7 +38,9 @@ impl Evaluator<'_> {
     ) {
         let found = match parameter.operator {
             None if parameter.index.is_none() && !parameter.indirect => {
-                Some(self.named_parameter(&parameter.name, state))
+                let found = self.named_parameter(&parameter.name, state);
+                self.check_set(&found, parameter, state);
+                Some(found)
             }
             _ => self
                 .deeper(parameter.span, |this| this.operated(parameter, segments, state))
@@ -46,6 +48,26 @@ impl Evaluator<'_> {
         };
         if let Some(found) = found {
             self.place(found, parameter, segments, state);
+        }
+    }
+
+    /// Under `set -u`, it is an error to expand what is not set.
+    fn check_set(&mut self, found: &Found, parameter: &Parameter, state: &State) {
+        use Operator::{Alternative, Assign, Default};
+        if state.shell.options.get("nounset") == Answer::No
+            || matches!(
+                parameter.operator,
+                Some(Alternative { .. } | Assign { .. } | Default { .. })
+            )
+        {
+            return;
+        }
+        if matches!(found, Found::Unset | Found::Unknown) {
+            self.may_exit(state);
+        }
+        // To zsh, that goes for an array too.
+        if !matches!(found, Found::One(_)) && !matches!(&*parameter.name, "@" | "*") {
+            self.may_abort(state);
         }
     }
 
@@ -57,15 +79,6 @@ impl Evaluator<'_> {
         segments: &mut Vec<Segment>,
         state: &mut State,
     ) {
-        if matches!(found, Found::Unset | Found::Unknown)
-            && state.shell.options.get("nounset") != Answer::No
-            && !matches!(
-                parameter.operator,
-                Some(Operator::Alternative { .. } | Operator::Default { .. })
-            )
-        {
-            self.may_exit(state);
-        }
         let word = match found {
             Found::Unset => Word::default(),
             Found::One(word) => word,
@@ -201,7 +214,10 @@ impl Evaluator<'_> {
                 self.named_parameter(name.marked(), state)
             }
             Found::Many { words, joined } if parameter.index.is_some() => {
-                let indexes = count(&words).filter(|_| parameter.operator.is_none());
+                // Unlike elements, indexes are joined by `IFS` even after `@`.
+                let is_plain =
+                    parameter.operator.is_none() && state.shell.env.variable("IFS").is_none();
+                let indexes = count(&words).filter(|_| is_plain);
                 indexes.map_or_else(
                     || self.unknown_list(parameter, false),
                     |count| Found::Many {
@@ -237,6 +253,7 @@ impl Evaluator<'_> {
         if parameter.indirect {
             found = self.indirect(found, parameter, state);
         }
+        self.check_set(&found, parameter, state);
         match parameter.operator {
             None => Some(found),
             Some(Length) => {
