@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use tree_sitter::{Node, ParseOptions, ParseState, Parser};
+use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::skeleton;
 use crate::stack;
@@ -47,13 +47,26 @@ const MAX_CACHED_BYTES: usize = 256;
 thread_local! {
     static CACHE: RefCell<HashMap<String, Option<Rc<ListShape>>>> = RefCell::default();
     /// Set up on first use, so that a text of lone commands never pays for it.
-    static PARSER: RefCell<Parser> = RefCell::new({
-        let mut parser = Parser::new();
-        parser
-            .set_language(&tree_sitter_bash::LANGUAGE.into())
-            .expect("Cargo.toml asks for a tree-sitter that reads this grammar");
-        parser
-    });
+    static PARSER: RefCell<Parser> = RefCell::new(parser(tree_sitter_bash::LANGUAGE.into()));
+}
+
+pub(super) fn parser(language: Language) -> Parser {
+    let mut parser = Parser::new();
+    parser.set_language(&language).expect("Cargo.toml asks for a tree-sitter that reads it");
+    parser
+}
+
+/// The tree of `text`, unless it has an error.
+pub(super) fn valid_tree(parser: &mut Parser, text: &str) -> Option<Tree> {
+    // Error recovery takes more than linear time, and its result is of no use here.
+    let mut stop_at_error = |state: &ParseState| {
+        if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut stop_at_error);
+    let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+    parser.reset();
+    let tree = parser.parse_with_options(&mut read, None, Some(options))?;
+    (!tree.root_node().has_error()).then_some(tree)
 }
 
 /// The structure of a skeleton. `None` means that it is not valid.
@@ -75,19 +88,9 @@ fn parse(text: &str) -> Option<ListShape> {
             CommandShape { construct: Construct::Simple, lists: Vec::new(), is_redirected: false };
         return Some(vec![vec![vec![command]]]);
     }
-    // Error recovery takes more than linear time, and its result is of no use here.
-    let mut stop_at_error = |state: &ParseState| {
-        if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
-    let options = ParseOptions::new().progress_callback(&mut stop_at_error);
-    let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-    let tree = PARSER.with_borrow_mut(|parser| {
-        parser.reset();
-        parser.parse_with_options(&mut read, None, Some(options))
-    })?;
-    let root = Some(tree.root_node()).filter(|root| !root.has_error())?;
+    let tree = PARSER.with_borrow_mut(|parser| valid_tree(parser, text))?;
     let mut lists = vec![ListShape::new()];
-    add_lists(root, &mut lists, 0)?;
+    add_lists(tree.root_node(), &mut lists, 0)?;
     lists.pop()
 }
 

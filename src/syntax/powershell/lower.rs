@@ -1,11 +1,10 @@
 //! Parses a skeleton with tree-sitter-powershell, and fills the result with its tokens.
 
 use std::cell::RefCell;
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
-use tree_sitter::{Node, ParseOptions, ParseState, Parser};
+use tree_sitter::{Node, Parser};
 
 use super::scanner::{Scanner, Skeleton, Token};
 use super::{
@@ -14,19 +13,14 @@ use super::{
 };
 use crate::span::Span;
 use crate::stack;
+use crate::syntax::grammar::{parser, valid_tree};
 use crate::syntax::{
     Branch, Command, Connector, Kind, List, Part, Pipeline, Statement, Substitution,
     SubstitutionKind, Word,
 };
 
 thread_local! {
-    static PARSER: RefCell<Parser> = RefCell::new({
-        let mut parser = Parser::new();
-        parser
-            .set_language(&tree_sitter_powershell::LANGUAGE.into())
-            .expect("Cargo.toml asks for a tree-sitter that reads this grammar");
-        parser
-    });
+    static PARSER: RefCell<Parser> = RefCell::new(parser(tree_sitter_powershell::LANGUAGE.into()));
 }
 
 /// The statement at `span`. If the grammar refuses it, it is an error that keeps its commands.
@@ -41,7 +35,9 @@ pub(super) fn statement(scanner: &mut Scanner, skeleton: Skeleton, span: Span) -
             lowering.tokens.pop().and_then(|(_, it)| as_command(it, span)).map(|it| list([it]))
         }
         _ if !scanner.spend(STEPS_PER_TOKEN * lowering.tokens.len()) => return List::default(),
-        _ => parse(&(text + "\n")).and_then(|tree| lowering.statement(tree.root_node())),
+        _ => PARSER
+            .with_borrow_mut(|parser| valid_tree(parser, &(text + "\n")))
+            .and_then(|tree| lowering.statement(tree.root_node())),
     };
     let left = lowering.tokens.into_iter().filter_map(|(_, token)| as_command(token, span));
     let left: Vec<_> = left.collect();
@@ -55,19 +51,6 @@ pub(super) fn statement(scanner: &mut Scanner, skeleton: Skeleton, span: Span) -
     }
 }
 
-fn parse(text: &str) -> Option<tree_sitter::Tree> {
-    let mut stop_at_error = |state: &ParseState| {
-        if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
-    let options = ParseOptions::new().progress_callback(&mut stop_at_error);
-    let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-    let tree = PARSER.with_borrow_mut(|parser| {
-        parser.reset();
-        parser.parse_with_options(&mut read, None, Some(options))
-    });
-    tree.filter(|tree| !tree.root_node().has_error())
-}
-
 fn as_command(token: Token, span: Span) -> Option<Command> {
     match token {
         Token::Value(value) => Some(output(value)),
@@ -77,7 +60,8 @@ fn as_command(token: Token, span: Span) -> Option<Command> {
     }
 }
 
-/// What the statements of `body` give. In parentheses, an assignment `gives_assigned` value too.
+/// The output of `body` as a value. With `gives_assigned`, a last assignment gives its value too:
+/// `($a = 1)` is 1, while `$($a = 1)` is nothing.
 pub(super) fn value_of(mut body: List, span: Span, gives_assigned: bool) -> Word {
     fn simple(statement: &mut Statement) -> Option<&mut Kind> {
         let [Pipeline { stages, .. }] = &mut statement.pipelines[..] else { return None };
@@ -114,7 +98,7 @@ struct Lowering {
     height: usize,
 }
 
-/// The first node in `node` that adds some structure.
+/// Skips the nodes that only wrap one other, of which the grammar has one for each precedence.
 fn innermost(mut node: Node) -> Node {
     while node.child_count() == 1
         && !matches!(node.kind(), "command" | "variable" | "flow_control_statement")
