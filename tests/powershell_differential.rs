@@ -4,12 +4,13 @@
 
 mod support;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use cmdscan::syntax::{Kind, Node};
-use cmdscan::{Answer, Context, Dialect, Piece, Query, Scan, Word};
+use cmdscan::syntax::{Kind, Node, parse_powershell};
+use cmdscan::{Answer, Context, Dialect, Limits, Piece, Query, Scan, Word};
 use fastrand::Rng;
 use regex_lite::Regex;
 use support::{Fixture, run};
@@ -252,6 +253,8 @@ const CODE: &[&str] = &[
     "'rec 1', 'rec 2' -join \"`n\"",
 ];
 
+const PATH_MAX: usize = 4096;
+
 fn generate(kind: &str, depth: usize, rng: &mut Rng) -> String {
     let choices = match kind {
         "BODY" if depth > 2 => &STATEMENTS[..13],
@@ -303,7 +306,8 @@ fn programs() -> (Vec<String>, Rng) {
 
 /// What `script` prints. It can write only in the fixture. `None` means that the test is skipped.
 fn pwsh(fixture: &Fixture, script: &str) -> Option<String> {
-    let has = |program: &str| fixture.command(program).arg("--version").output().is_ok();
+    let path = std::env::var_os("PATH").unwrap();
+    let has = |program: &str| std::env::split_paths(&path).any(|it| it.join(program).is_file());
     if let Some(missing) = ["pwsh", "bwrap"].into_iter().find(|it| !has(it)) {
         assert!(std::env::var_os("CI").is_none(), "{missing} is not installed");
         // Unlike `eprintln!`, this is shown although the test passes.
@@ -316,6 +320,8 @@ fn pwsh(fixture: &Fixture, script: &str) -> Option<String> {
     let mut sandbox = fixture.command("bwrap");
     sandbox.args("--unshare-net --unshare-pid --die-with-parent --ro-bind / / --dev /dev --proc /proc --bind".split(' '));
     sandbox.args([root, root]).env("TMPDIR", root).env("POWERSHELL_TELEMETRY_OPTOUT", "1");
+    // These make it cheaper for .NET to compile code.
+    sandbox.envs([("DOTNET_EnableWriteXorExecute", "0"), ("DOTNET_TieredPGO", "0")]);
     let done =
         run(sandbox.args(["pwsh", "-NoProfile", "-NonInteractive", "-File"]).arg(script), "");
     assert_eq!(done.code, Some(0), "{done:?}");
@@ -346,6 +352,12 @@ fn pattern(word: &Word) -> String {
     }
 }
 
+/// A pattern for each call of the stub that `scan` has found.
+fn patterns(scan: &Scan) -> BTreeSet<String> {
+    let stubs = scan.commands().iter().filter(|command| command.program() == Some("rec"));
+    stubs.map(|it| [it.cwd()].into_iter().chain(&it.argv()[1..]).map(pattern).collect()).collect()
+}
+
 #[test]
 fn nothing_that_runs_or_changes_is_missed() {
     let (fixture, (programs, _)) = (Fixture::empty(), programs());
@@ -354,7 +366,15 @@ fn nothing_that_runs_or_changes_is_missed() {
         printf '%s\x1e' \"$line\" >>\"$LOG\"; echo out";
     fixture.write("../../home/bin/rec", format!("#!/bin/sh\n{record}\n"));
     fixture.write("../../home/bin/fail", "#!/bin/sh\nexit 1\n");
-    let directory = |number: usize| fixture.app().join(format!("{number}/in"));
+    let directory = |number: usize| {
+        let mut path = fixture.app().join(format!("{number}/out"));
+        // `Copy-Item` copies a directory into itself until a path is too long, which takes minutes
+        // unless the paths start near that limit.
+        while programs[number].contains("Copy-Item") && path.as_os_str().len() < PATH_MAX - 100 {
+            path.push("x".repeat((PATH_MAX - 100 - path.as_os_str().len()).min(255)));
+        }
+        path.join("in")
+    };
     // The scan is not to look into the stub, so it has a home without one.
     let context = |number| {
         let home = [("HOME", fixture.home().display().to_string())];
@@ -362,38 +382,32 @@ fn nothing_that_runs_or_changes_is_missed() {
     };
     let mut predictions = Vec::new();
     for (number, program) in programs.iter().enumerate() {
-        fixture.write(format!("{number}.ps1"), program);
         TREE.iter().for_each(|file| drop(fixture.write(directory(number).join(file), "old")));
         let scan = scan(program, context(number));
-        let changes = TREE.map(|file| scan.find(&Query::any().writes(format!("/{file}"))).answer());
-        predictions.push((scan, changes));
+        // With a gap no answer is `no`, so there is nothing to miss.
+        if scan.gaps().is_empty() {
+            fixture.write(format!("{number}/program.ps1"), program);
+            let change = |file| scan.find(&Query::any().writes(format!("/{file}"))).answer();
+            predictions.push((number, patterns(&scan), TREE.map(change)));
+        }
     }
     let driver = r#"$root = $PWD.Path
-        foreach ($number in 0..LAST) {
-            $env:V = $null; $env:LOG = "$root/$number.log"
-            Set-Location "$root/$number/in"; [Environment]::CurrentDirectory = $PWD.Path
-            try { do { & "$root/$number.ps1" *> $null } while ($false) } catch { }
+        $env:PATH = "$HOME/bin:/bin"
+        foreach ($run in Get-Content runs.txt) {
+            $number, $directory = $run -split ' ', 2
+            $env:V = $null; $env:LOG = "$root/$number/log"
+            Set-Location $directory; [Environment]::CurrentDirectory = $directory
+            try { do { & "$root/$number/program.ps1" *> $null } while ($false) } catch { }
         }
         exit 0"#;
-    let Some(_) = pwsh(&fixture, &driver.replace("LAST", &(programs.len() - 1).to_string())) else {
-        return;
-    };
-    let (mut misses, mut calls, mut exact, mut changed, mut with_gaps) = (Vec::new(), 0, 0, 0, 0);
-    for (number, (scan, changes)) in predictions.iter().enumerate() {
-        if !scan.gaps().is_empty() {
-            with_gaps += 1;
-            continue;
-        }
-        let stubs = scan.commands().iter().filter(|command| command.program() == Some("rec"));
-        let mut patterns: Vec<_> = stubs
-            .map(|it| {
-                [it.cwd()].into_iter().chain(&it.argv()[1..]).map(pattern).collect::<String>()
-            })
-            .collect();
-        patterns.sort();
-        patterns.dedup();
+    let runs = predictions.iter().map(|it| format!("{} {}\n", it.0, directory(it.0).display()));
+    fixture.write("runs.txt", runs.collect::<String>());
+    let Some(_) = pwsh(&fixture, driver) else { return };
+    let with_gaps = programs.len() - predictions.len();
+    let (mut misses, mut calls, mut exact, mut changed) = (Vec::new(), 0, 0, 0);
+    for (number, patterns, changes) in predictions {
         let log =
-            fs::read_to_string(fixture.app().join(format!("{number}.log"))).unwrap_or_default();
+            fs::read_to_string(fixture.app().join(format!("{number}/log"))).unwrap_or_default();
         for call in log.split_terminator('\x1e') {
             let is_exact = patterns.contains(&regex_lite::escape(call));
             let fits =
@@ -411,7 +425,7 @@ fn nothing_that_runs_or_changes_is_missed() {
         for (file, answer) in TREE.iter().zip(changes) {
             let is_changed = fs::read(directory(number).join(file)).ok().as_deref() != Some(b"old");
             changed += usize::from(is_changed);
-            if is_changed && *answer == Answer::No {
+            if is_changed && answer == Answer::No {
                 misses.push(format!("the change of {file} in\n{}", programs[number]));
                 break;
             }
@@ -452,11 +466,14 @@ fn every_command_that_its_parser_finds_is_in_the_tree() {
         texts.push(text);
     }
     fixture.write("texts.json", serde_json::to_string(&texts).unwrap());
-    let script = r#"foreach ($text in Get-Content texts.json -Raw | ConvertFrom-Json) {
+    // A script block as the test of `FindAll` would be compiled anew for each text.
+    let script = r#"$isCommand = [Delegate]::CreateDelegate(
+        [Func[object, bool]], [Management.Automation.Language.CommandAst], 'IsInstanceOfType')
+    foreach ($text in Get-Content texts.json -Raw | ConvertFrom-Json) {
         $errors = $null
         $tree = [Management.Automation.Language.Parser]::ParseInput($text, [ref]$null, [ref]$errors)
-        $commands = $tree.FindAll({ $args[0] -is [Management.Automation.Language.CommandAst] }, $true)
         if ($errors) { 'invalid' } else {
+            $commands = $tree.FindAll($isCommand, $true)
             "$(foreach ($it in $commands) { [Text.Encoding]::UTF8.GetByteCount($text.Substring(0, $it.Extent.StartOffset)) })"
         }
     }"#;
@@ -467,12 +484,12 @@ fn every_command_that_its_parser_finds_is_in_the_tree() {
         if starts == "invalid" {
             continue;
         }
-        let scan = scan(text, Context::text_only());
+        let tree = parse_powershell(text, &Limits::default());
         valid += 1;
         let is_command_at = |start: usize| {
-            scan.tree().nodes().any(|node| matches!(node, Node::Command(it) if it.span.start() == start && matches!(it.kind, Kind::Simple { .. })))
+            tree.nodes().any(|node| matches!(node, Node::Command(it) if it.span.start() == start && matches!(it.kind, Kind::Simple { .. })))
         };
-        if let Some(error) = scan.tree().errors.first() {
+        if let Some(error) = tree.errors.first() {
             refused += 1;
             faults.extend((number < generated).then(|| {
                 format!("{} at {:?} in\n{text}", error.reason, &text[error.span.range()])

@@ -51,6 +51,11 @@ pub fn parse(source: &str, limits: &Limits) -> Tree {
     parse_nested(source, limits, 0, false)
 }
 
+/// As [`parse`], for PowerShell.
+pub fn parse_powershell(source: &str, limits: &Limits) -> Tree {
+    parse_nested(source, limits, 0, true)
+}
+
 /// Parses text that is met `depth` levels deep.
 pub(crate) fn parse_nested(
     source: &str,
