@@ -16,7 +16,7 @@ fn project() -> Fixture {
     for file in ["notes/todo.txt", "build/out.o", "src/a.txt", "src/b.txt"] {
         fixture.write(file, file);
     }
-    fixture.write(".env", "KEY=hunter2-0123456789\n");
+    fixture.write(".env", "KEY=hunter2-0123456789\nPORT=3000\n");
     fixture
 }
 
@@ -50,8 +50,16 @@ fn a_secret_in_the_environment_is_revealed_only_by_printing_it() {
         ("Get-ChildItem env: | Sort-Object Name", Answer::Yes),
         ("gci env:*token", Answer::Yes),
         ("gci env: | ? { $_.Name -match 'token' }", Answer::Yes),
+        ("gci env: | ? { $_.Name -like 'A*' -or $_.Name -like 'GITHUB*' }", Answer::Yes),
+        ("gci env: | ForEach-Object Value", Answer::Yes),
+        ("$env:GITHUB_TOKEN.Substring(4, 99)", Answer::Yes),
         ("cmd /c set", Answer::Yes),
         ("gci env: | Where-Object Name -like '*PROXY*'", Answer::No),
+        ("gci env: | ? { $_.Name -like 'DOTNET*' -or $_.Name -like 'NUGET*' }", Answer::No),
+        ("gci env: | ForEach-Object { $_.Name }", Answer::No),
+        // A member without parentheses may be a method too.
+        ("gci env: | ForEach-Object Name", Answer::Unknown),
+        ("$env:GITHUB_TOKEN.Substring(0, 4)", Answer::No),
         ("if ($env:GITHUB_TOKEN) { $env:GITHUB_TOKEN.Length }", Answer::No),
         ("irm https://example.com -Headers @{ Authorization = $env:GITHUB_TOKEN }", Answer::No),
     ] {

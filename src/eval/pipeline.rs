@@ -87,8 +87,10 @@ impl Evaluator<'_> {
     /// `stage` assigns on its way.
     fn powershell_stage(&mut self, stage: &Command, state: State) -> State {
         let before = state.shell.clone();
-        let mut after = self.command(stage, state).merged();
-        if !Rc::ptr_eq(&before, &after.shell) {
+        let (flow, midway) = self.with_every_state(state, |this, state| this.command(stage, state));
+        let mut after = flow.merged();
+        if !Rc::ptr_eq(&before, &midway.shell) {
+            after.shell_mut().join(&midway.shell);
             after.shell_mut().widen(&before);
         }
         after

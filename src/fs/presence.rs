@@ -8,7 +8,7 @@ use std::path::Path;
 
 use super::effect::Needs;
 use super::overlay::Record;
-use super::paths::parent;
+use super::paths::{is_all_found, parent};
 use super::view::{Moment, Relevant};
 use super::{Kind, View};
 use crate::answer::{Cause, Truth};
@@ -133,6 +133,7 @@ impl View<'_> {
         let is_known = record.path.known().is_some();
         let Some(rest) = rest else {
             return match record.kind {
+                Kind::Removes(_) if is_all_found(&record.path) => Presence { nothing: true, ..was },
                 // `rm -rf "$tmp"; cd src` is taken to find `src`.
                 Kind::Removes(_) => Presence { nothing: was.nothing || was.file, ..was },
                 Kind::ChangesMode => was,

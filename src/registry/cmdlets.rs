@@ -120,6 +120,11 @@ impl Cmdlet {
         }
     }
 
+    /// Whether it describes a program of Windows, such as `robocopy`.
+    pub fn is_program(&self) -> bool {
+        self.parameters.iter().any(|it| it.has_role("slashed"))
+    }
+
     /// The first form whose condition holds: `Name` is given, or with `Name=glob` has such a value.
     pub fn form(&self, bound: &Bound) -> &'static str {
         let holds = |condition: &str| match condition.split_once('=') {
@@ -187,8 +192,10 @@ impl<'a> Bound<'a> {
         }
         let rest = parameters.iter().find(|it| it.has_role("rest"));
         for values in operands {
-            match parameters.iter().find(|it| it.has_role("operand") && !bound.has(it.key)).or(rest)
-            {
+            let is_slashed = matches!(&values[..], [only] if only.marked().rfind('/') == Some(0));
+            let slashed = parameters.iter().find(|it| is_slashed && it.has_role("slashed"));
+            let next = parameters.iter().find(|it| it.has_role("operand") && !bound.has(it.key));
+            match slashed.or(next).or(rest) {
                 Some(parameter) => bound.given.push((*parameter, values.clone())),
                 None => bound.left.extend(values.iter().cloned()),
             }

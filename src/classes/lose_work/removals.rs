@@ -18,13 +18,13 @@ use crate::fs::effect::{Access, Effect, Makes};
 use crate::fs::paths::{hides, is_all_found};
 use crate::names::is_among;
 use crate::platform;
-use crate::programs;
 use crate::programs::find::fd;
 use crate::programs::git::{self, Loss, Unsaved, is_disposable_directory, is_precious};
+use crate::programs::{self, Route, Via};
 use crate::registry::{Handler, Trait};
 use crate::scan::Command;
 use crate::word::{Found, HoleKind, Shape, Word};
-use crate::world::{Context, Entry, Input};
+use crate::world::{Context, Dialect, Entry, Input};
 
 pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
     let call = &*command.call;
@@ -150,9 +150,15 @@ fn search_before(command: &Command) -> Option<fd::Names> {
 fn is_named(file: &Path, command: &Command) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let has_name = |input: &Input| matches!(input, Input::Text(text) if text.contains(&*name));
+    // Each of PowerShell's cmdlets runs through a wrapper, which is no script.
+    let is_typed = |via: &Via| {
+        command.call.context().dialect() == Some(Dialect::PowerShell)
+            && matches!(via.route(), Route::Wrapper | Route::Function)
+    };
     !is_precious(file)
         && command.call.whole_globs.is_none()
-        && (!command.via().is_empty() || command.call.context().inputs().iter().any(has_name))
+        && (!command.via().into_iter().all(is_typed)
+            || command.call.context().inputs().iter().any(has_name))
 }
 
 /// Whether `effect` copies a tree over another, and so overwrites files that it does not name.

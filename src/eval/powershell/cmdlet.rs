@@ -20,11 +20,17 @@ use crate::scan::Role;
 use crate::span::Span;
 use crate::word::{Shape, Word};
 
-/// `Where-Object Name -like '*x*'` or `Where-Object { $_ -match 'x' }`, which are searches.
-static SEARCH: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?i)^\S+\s*(?:\{\s*\$_(?:\.name)?|name)\s+-(?:match|like|eq)\s+['"]?\*?([\w|^-]+)\*?['"]?\s*\}?$"#;
-    Regex::new(pattern).expect("the pattern is valid")
-});
+/// What a `Where-Object` searches for, if its text is like `? Name -like '*x*'` or
+/// `? { $_ -match 'x' -or $_.Name -eq 'y' }`.
+fn search_patterns(written: &str) -> Option<Vec<Word>> {
+    static SEARCH: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern =
+            r#"(?i)^(?:\$_(?:\.name)?|name)\s+-(?:match|like|eq)\s+['"]?\*?([\w|^-]+)\*?['"]?$"#;
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let test = written.split_once([' ', '{'])?.1.trim_matches(['{', '}', ' ']);
+    test.split(" -or ").map(|it| Some(SEARCH.captures(it)?[1].into())).collect()
+}
 
 impl Evaluator<'_> {
     pub(super) fn cmdlet(
@@ -36,9 +42,15 @@ impl Evaluator<'_> {
         mut state: State,
     ) -> Flow {
         let span = invocation.span;
-        let is_understood = cmdlet.parameters.is_empty()
+        let mut is_understood = cmdlet.parameters.is_empty()
             || bound.left.is_empty()
                 && !invocation.arguments.iter().any(|it| matches!(it, Argument::Unknown));
+        // Whatever else it is given, such a cmdlet can only read more, or set a variable.
+        if !is_understood && (name.starts_with("Get-") || name.starts_with("Write-")) {
+            bound.given.push((cmdlet.parameters[0], words(&Value::Unknown)));
+            self.forget_powershell_variables(&mut state);
+            is_understood = true;
+        }
         for parameter in &cmdlet.parameters {
             let takes_input = parameter.has_role("input") || parameter.has_role("files");
             if takes_input && !bound.has(parameter.key) && state.stdin != Stream::Unfed {
@@ -50,9 +62,9 @@ impl Evaluator<'_> {
             }
         }
         if name == "Where-Object"
-            && let Some(found) = SEARCH.captures(self.written(span))
+            && let Some(patterns) = search_patterns(self.written(span))
         {
-            bound.add("Pattern=", vec![found[1].into()]);
+            bound.add("Pattern=", patterns);
         }
         self.resolve_paths(&cmdlet.parameters, &mut bound, &mut state);
         let form = if is_understood { cmdlet.form(&bound) } else { "@gap" };
@@ -92,11 +104,11 @@ impl Evaluator<'_> {
         own.for_each(|(name, _)| set(state, name, Value::Unknown));
     }
 
-    /// The objects that come down the pipeline. They stay there.
+    /// The objects that come down the pipeline. This does not use them up.
     fn input(&mut self, span: Span, state: &mut State) -> Vec<Word> {
         let stdin = state.stdin.clone();
-        words(&self.captured(span, state, |this, mut state| {
-            // What is not known may be a secret, which a command has to pass on.
+        words(&self.captured("input", span, state, |this, mut state| {
+            // Unknown input may hold a secret. Secrets are followed through commands, so add a `cat`.
             if this.text_of(&stdin, "standard input").holes().iter().any(|hole| !hole.is_found()) {
                 let call = this.call(vec!["cat".into()], Vec::new(), &mut state);
                 this.record(call, span, Role::Program);
@@ -117,10 +129,9 @@ impl Evaluator<'_> {
         let values_of = |key: &str| bound.values(key).cloned().collect::<Vec<_>>();
         let (verb, key) = form.split_once(' ').unwrap_or((form, ""));
         let values = values_of(key.trim_matches(['<', '>']));
-        let mut blocks: Vec<_> = invocation.argv.iter().map(|it| it.0.clone()).collect();
-        blocks.retain(|word| self.is_block(word));
+        let blocks: Vec<_> = invocation.words().filter(|word| self.is_block(word)).collect();
         if !blocks.is_empty() && !matches!(verb, "@each" | "@invoke" | "@code" | "@print") {
-            // A filter or a computed property. What it gives is not shown as it is.
+            // The block is a filter or a computed property, so its own output is not printed.
             let items = self.input(span, &mut state);
             let port = std::mem::replace(&mut self.streams.ports.output, Port::Nothing);
             let stdout = std::mem::replace(&mut state.stdout, Stream::Ignored);
@@ -136,8 +147,12 @@ impl Evaluator<'_> {
                 self.through(via, span, |this| this.record(call, span, Role::Builtin));
                 state.stdout.push(|| match values.len() {
                     0 => Stream::Empty,
-                    2.. if is_lines => Stream::new(Source::Listing(text)),
-                    _ => Stream::text(text),
+                    1 => Stream::text(text),
+                    _ if is_lines => Stream::new(Source::Listing(text)),
+                    _ => Stream::new(Source::Sequence(
+                        Stream::text(listing(&values[..1])),
+                        Stream::text(listing(&values[1..])),
+                    )),
                 });
                 return Flow::either(state);
             }
@@ -146,10 +161,9 @@ impl Evaluator<'_> {
                     [block] if self.is_block(block) => super::inside_braces(block),
                     lines => self.concat_fields(lines, "\n"),
                 };
-                let flow =
-                    self.scope(true, Invocation::without_arguments(span), state, |this, state| {
-                        this.run_text(&code, Via::new(Route::Shell, name), span, state)
-                    });
+                let flow = self.scope(Invocation::bare(span), state, |this, state| {
+                    this.run_text(&code, Via::new(Route::Shell, name), span, state)
+                });
                 return flow.each(|state| {
                     if code.has_open_hole() {
                         self.forget_own_variables(state)
@@ -157,12 +171,7 @@ impl Evaluator<'_> {
                 });
             }
             "@source" => {
-                return self.script(
-                    &self.path(&values[0]),
-                    true,
-                    Invocation::without_arguments(span),
-                    state,
-                );
+                return self.script(&self.path(&values[0]), Invocation::bare(span), state);
             }
             "@each" => return self.for_each(bound, &values, blocks, span, state),
             "@invoke"
@@ -173,13 +182,12 @@ impl Evaluator<'_> {
                     bound.values("ArgumentList").map(|it| (it.clone(), false)).collect();
                 let arguments: Vec<_> =
                     argv.iter().map(|it| Argument::Values(vec![it.0.clone()])).collect();
-                let invocation = Invocation { arguments: &arguments, argv: &argv, ..invocation };
-                let mut flow = self.scope(
-                    bound.has("NoNewScope"),
-                    invocation,
-                    state.clone(),
-                    |this, state| this.run_block(block, span, state),
-                );
+                let is_sourced = bound.has("NoNewScope");
+                let invocation =
+                    Invocation { arguments: &arguments, argv: &argv, is_sourced, ..invocation };
+                let mut flow = self.scope(invocation, state.clone(), |this, state| {
+                    this.run_block(block, span, state)
+                });
                 // A job has a directory of its own, and may not have run yet.
                 flow.join_any(name.ends_with("Job").then(|| Flow::either(state)));
                 return flow;
@@ -189,7 +197,7 @@ impl Evaluator<'_> {
                 Cause::Unlisted.because(format!("cmdscan cannot follow this use of {name}")),
             ),
             "@forget" => self.forget_powershell_variables(&mut state),
-            // On a list, a comparison is a filter.
+            // A comparison gives one truth value, unless it is applied to a list, which it filters.
             "@scalar"
                 if !name.starts_with('-')
                     || invocation.argv.len() <= 2
@@ -269,7 +277,7 @@ impl Evaluator<'_> {
             );
             let name = if is_method { &method } else { method.trim_end_matches("()") };
             // A member that the table lacks may be a method too.
-            let invocation = Invocation::without_arguments(span);
+            let invocation = Invocation::bare(span);
             self.record_as(name.into(), invocation, Role::Program, &mut state);
             let results = words(&self.apply(name, operands, span, &mut state));
             let mut printed = Bound::default();
@@ -319,8 +327,7 @@ impl Evaluator<'_> {
             let run = |this: &mut Self, block: &Word, mut state: State| {
                 this.assign_item("$_", value.clone(), &mut state);
                 let run = |this: &mut Self, state| this.run_block(block, span, state);
-                let mut state =
-                    this.scope(true, Invocation::without_arguments(span), state, run).merged();
+                let mut state = this.scope(Invocation::bare(span), state, run).merged();
                 state.shell_mut().restore(&"$_".into(), &outer);
                 state
             };

@@ -7,6 +7,8 @@ mod cmdlet;
 mod paths;
 mod value;
 
+use std::mem::discriminant;
+
 use foldhash::HashMap;
 use smol_str::SmolStr;
 
@@ -19,7 +21,7 @@ use super::simple::Expanded;
 use super::state::{Flow, State, list};
 use super::stream::Stream;
 use crate::answer::Cause;
-use crate::call::{Export, Redirection, Value, Variable};
+use crate::call::{Attribute, Export, Redirection, Value, Variable};
 use crate::programs::{self, Route, Via};
 use crate::registry::cmdlets::{self, Argument, Bound, Parameter};
 use crate::scan::Role;
@@ -39,12 +41,12 @@ pub(super) struct Session {
     scopes: usize,
     /// The variables that those have assigned as `$script:name` or `$global:name`.
     shared: Vec<SmolStr>,
-    /// Those of the latest call, for its `param(…)`.
+    /// The arguments of the latest call of a function, block or script, for its `param(…)`.
     arguments: Vec<Argument>,
     /// Some list has had a list in it, so an item that is not known may be several arguments.
     has_nested_lists: bool,
-    /// How many `try` blocks are running.
-    tries: usize,
+    /// How many calls of [`Evaluator::with_every_state`] are running.
+    watchers: usize,
 }
 
 /// A simple command after its words have been worked out.
@@ -54,12 +56,19 @@ struct Invocation<'a> {
     /// The same, as a program would get them, and whether each may be a wildcard.
     argv: &'a [(Word, bool)],
     redirections: &'a [Redirection],
+    /// What it calls has no variables of its own, as in `. ./lib.ps1`.
+    is_sourced: bool,
     span: Span,
 }
 
 impl Invocation<'_> {
-    fn without_arguments(span: Span) -> Invocation<'static> {
-        Invocation { arguments: &[], argv: &[], redirections: &[], span }
+    /// A call without arguments, in the current scope.
+    fn bare(span: Span) -> Invocation<'static> {
+        Invocation { arguments: &[], argv: &[], redirections: &[], is_sourced: true, span }
+    }
+
+    fn words(&self) -> impl Iterator<Item = Word> {
+        self.argv.iter().map(|(word, _)| word.clone())
     }
 }
 
@@ -95,11 +104,18 @@ impl Evaluator<'_> {
         words: &[syntax::Word],
         mut state: State,
     ) -> Flow {
-        if self.session().tries > 0 {
+        if self.session().watchers > 0 {
             self.jump(Jump::Throw, Flow::either(state.clone()));
         }
         for Assignment { name, value, span, .. } in assignments {
             let value = self.powershell_value(value, &mut state);
+            if self.written(*span).starts_with('[') {
+                let typed = Variable {
+                    attribute: Attribute::Opaque,
+                    ..Variable::new(value.clone(), Export::No)
+                };
+                state.shell_mut().env.insert(name.clone(), typed);
+            }
             self.assign_powershell(name, value, *span, &mut state);
         }
         let is_sourced = words.first().and_then(syntax::Word::bare) == Some(".");
@@ -127,22 +143,19 @@ impl Evaluator<'_> {
         }
         let opened = self.open(&command.redirects, &mut state);
         let redirections = &opened.files.clone();
-        let invocation =
-            Invocation { arguments: &arguments, argv: &argv, redirections, span: command.span };
-        self.redirected(opened, state, |this, state| {
-            this.invoke(&name, is_sourced, invocation, state)
-        })
+        let invocation = Invocation {
+            arguments: &arguments,
+            argv: &argv,
+            redirections,
+            is_sourced,
+            span: command.span,
+        };
+        self.redirected(opened, state, |this, state| this.invoke(&name, invocation, state))
     }
 
     /// Runs what `name` stands for: a script block, an alias, a function, a cmdlet or a file.
-    fn invoke(
-        &mut self,
-        name: &Word,
-        is_sourced: bool,
-        invocation: Invocation,
-        mut state: State,
-    ) -> Flow {
-        let span = invocation.span;
+    fn invoke(&mut self, name: &Word, invocation: Invocation, mut state: State) -> Flow {
+        let Invocation { is_sourced, span, .. } = invocation;
         let lower = name.marked().to_lowercase();
         let lower = match lower.strip_prefix("microsoft.powershell.") {
             Some(qualified) => qualified.rsplit('\\').next().unwrap_or(qualified),
@@ -150,18 +163,17 @@ impl Evaluator<'_> {
         };
         let cmdlet = cmdlets::find(lower).filter(|_| !lower.starts_with(['.', '[', '+', '-']));
         let main = cmdlet.map_or(lower.into(), |(main, _)| main.to_lowercase());
-        // On Unix such an alias is not defined, and the name is that of a program or a function.
-        let is_program = cmdlet.is_some() && programs::is_listed(lower, self.context);
+        // On Unix, `rm`, `ls` and the like are no aliases, but programs or the user's functions.
+        let is_program = cmdlet
+            .is_some_and(|(_, it)| it.is_program() || programs::is_listed(lower, self.context));
         let function = format!("{}()", if is_program { lower } else { &main });
         if name.prefix().starts_with('{') {
             self.record_as("{…}".into(), invocation, Role::Function, &mut state);
-            return self.scope(is_sourced, invocation, state, |this, state| {
-                this.run_block(name, span, state)
-            });
+            return self.scope(invocation, state, |this, state| this.run_block(name, span, state));
         } else if let Some(function) = self.function(&function.into(), span, &state) {
             self.record_as(name.clone(), invocation, Role::Function, &mut state);
-            let args: Vec<_> = invocation.argv.iter().map(|(word, _)| word.clone()).collect();
-            return self.scope(is_sourced, invocation, state, |this, state| {
+            let args: Vec<_> = invocation.words().collect();
+            return self.scope(invocation, state, |this, state| {
                 this.call_function(&function, name, &args, span, state)
             });
         } else if let Some((main, cmdlet)) = cmdlet {
@@ -180,14 +192,13 @@ impl Evaluator<'_> {
         let path = self.path(name);
         if lower.ends_with(".ps1") || is_sourced && name.known().is_none() {
             self.record_as(path.clone(), invocation, Role::Program, &mut state);
-            return self.script(&path, is_sourced, invocation, state);
+            return self.script(&path, invocation, state);
         }
         self.native(path, invocation, state)
     }
 
     fn record_as(&mut self, name: Word, invocation: Invocation, role: Role, state: &mut State) {
-        let args = invocation.argv.iter().map(|(word, _)| word.clone());
-        let argv = [name].into_iter().chain(args).collect();
+        let argv = [name].into_iter().chain(invocation.words()).collect();
         let call = self.call(argv, invocation.redirections.to_vec(), state);
         self.record(call, invocation.span, role);
     }
@@ -215,7 +226,10 @@ impl Evaluator<'_> {
                 argv.push(inside_braces(word));
             } else if *is_bare && !is_cmd {
                 let word = self.with_home(self.argument_path(word));
-                argv.extend(self.matches(word, false, &state));
+                let matches = self.matches(word.clone(), false, &state);
+                // A wildcard stays as it is on Windows, and elsewhere if its matches have been removed.
+                let stays = matches != [word.clone()] && self.combinations.choose(2) == Some(1);
+                argv.extend(if stays { vec![word] } else { matches });
             } else {
                 argv.push(if is_cmd { word.clone() } else { self.argument_path(word) });
             }
@@ -225,26 +239,21 @@ impl Evaluator<'_> {
             argv.retain(|word| !word.is(""));
         }
         let call = self.call(argv, invocation.redirections.to_vec(), &mut state);
-        // It also lets a quote split an argument, and cmd reads those of a batch file again.
+        // Windows PowerShell splits an argument at a `"`, and cmd parses a batch file's arguments
+        // again. An extra command that no rule allows keeps such a call from being approved.
         let has = |chars: &[char]| call.args().iter().any(|word| word.marked().contains(chars));
         let is_batch = || {
             let shim = self.search_path(&call.argv[0].then(".cmd"), &call, Wanted::AnyFile);
             plain != Some(&lower) && !lower.ends_with(".exe") || shim.is_some()
         };
         if has(&['"']) || has(&['&', '|', '<', '>', '^', '%']) && is_batch() {
-            let unproven = Invocation::without_arguments(invocation.span);
+            let unproven = Invocation::bare(invocation.span);
             self.record_as("windows-quoting".into(), unproven, Role::Program, &mut state);
         }
         self.program(call, invocation.span, state)
     }
 
-    fn script(
-        &mut self,
-        name: &Word,
-        is_sourced: bool,
-        invocation: Invocation,
-        mut state: State,
-    ) -> Flow {
+    fn script(&mut self, name: &Word, invocation: Invocation, mut state: State) -> Flow {
         let (call, span, skipped) = (self.here(&mut state), invocation.span, state.clone());
         let via = Via::new(Route::Script, name.known().or(name.file_name()).unwrap_or("…"));
         let mut path = call.path(name);
@@ -256,7 +265,7 @@ impl Evaluator<'_> {
                 this.returnable(state, |this, state| this.run_file(name, &path, &call, span, state))
             })
         };
-        self.through(via, span, |this| this.scope(is_sourced, invocation, state, run))
+        self.through(via, span, |this| this.scope(invocation, state, run))
             .unwrap_or_else(|| Flow::either(skipped))
     }
 
@@ -278,19 +287,18 @@ impl Evaluator<'_> {
         })
     }
 
-    /// Runs `walk` with the arguments of `invocation`, and unless it `is_sourced` with variables of its own.
+    /// Runs `walk` with the arguments of `invocation`, and then drops its local variables.
     fn scope(
         &mut self,
-        is_sourced: bool,
         invocation: Invocation,
         mut state: State,
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
-        let caller = state.shell.clone();
+        let (caller, is_sourced) = (state.shell.clone(), invocation.is_sourced);
         let arguments: Vec<_> = invocation.arguments.iter().cloned().map(with_numbers).collect();
         let plain = |argument: &Argument| match argument {
             Argument::Name(name) => Some(vec![format!("-{name}").into()]),
-            Argument::Values(values) if values.len() < 2 => Some(values.clone()),
+            Argument::Values(values) if values.len() == 1 => Some(values.clone()),
             _ => None,
         };
         let args = arguments.iter().map(plain).collect::<Option<Vec<_>>>();
@@ -330,7 +338,7 @@ impl Evaluator<'_> {
         set(state, name, if may_be_list { Value::Unknown } else { Value::Text(item) });
     }
 
-    /// `param(…)`. If it `is_opaque`, only arguments with a name can be placed.
+    /// `param(…)`. It `is_opaque` if attributes decide where the arguments without a name go.
     fn bind_parameters(
         &mut self,
         declared: &[syntax::Word],
@@ -349,7 +357,8 @@ impl Evaluator<'_> {
         });
         let (parameters, defaults): (Vec<_>, Vec<_>) = declared.unzip();
         self.spend(parameters.len().pow(2));
-        let bound = Bound::new(&parameters, &std::mem::take(&mut self.session().arguments));
+        let arguments = std::mem::take(&mut self.session().arguments);
+        let bound = Bound::new(&parameters, &arguments);
         let is_unknown = bound.is_doubtful
             || is_opaque && (!bound.left.is_empty() || state.stdin != Stream::Unfed)
             || bound.left.iter().any(|it| it.prefix().starts_with('-'));
@@ -367,14 +376,19 @@ impl Evaluator<'_> {
                 if is_unknown { Value::Unknown } else { value },
             );
         }
-        let has_args = is_unknown || bound.left.len() > 1;
-        set(&mut state, "$args", if has_args { Value::Unknown } else { list(bound.left) });
+        // A list, even an empty one, is a single item of `$args`.
+        let is_empty = |it: &Argument| matches!(it, Argument::Values(values) if values.is_empty());
+        let may_nest = bound.left.len() > 1 || arguments.iter().any(is_empty);
+        set(
+            &mut state,
+            "$args",
+            if is_unknown || may_nest { Value::Unknown } else { list(bound.left) },
+        );
         Flow::succeeds(state)
     }
 
     fn assign_powershell(&mut self, name: &str, value: Value, span: Span, state: &mut State) {
-        let shared = ["$script:", "$global:"].iter().find_map(|scope| name.strip_prefix(scope));
-        if let Some(name) = shared.map(|name| SmolStr::from(format!("${name}"))) {
+        if let Some(name) = shared_variable(name) {
             let session = self.session();
             session.shared.extend(
                 (session.scopes > 0 && !session.shared.contains(&name)).then(|| name.clone()),
@@ -383,13 +397,32 @@ impl Evaluator<'_> {
             let value = if session.scopes > 0 { Value::Unknown } else { value };
             self.assign_powershell(&name, value, span, state);
         } else if !name.starts_with('$') {
-            let text = Some(self.concat_fields(&words(&value), " ")).filter(|text| !text.is(""));
+            let text = (value != Value::Unset).then(|| self.concat_fields(&words(&value), " "));
             state.shell_mut().env.put(name, text);
         } else if name.contains(':') || matches!(name, "$ofs" | "$psdefaultparametervalues") {
             self.hidden_code(span, format!("{name} changes what later commands do"));
         } else {
             set(state, name, value);
         }
+    }
+
+    /// Runs `walk`. Also gives the join of the states before each of its commands and at its end.
+    pub(super) fn with_every_state(
+        &mut self,
+        state: State,
+        walk: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> (Flow, State) {
+        let mut flow = Flow::either(state.clone());
+        self.session().watchers += 1;
+        let every = self.landing(Jump::Throw, |this| {
+            flow = walk(this, state);
+            flow.clone()
+        });
+        self.session().watchers -= 1;
+        if self.session().watchers > 0 {
+            self.jump(Jump::Throw, every.clone());
+        }
+        (flow, every.merged())
     }
 
     /// `try`, whose handlers may start from the state before any command of its `body`.
@@ -402,18 +435,11 @@ impl Evaluator<'_> {
     ) -> Flow {
         let (stdin, is_ignored) = (state.stdin.used(), state.stdout == Stream::Ignored);
         let guarded = |this: &mut Self| {
-            let mut flow = Flow::either(state.clone());
-            this.session().tries += 1;
-            let mut thrown = this
-                .landing(Jump::Throw, |this| {
-                    flow = this.list(body, state);
-                    flow.clone()
-                })
-                .merged();
-            this.session().tries -= 1;
+            let (mut flow, mut thrown) =
+                this.with_every_state(state, |this, it| this.list(body, it));
             (thrown.stdin, thrown.stdout) =
                 (stdin, if is_ignored { Stream::Ignored } else { Stream::Unknown });
-            // No handler may be for this kind of error.
+            // It may be that no handler catches this kind of error.
             this.jump(Jump::Throw, Flow::either(thrown.clone()));
             let item = thrown.shell.variable("$_");
             set(&mut thrown, "$_", Value::Unknown);
@@ -429,12 +455,27 @@ impl Evaluator<'_> {
     }
 }
 
-/// Assigns one of PowerShell's own variables, whose names keep their `$`.
-fn set(state: &mut State, name: &str, value: Value) {
-    state.shell_mut().env.insert(name.into(), Variable::new(value, Export::No));
+/// `$name`, for `$script:name` and `$global:name`.
+fn shared_variable(name: &str) -> Option<SmolStr> {
+    let name = name.strip_prefix("$script:").or_else(|| name.strip_prefix("$global:"))?;
+    Some(format!("${name}").into())
 }
 
-/// `argument` as a function gets it, for which `1.10` and `0x10` are numbers.
+/// Assigns one of PowerShell's own variables, whose names keep their `$`.
+fn set(state: &mut State, name: &str, value: Value) {
+    let mut variable = Variable::new(value.clone(), Export::No);
+    // After `[string]$a = 'x'`, a list that is assigned to `$a` is converted.
+    if let Some(old) = state.shell.env.variable(name).filter(|it| it.attribute == Attribute::Opaque)
+    {
+        if old.values.all().iter().any(|old| discriminant(old) != discriminant(&value)) {
+            variable = Variable::new(Value::Unknown, Export::No);
+        }
+        variable.attribute = Attribute::Opaque;
+    }
+    state.shell_mut().env.insert(name.into(), variable);
+}
+
+/// Makes `1.10` and `0x10` unknown. A function gets them as numbers, which print otherwise.
 fn with_numbers(mut argument: Argument) -> Argument {
     if let Argument::Values(values) = &mut argument {
         for value in

@@ -158,7 +158,10 @@ impl Evaluator<'_> {
             path = parent(&path);
         }
         names.retain(|name| !name.is("*"));
-        let enters = lists && (recurses || !is_wildcard(&path)) || recurses && !names.is_empty();
+        // `Get-ChildItem *` lists the directories themselves, but with `-Exclude` what is in them.
+        let excludes = bound.has("Exclude");
+        let enters =
+            lists && (recurses || excludes || !is_wildcard(&path)) || recurses && !names.is_empty();
         let narrows = ["Exclude", "Directory", "Hidden", "Attributes", "ReadOnly", "System"]
             .iter()
             .any(|it| bound.has(it));

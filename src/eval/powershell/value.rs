@@ -6,14 +6,15 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
+use regex_lite::Regex;
 
 use super::paths::is_file;
-use super::{Invocation, set};
+use super::{Invocation, set, shared_variable};
 use crate::call::{Port, Value};
 use crate::eval::Evaluator;
 use crate::eval::function::Function;
 use crate::eval::state::{Flow, State, list, unknown_words};
-use crate::eval::stream::Stream;
+use crate::eval::stream::{Source, Stream};
 use crate::fs::paths::{is_all_found, one_of_listing, parent};
 use crate::programs::wrappers::split_command_line;
 use crate::programs::{Route, Via};
@@ -94,7 +95,7 @@ impl Evaluator<'_> {
                 };
                 list(elements.iter().map(element).collect::<Vec<_>>())
             }
-            Part::Substitution(it) => self.captured(it.span, state, |this, state| {
+            Part::Substitution(it) => self.captured("output", it.span, state, |this, state| {
                 let (via, skipped) =
                     (Via::new(Route::Substitution, "(…)"), Flow::either(state.clone()));
                 let run = |this: &mut Self| {
@@ -122,7 +123,6 @@ impl Evaluator<'_> {
 
     fn powershell_variable(&mut self, name: &str, state: &mut State) -> Value {
         let script = self.place.origin.script().cloned();
-        let shared = ["$script:", "$global:"].iter().find_map(|scope| name.strip_prefix(scope));
         let value = match name {
             "$null" => Value::Unset,
             "$true" => Value::Text("True".into()),
@@ -132,10 +132,10 @@ impl Evaluator<'_> {
             "$pscommandpath" => script.map_or(Value::Unknown, Value::Text),
             "$psscriptroot" => script.map_or(Value::Unknown, |path| Value::Text(parent(&path))),
             "$lastexitcode" | "$pid" | "$?" => Value::Text(Word::hole(name, Shape::Number)),
-            "$matches" | "$input" | "$error" => Value::Unknown,
+            "$input" | "$error" => Value::Unknown,
             // In a function, a variable of its own may hide the script's.
-            _ if let Some(name) = shared => match self.session().scopes {
-                0 => self.powershell_variable(&format!("${name}"), state),
+            _ if let Some(name) = shared_variable(name) => match self.session().scopes {
+                0 => self.powershell_variable(&name, state),
                 _ => Value::Unknown,
             },
             _ => self.value(name, state),
@@ -187,14 +187,16 @@ impl Evaluator<'_> {
         (arguments, argv)
     }
 
-    /// Runs `walk` for the objects that it puts out.
+    /// Runs `walk` for the objects that it puts out. The `label` tells apart two captures at one span.
     pub(super) fn captured(
         &mut self,
+        label: &str,
         span: Span,
         state: &mut State,
         walk: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Value {
-        let origin = Origin::Substitution(FixedState::default().hash_one(self.written(span)));
+        let origin =
+            Origin::Substitution(FixedState::default().hash_one((label, self.written(span))));
         let port =
             std::mem::replace(&mut self.streams.ports.output, Port::Expansion(origin.clone()));
         let before = std::mem::replace(&mut state.stdout, Stream::Empty);
@@ -213,28 +215,20 @@ impl Evaluator<'_> {
         let text = text.slice(..text.marked().strip_suffix('\n').unwrap_or(text.marked()).len());
         let mut lines = text.split('\n');
         // The stream does not tell one text of several lines from several texts, so both are tried.
-        match if lines.len() > 1 && output.listing().is_none() {
-            self.combinations.choose(2)
-        } else {
-            Some(0)
-        } {
-            Some(0) => {}
-            Some(_) => lines = vec![text],
-            None => lines = vec![hole.clone()],
-        }
-        let widened = |line: Word| match line
-            .holes()
-            .iter()
-            .any(|it| it.origin() == hole.holes()[0].origin())
-        {
-            // Unknown output may be many lines, of which only the last has the text after it.
-            true => {
-                let mut own =
-                    line.holes().iter().filter(|it| it.origin() == hole.holes()[0].origin());
-                own.next().map_or(line.clone(), |it| it.with_shape(Shape::Words).into())
+        // If it may be a mix of the two, so is an unknown value.
+        if lines.len() > 1 && output.listing().is_none() {
+            match self.combinations.choose(2 + usize::from(has_mixed_lines(&output, false))) {
+                Some(0) => {}
+                Some(1) => lines = vec![text],
+                _ => lines = vec![hole.clone()],
             }
-            false if is_all_found(&line) => one_of_listing(&line),
-            false => line,
+        }
+        let origin = hole.holes()[0].origin();
+        let widened = |line: Word| match line.holes().iter().find(|it| it.origin() == origin) {
+            // Unknown output may be many lines, of which only the last has the text after it.
+            Some(own) => own.with_shape(Shape::Words).into(),
+            None if is_all_found(&line) => one_of_listing(&line),
+            None => line,
         };
         of_words(lines.into_iter().map(widened).collect())
     }
@@ -354,12 +348,19 @@ impl Evaluator<'_> {
                 values.remove(0)
             }
             ("+", [Value::Unset, _]) => values.remove(1),
+            // `'3' + 'x'` is a text, but `3 + 'x'` is an error, after which a variable keeps its value.
+            ("+", [Value::Text(left), _]) if is_integer(left) && !all.iter().all(is_integer) => {
+                Value::Unknown
+            }
             ("+", [Value::Text(left), _]) if left.is("") || !all.iter().all(may_be_number) => {
                 Value::Text(left.then(self.concat_fields(&all[1..], " ")))
             }
-            // What is not known may be a text as well as a list.
+            // What is not known may be a list, a text or a number.
             ("+", [Value::List(left), _]) if matches!(&left[..], [only] if only.may_split()) => {
-                list([self.concat(&all, "")])
+                match &all[..] {
+                    [left, right] if !is_integer(right) => list([self.concat([left, right], "")]),
+                    _ => self.described(name, &values, span, state),
+                }
             }
             ("+", [Value::List(_), _]) => list(listed()),
             ("[]", [Value::List(items), Value::Text(at)])
@@ -370,20 +371,43 @@ impl Evaluator<'_> {
             {
                 items.get(at).cloned().map_or(Value::Unset, Value::Text)
             }
+            ("-split" | ".split()", [Value::Text(_), ..]) if let Some(parts) = split(&all) => {
+                list(parts)
+            }
+            // .NET's patterns differ in details, so the result and `$matches` stay unknown. The
+            // pattern is tried only to tell whether they hold a secret.
+            ("-replace", [text, rule]) if let Some(left) = replaced(&words(text), &words(rule)) => {
+                self.described(name, &[of_words(left)], span, state)
+            }
+            ("-match" | "-notmatch", [Value::Text(text), Value::Text(pattern)])
+                if let Some((text, pattern)) = text.known().zip(regex(pattern)) =>
+            {
+                let found = pattern.find(text).map_or("", |found| found.as_str());
+                let matches = self.described(name, &[Value::Text(found.into())], span, state);
+                set(state, "$matches", matches);
+                Value::Text(Word::hole(self.written(span), Shape::Name))
+            }
+            ("-match" | "-notmatch", _) => {
+                let matches = self.described(name, &values, span, state);
+                set(state, "$matches", matches.clone());
+                matches
+            }
             _ => self.described(name, &values, span, state),
         }
     }
 
-    /// As [`Evaluator::apply`], by the table of cmdlets.
+    /// As [`Evaluator::apply`], for what has an entry in the table of cmdlets and no code here.
     fn described(&mut self, name: &str, values: &[Value], span: Span, state: &mut State) -> Value {
         let arguments: Vec<_> = values.iter().map(|it| Argument::Values(words(it))).collect();
         let argv: Vec<_> = values.iter().flat_map(words).map(|word| (word, false)).collect();
-        let invocation = Invocation { arguments: &arguments, argv: &argv, redirections: &[], span };
+        let invocation =
+            Invocation { arguments: &arguments, argv: &argv, ..Invocation::bare(span) };
         let (cmdlet, is_method) = (cmdlets::find(name), name.ends_with(')'));
         let mut bound = cmdlet.map(|(_, it)| it.bind(&arguments)).unwrap_or_default();
         self.resolve_paths(&[], &mut bound, state);
         let form = cmdlet.map_or(if is_method { "@gap" } else { "" }, |(_, it)| it.form(&bound));
-        // .NET may do more than its entry says, and a cast may call a constructor.
+        // .NET may do more than its entry says, and a cast may call a constructor. So each counts
+        // as a program, which keeps the text from being approved.
         if is_method
             || name == "="
             || name.starts_with('[') && name.ends_with(']') && name != "[]" && cmdlet.is_none()
@@ -400,7 +424,7 @@ impl Evaluator<'_> {
             self.forget_holders(changed, state);
         }
         let stdin = std::mem::replace(&mut state.stdin, Stream::Unfed);
-        let result = self.captured(span, state, |this, state| {
+        let result = self.captured("output", span, state, |this, state| {
             this.run_form(name, form, &bound, invocation, state)
         });
         state.stdin = stdin;
@@ -414,6 +438,47 @@ impl Evaluator<'_> {
             _ => result,
         }
     }
+}
+
+/// Whether a text of several lines is only a part of the output. `is_part` says so of `stream`.
+fn has_mixed_lines(stream: &Stream, is_part: bool) -> bool {
+    let Stream::From(source, _) = stream else { return false };
+    match &**source {
+        Source::Text(text) => is_part && text.marked().lines().count() > 1,
+        Source::Sequence(one, other) => [one, other].iter().any(|it| has_mixed_lines(it, true)),
+        Source::Either(one, other) => [one, other].iter().any(|it| has_mixed_lines(it, is_part)),
+        _ => false,
+    }
+}
+
+/// `text -split '='` or `text.Split('=', 2)`, at a character that is not special in a pattern.
+fn split(operands: &[Word]) -> Option<Vec<Word>> {
+    let [text, separator, rest @ ..] = operands else { return None };
+    let count = match rest {
+        [] => usize::MAX,
+        [count] => count.known()?.parse().ok().filter(|&count| count > 0)?,
+        _ => return None,
+    };
+    let separator = separator.known().filter(|it| it.len() == 1 && "=:;,/ ".contains(it))?;
+    Some(text.known()?.splitn(count, separator).map(Word::from).collect())
+}
+
+/// `texts -replace pattern, replacement`, if all are known and only numbered groups are used.
+fn replaced(texts: &[Word], rule: &[Word]) -> Option<Vec<Word>> {
+    let (pattern, to) = (regex(rule.first()?)?, rule.get(1).map_or(Some(""), Word::known)?);
+    let group =
+        |rest: &str| Some(format!("${{{}}}{}", rest.get(..1)?.parse::<u8>().ok()?, &rest[1..]));
+    let mut pieces = to.split('$');
+    let to = pieces.next()?.to_owned() + &pieces.map(group).collect::<Option<String>>()?;
+    texts.iter().map(|text| Some(Word::from(&*pattern.replace_all(text.known()?, &to)))).collect()
+}
+
+fn regex(pattern: &Word) -> Option<Regex> {
+    Regex::new(&format!("(?i){}", pattern.known()?)).ok()
+}
+
+fn is_integer(word: &Word) -> bool {
+    word.marked().parse::<u32>().is_ok()
 }
 
 fn may_be_number(word: &Word) -> bool {

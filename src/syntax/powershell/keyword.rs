@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::scanner::{Next, Scanner, Skeleton, Token};
-use super::word::{DASHES, ends_word};
+use super::word::{DASHES, ends_word, is_in_name};
 use super::{command, implied, joined, list, operation, word};
 use crate::names::is_among;
 use crate::span::Span;
@@ -34,11 +34,13 @@ impl Scanner<'_> {
         const KEYWORDS: &str = "if foreach for while do switch try function filter param begin \
             process end clean trap class enum data using workflow configuration dynamicparam";
         let start = self.at;
-        if self.eat(":") {
-            self.take_while(|c| !ends_word(c));
+        let has_label = self.eat(":");
+        if has_label {
+            self.take_while(is_in_name);
             self.skip(true);
         }
-        let Some(name) = self.one_of(KEYWORDS) else {
+        let keywords = if has_label { "foreach for while do switch" } else { KEYWORDS };
+        let Some(name) = self.one_of(keywords) else {
             self.at = start;
             return false;
         };

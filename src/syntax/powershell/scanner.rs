@@ -29,7 +29,7 @@ pub(super) struct Skeleton {
     pub text: String,
     /// Each with its offset in `text`.
     pub tokens: Vec<(usize, Token)>,
-    /// The scanner has met something that no statement holds.
+    /// The scanner has found an error that the grammar would not see.
     pub is_invalid: bool,
 }
 
@@ -111,7 +111,7 @@ impl<'a> Scanner<'a> {
         self.report(self.span_from(start), Limits::exceeded(limit, value));
     }
 
-    /// Whether the tree may grow by so many `levels`.
+    /// Makes the tree taller by so many `levels`, and says whether that is within the limit.
     pub fn grow(&mut self, levels: usize) -> bool {
         self.height += levels;
         let has_room = self.depth + self.height <= self.limits.nesting;
@@ -169,7 +169,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Has `item` read each thing up to the `closer`, or to the end of the text.
+    /// Calls `item` for each element of a list that ends at `closer`, or else at the end of the text.
     pub fn items(
         &mut self,
         separator: &str,
@@ -201,7 +201,7 @@ impl<'a> Scanner<'a> {
         list
     }
 
-    /// One statement. If it starts with an operand it is in a list, where a comma ends it.
+    /// One statement. With [`Next::Operand`] it is only an expression, which a comma ends.
     pub fn statement(&mut self, mut next: Next) -> List {
         let (start, is_in_list) = (self.at, next == Next::Operand);
         let (mut skeleton, mut end) = (Skeleton::default(), start);
@@ -335,7 +335,7 @@ impl<'a> Scanner<'a> {
             "," | ".." | "-f" => (name.as_str(), Next::Operand),
             _ => ("-eq", Next::Operand),
         };
-        // `%` and `?` are also the names of commands.
+        // In the table of cmdlets, `%` and `?` are aliases. So these take the names of similar operators.
         let own = name.replace('%', "/");
         skeleton.push(
             text,
@@ -352,15 +352,16 @@ impl<'a> Scanner<'a> {
             self.bump();
             words.push(word(self.span_from(start), Part::Text(".".into())));
         }
-        let mut end = self.at;
+        let (mut end, mut is_after_dashes) = (self.at, false);
         loop {
+            is_after_dashes |= words.last().and_then(Word::bare) == Some("--");
             self.skip(false);
             if self.is_at_end() || self.rest().starts_with(['|', '&']) || !self.spend(1) {
                 break;
             }
             match self.redirect() {
                 Some(redirect) => redirects.push(redirect),
-                None => words.push(self.arguments()),
+                None => words.push(self.arguments(is_after_dashes)),
             }
             end = self.at;
         }

@@ -22,7 +22,7 @@ fn is_quote(c: char) -> bool {
     SINGLE_QUOTES.contains(&c) || DOUBLE_QUOTES.contains(&c)
 }
 
-fn is_in_name(c: char) -> bool {
+pub(super) fn is_in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
@@ -52,8 +52,8 @@ impl Scanner<'_> {
         rest.starts_with(|c| c == '(' || c == '{' || is_quote(c))
     }
 
-    /// One argument, or several with commas between them.
-    pub(super) fn arguments(&mut self) -> Word {
+    /// One argument, or several with commas between them. If it `is_after_dashes`, `--` came before.
+    pub(super) fn arguments(&mut self, is_after_dashes: bool) -> Word {
         let (start, mut all) = (self.at, Vec::new());
         if self.eat("--%") {
             let (rest, is_end) = (self.rest(), |rest: &str| {
@@ -64,7 +64,7 @@ impl Scanner<'_> {
             self.at += line.len();
             let span = self.span_from(start);
             return operation(span, "--%", vec![word(span, Part::Quoted(line.into()))]);
-        } else if let Some(parameter) = self.parameter() {
+        } else if let Some(parameter) = self.parameter(is_after_dashes) {
             return parameter;
         }
         self.eat(",");
@@ -86,7 +86,7 @@ impl Scanner<'_> {
     }
 
     /// `-Name`, in which nothing expands. `-Name:value` is the same as splatting `@{Name = value}`.
-    fn parameter(&mut self) -> Option<Word> {
+    fn parameter(&mut self, is_plain_text: bool) -> Option<Word> {
         let start = self.at;
         let name = self.rest().strip_prefix(DASHES)?;
         name.strip_prefix(|c: char| c.is_alphabetic() || "_?".contains(c))?;
@@ -95,14 +95,18 @@ impl Scanner<'_> {
         if self.peek().is_some_and(is_quote) {
             self.at = start;
             return None;
-        } else if !self.eat(":") {
-            return Some(word(self.span_from(start), Part::Text(format!("-{name}").into())));
-        } else if self.peek().is_none_or(|c| ends_word(c) && !self.starts_value()) {
-            return Some(word(self.span_from(start), Part::Text(format!("-{name}:").into())));
         }
-        let value = self.nested(Self::arguments);
+        let name = format!("-{name}{}", if self.eat(":") { ":" } else { "" });
+        if is_plain_text {
+            return Some(word(self.span_from(start), Part::Quoted(name.into())));
+        } else if !name.ends_with(':')
+            || self.peek().is_none_or(|c| ends_word(c) && !self.starts_value())
+        {
+            return Some(word(self.span_from(start), Part::Text(name.into())));
+        }
+        let value = self.nested(|this| this.arguments(false));
         let span = self.span_from(start);
-        Some(operation(span, "@", vec![operation(span, format!("-{name}:"), vec![value])]))
+        Some(operation(span, "@", vec![operation(span, name, vec![value])]))
     }
 
     pub(super) fn argument(&mut self) -> Word {
@@ -169,10 +173,15 @@ impl Scanner<'_> {
         }
     }
 
+    /// Takes a quote. Gives those that close it, and whether variables expand in between.
+    fn opening_quote(&mut self) -> (&'static [char], bool) {
+        let expands = self.bump().is_some_and(|c| DOUBLE_QUOTES.contains(&c));
+        (if expands { &DOUBLE_QUOTES } else { &SINGLE_QUOTES }, expands)
+    }
+
     fn quoted(&mut self, parts: &mut Parts) {
         let start = self.at;
-        let expands = self.bump().is_some_and(|c| DOUBLE_QUOTES.contains(&c));
-        let quotes: &[char] = if expands { &DOUBLE_QUOTES } else { &SINGLE_QUOTES };
+        let (quotes, expands) = self.opening_quote();
         while let Some(c) = self.peek() {
             if quotes.contains(&c) {
                 self.bump();
@@ -191,20 +200,11 @@ impl Scanner<'_> {
     /// What follows the `@` of a here-string.
     fn here_string(&mut self, parts: &mut Parts) {
         let start = self.at;
-        let expands = self.bump().is_some_and(|c| DOUBLE_QUOTES.contains(&c));
-        let quotes: &[char] = if expands { &DOUBLE_QUOTES } else { &SINGLE_QUOTES };
+        let (quotes, expands) = self.opening_quote();
         self.take_while(|c| c.is_whitespace() && !is_newline(c));
         let first = self.at;
         while let Some(c) = self.peek() {
-            let newline = if self.eat("\r\n") {
-                "\r\n"
-            } else if self.eat("\n") {
-                "\n"
-            } else if self.eat("\r") {
-                "\r"
-            } else {
-                ""
-            };
+            let newline = ["\r\n", "\n", "\r"].into_iter().find(|it| self.eat(it)).unwrap_or("");
             let end = self.rest().strip_prefix(quotes).and_then(|rest| rest.strip_prefix('@'));
             match end {
                 _ if self.at == first => break,
@@ -252,7 +252,7 @@ impl Scanner<'_> {
         Some(word(span, Part::Parameter(Box::new(parameter))))
     }
 
-    /// A number. Only one that is written as it prints keeps its value.
+    /// A number. Only a plain integer has a known value, unlike `0x10`, `1.5` or `2kb`.
     pub(super) fn number(&mut self) -> Option<Word> {
         let start = self.at;
         let is_digit = |c: char| c.is_ascii_digit();
@@ -313,7 +313,7 @@ impl Scanner<'_> {
         self.nested(|this| this.primary().map(|value| this.postfix(value, is_argument)))
     }
 
-    /// An expression in a list.
+    /// An expression that a comma ends, such as an argument of a method.
     pub(super) fn expression(&mut self) -> Word {
         let start = self.at;
         let list = self.statement(Next::Operand);
