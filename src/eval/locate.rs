@@ -79,9 +79,11 @@ impl Evaluator<'_> {
             }
             Some(launch) => vec![Launch { transparent: true, ..launch }],
             None if is_listed => Vec::new(),
-            None => self
-                .other_spelling(call)
-                .map_or_else(|| self.argument_launches(call), |launch| vec![launch]),
+            // cmd finds a batch file where a shell does not: in its directory, and whatever its mode.
+            None => match self.other_spelling(call) {
+                Some(launch) => vec![launch],
+                None => self.argument_launches(call).into_iter().chain(batch_file(call)).collect(),
+            },
         }
     }
 
@@ -116,11 +118,7 @@ impl Evaluator<'_> {
                 let real_name = program_name(&real).filter(|_| !is_listed || is_written);
                 Some(under_name(real_name.filter(is_other)?, call))
             }
-            Ok(Program::Script(_)) if is_batch_file(name) => {
-                let reason = Cause::OutOfSight
-                    .because(format!("cmdscan does not read the batch file {name}"));
-                Some(Launch::new(Code::Hidden(reason), via))
-            }
+            Ok(Program::Script(_)) if let Some(launch) = batch_file(call) => Some(launch),
             Ok(Program::Script(first_line)) => {
                 let script = if is_path { word } else { &path }.clone();
                 Some(Launch::new(interpreted(script, &first_line, call)?, via))
@@ -253,9 +251,15 @@ impl Evaluator<'_> {
     }
 }
 
-fn is_batch_file(name: &str) -> bool {
-    name.rsplit_once('.')
-        .is_some_and(|(_, it)| it.eq_ignore_ascii_case("cmd") || it.eq_ignore_ascii_case("bat"))
+/// The gap for `call`, if its program is a `.cmd` or a `.bat` file.
+fn batch_file(call: &Call) -> Option<Launch> {
+    let name = call.program()?;
+    let (_, extension) = name.rsplit_once('.')?;
+    ["cmd", "bat"].iter().any(|it| it.eq_ignore_ascii_case(extension)).then(|| {
+        let reason = format!("cmdscan does not read the batch file {name}");
+        let via = Via::new(Route::Script, call.argv[0].known().unwrap_or(name));
+        Launch::new(Code::Hidden(Cause::OutOfSight.because(reason)), via)
+    })
 }
 
 /// What the system starts for `call`, whose program is a `script` with this first line.
