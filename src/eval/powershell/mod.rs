@@ -21,7 +21,7 @@ use super::simple::Expanded;
 use super::state::{Flow, State, list};
 use super::stream::Stream;
 use crate::answer::Cause;
-use crate::call::{Attribute, Export, Redirection, Value, Variable};
+use crate::call::{Attribute, Environment, Export, Redirection, Value, Variable};
 use crate::programs::{self, Route, Via};
 use crate::registry::cmdlets::{self, Argument, Bound, Parameter};
 use crate::scan::Role;
@@ -37,9 +37,9 @@ pub(super) struct Session {
     home: Word,
     /// The script blocks so far, by their text, which is also their value.
     blocks: HashMap<SmolStr, Function>,
-    /// How many functions, blocks and scripts with variables of their own are running.
-    scopes: usize,
-    /// The variables that those have assigned as `$script:name` or `$global:name`.
+    /// For each running function, block or script with variables of its own, those of its caller.
+    callers: Vec<Environment>,
+    /// The variables of those callers that may have changed, as by `$script:name = 1`.
     shared: Vec<SmolStr>,
     /// The arguments of the latest call of a function, block or script, for its `param(…)`.
     arguments: Vec<Argument>,
@@ -107,17 +107,7 @@ impl Evaluator<'_> {
         if self.session().watchers > 0 {
             self.jump(Jump::Throw, Flow::either(state.clone()));
         }
-        for Assignment { name, value, span, .. } in assignments {
-            let value = self.powershell_value(value, &mut state);
-            if self.written(*span).starts_with('[') {
-                let typed = Variable {
-                    attribute: Attribute::Opaque,
-                    ..Variable::new(value.clone(), Export::No)
-                };
-                state.shell_mut().env.insert(name.clone(), typed);
-            }
-            self.assign_powershell(name, value, *span, &mut state);
-        }
+        assignments.iter().for_each(|it| self.powershell_assignment(it, &mut state));
         let is_sourced = words.first().and_then(syntax::Word::bare) == Some(".");
         let Some((name, rest)) = words[usize::from(is_sourced)..].split_first() else {
             return Flow::succeeds(state);
@@ -304,7 +294,7 @@ impl Evaluator<'_> {
         let args = arguments.iter().map(plain).collect::<Option<Vec<_>>>();
         set(&mut state, "$args", args.map_or(Value::Unknown, |args| list(args.concat())));
         self.session().arguments = arguments;
-        self.session().scopes += usize::from(!is_sourced);
+        self.session().callers.extend((!is_sourced).then(|| caller.env.clone()));
         let flow = self.finally(
             |this| walk(this, state),
             |this, _, flow| {
@@ -326,8 +316,8 @@ impl Evaluator<'_> {
             },
         );
         let session = self.session();
-        session.scopes -= usize::from(!is_sourced);
-        session.shared.retain(|_| session.scopes > 0);
+        session.callers.pop_if(|_| !is_sourced);
+        session.shared.retain(|_| !session.callers.is_empty());
         flow
     }
 
@@ -387,14 +377,35 @@ impl Evaluator<'_> {
         Flow::succeeds(state)
     }
 
+    fn powershell_assignment(&mut self, assignment: &Assignment, state: &mut State) {
+        let Assignment { name, value, span, append, .. } = assignment;
+        let mut value = self.powershell_value(value, state);
+        // In a function, `$a += 1` may start from nothing, and not from the caller's `$a`.
+        let is_callers =
+            |caller: &Environment| caller.variable(name) == state.shell.env.variable(name);
+        if *append && name.starts_with('$') && self.session().callers.last().is_some_and(is_callers)
+        {
+            value = Value::Unknown;
+        }
+        if self.written(*span).starts_with('[') {
+            let typed = Variable {
+                attribute: Attribute::Opaque,
+                ..Variable::new(value.clone(), Export::No)
+            };
+            state.shell_mut().env.insert(name.clone(), typed);
+        }
+        self.assign_powershell(name, value, *span, state);
+    }
+
     fn assign_powershell(&mut self, name: &str, value: Value, span: Span, state: &mut State) {
         if let Some(name) = shared_variable(name) {
             let session = self.session();
-            session.shared.extend(
-                (session.scopes > 0 && !session.shared.contains(&name)).then(|| name.clone()),
-            );
+            let is_nested = !session.callers.is_empty();
+            if is_nested && !session.shared.contains(&name) {
+                session.shared.push(name.clone());
+            }
             // In a function, a variable of its own may hide the script's.
-            let value = if session.scopes > 0 { Value::Unknown } else { value };
+            let value = if is_nested { Value::Unknown } else { value };
             self.assign_powershell(&name, value, span, state);
         } else if !name.starts_with('$') {
             let text = (value != Value::Unset).then(|| self.concat_fields(&words(&value), " "));

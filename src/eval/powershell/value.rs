@@ -10,7 +10,7 @@ use regex_lite::Regex;
 
 use super::paths::is_file;
 use super::{Invocation, set, shared_variable};
-use crate::call::{Port, Value};
+use crate::call::{Environment, Port, Value};
 use crate::eval::Evaluator;
 use crate::eval::function::Function;
 use crate::eval::state::{Flow, State, list, unknown_words};
@@ -134,8 +134,8 @@ impl Evaluator<'_> {
             "$lastexitcode" | "$pid" | "$?" => Value::Text(Word::hole(name, Shape::Number)),
             "$input" | "$error" => Value::Unknown,
             // In a function, a variable of its own may hide the script's.
-            _ if let Some(name) = shared_variable(name) => match self.session().scopes {
-                0 => self.powershell_variable(&name, state),
+            _ if let Some(name) = shared_variable(name) => match self.session().callers[..] {
+                [] => self.powershell_variable(&name, state),
                 _ => Value::Unknown,
             },
             _ => self.value(name, state),
@@ -251,6 +251,17 @@ impl Evaluator<'_> {
             if !(written.starts_with("$psdefault") && written.contains(":encoding")) {
                 self.forget_target(target, state);
             }
+            // `$key, $value = $line -split '=', 2`
+            if let ([Part::Array(targets)], [_, Value::List(items)]) = (target.parts(), &values[..])
+                && targets.len() == items.len()
+                && items.iter().all(is_plain_item)
+            {
+                for (target, item) in targets.iter().zip(items.iter()) {
+                    if let [Part::Parameter(it)] = target.parts() {
+                        self.assign_powershell(&it.name, Value::Text(item.clone()), it.span, state);
+                    }
+                }
+            }
         }
         self.apply(name, values, *span, state)
     }
@@ -264,7 +275,7 @@ impl Evaluator<'_> {
                     .values
                     .all()
                     .iter()
-                    .for_each(|changed| self.forget_holders(changed, state));
+                    .for_each(|changed| self.forget_holders(changed, it.span, state));
                 self.assign_powershell(&it.name, Value::Unknown, it.span, state)
             }
             [Part::Array(all)] => all.iter().for_each(|target| self.forget_target(target, state)),
@@ -276,13 +287,18 @@ impl Evaluator<'_> {
     }
 
     /// Forgets each variable that may hold the very list or table which has just been `changed`.
-    fn forget_holders(&self, changed: &Value, state: &mut State) {
-        self.spend(state.shell.env.variables().len() / 4);
-        let variables = state.shell.env.variables().filter(|_| matches!(changed, Value::List(_)));
-        let holders = variables.filter(|(_, variable)| variable.values.all().contains(changed));
-        for name in holders.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
-            set(state, &name, Value::Unknown);
-        }
+    fn forget_holders(&mut self, changed: &Value, span: Span, state: &mut State) {
+        let Value::List(_) = changed else { return };
+        let scopes = self.session().callers.iter().chain([&state.shell.env]);
+        let variables: Vec<_> = scopes.flat_map(Environment::variables).collect();
+        let holders =
+            variables.iter().filter(|(_, variable)| variable.values.all().contains(changed));
+        let holders: Vec<_> = holders
+            .filter_map(|(name, _)| Some(format!("$script:{}", name.strip_prefix('$')?)))
+            .collect();
+        let count = variables.len();
+        self.spend(count / 4);
+        holders.iter().for_each(|name| self.assign_powershell(name, Value::Unknown, span, state));
     }
 
     /// The operator, cast, property or method `name`, with the `values` of its operands.
@@ -299,7 +315,6 @@ impl Evaluator<'_> {
             if *value == Value::Unset { vec![Word::unknown("$null")] } else { words(value) }
         };
         let listed = || values.iter().flat_map(item).collect::<Vec<_>>();
-        let is_one = |word: &Word| word.is_single() && !is_all_found(word);
         let has_block = all.iter().any(|word| self.is_block(word));
         match (name, &values[..]) {
             // Splatting a text gives its characters, unless a parameter's type has made it a list.
@@ -340,7 +355,7 @@ impl Evaluator<'_> {
                 Value::Text(text.slice((text.marked().len() - start).min(end)..end))
             }
             ("-join", [left, Value::Text(between)])
-                if between.known().is_some() && all.iter().all(is_one) =>
+                if between.known().is_some() && all.iter().all(is_one_text) =>
             {
                 Value::Text(self.concat(&words(left), between.marked()))
             }
@@ -365,9 +380,7 @@ impl Evaluator<'_> {
             ("+", [Value::List(_), _]) => list(listed()),
             ("[]", [Value::List(items), Value::Text(at)])
                 if let Ok(at) = at.marked().parse::<usize>()
-                    && items
-                        .iter()
-                        .all(|it| is_one(it) && !matches!(splatted(it), Argument::Named(..))) =>
+                    && items.iter().all(is_plain_item) =>
             {
                 items.get(at).cloned().map_or(Value::Unset, Value::Text)
             }
@@ -421,7 +434,7 @@ impl Evaluator<'_> {
             );
         }
         if let ("@change", Some(changed)) = (form, values.first()) {
-            self.forget_holders(changed, state);
+            self.forget_holders(changed, span, state);
         }
         let stdin = std::mem::replace(&mut state.stdin, Stream::Unfed);
         let result = self.captured("output", span, state, |this, state| {
@@ -475,6 +488,15 @@ fn replaced(texts: &[Word], rule: &[Word]) -> Option<Vec<Word>> {
 
 fn regex(pattern: &Word) -> Option<Regex> {
     Regex::new(&format!("(?i){}", pattern.known()?)).ok()
+}
+
+fn is_one_text(word: &Word) -> bool {
+    word.is_single() && !is_all_found(word)
+}
+
+/// Whether `word` takes exactly one place in a list, and that list is no hash table.
+fn is_plain_item(word: &Word) -> bool {
+    is_one_text(word) && !matches!(splatted(word), Argument::Named(..))
 }
 
 fn is_integer(word: &Word) -> bool {

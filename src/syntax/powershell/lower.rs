@@ -251,8 +251,8 @@ fn assign(span: Span, mut target: Word, operator: &str, mut value: Word) -> Comm
     };
     let name = variable.name.clone();
     match operator.trim_end_matches('=') {
-        "" => assignment(span, name, value),
-        operator => assignment(span, name, operation(span, operator, vec![target, value])),
+        "" => assignment(span, name, value, false),
+        operator => assignment(span, name, operation(span, operator, vec![target, value]), true),
     }
 }
 
@@ -314,7 +314,8 @@ fn compound(tokens: Vec<Token>, span: Span) -> Option<List> {
             let mut values = values.into_iter();
             let subject = operation(span, "@()", vec![values.next()?]);
             let arms = values.zip(blocks).map(|(it, body)| optional(it.span, vec![it], body));
-            let forget = assignment(span, "$_".into(), operation(span, "unknown", Vec::new()));
+            let forget =
+                assignment(span, "$_".into(), operation(span, "unknown", Vec::new()), false);
             return Some(list([each("$_".into(), subject, list(arms)), forget]));
         }
         name => {

@@ -57,8 +57,9 @@ fn output(value: Word) -> Command {
     implied(value.span, OUTPUT, vec![value])
 }
 
-fn assignment(span: Span, name: SmolStr, value: Word) -> Command {
-    let assignments = vec![Assignment { span, name, index: None, append: false, value }];
+/// With `append`, as in `$a += 1`, the `value` is the whole of `$a + 1`.
+fn assignment(span: Span, name: SmolStr, value: Word, append: bool) -> Command {
+    let assignments = vec![Assignment { span, name, index: None, append, value }];
     command(span, Kind::Simple { assignments, words: Vec::new() })
 }
 
