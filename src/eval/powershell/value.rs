@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
-use regex_lite::Regex;
+use regex_lite::{Regex, RegexBuilder};
 
 use super::paths::is_file;
 use super::{Invocation, set, shared_variable};
@@ -23,6 +23,9 @@ use crate::scan::Role;
 use crate::span::Span;
 use crate::syntax::{self, Operation, Part};
 use crate::word::{Origin, Shape, Word};
+
+/// Longer operands are not split, and no pattern is tried on them.
+const MAX_SEARCHED_BYTES: usize = 4096;
 
 pub(super) fn words(value: &Value) -> Vec<Word> {
     match value {
@@ -316,6 +319,8 @@ impl Evaluator<'_> {
         };
         let listed = || values.iter().flat_map(item).collect::<Vec<_>>();
         let has_block = all.iter().any(|word| self.is_block(word));
+        let is_short =
+            all.iter().map(|word| word.marked().len()).sum::<usize>() <= MAX_SEARCHED_BYTES;
         match (name, &values[..]) {
             // Splatting a text gives its characters, unless a parameter's type has made it a list.
             ("@", [Value::Text(text)]) => match (text.known(), self.combinations.choose(2)) {
@@ -384,16 +389,22 @@ impl Evaluator<'_> {
             {
                 items.get(at).cloned().map_or(Value::Unset, Value::Text)
             }
-            ("-split" | ".split()", [Value::Text(_), ..]) if let Some(parts) = split(&all) => {
+            ("-split" | ".split()", [Value::Text(_), ..])
+                if is_short && let Some(parts) = split(&all) =>
+            {
                 list(parts)
             }
             // .NET's patterns differ in details, so the result and `$matches` stay unknown. The
             // pattern is tried only to tell whether they hold a secret.
-            ("-replace", [text, rule]) if let Some(left) = replaced(&words(text), &words(rule)) => {
+            ("-replace", [text, rule])
+                if is_short
+                    && !has_block
+                    && let Some(left) = replaced(&words(text), &words(rule)) =>
+            {
                 self.described(name, &[of_words(left)], span, state)
             }
             ("-match" | "-notmatch", [Value::Text(text), Value::Text(pattern)])
-                if let Some((text, pattern)) = text.known().zip(regex(pattern)) =>
+                if is_short && let Some((text, pattern)) = text.known().zip(regex(pattern)) =>
             {
                 let found = pattern.find(text).map_or("", |found| found.as_str());
                 let matches = self.described(name, &[Value::Text(found.into())], span, state);
@@ -478,16 +489,20 @@ fn split(operands: &[Word]) -> Option<Vec<Word>> {
 
 /// `texts -replace pattern, replacement`, if all are known and only numbered groups are used.
 fn replaced(texts: &[Word], rule: &[Word]) -> Option<Vec<Word>> {
+    const MAX_MATCHES: usize = 64;
     let (pattern, to) = (regex(rule.first()?)?, rule.get(1).map_or(Some(""), Word::known)?);
     let group =
         |rest: &str| Some(format!("${{{}}}{}", rest.get(..1)?.parse::<u8>().ok()?, &rest[1..]));
     let mut pieces = to.split('$');
     let to = pieces.next()?.to_owned() + &pieces.map(group).collect::<Option<String>>()?;
-    texts.iter().map(|text| Some(Word::from(&*pattern.replace_all(text.known()?, &to)))).collect()
+    texts
+        .iter()
+        .map(|text| Some(Word::from(&*pattern.replacen(text.known()?, MAX_MATCHES, &to))))
+        .collect()
 }
 
 fn regex(pattern: &Word) -> Option<Regex> {
-    Regex::new(&format!("(?i){}", pattern.known()?)).ok()
+    RegexBuilder::new(pattern.known()?).case_insensitive(true).size_limit(1 << 13).build().ok()
 }
 
 fn is_one_text(word: &Word) -> bool {

@@ -367,7 +367,8 @@ impl Scanner<'_> {
         let value = value_of(list, self.span_from(start), true);
         match key.unquoted() {
             Some(key) => operation(self.span_from(start), format!("-{key}:"), vec![value]),
-            None => operation(self.span_from(start), "-split", vec![key, value]),
+            // With a computed key, the entry is an unknown list, as the result of `-csplit` is.
+            None => operation(self.span_from(start), "-csplit", vec![key, value]),
         }
     }
 
