@@ -5,7 +5,7 @@ use crate::fs::effect::Access;
 use crate::fs::paths::{inside, last_segment};
 use crate::programs::invocation::Invocation;
 use crate::registry::Role;
-use crate::word::{Shape, Word};
+use crate::word::Word;
 
 impl Files<'_> {
     pub(super) fn curl(&mut self, args: &Invocation) {
@@ -22,7 +22,7 @@ impl Files<'_> {
         let saved = args.with_role(Role::Save).filter_map(|given| given.value.clone());
         for name in saved.chain(named).filter(|name| !name.is("-")) {
             let choice = name.marked().find(['#', '{', '[']).filter(|_| has_glob);
-            let rest = Word::hole("a choice in the URL", Shape::Name);
+            let rest = Word::member("a choice in the URL");
             let name = choice.map_or(name.clone(), |at| name.slice(..at).then(rest));
             let within = args.value("--output-dir").map(|directory| inside(directory, &name));
             self.add(Access::Write, &within.unwrap_or(name));

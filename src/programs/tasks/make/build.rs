@@ -99,7 +99,7 @@ impl Make<'_, '_> {
     fn build_possible_matches(&mut self, name: &Word) -> Known<()> {
         let is_open = name.holes().iter().any(|hole| hole.kind() != HoleKind::FileList);
         let may_be_hidden = self.rules.has_unknown_targets && name.known().is_some();
-        if !is_open && !(may_be_hidden && self.exists(name) == Truth::No) {
+        if !(is_open || may_be_hidden && self.exists(name) == Truth::No) {
             return Ok(());
         }
         self.plan.spend(16 * self.rules.targets.len())?;
