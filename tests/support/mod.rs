@@ -144,7 +144,7 @@ pub fn run(command: &mut Command, stdin: impl AsRef<[u8]>) -> Run {
         scope.spawn(move || pipe.write_all(stdin).ok());
         child.wait_with_output().unwrap()
     });
-    let text = |bytes| String::from_utf8(bytes).unwrap();
+    let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
     Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
 
