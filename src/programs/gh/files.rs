@@ -7,7 +7,7 @@ use crate::fs::paths::inside;
 use crate::names::is_among;
 use crate::programs::git::Unsettled;
 use crate::registry::Role;
-use crate::word::{Shape, Word};
+use crate::word::Word;
 
 pub(crate) fn may_change_state(call: &Call) -> bool {
     const NAMES: &str = "alias repo checkout merge close develop delete clone download";
@@ -47,7 +47,7 @@ impl Gh<'_> {
             [_, directory, ..] if clones => Some((*directory).clone()),
             [source] if clones || args.has("--clone") => Some(match source.file_name() {
                 Some(name) => name.strip_suffix(".git").unwrap_or(name).into(),
-                None => Word::hole("the clone's name", Shape::Name),
+                None => Word::member("the clone's name"),
             }),
             _ => None,
         }

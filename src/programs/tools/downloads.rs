@@ -21,9 +21,7 @@ impl Files<'_> {
         let named = named.map(|name| if args.has("-J") { chosen_by_server() } else { name });
         let saved = args.with_role(Role::Save).filter_map(|given| given.value.clone());
         for name in saved.chain(named).filter(|name| !name.is("-")) {
-            let choice = name.marked().find(['#', '{', '[']).filter(|_| has_glob);
-            let rest = Word::member("a choice in the URL");
-            let name = choice.map_or(name.clone(), |at| name.slice(..at).then(rest));
+            let name = if has_glob { with_any_choice(name) } else { name };
             let within = args.value("--output-dir").map(|directory| inside(directory, &name));
             self.add(Access::Write, &within.unwrap_or(name));
         }
@@ -40,6 +38,16 @@ impl Files<'_> {
             self.add(Access::Write, &inside(&directory, &name));
         }
     }
+}
+
+/// `name` with a hole for all that a glob in the URL decides: `page#1.html` is `page*.html`.
+fn with_any_choice(name: Word) -> Word {
+    let text = name.marked();
+    let Some(last) = text.rfind(['#', '}', ']']) else { return name };
+    let first = text[..=last].find(['#', '{', '[']).unwrap_or(0);
+    let rest = text[last + 1..].trim_start_matches(|c: char| c.is_ascii_digit());
+    let choice = Word::member("a choice in the URL");
+    name.slice(..first).then(choice).then(name.slice(text.len() - rest.len()..))
 }
 
 fn chosen_by_server() -> Word {
