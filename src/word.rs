@@ -289,12 +289,14 @@ impl Word {
 
     /// The known text before the first hole.
     pub(crate) fn prefix(&self) -> &str {
-        self.known().or_else(|| self.text.split(HOLE).next()).unwrap_or("")
+        let end = self.holes.as_ref().and_then(|_| memchr::memchr(0, self.text.as_bytes()));
+        end.map_or(&self.text, |end| &self.text[..end])
     }
 
     /// The known text after the last hole.
     pub(crate) fn suffix(&self) -> &str {
-        self.known().or_else(|| self.text.rsplit(HOLE).next()).unwrap_or("")
+        let last = self.holes.as_ref().and_then(|_| memchr::memrchr(0, self.text.as_bytes()));
+        last.map_or(&self.text, |last| &self.text[last + 1..])
     }
 
     pub(crate) fn slice(&self, range: impl RangeBounds<usize>) -> Word {
@@ -392,17 +394,27 @@ impl Word {
 
     /// Whether the word starts with the punctuation `c`.
     pub(crate) fn starts_with(&self, c: char) -> Truth {
-        match self.pieces().next() {
-            Some(Piece::Text(text)) => text.starts_with(c).into(),
-            Some(Piece::Hole(hole)) if hole.shape >= Shape::Text => Truth::Unknown(self.reason()),
-            _ => Truth::No,
+        match self.starts_with_open_hole() {
+            true => Truth::Unknown(self.reason()),
+            false => self.text.starts_with(c).into(),
         }
+    }
+
+    fn starts_with_open_hole(&self) -> bool {
+        self.text.starts_with(HOLE) && self.holes()[0].shape >= Shape::Text
     }
 
     /// Whether the word is `text`, or may split into words of which one is.
     pub(crate) fn equals(&self, text: &str) -> Truth {
+        match self.may_equal(text) {
+            true if self.holes.is_some() => Truth::Unknown(self.reason()),
+            is_equal => is_equal.into(),
+        }
+    }
+
+    fn may_equal(&self, text: &str) -> bool {
         if let Some(known) = self.known() {
-            return (known == text).into();
+            return known == text;
         }
         let fits = |hole: &Hole, filling: &str| match hole.shape {
             Shape::Number => filling.bytes().all(|byte| byte.is_ascii_digit()),
@@ -422,16 +434,19 @@ impl Word {
                 .split(HOLE)
                 .all(|run| middle.contains(run)),
         });
-        if possible || self.may_split() { Truth::Unknown(self.reason()) } else { Truth::No }
+        possible || self.may_split()
     }
 
     /// Whether the word matches `glob`, in which `*` also matches `/`.
     pub(crate) fn matches(&self, glob: &str) -> Truth {
         const SPECIAL: [char; 5] = ['*', '?', '[', ']', '\\'];
-        if !glob.contains(SPECIAL) {
+        let Some(end) = glob.bytes().position(|byte| SPECIAL.contains(&byte.into())) else {
             return self.equals(glob);
-        }
-        let holds = |text: &str| wildmatch(glob.into(), text.into(), wildmatch::Mode::empty());
+        };
+        let head = &glob[..end];
+        let holds = |text: &str| {
+            text.starts_with(head) && wildmatch(glob.into(), text.into(), wildmatch::Mode::empty())
+        };
         if self.holes.is_none() {
             return holds(&self.text).into();
         }
@@ -440,8 +455,7 @@ impl Word {
         {
             return Truth::Yes;
         }
-        let (head, tail) =
-            (glob.split(SPECIAL).next().unwrap_or(""), glob.rsplit(SPECIAL).next().unwrap_or(""));
+        let tail = glob.rsplit(SPECIAL).next().unwrap_or("");
         let possible = (head.starts_with(self.prefix()) || self.prefix().starts_with(head))
             && (tail.ends_with(self.suffix()) || self.suffix().ends_with(tail));
         if possible || self.may_split() { Truth::Unknown(self.reason()) } else { Truth::No }
@@ -457,7 +471,7 @@ impl Word {
             directory.clone()
         } else if platform::is_on_present_drive(&self.text) {
             Word::from(platform::root(&directory.text).trim_end_matches('/')).then(&*path)
-        } else if path.is_absolute() || path.starts_with('/') != Truth::No {
+        } else if path.is_absolute() || path.text.starts_with('/') || path.starts_with_open_hole() {
             path.into_owned()
         } else {
             Word::join([directory, &path], if directory.text.ends_with('/') { "" } else { "/" })
@@ -466,7 +480,7 @@ impl Word {
 
     /// Whether the word, with its holes filled, may be the file at `path`.
     pub(crate) fn may_be_path(&self, path: &std::path::Path) -> bool {
-        self.folded().equals(&platform::folded(&platform::path_text(path))) != Truth::No
+        self.folded().may_equal(&platform::folded(&platform::path_text(path)))
     }
 
     /// Whether the word is a path that starts at a root: `/a`, or on Windows `C:/a`.

@@ -92,7 +92,7 @@ impl View<'_> {
             _ => None,
         };
         let (Some(overlay), Some(listed)) = (self.overlay()?, &listed) else { return Ok(listed) };
-        let real = self.walk(directory, true, &mut |_, _| {});
+        let real = self.walk(directory, true, None);
         let key = SmolStr::from(real.folded().marked().trim_end_matches('/'));
         let made = overlay.names_made.range((key.clone(), SmolStr::default())..);
         let made = made.take_while(|(directory, _)| *directory == key).map(|(_, name)| name);

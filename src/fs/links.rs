@@ -17,7 +17,7 @@ use crate::word::Word;
 
 /// Is given the marked text of a place on the way along a path, and a way to get the rest of the
 /// path from there: nothing, or text that starts with a slash.
-type Visit<'v> = dyn FnMut(&str, &dyn Fn() -> Word) + 'v;
+pub(super) type Visit<'v> = dyn FnMut(&str, &dyn Fn() -> Word) + 'v;
 
 impl View<'_> {
     /// `path` without links or `..`. It has a hole if that depends on whether a command works.
@@ -52,7 +52,7 @@ impl View<'_> {
     ) -> Known<SmallVec<[Word; 1]>> {
         const MAX_PLACES: usize = 64;
         let Some(overlay) = self.overlay()?.filter(|overlay| overlay.may_redirect) else {
-            return Ok(smallvec![self.walk(path, follows_last, &mut |_, _| {})]);
+            return Ok(smallvec![self.walk(path, follows_last, None)]);
         };
         // Each path that is left to follow, with the number of records that count for it.
         let (mut pending, mut places) = (vec![(path.clone(), usize::MAX)], SmallVec::new());
@@ -62,7 +62,7 @@ impl View<'_> {
                 places.extend(unfollowed);
                 return Ok(places);
             };
-            let real = self.walk(&path, follows_last, &mut |place, rest| {
+            let visit: &mut Visit = &mut |place, rest| {
                 let records = overlay.at(place).into_iter().flatten();
                 for record in records.filter(|record| record.order < order) {
                     let onward = match &record.kind {
@@ -87,7 +87,8 @@ impl View<'_> {
                         None => {}
                     }
                 }
-            });
+            };
+            let real = self.walk(&path, follows_last, Some(visit));
             if !places.contains(&real) {
                 places.push(real);
             }
@@ -129,7 +130,12 @@ impl View<'_> {
     /// Follows `path` through the disk's links as far as it is known, and visits each place on the way.
     ///
     /// Unless it `follows_last`, a link at the very end is neither followed nor visited.
-    pub(super) fn walk(&self, path: &Word, follows_last: bool, visit: &mut Visit) -> Word {
+    pub(super) fn walk(
+        &self,
+        path: &Word,
+        follows_last: bool,
+        mut visit: Option<&mut Visit>,
+    ) -> Word {
         let follows_last =
             follows_last || path.suffix().ends_with('/') || path.suffix().ends_with("/..");
         let head = match path.known() {
@@ -137,21 +143,20 @@ impl View<'_> {
             _ => path.prefix().rsplit_once('/').map_or("", |(directory, _)| directory),
         };
         let tail = path.slice(head.len()..);
-        let mut on_disk = |place: &Path, rest: &Path| {
-            let rest = || match rest.as_os_str().is_empty() {
-                true => tail.clone(),
-                false => Word::from("/").then(rest).then(&tail),
+        let start = self.context.real_path(Path::new(head));
+        if let Some(visit) = &mut visit {
+            let mut on_disk = |place: &Path, rest: &Path| {
+                let rest = || match rest.as_os_str().is_empty() {
+                    true => tail.clone(),
+                    false => Word::from("/").then(rest).then(&tail),
+                };
+                visit(&platform::path_text(place), &rest);
             };
-            visit(&platform::path_text(place), &rest);
-        };
-        let mut start = self.context.follow_links(Path::new(head), &mut on_disk);
-        // The directories above where a link has led are on the way too.
-        if !head.is_empty()
-            && (platform::FOLDS_CASE
-                || start.as_os_str() != head
-                    && self.overlay().is_ok_and(|changes| changes.is_some()))
-        {
-            start = self.context.follow_links(&self.context.real_path(&start), &mut on_disk);
+            self.context.follow_links(Path::new(head), &mut on_disk);
+            // The directories above where a link has led are on the way too.
+            if start.as_os_str() != head {
+                self.context.follow_links(&start, &mut on_disk);
+            }
         }
         let start = Word::from(&*start);
         if tail.is("") {
@@ -165,6 +170,7 @@ impl View<'_> {
         {
             real = self.context.real_path(Path::new(text)).as_path().into();
         }
+        let Some(visit) = visit else { return real };
         let text = real.marked();
         let ends =
             text.match_indices('/').map(|(at, _)| at).chain(follows_last.then_some(text.len()));

@@ -65,6 +65,12 @@ impl View<'_> {
         }
     }
 
+    /// Whether it is certain, and quick to see, that nothing is at or below `path`.
+    pub fn is_empty_at(&self, path: &Word) -> bool {
+        let is_missing = |path: &str| self.context.entry(Path::new(path)) == Ok(None);
+        matches!(self.overlay(), Ok(None)) && path.known().is_some_and(is_missing)
+    }
+
     /// Whether `path` is a directory, if that is certain either way.
     pub fn is_directory(&self, path: &Word) -> Option<bool> {
         match Moment::now(|now| self.presence(path, now)) {

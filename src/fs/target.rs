@@ -45,8 +45,7 @@ pub(crate) enum Disk {
 impl Target {
     /// Where `effect` lands on the disk as it is now.
     pub fn new(effect: Effect, context: &Context) -> Target {
-        let real =
-            View::of_disk(context).walk(&effect.path, follows_last_link(&effect), &mut |_, _| {});
+        let real = View::of_disk(context).walk(&effect.path, follows_last_link(&effect), None);
         Target::at(effect, real, Disk::Current)
     }
 
@@ -162,7 +161,7 @@ impl View<'_> {
         let trees: foldhash::HashMap<_, _> =
             trees.map(|one| (plain(&one.path), &one.path)).collect();
         let was_removed = |path: &Word| {
-            let real = self.walk(path, false, &mut |_, _| {});
+            let real = self.walk(path, false, None);
             let records = self.overlay().ok().flatten().and_then(|all| all.at(real.marked()));
             records.into_iter().flatten().any(|record| matches!(record.kind, Kind::Removes(_)))
         };

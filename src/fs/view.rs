@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::links::Visit;
 use super::overlay::{Describe, Overlay, Record};
 use super::paths::is_all_found;
 use super::{Kind, Writer};
@@ -118,7 +119,7 @@ impl<'a> View<'a> {
         const MAX_DEPTH: usize = 32;
         let Some(overlay) = self.overlay()? else { return Ok(Vec::new()) };
         let (mut found, mut work) = (Vec::new(), overlay.with_holes.len());
-        let real = self.walk(path, true, &mut |place, rest| {
+        let visit: &mut Visit = &mut |place, rest| {
             let records = overlay.at(place).map_or(&[][..], Vec::as_slice);
             work += records.len();
             if records.is_empty() || work > moment.work.get() {
@@ -134,7 +135,8 @@ impl<'a> View<'a> {
             };
             let relevant = |record| Relevant { record, rest: Some(rest.clone()) };
             found.extend(records.iter().filter(is_above).map(|record| relevant(&**record)));
-        });
+        };
+        let real = self.walk(path, true, Some(visit));
         self.spend(4 + work / 2)?;
         moment.work.set(moment.work.get().saturating_sub(8 + work));
         if moment.work.get() == 0 || moment.depth > MAX_DEPTH {
@@ -176,6 +178,10 @@ impl Record {
         let Some(known) = path.known() else {
             return path.has_open_hole() || self.path.has_open_hole();
         };
+        let start = platform::folded(self.path.prefix());
+        if !self.path.may_split() && !platform::folded(known).starts_with(&*start) {
+            return false;
+        }
         // What a search finds is below its start, whatever blanks the names hold.
         let is_found = is_all_found(&self.path) && self.path.prefix().contains('/');
         let own = if is_found { &self.path.with_open_holes(Shape::Text) } else { &self.path };

@@ -247,7 +247,7 @@ impl Reader<'_> {
         let (context, wanted) = (self.check.context(), read.path.with_open_holes(Shape::Text));
         // In `*/a`, a link leads to the file without being it.
         let passes_links = follows_links || wanted.marked()[wanted.prefix().len()..].contains('/');
-        let fits = |path: &Path| wanted.equals(&path.to_string_lossy()) != Truth::No;
+        let fits = |path: &Path| wanted.may_be_path(path);
         let is_secret = |path: &Path| holds_secret(&path.to_string_lossy(), &self.command.call);
         let top = PathBuf::from(top.marked());
         let mut pending = vec![(fits(&top), top)];

@@ -5,6 +5,7 @@
 //! be its value, and is tried both ways.
 
 use foldhash::HashSet;
+use smallvec::{SmallVec, smallvec};
 
 use super::invocation::Invocation;
 use super::{entries, inline};
@@ -16,13 +17,10 @@ use crate::word::Word;
 /// A call as one entry reads it.
 pub(crate) struct Reading<'a>(pub(super) Invocation<'a>, pub(super) &'a Call);
 
-/// The call as read by each entry that has forms or a language, unless it is only a dry run.
-pub(crate) fn readings(call: &Call) -> Vec<Reading<'_>> {
-    all_readings(call).filter(|reading| !reading.is_harmless()).collect()
-}
-
+/// The call as read by each entry that has forms or a language.
+///
 /// An interpreter stands for its script or module: `python manage.py flush` is `manage.py flush`.
-fn all_readings(call: &Call) -> impl Iterator<Item = Reading<'_>> {
+pub(crate) fn readings(call: &Call) -> Vec<Reading<'_>> {
     let read = move |at: usize| {
         let name = call.argv.get(at).and_then(program_name).unwrap_or_default();
         let entries = entries(name, call.context()).filter(|entry| entry.has_forms());
@@ -30,15 +28,16 @@ fn all_readings(call: &Call) -> impl Iterator<Item = Reading<'_>> {
     };
     let is_script = |word: &Word| !word.prefix().starts_with('-') && !word.marked().contains('=');
     let script = call.args().iter().position(is_script).filter(|_| inline::runs_file(call));
-    read(0).chain(script.into_iter().flat_map(move |at| read(at + 1)))
+    read(0).chain(script.into_iter().flat_map(move |at| read(at + 1))).collect()
 }
 
 /// Those of `all` the kinds of `class` whose forms the call has, or why it may have one.
+/// A dry run has none.
 pub(crate) fn kinds<'k>(readings: &[Reading], class: &str, all: &[&'k str]) -> Vec<Known<&'k str>> {
     let mut found = Vec::new();
     for reading in readings {
         for (kind, form) in reading.0.program.forms(class) {
-            match reading.has_form(form) {
+            match reading.has_form(form).and(|| (!reading.is_harmless()).into()) {
                 Truth::Yes => found.extend(all.iter().copied().find(|it| *it == kind).map(Ok)),
                 Truth::Unknown(reason) => found.push(Err(reason)),
                 Truth::No => {}
@@ -61,18 +60,17 @@ pub(crate) struct Secrets {
 }
 
 pub(crate) fn secrets(call: &Call) -> Secrets {
-    let mut readings: Vec<_> = all_readings(call).collect();
+    let readings = readings(call);
     let by_form = readings.iter().find_map(|reading| {
         let mut forms = reading.0.program.forms("on-secret");
         serde_json::from_str(forms.find(|(_, form)| reading.has_form(form) == Truth::Yes)?.0).ok()
     });
     let entries = entries(call.program().unwrap_or_default(), call.context());
     let given = by_form.or_else(|| entries.filter_map(|it| it.usual_secret_use()).max());
-    let is_dry = readings.extract_if(.., |reading| reading.is_harmless()).count() > 0;
     let own = kinds(&readings, "secret", &[""]);
     Secrets {
         prints_own: Truth::any(own.into_iter().map(|one| one.map(|_| true).into())),
-        given: if is_dry && given == Some(SecretUse::Sends) {
+        given: if given == Some(SecretUse::Sends) && readings.iter().any(Reading::is_harmless) {
             Some(SecretUse::Keeps)
         } else {
             given
@@ -100,8 +98,9 @@ pub(crate) fn has_language(call: &Call) -> bool {
 }
 
 impl Reading<'_> {
+    /// The language of the statements that it runs. A dry run has none.
     pub fn language(&self) -> Option<Language> {
-        self.0.program.language()
+        self.0.program.language().filter(|_| !self.is_harmless())
     }
 
     pub fn has_role(&self, role: Role) -> bool {
@@ -130,12 +129,13 @@ impl Reading<'_> {
     }
 
     pub(super) fn has_form(&self, form: &str) -> Truth {
-        self.has_form_with(form, &self.0.subcommand.iter().collect::<Vec<_>>())
+        self.has_form_with(form, &self.0.subcommand.iter().collect::<SmallVec<[_; 4]>>())
     }
 
     fn has_form_with(&self, form: &str, subcommand: &[&Word]) -> Truth {
         let is_option = |term: &&str| term.trim_start_matches('!').starts_with(['-', '<']);
-        let (options, words): (Vec<_>, Vec<_>) = form.split_whitespace().partition(is_option);
+        let (options, words): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) =
+            form.split_ascii_whitespace().partition(is_option);
         self.has_words(&words, subcommand).and(|| {
             Truth::all(options.iter().map(|term| match term.strip_prefix('!') {
                 Some(term) => (self.has_option(term) != Truth::Yes).into(),
@@ -153,7 +153,7 @@ impl Reading<'_> {
         let values = self.possible_values();
         let (terms, must_end) = terms.strip_suffix(&["$"]).map_or((terms, false), |it| (it, true));
         // For each number of terms, whether the words so far match exactly that many.
-        let mut matched = vec![Truth::No; terms.len() + 1];
+        let mut matched: SmallVec<[Truth; 4]> = smallvec![Truth::No; terms.len() + 1];
         let reach = |matched: &mut [Truth], count: usize, truth: Truth| {
             let optional = terms[count..].iter().take_while(|term| term.ends_with("...")).count();
             for slot in &mut matched[count..=count + optional] {
@@ -164,7 +164,7 @@ impl Reading<'_> {
         for word in subcommand.iter().copied().chain(call.operands.iter().map(|word| &**word)) {
             let may_be_value = values.contains(word);
             let mut next =
-                if may_be_value { matched.clone() } else { vec![Truth::No; matched.len()] };
+                if may_be_value { matched.clone() } else { smallvec![Truth::No; matched.len()] };
             if !must_end {
                 next[terms.len()] = matched[terms.len()].clone();
             }
@@ -229,7 +229,10 @@ fn fits(word: &Word, globs: &str) -> Truth {
     if let Some(globs) = globs.strip_prefix('!') {
         return !fits(word, globs);
     }
-    let lower = word.known().map(|text| Word::from(text.to_ascii_lowercase()));
-    let matches = |glob: &str| lower.as_ref().unwrap_or(word).matches(&glob.to_ascii_lowercase());
-    Truth::from(globs.is_empty()).or(|| Truth::any(globs.split('|').map(matches)))
+    let has_capital = |text: &&str| text.bytes().any(|byte| byte.is_ascii_uppercase());
+    let lower = |text: Option<&str>| text.filter(has_capital).map(str::to_ascii_lowercase);
+    let (lower_word, lower_globs) = (lower(word.known()).map(Word::from), lower(Some(globs)));
+    let (word, globs) =
+        (lower_word.as_ref().unwrap_or(word), lower_globs.as_deref().unwrap_or(globs));
+    Truth::from(globs.is_empty()).or(|| Truth::any(globs.split(['|']).map(|it| word.matches(it))))
 }

@@ -287,6 +287,12 @@ impl Context {
     /// not exist yet is kept.
     pub(crate) fn real_path(&self, path: &Path) -> PathBuf {
         #[derive(Clone)]
+        struct Real(PathBuf);
+        self.cached(path, || Real(self.resolve(path))).0
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        #[derive(Clone)]
         struct AsOnDisk(Option<PathBuf>);
         let real = self.follow_links(path, &mut |_, _| {});
         if !platform::FOLDS_CASE {

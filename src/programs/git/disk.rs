@@ -1,6 +1,6 @@
 //! Git's files as they are before the text runs.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
@@ -49,12 +49,6 @@ pub(super) struct Disk<'a> {
 impl<'a> Disk<'a> {
     pub fn new(context: &'a Context) -> Disk<'a> {
         Disk { context }
-    }
-
-    pub fn real_path(&self, path: &Path) -> PathBuf {
-        #[derive(Clone)]
-        struct Real(PathBuf);
-        self.context.cached(path, || Real(self.context.real_path(path))).0
     }
 
     /// The text of a small file such as `HEAD`, without its line end.

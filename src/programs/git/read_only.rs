@@ -101,18 +101,16 @@ fn check_settings(view: &View, settings: &Config, store: &Path, top: &Path) -> K
         || ["remote.*.promisor", "extensions.partialclone"]
             .iter()
             .any(|key| settings.matching(key).next().is_some());
+    let helper_keys: Vec<_> = helpers::keys_for_reading(connects).collect();
     for setting in &settings.0 {
         let value = setting.value.as_ref().map_err(Clone::clone)?;
         let key = setting.key.require()?;
         // Git's own monitor is a daemon, but `pager.log = true` only switches the user's pager on.
-        let is_switch = match boolean(value.marked()) {
+        let is_switch = || match boolean(value.marked()) {
             Some(is_on) => !is_on && key == "core.fsmonitor" || key.starts_with("pager."),
             None => key.contains("pager") && value.is("cat"),
         };
-        if !is_switch
-            && helpers::keys_for_reading(connects)
-                .any(|glob| setting.key.matches(glob) == Truth::Yes)
-        {
+        if helper_keys.iter().any(|glob| setting.key.matches(glob) == Truth::Yes) && !is_switch() {
             return Err(unknown(format!(
                 "the repository's own `{}` may make git run a program",
                 redact(key)

@@ -106,7 +106,7 @@ impl<'a> View<'a> {
     pub fn real_path(&self, path: &Path) -> Known<PathBuf> {
         match self.state.has_file_changes() {
             true => self.git.call.files().real(&path.into()).require().map(PathBuf::from),
-            false => Ok(self.disk.real_path(path)),
+            false => Ok(self.context().real_path(path)),
         }
     }
 

@@ -154,9 +154,15 @@ impl Runner<'_, '_, '_> {
         directory: &Word,
         is_wanted: &dyn Fn(&str) -> bool,
     ) -> Known<Vec<Source>> {
-        let mut sources = Vec::new();
-        for file in self.format.files.split_whitespace().filter(|file| !file.starts_with('$')) {
-            if is_wanted(file) {
+        let (mut sources, mut missing) = (Vec::new(), None);
+        for file in self.format.files.split_ascii_whitespace().filter(|it| !it.starts_with('$')) {
+            // One look at `.config` rules out all the files in it.
+            let top = file.split_once(['/']).map(|(top, _)| top).filter(|it| !it.contains('*'));
+            if let Some(name) = top
+                && (top == missing || self.plan.call.files().is_empty_at(&join(directory, name)))
+            {
+                missing = top;
+            } else if is_wanted(file) {
                 self.read_matches(directory, file, directory, &mut sources)?;
             }
             if !sources.is_empty() && self.format.search == Search::First {
