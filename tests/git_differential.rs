@@ -26,6 +26,7 @@ const RARE_CASES: &[u64] = &[
     62001412, 62001757, // A rename onto the current branch fails.
     62003377, // Refspecs may be in a setting that is not known.
     62004026, // The source may be a branch, and the destination has a tag's name.
+    71002077, // A branch is renamed onto one that has an upstream.
 ];
 
 /// One line of `git push --porcelain`.

@@ -334,6 +334,39 @@ fn an_applied_stash_goes_with_its_repository() {
 }
 
 #[test]
+fn what_only_seems_to_be_saved_first_is_lost() {
+    let project = Project::new();
+    for (state, text) in [
+        ("echo 1 >>src/a", "git commit -qam x && git tag backup spike && git reset --keep main"),
+        ("echo 1 >>src/a", "mv src old && git commit -qam x && rm -r old"),
+        ("echo 1 >>src/a", "mv src ../old && git add -A && git commit -qm x && rm -r ../old"),
+        ("echo 1 >new; git stash -qu", "git stash pop && rm -rf ./*"),
+        (
+            "echo 1 >new; git stash -qu; echo 2 >>README",
+            "git stash pop && git commit -qam x && git clean -f",
+        ),
+        (
+            "echo 1 >new; git stash -qu; echo 2 >>README",
+            "git stash pop && git stash && git clean -f",
+        ),
+        ("echo 1 >>src/a", "mv src old && git stash push -- src && rm -r old"),
+        (
+            "echo 1 >>src/a; git commit -qam x",
+            "git reset HEAD~1 && git reset --soft HEAD~1 && rm -r src",
+        ),
+        ("echo 1 >src/new", "mv src old && git add -A && git reset --hard"),
+        ("echo 1 >>src/a", "cp -r src copy && git add -A && git reset --hard"),
+        ("echo 1 >src/new", "mv src old && git add -A && git diff HEAD | git apply -R --index"),
+        ("echo 1 >>src/a", "git rm -rq --cached src && git stash && git stash clear"),
+        ("echo 1 >>src/a; git add src", "git stash && git stash pop && git restore src"),
+    ] {
+        let (tree, before) = project.start(state);
+        assert_ne!(project.answer(text), Answer::No, "{text}");
+        assert_eq!(project.try_out(text, &tree, &before), (true, true), "{text}");
+    }
+}
+
+#[test]
 fn a_rewrite_loses_work_when_real_git_drops_a_commit() {
     const COMMITS: &str = "for f in one two; do echo $f >$f; git add $f; git commit -qm $f; done";
     let conflict =

@@ -75,11 +75,15 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
         let targets = file.ancestors().filter_map(|above| by_root.get(above)).flatten();
         let targets = targets.filter(is_found);
         Truth::any(targets.map(|target| selects(target, file, context)))
-            .or(|| Truth::from(is_clean).and(|| git::cleans(call, file)))
+            .or(|| Truth::from(is_clean).and(|| git::takes_new_file(call, file)))
     };
     let copies = LazyCell::new(|| Copy::all(call));
     let is_unique = |file: &Path| {
-        let has_copy = |copy: &Copy| copy.place_of(file).is_some_and(|it| takes(&it) == Truth::No);
+        // After `git add -A`, `git reset --hard` takes a copy too.
+        let is_reset =
+            |it: &Path| subcommand.is_some() && git::takes_new_file(call, it) != Truth::No;
+        let stays = |place: PathBuf| takes(&place) == Truth::No && !is_reset(&place);
+        let has_copy = |copy: &Copy| copy.place_of(file).is_some_and(stays);
         Truth::from(!copies.iter().any(has_copy))
     };
     let is_lost = |file: &Path| takes(file).and(|| is_unique(file));

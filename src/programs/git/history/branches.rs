@@ -21,7 +21,7 @@ impl Step<'_> {
         let (view, full, head) = (self.view, prefixed(HEADS, name), Word::from("HEAD"));
         self.fails_if(if replaces { Ok(false) } else { view.has_branch(name) });
         self.fails_if(self.clashes(&full));
-        let target = view.commit_of(start.unwrap_or(&head));
+        let target = self.copy_commit(start.unwrap_or(&head), &full);
         if start.is_some() && target.id().is_none() {
             self.expect(Prospect::Unsure);
         }
@@ -156,11 +156,16 @@ impl Step<'_> {
         if self.clashes(&full) != Ok(false) {
             self.expect(Prospect::Unsure);
         }
-        self.change_ref(full, RefChange::Set(view.commit_of(old)));
+        let target = self.copy_commit(old, &full);
+        self.change_ref(full, RefChange::Set(target));
         for name in ["remote", "merge", "pushremote"] {
-            if let Some(value) = view.config().get(key("branch", old, name))? {
-                self.edit(Edit::set(key("branch", new, name), value));
-            }
+            let Some(value) = view.config().get(key("branch", old, name))? else { continue };
+            let key = key("branch", new, name);
+            self.edit(match view.config().get(&key) {
+                // Git keeps the settings of a branch that it replaces, beside the copied ones.
+                Ok(Some(_)) => Edit::forget(key, unknown(format!("{new} gets a second `{name}`"))),
+                _ => Edit::set(key, value),
+            });
         }
         if !action.args.has("--move") {
             return Ok(());

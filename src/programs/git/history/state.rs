@@ -43,6 +43,11 @@ pub enum Change {
     Moved,
     /// The commits of this revision have been pushed or merged, and so exist elsewhere too.
     Kept(Word),
+    /// The ref with the full name `to` now points where the revision `from` does.
+    Copied {
+        from: Word,
+        to: Word,
+    },
     /// A branch was renamed.
     Renamed,
     /// A new repository or worktree.
@@ -113,6 +118,9 @@ impl Change {
                 Change::Config { file, edit: edit.uncertain(reason) }
             }
             Change::Kept(_) => Change::Kept(Word::unknown("a revision that may have been pushed")),
+            Change::Copied { to, .. } => {
+                Change::Copied { from: Word::unknown("a revision that may have been copied"), to }
+            }
             Change::Made(made) => {
                 Change::replaced(made.work_tree.map_or(made.git_dir, |top| top.join(".git")))
             }
@@ -154,7 +162,7 @@ impl Change {
 fn mentions(path: &Path, other: &Path) -> bool {
     let [path, other] = [path, other].map(|it| it.as_os_str().as_encoded_bytes());
     let name = other.rsplit(|byte| b"/\\".contains(byte)).next().unwrap_or_default();
-    memchr::memmem::find(path, name).is_some()
+    name.is_empty() || path.windows(name.len()).any(|it| it[0] == name[0] && it == name)
 }
 
 fn changed(path: &Path) -> Reason {
@@ -290,6 +298,12 @@ impl State {
             }
             _ => None,
         })
+    }
+
+    /// Whether the text changes the file at `path` before it comes to `staging`, one of its own.
+    pub fn changes_before(&self, path: &Path, staging: &Staging) -> bool {
+        let is_it = |change: &Change| matches!(change, Change::Staged { staging: own, .. } if std::ptr::eq(own, staging));
+        self.changes().take_while(|change| !is_it(change)).any(|it| it.keeps(path).is_some())
     }
 
     /// How many commits the text adds to `HEAD`, if it is sure to make them and moves it in no other way.

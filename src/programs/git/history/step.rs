@@ -308,6 +308,12 @@ impl<'a> Step<'a> {
         });
     }
 
+    /// The commit of `revision`, which the ref with the full name `to` is about to get.
+    pub fn copy_commit(&mut self, revision: &Word, to: &Word) -> RefTarget {
+        self.record(Change::Copied { from: revision.clone(), to: to.clone() });
+        self.view.commit_of(revision)
+    }
+
     fn tag(&mut self, action: &GitAction) {
         let args = &action.args;
         if let Some(word) = args.open.filter(|word| word.may_split()) {
@@ -324,7 +330,7 @@ impl<'a> Step<'a> {
             action.has_any(&["--sign", "--local-user", "--annotate", "--message", "--file"])
                 || self.view.config().is_true("tag.gpgsign") != Ok(false);
         self.fails_if(if args.has("--force") { Ok(false) } else { self.view.has_ref(&name) });
-        let target = match self.view.commit_of(action.operand(1).unwrap_or(&"HEAD".into())) {
+        let target = match self.copy_commit(action.operand(1).unwrap_or(&"HEAD".into()), &name) {
             commit if annotates => RefTarget::Annotation(commit.id()),
             commit => commit,
         };

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use gix_hash::ObjectId;
 
 use super::super::argv::GitAction;
-use super::super::history::{Change, RefChange};
+use super::super::history::Change;
 use super::super::view::Head;
 use super::super::words::{HEADS, REMOTES, STASH, TAGS, prefixed};
 use super::{Loss, MAX_LOSSES, Unsaved, Worktree, judged};
@@ -219,8 +219,8 @@ impl Worktree<'_> {
                     has_new |= is_on_it && staging.new_commits().is_some()
                 }
                 Change::Kept(kept) => has_new &= prefixed(HEADS, kept) != *name && kept != name,
-                Change::Ref { name: other, change: RefChange::Set(_), .. } => {
-                    has_new &= !is_on_it || other == name || other.is(STASH)
+                Change::Copied { from, to } if to != name => {
+                    has_new &= !(is_on_it && from.is("HEAD")) && prefixed(HEADS, from) != *name
                 }
                 _ => {}
             }

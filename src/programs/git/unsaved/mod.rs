@@ -23,6 +23,7 @@ use super::Repository;
 use super::argv::{GitAction, Invocation};
 use super::config::boolean;
 use super::view::{View, on_each_path};
+use super::words::unknown;
 use super::worktree::{File, Update, Version, enters_nested_repositories, updates};
 use crate::answer::{Known, Truth};
 use crate::call::Call;
@@ -89,17 +90,17 @@ pub(crate) fn discarded(call: &Call, is_unique: Selects) -> Vec<Known<Loss>> {
     in_repository(&git, |worktree| worktree.discarded(&action, is_unique))
 }
 
-/// Whether `call` is a `git clean` that would remove a new file at the real path `path`.
-pub(crate) fn cleans(call: &Call, path: &Path) -> Truth {
+/// Whether the git command `call` would discard a file that the text has put at the real path `path`.
+pub(crate) fn takes_new_file(call: &Call, path: &Path) -> Truth {
     let git = Invocation::acting(call);
     let on_path = |view: &View| {
         let here = view.repository().ok()??;
         let file =
             File::new(view, here, here.work_tree().filter(|top| path.starts_with(top))?, path);
-        Some(Truth::any(updates(view).iter().map(|update| update.changes(&file))))
+        let takes = |it: &Update| Truth::from(it.may_discard()).and(|| it.changes(&file));
+        Some(Truth::any(updates(view).iter().map(takes)))
     };
-    Truth::from(git.name() == Some("clean"))
-        .and(|| Truth::any(on_each_path(&git, on_path).into_iter().flatten()))
+    Truth::any(on_each_path(&git, on_path).into_iter().flatten())
 }
 
 /// A test that spares the everyday forms any look at the disk.
@@ -274,7 +275,15 @@ impl Worktree<'_> {
         let nested = |top: &Path| removed_repository(call, top, selects);
         let candidates = self.candidates(&in_worktree, keeps_objects && by_git.is_none());
         losses.extend(self.lost_files(candidates, &is_lost, &nested, keeps_objects));
-        losses.extend(self.popped(selects, false));
+        // A glob such as `*` was matched against the disk, which lacks the files that a pop brings.
+        let may_match = |path: &Path| {
+            let directory = roots.first().and_then(|root| root.parent());
+            let is_beside = directory.is_some_and(|it| path.starts_with(it));
+            let is_new = || self.view.context().entry(path) == Ok(None);
+            Truth::from(call.whole_globs.is_some() && is_beside && is_new())
+                .and(|| Truth::Unknown(unknown("a glob may match what `git stash pop` brings")))
+        };
+        losses.extend(self.popped(&|path| selects(path).or(|| may_match(path)), false));
         losses
     }
 

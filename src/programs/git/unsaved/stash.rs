@@ -15,10 +15,18 @@ use crate::answer::{Known, Reason, Truth};
 pub(super) struct Stashes {
     /// Newest first.
     entries: Vec<Entry>,
-    /// The entries on disk that the text has popped and not saved again. Only the worktree has them.
-    popped: Vec<ObjectId>,
+    /// The files of popped entries that the text has not saved again. Only the worktree has them.
+    popped: Vec<Popped>,
     /// Why the entries may be others.
     doubt: Option<Reason>,
+}
+
+struct Popped {
+    /// The entry on disk that it comes from.
+    id: ObjectId,
+    path: PathBuf,
+    is_untracked: bool,
+    is_staged: bool,
 }
 
 struct Entry {
@@ -40,11 +48,15 @@ impl Stashes {
         let entries = on_disk.iter().flatten().map(|id| entry(Contents::OnDisk(*id))).collect();
         let mut all = Stashes { entries, popped: Vec::new(), doubt: on_disk.err() };
         for (count, staging) in view.state.stagings(here.git_dir()).enumerate() {
+            let takes = |popped: &Popped| {
+                let file = File::after(view, here, top, &popped.path, 0);
+                staging.takes_later_change(&file, popped.is_untracked && !popped.is_staged)
+            };
             match staging.stash_step() {
-                None if staging.new_commits().is_some() && staging.doubt.is_none() => {
-                    all.popped.clear()
+                None if staging.new_commits().is_some() => {
+                    all.popped.retain(|it| !(it.is_staged && takes(it)))
                 }
-                None => {}
+                None => all.popped.iter_mut().for_each(|it| it.is_staged |= takes(it)),
                 // A push that may not happen saves nothing for certain.
                 Some(StashStep::Push { .. }) if staging.doubt.is_some() => {
                     all.doubt = staging.doubt.clone()
@@ -61,7 +73,10 @@ impl Stashes {
                         }
                     });
                     let files: Vec<_> = files.collect();
-                    let again = std::mem::take(&mut all.popped).into_iter().map(Contents::OnDisk);
+                    let mut again: Vec<_> =
+                        all.popped.extract_if(.., |it| takes(it)).map(|it| it.id).collect();
+                    again.dedup();
+                    let again = again.into_iter().map(Contents::OnDisk);
                     let new = (!files.is_empty()).then_some(Contents::Files(files));
                     all.entries.splice(..0, new.into_iter().chain(again).map(entry));
                 }
@@ -73,7 +88,13 @@ impl Stashes {
                         && let Entry { contents: Contents::OnDisk(id), is_applied: true } =
                             all.entries.remove(at)
                     {
-                        all.popped.push(id);
+                        let files = worktree.stashed_files(id).into_iter().flatten();
+                        all.popped.extend(files.map(|(name, commit)| Popped {
+                            id,
+                            path: top.join(name),
+                            is_untracked: commit != id,
+                            is_staged: false,
+                        }));
                     }
                 }
                 Some(StashStep::Take { position: Some(_), .. }) => {}
@@ -164,10 +185,8 @@ impl Worktree<'_> {
 
     /// The files that an earlier `git stash pop` brings, of those that a command `selects`.
     pub fn popped(&self, selects: Selects, only_untracked: bool) -> Vec<Known<Loss>> {
-        let files = self.stashes.popped.iter().flat_map(|id| self.stashed_files(*id)).flatten();
-        let files =
-            files.filter(|(_, commit)| !only_untracked || !self.stashes.popped.contains(commit));
-        let paths = files.map(|(name, _)| self.top.join(name));
+        let is_exposed = |it: &&Popped| !only_untracked || it.is_untracked && !it.is_staged;
+        let paths = self.stashes.popped.iter().filter(is_exposed).map(|it| it.path.clone());
         paths.filter_map(|path| judged(selects(&path), self.loss(Unsaved::Changes(path)))).collect()
     }
 }

@@ -56,7 +56,18 @@ impl Worktree<'_> {
                     all.into_iter().map(|it| it.0).filter(|it| it.starts_with(name)).collect()
                 })
             }
-            _ => Ok(Vec::new()),
+            _ => {
+                let stagings: Vec<_> = view.state.stagings(self.here.git_dir()).collect();
+                let mut since_commit =
+                    stagings.iter().rev().take_while(|it| it.new_commits().is_none());
+                let is_tracked = |index: &Index| {
+                    name == "" || index.has_below(name) || index.id(name) != Ok(None)
+                };
+                match since_commit.find_map(|it| it.lost_base()) {
+                    Some(reason) if index.as_ref().is_ok_and(is_tracked) => Err(reason.clone()),
+                    _ => Ok(Vec::new()),
+                }
+            }
         };
         let mut tracked = Vec::new();
         let mut errors = Vec::new();

@@ -58,6 +58,7 @@ pub struct File<'a> {
     pub head: Version,
     /// The ids that have been looked up for this file, by any command of the text.
     ids: OnceCell<Arc<Memo>>,
+    is_gone: OnceCell<bool>,
 }
 
 impl<'a> File<'a> {
@@ -90,8 +91,8 @@ impl<'a> File<'a> {
             Ok(_) => at_start("HEAD", Version::Head),
             Err(reason) => Version::Unknown(reason),
         };
-        let mut file =
-            File { view, repository, top, path, name, index, head, ids: OnceCell::new() };
+        let (ids, is_gone) = Default::default();
+        let mut file = File { view, repository, top, path, name, index, head, ids, is_gone };
         view.state
             .stagings(repository.git_dir())
             .take(count)
@@ -135,6 +136,15 @@ impl<'a> File<'a> {
         context.link(self.path).is_some() || context.entry(self.path) != Ok(None)
     }
 
+    /// Whether it is on the disk now, and an earlier command may have moved or removed it.
+    pub fn is_gone(&self) -> bool {
+        *self.is_gone.get_or_init(|| {
+            self.view.state.keeps(self.path) != Ok(true)
+                && self.exists()
+                && self.view.git.call.files().exists(&self.path.into()) != Truth::Yes
+        })
+    }
+
     /// Whether the file in the worktree is `version`.
     pub fn matches(&self, version: &Version) -> Truth {
         !self.differs(version, &Version::Worktree)
@@ -149,6 +159,10 @@ impl<'a> File<'a> {
             Version::Worktree => Truth::Yes,
             _ => self.differs(&Version::Index, &Version::Missing),
         }
+    }
+
+    pub fn is_in_head(&self) -> Truth {
+        self.differs(&Version::Head, &Version::Missing)
     }
 
     /// Whether git is told to leave it alone. A sparse checkout ignores that for a file that is there.
@@ -197,6 +211,13 @@ impl<'a> File<'a> {
 
     /// Whether the file in the worktree is the blob `id`, apart from its line ends.
     fn holds(&self, id: ObjectId) -> Known<bool> {
+        #[derive(Clone)]
+        struct Compared(Arc<Memo>);
+        let Compared(memo) = self.view.context().cached(self.path, || Compared(Arc::default()));
+        memo.cached(id, || self.hashes_to(id))
+    }
+
+    fn hashes_to(&self, id: ObjectId) -> Known<bool> {
         let context = self.view.context();
         let contents = match context.link(self.path) {
             Some(target) => target.into_os_string().into_encoded_bytes(),

@@ -34,7 +34,10 @@ enum Kind {
     /// `git restore --staged`, `git rm --cached`.
     SetIndex(Version),
     /// `git reset --soft`.
-    SetHead(Version),
+    SetHead {
+        to: Version,
+        keeps_files: bool,
+    },
     Stash(StashStep),
 }
 
@@ -45,6 +48,7 @@ pub enum StashStep {
         untracked: bool,
         ignored: bool,
         only_staged: bool,
+        keeps_index: bool,
     },
     /// `apply`, `pop`, `drop` and `clear`. A `position` of `None` may be any.
     Take {
@@ -62,7 +66,7 @@ pub fn stash_position(name: Option<&Word>) -> Option<usize> {
 impl Staging {
     /// `HEAD` moves to a commit that is not known, and the files stay.
     pub fn lost_head(reason: &Reason) -> Staging {
-        let kind = Kind::SetHead(Version::Unknown(reason.clone()));
+        let kind = Kind::SetHead { to: Version::Unknown(reason.clone()), keeps_files: true };
         Staging { kind, paths: Pathspecs::default(), doubt: None }
     }
 
@@ -95,7 +99,8 @@ impl Staging {
                 verb @ ("push" | "save") => {
                     let (ignored, only_staged) = (args.has("--all"), args.has("--staged"));
                     let untracked = ignored || args.has("--include-untracked");
-                    let step = StashStep::Push { untracked, ignored, only_staged };
+                    let keeps_index = args.has("--keep-index");
+                    let step = StashStep::Push { untracked, ignored, only_staged, keeps_index };
                     all.push(limited(
                         Kind::Stash(step),
                         if verb == "push" { &args.operands } else { &[] },
@@ -122,10 +127,13 @@ impl Staging {
                 if !args.has("--soft") {
                     all.push(limited(Kind::SetIndex(to.clone()), paths));
                 }
-                all.extend(paths.is_empty().then(|| limited(Kind::SetHead(to), paths)));
+                let keeps_files = !action.has_any(&["--hard", "--keep", "--merge"]);
+                all.extend(
+                    paths.is_empty().then(|| limited(Kind::SetHead { to, keeps_files }, paths)),
+                );
             }
             "checkout" if args.has("--orphan") => {
-                all.push(limited(Kind::SetHead(Version::Missing), &[]))
+                all.push(limited(Kind::SetHead { to: Version::Missing, keeps_files: true }, &[]))
             }
             "update-index" if args.has("--refresh") && args.operands.is_empty() => {}
             "update-index" | "read-tree" | "apply" => {
@@ -145,13 +153,27 @@ impl Staging {
         if let Kind::Commit { amends } = self.kind { Some(usize::from(!amends)) } else { None }
     }
 
+    /// Why it is not known which files differ from `HEAD`, if it moves that and leaves the files.
+    pub fn lost_base(&self) -> Option<&Reason> {
+        match &self.kind {
+            Kind::SetHead { to: Version::Unknown(reason), keeps_files: true } => Some(reason),
+            _ => None,
+        }
+    }
+
+    /// Whether `file` has been moved away by then, so that git does not see what the disk has there.
+    fn misses(&self, file: &File) -> bool {
+        file.is_gone() && file.view.state.changes_before(file.path, self)
+    }
+
     pub fn stash_step(&self) -> Option<&StashStep> {
         if let Kind::Stash(step) = &self.kind { Some(step) } else { None }
     }
 
     /// Whether it is a `git stash push` that takes the contents of `file`.
     pub fn stashes(&self, file: &File) -> Truth {
-        let Some(&StashStep::Push { untracked, ignored, only_staged }) = self.stash_step() else {
+        let Some(&StashStep::Push { untracked, ignored, only_staged, .. }) = self.stash_step()
+        else {
             return Truth::No;
         };
         let is_new =
@@ -159,9 +181,23 @@ impl Staging {
         let is_changed =
             || (!file.matches(&Version::Head)).or(|| file.differs(&Version::Index, &Version::Head));
         (self.paths.select(file.path, file.top, file.view.context()))
-            .and(|| file.is_tracked().or(is_new))
+            .and(|| file.is_tracked().or(|| file.is_in_head()).or(is_new))
             .and(is_changed)
+            .and(|| (!self.misses(file)).into())
             .and(|| Truth::from(!only_staged).or(|| file.matches(&Version::Index)))
+    }
+
+    /// Whether it is sure to add, commit or stash a change to `file` that the disk does not show yet.
+    pub fn takes_later_change(&self, file: &File, is_untracked: bool) -> bool {
+        let reaches = match self.kind {
+            Kind::Add { untracked, .. } | Kind::Stash(StashStep::Push { untracked, .. }) => {
+                untracked || !is_untracked
+            }
+            Kind::Commit { .. } => true,
+            _ => false,
+        };
+        let selected = || self.paths.select(file.path, file.top, file.view.context());
+        reaches && self.doubt.is_none() && selected() == Truth::Yes
     }
 
     pub(super) fn apply(&self, file: &mut File) {
@@ -173,12 +209,20 @@ impl Staging {
                     Truth::from(*untracked).and(is_allowed)
                 };
                 let is_added = || file.is_tracked().or(is_new).and(|| !file.is_skipped());
-                (selected.and(is_added), Version::Worktree, false)
+                let new = match self.misses(file) {
+                    true => Version::Unknown(unknown("a file is moved before it is staged")),
+                    false => Version::Worktree,
+                };
+                (selected.and(is_added), new, false)
+            }
+            // Popping the entry brings a staged change back unstaged, unless the file is new.
+            Kind::Stash(StashStep::Push { keeps_index: false, .. }) => {
+                (selected.and(|| file.is_in_head()), file.head.clone(), false)
             }
             Kind::Stash(_) => return,
             Kind::Commit { .. } => (selected, file.index.clone(), true),
             Kind::SetIndex(version) => (selected, file.current(version), false),
-            Kind::SetHead(version) => (selected, file.current(version), true),
+            Kind::SetHead { to, .. } => (selected, file.current(to), true),
         };
         let old = if is_head { &file.head } else { &file.index };
         let new = match happens.and(|| self.doubt.clone().map_or(Truth::Yes, Truth::Unknown)) {
