@@ -35,11 +35,14 @@ pub fn shortened(text: &str, most: usize) -> String {
 /// ```
 /// assert_eq!(cmdscan::quote("main"), "main");
 /// assert_eq!(cmdscan::quote("my site"), "'my site'");
+/// assert_eq!(cmdscan::quote("=git"), "'=git'");
 /// assert_eq!(cmdscan::quote("it's\n"), r"$'it\'s\n'");
 /// ```
 pub fn quote(text: &str) -> Cow<'_, str> {
     let is_plain = |c: char| c.is_alphanumeric() || "_-+./:@%,=^".contains(c);
-    if !text.is_empty() && text.chars().all(is_plain) {
+    // zsh replaces `=git` with the path of that program.
+    let names_program = text.len() > 1 && text.starts_with('=');
+    if !text.is_empty() && text.chars().all(is_plain) && !names_program {
         return Cow::Borrowed(text);
     }
     if !text.contains(is_unprintable) {
