@@ -273,7 +273,23 @@ fn a_program_that_could_not_be_found_again_is_refused() {
     let fixture = Fixture::empty();
     let run = fixture.cmdscan(&["install", "--program", "./guard"], "");
     assert!(run.code == Some(2) && run.stderr.contains("must be named cmdscan"), "{run:?}");
+    let run = fixture.cmdscan(&["install", "--program", "./cmdscan"], "");
+    assert!(run.code == Some(2) && run.stderr.contains("no such file"), "{run:?}");
     assert!(!fixture.app().join(CLAUDE).exists());
+}
+
+#[test]
+fn install_says_what_it_replaces_and_which_rules_no_longer_apply() {
+    let fixture = Fixture::empty();
+    let hook = r#"{"type": "command", "command": "CMDSCAN_LOG=off cmdscan hook"}"#;
+    fixture.write(CLAUDE, format!(r#"{{"hooks": {{"PreToolUse": [{{"hooks": [{hook}]}}]}}}}"#));
+    let policy = fixture.write("own.toml", "");
+    let said = fixture.cmdscan(&["install", "--policy", "own.toml"], "").stdout;
+    assert!(said.contains("That replaces `CMDSCAN_LOG=off cmdscan hook`"), "{said}");
+    assert!(said.contains("without the built-in rules"), "{said}");
+    fs::remove_file(policy).unwrap();
+    let run = fixture.cmdscan(&["install"], "");
+    assert!(run.code == Some(2) && run.stderr.contains("`cmdscan uninstall`"), "{run:?}");
 }
 
 #[test]

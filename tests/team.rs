@@ -396,7 +396,7 @@ fn a_rule_that_can_never_match_is_an_error_but_still_loads() {
         "text = 'make deploy*'\nrepo = 'acme/app'",
         "match = 'git commit'\ntag = 'v*'",
         "writes = 'src'\ntag = 'v*'",
-        "match = 'git push'\nbranch = 'refs/heads/main'",
+        "match = 'git commit'\nbranch = 'refs/heads/main'",
         "match = 'git push --force'\nunless = 'git push'",
         "tool = 'mcp__github__*'\nrepo = 'acme/app'",
     ] {
@@ -407,6 +407,20 @@ fn a_rule_that_can_never_match_is_an_error_but_still_loads() {
     write("match = ['git push', 'npm publish']\nbranch = 'main'");
     assert_has(&run(&fixture, "test", 0), "can never match `npm publish`");
     for keys in [
+        "writes = '$HOME/notes'",
+        "writes = '${PROJECT}/src'",
+        "writes = '*.{txt,md}'",
+        "match = 'git push:*'",
+        "match = '^git push.*'",
+        "match = 'git push'\nbranch = 'origin/main'",
+        "match = 'git push'\nbranch = 'main,master'",
+        "match = 'git push'\ntool = 'bash'",
+    ] {
+        write(keys);
+        assert_has(&run(&fixture, "test", 0), "` literally; ");
+    }
+    for keys in [
+        "match = 'git push'\nbranch = 'refs/heads/main'",
         "match = 'gh pr merge'\nrepo = 'acme/app'",
         "match = '@publish'\nbranch = 'main'",
         "match = 'git *'\ntag = 'v*'",
@@ -416,4 +430,24 @@ fn a_rule_that_can_never_match_is_an_error_but_still_loads() {
         write(keys);
         assert!(!run(&fixture, "test", 0).contains("never"), "{keys}");
     }
+}
+
+#[test]
+fn a_policy_in_a_subdirectory_adds_to_those_above_it() {
+    let fixture = Fixture::with_repositories();
+    let rule = |name| format!("[[rule]]\nname = '{name}'\nmatch = '{name}'\ndecision = 'deny'\n");
+    fixture.write(".cmdscan.toml", rule("curl"));
+    fixture.write("src/.cmdscan.toml", rule("wget"));
+    let in_src = Guard { project: fixture.app().join("src"), ..Guard::new(&fixture) };
+    in_src.check("deny curl x\n deny wget x\n pass ls");
+    Guard::new(&fixture).check("deny curl x\n pass wget x");
+}
+
+#[test]
+fn an_agent_may_have_cmdscan_read_the_protected_files() {
+    Guard::new(&Fixture::with_repositories()).check(
+        "pass cmdscan test --policy .cmdscan.toml
+        pass cmdscan import .claude/settings.json
+        deny cmdscan import .claude/settings.json >> .cmdscan.toml",
+    );
 }

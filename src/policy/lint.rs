@@ -27,6 +27,7 @@ impl Policy {
             warnings.push("has the name of an earlier rule".into());
         }
         warnings.extend(self.clash_with_built_in(layer, rule));
+        warnings.extend(super::notation::mistakes(rule));
         let is_missing = |path: &&SmolStr| is_absent(&layer.locate(path, context), context);
         for script in rule.except_via.iter().filter(is_missing) {
             warnings.push(format!("makes an exception for {script}, which does not exist"));

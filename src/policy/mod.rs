@@ -25,6 +25,7 @@ mod layer;
 mod lint;
 mod listing;
 mod message;
+mod notation;
 mod on_unknown;
 mod protected_files;
 mod protection;
@@ -98,14 +99,16 @@ pub struct Policy {
 impl Policy {
     /// The built-in rules, with the user's file and the project's if they exist.
     ///
-    /// The project's file is in `project`, or else above it within the same repository.
+    /// The project's files are in `project`, and above it within the same repository.
     pub fn discover(project: &Path, context: &Context) -> Result<Policy, PolicyError> {
         let mut loaded = Loaded::default();
         let users = user_file(context)
             .and_then(|file| Layer::load(&file, Origin::User, project, context).transpose());
         users.into_iter().for_each(|file| loaded.add(file, project, context));
-        if let Some((directory, file)) = project_layer(project, context) {
-            loaded.add(file, directory, context);
+        for directory in project_directories(project, context) {
+            let file = directory.join(PROJECT_FILE);
+            let layer = Layer::load(&file, Origin::Project, directory, context).transpose();
+            layer.into_iter().for_each(|layer| loaded.add(layer, directory, context));
         }
         let mut policy = Policy::of(project, loaded.layers);
         policy.trust = policy.look_up_trust(context);
@@ -251,27 +254,13 @@ fn absolute(path: &Path, context: &Context) -> PathBuf {
     context.directory().unwrap_or(Path::new("")).join(path).components().collect()
 }
 
-/// The project's file, with the directory that it is in.
-fn project_layer<'a>(
-    project: &'a Path,
-    context: &'a Context,
-) -> Option<(&'a Path, Result<Layer, PolicyError>)> {
-    project_directories(project, context).find_map(|directory| {
-        let file = Layer::load(&directory.join(PROJECT_FILE), Origin::Project, directory, context);
-        Some((directory, file.transpose()?))
-    })
-}
-
 /// `project`, and then the directories above it up to the top of its repository.
 fn project_directories<'a>(
     project: &'a Path,
     context: &'a Context,
 ) -> impl Iterator<Item = &'a Path> {
-    let above = move || {
-        let top = repository_top(project, context);
-        project.ancestors().skip(1).take_while(move |directory| directory.starts_with(top))
-    };
-    std::iter::once(project).chain(std::iter::once_with(above).flatten())
+    let top = repository_top(project, context);
+    project.ancestors().take_while(move |directory| directory.starts_with(top))
 }
 
 /// The top of the repository that `directory` is in, or else `directory`.

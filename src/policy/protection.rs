@@ -150,7 +150,8 @@ impl ProtectedFiles<'_> {
             args.iter().any(|word| names_settings(word) && !is_operand(word))
                 || reads_code() && self.is_any_named()
         } else {
-            is_opaque(command) && command.argv().iter().any(names_settings)
+            // What cmdscan itself changes is for `runs_cmdscan` to say.
+            name != "cmdscan" && is_opaque(command) && command.argv().iter().any(names_settings)
         };
         let why = || format!("{name} is given a file that the guard depends on, and may change it");
         let cause = if is_interpreter { Cause::InlineCode } else { Cause::Unlisted };

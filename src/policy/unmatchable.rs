@@ -23,7 +23,11 @@ pub(super) fn unmatchable(rule: &Rule) -> Option<Unmatchable> {
         return Some(Unmatchable::All("`tag` applies only to a push, and a push touches no file"));
     }
     let mut refs = rule.branch.iter().chain(&rule.tag);
+    // The refs of a push match by their full names too.
+    let may_be_push =
+        !rule.has_paths() && (rule.patterns.is_empty() || rule.patterns.iter().any(may_push));
     if rule.has_refs()
+        && !may_be_push
         && refs.all(|it| it.starts_with("refs/heads/") || it.starts_with("refs/tags/"))
     {
         return Some(Unmatchable::All("a branch or a tag goes by its short name, without `refs/`"));
@@ -48,18 +52,18 @@ fn of_pattern(rule: &Rule, pattern: &Pattern) -> Option<&'static str> {
     if rule.unless.iter().any(|unless| unless.covers(pattern)) {
         return Some("`unless` excludes every command that it matches");
     }
-    let subcommand = pattern.subcommand().map(|word| word.marked());
-    let may_push =
-        subcommand.is_none_or(|name| name.contains(['*', '?', '[']) || PUSHING.contains(&name));
     of_program(rule, pattern.program()?).or_else(|| {
         let needs_push = !rule.tag.is_empty() && rule.branch.is_empty();
-        (needs_push && !may_push && pattern.program() == Some("git"))
+        (needs_push && !may_push(pattern) && pattern.program() == Some("git"))
             .then_some("`tag` applies only to a push, and the rule matches no push")
     })
 }
 
-/// git's subcommands that may be a push.
-const PUSHING: [&str; 4] = ["push", "send-pack", "http-push", "subtree"];
+fn may_push(pattern: &Pattern) -> bool {
+    const PUSHING: [&str; 4] = ["push", "send-pack", "http-push", "subtree"];
+    let subcommand = pattern.subcommand().map(|word| word.marked());
+    subcommand.is_none_or(|name| name.contains(['*', '?', '[']) || PUSHING.contains(&name))
+}
 
 fn of_program(rule: &Rule, program: &str) -> Option<&'static str> {
     match program {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use super::layer::Layer;
+use super::layer::{Layer, Origin};
 use super::message::paragraph;
 use super::on_unknown::OnUnknown;
 use super::rule::Rule;
@@ -115,7 +115,15 @@ impl<'a> Violations<'a> {
         let decision = first.rule_text.decision;
         let deciding = self.all.iter().take_while(|other| other.strength() == first.strength());
         // What is unknown to one rule is mostly unknown to all, and one way to rewrite it is enough.
-        let shown = deciding.clone().take(if first.doubt.is_some() { 1 } else { MAX_SHOWN });
+        // The user's own rule has the last word on a command, which a built-in one could contradict.
+        let is_overruled = |other: &&Violation| {
+            let is_same = matches!((other.part, first.part), (Part::Command(one, _), Part::Command(two, _)) if std::ptr::eq(one, two));
+            is_same && other.is_built_in() && first.source.is_some() && !first.is_built_in()
+        };
+        let shown = deciding
+            .clone()
+            .filter(|other| !is_overruled(other))
+            .take(if first.doubt.is_some() { 1 } else { MAX_SHOWN });
         let messages: Vec<_> = match (&first.part, &first.doubt) {
             // Every rule may apply to a gap, so the reason of the first would only mislead.
             (Part::Gap(_), Some(why)) if deciding.clone().count() > 1 => vec![format!(
@@ -173,6 +181,10 @@ impl<'a> Violation<'a> {
             }
         };
         Some(Violation { rule_text, part, doubt, detail: None, source: None, is_paused: false })
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.source.is_some_and(|(layer, _)| layer.origin == Origin::BuiltIn)
     }
 
     fn strength(&self) -> (Decision, bool) {

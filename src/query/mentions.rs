@@ -38,7 +38,7 @@ pub(crate) fn test<'a>(
     };
     let program = command.program().unwrap_or("the program");
     Truth::Unknown(
-        Cause::Unlisted.because(format!("cmdscan does not know what {program} does with {word}")),
+        Cause::Unlisted.because(format!("cmdscan does not know what {program} does with `{word}`")),
     )
 }
 

@@ -23,7 +23,7 @@ use crate::{Cli, Outcome};
   echo '{"tool_name":"Bash","tool_input":{"command":"git push -f"}}' | cmdscan hook
   cmdscan hook --host codex --policy ~/guard.toml < payload.json"#)]
 pub struct Args {
-    /// Follow this policy, in place of the user's and the project's
+    /// Follow only this file, without the built-in rules, your policy or the project's
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
     /// Answer as for claude, codex, gemini, cursor, copilot or opencode [default: detected]

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use cmdscan::Context;
-use cmdscan::policy::{PROJECT_FILE, STARTER, TEMPLATE};
+use cmdscan::policy::{PROJECT_FILE, STARTER, TEMPLATE, user_file};
 
 use crate::output::say;
 use crate::project::project;
@@ -31,5 +31,10 @@ pub fn run(args: Args, context: &Context) -> crate::Outcome {
     let file = project(context)?.join(PROJECT_FILE);
     Change::creating(&file, TEMPLATE)?.apply()?;
     say(format!("Wrote {}. Add your rules, then run `cmdscan test`.", file.display()))?;
+    let is_in_repository = file.ancestors().any(|above| above.join(".git").exists());
+    if let Some(users) = user_file(context).filter(|_| !is_in_repository) {
+        say("This is no repository, so the file applies only to agents that start right here.")?;
+        say(format!("Rules for all your projects go in {}.", users.display()))?;
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -39,7 +39,7 @@ decision = "allow"
 pub struct Args {
     #[command(flatten)]
     destination: Destination,
-    /// Have the hook follow this policy, in place of the user's and the project's
+    /// Have the hook follow only this file, without the built-in rules, your policy or the project's
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
     /// The program to register; `cmdscan` suits settings that a team shares [default: this binary, or its copy]
@@ -95,13 +95,28 @@ pub fn run(args: Args, context: &Context) -> Outcome {
             return Err(format!("--program {}: {why}", other.display()).into());
         }
         Some(name) if name.components().count() == 1 => name.clone(),
+        Some(path) if !project.join(path).is_file() => {
+            return Err(format!("--program {}: there is no such file", path.display()).into());
+        }
         // A host may start the hook in any directory.
         Some(path) => project.join(path).components().collect(),
     };
     let mut registration = Registration::new(destination.host, program);
     registration.logs_commands = args.log_commands;
-    let named =
-        args.policy.map(|policy| project.join(policy)).or_else(|| registration.policy_in(&file));
+    let earlier = registration.policy_in(&file).filter(|_| args.policy.is_none());
+    let back = format!(
+        "To go back to the usual rules, run `{}` and install again.",
+        destination.uninstall_command()
+    );
+    if let Some(gone) = earlier.as_ref().filter(|file| !project.join(file).exists()) {
+        return Err(format!(
+            "the hook follows {}, and there is no such file.\n{back}",
+            gone.display()
+        )
+        .into());
+    }
+    let named = args.policy.map(|policy| project.join(policy)).or(earlier);
+    let replaced = registration.commands_in(&file);
     let policy = match load_policy(named.as_deref(), context) {
         Err(error) if named.as_ref().is_none_or(|file| project.join(file).exists()) => {
             warn(error)?;
@@ -133,6 +148,16 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     if !destination.dry_run {
         let (host, option) = (destination.host, hosts::host_option(destination.host));
         say(format!("  {}", hosts::command_line(&registration.argv())))?;
+        let is_same = |old: &String| *old == hosts::command_line(&registration.argv());
+        for old in replaced.iter().filter(|old| !change.is_empty() && !is_same(old)) {
+            say(format!("That replaces `{old}`."))?;
+        }
+        if let Some(policy) = &registration.policy {
+            say(format!(
+                "The hook follows only {}, without the built-in rules. {back}",
+                policy.display()
+            ))?;
+        }
         if host == Host::Codex {
             say("Codex skips a new or changed hook until you trust it in /hooks.")?;
         }
@@ -194,10 +219,8 @@ pub fn uninstall(UninstallArgs { destination }: UninstallArgs, context: &Context
         if other != file && registration.uninstall(&other).is_ok_and(|change| !change.is_empty()) {
             say(format!("It is still registered in {}", other.display()))?;
             if host.user_settings_file(context) == Some(other) {
-                say(format!(
-                    "Remove it there with `cmdscan uninstall{} --user`.",
-                    hosts::host_option(host)
-                ))?;
+                let command = Destination { user: true, ..destination }.uninstall_command();
+                say(format!("Remove it there with `{command}`."))?;
             }
         }
     }
@@ -211,6 +234,11 @@ impl Destination {
             return Ok(self.host.settings_file(root));
         }
         Ok(self.host.user_settings_file(context).ok_or("--user needs a home: HOME is not set")?)
+    }
+
+    fn uninstall_command(&self) -> String {
+        let user = if self.user { " --user" } else { "" };
+        format!("cmdscan uninstall{}{user}", hosts::host_option(self.host))
     }
 
     fn carry_out(&self, change: &Change, done: &str) -> Result<(), Box<dyn Error>> {

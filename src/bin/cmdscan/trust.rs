@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use cmdscan::Context;
-use cmdscan::policy::{Decision, PROJECT_FILE, Policy, RuleStatus, Trust};
+use cmdscan::policy::{PROJECT_FILE, Policy, RuleStatus, Trust};
 
 use crate::Outcome;
 use crate::output::{local_time, say};
@@ -62,12 +62,17 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         let why = format!("no {PROJECT_FILE} here has an `allow` rule or a `disable`");
         return Err(format!("there is nothing to trust: {why}").into());
     }
+    // The user's own rules counted before, and need no review.
+    Policy::revoke_trust(project(context)?, context)?;
+    let before = load_policy(None, context)?;
+    let untrusted = before.rules().filter(|rule| rule.status == RuleStatus::Untrusted);
+    let untrusted: Vec<_> = untrusted.filter_map(|rule| rule.place).collect();
     policy.give_trust(context)?;
     say("This project's policy is trusted until it changes. These now count here:")?;
     for rule in load_policy(None, context)?.rules() {
         match (rule.status, rule.place) {
             (RuleStatus::DisabledByProject, _) => say(format!("  off    {}", rule.name))?,
-            (_, Some((file, line))) if rule.decision == Decision::Allow => {
+            (_, Some((file, line))) if untrusted.contains(&(file, line)) => {
                 say(format!("  allow  {}  {}:{line}", rule.name, file.display()))?;
             }
             _ => {}

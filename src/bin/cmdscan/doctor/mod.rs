@@ -231,7 +231,9 @@ impl Doctor<'_> {
     }
 
     fn check_policy(&mut self, named: Option<PathBuf>) -> Option<Policy> {
-        let remedy = "Fix it, and check it with `cmdscan test`.";
+        let option = named.iter().map(|file| format!(" --policy {}", file.display()));
+        let remedy =
+            format!("Fix it, and check it with `cmdscan test{}`.", String::from_iter(option));
         let policy = load_policy(named.as_deref(), self.context);
         let policy = policy
             .map_err(|why| self.problem(format!("the policy is broken: {why}"), remedy))

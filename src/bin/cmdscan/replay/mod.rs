@@ -35,10 +35,10 @@ pub struct Args {
     /// A file, a directory to search for *.jsonl files, or - for standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// Judge by this policy, not by the one in force
+    /// Judge by this file alone, without the built-in rules
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
-    /// List only the calls that this other policy decides differently
+    /// Also list the calls that this other file, alone, decides differently
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
     /// Print JSON Lines: one for each call listed, and the counts last

@@ -6,6 +6,7 @@ mod handler;
 pub mod hosts;
 mod plugin;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use cmdscan::hook::Host;
@@ -99,6 +100,13 @@ impl Registration {
     pub fn policy_in(&self, file: &Path) -> Option<PathBuf> {
         let document = parse(self.host, &read_text(file).ok()??).ok()?;
         self.own(&document.value["hooks"]).iter().find_map(|(_, argv)| named_policy(argv))
+    }
+
+    /// The command line of each earlier registration in `file`, without repeats.
+    pub fn commands_in(&self, file: &Path) -> BTreeSet<String> {
+        let document = read_text(file).ok().flatten().and_then(|it| parse(self.host, &it).ok());
+        let own = document.iter().flat_map(|document| self.own(&document.value["hooks"]));
+        own.filter_map(|(handler, _)| Some(handler.launch()?.to_string())).collect()
     }
 
     /// The command that the host runs.
