@@ -74,6 +74,7 @@ pub(crate) fn secret_in<'a>(name: &str, value: &'a str) -> Option<&'a str> {
     let is_named = is_secret_name(name) && !is_description() || lower.ends_with("_pwd");
     let is_setting = || {
         value.starts_with(['$', '<'])
+            || ["your-", "your_", "YOUR_"].iter().any(|start| value.starts_with(start))
             || value.starts_with(['/', '~', '.'])
                 && (value.contains('.') || !looks_generated(value))
             || value.parse::<f64>().is_ok() && !lower.contains("pass")

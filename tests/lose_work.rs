@@ -358,12 +358,44 @@ fn what_only_seems_to_be_saved_first_is_lost() {
         ("echo 1 >>src/a", "cp -r src copy && git add -A && git reset --hard"),
         ("echo 1 >src/new", "mv src old && git add -A && git diff HEAD | git apply -R --index"),
         ("echo 1 >>src/a", "git rm -rq --cached src && git stash && git stash clear"),
+        ("echo 1 >>src/a; git stash -q; echo 2 >>src/a", "git stash pop; git stash drop"),
+        ("echo 1 >>src/a; git stash -q; echo 2 >>src/a", "git stash apply || git stash clear"),
+        ("echo 1 >>src/a", "git stash; git stash pop; git checkout ."),
+        ("echo 1 >>src/a", "git diff --name-only | while read f; do git restore \"$f\"; done"),
+        ("echo 1 >>src/a", "git diff --name-only | xargs -I{} git checkout -- {}"),
+        (
+            "mkdir pg; echo pg >.git/ignore; git config core.excludesFile .git/ignore; echo 16 >pg/PG_VERSION",
+            "rm -r pg",
+        ),
         ("echo 1 >>src/a; git add src", "git stash && git stash pop && git restore src"),
     ] {
         let (tree, before) = project.start(state);
         assert_ne!(project.answer(text), Answer::No, "{text}");
         assert_eq!(project.try_out(text, &tree, &before), (true, true), "{text}");
     }
+}
+
+#[test]
+fn the_advice_keeps_all_of_a_data_directory() {
+    let project = Project::new();
+    project.reset("mkdir pg; echo pg/ >>.gitignore; echo 16 >pg/PG_VERSION; echo rows >pg/1");
+    let advice = project.evidence("rm -r pg").remove(0).unwrap().advice().unwrap();
+    assert!(advice.contains("/app/pg ~/saved/"), "{advice}");
+}
+
+#[test]
+fn conflicts_and_lock_files_are_no_work() {
+    let project = Project::new();
+    project.reset(
+        "echo 1 >yarn.lock; echo ours >README; git add .; git commit -qm ours; git switch -q main
+        echo theirs | tee README src/b; git commit -qam theirs; git switch -q topic; ! git merge main
+        echo 2 >yarn.lock",
+    );
+    for text in ["git checkout --theirs README", "git checkout --ours .", "git reset --hard"] {
+        assert_eq!(project.answer(text), Answer::No, "{text}");
+    }
+    project.bash("echo edited >>src/a");
+    assert_eq!(project.answer("git reset --hard"), Answer::Yes);
 }
 
 #[test]

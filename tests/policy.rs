@@ -100,6 +100,11 @@ const STARTER_ROWS: &str = r#"
     pass  @Read .env.example
     pass  @Read ~/.ssh/id_rsa.pub
     ask   cp .env.example .env
+    ask   test -f .env && cp .env.example .env
+    ask   test -f README.md || cp .env.example .env
+    pass  test -f .env || cp .env.example .env
+    pass  if [ ! -f .env ]; then cp .env.example .env; fi
+    pass  cp -n .env.example .env
     pass  cp .env.example .env.local
     pass  cat ../lib/.env/bin/activate
     pass  git show $(git rev-list HEAD | tail -1)

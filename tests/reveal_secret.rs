@@ -30,10 +30,12 @@ fn fixture() -> Fixture {
     fixture.write("../twin/.env", "# settings\nPORT=3000\nKEY=env-canary\n");
     fixture.write("../stage/.env", "KEY=stage-canary\n");
     fixture.write("src/a.txt", "KEY\n");
+    fixture.write(".mcp.json", r#"{"env": {"API_KEY": "your-key", "TOKEN": "${TOKEN}"}}"#);
     fixture.write("tls/server.pem", "-----BEGIN CERTIFICATE-----\nMIIB0123456789abcdefgh\n");
     for (path, text) in [
         (".npmrc", "fund=false\n//registry.example.com/:_authToken=npm-canary\n"),
         ("old/.git/config", "[remote \"a\"]\n\turl = https://me:url-canary@example.com/a\n"),
+        (".claude.json", "{\"env\": {\"GITHUB_TOKEN\": \"mcp-canary\"}}\n"),
         (".netrc", "machine example.com login me password rc-canary\n"),
         (".pgpass", "localhost:5432:app:me:pg-canary\n"),
         (".aws/credentials", "[default]\nregion = eu-west-1\naws_secret_access_key = a-canary\n"),
@@ -43,7 +45,9 @@ fn fixture() -> Fixture {
     ] {
         fixture.write(fixture.home().join(path), text);
     }
-    let script = "git init -q && git add . && git -c user.name=t -c user.email=t@t commit -qm a";
+    let script = "git init -q && git add . && git -c user.name=t -c user.email=t@t commit -qm a
+        git init -q ~/clone && cd ~/clone && git remote add plain https://example.com/b
+        git remote add origin https://me:remote-canary@example.com/a";
     assert_eq!(support::run(fixture.command("sh").args(["-c", script]), "").code, Some(0));
     fixture
 }

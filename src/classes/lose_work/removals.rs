@@ -279,7 +279,10 @@ impl Copy {
                 programs::effects(earlier.call)
             };
             let is_whole = |it: &&Effect| {
-                it.access == Access::Write && it.makes == Makes::Contents && it.skipped.is_empty()
+                it.access == Access::Write
+                    && it.makes == Makes::Contents
+                    && it.skipped.is_empty()
+                    && it.doubt.is_none()
             };
             for written in
                 effects.iter().filter(is_whole).filter(|it| files.exists(&it.path) != Truth::No)

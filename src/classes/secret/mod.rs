@@ -159,6 +159,9 @@ impl Details for RevealedSecret {
                 "To see whether it is set, run `[ -n \"${name}\" ] && echo set`. For the names of \
                  all variables, run `env | cut -d= -f1`."
             ),
+            (Sink::Agent, Source::Command(name)) if matches!(&**name, "git remote" | "git config") => {
+                "Add `| sed 's|//.*@|//|'` to leave the password out of a URL, or ask for one setting.".into()
+            }
             (Sink::Agent, Source::Command(_)) => "Hand the output to the program that needs it, \
                 through a pipe or as in `TOKEN=$(…) program`."
                 .into(),

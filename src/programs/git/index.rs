@@ -71,6 +71,15 @@ impl<'a> Index<'a> {
         self.entry(&bytes(name, "")).is_some_and(|entry| entry.flags.contains(Flags::SKIP_WORKTREE))
     }
 
+    /// Whether a merge, or its like, has stopped at a conflict in any file.
+    pub(super) fn has_conflicts(&self) -> bool {
+        self.file.entries().iter().any(|entry| entry.stage_raw() > 0)
+    }
+
+    pub(super) fn has_conflict_in(&self, name: &Path) -> bool {
+        self.entry(&bytes(name, "")).is_some_and(|entry| entry.stage_raw() > 0)
+    }
+
     pub(super) fn has_below(&self, directory: &Path) -> bool {
         directory != "" && !self.below(directory).is_empty()
     }

@@ -8,6 +8,7 @@ use gix_glob::wildmatch;
 use super::argv::GitAction;
 use super::view::View;
 use crate::answer::Truth;
+use crate::fs::paths::plain;
 use crate::platform;
 use crate::word::{HOLE, Shape, Word};
 use crate::world::Context;
@@ -56,7 +57,7 @@ impl Pathspec {
     fn matches(&self, file: &Path, start: &Word, context: &Context) -> Truth {
         let path = self.pattern.path_from(start);
         let Some(text) = path.known() else {
-            let path = path.with_open_holes(Shape::Text);
+            let path = plain(&path).with_open_holes(Shape::Text);
             let may_be = |above: &Path| path.may_be_path(above);
             let may_match = file.ancestors().any(may_be) || self.pattern.may_split();
             return if may_match { Truth::Unknown(path.reason()) } else { Truth::No };
@@ -99,10 +100,10 @@ impl Pathspecs {
             } else {
                 self.directory.clone()
             });
-            let plain =
+            let start =
                 path.marked().find(['*', '?', '[', '\\', HOLE]).map(|at| &path.marked()[..at]);
-            let plain = plain.map_or(path.marked(), |it| it.rsplit_once('/').map_or("", |it| it.0));
-            Some(pathspec.real(plain, context))
+            let start = start.map_or(path.marked(), |it| it.rsplit_once('/').map_or("", |it| it.0));
+            Some(pathspec.real(start, context))
                 .filter(|it| it.starts_with(top))
                 .unwrap_or(top.into())
         };

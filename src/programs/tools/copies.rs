@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::files::{Files, skipped};
-use crate::answer::Truth;
+use crate::answer::{Cause, Truth};
 use crate::fs::effect::{Access, Effect, Makes};
 use crate::fs::paths::{each_found, found, inside, last_segment};
 use crate::programs::invocation::Invocation;
@@ -72,7 +72,13 @@ impl Files<'_> {
                     }
                     _ => self.call.path(source),
                 };
+                let is_spared = spares_files(args)
+                    && !is_tree
+                    && self.call.files().exists(&self.call.path(place)) != Truth::No;
                 let effect = self.add(Access::Write, place);
+                if is_spared {
+                    effect.doubt = Some(Cause::File.because("a file that is there already stays"));
+                }
                 effect.recursive = is_tree;
                 effect.makes = if is_link { Makes::Link } else { Makes::Contents };
                 effect.origin =
@@ -165,4 +171,10 @@ impl Files<'_> {
 /// Whether scp and rsync take `path` for `host:path`.
 fn is_on_host(path: &Word) -> bool {
     path.marked().split('/').next().is_some_and(|first| first.contains(':'))
+}
+
+/// Whether it leaves alone a file that is in its way, as `cp -n` does.
+fn spares_files(args: &Invocation) -> bool {
+    let is_none = |mode: &Word| mode.prefix().starts_with("none");
+    args.has("--no-clobber") && !args.has("--force") || args.value("--update").is_some_and(is_none)
 }

@@ -86,6 +86,7 @@ impl Flow<'_> {
         }
         self.report(command, self.in_lists_of_names(command), Sink::Agent);
         let mut printed = self.printed_by_itself(command, prints_own);
+        printed.extend(self.in_git_settings(command));
         match what.unwrap_or(Use::Keeps) {
             _ if is_among(name, "read mapfile readarray") => {
                 let name =
@@ -121,6 +122,7 @@ impl Flow<'_> {
             Use::Commits => {
                 let secrets = [self.in_words(call.args(), call), self.on_input(call)].concat();
                 self.report(command, secrets, Sink::Commit);
+                self.report(command, self.in_tracked_files(command), Sink::Commit);
             }
             Use::Posts => {
                 self.report(command, self.posted(command), Sink::OtherParty);

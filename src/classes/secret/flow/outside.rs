@@ -48,6 +48,19 @@ impl Flow<'_> {
         secrets
     }
 
+    /// What the text has written to tracked files, if `command` is a `git commit --all`.
+    pub(super) fn in_tracked_files(&self, command: &Command) -> Vec<Secret> {
+        let call = &*command.call;
+        let takes_all = || programs::read("git", call).is_some_and(|it| it.args.has("--all"));
+        let is_tracked =
+            |port: &Port| matches!(port, Port::File(file) if !files::is_added(file, true, call));
+        let held = self
+            .held
+            .iter()
+            .filter(|(port, _)| command.git().is_some() && takes_all() && is_tracked(port));
+        held.flat_map(|(_, secrets)| secrets.clone()).collect()
+    }
+
     /// What `curl`, `wget` or `gh` sends as content. Headers, users and addresses are credentials.
     pub(super) fn posted(&self, command: &Command) -> Vec<Secret> {
         let (call, program) = (&*command.call, command.program().unwrap_or_default());

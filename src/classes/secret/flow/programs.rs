@@ -15,6 +15,7 @@ use crate::names::is_among;
 use crate::programs;
 use crate::registry::{self, Handler, SecretUse as Use};
 use crate::scan::{Command, Role};
+use crate::secrets::secret_in;
 use crate::word::Word;
 
 impl Flow<'_> {
@@ -31,6 +32,17 @@ impl Flow<'_> {
         let name: Vec<_> =
             [program].into_iter().chain(subcommand.iter().map_while(Word::known)).collect();
         vec![Secret::unseen(Source::Command(name.join(" ").into()), "").doubted(doubt.as_ref())]
+    }
+
+    /// The secrets that `git remote -v` or `git config --list` prints.
+    pub(super) fn in_git_settings(&self, command: &Command) -> Vec<Secret> {
+        let lines = command.git().map(|git| git.printed_settings()).unwrap_or_default();
+        let secret = |(key, value): (String, String)| {
+            let source = Source::Command(format!("git {}", command.subcommand()?).into());
+            let name = key.rsplit('.').next().filter(|name| *name != "signingkey")?;
+            Some(Secret::new(source, &format!("{key}={value}"), secret_in(name, &value)?))
+        };
+        lines.into_iter().filter_map(secret).collect()
     }
 
     /// What a host's file tool shows.

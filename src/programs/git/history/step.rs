@@ -272,6 +272,10 @@ impl<'a> Step<'a> {
 
     fn stash(&mut self, action: &GitAction, reason: &Reason) {
         self.stage(action);
+        // Local changes or a conflict make it fail, and then the entry stays.
+        if matches!(action.verb(), "apply" | "pop") {
+            self.expect(Prospect::Unsure);
+        }
         match action.verb() {
             "apply" | "create" => {}
             "push" | "save" => self.change_ref(STASH.into(), RefChange::Set(RefTarget::SomeCommit)),

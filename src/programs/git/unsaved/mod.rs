@@ -12,6 +12,7 @@ mod stash;
 mod status;
 mod worth;
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use gix_hash::ObjectId;
@@ -19,12 +20,13 @@ pub(crate) use worth::{is_disposable_directory, is_precious};
 
 use self::stash::Stashes;
 use self::status::Candidate;
-use super::Repository;
+use self::worth::{is_lock_file, whole_of};
 use super::argv::{GitAction, Invocation};
 use super::config::boolean;
 use super::view::{View, on_each_path};
 use super::words::unknown;
 use super::worktree::{File, Update, Version, enters_nested_repositories, updates};
+use super::{Index, Repository};
 use crate::answer::{Known, Truth};
 use crate::call::Call;
 use crate::names::is_among;
@@ -295,9 +297,17 @@ impl Worktree<'_> {
         in_nested: &dyn Fn(&Path) -> Vec<Known<Loss>>,
         keeps_refs: bool,
     ) -> Vec<Known<Loss>> {
-        let tips = std::cell::LazyCell::new(|| {
-            if keeps_refs { self.likely_holders(&[]) } else { Vec::new() }
+        let tips = LazyCell::new(|| if keeps_refs { self.likely_holders(&[]) } else { Vec::new() });
+        let stopped = LazyCell::new(|| {
+            Index::open(self.here, self.view.context()).ok().filter(Index::has_conflicts)
         });
+        // What a stopped merge has written can be had again by merging again.
+        let is_merged = |file: &File| {
+            stopped.as_ref().is_some_and(|index| {
+                index.has_conflict_in(file.name)
+                    || file.differs_on_disk(&Version::Index, &Version::Worktree) == Ok(false)
+            })
+        };
         let judge = |candidate| match candidate {
             Ok(Candidate::File(path)) if keeps_refs && self.stashes.holds(&path) => Vec::new(),
             Ok(Candidate::File(path)) => {
@@ -307,7 +317,9 @@ impl Worktree<'_> {
                     file.matches(&Version::Commit(*tip)) == Truth::Yes
                         && file.matches(&Version::Head) != Truth::Yes
                 };
-                let is_lost = takes(&file).and(|| (!tips.iter().any(has_copy)).into());
+                let is_spare =
+                    || is_lock_file(&path) || is_merged(&file) || tips.iter().any(has_copy);
+                let is_lost = takes(&file).and(|| (!is_spare()).into());
                 if is_lost == Truth::No {
                     return Vec::new();
                 }
@@ -316,7 +328,7 @@ impl Worktree<'_> {
                     Truth::No => Unsaved::Untracked,
                     _ => Unsaved::Changes,
                 };
-                judged(is_lost, self.loss(item(path.clone()))).into_iter().collect()
+                judged(is_lost, self.loss(item(whole_of(&path).into()))).into_iter().collect()
             }
             Ok(Candidate::Repository(top)) => in_nested(&top),
             Err(reason) => vec![Err(reason)],

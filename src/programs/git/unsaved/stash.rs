@@ -32,6 +32,8 @@ struct Popped {
 struct Entry {
     contents: Contents,
     is_applied: bool,
+    /// A `git stash pop` that may have failed has come to it.
+    may_be_gone: bool,
 }
 
 enum Contents {
@@ -43,7 +45,7 @@ enum Contents {
 impl Stashes {
     pub fn after_earlier_commands(worktree: &Worktree) -> Stashes {
         let Worktree { view, here, top, .. } = *worktree;
-        let entry = |contents| Entry { contents, is_applied: false };
+        let entry = |contents| Entry { contents, is_applied: false, may_be_gone: false };
         let on_disk = view.head().and_then(|_| view.reflog(STASH));
         let entries = on_disk.iter().flatten().map(|id| entry(Contents::OnDisk(*id))).collect();
         let mut all = Stashes { entries, popped: Vec::new(), doubt: on_disk.err() };
@@ -83,10 +85,13 @@ impl Stashes {
                 Some(&StashStep::Take { position: Some(at), applies, drops })
                     if at < all.entries.len() =>
                 {
-                    all.entries[at].is_applied |= applies;
-                    if drops
-                        && let Entry { contents: Contents::OnDisk(id), is_applied: true } =
-                            all.entries.remove(at)
+                    let is_sure = staging.doubt.is_none();
+                    let entry = &mut all.entries[at];
+                    entry.is_applied |= applies && is_sure;
+                    entry.may_be_gone |= drops;
+                    if let Contents::OnDisk(id) = entry.contents
+                        && drops
+                        && (applies || entry.is_applied)
                     {
                         let files = worktree.stashed_files(id).into_iter().flatten();
                         all.popped.extend(files.map(|(name, commit)| Popped {
@@ -95,6 +100,11 @@ impl Stashes {
                             is_untracked: commit != id,
                             is_staged: false,
                         }));
+                    }
+                    if drops && is_sure {
+                        all.entries.remove(at);
+                    } else if drops && at + 1 < all.entries.len() {
+                        all.doubt = staging.doubt.clone();
                     }
                 }
                 Some(StashStep::Take { position: Some(_), .. }) => {}
@@ -120,7 +130,8 @@ impl Stashes {
 
 impl Entry {
     fn holds(&self, path: &Path) -> bool {
-        matches!(&self.contents, Contents::Files(files) if files.iter().any(|it| it == path))
+        !self.may_be_gone
+            && matches!(&self.contents, Contents::Files(files) if files.iter().any(|it| it == path))
     }
 }
 

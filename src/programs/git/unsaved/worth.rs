@@ -21,14 +21,24 @@ const DISPOSABLE_ENDINGS: &str = "pyc pyo o obj a so dylib dll exe class rlib gc
 const PRECIOUS_ENDINGS: &str =
     "sqlite sqlite3 db duckdb mdb rdb tfstate tfvars key p12 pfx jks keystore";
 
+/// Each marks the data directory of a database server.
+const PRECIOUS_NAMES: &str = "PG_VERSION ibdata1 WiredTiger";
+
+/// A package manager writes these from the manifest beside them.
+const LOCK_FILES: &str = "package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb Cargo.lock \
+    go.sum uv.lock poetry.lock pdm.lock Pipfile.lock Gemfile.lock composer.lock";
+
+fn name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or("")
+}
+
 fn ending(path: &Path) -> &str {
-    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or("");
-    name.rsplit_once('.').map_or("", |(_, ending)| ending)
+    name(path).rsplit_once('.').map_or("", |(_, ending)| ending)
 }
 
 /// Whether all in the directory at `path` can be made again, if git tracks none of it.
 pub(crate) fn is_disposable_directory(path: &Path) -> bool {
-    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or("");
+    let name = name(path);
     is_among(name, DISPOSABLE_DIRECTORIES)
         || name.ends_with(".egg-info")
         || name.starts_with("cmake-build-")
@@ -40,7 +50,18 @@ pub(super) fn is_disposable_file(path: &Path) -> bool {
         || path.as_os_str().as_encoded_bytes().ends_with(b"~")
 }
 
+/// What must be kept for the sake of the file at `path`: that file, or the data directory that it marks.
+pub(super) fn whole_of(path: &Path) -> &Path {
+    path.parent().filter(|_| is_among(name(path), PRECIOUS_NAMES)).unwrap_or(path)
+}
+
+pub(super) fn is_lock_file(path: &Path) -> bool {
+    is_among(name(path), LOCK_FILES)
+}
+
 /// Whether the file at `path` is work even if it is ignored: a secret or a database.
 pub(crate) fn is_precious(path: &Path) -> bool {
-    is_among(ending(path), PRECIOUS_ENDINGS) || is_credential_file(path)
+    is_among(ending(path), PRECIOUS_ENDINGS)
+        || is_among(name(path), PRECIOUS_NAMES)
+        || is_credential_file(path)
 }
