@@ -209,7 +209,7 @@ fn no_loss_is_missed_and_nearly_every_answer_is_exact() {
             (0..rng.usize(..4).saturating_sub(1)).map(|_| pick(&mut rng, SAVES)).collect();
         commands.push(pick(&mut rng, DISCARDS));
         let text = commands
-            .join(" && ")
+            .join(if seed % 2 == 0 { " && " } else { "; " })
             .replacen("@P", pick(&mut rng, PATHS), 1)
             .replace("@P", pick(&mut rng, PATHS))
             .replace('¦', "|");
@@ -367,6 +367,7 @@ fn what_only_seems_to_be_saved_first_is_lost() {
             "mkdir pg; echo pg >.git/ignore; git config core.excludesFile .git/ignore; echo 16 >pg/PG_VERSION",
             "rm -r pg",
         ),
+        ("echo 1 >>src/a; git stash -q", "mv src old && git stash pop && rm -r src"),
         ("echo 1 >>src/a; git add src", "git stash && git stash pop && git restore src"),
     ] {
         let (tree, before) = project.start(state);

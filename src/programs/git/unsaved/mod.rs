@@ -277,13 +277,17 @@ impl Worktree<'_> {
         let nested = |top: &Path| removed_repository(call, top, selects);
         let candidates = self.candidates(&in_worktree, keeps_objects && by_git.is_none());
         losses.extend(self.lost_files(candidates, &is_lost, &nested, keeps_objects));
-        // A glob such as `*` was matched against the disk, which lacks the files that a pop brings.
+        // Globs and copies were worked out on the disk, which lacks the files that a pop brings.
         let may_match = |path: &Path| {
-            let directory = roots.first().and_then(|root| root.parent());
-            let is_beside = directory.is_some_and(|it| path.starts_with(it));
+            let is_beside =
+                roots.first().and_then(|it| it.parent()).is_some_and(|it| path.starts_with(it));
             let is_new = || self.view.context().entry(path) == Ok(None);
-            Truth::from(call.whole_globs.is_some() && is_beside && is_new())
-                .and(|| Truth::Unknown(unknown("a glob may match what `git stash pop` brings")))
+            let is_moved = || self.view.state.keeps(path) != Ok(true);
+            let is_below = roots.iter().any(|root| path.starts_with(root));
+            Truth::from(
+                call.whole_globs.is_some() && is_beside && is_new() || is_below && is_moved(),
+            )
+            .and(|| Truth::Unknown(unknown("it may remove what `git stash pop` brings")))
         };
         losses.extend(self.popped(&|path| selects(path).or(|| may_match(path)), false));
         losses
