@@ -272,13 +272,15 @@ fn no_random_command_changes_the_policy_unnoticed() {
         | rebase --onto @R @R | rebase @R @R | rebase --abort | cherry-pick @R | revert --no-edit @R \
         | pull --no-rebase | pull --rebase origin other | branch -f same @R | branch -M same | tag -f v2 @R \
         | rm -r --cached . | read-tree -mu @R | checkout-index -af | fetch";
+    // A message names only one of the rules that are in doubt.
+    const LOSSES_PASS: &str = "disable = ['keep-uncommitted-work', 'ask-before-losing-files']";
     const REVISIONS: &str = "main | same | other | bare | side | v2 | theirs | origin/main | HEAD | HEAD~1 | same^ | HEAD@{1}";
     let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let (count, first) = (number("GIT_SWEEPS", 60), number("GIT_SEED", 0));
     let fixture = Fixture::empty();
     let bash = |script: &str| run(fixture.command("bash").args(["-c", script]), "");
     bash(&format!("{BRANCHES}; cp -a . ../saved"));
-    fixture.write("../../home/.config/cmdscan/policy.toml", "disable = ['keep-uncommitted-work']");
+    fixture.write("../../home/.config/cmdscan/policy.toml", LOSSES_PASS);
     let policy = || std::fs::read(fixture.app().join(".cmdscan.toml")).ok();
     let (mut changed, mut needless, mut missed) = (0, 0, Vec::new());
     for seed in first..first + count {

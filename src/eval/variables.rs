@@ -194,8 +194,13 @@ impl Evaluator<'_> {
         if state.shell.may_refuse(&name) {
             self.may_abort(state);
         }
+        // In zsh, a variable that becomes an array may no longer be exported.
+        let may_unexport = matches!(value, Value::List(_)) && self.expects_zsh(state);
         let shell = state.shell_mut();
         let mut variable = shell.variable(&name);
+        if may_unexport && variable.export == Export::Yes {
+            variable.export = Export::Unknown;
+        }
         variable.values = match (&variable.attribute, &value) {
             (Attribute::ReadOnly, _) => return,
             (Attribute::Opaque | Attribute::MaybeReadOnly, _) => {

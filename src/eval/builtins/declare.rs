@@ -129,6 +129,9 @@ impl Declaration<'_, '_> {
                     Value::covering(variable.values.all().iter())
                 }),
             );
+        } else if ["-i", "-l", "-u"].into_iter().any(has) && this.expects_zsh(state) {
+            // zsh converts even a read-only variable.
+            variable.values = Choices::one(Value::covering(variable.values.all().iter()));
         } else if has("-a")
             && value.is_none()
             && matches!(variable.values.only(), Some(Value::Unset | Value::Inherited))

@@ -110,6 +110,11 @@ fn searched_path(
     {
         return None;
     }
+    // After `emulate sh`, zsh may keep its `cdpath` and search it as bash would.
+    if state.shell.options.get("zsh") == Answer::Unknown && env.variable("cdpath").is_some() {
+        state.stdout.push_unknown();
+        return Some(Word::unknown("a directory on cdpath"));
+    }
     // zsh tries the present directory first, unless the list has it.
     let is_set = env.variable("CDPATH").is_some() || env.inherited("CDPATH").is_some();
     let mut roots =

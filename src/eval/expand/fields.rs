@@ -174,6 +174,7 @@ fn without_doubtful_boundaries(mut segments: Vec<Segment>) -> Vec<Segment> {
     if !segments.iter().any(may_vanish) {
         return segments;
     }
+    let count = segments.len();
     // Once for the text before the list, and once in reverse for the text after it.
     for _ in 0..2 {
         // Whether only such holes lie between here and the text that is attached to them.
@@ -189,6 +190,13 @@ fn without_doubtful_boundaries(mut segments: Vec<Segment>) -> Vec<Segment> {
             !(is_boundary && is_attached)
         });
         segments.reverse();
+    }
+    // A glob's matches stand in for the boundary only if they may be any words.
+    let has_lost_boundary = segments.len() < count;
+    for segment in segments.iter_mut().filter(|it| has_lost_boundary && it.may_vanish()) {
+        if let Segment::Quoted(word) = segment {
+            *word = word.with_open_holes(Shape::Words);
+        }
     }
     segments
 }

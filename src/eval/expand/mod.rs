@@ -215,12 +215,18 @@ impl Evaluator<'_> {
         let (word, mut segments) = (self.in_dialect(word, state), Vec::new());
         self.segments(word.parts(), place, &mut segments, state);
         let mut space = Word::from(" ");
-        // zsh joins the elements of any array by the first character of `IFS`.
+        // zsh joins the elements of any array by the first character of `IFS`. bash does so after
+        // some operators, in some places.
         if state.shell.env.variable("IFS").is_some()
             && segments.iter().any(|segment| segment.word().is_none())
-            && self.as_zsh(Difference::Splitting, state)
         {
-            space = self.joiner(state).unwrap_or_else(|| Word::variable("IFS"));
+            let is_operated =
+                |part: &Part| matches!(part, Part::Parameter(it) if it.operator.is_some());
+            if self.as_zsh(Difference::Splitting, state) {
+                space = self.joiner(state).unwrap_or_else(|| Word::variable("IFS"));
+            } else if word.parts().iter().any(is_operated) {
+                space = Word::variable("IFS");
+            }
         }
         // A hole that may be no word at all takes in the separators around it.
         let may_vanish = |at: usize| segments.get(at).is_some_and(Segment::may_vanish);

@@ -214,7 +214,7 @@ impl Evaluator<'_> {
                     });
                 }
                 argv.push(inside_braces(word));
-            } else if *is_bare && !is_cmd {
+            } else if *is_bare && !is_cmd && !word.marked().contains(char::is_whitespace) {
                 let word = self.with_home(self.argument_path(word));
                 let matches = self.matches(word.clone(), false, &state);
                 // A wildcard stays as it is on Windows, and elsewhere if its matches have been removed.
