@@ -14,7 +14,7 @@ pub(super) struct Cache(Mutex<HashMap<OsString, Vec<Box<dyn Any + Send>>>>);
 impl Cache {
     /// The `T` that was worked out for `path` before, or else the one that `work_out` gives now.
     pub fn cached<T: Any + Clone + Send>(&self, path: &Path, work_out: impl FnOnce() -> T) -> T {
-        const MAX_PATHS: usize = 4096;
+        const MAX_PATHS: usize = 65_536;
         const MAX_PATH_LENGTH: usize = 512;
         let path = path.as_os_str();
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
