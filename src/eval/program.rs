@@ -157,7 +157,9 @@ impl Evaluator<'_> {
         self.running.push(running);
         let flow = match launches.pop() {
             Some(only) if launches.is_empty() && only.transparent && only.doubt.is_none() => {
-                self.launch(only, call, span, state)
+                let Flow { ok, failed } = self.launch(only, call, span, state);
+                // The wrapper itself may fail, even if what it starts cannot.
+                if failed.detours > ok.detours { Flow::either(ok) } else { Flow { ok, failed } }
             }
             last => {
                 let is_in_history = programs::may_change_state(call);
