@@ -385,6 +385,34 @@ fn the_advice_keeps_all_of_a_data_directory() {
 }
 
 #[test]
+fn a_redirection_to_the_commands_own_input_loses_it() {
+    let project = Project::new();
+    for text in [
+        "sed s/a/b/ src/a > src/a",
+        "sort <src/a >./src/../src/a",
+        "cd src && cat b a >a",
+        "cat src/a | sort >src/b",
+        "{ sleep 1; cat src/a; } | sort | uniq >src/a",
+        "sed s/a/b/ src/a > src/c && mv src/c src/a",
+        "sort src/a >>src/a",
+        "sort -o src/a src/a",
+        "sort src/b >src/b",
+        "echo \"$(sort src/a)\" >src/a",
+        "cp src/a src/c && sort src/a >src/a",
+    ] {
+        project.reset("echo modified >>src/a");
+        let answer = project.answer(text);
+        project.bash(text);
+        let is_kept = project.bash("grep -rq modified src").code == Some(0);
+        assert_eq!(answer, if is_kept { Answer::No } else { Answer::Yes }, "{text}");
+    }
+    project.reset("echo modified >>src/a");
+    for script in ["(Get-Content src/a) | Set-Content src/a", "(Get-Content src/a) > src/a"] {
+        assert_eq!(project.answer(&format!("pwsh -c '{script}'")), Answer::No, "{script}");
+    }
+}
+
+#[test]
 fn conflicts_and_lock_files_are_no_work() {
     let project = Project::new();
     project.reset(

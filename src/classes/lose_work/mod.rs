@@ -5,12 +5,14 @@
 
 mod removals;
 mod reversal;
+mod truncation;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::Details;
 use crate::answer::Known;
+use crate::call::Call;
 use crate::programs::git::{MAX_LOSSES, Unsaved};
 use crate::scan::Command;
 use crate::text::quote;
@@ -28,6 +30,8 @@ pub struct LostWork {
     takes_repository: bool,
     /// So does the home, where a copy would be put.
     takes_home: bool,
+    /// A redirection empties the items before the command reads them.
+    is_own_input: bool,
 }
 
 impl LostWork {
@@ -46,13 +50,18 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
     if command.is_elsewhere() {
         return Vec::new();
     }
-    let restored = reversal::as_restores(command).into_iter().flat_map(|(call, doubt)| {
+    let lost_by = |call: Call| {
         let (span, chain) = (command.span, command.chain.clone());
-        let found = removals::find(&Command::new(call.into(), span, chain, command.role, None));
-        found.into_iter().map(move |loss| doubt.clone().map_or(loss, Err))
+        removals::find(&Command::new(call.into(), span, chain, command.role, None))
+    };
+    let restored = reversal::as_restores(command).into_iter().flat_map(|(call, doubt)| {
+        lost_by(call).into_iter().map(move |loss| doubt.clone().map_or(loss, Err))
     });
+    let emptied = truncation::as_removal(command).into_iter().flat_map(lost_by);
+    let emptied =
+        emptied.map(|loss| Ok(LostWork { is_own_input: true, is_by_name: false, ..loss? }));
     let mut found: Vec<Known<LostWork>> = Vec::new();
-    for new in removals::find(command).into_iter().chain(restored) {
+    for new in removals::find(command).into_iter().chain(restored).chain(emptied) {
         let is_like = |old: &&mut LostWork| {
             new.as_ref().is_ok_and(|new| {
                 (&new.repository, new.is_by_name) == (&old.repository, old.is_by_name)
@@ -95,6 +104,9 @@ impl Details for LostWork {
     fn advice(&self) -> Option<String> {
         if self.takes_home {
             return Some("Remove only what you made, by name.".into());
+        }
+        if self.is_own_input {
+            return Some("`>` empties the file before it is read. Write to another file, and move that into place.".into());
         }
         let move_away =
             |paths: &[String]| format!("mkdir -p ~/saved && mv -n {} ~/saved/", paths.join(" "));

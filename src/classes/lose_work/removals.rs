@@ -134,7 +134,14 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
         let takes_home =
             context.home().is_some_and(|home| takes(&home.join("saved")) == Truth::Yes);
         let Loss { repository, item } = loss;
-        LostWork { repository, items: vec![item], is_by_name, takes_repository, takes_home }
+        LostWork {
+            repository,
+            items: vec![item],
+            is_by_name,
+            takes_repository,
+            takes_home,
+            is_own_input: false,
+        }
     };
     found.extend(losses.into_iter().map(|loss| loss.map(describe)));
     found
