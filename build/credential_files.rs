@@ -5,10 +5,11 @@ use std::fs;
 
 pub const FILE: &str = "src/classes/secret/files.txt";
 
-/// The statics `TEXT` and `LINES`. A `Line` holds ranges of `TEXT`.
+/// The statics `TEXT`, `LINES` and `LAST_BYTES`. A `Line` holds ranges of `TEXT`. `LAST_BYTES` has
+/// one byte for each line: the last of the names that it matches, or `*` for any.
 pub fn source() -> Result<String, Box<dyn Error>> {
     let (list, mut text, mut lines) = (fs::read_to_string(FILE)?, String::new(), String::new());
-    let mut files = "Dedicated";
+    let (mut files, mut last_bytes) = ("Dedicated", String::new());
     for glob in list.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         match glob {
             "[if they hold a secret]" => files = "All",
@@ -24,15 +25,18 @@ pub fn source() -> Result<String, Box<dyn Error>> {
                 let start = name.split('*').next().unwrap_or_default();
                 let end = name.rsplit('*').next().unwrap_or_default();
                 let plain = glob.split(['*', '/', '!']).max_by_key(|part| part.len());
-                let (first, last) = (start.bytes().next(), end.bytes().next_back());
+                last_bytes.extend(name.chars().next_back());
                 let [glob, start, end, plain] =
                     [glob, start, end, plain.unwrap_or_default()].map(range);
                 lines += &format!(
-                    "Line {{ glob: {glob}, files: Files::{files}, first: {first:?}, \
-                     last: {last:?}, start: {start}, end: {end}, plain: {plain} }},\n"
+                    "Line {{ glob: {glob}, files: Files::{files}, start: {start}, end: {end}, \
+                     plain: {plain} }},\n"
                 );
             }
         }
     }
-    Ok(format!("static TEXT: &str = {text:?};\nconst LINES: &[Line] = &[{lines}];\n"))
+    Ok(format!(
+        "static TEXT: &str = {text:?};\nstatic LINES: &[Line] = &[{lines}];\n\
+         static LAST_BYTES: &str = {last_bytes:?};\n"
+    ))
 }

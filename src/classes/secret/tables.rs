@@ -21,9 +21,6 @@ struct Line {
     /// What a matching file's name starts with, and ends with.
     start: Text,
     end: Text,
-    /// The first byte of `start`, and the last of `end`.
-    first: Option<u8>,
-    last: Option<u8>,
     /// Its longest part without a wildcard or a slash.
     plain: Text,
 }
@@ -41,19 +38,18 @@ impl Files {
         // On some disks, `.ENV` is `.env`.
         let lower = paths.iter().filter(|path| path.bytes().any(|it| it.is_ascii_uppercase()));
         let lower: Vec<_> = lower.map(|path| path.to_ascii_lowercase()).collect();
-        let mut is_wanted = [false; LINES.len()];
+        let mut wanted = Vec::new();
         for path in paths.iter().copied().chain(lower.iter().map(String::as_str)) {
             let name = path.rsplit(['/']).next().unwrap_or(path);
-            let (first, last) = (name.bytes().next(), name.bytes().next_back());
-            for (line, is_wanted) in LINES.iter().zip(&mut is_wanted) {
-                *is_wanted |= (line.first.is_none() || line.first == first)
-                    && (line.last.is_none() || line.last == last)
-                    && name.starts_with(line.start.of(TEXT))
-                    && name.ends_with(line.end.of(TEXT))
-                    && path.contains(line.plain.of(TEXT));
-            }
+            let last = name.bytes().next_back().unwrap_or(b'*');
+            wanted.extend(memchr::memchr2_iter(last, b'*', LAST_BYTES.as_bytes()).filter(|&at| {
+                let Line { start, end, plain, .. } = LINES[at];
+                name.ends_with(end.of(TEXT))
+                    && name.starts_with(start.of(TEXT))
+                    && path.contains(plain.of(TEXT))
+            }));
         }
-        if is_wanted.contains(&true) { self.lines_where(|at| is_wanted[at]) } else { Vec::new() }
+        if wanted.is_empty() { Vec::new() } else { self.lines_where(|at| wanted.contains(&at)) }
     }
 
     fn lines_where(self, is_wanted: impl Fn(usize) -> bool) -> Vec<SmolStr> {
