@@ -412,7 +412,8 @@ impl Word {
         }
     }
 
-    fn may_equal(&self, text: &str) -> bool {
+    /// As [`Word::equals`], where the reason for a doubt is not needed.
+    pub(crate) fn may_equal(&self, text: &str) -> bool {
         if let Some(known) = self.known() {
             return known == text;
         }

@@ -4,7 +4,6 @@
 //! has changed since. Nothing is worked out until then, so recording a call costs one pointer.
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -136,11 +135,11 @@ impl History {
             return Err(too_long());
         }
         // Sweeps from the newest call back. One that is alone on the frontier lies on every path.
-        let mut frontier = BTreeMap::new();
+        let mut frontier: Vec<(u32, &Arc<Call>, bool)> = Vec::new();
         let mut reaches_start = false;
         let mut seen = HashSet::default();
         let mut pending = vec![self];
-        let mut calls = Vec::new();
+        let mut calls = Vec::with_capacity(self.len());
         loop {
             while let Some(history) = pending.pop() {
                 match &history.last {
@@ -150,11 +149,14 @@ impl History {
                     }
                     Some(Last::Either { .. }) => {}
                     Some(Last::Call { call, order, succeeded, .. }) => {
-                        frontier.entry(*order).or_insert((call, true)).1 &= succeeded
+                        match frontier.binary_search_by_key(order, |&(order, ..)| order) {
+                            Ok(at) => frontier[at].2 &= succeeded,
+                            Err(at) => frontier.insert(at, (*order, call, *succeeded)),
+                        }
                     }
                 }
             }
-            let Some((_, (call, succeeded))) = frontier.pop_last() else { break };
+            let Some((_, call, succeeded)) = frontier.pop() else { break };
             let outcome = match (frontier.is_empty() && !reaches_start, succeeded) {
                 (true, true) => Outcome::Succeeded,
                 (true, false) => Outcome::Ran,

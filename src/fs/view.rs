@@ -142,7 +142,8 @@ impl<'a> View<'a> {
         if moment.work.get() == 0 || moment.depth > MAX_DEPTH {
             return Err(Cause::Limit.because("earlier commands change one file too many times"));
         }
-        let may_match = overlay.with_holes.iter().filter(|record| record.may_reach(&real));
+        let earlier = overlay.with_holes.iter().take_while(|record| record.order < moment.order);
+        let may_match = earlier.filter(|record| record.may_reach(&real));
         found.extend(may_match.map(|record| Relevant { record, rest: None }));
         found.retain(|relevant| relevant.record.order < moment.order);
         if self.skips_checkouts {
@@ -187,8 +188,10 @@ impl Record {
         let own = if is_found { &self.path.with_open_holes(Shape::Text) } else { &self.path };
         let is_tree =
             matches!(self.kind, Kind::WritesBelow(_) | Kind::Mirrors(..) | Kind::Removes(_));
-        let mut candidates =
-            Path::new(known).ancestors().take(if is_tree { usize::MAX } else { 1 });
-        candidates.any(|path| own.may_be_path(path))
+        let (own, known) = (own.folded(), platform::folded(known));
+        let root = platform::root(&known).len();
+        let mut above =
+            memchr::memrchr_iter(b'/', known.as_bytes()).map(|at| &known[..at.max(root)]);
+        own.may_equal(&known) || is_tree && above.any(|above| own.may_equal(above))
     }
 }

@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use bstr::ByteSlice;
+
 /// Whether disks usually ignore case, so that `.ENV` may name `.env`.
 pub const FOLDS_CASE: bool = cfg!(any(target_os = "macos", windows));
 
@@ -25,7 +27,7 @@ pub fn spelling(path: &str) -> Cow<'_, str> {
 /// As [`spelling`], for a path that may have been joined with backslashes.
 #[inline]
 pub fn path_text(path: &Path) -> Cow<'_, str> {
-    let text = path.to_string_lossy();
+    let text = path.as_os_str().as_encoded_bytes().to_str_lossy();
     if cfg!(windows) { windows_spelling(&text).into() } else { text }
 }
 

@@ -12,6 +12,7 @@ use crate::fs::{Change, Kind, Transfer, View, Writer};
 use crate::names::is_among;
 use crate::registry::{self, Handler, Trait};
 use crate::word::{HOLE, Word};
+use crate::world::Context;
 
 impl Call {
     /// The file system as this call finds it, during the scan or after it.
@@ -109,15 +110,21 @@ fn changes(call: &Call) -> Vec<Change> {
     }
     if let Some(top) = git::rewritten_worktree(call) {
         let context = call.context().clone();
-        let may_be_tracked = move |file: &str| {
-            let file = Path::new(file);
-            let tracks = |repository| Index::tracks(&repository, file, &context);
-            let repository = Repository::containing(file.parent().unwrap_or(file), &context);
-            repository.and_then(|found| found.map_or(Ok(false), tracks)).unwrap_or(true)
-        };
-        add(top, Kind::writes_below(may_be_tracked), false);
+        add(top, Kind::writes_below(move |file| may_be_tracked(file.as_ref(), &context)), false);
     }
     changes
+}
+
+/// Whether the index on the disk may have `file`.
+fn may_be_tracked(file: &Path, context: &Context) -> bool {
+    #[derive(Clone)]
+    struct MayBeTracked(bool);
+    let look = || {
+        let tracks = |repository| Index::tracks(&repository, file, context);
+        let repository = Repository::containing(file.parent().unwrap_or(file), context);
+        MayBeTracked(repository.and_then(|found| found.map_or(Ok(false), tracks)).unwrap_or(true))
+    };
+    context.cached(file, look).0
 }
 
 /// Whether `word` is an option by which a copy may leave an existing file as it is: `cp -n`.

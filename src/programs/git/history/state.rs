@@ -17,7 +17,11 @@ use crate::word::Word;
 
 /// Changes over the disk, oldest first. All paths are real paths.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct State(Vec<Arc<Change>>);
+pub struct State {
+    changes: Vec<Arc<Change>>,
+    /// Those of them that replace or remove files, which every look at the disk must go through.
+    to_files: Vec<Arc<Change>>,
+}
 
 /// One change. A `git_dir`, `store` or `file` of `None` is not known, and so may be any repository's.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -161,8 +165,10 @@ impl Change {
 /// Whether the text of `path` holds the end of `other`, as it must if it is at or below `other`.
 fn mentions(path: &Path, other: &Path) -> bool {
     let [path, other] = [path, other].map(|it| it.as_os_str().as_encoded_bytes());
-    let name = other.rsplit(|byte| b"/\\".contains(byte)).next().unwrap_or_default();
-    name.is_empty() || path.windows(name.len()).any(|it| it[0] == name[0] && it == name)
+    let name = &other[memchr::memrchr2(b'/', b'\\', other).map_or(0, |slash| slash + 1)..];
+    name.first().is_none_or(|&first| {
+        memchr::memchr_iter(first, path).any(|at| path[at..].starts_with(name))
+    })
 }
 
 fn changed(path: &Path) -> Reason {
@@ -180,18 +186,25 @@ impl State {
     }
 
     pub fn lost(reason: Reason) -> State {
-        State(vec![Change::Lost(reason).into()])
+        State::default().with([Change::Lost(reason)])
     }
 
     pub fn push(&mut self, change: Change) {
         if let Change::Made(made) = &change {
-            self.0.retain(|earlier| {
+            self.changes.retain(|earlier| {
                 !earlier.place().is_some_and(|place| place.starts_with(&made.git_dir))
             });
         }
         if change != Change::Moved || !self.changes().any(|earlier| *earlier == change) {
-            self.0.push(change.into());
+            self.add(change.into());
         }
+    }
+
+    fn add(&mut self, change: Arc<Change>) {
+        if matches!(*change, Change::Files(_) | Change::Made(_) | Change::Lost(_)) {
+            self.to_files.push(change.clone());
+        }
+        self.changes.push(change);
     }
 
     pub fn with(&self, changes: impl IntoIterator<Item = Change>) -> State {
@@ -204,46 +217,49 @@ impl State {
     pub fn merged(states: &[State]) -> State {
         let doubt = unknown("it depends on whether earlier commands run and succeed");
         let Some(first) = states.first() else { return State::default() };
-        let is_shared =
-            |at: &usize| states.iter().all(|state| state.0.get(*at) == first.0.get(*at));
-        let shared = (0..first.0.len()).take_while(is_shared).count();
+        let is_shared = |at: &usize| {
+            states.iter().all(|state| state.changes.get(*at) == first.changes.get(*at))
+        };
+        let shared = (0..first.changes.len()).take_while(is_shared).count();
         let mut rest = Vec::new();
-        for change in states.iter().flat_map(|state| &state.0[shared..]) {
+        for change in states.iter().flat_map(|state| &state.changes[shared..]) {
             let change = change.uncertain(&doubt);
             if !rest.contains(&change) {
                 rest.push(change);
             }
         }
-        State(first.0[..shared].to_vec()).with(rest)
+        let mut start = State::default();
+        first.changes[..shared].iter().for_each(|change| start.add(change.clone()));
+        start.with(rest)
     }
 
     pub fn may_change_settings(&self) -> bool {
-        use Change::{Config, Files, Lost, Made};
-        self.changes().any(|change| matches!(change, Config { .. } | Files(_) | Lost(_) | Made(_)))
+        !self.to_files.is_empty() || self.changes().any(|it| matches!(it, Change::Config { .. }))
     }
 
     pub fn changes(&self) -> impl DoubleEndedIterator<Item = &Change> + ExactSizeIterator {
-        self.0.iter().map(Arc::as_ref)
+        self.changes.iter().map(Arc::as_ref)
     }
 
     /// Whether what the disk has at `path` is still there. `false` means that nothing of it is.
     pub fn keeps(&self, path: &Path) -> Known<bool> {
-        self.changes().rev().find_map(|change| change.keeps(path)).unwrap_or(Ok(true))
+        self.to_files.iter().rev().find_map(|change| change.keeps(path)).unwrap_or(Ok(true))
     }
 
     /// Whether any earlier command changes files, apart from what git does to its own.
     pub fn has_file_changes(&self) -> bool {
-        self.changes().any(|change| matches!(change, Change::Files(_)))
+        self.to_files.iter().any(|change| matches!(**change, Change::Files(_)))
     }
 
     pub fn made(&self) -> impl Iterator<Item = &Repository> {
-        self.changes()
-            .filter_map(|change| if let Change::Made(made) = change { Some(made) } else { None })
+        self.to_files
+            .iter()
+            .filter_map(|change| if let Change::Made(made) = &**change { Some(made) } else { None })
     }
 
     /// The new repository whose own directory, or whose `.git` file, is `path`.
     pub fn made_at(&self, path: &Path) -> Option<&Repository> {
-        self.changes().rev().find_map(|change| match change {
+        self.to_files.iter().rev().find_map(|change| match &**change {
             Change::Made(made)
                 if made.git_dir == path
                     || made.work_tree().is_some_and(|top| top.join(".git") == path) =>
