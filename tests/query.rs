@@ -17,7 +17,7 @@ fn a_bad_pattern_names_its_fault() {
         ("gh @publsh", "`@publsh` is not a class of gh commands; did you mean `@publish`?"),
         (
             "curl | sh",
-            "`curl | sh` is not one plain command: close its quotes, and quote any operator",
+            "`curl | sh` is not one plain command: name one command of the pipeline, or a class such as `@run-download`",
         ),
     ] {
         assert_eq!(Query::parse(pattern).unwrap_err().to_string(), message);

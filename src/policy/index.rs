@@ -80,8 +80,12 @@ impl Index {
                 }
                 None => found.extend(own.iter().map(|entry| entry.rule)),
             }
-            // A program that no table describes may run its arguments.
-            if !self.named.is_empty() && !programs::is_listed(program, command.call.context()) {
+            // A program that no table describes may run its arguments, and a shell runs its script.
+            let may_run_argument = || {
+                !programs::is_listed(program, command.call.context())
+                    || programs::script_position(&command.call).is_some()
+            };
+            if !self.named.is_empty() && may_run_argument() {
                 let names = command.call.args().iter().filter_map(program_name);
                 found.extend(names.flat_map(|name| self.of_program(name)).map(|entry| entry.rule));
             }

@@ -59,6 +59,22 @@ pub(crate) fn handler(call: &Call) -> Option<registry::Handler> {
     registry::find(call.program()?)?.handler()
 }
 
+/// Where the script is in the argv of `call`, if a shell or an interpreter is given one to run.
+/// That is 2 for `bash -e deploy.sh prod`.
+pub(crate) fn script_position(call: &Call) -> Option<usize> {
+    let script = match call.program()? {
+        "source" | "." => call.args().iter().find(|word| !word.is("--"))?.clone(),
+        name if handler(call) == Some(registry::Handler::Shell) => {
+            wrappers::shell_script(name, call.args())?
+        }
+        _ => match inline::source_of(call)? {
+            inline::Source::File(script) => script?,
+            _ => return None,
+        },
+    };
+    Some(1 + call.args().iter().position(|word| *word == script)?)
+}
+
 /// What `call` goes on to run, in order.
 pub(crate) fn launches(call: &Call, surroundings: &dyn Surroundings) -> Vec<Launch> {
     let mut launches = Vec::new();

@@ -66,9 +66,11 @@ impl Pattern {
     pub fn parse(text: &str) -> Result<Pattern, PatternError> {
         let words = crate::syntax::split_words(text);
         let Some(words) = words.filter(|_| !text.contains('\0')) else {
-            return Err(PatternError::new(format!(
-                "`{text}` is not one plain command: close its quotes, and quote any operator"
-            )));
+            let advice = match text.contains(" | ") {
+                true => "name one command of the pipeline, or a class such as `@run-download`",
+                false => "close its quotes, and quote any operator",
+            };
+            return Err(PatternError::new(format!("`{text}` is not one plain command: {advice}")));
         };
         let mut words: Vec<Word> = words.into_iter().map(Word::plain).collect();
         let is_gh_publish =
@@ -194,6 +196,9 @@ impl Pattern {
             {
                 self.test_arguments(&command.call)
             }
+            Some(_) if let Some(script) = self.as_named_script(&command.call) => {
+                self.test_arguments(&script)
+            }
             Some(name) if self.reach != Reach::Listed && command.role == Role::Program => {
                 self.test_among_arguments(name, &command.call)
             }
@@ -218,6 +223,14 @@ impl Pattern {
     fn names_in(&self, program: &str, context: &Context) -> bool {
         let main = |name| context.additions().find(name).map(Entry::program_name);
         self.names(program) || main(program).is_some_and(|own| main(&self.program) == Some(own))
+    }
+
+    /// `bash deploy.sh prod` as `deploy.sh prod`, if that is the program of this pattern.
+    fn as_named_script(&self, call: &Call) -> Option<Call> {
+        (!matches!(self.program.as_str(), "*" | "git" | "gh")).then_some(())?;
+        let argv = &call.argv[programs::script_position(call)?..];
+        let is_named = self.names_in(program_name(&argv[0])?, call.context());
+        is_named.then(|| Call { argv: argv.to_vec(), ..call.clone() })
     }
 
     /// A quick way out for the many rules about git and gh, which need not each read the command.

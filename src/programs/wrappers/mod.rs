@@ -14,7 +14,7 @@ mod shells;
 mod windows;
 mod xargs;
 
-pub(crate) use shells::shebang_options;
+pub(crate) use shells::{script as shell_script, shebang_options};
 pub(crate) use windows::split_command_line;
 
 use super::invocation::Invocation;

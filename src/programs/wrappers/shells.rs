@@ -69,6 +69,11 @@ pub(super) fn read(name: &str, args: &[Word]) -> Vec<Code> {
     codes
 }
 
+/// The script that the shell `name` runs when it is given `args`.
+pub(crate) fn script(name: &str, args: &[Word]) -> Option<Word> {
+    if let Code::File(file, _) = read(name, args).pop()? { Some(file) } else { None }
+}
+
 /// In `-oc pipefail`, bash takes the value from the next word and `c` as an option.
 fn has_bundled_value(parsed: &Parsed, args: &[Word]) -> bool {
     parsed.options.iter().any(|given| {
