@@ -34,6 +34,8 @@ pub(crate) struct Call {
     pub is_traced: bool,
     /// The matches of each glob before it, such as `*` or `~/.*`, that takes a directory as a whole.
     pub whole_globs: Option<Arc<Vec<Arc<[Word]>>>>,
+    /// It runs only after a test has found this file missing or empty, as in `[ -f a ] || cp b a`.
+    pub found_missing: Option<Word>,
     /// The state-changing calls that come before it in the text.
     pub history: History,
     /// A program other than git has run before it, and may have made directories that no table tells of.
@@ -112,6 +114,7 @@ impl Call {
             is_traced: false,
             follows_program: false,
             whole_globs: None,
+            found_missing: None,
             history: History::default(),
             elsewhere: false,
             memo: Memo::default(),

@@ -207,11 +207,13 @@ impl Evaluator<'_> {
 
     #[inline(never)]
     fn test(&mut self, words: &[syntax::Word], mut state: State) -> Flow {
-        if let [flag, path] = words
-            && matches!(flag.bare(), Some("-L" | "-h"))
+        let is_negated = words.first().is_some_and(|word| word.bare() == Some("!"));
+        if let [flag, path] = &words[usize::from(is_negated)..]
+            && let Some(flag @ ("-L" | "-h" | "-e" | "-f" | "-s")) = flag.bare()
         {
             let path = self.without_choices(|this| this.expand_text(path, &mut state));
-            return self.test_link(&path, state);
+            let flow = self.test_file(flag, &path, state);
+            return if is_negated { flow.negated() } else { flow };
         }
         let is_arithmetic = |word: &syntax::Word| {
             matches!(word.bare(), Some("-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge" | "-v"))

@@ -10,6 +10,7 @@ mod control;
 mod disk;
 mod download;
 mod expand;
+mod file_tests;
 mod function;
 mod idioms;
 mod jump;

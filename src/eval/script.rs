@@ -116,21 +116,6 @@ impl Evaluator<'_> {
         flow
     }
 
-    /// `test -L PATH`, by which a script looks for its own directory. The disk decides it for the
-    /// script's own file, so that what `readlink` prints is not taken for its place.
-    pub(super) fn test_link(&mut self, path: &Word, mut state: State) -> Flow {
-        let mut scripts = self.place.origin.script().into_iter().chain(&self.active.shell_name);
-        if scripts.any(|script| script.file_name() == path.file_name()) {
-            let call = self.without_choices(|this| this.here(&mut state));
-            let path = call.path(path);
-            let files = self.files(&call);
-            if files.exists(&path) == Truth::Yes && !files.is_link(&path) {
-                return Flow::fails(state);
-            }
-        }
-        Flow::either(state)
-    }
-
     /// Walks a launcher or an activation script on a small budget, and reports only what is plain in it.
     fn quietly(&mut self, mut state: State, walk: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
         const STEPS: usize = 20_000;

@@ -315,6 +315,7 @@ impl Evaluator<'_> {
             is_traced: state.shell.options.get("xtrace") == Answer::Yes,
             follows_program: self.past.ran == Ran::Anything && state.detours == 0,
             whole_globs: self.past.whole_globs.clone(),
+            found_missing: state.shell.found_missing.clone(),
             history: state.history.clone(),
             elsewhere: self.place.elsewhere,
             memo: Default::default(),

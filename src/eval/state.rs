@@ -48,6 +48,8 @@ pub(super) struct Shell {
     /// What the running function's `local`s hide.
     pub hidden: OrdMap<SmolStr, Hidden>,
     pub options: Options,
+    /// See [`Call::found_missing`](crate::call::Call::found_missing).
+    pub found_missing: Option<Word>,
 }
 
 /// Names, each with its possible definitions. `None` among them means that it may have none.
@@ -80,6 +82,7 @@ impl Shell {
             aliases: OrdMap::new(),
             hidden: OrdMap::new(),
             options: Options::default(),
+            found_missing: None,
         }
     }
 
@@ -100,6 +103,7 @@ impl Shell {
             _ => one.or(another).map(|only| Hidden { always: false, ..only.clone() }),
         });
         self.options.join(other.options);
+        self.found_missing.take_if(|own| Some(&*own) != other.found_missing.as_ref());
     }
 
     pub fn is_same(&self, other: &Shell) -> bool {

@@ -1,7 +1,6 @@
 //! Whether a request falls under the rules of one file.
 
 use std::cell::LazyCell;
-use std::sync::Arc;
 
 use smol_str::SmolStr;
 
@@ -12,8 +11,8 @@ use super::violation::{Detail, Part, Violation, Violations};
 use super::{Decision, Request};
 use crate::answer::{Answer, Cause, Truth};
 use crate::fs::effect::{Access, Effect};
+use crate::fs::paths::plain;
 use crate::fs::{Doubt, Paths, Target};
-use crate::names::is_among;
 use crate::programs::Via;
 use crate::query::{Filter, in_repository, mentions, on_branch, on_tag};
 use crate::scan::{Command, Role, Scan};
@@ -193,7 +192,7 @@ impl<'a> Judge<'a> {
             });
             for target in targets.iter().filter(|target| filter.concerns(&target.effect)) {
                 let truth = filter.test(&paths, target, self.context).and(|| match filter {
-                    Filter::Overwrites if self.runs_if_missing(&target.effect.path, command) => {
+                    Filter::Overwrites if runs_if_missing(&target.effect.path, command) => {
                         Truth::Unknown(
                             Cause::File.because("it runs only if the file is missing by then"),
                         )
@@ -220,26 +219,6 @@ impl<'a> Judge<'a> {
             }
         }
         best
-    }
-
-    /// Whether a test lets `command` run only if no file is at `path`: `[ -f a ] || cp b a`.
-    fn runs_if_missing(self, path: &Word, command: &Command) -> bool {
-        let all = command.siblings.iter().flat_map(|all| &all.commands);
-        let before = all.take_while(|it| !Arc::ptr_eq(&it.call, &command.call)).last();
-        let Some(test) = before.filter(|it| matches!(it.program(), Some("[" | "test"))) else {
-            return false;
-        };
-        let between = self.request.text().get(test.span().end()..command.span().start());
-        let joiner = between.map(|it| it.trim_matches([' ', ';', '\n']));
-        let args = test.call.args();
-        match (joiner, args.strip_suffix(&["]".into()]).unwrap_or(args)) {
-            (Some("||"), [option, file]) => Some((option, file)),
-            (Some("&&" | "then"), [not, option, file]) if not.is("!") => Some((option, file)),
-            _ => None,
-        }
-        .is_some_and(|(option, file)| {
-            is_among(option.marked(), "-e -f -s") && test.call.path(file) == *path
-        })
     }
 
     pub fn paths(self, rule: &'a Rule, filter: Filter) -> Paths<'a> {
@@ -292,6 +271,10 @@ fn removes_only_named_files(command: &Command) -> bool {
     command.git().is_none()
         && !command.effects().is_empty()
         && command.effects().iter().all(is_by_name)
+}
+
+fn runs_if_missing(path: &Word, command: &Command) -> bool {
+    command.call.found_missing.as_ref().is_some_and(|missing| *missing == plain(path))
 }
 
 fn ends_in_name(path: &Word) -> bool {

@@ -300,10 +300,9 @@ pub(super) fn test(this: &mut Evaluator, invocation: &Invocation, mut state: Sta
     for pair in invocation.args.windows(2).filter(subscripted) {
         this.evaluate_arithmetic(&pair[1], invocation.span, &mut state);
     }
-    match invocation.args {
-        [flag, path] | [flag, path, _] if flag.is("-L") || flag.is("-h") => {
-            this.test_link(path, state)
-        }
+    match invocation.args.strip_suffix(&["]".into()]).unwrap_or(invocation.args) {
+        [flag, path] => this.test_file(flag.marked(), path, state),
+        [not, flag, path] if not.is("!") => this.test_file(flag.marked(), path, state).negated(),
         _ => Flow::either(state),
     }
 }
