@@ -144,3 +144,19 @@ fn a_gap_is_counted_as_no_rules_own() {
         assert_eq!(count["unknown"], u64::from(rule == "unknown-command"), "{rule}");
     }
 }
+
+#[test]
+fn a_call_in_another_repository_is_judged_as_a_call_of_that_project() {
+    let fixture = Fixture::with_repositories();
+    let rule = |decision, keys| format!("[[rule]]\nname = 'own'\ndecision = '{decision}'\n{keys}");
+    fixture.write("../lib/.cmdscan.toml", rule("deny", "match = 'ls'"));
+    fixture.write("../docs/.cmdscan.toml", "[[");
+    fixture.write("keep.toml", rule("ask", "deletes = '$PROJECT/a'"));
+    let call = |text, cwd| json!({"command": text, "cwd": fixture.root().join("repos").join(cwd)});
+    let past =
+        lines([call("ls", "app"), call("ls", "lib"), call("ls", "docs"), call("rm a", "lib")]);
+    let (rows, counts) = replay(&fixture, &["-"], &past);
+    assert_eq!((rows.len(), &rows[0]["line"], &counts["bad_lines"]), (1, &json!(2), &json!(1)));
+    let (rows, _) = replay(&fixture, &["--policy", "keep.toml", "-"], &past);
+    assert_eq!((rows.len(), &rows[0]["line"]), (1, &json!(4)));
+}

@@ -1,6 +1,7 @@
 //! `cmdscan replay`.
 
 mod progress;
+mod projects;
 mod records;
 mod report;
 
@@ -14,11 +15,12 @@ use cmdscan::policy::{Action, Decision, Policy, Request, Verdict};
 use serde_json::json;
 
 use self::progress::Progress;
+use self::projects::{Policies, Projects};
 use self::report::{ListedCall, Tally};
 use crate::Outcome;
 use crate::counts::{RuleCount, show_rules};
 use crate::output::warn;
-use crate::project::{load_policy, project};
+use crate::project::project;
 
 const STANDARD_INPUT: &str = "-";
 const BAD_LINES_SHOWN: u64 = 10;
@@ -48,9 +50,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Outcome {
     let directory = project(context)?;
-    let policy = load_policy(args.policy.as_deref(), context)?;
-    let baseline =
-        args.against.as_deref().map(|file| load_policy(Some(file), context)).transpose()?;
+    let mut projects = Projects::new(&args, context)?;
     let mut files = Vec::new();
     for path in &args.paths {
         find_files(path, directory, &mut files)?;
@@ -61,7 +61,8 @@ pub fn run(args: Args, context: &Context) -> Outcome {
 
     // Every call is judged against today's disk, which is taken not to change meanwhile.
     let context = context.clone().remembering();
-    let rules = policy.rule_names().map(|name| (name.into(), RuleCount::default())).collect();
+    let rules =
+        projects.here.policy.rule_names().map(|name| (name.into(), RuleCount::default())).collect();
     let mut tally = Tally { rules, ..Tally::default() };
     let mut progress = Progress::new(files.iter().map(|(_, length)| length).sum());
     let mut out = io::stdout().lock();
@@ -75,8 +76,9 @@ pub fn run(args: Args, context: &Context) -> Outcome {
             let bytes = bytes?;
             progress.advance(bytes.len() + 1)?;
             for call in records::calls_in(&String::from_utf8_lossy(&bytes), &context) {
-                let (request, context) = match call {
-                    Ok(call) => call,
+                let policies = call.and_then(|call| Ok((projects.policies_for(&call.1)?, call)));
+                let (Policies { policy, baseline }, (request, context)) = match policies {
+                    Ok(found) => found,
                     Err(cause) => {
                         tally.bad_lines += 1;
                         if tally.bad_lines <= BAD_LINES_SHOWN {
@@ -86,7 +88,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
                         continue;
                     }
                 };
-                let verdict = decide(&policy, &request, &context, &mut tally);
+                let verdict = decide(policy, &request, &context, &mut tally);
                 let before = baseline.as_ref().map(|baseline| baseline.decide(&request, &context));
                 let changed_from =
                     before.as_ref().filter(|before| decision(before) != decision(&verdict));
@@ -108,7 +110,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     if args.json {
         writeln!(out, "{}", json!({"version": 1, "counts": tally}))?;
     } else {
-        show_rules(&mut out, &tally.rules, &policy)?;
+        show_rules(&mut out, &tally.rules, &projects.here.policy)?;
         tally.show(&mut out, args.against.as_deref())?;
     }
     if tally.calls == 0 && tally.bad_lines > 0 {
