@@ -268,6 +268,7 @@ impl Word {
         Cause::Value.because(match widest.map(Hole::kind) {
             Some(HoleKind::Unnamed) => format!("a part of {self} is not known"),
             Some(HoleKind::Wildcard) => "it depends on what a wildcard matches".into(),
+            Some(HoleKind::Found(_)) => "it depends on which files a search finds".into(),
             _ if is_prose => format!("it depends on {source}"),
             _ => format!("the value of {source} is not known"),
         })

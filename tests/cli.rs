@@ -177,3 +177,9 @@ fn every_subcommand_has_an_example_a_completion_and_a_section_in_the_manual() {
         );
     }
 }
+
+#[test]
+fn an_unquoted_command_gets_the_advice_to_quote_it() {
+    let run = Fixture::with_repositories().cmdscan(&["explain", "git", "push", "-f"], "");
+    assert!(run.code == Some(2) && run.stderr.contains("whole command in quotes"), "{run:?}");
+}

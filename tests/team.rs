@@ -168,7 +168,10 @@ fn a_pause_is_for_one_rule_in_one_project_and_ends() {
     let fixture = Fixture::with_repositories();
     let (guard, force) = (Guard::new(&fixture), "git push -f origin feature");
     let started = jiff::Timestamp::now().as_second();
-    assert_has(&run(&fixture, "pause no-force-push --minutes 5 --cwd scripts", 0), "is paused in");
+    assert_has(
+        &run(&fixture, "pause no-force-push --minutes 5 --cwd scripts", 0),
+        "is paused until",
+    );
     guard.check(&format!(
         "warn {force}\n deny rm -rf .git\n ask git push -f origin main\n ask eval \"$X\""
     ));
@@ -411,6 +414,9 @@ fn a_rule_that_can_never_match_is_an_error_but_still_loads() {
         "writes = '${PROJECT}/src'",
         "writes = '*.{txt,md}'",
         "match = 'git push:*'",
+        "match = 'NODE_ENV=production npm start'",
+        "match = 'DROP TABLE'",
+        "match = 'npm install, yarn add'",
         "match = '^git push.*'",
         "match = 'git push'\nbranch = 'origin/main'",
         "match = 'git push'\nbranch = 'main,master'",

@@ -171,9 +171,9 @@ impl fmt::Display for Destruction {
         let action = self.action.as_deref().unwrap_or(match self.kind {
             "database" => "destroy data in a database",
             "resource" => "destroy infrastructure or stored data",
-            "repository" => "delete or unprotect something on a code host or in a registry",
+            "repository" => "delete, expose or unprotect something on a code host or in a registry",
             "process" => "kill processes that someone else may have started",
-            _ => "shut down the machine, or damage its disks or configuration",
+            _ => "stop the machine, or erase a disk or a system setting such as a crontab",
         });
         write!(f, "would {action}")
     }

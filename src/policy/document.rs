@@ -92,6 +92,8 @@ fn with_advice(message: &str) -> String {
         (Some((_, choices)), "name" | "match" | "decision") if choices.contains("`rule`") => {
             "a rule starts with the line `[[rule]]`".into()
         }
+        // `write` is the start of both `write-local` and `write-push`.
+        (Some((_, choices)), _) if choices.matches(&format!("`{given}")).count() > 1 => message,
         (Some((problem, _)), _) => match closest.filter(|choice| likeness(choice) > 0.8) {
             Some(choice) => format!("{problem}; did you mean `{choice}`?"),
             None => message,

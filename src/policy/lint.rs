@@ -40,8 +40,11 @@ impl Policy {
             [&rule.tool, &rule.agent_type, &rule.when_file].iter().any(|it| !it.is_empty());
         let is_narrowed = rule.needs_command() || narrows || rule.has_paths();
         if !is_narrowed && rule.patterns.is_empty() && rule.caller.is_none() {
-            warnings
-                .push("applies to every command; write `match = \"*\"` if that is meant".into());
+            let advice = match rule.matches.is_empty() {
+                true => "write `match = \"*\"` if that is meant",
+                false => "`matches` only lists examples, so did you mean `match`?",
+            };
+            warnings.push(format!("applies to every command; {advice}"));
         }
         if rule.decision != Decision::Allow {
             return warnings;

@@ -8,6 +8,7 @@ use super::layer::Origin;
 use super::violation::{Detail, Part, Violation, Violations};
 use crate::programs::{self, ParsedArguments};
 use crate::scan::{Command, Mask, Role};
+use crate::syntax::{self, Node};
 use crate::text::{printable, redact, shortened};
 use crate::word::Word;
 
@@ -87,6 +88,17 @@ impl Violations<'_> {
         ))
     }
 
+    /// The pipeline as it was typed, if `command` is a later stage: `head` alone would say little.
+    fn pipeline_into(&self, command: &Command) -> Option<String> {
+        let is_it = |stage: &syntax::Command| stage.span == command.span;
+        let span = self.scan.nodes().find_map(|node| match node {
+            (Node::Pipeline(it), None) if it.stages.iter().skip(1).any(is_it) => Some(it.span),
+            _ => None,
+        })?;
+        let text = self.request.text().get(span.range()).filter(|it| !it.contains('\n'))?;
+        Some(printable(&command.mask().hide_secrets(&redact(text))).into_owned())
+    }
+
     pub(super) fn describe(&self, part: &Part) -> String {
         match part {
             Part::Tool => format!("this call of {}", printable(&self.request.tool)),
@@ -118,7 +130,10 @@ impl Violations<'_> {
                 let switch = command.git().and_then(|_| programs::git::hook_switch(&command.call));
                 let hooks =
                     switch.map(|name| format!(", whose hooks are skipped by setting {name}"));
-                format!("`{words}`{chain}{detail}{}", hooks.unwrap_or_default())
+                let pipeline =
+                    self.pipeline_into(command).map(|text| format!(" in `{}`", short(&text)));
+                let [pipeline, hooks] = [pipeline, hooks].map(Option::unwrap_or_default);
+                format!("`{words}`{pipeline}{chain}{detail}{hooks}")
             }
         }
     }

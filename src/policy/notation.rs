@@ -30,7 +30,14 @@ fn in_path(glob: &str) -> Option<&'static str> {
 
 fn in_pattern(pattern: &str) -> Option<&'static str> {
     let text = pattern.replace('\'', "");
-    if text.ends_with(":*") {
+    let program = text.split(' ').next().unwrap_or("");
+    if program.contains('=') {
+        Some("leave out the assignment, or use `text` to match the command as it is typed")
+    } else if matches!(program, "DROP" | "TRUNCATE" | "DELETE") {
+        Some("for SQL, match `@destroy:database`")
+    } else if pattern.contains(", ") && !pattern.contains(['\'', '"']) {
+        Some("write a list, with one command in each value")
+    } else if text.ends_with(":*") {
         Some("leave out Claude Code's `:*`, since more words may always follow")
     } else if text.starts_with('^') || text.contains(r"\s") || text.contains(r"\b") {
         Some("write the command itself, and not a regular expression")

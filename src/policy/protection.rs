@@ -205,7 +205,7 @@ fn uncommitted(file: &Path) -> RuleText<'static> {
     let file = file.display();
     RuleText {
         reason: format!("It would remove or revert {file}, which the guard depends on.").into(),
-        instead: "Name the files that you mean, or leave that one out: `-- . ':!PATH'`.",
+        instead: "Name the files that you mean, or leave that one out by ending the command with `-- . ':!FILE'`.",
         advice: Some("Commit in a separate call."),
         ..rule_text()
     }

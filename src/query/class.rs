@@ -27,6 +27,11 @@ impl ClassPattern {
 
     /// The error for a pattern that starts with `word`, which starts with `@` and is no class.
     pub fn misspelt(word: &str) -> PatternError {
+        if word == "@secrets" {
+            return PatternError::new(
+                "`@secrets` is a list of files: write `reads = \"@secrets\"`, or match `@reveal-secret`",
+            );
+        }
         let names = Class::ALL.map(|class| class.to_string());
         PatternError::new(format!("`{word}` is not a class, or something follows it"))
             .suggesting(word, names.iter().map(String::as_str))

@@ -60,11 +60,15 @@ pub fn show_rules(
         let (hits, rule) = (count.total(), printable(rule));
         writeln!(out, "{hits:7} {deny:7} {ask:7} {warn:7} {allow:7} {unknown:7}  {rule}")?;
     }
-    if !idle.is_empty() {
-        writeln!(out, "\nRules that never matched:")?;
+    for (title, has_hits) in [
+        ("Rules that never matched:", false),
+        ("Rules that were hit only when cmdscan could not tell:", true),
+    ] {
+        let mut rules = idle.iter().filter(|(_, count)| (count.unknown > 0) == has_hits).peekable();
+        if rules.peek().is_some() {
+            writeln!(out, "\n{title}")?;
+        }
+        rules.try_for_each(|(rule, _)| writeln!(out, "  {}", printable(rule)))?;
     }
-    idle.iter().try_for_each(|(rule, count)| {
-        let note = if count.unknown > 0 { " (its hits are all unknown)" } else { "" };
-        writeln!(out, "  {}{note}", printable(rule))
-    })
+    Ok(())
 }

@@ -26,6 +26,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 use cmdscan::Context;
 
@@ -90,16 +91,31 @@ fn main() -> ExitCode {
     if let Some(code) = hook::run_if_asked() {
         return code;
     }
-    run(Cli::parse()).unwrap_or_else(|error| {
-        if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
-        let lines: Vec<_> =
-            error.to_string().lines().map(|line| cmdscan::printable(line).into_owned()).collect();
-        // With standard error closed there is nobody left to tell.
-        let _ = writeln!(io::stderr(), "cmdscan: {}", lines.join("\n"));
-        ExitCode::from(USAGE)
-    })
+    run(Cli::try_parse().unwrap_or_else(|error| with_advice(error).exit())).unwrap_or_else(
+        |error| {
+            if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
+                return ExitCode::SUCCESS;
+            }
+            let lines: Vec<_> = error
+                .to_string()
+                .lines()
+                .map(|line| cmdscan::printable(line).into_owned())
+                .collect();
+            // With standard error closed there is nobody left to tell.
+            let _ = writeln!(io::stderr(), "cmdscan: {}", lines.join("\n"));
+            ExitCode::from(USAGE)
+        },
+    )
+}
+
+/// In `cmdscan explain git push -f`, clap's own tip would be to add a `--`.
+fn with_advice(mut error: clap::Error) -> clap::Error {
+    let takes_text = std::env::args_os().nth(1).is_some_and(|it| it == "explain" || it == "query");
+    if takes_text && error.kind() == ErrorKind::UnknownArgument {
+        let tip = "put the whole command in quotes, as in 'git push -f'";
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }
 
 fn run(cli: Cli) -> Outcome {

@@ -5,6 +5,25 @@ use std::io::{self, Write};
 use clap::Command;
 use clap_mangen::Man;
 
+const FILES_AND_ENVIRONMENT: &str = r".SH FILES
+.TP
+~/.config/cmdscan/policy.toml
+Your own rules, for every project.
+.TP
+\&.cmdscan.toml
+A project's rules.
+.TP
+~/.local/state/cmdscan
+The log.
+.SH ENVIRONMENT
+.TP
+CMDSCAN_LOG
+Set it to off in the agent's environment, and nothing is logged.
+.TP
+XDG_CONFIG_HOME, XDG_STATE_HOME
+If set, they take the place of ~/.config and ~/.local/state.
+";
+
 pub fn render(cli: Command, page: &mut Vec<u8>) -> io::Result<()> {
     let mut cli = cli.disable_help_subcommand(true);
     cli.build();
@@ -13,7 +32,8 @@ pub fn render(cli: Command, page: &mut Vec<u8>) -> io::Result<()> {
     man.render_name_section(page)?;
     man.render_synopsis_section(page)?;
     man.render_options_section(page)?;
-    cli.get_subcommands().try_for_each(|command| render_subcommand(command, page))
+    cli.get_subcommands().try_for_each(|command| render_subcommand(command, page))?;
+    page.write_all(FILES_AND_ENVIRONMENT.as_bytes())
 }
 
 fn render_subcommand(command: &Command, page: &mut Vec<u8>) -> io::Result<()> {

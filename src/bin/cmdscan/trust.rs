@@ -97,8 +97,11 @@ pub fn pause(PauseArgs { rule, minutes, end, policy }: PauseArgs, context: &Cont
     let pause = policy.pause(&rule, duration, context)?;
     let (project, until) = (pause.project.display(), jiff::Timestamp::from_second(pause.until)?);
     say(match end {
-        true => format!("Rule `{rule}` is in force in {project}."),
-        false => format!("Rule `{rule}` is paused in {project} until {}.", local_time(until)),
+        true => format!("Rule `{rule}` is no longer paused in {project}."),
+        false => format!(
+            "Rule `{rule}` is paused until {}, for agents whose project is {project}.",
+            local_time(until)
+        ),
     })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -60,8 +60,10 @@ pub fn translate(settings: &str, file: &Path, context: &Context) -> Result<Impor
             policy.extend(fields.iter().map(|(key, values)| line(key, values)));
             policy += &line("decision", &[decision.code()]);
             if decision != Decision::Allow {
-                policy +=
-                    &line("reason", &[format!("The user's permission rules say: {decision}.")]);
+                policy += &line(
+                    "reason",
+                    &[format!("The user listed this under `{decision}` in their permissions.")],
+                );
             }
         }
     }
