@@ -10,7 +10,7 @@ use crate::fs::effect::Access;
 use crate::programs::forms;
 use crate::registry::SecretUse;
 use crate::scan::{Command, Role};
-use crate::word::{Hole, Word};
+use crate::word::{Hole, Shape, Word};
 
 /// How many pipes, substitutions and files are followed for one command.
 const MAX_PORTS: usize = 64;
@@ -80,12 +80,20 @@ impl<'a> Inputs<'a> {
 
     fn text(&mut self, text: &Word, call: &Call, earlier: &'a [Command]) {
         self.parts.push(Input::Text(text.clone()));
-        let variables = text.holes().iter().filter_map(|hole| call.env.variable(hole.variable()?));
-        let values = variables.flat_map(|variable| variable.values.all());
-        let assigned =
-            values.flat_map(|it| if let Value::Text(it) = it { it.holes() } else { &[] });
-        for origin in text.holes().iter().chain(assigned).filter_map(Hole::origin) {
-            self.port(&Port::Expansion(origin.clone()), call, earlier);
+        for hole in text.holes().iter().filter(|hole| hole.shape() >= Shape::Text) {
+            let variable = hole.variable().and_then(|name| call.env.variable(name));
+            let values = variable.into_iter().flat_map(|variable| variable.values.all());
+            let assigned =
+                values.flat_map(|it| if let Value::Text(it) = it { it.holes() } else { &[] });
+            let origins = [hole].into_iter().chain(assigned).filter_map(Hole::origin);
+            let ports: Vec<_> = origins.cloned().map(Port::Expansion).collect();
+            ports.iter().for_each(|port| self.port(port, call, earlier));
+            if self.ports > MAX_PORTS {
+                return;
+            }
+            if !earlier.iter().any(|it| ports.contains(&it.call.ports.output)) {
+                self.parts.push(Input::Unseen(text.reason()));
+            }
         }
     }
 
