@@ -4,6 +4,8 @@
 //! entry holds. What is gone from that list is lost. `LOSSES=10000 cargo test --test lose_work --
 //! --nocapture` makes a long run, and `LOSS_SEED=N` starts it at the case that a failure names.
 
+#[cfg(feature = "cli")]
+mod guard;
 mod support;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -180,6 +182,22 @@ impl Project {
         scan.commands().iter().flat_map(|it| it.evidence(Class::LoseWork).to_vec()).collect()
     }
 
+    /// Checks that each of `texts` is said to lose work just if running it takes the last `UNSAVED`.
+    fn check_against_real(&self, state: &str, texts: &[&str]) {
+        self.reset(state);
+        let (tree, mut wrong) = (self.tree(), Vec::new());
+        for text in texts {
+            self.restore(&self.tree(), &tree);
+            let answer = self.answer(text);
+            self.bash(text);
+            let is_kept = self.above("grep -rq UNSAVED .").code == Some(0);
+            if answer != if is_kept { Answer::No } else { Answer::Yes } {
+                wrong.push(format!("{answer}: {text}"));
+            }
+        }
+        assert!(wrong.is_empty(), "after {state}: {wrong:#?}");
+    }
+
     fn answer(&self, text: &str) -> Answer {
         let answers =
             self.evidence(text).into_iter().map(|it| it.map_or(Answer::Unknown, |_| Answer::Yes));
@@ -283,9 +301,9 @@ fn what_is_not_work_or_has_a_copy_is_no_loss() {
             |git diff > ../p && git apply -R ../p|git diff | tee ../p | git apply -R|git diff | git apply \
             |git diff -R | git apply -R|git diff --cached | git apply -R|git show | git apply -R \
             |git diff | git -C ../other apply -R|git apply -R fix.patch|cat fix.patch | patch -R \
-            |fd old -X rm|fd -g '*.bak' -x rm -r|fd old | xargs rm",
+            |p=$(git diff README); echo \"$p\" | git apply -R|gh pr checkout 1|fd old -X rm|fd -g '*.bak' -x rm -r|fd old | xargs rm",
         ),
-        (Some("named-file"), "rm src/new|rm -f notes/todo"),
+        (Some("named-file"), "rm src/new|rm -f notes/todo|> src/new|truncate -s0 notes/todo"),
         (
             Some("repository"),
             "rm .env|rm data/dev.sqlite|rm src/n*|rm -r notes|rm -rf .git|rm -rf .git/refs|rm src/a \
@@ -302,6 +320,7 @@ fn what_is_not_work_or_has_a_copy_is_no_loss() {
         (
             Some("unknown"),
             "rm \"$file\"|git checkout $(git diff --name-only)|git checkout \"$x\"|git ls-files -o | xargs rm|git -C \"$dir\" reset --hard \
+            |echo \"$P\" | git apply -R|git apply -R <<< \"$P\"|echo \"$(git show)$P\" | patch -R|gh pr checkout 1 --force \
             |mydiff | git apply -R|fd NEW -X rm|fd notes -X rm -r|fd new | xargs rm|fd old -x rm -r {//} \
             |git filter-repo --force --path src|git rebase main; git rebase --skip",
         ),
@@ -381,7 +400,11 @@ fn the_advice_keeps_all_of_a_data_directory() {
     let project = Project::new();
     project.reset("mkdir pg; echo pg/ >>.gitignore; echo 16 >pg/PG_VERSION; echo rows >pg/1");
     let advice = project.evidence("rm -r pg").remove(0).unwrap().advice().unwrap();
-    assert!(advice.contains("/app/pg ~/saved/"), "{advice}");
+    assert!(advice.contains("/app -- pg |"), "{advice}");
+    project.bash(advice.split('`').nth(1).unwrap());
+    assert_eq!(project.answer("rm -r pg"), Answer::No);
+    project.bash("echo more >>pg/1");
+    assert_eq!(project.answer("rm -r pg"), Answer::Yes);
 }
 
 #[test]
@@ -478,4 +501,224 @@ fn the_advice_fits_what_exists_before_the_text_runs() {
         let given = project.evidence(text)[0].as_ref().unwrap().advice().unwrap();
         assert!(given.contains(advice), "{text}: {given}");
     }
+}
+
+#[test]
+fn work_in_a_submodule_is_lost_when_git_enters_it() {
+    let project = Project::new();
+    let add =
+        "git -c protocol.file.allow=always submodule -q add ../remote.git lib; git commit -qm lib";
+    let texts = [
+        "git reset --hard",
+        "git reset --hard --recurse-submodules",
+        "git reset --hard --no-recurse-submodules",
+        "git restore --recurse-submodules .",
+        "git restore --recurse-submodules src",
+        "git checkout -f",
+        "git checkout -f --recurse-submodules",
+        "git checkout .",
+        "git rm -f lib",
+        "git rm lib",
+        "git rm -f --cached lib",
+        "git clean -ffd",
+        "git stash",
+        "git submodule update -f",
+        "git submodule deinit -f lib",
+        "git submodule update -f src",
+        "rm -rf lib",
+    ];
+    for state in [
+        "echo UNSAVED >>lib/README",
+        "echo UNSAVED >>lib/README; git config submodule.recurse true",
+        "echo UNSAVED >lib/new; git config submodule.recurse true",
+    ] {
+        project.check_against_real(&format!("{add}; {state}"), &texts);
+    }
+}
+
+#[test]
+fn another_commit_overwrites_an_ignored_secret() {
+    let project = Project::new();
+    let add = "echo KEY=1 >.env; git add -f .env; git commit -qm env";
+    project.check_against_real(
+        &format!("git switch -qc withenv; {add}; git push -q origin withenv; git switch -q topic; echo KEY=UNSAVED >.env"),
+        &[
+            "git checkout withenv",
+            "git checkout -b new withenv",
+            "git checkout --no-overwrite-ignore withenv",
+            "git switch withenv",
+            "git switch main",
+            "git switch main && git merge withenv",
+            "git merge withenv",
+            "git pull origin withenv",
+            "git rebase withenv",
+            "git cherry-pick withenv",
+            "git reset --hard withenv",
+            "git reset withenv",
+            "cp .env ../env && git switch withenv",
+        ],
+    );
+    project.check_against_real(
+        &format!("{add}; git rm -q --cached .env; git commit -qm untrack; echo KEY=UNSAVED >.env"),
+        &["git checkout HEAD~1", "git checkout HEAD~2", "git revert --no-edit HEAD"],
+    );
+}
+
+#[test]
+fn a_directory_named_build_is_output_only_where_output_goes() {
+    let project = Project::new();
+    project.reset(
+        "echo out/ >.gitignore; git commit -qam ignore; mkdir -p src/build docs/out dist web/dist storybook-static
+        echo {} >web/package.json; echo 1 | tee {src/build,docs/out,dist,web/dist,storybook-static}/a.ts",
+    );
+    for text in ["rm -rf src/build", "rm -rf src", "git clean -fd src"] {
+        assert_eq!(project.answer(text), Answer::Yes, "{text}");
+    }
+    assert_eq!(project.answer("rm -rf build docs dist web/dist storybook-static"), Answer::No);
+}
+
+#[test]
+fn emptying_a_file_or_writing_its_old_version_loses_it() {
+    let project = Project::new();
+    project.check_against_real(
+        "echo UNSAVED >>src/a",
+        &[
+            "git show HEAD:src/a > src/a",
+            "cd src && git cat-file -p HEAD:./a | cat > a",
+            "git show HEAD:src/a > src/b",
+            "git show HEAD:src/b > src/b",
+            "> src/a",
+            ">> src/a",
+            "> src/b",
+            ": > src/a",
+            "echo -n > src/a",
+            "cat /dev/null > src/a",
+            "cp /dev/null src/a",
+            "truncate -s0 src/a",
+            "truncate --size 0 src/*",
+            "truncate -s +1 src/a",
+            "cp src/a ../a && > src/a",
+        ],
+    );
+    project.check_against_real("echo UNSAVED >>src/a; ln -s src/a link", &["> link"]);
+    for text in [
+        "echo new > src/a",
+        "{ ls; } > src/a",
+        ": > src/a; ls >> src/a",
+        "cat > src/a <<< new",
+        "mv README src/a",
+    ] {
+        assert_eq!(project.answer(text), Answer::No, "{text}");
+    }
+    project.check_against_real(
+        "echo UNSAVED >dev.sqlite",
+        &["> dev.sqlite", "truncate -s 0 dev.sqlite"],
+    );
+}
+
+#[test]
+fn a_file_with_an_exact_copy_that_stays_is_no_loss() {
+    let project = Project::new();
+    for (state, texts) in [
+        (
+            "cp .env ../wt/",
+            &[
+                "git worktree remove ../wt",
+                "rm ../wt/.env",
+                "rm .env ../wt/.env",
+                "rm .env; git worktree remove ../wt",
+            ][..],
+        ),
+        ("echo KEY=2 >.env; echo UNSAVED >../wt/.env", &["git worktree remove ../wt"]),
+        (
+            "cp .env .env.example",
+            &[
+                "rm .env",
+                "rm .env*",
+                "git clean -fdx",
+                "git clean -fdX",
+                "git clean -f; rm .env",
+                "git add -A && git reset --hard && rm .env",
+                "echo 1 >.env.example; rm .env",
+            ],
+        ),
+        ("ln -s .env .env.local", &["rm .env"]),
+        (
+            "mv .env src/a; cp src/a src/a.bak",
+            &[
+                "git restore src",
+                "git clean -f",
+                "git restore src; git clean -f",
+                "git reset --hard && rm src/*.bak",
+                "rm -r src",
+            ],
+        ),
+    ] {
+        project.check_against_real(&format!("echo KEY=UNSAVED >.env; {state}"), texts);
+    }
+    project
+        .reset("cp src/a src/a.bak; echo new >src/a; git commit -qam new; echo other >src/b.bak");
+    assert_eq!(project.answer("git clean -f src/a.bak"), Answer::No);
+    assert_eq!(project.answer("git clean -f src/b.bak"), Answer::Yes);
+}
+
+#[test]
+fn the_message_names_each_kind_of_file_once() {
+    let project = Project::new();
+    project.reset("echo 1 >>README; for name in a b c d e; do echo $name >docs/$name; done");
+    let message = |text| project.evidence(text)[0].as_ref().unwrap().to_string();
+    let all = "would lose the untracked files docs/a, docs/b, docs/c, docs/d, docs/e (in ";
+    assert!(message("git clean -f").starts_with(all));
+    let mixed = message("rm README docs/*");
+    assert!(
+        mixed.starts_with("would lose the changes in README, the untracked files docs/"),
+        "{mixed}"
+    );
+    assert!(mixed.contains(" and more (in "), "{mixed}");
+}
+
+#[test]
+#[cfg(feature = "cli")]
+fn the_advice_passes_the_guard_and_works_in_any_state() {
+    let project = Project::new();
+    let guard = guard::Guard::new(&project.0);
+    let conflict =
+        "echo ours >README; git commit -qam ours; git switch -q main; echo theirs >README
+        git commit -qam theirs; git switch -q topic; ! git merge main";
+    let many = "for n in $(seq 130); do echo UNSAVED $n >src/n$n; done";
+    let init = format!("{} init", env!("CARGO_BIN_EXE_cmdscan"));
+    for (state, text) in [
+        ("echo UNSAVED >dev.sqlite", "rm dev.sqlite"),
+        ("seq 400000 >dev.sqlite; echo UNSAVED >>dev.sqlite", "rm dev.sqlite"),
+        ("echo KEY=UNSAVED-1 >src/.env; echo KEY=UNSAVED-2 >docs/.env", "git clean -fdx"),
+        ("git rm -q .gitignore; git commit -qm all; echo KEY=UNSAVED >.env", "git clean -fd"),
+        ("rm -rf .git; git init -q; echo UNSAVED >src/new", "rm -rf src"),
+        (&format!("{conflict}\necho UNSAVED >>src/a"), "git reset --hard"),
+        ("echo UNSAVED >src/new; git add -N src/new", "git reset --hard"),
+        ("echo UNSAVED >src/new; git add src/new; rm src/new", "git reset --hard"),
+        ("echo UNSAVED >src/new", "git add -A && git reset --hard"),
+        ("echo UNSAVED >>src/a", "cp -r ../other/. ."),
+        ("echo UNSAVED >>src/a", "git show HEAD:src/a > src/a"),
+        (&format!("{init}; {many}"), "rm -rf src"),
+    ] {
+        // No copy that an earlier row has left in `~/saved` may fit.
+        project.reset(&state.replace("UNSAVED", "UNSAVED$$"));
+        let (answer, message) = guard.ask(text);
+        assert_eq!(answer, "deny", "{text} after {state}");
+        let advice = message.split("Instead: ").nth(1).unwrap().split('`').nth(1).unwrap();
+        assert_eq!(guard.ask(advice), ("pass".into(), String::new()), "{advice}");
+        let count = "{ grep -rh UNSAVED ~/saved; git show stash^2; git show stash stash^3; } | grep -c UNSAVED";
+        let before = project.bash(count).stdout;
+        let ran = project.bash(advice);
+        // If only the index has a file, git saves it and then complains of an empty patch.
+        assert!(ran.code == Some(0) || state.ends_with("rm src/new"), "{advice}: {ran:?}");
+        assert_ne!(project.bash(count).stdout, before, "{advice}");
+        assert_eq!(project.evidence(text), [], "{text} after {advice}");
+    }
+    project.reset("echo KEY=1 >.env; echo 1 >>src/a; git commit -qam unpushed");
+    assert!(guard.ask("grep -v PORT .env > .env").1.contains("`sed -i`"));
+    guard.check("pass sed -i /PORT/d .env");
+    let scan = scan("rm -rf .git", &project.0.context());
+    let advice = scan.commands()[0].evidence(Class::LoseWork)[0].as_ref().unwrap().advice();
+    assert_eq!(advice.unwrap(), "Push the work first, or ask the user.");
 }

@@ -98,6 +98,11 @@ impl Mode {
 }
 
 impl Call {
+    /// A call of `argv` in `cwd` that takes the place of this one, after the same earlier calls.
+    pub fn instead(&self, argv: Vec<Word>, cwd: Word) -> Call {
+        Call { cwd, history: self.history.clone(), ..Call::new(argv, self.context()) }
+    }
+
     /// `argv` as the only command of a text.
     pub fn new(argv: Vec<Word>, context: &Context) -> Call {
         let (cwd, env) = (context.start().clone(), Environment::new(context));

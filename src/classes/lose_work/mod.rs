@@ -7,13 +7,14 @@ mod removals;
 mod reversal;
 mod truncation;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::Details;
 use crate::answer::Known;
 use crate::call::Call;
-use crate::programs::git::{MAX_LOSSES, Unsaved};
+use crate::programs::git::{MAX_LOSSES, SAVED, Unsaved, is_precious};
 use crate::scan::Command;
 use crate::text::quote;
 
@@ -26,12 +27,19 @@ pub struct LostWork {
     items: Vec<Unsaved>,
     /// The items are untracked files, each removed by its plain name, and none is precious.
     is_by_name: bool,
-    /// The repository itself goes, so a copy inside it would be of no use.
-    takes_repository: bool,
-    /// So does the home, where a copy would be put.
-    takes_home: bool,
-    /// A redirection empties the items before the command reads them.
-    is_own_input: bool,
+    remedy: Remedy,
+    /// The files among the items that `git stash` would not save.
+    unstashable: Vec<PathBuf>,
+}
+
+/// What the advice says to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Remedy {
+    /// Tag the commits, and stash or copy the files.
+    Save,
+    /// The repository itself goes, so a tag or a stash entry would be of no use.
+    MoveRepository,
+    Other(&'static str),
 }
 
 impl LostWork {
@@ -40,7 +48,8 @@ impl LostWork {
         self.repository.as_deref()
     }
 
-    /// What would be lost. The search stops after 20, so there may be more.
+    /// What would be lost. The search stops after 100, or 20 outside a repository, so
+    /// there may be more.
     pub fn items(&self) -> &[Unsaved] {
         &self.items
     }
@@ -54,14 +63,22 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
         let (span, chain) = (command.span, command.chain.clone());
         removals::find(&Command::new(call.into(), span, chain, command.role, None))
     };
-    let restored = reversal::as_restores(command).into_iter().flat_map(|(call, doubt)| {
+    let restores = reversal::as_restores(command).into_iter().chain(reversal::as_reset(command));
+    let restored = restores.flat_map(|(call, doubt)| {
         lost_by(call).into_iter().map(move |loss| doubt.clone().map_or(loss, Err))
     });
-    let emptied = truncation::as_removal(command).into_iter().flat_map(lost_by);
-    let emptied =
-        emptied.map(|loss| Ok(LostWork { is_own_input: true, is_by_name: false, ..loss? }));
+    let discarded = truncation::discarded(command).into_iter().flat_map(lost_by);
+    let emptied = truncation::emptied_before_read(command).into_iter().flat_map(lost_by).map(|loss| {
+        let loss = loss?;
+        // Moving another file onto a secret is stopped too.
+        let advice = match loss.items[0].path().is_some_and(is_precious) {
+            true => "`>` empties the file before it is read. Edit it in place, as with `sed -i`.",
+            false => "`>` empties the file before it is read. Write to another file, and move that into place.",
+        };
+        Ok(LostWork { remedy: Remedy::Other(advice), is_by_name: false, ..loss })
+    });
     let mut found: Vec<Known<LostWork>> = Vec::new();
-    for new in removals::find(command).into_iter().chain(restored).chain(emptied) {
+    for new in removals::find(command).into_iter().chain(restored).chain(discarded).chain(emptied) {
         let is_like = |old: &&mut LostWork| {
             new.as_ref().is_ok_and(|new| {
                 (&new.repository, new.is_by_name) == (&old.repository, old.is_by_name)
@@ -72,7 +89,8 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
             (Some(old), Ok(new))
                 if old.items.len() < MAX_LOSSES && !old.items.contains(&new.items[0]) =>
             {
-                old.items.extend_from_slice(&new.items)
+                old.items.extend_from_slice(&new.items);
+                old.unstashable.extend_from_slice(&new.unstashable);
             }
             (None, _) if new.is_ok() || !has_doubt => found.push(new),
             _ => {}
@@ -84,6 +102,18 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
 impl LostWork {
     fn name<'p>(&self, path: &'p Path) -> &'p Path {
         self.repository().and_then(|top| path.strip_prefix(top).ok()).unwrap_or(path)
+    }
+
+    /// `paths` as shell words, from `start`. Many in a repository are named by their top directories,
+    /// which keeps the list short and takes in files that the search has not come to.
+    fn words(&self, paths: &[&Path], start: &Path) -> String {
+        const MAX_NAMED: usize = 10;
+        let is_long = paths.len() > MAX_NAMED && self.repository.is_some();
+        let depth = if is_long { 1 } else { usize::MAX };
+        let names = paths.iter().flat_map(|path| path.strip_prefix(start));
+        let words: BTreeSet<_> =
+            names.map(|name| quoted(&PathBuf::from_iter(name.iter().take(depth)))).collect();
+        Vec::from_iter(words).join(" ")
     }
 }
 
@@ -102,48 +132,43 @@ impl Details for LostWork {
     }
 
     fn advice(&self) -> Option<String> {
-        if self.takes_home {
-            return Some("Remove only what you made, by name.".into());
-        }
-        if self.is_own_input {
-            return Some("`>` empties the file before it is read. Write to another file, and move that into place.".into());
-        }
-        let move_away =
-            |paths: &[String]| format!("mkdir -p ~/saved && mv -n {} ~/saved/", paths.join(" "));
-        let top = self.repository().map(quoted);
-        if let Some(top) = top.clone().filter(|_| self.takes_repository) {
-            return Some(format!(
-                "Push the work, or move the repository aside: `{}`.",
-                move_away(&[top])
-            ));
-        }
-        let git = format!("git -C {}", top.unwrap_or_default());
-        let (mut stashed, mut moved, mut steps) = (Vec::new(), Vec::new(), Vec::new());
-        for item in &self.items {
-            let mut tag = |revision: &str| {
-                let name = revision.replace("@{", "-").replace('}', "");
-                let (name, revision) =
-                    (quoted(format!("saved/{name}").as_ref()), quoted(revision.as_ref()));
-                // The time keeps it apart from the tag of an earlier occasion.
-                steps.push(format!("{git} tag {name}-$(date +%s) {revision}"));
-            };
-            match item {
-                Unsaved::Changes(path) | Unsaved::Untracked(path) if self.repository.is_some() => {
-                    stashed.push(quoted(self.name(path)))
-                }
-                Unsaved::Changes(path) | Unsaved::Untracked(path) | Unsaved::Ignored(path) => {
-                    moved.push(quoted(path))
-                }
-                Unsaved::Commits(name) => tag(name),
-                Unsaved::Stash(number) => tag(&format!("stash@{{{number}}}")),
+        let top = self.repository().unwrap_or(Path::new(""));
+        let git = format!("git -C {}", quoted(top));
+        let to_new_directory = |command: String| {
+            format!("mkdir -p ~/{SAVED} && {command} \"$(mktemp -d ~/{SAVED}/XXXXXX)\"")
+        };
+        match self.remedy {
+            Remedy::Other(advice) => return Some(advice.into()),
+            Remedy::MoveRepository => {
+                let command = to_new_directory(format!("mv {}", quoted(top)));
+                return Some(format!("Push the work, or move the repository aside: `{command}`."));
             }
+            Remedy::Save => {}
+        }
+        let tag = |item: &Unsaved| {
+            let revision = match item {
+                Unsaved::Commits(name) => name.clone(),
+                Unsaved::Stash(number) => format!("stash@{{{number}}}"),
+                _ => return None,
+            };
+            let name = format!("saved/{}", revision.replace("@{", "-").replace('}', ""));
+            // The time keeps it apart from the tag of an earlier occasion.
+            Some(format!("{git} tag {}-$(date +%s) {}", quote(&name), quote(&revision)))
+        };
+        let mut steps: Vec<_> = self.items.iter().filter_map(tag).collect();
+        let files = self.items.iter().filter_map(Unsaved::path);
+        let (copied, stashed): (Vec<_>, Vec<_>) =
+            files.partition(|path| self.unstashable.iter().any(|it| it == path));
+        if let Some(first) = copied.first() {
+            let holds_all = |above: &&Path| copied.iter().all(|path| path.starts_with(above));
+            let start = self.repository().or(first.ancestors().skip(1).find(holds_all))?;
+            // Unlike `cp`, tar keeps the directories, so files of one name do not clash.
+            let pack = format!("tar -cf - -C {} -- {}", quoted(start), self.words(&copied, start));
+            steps.push(to_new_directory(format!("{pack} | tar -xf - -C")));
         }
         if !stashed.is_empty() {
-            let is_all = self.items.len() < MAX_LOSSES;
-            let paths = if is_all { format!(" -- {}", stashed.join(" ")) } else { String::new() };
-            steps.push(format!("{git} stash push -u{paths}"));
+            steps.push(format!("{git} stash push -u -- {}", self.words(&stashed, top)));
         }
-        steps.extend((!moved.is_empty()).then(|| move_away(&moved)));
         Some(format!("Keep a copy first, in a separate call: `{}`.", steps.join(" && ")))
     }
 }
@@ -151,17 +176,28 @@ impl Details for LostWork {
 impl fmt::Display for LostWork {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const MAX_SHOWN: usize = 5;
-        let describe = |item: &Unsaved| match item {
-            Unsaved::Changes(path) => format!("the changes in {}", self.name(path).display()),
-            Unsaved::Untracked(path) if self.repository.is_none() => path.display().to_string(),
-            Unsaved::Untracked(path) => format!("the untracked {}", self.name(path).display()),
-            Unsaved::Ignored(path) => format!("the ignored {}", self.name(path).display()),
-            Unsaved::Commits(name) => format!("the commits that are only on {name}"),
-            Unsaved::Stash(number) => format!("stash@{{{number}}}"),
+        // The words for one such item, those for several, and its name.
+        let describe = |item: &Unsaved| {
+            let name = |path| self.name(path).display().to_string();
+            match item {
+                Unsaved::Changes(path) => (["the changes in "; 2], name(path)),
+                Unsaved::Untracked(path) if self.repository.is_none() => ([""; 2], name(path)),
+                Unsaved::Untracked(path) => {
+                    (["the untracked file ", "the untracked files "], name(path))
+                }
+                Unsaved::Ignored(path) => (["the ignored file ", "the ignored files "], name(path)),
+                Unsaved::Commits(name) => (["the commits that are only on "; 2], name.clone()),
+                Unsaved::Stash(number) => ([""; 2], format!("stash@{{{number}}}")),
+            }
         };
-        let shown: Vec<_> = self.items.iter().take(MAX_SHOWN).map(describe).collect();
+        let mut shown: Vec<_> = self.items.iter().take(MAX_SHOWN).map(describe).collect();
+        shown.sort();
+        let groups = shown.chunk_by(|one, other| one.0 == other.0).map(|group| {
+            let names: Vec<_> = group.iter().map(|(_, name)| name.as_str()).collect();
+            format!("{}{}", group[0].0[usize::from(group.len() > 1)], names.join(", "))
+        });
         let more = if self.items.len() > MAX_SHOWN { " and more" } else { "" };
-        write!(f, "would lose {}{more}", shown.join(", "))?;
+        write!(f, "would lose {}{more}", Vec::from_iter(groups).join(", "))?;
         self.repository.iter().try_for_each(|top| write!(f, " (in {})", top.display()))
     }
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::LostWork;
+use super::{LostWork, Remedy};
 use crate::answer::{Known, Truth};
 use crate::call::{Call, Outcome, Port};
 use crate::fs::Target;
@@ -19,7 +19,7 @@ use crate::fs::paths::{hides, is_all_found};
 use crate::names::is_among;
 use crate::platform;
 use crate::programs::find::fd;
-use crate::programs::git::{self, Loss, Unsaved, is_disposable_directory, is_precious};
+use crate::programs::git::{self, Loss, SAVED, Unsaved, is_disposable_directory, is_precious};
 use crate::programs::{self, Route, Via};
 use crate::registry::{Handler, Trait};
 use crate::scan::Command;
@@ -131,17 +131,23 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
                 .repository
                 .as_ref()
                 .is_some_and(|top| takes(&top.join(".git/HEAD")) == Truth::Yes);
-        let takes_home =
-            context.home().is_some_and(|home| takes(&home.join("saved")) == Truth::Yes);
-        let Loss { repository, item } = loss;
-        LostWork {
-            repository,
-            items: vec![item],
-            is_by_name,
-            takes_repository,
-            takes_home,
-            is_own_input: false,
-        }
+        let takes_home = context.home().is_some_and(|home| takes(&home.join(SAVED)) == Truth::Yes);
+        let Loss { repository, item, can_stash } = loss;
+        let is_project = context
+            .directory()
+            .zip(repository.as_ref())
+            .is_some_and(|(start, top)| start.starts_with(top));
+        let remedy = match item {
+            _ if takes_home => Remedy::Other("Remove only what you made, by name."),
+            _ if takes_repository && !is_project => Remedy::MoveRepository,
+            Unsaved::Commits(_) | Unsaved::Stash(_) if takes_repository => {
+                Remedy::Other("Push the work first, or ask the user.")
+            }
+            _ => Remedy::Save,
+        };
+        let unstashable = item.path().filter(|_| !can_stash || takes_repository);
+        let unstashable = Vec::from_iter(unstashable.map(PathBuf::from));
+        LostWork { repository, items: vec![item], is_by_name, remedy, unstashable }
     };
     found.extend(losses.into_iter().map(|loss| loss.map(describe)));
     found

@@ -1,6 +1,7 @@
-//! A patch that takes back the worktree's own diff, as in `git diff | git apply -R`.
+//! Commands that take back local changes as `git restore` does, but by other means.
 //!
-//! That discards changes as `git restore` does, unless the patch stays in a file.
+//! The main one is a patch of the worktree's own diff, as in `git diff | git apply -R`. That discards
+//! the changes unless the patch stays in a file.
 
 use std::path::Path;
 
@@ -8,7 +9,7 @@ use crate::answer::{Cause, Reason};
 use crate::call::Call;
 use crate::classes::inputs::{self, Input};
 use crate::fs::effect::Access;
-use crate::programs;
+use crate::programs::{self, git::Unsettled};
 use crate::registry::{Handler, Role};
 use crate::scan::Command;
 use crate::word::Word;
@@ -61,6 +62,17 @@ pub(super) fn as_restores(command: &Command) -> Vec<(Call, Option<Reason>)> {
         }
     };
     inputs.parts.into_iter().filter_map(as_restore).collect()
+}
+
+/// The `git reset --hard` that `gh pr checkout --force` runs if the branch exists, and that doubt.
+pub(super) fn as_reset(command: &Command) -> Option<(Call, Option<Reason>)> {
+    let call = &*command.call;
+    let is_forced = programs::unsettles(call) == Some(Unsettled::Branches)
+        && programs::read("gh", call)?.args.has("--force");
+    let doubt =
+        || Cause::Value.because("gh resets the pull request's branch if that is here already");
+    let reset = || ["git", "reset", "--hard"].map(Word::from).into();
+    is_forced.then(|| (call.instead(reset(), call.cwd.clone()), Some(doubt())))
 }
 
 fn is_git(command: &Command, name: &str) -> bool {

@@ -76,6 +76,11 @@ impl<'a> Index<'a> {
         self.file.entries().iter().any(|entry| entry.stage_raw() > 0)
     }
 
+    /// Whether `git add -N` has announced a file.
+    pub(super) fn has_intent_to_add(&self) -> bool {
+        self.file.entries().iter().any(|entry| entry.flags.contains(Flags::INTENT_TO_ADD))
+    }
+
     pub(super) fn has_conflict_in(&self, name: &Path) -> bool {
         self.entry(&bytes(name, "")).is_some_and(|entry| entry.stage_raw() > 0)
     }

@@ -44,7 +44,8 @@ pub(crate) use repository::Checkout;
 pub use repository::{Remote, Repository};
 pub use unsaved::Unsaved;
 pub(crate) use unsaved::{
-    Loss, MAX_LOSSES, discarded, is_disposable_directory, is_precious, removed, takes_new_file,
+    Loss, MAX_LOSSES, SAVED, discarded, is_disposable_directory, is_precious, removed,
+    takes_new_file,
 };
 pub use url::Url;
 pub(crate) use worktree::{Replacement, Status, picks_by_status, replacements, status};

@@ -7,6 +7,7 @@
 //! only the listing.
 
 mod commits;
+mod copies;
 mod rewrites;
 mod stash;
 mod status;
@@ -15,7 +16,7 @@ mod worth;
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use gix_hash::ObjectId;
+pub(crate) use copies::SAVED;
 pub(crate) use worth::{is_disposable_directory, is_precious};
 
 use self::stash::Stashes;
@@ -23,16 +24,20 @@ use self::status::Candidate;
 use self::worth::{is_lock_file, whole_of};
 use super::argv::{GitAction, Invocation};
 use super::config::boolean;
-use super::view::{View, on_each_path};
+use super::view::{View, on_disk, on_each_path};
 use super::words::unknown;
 use super::worktree::{File, Update, Version, enters_nested_repositories, updates};
 use super::{Index, Repository};
 use crate::answer::{Known, Truth};
 use crate::call::Call;
 use crate::names::is_among;
+use crate::registry::Role;
+use crate::word::Word;
 
 /// The search of one tree stops after this many losses.
-pub(crate) const MAX_LOSSES: usize = 20;
+pub(crate) const MAX_LOSSES: usize = 100;
+/// Outside any repository it stops sooner, since the tree may be the whole disk.
+const MAX_OUTSIDE: usize = 20;
 
 /// One thing that would be lost.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,6 +45,8 @@ pub(crate) struct Loss {
     /// The top of its worktree, or the repository's own directory. `None` outside any repository.
     pub repository: Option<PathBuf>,
     pub item: Unsaved,
+    /// If it is a file, `git stash` would save it as things are now.
+    pub can_stash: bool,
 }
 
 /// Some work that exists only once.
@@ -56,6 +63,17 @@ pub enum Unsaved {
     Commits(String),
     /// The stash entry with this number.
     Stash(usize),
+}
+
+impl Unsaved {
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match self {
+            Unsaved::Changes(path) | Unsaved::Untracked(path) | Unsaved::Ignored(path) => {
+                Some(path)
+            }
+            Unsaved::Commits(_) | Unsaved::Stash(_) => None,
+        }
+    }
 }
 
 /// Says whether a command removes the file at a real path.
@@ -80,16 +98,51 @@ pub(crate) fn discarded(call: &Call, is_unique: Selects) -> Vec<Known<Loss>> {
     if git.name() == Some("filter-repo") && (has("--force") || has("-f")) && !has("--dry-run") {
         return in_repository(&git, |it| it.any_refs("it is not known what the filter removes"));
     }
-    let action = git.name().filter(is_discarding).and_then(|_| git.action());
-    let Some(action) = action.filter(|it| !git.only_helps() && it.may_change() && may_discard(it))
-    else {
-        return Vec::new();
-    };
     // A directory such as mktemp's holds only what the text puts there.
-    if git.made_up_directory().is_some() {
+    if git.only_helps() || git.made_up_directory().is_some() {
         return Vec::new();
     }
-    in_repository(&git, |worktree| worktree.discarded(&action, is_unique))
+    let action = git.name().filter(is_discarding).and_then(|_| git.action());
+    let mut losses = action
+        .filter(|action| action.may_change() && may_discard(action))
+        .map(|action| in_repository(&git, |worktree| worktree.discarded(&action, is_unique)))
+        .unwrap_or_default();
+    losses.extend(overwritten_ignored(&git, is_unique));
+    losses
+}
+
+/// The precious ignored files that `git` replaces with those of another commit.
+///
+/// A switch or a merge refuses to overwrite other local files, but not ignored ones. To keep it fast,
+/// only the trees that differ from `HEAD` are read, and the worktree is not listed.
+fn overwritten_ignored(git: &Invocation, is_unique: Selects) -> Vec<Known<Loss>> {
+    let action = git.entry().filter(|it| it.implies(Role::Rewrites)).and_then(|_| git.action());
+    if action.is_none_or(|action| action.negates("--overwrite-ignore")) {
+        return Vec::new();
+    }
+    let incoming = |view: &View| {
+        let top = view.repository().ok()??.work_tree()?;
+        let head = on_disk(git, |view| view.head_id()).ok()?;
+        let commits = updates(view).into_iter().filter_map(|update| update.merged_commit());
+        let files = commits.flat_map(|id| view.objects()?.changes(head, id)).flatten();
+        let paths = files.map(|(name, _)| top.join(name)).filter(|path| is_precious(path));
+        Some(paths.filter(|path| view.context().entry(path) != Ok(None)).collect::<Vec<_>>())
+    };
+    let paths: Vec<_> = on_each_path(git, incoming).into_iter().flatten().flatten().collect();
+    if paths.is_empty() {
+        return Vec::new();
+    }
+    in_repository(git, |worktree| {
+        let updates = updates(worktree.view);
+        let takes = |file: &File| {
+            (!file.is_tracked())
+                .and(|| file.is_ignored())
+                .and(|| Truth::any(updates.iter().map(|update| update.changes(file))))
+                .and(|| is_unique(file.path))
+        };
+        let candidates = paths.iter().map(|path| Ok(Candidate::File(path.clone())));
+        worktree.lost_files(candidates, &takes, &|_| Vec::new(), true)
+    })
 }
 
 /// Whether the git command `call` would discard a file that the text has put at the real path `path`.
@@ -135,22 +188,20 @@ pub(crate) fn removed(
     let outside = |candidate| match candidate {
         Ok(Candidate::Repository(top)) => removed_repository(call, &top, selects),
         Ok(Candidate::File(path)) => {
-            let is_lost = selects(&path);
-            Vec::from_iter(judged(
-                is_lost,
-                Loss { repository: None, item: Unsaved::Untracked(path) },
-            ))
+            let stays = |copy: &Path| selects(copy) == Truth::No;
+            let is_lost =
+                selects(&path).and(|| (!copies::exists(call, &path, None, &stays)).into());
+            let loss = Loss { repository: None, item: Unsaved::Untracked(path), can_stash: false };
+            Vec::from_iter(judged(is_lost, loss))
         }
         Err(reason) => vec![Err(reason)],
     };
     match Repository::containing(directory, context) {
         Ok(None) => {
-            status::untracked(roots, None, context).flat_map(outside).take(MAX_LOSSES).collect()
+            status::untracked(roots, None, context).flat_map(outside).take(MAX_OUTSIDE).collect()
         }
         Ok(Some(here)) => {
-            let mut there = Call::new(Vec::new(), context);
-            there.cwd = here.work_tree().unwrap_or(here.git_dir()).into();
-            there.history = call.history.clone();
+            let there = call.instead(Vec::new(), here.work_tree().unwrap_or(here.git_dir()).into());
             in_repository(&Invocation::plain(&there), |it| it.removed(call, roots, selects))
         }
         Err(reason) => vec![Err(reason)],
@@ -203,13 +254,17 @@ struct Worktree<'a> {
 
 impl Worktree<'_> {
     fn loss(&self, item: Unsaved) -> Loss {
-        Loss { repository: Some(self.top.into()), item }
+        Loss { repository: Some(self.top.into()), item, can_stash: true }
+    }
+
+    fn file<'f>(&'f self, path: &'f Path) -> File<'f> {
+        File::new(self.view, self.here, self.top, path)
     }
 
     fn discarded(&self, action: &GitAction, is_unique: Selects) -> Vec<Known<Loss>> {
         const ONLY_REFS: &str =
             "branch tag update-ref reflog worktree rebase filter-branch fetch pull push";
-        let (view, call) = (self.view, self.view.git.call);
+        let view = self.view;
         let needs_force =
             || view.config().text("clean.requireforce").ok().flatten().and_then(boolean);
         let updates = match action.name {
@@ -224,12 +279,10 @@ impl Worktree<'_> {
             name if is_among(name, ONLY_REFS) => Vec::new(),
             _ => updates(view),
         };
-        let enters_nested =
-            enters_nested_repositories(view.git) && action.has_any(&["--force", "--hard"]);
         let mut losses = self.dropped_refs(action);
         let mut scopes: Vec<_> = updates
             .iter()
-            .filter(|update| update.may_discard() || enters_nested)
+            .filter(|update| update.may_discard() || action.name == "submodule")
             .flat_map(|update| update.paths.scopes(self.top, view.context()))
             .collect();
         scopes.sort();
@@ -238,11 +291,11 @@ impl Worktree<'_> {
             Truth::any(updates.iter().map(|it| it.paths.select(path, self.top, view.context())))
         };
         let discards = |file: &File| {
-            Truth::any(updates.iter().map(|it| it.discards(file))).and(|| is_unique(file.path))
+            Truth::from(file.path.starts_with(self.top))
+                .and(|| Truth::any(updates.iter().map(|it| it.discards(file))))
+                .and(|| is_unique(file.path))
         };
-        let nested = |top: &Path| {
-            if enters_nested { removed_repository(call, top, &selects) } else { Vec::new() }
-        };
+        let nested = |top: &Path| self.lost_in_nested(action, top, &selects, is_unique);
         let keeps_index =
             updates.iter().all(|update| update.keeps_index() || !update.may_discard());
         let candidates = scopes.chunks(1).flat_map(|scope| self.candidates(scope, keeps_index));
@@ -251,6 +304,31 @@ impl Worktree<'_> {
             losses.extend(self.popped(&selects, action.name == "clean"));
         }
         losses
+    }
+
+    /// What `action` discards in the repository at `top`, which is inside this one.
+    fn lost_in_nested(
+        &self,
+        action: &GitAction,
+        top: &Path,
+        selects: Selects,
+        is_unique: Selects,
+    ) -> Vec<Known<Loss>> {
+        let call = self.view.git.call;
+        let is_submodule = self.file(top).is_tracked() != Truth::No;
+        let is_reached = selects(top) != Truth::No
+            && is_submodule != (action.name == "clean")
+            && (action.name == "rm" || enters_nested_repositories(self.view));
+        if !is_reached {
+            Vec::new()
+        } else if matches!(action.name, "clean" | "rm") || action.verb() == "deinit" {
+            // A submodule's commits are kept outside its directory, so they stay.
+            let goes = |path: &Path| Truth::from(path.starts_with(top)).and(|| selects(path));
+            removed_repository(call, top, &|path| goes(path).and(|| is_unique(path)))
+        } else {
+            let reset = ["git", "reset", "--hard", "--recurse-submodules"].map(Word::from);
+            discarded(&call.instead(reset.into(), top.into()), is_unique)
+        }
     }
 
     fn removed(&self, call: &Call, roots: &[PathBuf], selects: Selects) -> Vec<Known<Loss>> {
@@ -293,7 +371,7 @@ impl Worktree<'_> {
         losses
     }
 
-    /// The `candidates` that a command `takes`, unless the text has stashed them or a branch has a copy.
+    /// The `candidates` that a command `takes`, unless the text has stashed them or a copy stays.
     fn lost_files(
         &self,
         candidates: impl Iterator<Item = Known<Candidate>>,
@@ -301,7 +379,7 @@ impl Worktree<'_> {
         in_nested: &dyn Fn(&Path) -> Vec<Known<Loss>>,
         keeps_refs: bool,
     ) -> Vec<Known<Loss>> {
-        let tips = LazyCell::new(|| if keeps_refs { self.likely_holders(&[]) } else { Vec::new() });
+        let tips = LazyCell::new(|| self.likely_holders(&[]));
         let stopped = LazyCell::new(|| {
             Index::open(self.here, self.view.context()).ok().filter(Index::has_conflicts)
         });
@@ -315,14 +393,14 @@ impl Worktree<'_> {
         let judge = |candidate| match candidate {
             Ok(Candidate::File(path)) if keeps_refs && self.stashes.holds(&path) => Vec::new(),
             Ok(Candidate::File(path)) => {
-                let file = File::new(self.view, self.here, self.top, &path);
+                let file = self.file(&path);
                 // Where the staged version is the one at stake, the file's own tells nothing.
-                let has_copy = |tip: &ObjectId| {
-                    file.matches(&Version::Commit(*tip)) == Truth::Yes
-                        && file.matches(&Version::Head) != Truth::Yes
+                let has_copy = || {
+                    file.matches(&Version::Head) != Truth::Yes
+                        && (keeps_refs && self.is_committed(&file, &tips)
+                            || self.is_copied(&file, &|it| takes(&self.file(it)) == Truth::No))
                 };
-                let is_spare =
-                    || is_lock_file(&path) || is_merged(&file) || tips.iter().any(has_copy);
+                let is_spare = || is_lock_file(&path) || is_merged(&file) || has_copy();
                 let is_lost = takes(&file).and(|| (!is_spare()).into());
                 if is_lost == Truth::No {
                     return Vec::new();
@@ -332,7 +410,8 @@ impl Worktree<'_> {
                     Truth::No => Unsaved::Untracked,
                     _ => Unsaved::Changes,
                 };
-                judged(is_lost, self.loss(item(whole_of(&path).into()))).into_iter().collect()
+                let loss = self.loss(item(whole_of(&path).into()));
+                Vec::from_iter(judged(is_lost, Loss { can_stash: self.can_stash(&path), ..loss }))
             }
             Ok(Candidate::Repository(top)) => in_nested(&top),
             Err(reason) => vec![Err(reason)],

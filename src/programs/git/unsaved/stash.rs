@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use gix_hash::ObjectId;
 
 use super::super::argv::GitAction;
+use super::super::view::on_disk;
 use super::super::words::{STASH, unknown};
 use super::super::worktree::{File, StashStep, Version, stash_position};
 use super::status::Candidate;
-use super::{Loss, Selects, Unsaved, Worktree, judged};
+use super::{Loss, Selects, Unsaved, Worktree, is_precious, judged};
 use crate::answer::{Known, Reason, Truth};
 
 #[derive(Default)]
@@ -136,6 +137,23 @@ impl Entry {
 }
 
 impl Worktree<'_> {
+    /// Whether `git stash push -u`, run before the text, would save the file at `path`.
+    ///
+    /// A secret or a database does not belong in git's objects.
+    pub fn can_stash(&self, path: &Path) -> bool {
+        on_disk(self.view.git, |view| {
+            let file = File::new(view, self.here, self.top, path);
+            let differs = |version| file.differs(&Version::Head, version) == Truth::Yes;
+            !is_precious(path)
+                && matches!(view.head_id(), Ok(Some(_)))
+                && file
+                    .index_on_disk()
+                    .is_ok_and(|it| !it.has_conflicts() && !it.has_intent_to_add())
+                && (differs(&Version::Worktree) || differs(&Version::Index))
+                && file.is_tracked().or(|| !file.is_ignored()) == Truth::Yes
+        })
+    }
+
     /// `git stash drop` and `git stash clear`.
     pub fn dropped_stashes(&self, action: &GitAction) -> Vec<Known<Loss>> {
         let doubt = self.stashes.doubt.clone().map(Err);
@@ -161,7 +179,7 @@ impl Worktree<'_> {
         let Some(entry) = entry else { return Vec::new() };
         let has_copy = |(name, commit): &(PathBuf, ObjectId)| {
             let (path, stashed) = (self.top.join(name), Version::Commit(*commit));
-            let file = File::new(self.view, self.here, self.top, &path);
+            let file = self.file(&path);
             file.differs(&Version::Head, &stashed) == Truth::No
         };
         let id = match &entry.contents {

@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 
 use super::super::view::on_disk;
 use super::super::words::unknown;
-use super::super::worktree::File;
 use super::super::{Index, Repository};
 use super::Worktree;
-use super::worth::{is_disposable_directory, is_disposable_file, is_precious};
+use super::worth::{is_disposable_directory, is_disposable_file, is_precious, may_be_source};
 use crate::answer::{Known, Truth};
 use crate::world::{Child, Context, Entry};
 
@@ -95,6 +94,14 @@ pub(super) fn untracked<'a>(
         let name = path.strip_prefix(worktree.top).unwrap_or(path);
         if is_directory { name == "" || index.has_below(name) } else { index.id(name) != Ok(None) }
     };
+    let is_ignored =
+        move |path: &Path| worktree.is_some_and(|it| it.file(path).is_ignored() == Truth::Yes);
+    // No ordinary pattern matches this name, so only its directory can make it ignored.
+    let is_all_ignored = move |directory: &Path| is_ignored(&directory.join("\u{1}"));
+    let is_output = move |path: &Path| {
+        is_disposable_directory(path)
+            && (worktree.is_none() || !may_be_source(path, context) || is_all_ignored(path))
+    };
     // Names above the worktree, the home or the starting directory say nothing about what is in them.
     let bounds = [
         worktree.map(|it| it.top.to_owned()),
@@ -104,8 +111,7 @@ pub(super) fn untracked<'a>(
     let is_inside = |above: &&Path| !bounds.iter().flatten().any(|bound| bound.starts_with(above));
     let mut above =
         roots.iter().take(1).flat_map(|root| root.ancestors().skip(1)).take_while(is_inside);
-    let is_disposable =
-        above.any(|above| is_disposable_directory(above) && !is_tracked(above, true));
+    let is_disposable = above.any(|above| is_output(above) && !is_tracked(above, true));
     let is_plain = |root: &&PathBuf| {
         !is_disposable && context.link(root).is_none() && context.entry(root) != Ok(None)
     };
@@ -115,13 +121,9 @@ pub(super) fn untracked<'a>(
     let mut listed = 0;
     std::iter::from_fn(move || {
         while let Some((path, is_directory, is_below_ignored)) = pending.pop() {
-            let is_ignored = |path: &Path| {
-                let file = worktree.map(|it| File::new(it.view, it.here, it.top, path));
-                is_below_ignored || file.is_some_and(|file| file.is_ignored() == Truth::Yes)
-            };
             let has_tracked = is_tracked(&path, is_directory);
             if !is_directory {
-                let is_work = || is_precious(&path) || !is_ignored(&path);
+                let is_work = || is_precious(&path) || !(is_below_ignored || is_ignored(&path));
                 let is_empty =
                     || context.world().read(&path, 0..1).is_ok_and(|start| start.is_empty());
                 if !has_tracked && !is_disposable_file(&path) && is_work() && !is_empty() {
@@ -129,10 +131,7 @@ pub(super) fn untracked<'a>(
                 }
                 continue;
             }
-            if !has_tracked
-                && is_disposable_directory(&path)
-                && context.entry(&path.join(".git")) == Ok(None)
-            {
+            if !has_tracked && is_output(&path) && context.entry(&path.join(".git")) == Ok(None) {
                 continue;
             }
             listed += usize::from(!has_tracked);
@@ -156,8 +155,7 @@ pub(super) fn untracked<'a>(
             if !has_tracked && (has("CACHEDIR.TAG") || has("pyvenv.cfg")) {
                 continue;
             }
-            // No ordinary pattern matches this name, so only its directory can make it ignored.
-            let is_ignored = !has_tracked && is_ignored(&path.join("\u{1}"));
+            let is_ignored = !has_tracked && (is_below_ignored || is_all_ignored(&path));
             let tracked = tracking.as_ref().filter(|_| has_tracked).map(|(worktree, index)| {
                 index.files_in(path.strip_prefix(worktree.top).unwrap_or(&path))
             });

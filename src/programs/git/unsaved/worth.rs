@@ -4,13 +4,21 @@ use std::path::Path;
 
 use crate::names::is_among;
 use crate::secrets::is_credential_file;
+use crate::world::Context;
 
 const DISPOSABLE_DIRECTORIES: &str = "node_modules bower_components .pnpm-store .npm .yarn-cache \
-    target build _build dist out obj coverage htmlcov .nyc_output tmp temp .tmp .cache Caches \
+    _build _site obj htmlcov .nyc_output .tmp .cache Caches storybook-static .docusaurus .astro \
     __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .eggs .venv venv \
     site-packages .ipynb_checkpoints .next .nuxt .svelte-kit .turbo .parcel-cache .vite .angular \
     .gradle .m2 .dart_tool .terraform .stack-work .zig-cache zig-out DerivedData Pods CMakeFiles \
     .Trash .rustup test-results playwright-report";
+
+/// Directories of source code have these names too, as in `src/build`.
+const AMBIGUOUS_DIRECTORIES: &str = "target build dist out coverage tmp temp";
+
+/// Each marks the top of a package, where its build output goes.
+const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml setup.py go.mod pom.xml build.gradle \
+    build.gradle.kts build.sbt CMakeLists.txt Makefile meson.build pubspec.yaml Gemfile .git";
 
 /// Below the home.
 const CACHES: [&str; 4] = [".cargo/registry", ".cargo/git", "go/pkg", ".local/share/Trash"];
@@ -40,9 +48,16 @@ fn ending(path: &Path) -> &str {
 pub(crate) fn is_disposable_directory(path: &Path) -> bool {
     let name = name(path);
     is_among(name, DISPOSABLE_DIRECTORIES)
+        || is_among(name, AMBIGUOUS_DIRECTORIES)
         || name.ends_with(".egg-info")
         || name.starts_with("cmake-build-")
         || CACHES.iter().any(|cache| path.ends_with(cache))
+}
+
+/// Whether the directory at `path` has a name such as `build`, but is not at the top of a package.
+pub(super) fn may_be_source(path: &Path, context: &Context) -> bool {
+    let is_beside = |name| context.entry(&path.with_file_name(name)) != Ok(None);
+    is_among(name(path), AMBIGUOUS_DIRECTORIES) && !MANIFESTS.split_whitespace().any(is_beside)
 }
 
 pub(super) fn is_disposable_file(path: &Path) -> bool {

@@ -12,6 +12,7 @@ use super::sparse::Sparse;
 use super::staging::stash_position;
 use super::update::{Clean, Kind, Update};
 use crate::answer::{Cause, Known};
+use crate::names::is_among;
 use crate::registry::Role;
 use crate::word::Word;
 
@@ -25,13 +26,19 @@ pub fn updates(view: &View) -> Vec<Update> {
     builder.updates
 }
 
-/// Whether `git` may change the files of submodules, or remove other repositories below its own.
-pub fn enters_nested_repositories(git: &Invocation) -> bool {
-    git.action().is_some_and(|action| {
+/// Whether the command may change the files of submodules, or remove other repositories below its own.
+pub fn enters_nested_repositories(view: &View) -> bool {
+    view.git.action().is_some_and(|action| {
         let forces = action.args.options.iter().filter(|given| given.definition.is("--force"));
+        let recurses_by_default = || {
+            is_among(action.name, "checkout switch restore reset read-tree")
+                && !action.negates("--recurse-submodules")
+                && view.config().is_true("submodule.recurse") != Ok(false)
+        };
         action.args.has("--recurse-submodules")
             || action.name == "submodule"
             || action.name == "clean" && forces.count() > 1
+            || recurses_by_default()
     })
 }
 
@@ -157,7 +164,7 @@ impl Builder<'_, '_> {
             "bisect" if action.verb() == "start" && operands.len() < 2 => {}
             // It leaves this repository's files as they are, and changes those of submodules.
             "submodule" if matches!(action.verb(), "update" | "deinit") => {
-                self.merge(Some(Version::Head), Some(Version::Head))
+                self.push(Kind::Merge { base: Version::Head, theirs: Version::Head }, operands)
             }
             // A patch names its files, and a merge tool changes only files that have conflicts.
             "apply" | "am" | "mergetool" => {}

@@ -210,7 +210,7 @@ impl<'a> File<'a> {
     }
 
     /// Whether the file in the worktree is the blob `id`, apart from its line ends.
-    fn holds(&self, id: ObjectId) -> Known<bool> {
+    pub fn holds(&self, id: ObjectId) -> Known<bool> {
         #[derive(Clone)]
         struct Compared(Arc<Memo>);
         let Compared(memo) = self.view.context().cached(self.path, || Compared(Arc::default()));

@@ -98,7 +98,7 @@ fn judge(view: &View, updates: &[Update], path: &Path, here: &Repository) -> Vec
             let file = File::new(view, here, top, path);
             updates.iter().map(|it| found(it.changes(&file), it.takes_uncommitted())).collect()
         }
-        Ok(true) if !enters_nested_repositories(view.git) => Vec::new(),
+        Ok(true) if !enters_nested_repositories(view) => Vec::new(),
         nested => {
             let reason =
                 nested.err().unwrap_or(unknown("it may change a repository inside this one"));

@@ -1,5 +1,7 @@
 //! The few ways in which git changes the worktree, and whether each changes a given file.
 
+use gix_hash::ObjectId;
+
 use super::super::argv::GitAction;
 use super::super::pathspec::Pathspecs;
 use super::super::view::View;
@@ -67,6 +69,15 @@ impl Update {
     /// Whether it goes ahead over local changes. A merge or a switch refuses to.
     pub fn may_discard(&self) -> bool {
         matches!(self.kind, Kind::Restore { .. }) || self.takes_uncommitted()
+    }
+
+    /// The commit whose files it brings in, if it is a merge and that is known.
+    pub fn merged_commit(&self) -> Option<ObjectId> {
+        if let Kind::Merge { theirs: Version::Commit(id), .. } = self.kind {
+            Some(id)
+        } else {
+            None
+        }
     }
 
     pub fn keeps_index(&self) -> bool {
