@@ -97,6 +97,14 @@ impl Files<'_> {
             // `flock 9` locks a descriptor.
             Role::Writes
                 if args.entry.runs() != Runs::Nothing && path.marked().parse::<u32>().is_ok() => {}
+            Role::Writes if args.has_role(Role::Check) && args.handler().is_none() => {
+                self.each(Access::Read, [path])
+            }
+            // An operand takes the place of the file that the entry implies.
+            Role::Writes
+                if args.entry.implied_value(Role::Writes).is_some_and(|it| path.is(it))
+                    && !one.is_operand
+                    && args.uses.iter().any(|it| it.is_operand && it.role == Role::Writes) => {}
             Role::Writes if one.is_operand && args.has_role(Role::Edit) => {
                 self.make(Makes::Edit, [path], false)
             }
