@@ -144,6 +144,31 @@ fn it_never_covers_a_secret_sudo_or_any_address() {
 }
 
 #[test]
+fn a_diff_is_approved_until_it_holds_a_secret() {
+    let fixture = approving("");
+    fixture.write(".env.production", "PORT=1\n");
+    assert!(fixture.command("git").args(["add", ".env.production"]).status().unwrap().success());
+    Guard::new(&fixture)
+        .check("allow git diff HEAD\nallow git status -v\nallow cat .env.production");
+    fixture.write(".env.production", "PORT=1\nAPI_KEY=x7Qm2Zk9Lp4Vw8Rt\n");
+    Guard::new(&fixture).check(
+        "deny git diff
+        deny git status -vv
+        allow git status
+        allow git diff --cached
+        allow git diff --stat
+        allow git diff src
+        ask vercel env pull .env.production",
+    );
+    fixture.write(fixture.home().join(".ssh/id_ed25519"), "x7Qm2Zk9Lp4Vw8Rt\n");
+    Guard::new(&fixture).check(
+        "ask yes | ssh-keygen -t ed25519 -f ~/.ssh/id_ed25519 -N ''
+        pass ssh-keygen -t ed25519 -f ~/.ssh/id_other -N ''
+        pass ssh-keygen -y -f ~/.ssh/id_ed25519",
+    );
+}
+
+#[test]
 fn a_secret_variable_is_not_expanded() {
     let fixture = approving("");
     let variables = [fixture.variables(), vec![("API_TOKEN", "x7Qm2Zk9Lp4Vw8Rt".into())]].concat();

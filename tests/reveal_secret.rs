@@ -80,9 +80,13 @@ fn cases(list: &str) -> impl Iterator<Item = &str> {
 
 #[test]
 fn a_command_reveals_when_the_real_one_prints_a_secret() {
-    let fixture = fixture();
-    let wrong = cases(include_str!("reveal_secret/run.txt")).filter_map(|text| {
-        let (answer, _) = judge(&fixture, text);
+    compare_with_real_programs(&fixture(), include_str!("reveal_secret/run.txt"));
+}
+
+#[track_caller]
+fn compare_with_real_programs(fixture: &Fixture, list: &str) {
+    let wrong = cases(list).filter_map(|text| {
+        let (answer, _) = judge(fixture, text);
         let run = support::run(fixture.command("bash").envs(VARIABLES).args(["-c", text]), "");
         if run.code == Some(127) {
             eprintln!("skipped, because a program is not installed: {text}");
@@ -107,6 +111,112 @@ fn commands_that_cannot_be_run_here_get_their_listed_answers() {
     });
     let wrong: String = wrong.collect();
     assert!(wrong.is_empty(), "{wrong}");
+}
+
+/// Runs `script` in the project, where `commit` commits every file that is not ignored.
+fn run(fixture: &Fixture, script: &str) -> support::Run {
+    let start = "git config --global user.name t; git config --global user.email t@t
+        commit() { git add -A && git commit -qm a; }";
+    support::run(fixture.command("bash").args(["-c", &format!("{start}\n{script}")]), "")
+}
+
+#[test]
+fn a_diff_reveals_a_secret_in_an_uncommitted_change() {
+    for change in [
+        "echo KEY=new-canary >> .env.production",
+        "echo KEY=new-canary >> .env.production && git add -u",
+        "echo //r.example.com/:_authToken=npm-canary >> .npmrc",
+        "git add -f .env",
+        "echo PORT=2 > .env.production",
+        "git add -f .env && commit",
+        "git add -f .env && commit && git rm -q --cached .env",
+        "git add -f .env && commit && rm .env",
+        "git add -f .env && commit && sed -i s/3000/4000/ .env",
+        "git add -f .env && commit && git mv .env .env.local",
+        "mkdir -p a/b && cp .env a/b && git add -f a && commit && git rm -qr a",
+        "git update-index --assume-unchanged .env.production && cp .env .env.production",
+    ] {
+        let fixture = fixture();
+        let script = format!("echo PORT=1 > .env.production && commit && {change}");
+        assert_eq!(run(&fixture, &script).code, Some(0), "{change}");
+        println!("after {change}");
+        compare_with_real_programs(&fixture, include_str!("reveal_secret/diffs.txt"));
+    }
+}
+
+#[test]
+fn a_command_reveals_when_the_real_one_stages_or_commits_a_new_secret() {
+    let wrong = cases(include_str!("reveal_secret/commits.txt")).filter_map(|line| {
+        let (fixture, line) = (fixture(), line.replace('⏎', "\n"));
+        let (setup, text) = line.split_once(" => ").unwrap();
+        let setup = format!("echo PORT=1 > .env.production && commit && {setup}");
+        assert_eq!(run(&fixture, &setup).code, Some(0), "{line}");
+        let count = |script| run(&fixture, script).stdout.matches(CANARY).count();
+        let stored = || (count("git grep -h . HEAD"), count("git grep -h --cached ."));
+        let (answer, before) = (judge(&fixture, text).0, stored());
+        run(&fixture, text);
+        let after = stored();
+        let wanted = Answer::from(after.0 > before.0 || after.1 > before.1);
+        (answer != wanted).then(|| format!("{answer:?}: {line}\n"))
+    });
+    let wrong: String = wrong.collect();
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[test]
+fn a_tracked_file_of_plain_settings_holds_no_secret() {
+    let fixture = fixture();
+    run(&fixture, "echo PORT=3001 > .env.test && commit && cp .env.test src/.env.local");
+    for text in [
+        "cat .env.test",
+        "git grep PORT",
+        "grep -rn PORT . --exclude-dir=src",
+        "git diff .env.test",
+    ] {
+        assert_eq!(judge(&fixture, text).0, Answer::No, "{text}");
+    }
+    for text in ["cat src/.env.local", "git show HEAD~:.env.test", "git diff HEAD~ -- .env.test"] {
+        assert_eq!(judge(&fixture, text).0, Answer::Yes, "{text}");
+    }
+}
+
+#[test]
+fn the_advised_way_to_list_names_passes_whatever_the_values_are() {
+    let fixture = fixture();
+    for text in [
+        "POSTGRES_PASSWORD=postgres\nJWT_SECRET=secret\n",
+        "A_KEY=\"-----BEGIN PRIVATE KEY-----\nMIIE0123456789abcanary\n-----END PRIVATE KEY-----\"\n",
+    ] {
+        fixture.write(".env", text);
+        let said = judge(&fixture, "cat .env").1;
+        let advised = said.split('`').nth(1).unwrap();
+        assert_eq!(judge(&fixture, advised).0, Answer::No, "{advised}");
+        let shown = run(&fixture, advised).stdout;
+        assert!(shown.contains('_') && !shown.contains(CANARY), "{advised}: {shown}");
+        assert_eq!(judge(&fixture, "cut -d= -f2 .env").0, Answer::Yes);
+    }
+}
+
+#[test]
+fn the_advice_fits_the_way_that_the_secret_comes() {
+    let fixture = fixture();
+    run(&fixture, "echo _authToken=npm-canary >> .npmrc");
+    for (text, advice) in [
+        ("cat .env", "`set -a; source .env; set +a; COMMAND`"),
+        ("grep -r KEY . | head", ". Add `--exclude='.env*'`"),
+        ("git diff", ". Add `-- ':/!*.npmrc'`"),
+        ("source .env && echo $KEY", "`[ -n \"$KEY\" ] && echo set`"),
+        ("find . -name '.env*' -exec cat {} \\;", "`! -name '.env*'`"),
+        ("find . -name .env -exec cat {} \\;", "exclude the file"),
+        ("docker compose config | grep image", "Use an option of the first command"),
+    ] {
+        let said = judge(&fixture, text).1;
+        assert!(said.lines().next().unwrap().contains(advice), "{text}: {said}");
+    }
+    compare_with_real_programs(
+        &fixture,
+        "git diff -- ':/!*.npmrc'\ngrep -r KEY . --exclude='.env*'",
+    );
 }
 
 #[test]

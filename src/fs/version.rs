@@ -63,6 +63,39 @@ impl View<'_> {
         (real == self.context.real_path(Path::new(path.known()?))).then_some(real)
     }
 
+    /// Whether an earlier command changes or removes the file at `path`, and is known to.
+    pub fn is_named_by_change(&self, path: &Word) -> bool {
+        self.has_record(path, |it| {
+            it.rest.is_some() && !matches!(it.record.kind, Kind::WritesBelow(_))
+        })
+    }
+
+    /// The lines that the file at `path` can be counted on to have. `read` reads a file of the disk.
+    ///
+    /// The lines on the disk stay, unless an earlier command names the file and may replace it.
+    pub fn lines_left(
+        &self,
+        path: &Path,
+        read: impl Fn(&Path) -> Known<Option<String>>,
+    ) -> Known<Option<String>> {
+        let replaces = |Relevant { record, rest }: &Relevant| {
+            rest.as_ref().is_some_and(|rest| rest.is(""))
+                && record.writer == Writer::Text
+                && matches!(record.kind, Kind::Writes(_) | Kind::Removes(_) | Kind::Mirrors(..))
+        };
+        let kept = if self.has_record(&path.into(), replaces) { None } else { read(path)? };
+        Ok(match self.version(&path.into()) {
+            Ok(Version::OnDisk { path: origin, .. }) if origin != path => read(&origin)?,
+            Ok(Version::Text(text)) => Some(kept.unwrap_or_default() + "\n" + text.marked()),
+            Ok(Version::Missing) => None,
+            _ => kept,
+        })
+    }
+
+    fn has_record(&self, path: &Word, test: impl Fn(&Relevant) -> bool) -> bool {
+        Moment::now(|now| self.records(path, now)).is_ok_and(|records| records.iter().any(test))
+    }
+
     /// The path of which the text last made `path` a copy.
     pub fn origin(&self, path: &Word) -> Option<Word> {
         let records = Moment::now(|now| self.records(path, now)).ok()?;

@@ -89,7 +89,7 @@ impl<'a> Judge<'a> {
         let in_checkout =
             |effect| self.test_place(rule, command, &Target::new(effect, self.context));
         for search in searches {
-            let printed = search.first_printed(&paths, &command.call.files(), self.context);
+            let printed = search.first_printed(&paths, &command.call);
             let (truth, detail) = match printed {
                 Ok(None) => continue,
                 Ok(Some(file)) => (

@@ -14,7 +14,7 @@ use crate::names::is_among;
 /// Words that may stand between a name and the secret that it is given.
 const PASSING: &str = "open io fs require File Path pathlib os path json JSON yaml load loads parse \
     safe_load dict list str String sorted enumerate Object entries values await readFileSync \
-    readFile read readlines file_get_contents dotenv dotenv_values expanduser home join node";
+    readFile read readlines file_get_contents dotenv dotenv_values expanduser home join node in of";
 
 fn compiled(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
@@ -46,7 +46,7 @@ pub(super) fn prints(code: &str, expression: &str) -> bool {
     });
     static BINDING: LazyLock<Regex> = LazyLock::new(|| {
         compiled(concat!(
-            r"\bfor\W+(?:\w+\W+)*?(\w+)\]?\s+(?:in|of)\s(.*)|\bwith\s(.*)\sas\s+(\w+)",
+            r"\bfor\W+(?:\w+\W+)*?(\w+)\]?\s+((?:in|of)\s.*)|\bwith\s(.*)\sas\s+(\w+)",
             r"|^\s*(?:const |let |var |my )?[$@]?(\w+)\s*=([^=].*)"
         ))
     });
@@ -111,6 +111,10 @@ fn uses<'a>(text: &'a str, holder: &'a str) -> impl Iterator<Item = &'a str> {
             || AFTER.iter().any(|it| rest.starts_with(it))
                 && !rest.starts_with("??")
                 && rest != ":";
-        (is_whole && !is_narrowed && !is_tested).then_some(before)
+        // A loop over Python's `os.environ` gets only the names.
+        let is_listed = holder == "environ"
+            && (start.ends_with("in ") || start.ends_with("join("))
+            && !rest.starts_with(['.', '[']);
+        (is_whole && !is_narrowed && !is_tested && !is_listed).then_some(before)
     })
 }

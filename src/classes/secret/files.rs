@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bstr::{ByteSlice, ByteVec};
 
-use super::tables::Files;
+use super::tables::{Files, may_be_listed};
 use super::{Secret, Source};
 use crate::answer::Truth;
 use crate::call::Call;
@@ -44,19 +44,28 @@ pub(super) fn at(target: &Target, call: &Call) -> Vec<Secret> {
     let Some(text) = text_of(&target.effect.path, call) else {
         return Vec::from_iter(is_dedicated.then(unseen));
     };
-    let is_public = |kind| text.trim_start().starts_with(kind) && !text.contains("PRIVATE KEY");
-    if ["-----BEGIN CERTIFICATE", "-----BEGIN PUBLIC KEY"].into_iter().any(is_public) {
+    if is_public(&text) {
         return Vec::new();
     }
     let source = source(&named.effect.path, call);
     let mut secrets = in_text(&text, &source, is_dedicated);
     // If no value stands out, any of them may be the secret that the file is there for.
-    if secrets.is_empty() && is_dedicated {
+    // A tracked file is not there for one, though an earlier commit of it may have been.
+    let is_shared = || {
+        git::status(Path::new(named.real.marked()), call) == Ok(Some(Status::Tracked))
+            && git::Git::of(call).is_none_or(|git| !git.may_show_history())
+    };
+    if secrets.is_empty() && is_dedicated && !is_shared() {
         let lines = text.lines().filter(|line| !line.starts_with('#'));
         let lines = lines.map(|line| Secret::new(source.clone(), line, last_value(line)));
         secrets.extend(lines.filter(|secret| !secret.value.is_empty()));
     }
     secrets
+}
+
+fn is_public(text: &str) -> bool {
+    let is_kind = |kind| text.trim_start().starts_with(kind) && !text.contains("PRIVATE KEY");
+    ["-----BEGIN CERTIFICATE", "-----BEGIN PUBLIC KEY"].into_iter().any(is_kind)
 }
 
 /// What the file at `path` holds when `call` runs, if that is known.
@@ -76,24 +85,55 @@ pub(super) fn in_file(path: &Word, call: &Call) -> Vec<Secret> {
 
 /// The values that stand out as secrets in the file at `path`, as the disk has it.
 pub(super) fn values_on_disk(path: &Path, call: &Call) -> Vec<Secret> {
+    let read = || call.context().read(path).ok().flatten().unwrap_or_default().into_string_lossy();
+    values_in(path, read, call)
+}
+
+/// The same, if the file had another `text`.
+fn values_in(path: &Path, text: impl FnOnce() -> String, call: &Call) -> Vec<Secret> {
     let target = Target::new(Effect::new(Access::Read, path.into()), call.context());
-    if is_listed(&target, Files::All, call) != Truth::Yes {
-        return Vec::new();
+    let is_in = |files| is_listed(&target, files, call) == Truth::Yes;
+    let text = is_in(Files::All).then(text).filter(|text| !is_public(text));
+    let source = source(&path.into(), call);
+    text.map_or_else(Vec::new, |text| in_text(&text, &source, is_in(Files::Dedicated)))
+}
+
+/// The secrets in the uncommitted changes to credential files that a git command takes.
+///
+/// A commit gets those that are new. A diff `shows_old` ones too, as removed lines or as context.
+pub(super) fn in_changes(shows_old: bool, call: &Call) -> Vec<Secret> {
+    let all = git::Git::of(call).map(|git| git.changes(may_be_listed)).unwrap_or_default();
+    let unread = |why| Secret::unseen(source(&call.cwd, call), "").doubted(Some(why));
+    let mut secrets: Vec<_> = all.iter().filter_map(|it| it.as_ref().err()).map(unread).collect();
+    let changes = || all.iter().flatten();
+    let is_renamed =
+        |text: &String| changes().any(|it| it.old == *text) && changes().any(|it| it.new == *text);
+    for git::FileChange { path, old, new, doubt } in changes() {
+        let sides = [('+', new, old), ('-', old, new)].into_iter().take(1 + usize::from(shows_old));
+        for (mark, text, other) in sides.filter(|(_, text, _)| !is_renamed(text)) {
+            for secret in values_in(path, || text.clone(), call) {
+                let is_kept = other.lines().any(|line| line == secret.line);
+                let line = format!("{}{}", if is_kept { ' ' } else { mark }, secret.line);
+                let is_taken = shows_old || !is_kept;
+                secrets.extend(is_taken.then(|| Secret { line, ..secret }.doubted(doubt.as_ref())));
+            }
+        }
     }
-    let text = call.context().read(path).ok().flatten().unwrap_or_default();
-    let is_dedicated = is_listed(&target, Files::Dedicated, call) == Truth::Yes;
-    in_text(&text.to_str_lossy(), &source(&path.into(), call), is_dedicated)
+    secrets
 }
 
 /// The secrets in the first credential file that `search` comes to, and prints a secret from.
 pub(super) fn found_by(search: &Search, call: &Call) -> Vec<Secret> {
-    first(search, call, |file| {
-        let secrets = in_file(&file.into(), call);
-        let whole = || call.context().read(file).ok().flatten().unwrap_or_default();
-        Truth::from(!secrets.is_empty()).and(|| match search.has_context {
-            true => search.prints_from(&whole().to_str_lossy()),
-            false => prints_any(search, &secrets),
-        })
+    first(search, call, |file| prints_secret(search, file, call))
+}
+
+/// Whether `search` prints a secret if it comes to `file`.
+pub(super) fn prints_secret(search: &Search, file: &Path, call: &Call) -> Truth {
+    let secrets = in_file(&file.into(), call);
+    let whole = || call.context().read(file).ok().flatten().unwrap_or_default();
+    Truth::from(!secrets.is_empty()).and(|| match search.has_context {
+        true => search.prints_from(&whole().to_str_lossy()),
+        false => prints_any(search, &secrets),
     })
 }
 
@@ -129,7 +169,7 @@ pub(super) fn in_tree(
 
 /// Whether `git add` would bring the file at `path` into its repository.
 pub(super) fn is_added(path: &Word, is_forced: bool, call: &Call) -> bool {
-    match git::status(Path::new(path.marked()), call.context()) {
+    match git::status(Path::new(path.marked()), call) {
         Ok(Some(Status::Tracked)) => false,
         Ok(Some(Status::Ignored)) => is_forced,
         _ => true,
@@ -137,7 +177,7 @@ pub(super) fn is_added(path: &Word, is_forced: bool, call: &Call) -> bool {
 }
 
 pub(super) fn is_ignored(path: &Word, call: &Call) -> bool {
-    git::status(Path::new(path.marked()), call.context()) == Ok(Some(Status::Ignored))
+    git::status(Path::new(path.marked()), call) == Ok(Some(Status::Ignored))
 }
 
 /// The secrets in the first credential file that `git add` would bring in from `directory`.
@@ -148,7 +188,8 @@ pub(super) fn added_from(directory: &Word, is_forced: bool, call: &Call) -> Vec<
     })
 }
 
-fn first(search: &Search, call: &Call, test: impl Fn(&Path) -> Truth) -> Vec<Secret> {
+/// The secrets in the first credential file that `search` comes to, and for which `test` holds.
+pub(super) fn first(search: &Search, call: &Call, test: impl Fn(&Path) -> Truth) -> Vec<Secret> {
     let (files, context) = (call.files(), call.context());
     if call.elsewhere || files.is_directory(&search.directory) == Some(false) {
         return Vec::new();
@@ -159,7 +200,7 @@ fn first(search: &Search, call: &Call, test: impl Fn(&Path) -> Truth) -> Vec<Sec
         Truth::from(!Files::All.lines_for(&[&crate::platform::path_text(file)]).is_empty())
             .and(|| test(file))
     };
-    let found = search.first_where(&Paths::new(&lines, None, context), &files, context, test);
+    let found = search.first_where(&Paths::new(&lines, None, context), call, test);
     match found {
         Ok(file) => file.map_or_else(Vec::new, |file| in_file(&file.as_path().into(), call)),
         Err(reason) => {
@@ -218,7 +259,10 @@ fn in_text(text: &str, source: &Source, is_dedicated: bool) -> Vec<Secret> {
         if let [_, tag, value, ..] = line.split(['<', '>']).collect::<Vec<_>>()[..] {
             found.extend(is_xml_secret(tag).then_some(value));
         }
-        found.retain(|value| value.contains(char::is_alphanumeric));
+        // sops and dotenvx encrypt values so that they can be committed.
+        let is_encrypted =
+            |value: &str| value.starts_with("ENC[") || value.starts_with("encrypted:");
+        found.retain(|value| value.contains(char::is_alphanumeric) && !is_encrypted(value));
         secrets.extend(found.into_iter().map(|value| Secret::new(source.clone(), line, value)));
     }
     secrets

@@ -5,7 +5,7 @@
 
 use regex_lite::{Regex, RegexBuilder};
 
-use super::Secret;
+use super::{Secret, advice};
 use crate::answer::Truth;
 use crate::options::Parsed;
 use crate::programs;
@@ -43,14 +43,19 @@ pub(super) fn apply(command: &Command, mut secrets: Vec<Secret>) -> Vec<Secret> 
         }
         _ => None,
     };
+    for secret in &mut secrets {
+        secret.advice = secret.advice.take().or_else(|| advice::for_filtered(&secret.source));
+    }
     let Some(filter) = filter else { return secrets };
     secrets.retain_mut(|secret| match filter(&secret.line) {
         // The real line may be selected, or have more fields, where its stand-in is or has not.
         None => !secret.is_exact,
         Some(line) if line.trim().is_empty() => !secret.is_exact,
         Some(line) => {
+            // A value such as `postgres` may be a part of its own name.
+            let shown = secret.name().map_or(line.clone(), |name| line.replacen(name, "", 1));
             secret.line = line;
-            secret.is_in(&secret.line)
+            secret.is_in(&shown)
         }
     });
     secrets
@@ -73,19 +78,35 @@ fn grep<'a>(mut search: Search, args: &Parsed, command: &Command) -> Option<Filt
     if search.patterns.iter().any(|pattern| pattern.known().is_none()) {
         return None;
     }
+    let prefix = grep_prefix(args, command);
     let is_partial = has(&["--only-matching"]) || command.argv().iter().any(|word| word.is("-o"));
     if let ([pattern], true, false) = (&search.patterns[..], is_partial, is_inverted) {
         let regex = regex(pattern.marked(), search.syntax, search.ignores_case)?;
         return Some(Box::new(move |line| {
-            Some(regex.find_iter(line).map(|it| it.as_str()).collect())
+            Some(prefix.clone() + &regex.find_iter(line).map(|it| it.as_str()).collect::<String>())
         }));
     }
     // A pattern that cannot be tried is taken to match, which proves nothing when it is inverted.
     let is_valid = |pattern: &Word| regex(pattern.marked(), search.syntax, false).is_some();
     (!is_inverted || search.patterns.iter().all(is_valid) && !has(&["-x"])).then_some(())?;
     Some(Box::new(move |line| {
-        ((search.prints_from(line) == Truth::Yes) != is_inverted).then(|| line.into())
+        ((search.prints_from(line) == Truth::Yes) != is_inverted).then(|| prefix.clone() + line)
     }))
+}
+
+/// Stand-ins for the file's name and the line's number, where a search prints those before a line.
+fn grep_prefix(args: &Parsed, command: &Command) -> String {
+    let call = &command.call;
+    let is_directory = |it: &Search| call.files().is_directory(&it.directory) == Some(true);
+    let has_many = args.operands.len() > 1 + usize::from(!args.has("-e"))
+        || command.searches().iter().any(is_directory);
+    let has_name = !args.has("-h") && (has_many || args.has("-H") || command.git().is_some());
+    // Other options add or move fields, and a hole may stand for one file or for many.
+    let is_plain = !["-b", "--column", "--null", "--heading"].iter().any(|it| args.has(it))
+        && args.unlisted.is_empty()
+        && args.operands.iter().all(|it| it.known().is_some());
+    let fields = [(has_name, "…:"), (args.has("--line-number"), "0:")].into_iter();
+    fields.filter(|it| it.0 && is_plain).map(|it| it.1).collect()
 }
 
 /// Says whether a place, counted from 0, is in a list such as `1,3-5`.

@@ -14,10 +14,12 @@
 //! | `files`, `variables` | Which secrets do this file and this environment hold? |
 //! | `filters` | What is left of a line after `grep`, `cut`, `sed` or `awk`? |
 //! | `code` | Does this inline code print a file or a variable? |
+//! | `advice` | What can the agent do instead? |
 //! | `tables` | Which files hold credentials? |
 //!
 //! What a program does with a secret is in its registry entry, under `on-secret`.
 
+mod advice;
 mod code;
 mod files;
 mod filters;
@@ -32,7 +34,6 @@ use super::Details;
 use crate::answer::{Known, Reason};
 use crate::call::Call;
 use crate::scan::Command;
-use crate::text::quote;
 
 pub(super) const KINDS: &[&str] = &["file", "variable", "command"];
 
@@ -41,6 +42,25 @@ pub(super) const KINDS: &[&str] = &["file", "variable", "command"];
 pub struct RevealedSecret {
     source: Source,
     sink: Sink,
+    advice: String,
+}
+
+impl RevealedSecret {
+    /// The finding that `command` puts `secret` into `sink`, or why it may.
+    fn new(secret: Secret, sink: Sink, command: &Command) -> Known<RevealedSecret> {
+        secret.doubt.map_or(Ok(()), Err)?;
+        let hide = |text: &str| command.mask().hide_secrets(text).into();
+        let source = match secret.source {
+            Source::File(path) if !advice::exists(&path, &command.call) => {
+                Source::File(hide(&path))
+            }
+            Source::Command(name) => Source::Command(hide(&name)),
+            source => source,
+        };
+        let advice = secret.advice.filter(|_| sink == Sink::Agent);
+        let advice = advice.unwrap_or_else(|| advice::usual(&source, sink, &command.call));
+        Ok(RevealedSecret { source, sink, advice })
+    }
 }
 
 /// Where a secret comes from.
@@ -73,11 +93,20 @@ struct Secret {
     is_exact: bool,
     /// Why it may be no secret, or may not have come this far.
     doubt: Option<Reason>,
+    /// What to do instead of showing it, if the way that it has come calls for its own advice.
+    advice: Option<String>,
 }
 
 impl Secret {
     fn new(source: Source, line: &str, value: &str) -> Secret {
-        Secret { source, line: line.into(), value: value.into(), is_exact: true, doubt: None }
+        Secret {
+            source,
+            line: line.into(),
+            value: value.into(),
+            is_exact: true,
+            doubt: None,
+            advice: None,
+        }
     }
 
     /// A secret whose text is not known, in a line that starts with `before`.
@@ -88,11 +117,28 @@ impl Secret {
 
     /// The same secret, in a form that is not known.
     fn encoded(self) -> Secret {
-        Secret { doubt: self.doubt, ..Secret::unseen(self.source, "") }
+        Secret { doubt: self.doubt, advice: self.advice, ..Secret::unseen(self.source, "") }
     }
 
     fn doubted(self, doubt: Option<&Reason>) -> Secret {
         Secret { doubt: self.doubt.or_else(|| doubt.cloned()), ..self }
+    }
+
+    fn advised(self, advice: &str) -> Secret {
+        Secret { advice: Some(advice.into()), ..self }
+    }
+
+    /// The same secret, with the advice to leave its file out of a search or a diff.
+    fn left_out_of(self, command: &Command) -> Secret {
+        Secret { advice: advice::to_leave_out(&self.source, command), ..self }
+    }
+
+    /// The variable that its line gives the value to, as in `export NAME=value`.
+    fn name(&self) -> Option<&str> {
+        let (before, after) = self.line.split_once('=')?;
+        let name = before.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+        let is_apart = after.contains(&self.value) && !self.value.contains(name);
+        is_apart.then_some(name)
     }
 
     /// Whether `text` has the value, or more of it than the few characters that tell keys apart.
@@ -134,38 +180,7 @@ impl Details for RevealedSecret {
     }
 
     fn advice(&self) -> Option<String> {
-        Some(match (self.sink, &self.source) {
-            (Sink::Trace, _) => "Turn tracing off with `set +x` before the secret is used.".into(),
-            (Sink::Commit, Source::File(_)) => {
-                "Keep the file ignored by git, and commit an example without the values.".into()
-            }
-            (Sink::OtherParty, Source::File(_)) => {
-                "Leave that file out of what is sent, or ask the user to send it.".into()
-            }
-            (Sink::Commit | Sink::OtherParty, _) => {
-                "Leave the secret out. If the text only quotes a \
-                command or a variable, put it in single quotes."
-                    .into()
-            }
-            (Sink::Agent, Source::File(path)) if path.contains(".env") => format!(
-                "To see only the names, run `cut -d= -f1 {0}`. To use the values, run `source {0}` \
-                 before the command. If this is a search, exclude the file.",
-                quote(path)
-            ),
-            (Sink::Agent, Source::File(_)) => "Pass the file's path to the program that needs it. \
-                 If this is a search, exclude the file. To check that it exists, use `test -s`."
-                .into(),
-            (Sink::Agent, Source::Variable(name)) => format!(
-                "To see whether it is set, run `[ -n \"${name}\" ] && echo set`. For the names of \
-                 all variables, run `env | cut -d= -f1`."
-            ),
-            (Sink::Agent, Source::Command(name)) if matches!(&**name, "git remote" | "git config") => {
-                "Add `| sed 's|//.*@|//|'` to leave the password out of a URL, or ask for one setting.".into()
-            }
-            (Sink::Agent, Source::Command(_)) => "Hand the output to the program that needs it, \
-                through a pipe or as in `TOKEN=$(…) program`."
-                .into(),
-        })
+        Some(self.advice.clone())
     }
 }
 

@@ -27,6 +27,13 @@ struct Line {
 
 include!(concat!(env!("OUT_DIR"), "/credential_files.rs"));
 
+/// Whether a line may match `path`. It is quick enough to ask of every file in a repository.
+pub(super) fn may_be_listed(path: &[u8]) -> bool {
+    let is_upper = path.last().is_some_and(u8::is_ascii_uppercase);
+    (is_upper || path.split(|byte| *byte == b'/').any(has_outline))
+        && !Files::All.lines_for(&[&String::from_utf8_lossy(path)]).is_empty()
+}
+
 impl Files {
     pub fn lines(self) -> Vec<SmolStr> {
         self.lines_where(|_| true)

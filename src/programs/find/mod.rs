@@ -5,11 +5,13 @@
 
 pub(crate) mod fd;
 mod selection;
+mod trial;
 
 use std::borrow::Cow;
 
 pub(super) use self::selection::Selection;
 use self::selection::{is_action, takes_value};
+pub(crate) use self::trial::selects;
 use super::tools::Files;
 use super::wrappers::affordable;
 use super::{Code, Launch, Route, Via};
@@ -39,6 +41,11 @@ fn split(mut args: &[Word]) -> (Cow<'_, [Word]>, &[Word]) {
         starts => starts.into(),
     };
     (starts, expression)
+}
+
+/// The starting points among `args`.
+pub(crate) fn starts(args: &[Word]) -> Cow<'_, [Word]> {
+    split(args).0
 }
 
 /// Whether `expression` leaves out the starting points.

@@ -258,6 +258,13 @@ impl<'a> GitAction<'a> {
         self.name == "checkout" && (!self.split_operands().1.is_empty() || self.has_any(&options))
     }
 
+    /// Whether a command that can show files or diffs does so, and does not only list names.
+    pub fn shows_contents(&self) -> bool {
+        let needs_patch =
+            matches!(self.name, "log" | "whatchanged") || self.name.starts_with("diff-");
+        self.args.has("--patch") || !self.has_role("names") && !needs_patch
+    }
+
     pub fn has_any(&self, options: &[&str]) -> bool {
         options.iter().any(|name| self.args.has(name))
     }

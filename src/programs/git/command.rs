@@ -122,6 +122,16 @@ impl<'a> Git<'a> {
         Push::of(&self.git, &self.git.action()?)
     }
 
+    /// The uncommitted changes that it prints, stages or commits, in the files with `wanted` names.
+    pub(crate) fn changes(&self, wanted: fn(&[u8]) -> bool) -> Vec<Known<super::FileChange>> {
+        super::uncommitted::changes(&self.git, wanted)
+    }
+
+    /// Whether it may print a file as a commit before `HEAD` has it.
+    pub(crate) fn may_show_history(&self) -> bool {
+        super::uncommitted::may_show_history(&self.git)
+    }
+
     /// The key and the value of each setting that a `git config` or a `git remote` prints.
     pub(crate) fn printed_settings(&self) -> Vec<(String, String)> {
         let git = &self.git;

@@ -177,11 +177,6 @@ impl Files<'_, '_> {
     fn read(&mut self) {
         let (action, args) = (self.action, &self.action.args);
         let operands = &args.operands[..];
-        let needs_patch = matches!(
-            action.name,
-            "log" | "whatchanged" | "diff-files" | "diff-index" | "diff-tree"
-        );
-        let shows_contents = args.has("--patch") || !action.has_role("names") && !needs_patch;
         if action.name == "log" {
             // `-L 1,5:path` shows those lines.
             let ranges = args.values("-L").filter_map(|range| range.split(':').pop());
@@ -205,7 +200,7 @@ impl Files<'_, '_> {
                 "diff" | "show" | "log" | "whatchanged" | "difftool" | "blame" | "annotate"
                 | "archive" | "cat-file" | "diff-files" | "diff-index" | "diff-tree",
                 _,
-            ) if shows_contents => {
+            ) if action.shows_contents() => {
                 let (revisions_or_paths, paths) = action.split_operands();
                 for word in revisions_or_paths {
                     self.revision_or_path(

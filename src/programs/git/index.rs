@@ -71,6 +71,18 @@ impl<'a> Index<'a> {
         self.entry(&bytes(name, "")).is_some_and(|entry| entry.flags.contains(Flags::SKIP_WORKTREE))
     }
 
+    /// Whether git has been told not to look at the file `name` in the worktree, in either way.
+    pub(super) fn is_assumed_unchanged(&self, name: &Path) -> bool {
+        let flags = Flags::SKIP_WORKTREE | Flags::ASSUME_VALID;
+        self.entry(&bytes(name, "")).is_some_and(|entry| entry.flags.intersects(flags))
+    }
+
+    /// The names of the tracked files that are `wanted`.
+    pub(super) fn names_where(&self, wanted: fn(&[u8]) -> bool) -> Vec<PathBuf> {
+        let names = self.file.entries().iter().map(|entry| entry.path(&self.file));
+        names.filter(|name| wanted(name)).map(|name| name.to_path_lossy().into_owned()).collect()
+    }
+
     /// Whether a merge, or its like, has stopped at a conflict in any file.
     pub(super) fn has_conflicts(&self) -> bool {
         self.file.entries().iter().any(|entry| entry.stage_raw() > 0)
@@ -131,10 +143,21 @@ impl<'a> Index<'a> {
 
     /// The files at or below `scope` of which the index has another version than the commit `head`.
     pub(super) fn staged(&self, scope: &Path, head: Option<ObjectId>) -> Known<Vec<PathBuf>> {
-        let mut staged = Vec::new();
         if self.file.entries().is_empty() {
-            return Ok(staged);
+            Ok(Vec::new())
+        } else {
+            Ok(self.compare(scope, head)?.0)
         }
+    }
+
+    /// The files that the commit `head` has and the index lacks.
+    pub(super) fn removed(&self, head: Option<ObjectId>) -> Known<Vec<PathBuf>> {
+        head.map_or(Ok(Vec::new()), |_| Ok(self.compare(Path::new(""), head)?.1))
+    }
+
+    /// The files that are [staged](Index::staged), and those that are [removed](Index::removed).
+    fn compare(&self, scope: &Path, head: Option<ObjectId>) -> Known<(Vec<PathBuf>, Vec<PathBuf>)> {
+        let (mut staged, mut removed) = (Vec::new(), Vec::new());
         let objects = Objects::open(self.repository, self.context)?;
         let root = head.map_or(Ok(None), |commit| objects.file(commit, Path::new("")))?;
         let mut pending = vec![(PathBuf::new(), root, self.file.tree())];
@@ -145,7 +168,7 @@ impl<'a> Index<'a> {
             }) {
                 continue;
             }
-            let (committed, mut rest) = (objects.entries(tree)?, self.below(&directory));
+            let (mut committed, mut rest) = (objects.entries(tree)?, self.below(&directory));
             let start = if directory == Path::new("") { 0 } else { bytes(&directory, "/").len() };
             while let Some(entry) = rest.first() {
                 let tail = &entry.path(&self.file)[start..];
@@ -153,7 +176,7 @@ impl<'a> Index<'a> {
                     tail.split_once_str("/").map_or((tail.as_bytes(), false), |it| (it.0, true));
                 let path = directory.join(name.to_path_lossy());
                 let old = committed
-                    .get(name.as_bstr())
+                    .remove(name.as_bstr())
                     .filter(|it| it.1.is_tree() == is_directory)
                     .map(|it| it.0);
                 rest = rest
@@ -171,8 +194,14 @@ impl<'a> Index<'a> {
                     staged.push(path);
                 }
             }
+            for (name, (id, mode)) in committed {
+                match directory.join(name.to_path_lossy()) {
+                    path if mode.is_tree() => pending.push((path, Some(id), None)),
+                    path => removed.push(path),
+                }
+            }
         }
-        Ok(staged)
+        Ok((staged, removed))
     }
 
     fn below(&self, directory: &Path) -> &[gix_index::Entry] {

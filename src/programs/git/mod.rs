@@ -25,6 +25,7 @@ mod remotes;
 mod repository;
 mod revisions;
 mod table;
+mod uncommitted;
 mod unsaved;
 mod url;
 mod view;
@@ -42,6 +43,7 @@ pub use push::{Destination, Force, Push, Update};
 pub(crate) use read_only::{check_own_config, is_alias};
 pub(crate) use repository::Checkout;
 pub use repository::{Remote, Repository};
+pub(crate) use uncommitted::FileChange;
 pub use unsaved::Unsaved;
 pub(crate) use unsaved::{
     Loss, MAX_LOSSES, discarded, is_disposable_directory, is_precious, removed, takes_new_file,

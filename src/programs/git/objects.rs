@@ -110,6 +110,11 @@ impl Objects {
         Ok(Some(id))
     }
 
+    /// The contents of the file whose id is `id`.
+    pub fn blob(&self, id: ObjectId) -> Known<Vec<u8>> {
+        Ok(self.0.find_blob(&id, &mut Vec::new()).map_err(|_| unreadable(id))?.data.to_vec())
+    }
+
     /// The entries of a tree, or of a commit's tree, by name. `None` has no entries.
     pub fn entries(&self, id: Option<ObjectId>) -> Known<HashMap<BString, (ObjectId, EntryMode)>> {
         let Some(id) = id else { return Ok(HashMap::default()) };

@@ -25,6 +25,10 @@ const NO_LINES: [&str; 7] = [
 impl Search {
     /// What `command` searches for, without a directory, if it is a search that prints lines.
     pub fn of(command: &Command) -> Option<(Search, Parsed<'_>)> {
+        Search::read(command).filter(|(_, args)| !NO_LINES.iter().any(|option| args.has(option)))
+    }
+
+    fn read(command: &Command) -> Option<(Search, Parsed<'_>)> {
         let program = command.program()?;
         let is_git_grep = || command.subcommand().is_some_and(|name| name.is("grep"));
         let entry = registry::find(program)?;
@@ -40,17 +44,24 @@ impl Search {
             _ => return None,
         };
         let (skips_hidden, ignores_case) = (has("--hidden"), entry.implies(Role::AnyCase));
-        let parsed = programs::read(program, &command.call)?;
-        if parsed.only_helps || NO_LINES.iter().any(|option| parsed.args.has(option)) {
-            return None;
-        }
+        let parsed = programs::read(program, &command.call).filter(|it| !it.only_helps)?;
         let search = Search { syntax, skips_hidden, ignores_case, reach, ..Search::default() };
         Some((search.with_options(&parsed.args), parsed.args))
     }
 
     /// One search for each directory whose lines `command` may print.
     pub(in crate::scan) fn all_of(command: &Command) -> Vec<Search> {
-        let Some((search, args)) = Search::of(command).filter(|_| !command.is_elsewhere()) else {
+        Search::in_each_directory(Search::of(command), command)
+    }
+
+    /// The same for a `command` that prints the names of the files with a match: `grep -rl`.
+    pub fn listing_files(command: &Command) -> Vec<Search> {
+        let search = Search::read(command).filter(|(_, args)| args.has("--files-with-matches"));
+        Search::in_each_directory(search, command)
+    }
+
+    fn in_each_directory(search: Option<(Search, Parsed)>, command: &Command) -> Vec<Search> {
+        let Some((search, args)) = search.filter(|_| !command.is_elsewhere()) else {
             return Vec::new();
         };
         let (args, is_git, entry) =
@@ -106,6 +117,8 @@ impl Search {
             types: values("--type"),
             skips_hidden: self.skips_hidden && !any(&["--hidden"]) && unrestricted < 2,
             reach: match () {
+                () if any(&["--no-index"]) && any(&["--exclude-standard"]) => Reach::NotIgnored,
+                () if any(&["--untracked"]) && args.negates("--exclude-standard") => Reach::All,
                 () if unrestricted > 0 || any(&["--no-ignore", "--no-index"]) => Reach::All,
                 () if any(&["--untracked"]) => Reach::NotIgnored,
                 () => self.reach,

@@ -18,11 +18,11 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use crate::answer::{Known, Truth};
+use crate::call::Call;
+use crate::fs::Paths;
 use crate::fs::effect::{Access, Effect};
-use crate::fs::{Paths, View};
 use crate::programs::git::{self, Status};
 use crate::word::Word;
-use crate::world::Context;
 
 /// A search through the files below one directory that prints the lines it finds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -61,16 +61,11 @@ pub(crate) enum Reach {
 
 impl Search {
     /// A file among `paths` of which it would print a line.
-    pub fn first_printed(
-        &self,
-        paths: &Paths,
-        files: &View,
-        context: &Context,
-    ) -> Known<Option<PathBuf>> {
-        self.first_where(paths, files, context, |file| match context.read(file) {
+    pub fn first_printed(&self, paths: &Paths, call: &Call) -> Known<Option<PathBuf>> {
+        self.first_where(paths, call, |file| match call.context().read(file) {
             Ok(Some(bytes)) => self.prints_from(&bytes.to_str_lossy()),
             // The text itself has made the file, so its lines are not on the disk.
-            _ => files.read(&file.into()).map_or_else(Truth::Unknown, |text| {
+            _ => call.files().read(&file.into()).map_or_else(Truth::Unknown, |text| {
                 text.map_or(Truth::No, |text| self.prints_from(text.marked()))
             }),
         })
@@ -80,16 +75,16 @@ impl Search {
     pub fn first_where(
         &self,
         paths: &Paths,
-        files: &View,
-        context: &Context,
+        call: &Call,
         test: impl Fn(&Path) -> Truth,
     ) -> Known<Option<PathBuf>> {
+        let files = call.files();
         let target = files.target(Effect::new(Access::Read, self.directory.clone()))?;
         let Some(top) = target.real.known().map(Path::new) else { return Ok(None) };
         if files.is_directory(&target.real) == Some(false) {
             return Ok(None);
         }
-        let status = |path: &Path| git::status(path, context).ok().flatten();
+        let status = |path: &Path| git::status(path, call).ok().flatten();
         // A directory that is given by name is searched even if it is ignored.
         let obeys_git = LazyCell::new(|| status(&top.join("any file")) != Some(Status::Ignored));
         let is_out_of_reach = |path: &Path| match self.reach {

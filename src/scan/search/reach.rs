@@ -43,7 +43,7 @@ impl Search {
     }
 
     /// Whether the filters let it into the directory, or to the file, at the relative `path`.
-    pub(super) fn admits(&self, path: &Path, is_directory: bool) -> bool {
+    pub fn admits(&self, path: &Path, is_directory: bool) -> bool {
         let is_hidden = path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
         let has_selection = self.globs.iter().any(selects_files);
         self.verdict_of_globs(path, is_directory).unwrap_or_else(|| match self.has_type(path) {

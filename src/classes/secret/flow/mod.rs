@@ -1,5 +1,6 @@
 //! One pass over the commands of a scan, which carries secrets from each to the next.
 
+mod found;
 mod outside;
 mod programs;
 mod words;
@@ -123,6 +124,7 @@ impl Flow<'_> {
                 let secrets = [self.in_words(call.args(), call), self.on_input(call)].concat();
                 self.report(command, secrets, Sink::Commit);
                 self.report(command, self.in_tracked_files(command), Sink::Commit);
+                self.report(command, files::in_changes(false, call), Sink::Commit);
             }
             Use::Posts => {
                 self.report(command, self.posted(command), Sink::OtherParty);
@@ -172,9 +174,10 @@ impl Flow<'_> {
         }
     }
 
-    fn report(&mut self, command: &Command, secrets: Vec<Secret>, sink: Sink) {
-        for Secret { source, doubt, .. } in secrets {
-            let finding = doubt.map_or(Ok(RevealedSecret { source, sink }), Err);
+    fn report(&mut self, command: &Command, mut secrets: Vec<Secret>, sink: Sink) {
+        secrets.dedup_by(|one, other| (&one.source, &one.doubt) == (&other.source, &other.doubt));
+        for secret in secrets {
+            let finding = RevealedSecret::new(secret, sink, command);
             let findings = self.findings.entry(key(command)).or_default();
             if !findings.contains(&finding) {
                 findings.push(finding);

@@ -24,10 +24,15 @@ impl Flow<'_> {
     /// What `git add` brings into the repository.
     pub(super) fn staged(&self, command: &Command) -> Vec<Secret> {
         let call = &*command.call;
-        let Some(parsed) = programs::read("git", call).filter(|it| !it.args.has("--update")) else {
+        let Some(parsed) = programs::read("git", call) else { return Vec::new() };
+        // `git add -N` stages only a name, but a later diff or commit then takes the whole file.
+        if parsed.args.has("--intent-to-add") && self.later.iter().all(|it| it.git().is_none()) {
             return Vec::new();
-        };
-        let (is_forced, mut secrets) = (parsed.args.has("--force"), Vec::new());
+        }
+        let (is_forced, mut secrets) = (parsed.args.has("--force"), files::in_changes(false, call));
+        if parsed.args.has("--update") {
+            return secrets;
+        }
         let top = || Some(Word::from(command.git()?.repository().ok()??.work_tree()?));
         let all = (parsed.args.has("--all") && parsed.args.operands.is_empty()).then(top).flatten();
         for path in reads(command).map(|target| &target.real).chain(&all) {
@@ -65,6 +70,15 @@ impl Flow<'_> {
     pub(super) fn posted(&self, command: &Command) -> Vec<Secret> {
         let (call, program) = (&*command.call, command.program().unwrap_or_default());
         let Some(parsed) = programs::read(program, call) else { return Vec::new() };
+        let redirects = |option| parsed.args.has(option);
+        let urls = || parsed.args.operands.iter().copied().chain(parsed.args.values("--url"));
+        if is_among(program, "curl wget")
+            && urls().next().is_some()
+            && urls().all(is_on_this_machine)
+            && !["--proxy", "--connect-to", "--resolve", "--config"].into_iter().any(redirects)
+        {
+            return Vec::new();
+        }
         let content = parsed.args.with_role(Role::Content);
         let content: Vec<_> = content.filter_map(|given| given.value.as_ref()).collect();
         let is_login = |url: &&Word| {
@@ -190,4 +204,12 @@ impl Flow<'_> {
         }
         self.report(command, secrets, Sink::OtherParty);
     }
+}
+
+/// Whether `url` leads to this machine, as `localhost:3000/a` does.
+fn is_on_this_machine(url: &Word) -> bool {
+    let rest = url.marked().trim_start_matches("http://").trim_start_matches("https://");
+    let authority = rest.split(['/', '?']).next().unwrap_or(rest);
+    let host = authority.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(':');
+    is_among(host.unwrap_or(authority), "localhost 127.0.0.1 [::1]")
 }

@@ -55,7 +55,8 @@ impl Flow<'_> {
         if written(command).next().is_some() || is_search && !searches.iter().any(is_found) {
             secrets.clear();
         }
-        secrets.extend(searches.iter().flat_map(|search| files::found_by(search, call)));
+        let found = searches.iter().flat_map(|search| files::found_by(search, call));
+        secrets.extend(found.map(|it| it.advised("Exclude that file, or search a narrower path.")));
         secrets
     }
 
@@ -93,7 +94,14 @@ impl Flow<'_> {
                     .for_each(|it| it.doubt = Some(reason.clone()));
             }
         }
-        secrets.extend(command.searches().iter().flat_map(|search| files::found_by(search, call)));
+        let found = command.searches().iter().flat_map(|search| files::found_by(search, call));
+        let changed = (what == Use::Prints).then(|| files::in_changes(true, call));
+        secrets
+            .extend(found.chain(changed.into_iter().flatten()).map(|it| it.left_out_of(command)));
+        if prints && handler != Some(Handler::Git) {
+            // A file that is known by its name makes for a better message than a hole does.
+            secrets.splice(..0, self.in_found_files(command));
+        }
         let mut secrets = match what {
             Use::Encodes => secrets.into_iter().map(Secret::encoded).collect(),
             _ => filters::apply(command, secrets),

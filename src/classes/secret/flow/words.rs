@@ -2,7 +2,7 @@
 
 use super::Flow;
 use crate::call::{Call, Port, Value};
-use crate::classes::secret::{Secret, Source, variables};
+use crate::classes::secret::{Secret, Source, advice, variables};
 use crate::names::is_among;
 use crate::options::Spec;
 use crate::programs::Route;
@@ -47,7 +47,15 @@ impl Flow<'_> {
         for secret in self.read_by_scan.get_or_init(|| variables::read_by_scan(call)) {
             let lines = words.clone().into_iter().flat_map(|word| word.marked().lines());
             let lines = lines.filter(|line| secret.is_in(line));
-            secrets.extend(lines.map(|line| Secret { line: line.into(), ..secret.clone() }));
+            // A word that lacks the name before the value has it from that variable.
+            let advice = |line: &str| {
+                secret.name().filter(|it| !line.contains(it)).map(advice::for_variable)
+            };
+            secrets.extend(lines.map(|it| Secret {
+                line: it.into(),
+                advice: advice(it),
+                ..secret.clone()
+            }));
         }
         secrets
     }

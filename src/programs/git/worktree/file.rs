@@ -178,7 +178,7 @@ impl<'a> File<'a> {
     }
 
     /// The id of a version that git has stored.
-    fn id(&self, version: &Version) -> Known<Option<ObjectId>> {
+    pub fn id(&self, version: &Version) -> Known<Option<ObjectId>> {
         let memo = self.ids.get_or_init(|| {
             self.view.context().cached(&self.repository.git_dir().join(self.name), Arc::default)
         });

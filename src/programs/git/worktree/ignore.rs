@@ -10,12 +10,12 @@ use super::super::argv::Invocation;
 use super::super::config::user_file;
 use super::super::index::bytes;
 use super::super::view::on_disk;
-use super::super::{Index, Repository};
+use super::super::{Checkout, Index, Repository};
 use super::file::File;
 use crate::answer::{Known, Truth};
 use crate::call::Call;
 use crate::word::Word;
-use crate::world::{Context, Entry};
+use crate::world::Entry;
 
 /// How git regards a file in a worktree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,11 +25,16 @@ pub(crate) enum Status {
     Ignored,
 }
 
-/// The status on disk of what is at the real path `path`. `None` outside any worktree.
+/// The status of what is at the real path `path` when `call` starts. `None` outside any worktree.
 ///
-/// A directory is tracked if any file below it is.
-pub(crate) fn status(path: &Path, context: &Context) -> Known<Option<Status>> {
-    let repository = Repository::containing(path.parent().unwrap_or(path), context)?;
+/// It follows what earlier commands do to the ignore files, but not to the index. A directory is
+/// tracked if any file below it is.
+pub(crate) fn status(path: &Path, call: &Call) -> Known<Option<Status>> {
+    let (context, files, parent) = (call.context(), call.files(), path.parent().unwrap_or(path));
+    let repository = match (!call.history.is_empty()).then(|| Checkout::holding(parent, call)) {
+        Some(Ok(Some(checkout))) => Some(checkout.repository),
+        _ => Repository::containing(parent, context)?,
+    };
     let Some((here, top)) = repository.as_ref().and_then(|it| Some((it, it.work_tree()?))) else {
         return Ok(None);
     };
@@ -41,14 +46,16 @@ pub(crate) fn status(path: &Path, context: &Context) -> Known<Option<Status>> {
         }
         let is_directory =
             context.entry(path)? == Some(Entry::Directory) && context.link(path).is_none();
-        let is_ignored = verdicts(&ignore_files(&file)?, file.name, is_directory).any(|it| it);
+        let rules = ignore_files(&file, |path| files.lines_left(path, |it| view.disk.line(it)))?;
+        let is_ignored = verdicts(&rules, file.name, is_directory).any(|it| it);
         Ok(Some(if is_ignored { Status::Ignored } else { Status::Untracked }))
     })
 }
 
 /// Whether the `extra` patterns of a command line, or the ignore files if it `reads_files`, match `file`.
 pub(super) fn is_ignored(file: &File, extra: &[Word], reads_files: bool) -> Truth {
-    let rules = if reads_files { ignore_files(file) } else { Ok(Search::default()) };
+    let read = |path: &Path| file.view.line(path);
+    let rules = if reads_files { ignore_files(file, read) } else { Ok(Search::default()) };
     Truth::from(rules.and_then(|mut rules| {
         add_patterns(&mut rules, Word::join(extra, "\n").require()?);
         // No pattern can bring back a file whose directory is ignored.
@@ -57,7 +64,7 @@ pub(super) fn is_ignored(file: &File, extra: &[Word], reads_files: bool) -> Trut
 }
 
 /// The patterns of every ignore file that bears on `file`, weakest first.
-fn ignore_files(file: &File) -> Known<Search> {
+fn ignore_files(file: &File, read: impl Fn(&Path) -> Known<Option<String>>) -> Known<Search> {
     let view = file.view;
     let users = match view.config().get("core.excludesfile")? {
         Some(path) => Some(view.git.call.expand_home(path)),
@@ -70,7 +77,7 @@ fn ignore_files(file: &File) -> Known<Search> {
     let mut rules = Search::default();
     for (path, top) in shared.map(|path| (path, None)).chain(own.map(|path| (path, Some(file.top))))
     {
-        let text = if path == Path::new("/dev/null") { None } else { view.line(&path)? };
+        let text = if path == Path::new("/dev/null") { None } else { read(&path)? };
         _ = rules.add_patterns_buffer(
             text.unwrap_or_default().as_bytes(),
             path,
