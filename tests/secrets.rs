@@ -64,6 +64,7 @@ fn no_interface_prints_a_value() {
         "bash ~/.ssh/id_rsa; git push -f",
         "cd $API_KEY; git push -f",
         "rm -rf ~ $API_KEY; cat $OTHER/.env",
+        "rm -rf /usr/$API_KEY; cat ~/.ssh/id_$OTHER",
         "git $API_KEY -f; $OTHER git push -f",
         r#"bash "$OTHER.sh"; eval "$X $OTHER""#,
         "npm run $OTHER; make $API_KEY; git push -f",
@@ -107,6 +108,32 @@ fn a_reply_shows_a_word_as_it_was_typed() {
     ] {
         let reply = hook(&fixture, command);
         assert!(reply.contains(shown), "{command}: {reply}");
+    }
+}
+
+#[test]
+fn hiding_leaves_our_own_words_alone() {
+    let fixture = fixture();
+    let settings = "# It is not known to all\nJWT_SECRET=f9a8s7df98a7sdf\nPUSH_PROVIDER=pushover\n\
+        DB_NAME=database\nSAVED_DIR=saved\nMODE=reads\nDATABASE_URL=postgres://app:canary@h\n";
+    fixture.write(".env", settings);
+    fixture.write(".gitignore", ".env\n");
+    fixture.write("new.txt", "work\n");
+    for (command, shown) in [
+        ("echo $JWT_SECRET", "would show a secret from .env"),
+        ("echo $JWT_SECRET", "@reveal-secret:file"),
+        ("git clean -f new.txt", "stash push -u"),
+        ("psql -c 'DROP TABLE a'", "on a database"),
+        ("git clean -fx .env", "mkdir -p ~/saved"),
+        ("cat new.txt", "reads /"),
+        ("shellcheck .env", "it is not known what shellcheck does with a secret"),
+        ("echo $DATABASE_URL", "`echo '$DATABASE_URL'`"),
+    ] {
+        let command = format!("source .env && {command}");
+        let explained =
+            |format: &[&str]| output(&fixture, &[&["explain", &command], format].concat(), "");
+        let said = hook(&fixture, &command) + &explained(&[]) + &explained(&["--json"]);
+        assert!(said.contains(shown) && !said.contains(CANARY), "{command}: {said}");
     }
 }
 

@@ -118,7 +118,8 @@ fn harm_to_system(target: &Target, command: &Command) -> Option<String> {
         let names = names.strip_prefix(&["private"]).unwrap_or(&names);
         path.is_absolute() && is_vital(names) || verb != "change" && holds_home(path)
     };
-    Some(format!("{verb} {}", target.places().chain(&above).find(is_hit)?))
+    let path = target.places().chain(&above).find(is_hit)?.to_string();
+    Some(format!("{verb} {}", command.mask().hide_secrets(&path)))
 }
 
 /// Whether the system needs the path with these `names`, or keeps everyone's data in it.

@@ -54,7 +54,8 @@ pub enum Class {
     ReadOnly,
 }
 
-/// What puts a command in a [`Class`]. It never holds a secret's value.
+/// What puts a command in a [`Class`]. It never holds a secret's value, so it needs no
+/// [mask](crate::Mask).
 ///
 /// It displays as a clause about the command: "would lose the changes in src/a.txt".
 #[derive(Clone, Debug, PartialEq, Eq)]

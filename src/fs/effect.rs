@@ -150,6 +150,22 @@ impl Effect {
         })
     }
 
+    /// How it displays, with `show` applied to the parts that come from the command.
+    pub(crate) fn describe(&self, show: &dyn Fn(&str) -> String) -> String {
+        let verb = match self.access {
+            Access::Read => "reads",
+            Access::Write => "writes",
+            Access::Delete => "deletes",
+        };
+        let path = show(&self.path.to_string());
+        match &self.named {
+            Some(glob) if glob.contains('[') => format!("{verb} some files below {path}"),
+            Some(glob) => format!("{verb} {} below {path}", show(&crate::printable(glob))),
+            None if self.recursive => format!("{verb} {path} and all below it"),
+            None => format!("{verb} {path}"),
+        }
+    }
+
     /// Whether the path is a device such as `/dev/null`, which stands for no file.
     pub(crate) fn is_on_stream(&self) -> bool {
         self.path.prefix().strip_prefix("/dev/").is_some_and(|name| {
@@ -164,16 +180,6 @@ impl Effect {
 /// Shows `reads /a/b`, or `deletes /a and all below it`.
 impl fmt::Display for Effect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verb = match self.access {
-            Access::Read => "reads",
-            Access::Write => "writes",
-            Access::Delete => "deletes",
-        };
-        match &self.named {
-            Some(glob) if glob.contains('[') => write!(f, "{verb} some files below {}", self.path),
-            Some(glob) => write!(f, "{verb} {} below {}", crate::printable(glob), self.path),
-            None if self.recursive => write!(f, "{verb} {} and all below it", self.path),
-            None => write!(f, "{verb} {}", self.path),
-        }
+        f.write_str(&self.describe(&str::to_owned))
     }
 }

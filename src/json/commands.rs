@@ -42,7 +42,7 @@ fn command(command: &Command, mask: &Mask) -> Value {
         "doubt": command.doubt().map(|doubt| mask.hide_in_reason(doubt).to_string()),
         "git": place(json!(command.git().map(|facts| git(&facts, command.push())))),
         "gh": place(json!(command.gh().map(|facts| gh(&facts)))),
-        "classes": place(Class::ALL.iter().flat_map(|class| classes(command, *class)).collect()),
+        "classes": Value::from_iter(Class::ALL.iter().flat_map(|class| classes(command, *class))),
         "files": words(command.effects().iter().map(effect).collect()),
     })
 }

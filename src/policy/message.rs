@@ -23,9 +23,7 @@ impl Violations<'_> {
         let mut what = self.describe(part);
         match detail {
             None => {}
-            Some(Detail::Evidence(evidence)) => {
-                _ = write!(what, ", which {}", mask.hide_secrets(&evidence.to_string()));
-            }
+            Some(Detail::Evidence(evidence)) => _ = write!(what, ", which {evidence}"),
             Some(Detail::Printed(file)) => {
                 _ = write!(what, ", which would print a line of {}", Word::from(&**file));
             }
@@ -108,7 +106,7 @@ impl Violations<'_> {
                 let short = |text: &str| shortened(text, MAX_QUOTE_LENGTH);
                 let detail = match (effect, command.push()) {
                     (Some(effect), _) => {
-                        format!(", which {}", short(&mask.hide_in_sentence(&effect.to_string())))
+                        format!(", which {}", short(&mask.hide_in_effect(effect)))
                     }
                     (None, Some(push)) => {
                         format!(" [{}]", short(&mask.hide_secrets(&push.to_string())))
@@ -135,8 +133,7 @@ impl Violation<'_> {
             Detail::Evidence(evidence) => evidence.advice(),
             Detail::Printed(_) => Some(NARROW_THE_SEARCH.into()),
         });
-        let hidden = advice.map(|advice| self.part.mask().hide_secrets(&advice).into_owned());
-        hidden.unwrap_or_else(|| self.rule_text.instead.into())
+        advice.unwrap_or_else(|| self.rule_text.instead.into())
     }
 }
 

@@ -99,10 +99,10 @@ impl fmt::Display for Hit<'_> {
         self.command.fmt(f)?;
         let mask = self.command.mask();
         if let Some(evidence) = self.evidence() {
-            return write!(f, ": {}", mask.hide_secrets(&evidence.to_string()));
+            return write!(f, ": {evidence}");
         }
         if let Some(effect) = self.effect {
-            return write!(f, ": {}", mask.hide_in_sentence(&effect.to_string()));
+            return write!(f, ": {}", mask.hide_in_effect(effect));
         }
         let push = self.command.push().map(ToString::to_string);
         let place = push.or_else(|| Some(self.command.gh()?.to_string()));

@@ -14,6 +14,7 @@ use bstr::ByteSlice;
 use smol_str::SmolStr;
 
 use crate::answer::Reason;
+use crate::fs::effect::Effect;
 use crate::secrets::{self, assignments, is_secret_name, looks_generated, names_place};
 use crate::text::printable;
 use crate::world::{Context, Input};
@@ -103,6 +104,11 @@ impl Mask {
         self.replace(text, Kind::Secret)
     }
 
+    /// `effect` as it displays, with the values in its path hidden.
+    pub fn hide_in_effect(&self, effect: &Effect) -> String {
+        effect.describe(&|text| self.hide(text).into())
+    }
+
     pub(crate) fn hide_in_reason(&self, reason: &Reason) -> Reason {
         reason.cause().because(self.hide_in_sentence(&reason.to_string()))
     }
@@ -137,8 +143,10 @@ impl Mask {
             let from = start - before.map(length).sum::<usize>();
             let from = start - text[from..start].trim_start().len();
             shown.push_str(&text[copied.min(from)..from]);
-            if !shown.ends_with(&value.label) {
-                shown.push_str(&value.label);
+            // The password of a URL is `***` by now, between two parts of the same value.
+            match shown.trim_end_matches('*') {
+                start if start.ends_with(&value.label) => shown.truncate(start.len()),
+                _ => shown.push_str(&value.label),
             }
             let to = end + after.take_while(is_same).map(length).sum::<usize>();
             copied = text[..to].trim_end().len();
@@ -189,6 +197,7 @@ impl Source {
         let text = bytes.to_str_lossy();
         let (is_secret, is_code) = (secrets::is_credential_file(path), is_code(path, &text));
         let (mut source, mut contents) = (Source::default(), String::new());
+        let label = format!("‹from {}›", path.file_name().unwrap_or_default().display());
         for line in text.lines() {
             let mut rest = 0;
             for (name, at) in assignments(line) {
@@ -198,21 +207,33 @@ impl Source {
                 if at.start >= rest && (is_secret || is_literal_secret()) {
                     source.values.extend(Value::named(name, value, is_secret, context));
                     let before = &line[rest..at.start];
+                    // The name of a variable is no secret, and is often a word of our own messages.
+                    let is_variable = name.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+                        && before.trim_start_matches("export ").starts_with(&format!("{name}="));
+                    let before = if is_variable && !is_code { "" } else { before };
                     if is_code { &mut source.code } else { &mut contents }.extend([before, " "]);
                     rest = at.end;
                 }
             }
             if is_code {
                 source.code.extend([&line[rest..], "\n"]);
+            } else if is_secret && is_prose(line) {
+                source.values.push(Value::new(line, label.clone(), Kind::Contents));
             } else if !is_path(line.trim(), context) {
                 contents.extend([&line[rest..], "\n"]);
             }
         }
-        let label = format!("‹from {}›", path.file_name().unwrap_or_default().display());
         let kind = if is_secret { Kind::Secret } else { Kind::Contents };
         source.values.extend((!is_code).then(|| Value::new(&contents, label, kind)));
         source
     }
+}
+
+/// Whether `line` is a comment of plain words, none of which announces a secret.
+fn is_prose(line: &str) -> bool {
+    let is_plain = |text: &str| text.chars().all(|c| c.is_alphabetic() || " ,.".contains(c));
+    line.strip_prefix("# ")
+        .is_some_and(|text| is_plain(text) && !text.split(' ').any(is_secret_name))
 }
 
 /// Whether the file is a script or a task file, going by its name and its first line.

@@ -201,7 +201,9 @@ impl Outline<'_> {
             [command.push().map(|it| it.to_string()), command.gh().map(|it| it.to_string())];
         let places = places.iter().flatten().map(|it| paint(FACT, self.mask.hide_secrets(it)));
         let (mut notes, effects) = (Vec::from_iter(places), command.effects());
-        notes.extend(effects.iter().take(MAX_FILES).map(|effect| paint(FACT, self.hidden(effect))));
+        notes.extend(
+            effects.iter().take(MAX_FILES).map(|it| paint(FACT, self.mask.hide_in_effect(it))),
+        );
         if effects.len() > MAX_FILES {
             notes.push(paint(FACT, format_args!("and {} more paths", effects.len() - MAX_FILES)));
         }
@@ -211,10 +213,7 @@ impl Outline<'_> {
                 Err(why) if class == Class::ReadOnly => {
                     paint(ASIDE, format_args!("not proven {class}: {}", self.hidden(why)))
                 }
-                Ok(it) => {
-                    let text = format!("{class}:{}: {it}", it.kind());
-                    paint(CLASS, self.mask.hide_secrets(&text))
-                }
+                Ok(it) => paint(CLASS, format_args!("{class}:{}: {it}", it.kind())),
                 Err(why) => paint(DOUBT, format_args!("may be {class}: {}", self.hidden(why))),
             }));
         }
