@@ -125,6 +125,11 @@ fn hiding_leaves_our_own_words_alone() {
         ("git clean -f new.txt", "stash push -u"),
         ("psql -c 'DROP TABLE a'", "on a database"),
         ("git clean -fx .env", "mkdir -p ~/saved"),
+        (
+            "git switch -c $JWT_SECRET && git commit --allow-empty -m a && git switch - && git branch -D $JWT_SECRET",
+            "commits that are only on",
+        ),
+        ("mv new.txt $JWT_SECRET && git clean -f", "would lose"),
         ("cat new.txt", "reads /"),
         ("shellcheck .env", "it is not known what shellcheck does with a secret"),
         ("echo $DATABASE_URL", "`echo '$DATABASE_URL'`"),

@@ -7,6 +7,7 @@ mod removals;
 mod reversal;
 mod truncation;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -96,10 +97,30 @@ pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
             _ => {}
         }
     }
+    found.iter_mut().flatten().for_each(|loss| loss.hide_secrets(command));
     found
 }
 
 impl LostWork {
+    /// Hides the secrets in names that the text may have made, as with `git branch "$TOKEN"`.
+    fn hide_secrets(&mut self, command: &Command) {
+        let mask = LazyCell::new(|| command.mask());
+        let mut paths = Vec::from_iter(self.repository.iter_mut().chain(&mut self.unstashable));
+        for item in &mut self.items {
+            match item {
+                Unsaved::Changes(path) | Unsaved::Untracked(path) | Unsaved::Ignored(path) => {
+                    paths.push(path)
+                }
+                Unsaved::Commits(name) => *name = mask.hide_secrets(name).into(),
+                Unsaved::Stash(_) => {}
+            }
+        }
+        let is_new = |path: &&mut PathBuf| command.call.context().entry(path) == Ok(None);
+        for path in paths.into_iter().filter(is_new) {
+            *path = mask.hide_secrets(&path.to_string_lossy()).as_ref().into();
+        }
+    }
+
     fn name<'p>(&self, path: &'p Path) -> &'p Path {
         self.repository().and_then(|top| path.strip_prefix(top).ok()).unwrap_or(path)
     }
