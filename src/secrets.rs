@@ -14,6 +14,7 @@ const SECRET_PARTS: &[&str] = &[
     "password",
     "passwd",
     "passphrase",
+    "mnemonic",
     "credential",
     "apikey",
     "authorization",

@@ -166,3 +166,21 @@ fn what_a_task_file_hides_passes_unless_the_command_writes_the_file() {
          pass docker exec api tox -e py\n pass git pull && poe test\n deny git pull && poe ship",
     );
 }
+
+#[test]
+fn a_database_and_its_backup_cannot_both_be_removed() {
+    let fixture = Fixture::with_repositories();
+    for name in ["db.sqlite3", "db.sqlite3.bak", "other.db", "other.db.1"] {
+        fixture.write(name, name.split('.').next().unwrap());
+    }
+    Guard::new(&fixture).check(
+        "pass rm db.sqlite3
+         pass rm db.sqlite3.bak
+         deny rm db.sqlite3 && rm db.sqlite3.bak
+         deny rm db.sqlite3.bak; rm db.sqlite3
+         deny for f in db.sqlite3 db.sqlite3.bak; do rm $f; done
+         deny rm other.db",
+    );
+    fs::remove_file(fixture.app().join("db.sqlite3")).unwrap();
+    Guard::new(&fixture).check("deny rm db.sqlite3.bak");
+}

@@ -178,6 +178,25 @@ fn a_tracked_file_of_plain_settings_holds_no_secret() {
     for text in ["cat src/.env.local", "git show HEAD~:.env.test", "git diff HEAD~ -- .env.test"] {
         assert_eq!(judge(&fixture, text).0, Answer::Yes, "{text}");
     }
+    for (line, answer) in [
+        ("DB_PASSWORD='$uperS3cret99'", Answer::Yes),
+        ("ADMIN_HASH=$2b$10$abcdef", Answer::Yes),
+        ("MNEMONIC=\"many plain words\"", Answer::Yes),
+        ("DB_PASSWORD=${PASSWORD}", Answer::No),
+        ("DB_PASSWORD=$DB_PW", Answer::No),
+    ] {
+        fixture.write(".env.test", line);
+        assert_eq!(judge(&fixture, "cat .env.test").0, answer, "{line}");
+    }
+}
+
+#[test]
+fn a_file_whose_time_alone_has_changed_is_in_no_diff() {
+    let fixture = fixture();
+    run(&fixture, "git add -f .env && commit && touch -d 2001-01-01 .env");
+    for text in ["git diff", "git stash && git diff", "git pull && git diff"] {
+        assert_ne!(judge(&fixture, text).0, Answer::Yes, "{text}");
+    }
 }
 
 #[test]

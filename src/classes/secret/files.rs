@@ -242,7 +242,7 @@ fn in_text(text: &str, source: &Source, is_dedicated: bool) -> Vec<Secret> {
             && !looks_generated(value)
             && (value.len() > 3 || !is_secret_name(name))
             || name.to_ascii_lowercase().contains("public")
-            || value.starts_with('$')
+            || is_reference(value)
     };
     let mut secrets = Vec::new();
     for line in text.lines().filter(|line| !line.starts_with("-----")) {
@@ -266,6 +266,14 @@ fn in_text(text: &str, source: &Source, is_dedicated: bool) -> Vec<Secret> {
         secrets.extend(found.into_iter().map(|value| Secret::new(source.clone(), line, value)));
     }
     secrets
+}
+
+/// Whether `value` is taken from elsewhere, as `${A}` and `$A` are. `$uperS3cret` and `$2b$10$…` are not.
+fn is_reference(value: &str) -> bool {
+    let is_name = |name: &str| name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit());
+    value.strip_prefix('$').is_some_and(|rest| {
+        rest.starts_with(['{', '(']) || rest.split(['_', '/', ':']).next().is_some_and(is_name)
+    })
 }
 
 /// What follows `NAME=`, or else the last field, as in `.netrc` and `.pgpass`.

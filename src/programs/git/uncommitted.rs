@@ -158,7 +158,9 @@ impl Sides<'_> {
             Version::Worktree => {
                 let is_touched = view.git.call.files().is_named_by_change(&path.into())
                     || !self.file.exists()
-                    || !self.index.touched(name, top).is_empty();
+                    || !self.index.touched(name, top).is_empty()
+                        && self.file.differs_on_disk(&Version::Index, &Version::Worktree)
+                            != Ok(false);
                 let is_seen =
                     !self.index.is_assumed_unchanged(name) && view.context().link(path).is_none();
                 if is_touched && is_seen { Version::Worktree } else { Version::Index }

@@ -70,15 +70,6 @@ impl Flow<'_> {
     pub(super) fn posted(&self, command: &Command) -> Vec<Secret> {
         let (call, program) = (&*command.call, command.program().unwrap_or_default());
         let Some(parsed) = programs::read(program, call) else { return Vec::new() };
-        let redirects = |option| parsed.args.has(option);
-        let urls = || parsed.args.operands.iter().copied().chain(parsed.args.values("--url"));
-        if is_among(program, "curl wget")
-            && urls().next().is_some()
-            && urls().all(is_on_this_machine)
-            && !["--proxy", "--connect-to", "--resolve", "--config"].into_iter().any(redirects)
-        {
-            return Vec::new();
-        }
         let content = parsed.args.with_role(Role::Content);
         let content: Vec<_> = content.filter_map(|given| given.value.as_ref()).collect();
         let is_login = |url: &&Word| {
@@ -204,12 +195,4 @@ impl Flow<'_> {
         }
         self.report(command, secrets, Sink::OtherParty);
     }
-}
-
-/// Whether `url` leads to this machine, as `localhost:3000/a` does.
-fn is_on_this_machine(url: &Word) -> bool {
-    let rest = url.marked().trim_start_matches("http://").trim_start_matches("https://");
-    let authority = rest.split(['/', '?']).next().unwrap_or(rest);
-    let host = authority.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(':');
-    is_among(host.unwrap_or(authority), "localhost 127.0.0.1 [::1]")
 }

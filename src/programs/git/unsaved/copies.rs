@@ -6,7 +6,7 @@ use gix_hash::ObjectId;
 
 use super::super::worktree::{File, Version};
 use super::Worktree;
-use super::worth::{is_disposable_file, whole_of};
+use super::worth::{is_disposable_file, is_precious, whole_of};
 use crate::answer::Truth;
 use crate::call::Call;
 use crate::world::{Context, Entry};
@@ -64,7 +64,10 @@ pub(super) fn exists(
         siblings.iter().filter(|it| it.name.rsplit_once('.').map(|it| it.0.as_ref()) == name);
     let beside =
         [path.with_extension("")].into_iter().chain(longer.map(|it| parent.join(&it.name)));
-    also.into_iter().chain(saved).chain(beside.filter(|it| !is_disposable_file(it))).any(|copy| {
+    // A later command could remove a copy that is less well guarded than the file.
+    let is_guarded =
+        |it: &PathBuf| !is_disposable_file(it) && (is_precious(it) || !is_precious(path));
+    also.into_iter().chain(saved).chain(beside.filter(is_guarded)).any(|copy| {
         copy != path
             && is_same(whole_of(path), whole_of(&copy), context)
             // This also rules out a link, which may lead to the file itself.

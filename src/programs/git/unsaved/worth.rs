@@ -17,8 +17,9 @@ const DISPOSABLE_DIRECTORIES: &str = "node_modules bower_components .pnpm-store 
 const AMBIGUOUS_DIRECTORIES: &str = "target build dist out coverage tmp temp";
 
 /// Each marks the top of a package, where its build output goes.
-const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml setup.py go.mod pom.xml build.gradle \
-    build.gradle.kts build.sbt CMakeLists.txt Makefile meson.build pubspec.yaml Gemfile .git";
+const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml setup.py setup.cfg requirements.txt \
+    go.mod pom.xml build.gradle build.gradle.kts build.sbt CMakeLists.txt Makefile meson.build \
+    pubspec.yaml Gemfile composer.json deno.json mix.exs .git";
 
 /// Below the home.
 const CACHES: [&str; 4] = [".cargo/registry", ".cargo/git", "go/pkg", ".local/share/Trash"];
@@ -74,9 +75,12 @@ pub(super) fn is_lock_file(path: &Path) -> bool {
     is_among(name(path), LOCK_FILES)
 }
 
-/// Whether the file at `path` is work even if it is ignored: a secret or a database.
+/// Whether the file at `path` is work even if it is ignored: a secret, a database or a backup of one.
 pub(crate) fn is_precious(path: &Path) -> bool {
     is_among(ending(path), PRECIOUS_ENDINGS)
+        || is_among(ending(path), "bak backup old")
+            && path.extension().is_some()
+            && is_precious(&path.with_extension(""))
         || is_among(name(path), PRECIOUS_NAMES)
         || is_credential_file(path)
 }
