@@ -201,6 +201,10 @@ impl State {
     }
 
     fn add(&mut self, change: Arc<Change>) {
+        if matches!(*change, Change::Files(_)) {
+            // The newest change decides, so a repeated one need be looked at only once.
+            self.to_files.retain(|earlier| *earlier != change);
+        }
         if matches!(*change, Change::Files(_) | Change::Made(_) | Change::Lost(_)) {
             self.to_files.push(change.clone());
         }
@@ -349,8 +353,9 @@ impl State {
 
     /// Turns the `settings` that the disk has in the file `path` into those that it will have.
     pub fn edit_settings(&self, path: &Path, settings: &mut Vec<Setting>) {
+        let is_replaced = self.keeps(path) != Ok(true);
         for change in self.changes() {
-            match (change, change.keeps(path)) {
+            match (change, is_replaced.then(|| change.keeps(path)).flatten()) {
                 (Change::Config { file: Some(file), edit }, _) if file == path => {
                     edit.apply(settings)
                 }
