@@ -106,8 +106,8 @@ impl Cause {
                 "Be explicit, as in `git -C <absolute path> push <remote> <branch>`."
             }
             Cause::Unlisted => {
-                "If it runs another command, run that one directly. Otherwise use a more common \
-                 program or option."
+                "If it runs other commands, run those directly. Otherwise use a more common program, \
+                 option or notation."
             }
             Cause::InlineCode => "Run the command from the shell, not from the other language.",
             Cause::Limit => "Split it into smaller commands.",

@@ -87,6 +87,13 @@ pub(crate) fn secret_in<'a>(name: &str, value: &'a str) -> Option<&'a str> {
         .then_some(value)
 }
 
+/// The file that `path` is a backup of, going by its name: `a.db` for `a.db.bak` and `a.db~`.
+pub(crate) fn backed_up(path: &str) -> Option<&str> {
+    let original =
+        ["~", ".bak", ".backup", ".old", ".orig"].iter().find_map(|it| path.strip_suffix(it));
+    original.filter(|it| !it.is_empty() && !it.ends_with('/'))
+}
+
 /// Whether files of this name usually hold credentials.
 pub(crate) fn is_credential_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();

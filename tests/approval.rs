@@ -132,6 +132,12 @@ fn it_never_covers_a_secret_sudo_or_any_address() {
         pass env | xargs echo
         pass kubectl get secret a -o yaml | pr
         pass docker inspect web
+        pass docker history --no-trunc web
+        allow kubectl get deploy api -o wide
+        pass kubectl get deploy api -o yaml
+        pass kubectl describe pod api
+        allow aws ec2 describe-vpcs
+        pass aws ec2 describe-vpn-connections
         pass sudo ls
         pass curl https://example.com
         pass gh api https://example.com/a
@@ -140,6 +146,21 @@ fn it_never_covers_a_secret_sudo_or_any_address() {
         pass gh repo view example.com/a/b
         pass git ls-remote https://example.com/a
         "#,
+    );
+}
+
+#[test]
+fn an_ignored_file_with_a_secrets_name_is_not_approved() {
+    let fixture = approving("");
+    fixture.write(".gitignore", "private/\n");
+    for name in ["private/db_password.txt", "private/notes.txt", "reset_password.txt"] {
+        fixture.write(name, "text\n");
+    }
+    Guard::new(&fixture).check(
+        "pass cat private/db_password.txt
+         pass cat private/*.txt
+         allow ls -l private/db_password.txt
+         allow cat private/notes.txt reset_password.txt",
     );
 }
 

@@ -146,6 +146,7 @@ fn compare(
             }
         } else if !case.text.contains("lease")
             && (all_updates().all(Result::is_ok) || certain.iter().any(|it| covers(it, line)))
+            && !(line.forced == Some(true) && pushes.iter().any(|push| push.force().is_err()))
             && line.forced.is_some_and(|forced| covering.all(|update| update.is_forced() != forced))
         {
             return Err(format!("the force on {} is wrong", line.name));

@@ -8,10 +8,11 @@ use support::Fixture;
 /// Every secret here has it, and nothing else does.
 const CANARY: &str = "canary";
 
-const VARIABLES: [(&str, &str); 6] = [
+const VARIABLES: [(&str, &str); 7] = [
     ("GITHUB_TOKEN", "ghp_0123456789abcdefcanary"),
     ("AWS_SECRET_ACCESS_KEY", "0123456789abcdef-canary"),
     ("DATABASE_URL", "postgres://app:db-canary@db.example.com/app"),
+    ("GOPROXY", "https://me:proxy-canary@example.com"),
     ("EDITOR", "vi"),
     ("MAX_TOKENS", "40960"),
     ("TOKEN_URL", "https://example.com/token"),
@@ -41,13 +42,20 @@ fn fixture() -> Fixture {
         (".aws/credentials", "[default]\nregion = eu-west-1\naws_secret_access_key = a-canary\n"),
         (".docker/config.json", "{\"auths\": {\"r\": {\"auth\": \"docker-canary\"}}}\n"),
         (".ssh/id_ed25519", "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktcanary\n"),
+        (".ssh/id_ed25519.bak", "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktcanary\n"),
+        ("infra/terraform.tfstate.backup", "{\"password\": \"state-canary\"}\n"),
+        ("infra/prod.tfvars.json", "{\"password\": \"vars-canary\"}\n"),
+        ("infra/.env~", "KEY=old-canary\n"),
+        ("infra/main.tf.bak", "password = var.password\n"),
         (".ssh/id_ed25519.pub", "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5\n"),
     ] {
         fixture.write(fixture.home().join(path), text);
     }
     let script = "git init -q && git add . && git -c user.name=t -c user.email=t@t commit -qm a
         git init -q ~/clone && cd ~/clone && git remote add plain https://example.com/b
-        git remote add origin https://me:remote-canary@example.com/a";
+        git remote add origin https://me:remote-canary@example.com/a
+        git init -q ~/rewritten && cd ~/rewritten && git remote add origin https://example.com/a
+        git config url.https://me:base-canary@example.com/.insteadOf https://example.com/";
     assert_eq!(support::run(fixture.command("sh").args(["-c", script]), "").code, Some(0));
     fixture
 }
@@ -223,7 +231,7 @@ fn the_advice_fits_the_way_that_the_secret_comes() {
     for (text, advice) in [
         ("cat .env", "`set -a; source .env; set +a; COMMAND`"),
         ("grep -r KEY . | head", ". Add `--exclude='.env*'`"),
-        ("git diff", ". Add `-- ':/!*.npmrc'`"),
+        ("git diff", ". Add `-- ':/!*.npmrc*'`"),
         ("source .env && echo $KEY", "`[ -n \"$KEY\" ] && echo set`"),
         ("find . -name '.env*' -exec cat {} \\;", "`! -name '.env*'`"),
         ("find . -name .env -exec cat {} \\;", "exclude the file"),
@@ -234,7 +242,7 @@ fn the_advice_fits_the_way_that_the_secret_comes() {
     }
     compare_with_real_programs(
         &fixture,
-        "git diff -- ':/!*.npmrc'\ngrep -r KEY . --exclude='.env*'",
+        "git diff -- ':/!*.npmrc*'\ngrep -r KEY . --exclude='.env*'",
     );
 }
 

@@ -89,6 +89,10 @@ fn other_paths_are_read_only_but_for_temporary_files() {
            pass  @Read ~/.gitconfig
            deny  echo x >> ~/.bashrc
            deny  @Write /opt/notes.txt
+           pass  @Write ~/.claude/plans/a.md
+           pass  @Write ~/.claude/projects/a/memory/MEMORY.md
+           deny  @Write ~/.claude/projects/a/session.jsonl
+           deny  @Write ~/.claude/CLAUDE.md
            pass  echo x > /tmp/notes.txt 2>/dev/null
            pass  @Write /tmp/notes.txt
            pass  f=$(mktemp) && echo x > "$f"

@@ -164,6 +164,17 @@ fn a_project_loosens_only_while_it_is_trusted() {
 }
 
 #[test]
+fn reads_in_a_projects_scopes_are_approved_once_it_is_trusted() {
+    let fixture = Fixture::with_repositories();
+    fixture.write(USERS, rule("allow", "@read-only"));
+    fixture.write(fixture.home().join("notes/a.txt"), "a");
+    fixture.write(".cmdscan.toml", "[[scope]]\npath = '~/notes'\naccess = 'read'\n");
+    Guard::new(&fixture).check("pass cat ~/notes/a.txt");
+    assert_has(&run(&fixture, "trust", 0), "/notes  without a prompt");
+    Guard::new(&fixture).check("allow cat ~/notes/a.txt");
+}
+
+#[test]
 fn a_pause_is_for_one_rule_in_one_project_and_ends() {
     let fixture = Fixture::with_repositories();
     let (guard, force) = (Guard::new(&fixture), "git push -f origin feature");
@@ -398,6 +409,7 @@ fn a_rule_that_can_never_match_is_an_error_but_still_loads() {
         "match = 'gh pr merge'\nbranch = 'main'",
         "text = 'make deploy*'\nrepo = 'acme/app'",
         "match = 'git commit'\ntag = 'v*'",
+        "match = 'git commit'\nrepo = 'acme/app'",
         "writes = 'src'\ntag = 'v*'",
         "match = 'git commit'\nbranch = 'refs/heads/main'",
         "match = 'git push --force'\nunless = 'git push'",
@@ -421,6 +433,7 @@ fn a_rule_that_can_never_match_is_an_error_but_still_loads() {
         "match = 'git push'\nbranch = 'origin/main'",
         "match = 'git push'\nbranch = 'main,master'",
         "match = 'git push'\ntool = 'bash'",
+        "tool = 'Bash(git commit:*)'",
     ] {
         write(keys);
         assert_has(&run(&fixture, "test", 0), "` literally; ");
@@ -428,6 +441,7 @@ fn a_rule_that_can_never_match_is_an_error_but_still_loads() {
     for keys in [
         "match = 'git push'\nbranch = 'refs/heads/main'",
         "match = 'gh pr merge'\nrepo = 'acme/app'",
+        "match = 'git commit'\nrepo = '.'",
         "match = '@publish'\nbranch = 'main'",
         "match = 'git *'\ntag = 'v*'",
         "match = 'sed'\nwrites = 'src'\nbranch = 'main'",

@@ -23,7 +23,7 @@ pub use lose_work::LostWork;
 pub use publish::Publication;
 pub use read_only::ReadOnly;
 pub use secret::RevealedSecret;
-pub(crate) use secret::{credential_files, holds_secret};
+pub(crate) use secret::{credential_files, holds_secret, seems_secret};
 
 use crate::answer::Known;
 use crate::scan::Command;

@@ -18,11 +18,12 @@ use crate::world::{Context, is_missing};
 
 const FORMAT_VERSION: u32 = 1;
 
-/// Whether the `allow` rules and the `disable` of a project's policy count.
+/// Whether the `allow` rules and the `disable` of a project's policy count, and whether reads in its
+/// scopes can be approved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Trust {
-    /// It has neither.
+    /// It has none of these.
     #[default]
     NotNeeded,
     /// They do not, because the user has not run `cmdscan trust`.
@@ -122,7 +123,9 @@ impl Policy {
     }
 
     pub(super) fn look_up_trust(&self, context: &Context) -> Trust {
-        if !self.project_layers().any(|layer| layer.index.allows || !layer.disabled.is_empty()) {
+        let loosens =
+            |it: &Layer| it.index.allows || !it.disabled.is_empty() || !it.scopes.is_empty();
+        if !self.project_layers().any(loosens) {
             return Trust::NotNeeded;
         }
         let trusted = Exceptions::read(context).unwrap_or_default().trusted;
@@ -150,7 +153,7 @@ impl Policy {
         Some((directory, hasher.try_finalize().ok()?.to_string()))
     }
 
-    fn project_layers(&self) -> impl Iterator<Item = &Layer> {
+    pub(super) fn project_layers(&self) -> impl Iterator<Item = &Layer> {
         self.layers.iter().filter(|layer| layer.is_projects())
     }
 

@@ -1,11 +1,13 @@
 //! The list of a policy's rules, with where each comes from and whether it is in force.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::layer::{Layer, Origin};
 use super::rule::Rule;
+use super::scope::ScopeSet;
 use super::{Decision, Policy};
+use crate::world::Context;
 
 /// One rule of a [`Policy`], from [`Policy::rules`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +64,15 @@ impl Policy {
             })
         });
         loaded.chain(self.switched_off.iter().map(|(rule, status)| listed(rule, None, *status)))
+    }
+
+    /// The paths of the scopes in the project's policy, without links.
+    #[doc(hidden)]
+    pub fn project_scopes(&self, context: &Context) -> Vec<PathBuf> {
+        let paths = |layer| {
+            ScopeSet::new(layer, context).scopes().iter().map(|it| it.0.clone()).collect::<Vec<_>>()
+        };
+        self.project_layers().flat_map(paths).collect()
     }
 
     /// Whether an `allow` rule that counts has `match = "@read-only"`.

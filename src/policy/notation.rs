@@ -57,6 +57,11 @@ fn in_ref(glob: &str) -> Option<&'static str> {
 }
 
 fn in_tool(glob: &str, rule: &Rule) -> Option<&'static str> {
+    if glob.contains('(') {
+        return Some(
+            "name only the tool here, and put the command in `match` or the path in `reads` or `writes`",
+        );
+    }
     let lacks_claudes = glob == "bash" && rule.tool.iter().all(|it| it != "Bash");
     lacks_claudes.then_some("Claude Code and Codex call their shell tool `Bash`")
 }

@@ -13,7 +13,7 @@ use super::rule::Rule;
 use super::scope::ScopeSet;
 use crate::answer::{Cause, Reason, Truth};
 use crate::call::Mode;
-use crate::classes::{Class, holds_secret};
+use crate::classes::{Class, holds_secret, seems_secret};
 use crate::fs::effect::{Access, Effect};
 use crate::fs::paths::{plain, start_of};
 use crate::names::is_among;
@@ -201,6 +201,9 @@ impl Reader<'_> {
             None => start.unwrap_or_else(|| path.slice(..=path.prefix().rfind('/').unwrap_or(0))),
         };
         self.check_file(&top, *extent).map_err(|why| Obstacle::at(word, why))?;
+        if *extent != Extent::Names && seems_secret(&top, &self.command.call) {
+            return Err(Obstacle::at(word, "is ignored by git, and its name suggests a secret"));
+        }
         self.check_below(&top, read, follows_links).map_err(|why| Obstacle::at(word, why))
     }
 

@@ -103,7 +103,9 @@ impl<'a> ScopeSet<'a> {
                 Coverage::Other
             }
             (None, Some(repository)) => Coverage::Foreign(top_of(&repository).into()),
-            (None, None) if self.is_temporary(path) => Coverage::Temporary,
+            (None, None) if self.is_temporary(path) || self.is_agents_note(path) => {
+                Coverage::Temporary
+            }
             (None, None) => Coverage::Other,
         })
     }
@@ -126,6 +128,17 @@ impl<'a> ScopeSet<'a> {
 
     fn home(&self) -> Option<PathBuf> {
         self.context.home().map(|home| self.context.real_path(&home))
+    }
+
+    /// Whether `path` is among the plans or the memory that Claude Code has its agent write.
+    fn is_agents_note(&self, path: &Path) -> bool {
+        let usual = || Some(self.home()?.join(".claude"));
+        let own = self.context.directory_in("CLAUDE_CONFIG_DIR").or_else(usual);
+        let below = own.and_then(|it| path.strip_prefix(self.context.real_path(&it)).ok());
+        below.is_some_and(|it| {
+            it.starts_with("plans")
+                || it.starts_with("projects") && it.iter().nth(2) == Some("memory".as_ref())
+        })
     }
 
     pub fn is_temporary(&self, path: &Path) -> bool {

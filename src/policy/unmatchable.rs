@@ -2,6 +2,7 @@
 
 use super::Decision;
 use super::rule::Rule;
+use crate::platform::is_written_as_path;
 use crate::query::{Pattern, main_name};
 
 /// What can never match, and why.
@@ -54,8 +55,17 @@ fn of_pattern(rule: &Rule, pattern: &Pattern) -> Option<&'static str> {
     }
     of_program(rule, pattern.program()?).or_else(|| {
         let needs_push = !rule.tag.is_empty() && rule.branch.is_empty();
-        (needs_push && !may_push(pattern) && pattern.program() == Some("git"))
-            .then_some("`tag` applies only to a push, and the rule matches no push")
+        let names_remotes = !rule.has_paths()
+            && !rule.repo.is_empty()
+            && !rule.repo.iter().any(|name| is_written_as_path(name));
+        match !may_push(pattern) && pattern.program() == Some("git") {
+            true if needs_push => Some("`tag` applies only to a push, and the rule matches no push"),
+            true if names_remotes => Some(
+                "a URL or `owner/name` in `repo` is where a push goes; for other git commands, give \
+                 the repository's path",
+            ),
+            _ => None,
+        }
     })
 }
 

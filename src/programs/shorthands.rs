@@ -87,14 +87,13 @@ fn with_dashes(letters: &str, rest: &[Word], spec: Spec) -> Vec<Word> {
     rewritten
 }
 
-/// `npm:build` is `npm run build`, and `npm:lint:*` runs any number of scripts.
+/// Rewrites concurrently's `npm:build` as `npm run build`.
 fn package_script(word: &Word) -> Word {
-    let runs_tasks =
-        |name| registry::find(name).and_then(Entry::handler).is_some_and(Handler::runs_tasks);
-    match word.split_once(':') {
-        Some((runner, script)) if runs_tasks(runner.marked()) => {
-            runner.then(" run ").then(script.replace("*", &Word::unknown(word.prefix())))
-        }
+    let Some((runner, script)) = word.split_once(':') else { return word.clone() };
+    match runner.marked() {
+        "npm" | "pnpm" | "yarn" | "bun" => runner.then(" run ").then(script),
+        "node" => runner.then(" --run ").then(script),
+        "deno" => runner.then(" task ").then(script),
         _ => word.clone(),
     }
 }

@@ -68,6 +68,7 @@ impl Pattern {
         let Some(words) = words.filter(|_| !text.contains('\0')) else {
             let advice = match text.contains(" | ") {
                 true => "name one command of the pipeline, or a class such as `@run-download`",
+                false if text.starts_with("Bash(") => "write only the command, as in `git commit`",
                 false => "close its quotes, and quote any operator",
             };
             return Err(PatternError::new(format!("`{text}` is not one plain command: {advice}")));

@@ -164,6 +164,7 @@ impl Handler {
     pub fn may_run(self) -> bool {
         use Handler::*;
         matches!(self, Fd | Find | Parallel | Shell | Terraform | Windows | Xargs | Node)
+            || self == Concurrently
             || self.runs_tasks()
     }
 

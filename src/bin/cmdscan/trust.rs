@@ -59,7 +59,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     }
     let policy = load_policy(None, context)?;
     if policy.trust() == Trust::NotNeeded {
-        let why = format!("no {PROJECT_FILE} here has an `allow` rule or a `disable`");
+        let why = format!("no {PROJECT_FILE} here has an `allow` rule, a `disable` or a scope");
         return Err(format!("there is nothing to trust: {why}").into());
     }
     // The user's own rules counted before, and need no review.
@@ -77,6 +77,9 @@ pub fn run(args: Args, context: &Context) -> Outcome {
             }
             _ => {}
         }
+    }
+    for path in policy.project_scopes(context) {
+        say(format!("  read   {}  without a prompt, if read-only approval is on", path.display()))?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -3,6 +3,7 @@
 use super::{Sink, Source, files};
 use crate::call::Call;
 use crate::scan::Command;
+use crate::secrets::backed_up;
 use crate::text::quote;
 
 pub(super) fn usual(source: &Source, sink: Sink, call: &Call) -> String {
@@ -38,8 +39,8 @@ pub(super) fn usual(source: &Source, sink: Sink, call: &Call) -> String {
         (Sink::Agent, Source::Command(name)) if is_gits(name) => {
             "Add `| sed 's|//.*@|//|'` to leave the password out of a URL, or ask for one setting.".into()
         }
-        (Sink::Agent, Source::Command(_)) => "Hand the output to the program that needs it, \
-            through a pipe or as in `TOKEN=$(…) program`."
+        (Sink::Agent, Source::Command(_)) => "Use a form of the command that prints no secret. Or \
+            hand the output to the program that needs it, as in `TOKEN=$(…) program`."
             .into(),
     }
 }
@@ -62,7 +63,9 @@ pub(super) fn for_filtered(source: &Source) -> Option<String> {
 pub(super) fn to_leave_out(source: &Source, command: &Command) -> Option<String> {
     let Source::File(path) = source else { return None };
     let name = path.rsplit('/').next().filter(|_| exists(path, &command.call))?;
-    let glob = if name.starts_with(".env") { ".env*" } else { name };
+    // The `*` takes in backups, and files such as `.env.local`.
+    let glob = if name.starts_with(".env") { ".env" } else { backed_up(name).unwrap_or(name) };
+    let glob = &format!("{glob}*");
     let words = match command.program()? {
         _ if command.git().is_some() => format!("-- {}", quote(&format!(":/!*{glob}"))),
         "rg" => format!("-g {}", quote(&format!("!{glob}"))),

@@ -13,7 +13,7 @@ use crate::fs::{Doubt, Paths, Target, Version};
 use crate::names::is_among;
 use crate::programs::git::{self, Status};
 use crate::scan::{Reach, Search};
-use crate::secrets::{assignments, is_secret_name, looks_generated, secret_in};
+use crate::secrets::{assignments, backed_up, is_secret_name, looks_generated, secret_in};
 use crate::word::Word;
 
 /// The secrets in the file that `call` reads at `target`.
@@ -222,7 +222,12 @@ fn is_listed(target: &Target, files: Files, call: &Call) -> Truth {
     paths.doubt = Doubt::Passes;
     let mut file = target.clone();
     (file.effect.recursive, file.effect.named, file.effect.doubt) = (false, None, None);
-    paths.hit_by(&file)
+    paths.hit_by(&file).or(|| match target.real.known().and_then(backed_up) {
+        Some(it) => {
+            paths.hit_by(&Target::new(Effect::new(Access::Read, it.into()), call.context()))
+        }
+        None => Truth::No,
+    })
 }
 
 /// The file at `path`, named from the call's directory if it is in there.

@@ -34,6 +34,8 @@ use super::Details;
 use crate::answer::{Known, Reason};
 use crate::call::Call;
 use crate::scan::Command;
+use crate::secrets::is_credential_file;
+use crate::word::Word;
 
 pub(super) const KINDS: &[&str] = &["file", "variable", "command"];
 
@@ -159,6 +161,11 @@ pub(crate) fn credential_files() -> Vec<smol_str::SmolStr> {
 pub(crate) fn holds_secret(path: &str, call: &Call) -> bool {
     !tables::Files::All.lines_for(&[path]).is_empty()
         && !files::in_file(&path.into(), call).is_empty()
+}
+
+/// Whether git ignores the file at the absolute `path`, and its name suggests a secret: `db_password.txt`.
+pub(crate) fn seems_secret(path: &Word, call: &Call) -> bool {
+    is_credential_file(path.marked().as_ref()) && files::is_ignored(path, call)
 }
 
 pub(super) fn find(command: &Command) -> Vec<Known<RevealedSecret>> {

@@ -3,6 +3,7 @@
 use smol_str::SmolStr;
 
 use crate::registry::Text;
+use crate::secrets::backed_up;
 
 /// Which part of `files.txt` is meant.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +31,8 @@ include!(concat!(env!("OUT_DIR"), "/credential_files.rs"));
 /// Whether a line may match `path`. It is quick enough to ask of every file in a repository.
 pub(super) fn may_be_listed(path: &[u8]) -> bool {
     let is_upper = path.last().is_some_and(u8::is_ascii_uppercase);
-    (is_upper || path.split(|byte| *byte == b'/').any(has_outline))
+    let is_backup = || str::from_utf8(path).is_ok_and(|path| backed_up(path).is_some());
+    (is_upper || path.split(|byte| *byte == b'/').any(has_outline) || is_backup())
         && !Files::All.lines_for(&[&String::from_utf8_lossy(path)]).is_empty()
 }
 
@@ -39,14 +41,15 @@ impl Files {
         self.lines_where(|_| true)
     }
 
-    /// The lines that may match one of `paths`. For most paths there are none, which is much
-    /// quicker to find out than whether a line matches.
+    /// The lines that may match one of `paths`, or the file that it is a backup of. For most paths
+    /// there are none, which is much quicker to find out than whether a line matches.
     pub fn lines_for(self, paths: &[&str]) -> Vec<SmolStr> {
         // On some disks, `.ENV` is `.env`.
         let lower = paths.iter().filter(|path| path.bytes().any(|it| it.is_ascii_uppercase()));
         let lower: Vec<_> = lower.map(|path| path.to_ascii_lowercase()).collect();
         let mut wanted = Vec::new();
-        for path in paths.iter().copied().chain(lower.iter().map(String::as_str)) {
+        let paths = paths.iter().copied().chain(lower.iter().map(String::as_str));
+        for path in paths.flat_map(|path| [path].into_iter().chain(backed_up(path))) {
             let name = path.rsplit(['/']).next().unwrap_or(path);
             let last = name.bytes().next_back().unwrap_or(b'*');
             wanted.extend(memchr::memchr2_iter(last, b'*', LAST_BYTES.as_bytes()).filter(|&at| {

@@ -61,8 +61,13 @@ impl Evaluator<'_> {
         true
     }
 
-    /// Notes a gap for what zsh's qualifiers may do beyond picking files: `*(:h)`, `*(e,code,)`.
-    pub(super) fn check_qualifiers(&mut self, word: &syntax::Word, state: &State) {
+    /// Notes what the parentheses in a glob may do beyond picking files.
+    ///
+    /// In bash without `extglob` they are a syntax error, and zsh has qualifiers such as `*(e,code,)`.
+    pub(super) fn check_groups(&mut self, word: &syntax::Word, state: &State) {
+        if word.parts().iter().any(|part| matches!(part, Part::Text(it) if has_group(it))) {
+            self.may_exit(state);
+        }
         let Some(Part::Text(last)) = word.parts().last() else { return };
         let Some(inside) = last.strip_suffix(')') else { return };
         let (before, qualifiers) = inside.rsplit_once('(').unwrap_or(("", "e"));

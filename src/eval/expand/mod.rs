@@ -151,7 +151,7 @@ impl Evaluator<'_> {
         for word in words {
             let mut segments = Vec::new();
             self.segments(word.parts(), Place::Argument, &mut segments, state);
-            self.check_qualifiers(word, state);
+            self.check_groups(word, state);
             is_split |= self.split_into(segments, fields, state) > 1;
         }
         // zsh expands braces after it has split the word: with `a=(1 2)`, `$a{x,y}` is `1 2x 2y`.

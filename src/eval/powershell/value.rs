@@ -90,7 +90,7 @@ impl Evaluator<'_> {
             Part::Array(elements) => {
                 let element = |element: &syntax::Word| match self.powershell_value(element, state) {
                     Value::Text(word) => word,
-                    Value::Unset => Word::unknown("$null"),
+                    Value::Unset => unknown_words("$null"),
                     _ => {
                         self.session().has_nested_lists = true;
                         unknown_words(self.written(element.span))
@@ -315,7 +315,7 @@ impl Evaluator<'_> {
         let all: Vec<_> = values.iter().flat_map(words).collect();
         // In a list, `$null` keeps its place.
         let item = |value: &Value| {
-            if *value == Value::Unset { vec![Word::unknown("$null")] } else { words(value) }
+            if *value == Value::Unset { vec![unknown_words("$null")] } else { words(value) }
         };
         let listed = || values.iter().flat_map(item).collect::<Vec<_>>();
         let has_block = all.iter().any(|word| self.is_block(word));
@@ -368,6 +368,12 @@ impl Evaluator<'_> {
                 values.remove(0)
             }
             ("+", [Value::Unset, _]) => values.remove(1),
+            // What is wholly unknown may be `$null` or a list, and then the items stay apart.
+            ("+", [Value::Text(left), Value::List(items)])
+                if left.marked() == "\0" && items.len() > 1 =>
+            {
+                Value::Unknown
+            }
             // `'3' + 'x'` is a text, but `3 + 'x'` is an error, after which a variable keeps its value.
             ("+", [Value::Text(left), _]) if is_integer(left) && !all.iter().all(is_integer) => {
                 Value::Unknown

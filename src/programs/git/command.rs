@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::argv::Invocation;
 use super::config::Scope;
-use super::view::{View, on_each_path, on_every_path};
+use super::view::{on_each_path, on_every_path};
 use super::{Push, Repository, alias, table};
 use crate::answer::{Cause, Known, Truth};
 use crate::call::Call;
@@ -132,34 +132,9 @@ impl<'a> Git<'a> {
         super::uncommitted::may_show_history(&self.git)
     }
 
-    /// The key and the value of each setting that a `git config` or a `git remote` prints.
+    /// The key and the value of each setting that it prints, as `git config` and `git remote -v` do.
     pub(crate) fn printed_settings(&self) -> Vec<(String, String)> {
-        let git = &self.git;
-        let action = matches!(git.name(), Some("config" | "remote")).then(|| git.action());
-        let Some(action) = action.flatten() else { return Vec::new() };
-        let operand = action.operand(0).map(Word::marked);
-        let keys = match (action.name, action.verb()) {
-            ("config", _) if action.has_any(&["--name-only", "--file"]) => return Vec::new(),
-            ("config", "list") => "*".into(),
-            // For `--get-regexp`, the usual patterns are near enough to globs.
-            ("config", "get") => {
-                operand.unwrap_or_default().to_lowercase().replace(['^', '\\'], "") + "*"
-            }
-            (_, "get-url" | "show") if let Some(name) = operand => format!("remote.{name}.*url"),
-            _ if git.rest.iter().all(|it| it.is("-v") || it.is("--verbose"))
-                && !git.rest.is_empty() =>
-            {
-                "remote.*url".into()
-            }
-            _ => return Vec::new(),
-        };
-        let printed = |view: &View| -> Vec<_> {
-            let found = view.config().matching(&keys).flatten();
-            found
-                .filter_map(|(it, value)| Some((it.key.known()?.into(), value.known()?.into())))
-                .collect()
-        };
-        on_each_path(git, printed).concat()
+        super::printed::settings(&self.git)
     }
 
     /// Its directory, if that has a made-up name, such as mktemp's, and nothing points elsewhere.

@@ -18,6 +18,7 @@ mod launches;
 mod objects;
 mod output;
 mod pathspec;
+mod printed;
 mod push;
 mod read_only;
 mod refs;

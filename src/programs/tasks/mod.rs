@@ -37,6 +37,7 @@ pub(crate) fn launches(
     let runner: fn(&mut Plan) -> Known<()> = match handler {
         Handler::Npm | Handler::Pnpm | Handler::Yarn | Handler::Bun => packages::plan,
         Handler::RunAll => packages::run_all,
+        Handler::Concurrently => packages::concurrently,
         Handler::Node => packages::node_run,
         Handler::Make => make::plan,
         Handler::Just => just::plan,

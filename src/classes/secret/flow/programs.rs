@@ -40,7 +40,9 @@ impl Flow<'_> {
         let secret = |(key, value): (String, String)| {
             let source = Source::Command(format!("git {}", command.subcommand()?).into());
             let name = key.rsplit('.').next().filter(|name| *name != "signingkey")?;
-            Some(Secret::new(source, &format!("{key}={value}"), secret_in(name, &value)?))
+            // The key `url.BASE.insteadOf` holds a URL.
+            let secret = secret_in(name, &value).or_else(|| secret_in("", &key))?;
+            Some(Secret::new(source, &format!("{key}={value}"), secret))
         };
         lines.into_iter().filter_map(secret).collect()
     }

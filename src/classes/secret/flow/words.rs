@@ -121,6 +121,12 @@ impl Flow<'_> {
         let is_assignment = |word: &&Word| word.prefix().contains('=');
         match program {
             "ps" => find(None),
+            "go" => {
+                let named = |name| call.args().iter().any(|it| it.is(name) || it.has_open_hole());
+                let has_names = call.args().iter().any(|it| it.prefix().starts_with("GO"));
+                let names = ["GOPROXY", "GOSUMDB", "GOAUTH", "GOFLAGS"].into_iter();
+                names.filter(|name| !has_names || named(name)).map(Some).flat_map(find).collect()
+            }
             "set" if !call.args().is_empty() => Vec::new(),
             "env"
                 if args.has("-i") || args.has("-S") || !args.operands.iter().all(is_assignment) =>

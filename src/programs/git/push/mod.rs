@@ -190,7 +190,7 @@ impl Update {
         &self.name
     }
 
-    /// Whether it is forced without a lease.
+    /// Whether it is known to be forced without a lease. If not, [`Push::force`] tells whether it may be.
     pub fn is_forced(&self) -> bool {
         self.forced
     }

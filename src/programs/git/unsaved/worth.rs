@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::names::is_among;
-use crate::secrets::is_credential_file;
+use crate::secrets::{backed_up, is_credential_file};
 use crate::world::Context;
 
 const DISPOSABLE_DIRECTORIES: &str = "node_modules bower_components .pnpm-store .npm .yarn-cache \
@@ -78,9 +78,8 @@ pub(super) fn is_lock_file(path: &Path) -> bool {
 /// Whether the file at `path` is work even if it is ignored: a secret, a database or a backup of one.
 pub(crate) fn is_precious(path: &Path) -> bool {
     is_among(ending(path), PRECIOUS_ENDINGS)
-        || is_among(ending(path), "bak backup old")
-            && path.extension().is_some()
-            && is_precious(&path.with_extension(""))
+        || !is_disposable_file(path)
+            && backed_up(name(path)).map(Path::new).is_some_and(is_precious)
         || is_among(name(path), PRECIOUS_NAMES)
         || is_credential_file(path)
 }

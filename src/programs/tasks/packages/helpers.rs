@@ -1,8 +1,9 @@
-//! Other ways to start scripts: `npm-run-all`, `node --run` and yarn's workspace commands.
+//! Other ways to start scripts: `npm-run-all`, `concurrently`, `node --run` and yarn's workspace commands.
 
 use super::manifest::{Package, Workspace};
 use super::scripts::run_script;
 use crate::answer::{Known, Truth};
+use crate::names::is_among;
 use crate::options::{Parsed, Spec};
 use crate::programs::command_line::split_words;
 use crate::programs::tasks::disk::selects;
@@ -36,6 +37,29 @@ fn run_matching(pattern: &Word, args: &[Word], plan: &mut Plan) -> Known<()> {
         let start = ["npm", "run", script].map(Word::from);
         plan.start(selects(pattern, script), [&start, args].concat(), &site)
     })
+}
+
+/// The scripts that a wildcard stands for in `concurrently "npm run lint:*"`.
+pub(crate) fn concurrently(plan: &mut Plan) -> Known<()> {
+    for command in plan.call.args().iter().filter(|word| word.marked().contains('*')) {
+        let mut words = split_words(command);
+        let [runner, verb, pattern, ..] = &words[..] else { continue };
+        if !is_among(runner.marked(), "npm pnpm yarn bun node")
+            || !is_among(verb.marked(), "run --run")
+        {
+            continue;
+        }
+        let Some(glob) = pattern.known().filter(|it| it.contains('*')).map(String::from) else {
+            continue;
+        };
+        let Some(package) = Package::nearest(&plan.directory(None)?, plan)? else { continue };
+        let site = Site::new(plan.runner(), ".".into());
+        for script in package.script_names() {
+            words[2] = script.into();
+            plan.start(words[2].matches(&glob), words.clone(), &site)?;
+        }
+    }
+    Ok(())
 }
 
 /// `node --run NAME -- ARGS`, which runs no `pre` or `post` script.

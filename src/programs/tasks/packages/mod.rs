@@ -11,7 +11,7 @@ mod selection;
 
 pub(super) use binaries::path_with_dependencies;
 pub(crate) use binaries::prefer_local_programs;
-pub(super) use helpers::{node_run, run_all};
+pub(super) use helpers::{concurrently, node_run, run_all};
 pub(super) use monorepo::Monorepo;
 pub(super) use scripts::run_in;
 
