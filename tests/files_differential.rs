@@ -77,6 +77,33 @@ fn misses(text: &str) -> (Vec<String>, bool) {
 }
 
 #[test]
+fn a_link_that_is_copied_or_moved_is_still_a_link() {
+    for text in [
+        "cp -r l b; echo x >> b",
+        "cp -P l n && echo x > n",
+        "cp -a k m && echo x > m/a",
+        "ln -s a n; cp -r n m; echo x >> m",
+        "mkdir ../copy && cp -r . ../copy && echo x > ../copy/l && sh ../copy/a",
+    ] {
+        assert_eq!(misses(text).0, [""; 0], "{text}");
+    }
+    let fixture = Fixture::empty();
+    fixture.write("a", "a");
+    fixture.write("d/b", "b");
+    symlink("../a", fixture.app().join("d/l")).unwrap();
+    let query = "*".parse::<Query>().unwrap().writes("./a");
+    for (text, is_written) in [
+        ("cp -r d m && echo x > m/l", true),
+        ("mv d m && echo x > m/l", true),
+        ("cp -r d m && echo x > m/b", false),
+        ("cp d/l m && echo x > m", false),
+    ] {
+        let answer = scan(text, &fixture.context()).find(&query).answer();
+        assert_eq!(answer != Answer::No, is_written, "{text}");
+    }
+}
+
+#[test]
 fn no_script_that_ran_and_no_changed_file_is_missed() {
     let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let (first, count): (u64, u64) = (setting("SEED", 0), setting("PROGRAMS", 300));

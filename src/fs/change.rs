@@ -51,6 +51,8 @@ pub(crate) enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Transfer {
     Copy,
+    /// A copy in which a link stays a link, as with `cp -r`.
+    CopyWithLinks,
     Move,
     Link,
 }

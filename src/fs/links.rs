@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use smallvec::{SmallVec, smallvec};
 
-use super::paths::plain;
+use super::paths::{parent, plain};
 use super::view::{Moment, Relevant};
 use super::{Kind, Transfer, View};
 use crate::answer::{Cause, Known};
@@ -73,6 +73,19 @@ impl View<'_> {
                         {
                             Some((origin.then(rest()), record.order))
                         }
+                        Kind::Mirrors(origin, Transfer::Move | Transfer::CopyWithLinks)
+                            if let Some(end) =
+                                self.past_link(origin, &record.path, &rest(), follows_last) =>
+                        {
+                            Some((end, order))
+                        }
+                        Kind::Mirrors(origin, Transfer::CopyWithLinks)
+                            if overlay
+                                .at(origin.marked())
+                                .is_some_and(|all| all.iter().any(|it| it.is_link())) =>
+                        {
+                            Some((origin.then(rest()), record.order))
+                        }
                         kind if kind.follows_link() => continue,
                         _ => None,
                     };
@@ -94,6 +107,24 @@ impl View<'_> {
             }
         }
         Err(Cause::Limit.because("earlier commands create too many links or move too many files"))
+    }
+
+    /// Where `rest` leads from `copy`, if it passes a link that the disk has below `origin`.
+    ///
+    /// After `cp -r d m`, a link `d/l` to `../a` is also at `m/l`, and starts from `m` there.
+    fn past_link(
+        &self,
+        origin: &Word,
+        copy: &Word,
+        rest: &Word,
+        follows_last: bool,
+    ) -> Option<Word> {
+        let slashes = rest.prefix().match_indices('/').map(|(at, _)| at);
+        slashes.chain(rest.known().filter(|_| follows_last).map(str::len)).find_map(|end| {
+            let target = self.context.link(origin.then(rest.slice(..end)).known()?.as_ref())?;
+            let directory = parent(&copy.then(rest.slice(..end)));
+            Some(Word::from(&*target).path_from(&directory).then(rest.slice(end..)))
+        })
     }
 
     /// Whether `path` itself may be a link.

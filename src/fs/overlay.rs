@@ -124,7 +124,8 @@ impl Overlay {
         if path.known().is_none() {
             self.with_holes.push_back(record.clone());
         }
-        self.may_redirect |= !kind.follows_link();
+        self.may_redirect |=
+            !kind.follows_link() || matches!(kind, Kind::Mirrors(_, Transfer::CopyWithLinks));
         if kind.gives_contents() || matches!(kind, Kind::Touches) {
             self.names_written.extend(path.folded().file_name());
         }

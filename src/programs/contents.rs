@@ -10,6 +10,8 @@ use crate::fs::effect::{Access, Effect, Makes, Needs};
 use crate::fs::paths::{found_by_name, inside};
 use crate::fs::{Change, Kind, Transfer, View, Writer};
 use crate::names::is_among;
+use crate::options::Parsed;
+use crate::registry::Role;
 use crate::registry::{self, Handler, Trait};
 use crate::word::{HOLE, Word};
 use crate::world::Context;
@@ -70,7 +72,7 @@ fn changes(call: &Call) -> Vec<Change> {
     let needs = LazyCell::new(|| super::needs(call));
     let has_options = call.args().iter().any(|arg| arg.prefix().starts_with('-'));
     let (may_skip, files) = (call.args().iter().any(spares_existing), call.files());
-    let transfer = if super::tools::is_move(call) { Transfer::Move } else { Transfer::Copy };
+    let transfer = LazyCell::new(|| transfer(call));
     if call.program().is_some_and(git::is_listed)
         && let Some(directory) = git::made_directory(call)
     {
@@ -92,7 +94,7 @@ fn changes(call: &Call) -> Vec<Change> {
             (_, Makes::SameContents, _) if call.program() == Some("touch") => Kind::Touches,
             (_, Makes::SameContents, _) => Kind::ChangesMode,
             (_, Makes::Link, Some(origin)) => Kind::Mirrors(origin, Transfer::Link),
-            (_, _, Some(origin)) if !is_partial => Kind::Mirrors(origin, transfer),
+            (_, _, Some(origin)) if !is_partial => Kind::Mirrors(origin, *transfer),
             _ if let Some(texts) = super::inline::spellings(call, &path) => {
                 Kind::writes_below(move |file| texts.iter().any(|text| spells(text, file)))
             }
@@ -103,7 +105,7 @@ fn changes(call: &Call) -> Vec<Change> {
             _ if call.program() == Some("tee") && !has_options => Kind::Writes(call.input.clone()),
             _ => Kind::Writes(None),
         };
-        let may_be_kept = matches!(kind, Kind::Mirrors(_, Transfer::Copy | Transfer::Move))
+        let may_be_kept = matches!(kind, Kind::Mirrors(_, how) if how != Transfer::Link)
             && may_skip
             && files.exists(&path) != Truth::No;
         add(path, kind, doubt.is_some() || may_be_kept);
@@ -113,6 +115,18 @@ fn changes(call: &Call) -> Vec<Change> {
         add(top, Kind::writes_below(move |file| may_be_tracked(file.as_ref(), &context)), false);
     }
     changes
+}
+
+/// How `call` puts a file in another place.
+fn transfer(call: &Call) -> Transfer {
+    let args = || Some(super::read(call.program()?, call)?.args);
+    let keeps_links =
+        |it: Parsed| it.has_role(Role::Recursive) || it.has("--no-dereference") || it.has("-d");
+    match super::tools::is_move(call) {
+        true => Transfer::Move,
+        false if args().is_some_and(keeps_links) => Transfer::CopyWithLinks,
+        false => Transfer::Copy,
+    }
 }
 
 /// Whether the index on the disk may have `file`.
