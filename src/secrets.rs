@@ -61,14 +61,14 @@ pub(crate) fn secret_in<'a>(name: &str, value: &'a str) -> Option<&'a str> {
         rk_live_ xoxb- xoxp- npm_ pypi- hf_ AIza eyJ";
     /// The last words of names that describe a secret.
     const DESCRIPTIONS: &str = "url uri endpoint host domain name user username type method mode \
-        provider enabled helper store backend header prefix issuer audience scope ttl expiration";
+        provider enabled helper store backend header prefix issuer audience scope ttl expiration arn";
     let authority = value.split_once("://").and_then(|(_, rest)| rest.split('/').next());
     let password = authority.and_then(|it| it.rsplit_once('@')?.0.split_once(':')).map(|it| it.1);
     if let Some(password) = password.filter(|it| !it.is_empty() && !it.starts_with('$')) {
         return Some(password);
     }
     let lower = name.to_ascii_lowercase();
-    let is_public = ["public", "publishable", "gpg_key", "git_config_key", "cache_key"]
+    let is_public = ["public", "publishable", "gpg_key", "kms_key", "git_config_key", "cache_key"]
         .iter()
         .any(|part| lower.contains(part));
     let is_description = || words(name).next_back().is_some_and(|it| is_among(&it, DESCRIPTIONS));

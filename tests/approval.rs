@@ -153,12 +153,15 @@ fn it_never_covers_a_secret_sudo_or_any_address() {
 fn an_ignored_file_with_a_secrets_name_is_not_approved() {
     let fixture = approving("");
     fixture.write(".gitignore", "private/\n");
-    for name in ["private/db_password.txt", "private/notes.txt", "reset_password.txt"] {
+    for name in
+        ["private/db_password.txt", "private/secrets/db", "private/notes.txt", "reset_password.txt"]
+    {
         fixture.write(name, "text\n");
     }
     Guard::new(&fixture).check(
         "pass cat private/db_password.txt
          pass cat private/*.txt
+         pass cat private/secrets/db
          allow ls -l private/db_password.txt
          allow cat private/notes.txt reset_password.txt",
     );

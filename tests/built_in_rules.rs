@@ -184,3 +184,31 @@ fn a_database_and_its_backup_cannot_both_be_removed() {
     fs::remove_file(fixture.app().join("db.sqlite3")).unwrap();
     Guard::new(&fixture).check("deny rm db.sqlite3.bak");
 }
+
+#[test]
+fn edits_and_reads_pass_where_replacing_and_publishing_do_not() {
+    let fixture = Fixture::with_repositories();
+    fixture.write(fixture.home().join(".gitconfig"), "[user]\n\tname = a\n");
+    fixture.write("dev.tfvars.json", r#"{"kms_key_id": "1234abcd", "secret_arn": "arn:aws:a:b"}"#);
+    Guard::new(&fixture).check(
+        "pass git config --global user.name b
+         ask  echo > ~/.gitconfig
+         pass cat dev.tfvars.json
+         ask  gh api repos/a/b/releases -f tag_name=v1
+         pass gh api -X GET repos/a/b/releases -f per_page=5",
+    );
+}
+
+#[test]
+fn a_copy_of_a_link_saves_nothing_and_leads_to_the_same_files() {
+    let fixture = Fixture::with_repositories();
+    fixture.write("shared/a.txt", "work");
+    fixture.write("pkg/b.txt", "b");
+    std::os::unix::fs::symlink("../shared", fixture.app().join("pkg/shared")).unwrap();
+    Guard::new(&fixture).check(
+        "deny cp -r pkg/shared ~/keep && rm -r shared
+         pass cp -r shared ~/keep && rm -r shared
+         deny cp -a pkg copy && rm -rf copy/shared/
+         pass cp -a pkg copy && rm -rf copy/shared",
+    );
+}

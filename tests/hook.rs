@@ -168,6 +168,32 @@ fn discarding_a_worktree_is_judged_as_the_commands_that_it_amounts_to() {
 }
 
 #[test]
+fn the_built_in_rules_judge_a_file_tool_as_they_do_the_shell() {
+    let fixture = with_policy("");
+    fixture.write(".env", "PORT=1\nTOKEN=x7Qm2Zk9Lp4Vw8Rt\n");
+    fixture.write("new.txt", "a\n");
+    assert!(fixture.command("git").args(["add", "README.md"]).status().unwrap().success());
+    fixture.write("README.md", "changed\n");
+    let patch = |body: &str| json!({"command": format!("*** Begin Patch\n{body}\n*** End Patch")});
+    let grep = |key: &str, count: u8, place: &str| json!({"pattern": "PORT", "output_mode": "content", key: count, place: ".env"});
+    for (host, tool, input, expected) in [
+        ("claude", "Grep", grep("-C", 2, "path"), "deny"),
+        ("claude", "Grep", grep("-A", 2, "glob"), "deny"),
+        ("claude", "Grep", grep("context", 2, "path"), "deny"),
+        ("claude", "Grep", grep("-C", 0, "path"), "pass"),
+        ("gemini", "grep_search", json!({"pattern": "PORT", "no_ignore": true}), "deny"),
+        ("gemini", "grep_search", json!({"pattern": "absent", "no_ignore": true}), "pass"),
+        ("codex", "apply_patch", patch("*** Update File: README.md\n*** Move to: a.md"), "pass"),
+        ("codex", "apply_patch", patch("*** Delete File: new.txt"), "pass"),
+        ("codex", "apply_patch", patch("*** Delete File: README.md"), "deny"),
+        ("codex", "apply_patch", patch("*** Delete File: .env"), "deny"),
+    ] {
+        let call = tool_call(host, &fixture, tool, input.clone());
+        assert_eq!(send(host, &fixture, &call).decision, expected, "{tool} {input}");
+    }
+}
+
+#[test]
 fn one_rule_covers_the_shell_and_every_file_tool() {
     let fixture = with_policy(
         "[[rule]]\nname = 'unread'\nreads = ['~/../repos/app/secrets/', '~/key']\ndecision = 'deny'\n\

@@ -45,7 +45,8 @@ pub enum Access {
 pub(crate) enum Makes {
     /// A file with new contents, or nothing for a read or a deletion.
     Contents,
-    /// The file that was there, added to or changed in part: `>>`, `sed -i`.
+    /// The file that was there, added to or changed in part: `>>`, `sed -i`. For a deletion, the
+    /// changed file lives on under another name, as when a patch moves it.
     Edit,
     Directory,
     /// A symbolic or hard link to the effect's origin.

@@ -54,6 +54,7 @@ impl View<'_> {
         let Some(overlay) = self.overlay()?.filter(|overlay| overlay.may_redirect) else {
             return Ok(smallvec![self.walk(path, follows_last, None)]);
         };
+        let follows_last = follows_last || path.suffix().ends_with('/');
         // Each path that is left to follow, with the number of records that count for it.
         let (mut pending, mut places) = (vec![(path.clone(), usize::MAX)], SmallVec::new());
         let mut unfollowed = Vec::new();

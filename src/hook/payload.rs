@@ -90,6 +90,13 @@ pub(super) struct Arguments<'a> {
     pub output_mode: Text<'a>,
     #[serde(rename = "-i")]
     pub ignore_case: Value,
+    #[serde(rename = "-A")]
+    pub lines_after: Value,
+    #[serde(rename = "-B")]
+    pub lines_before: Value,
+    #[serde(rename = "-C")]
+    pub lines_around: Value,
+    pub context: Value,
     pub multiline: Value,
     pub case_sensitive: Value,
     pub fixed_strings: Value,

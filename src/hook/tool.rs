@@ -175,7 +175,10 @@ pub fn ripgrep(arguments: &Arguments, prints_lines_by_default: bool) -> Option<S
         None => prints_lines_by_default,
     };
     let flags = if may_be_on(&arguments.multiline) { "(?s)" } else { "" };
+    let Arguments { lines_after, lines_before, lines_around, context, .. } = arguments;
+    let counts = [lines_after, lines_before, lines_around, context];
     prints_lines.then(|| Search {
+        has_context: counts.into_iter().any(|count| !count.is_null() && *count != 0),
         patterns: arguments.pattern.all().map(|pattern| Word::from(flags).then(pattern)).collect(),
         ignores_case: may_be_on(&arguments.ignore_case),
         globs: words(&arguments.glob),

@@ -22,14 +22,16 @@ use crate::programs::find::fd;
 use crate::programs::git::{self, Loss, SAVED, Unsaved, is_disposable_directory, is_precious};
 use crate::programs::{self, Route, Via};
 use crate::registry::{Handler, Trait};
-use crate::scan::Command;
+use crate::scan::{Command, Role};
 use crate::word::{Found, HoleKind, Shape, Word};
 use crate::world::{Context, Dialect, Entry, Input};
 
 pub(super) fn find(command: &Command) -> Vec<Known<LostWork>> {
     let call = &*command.call;
-    let may_take =
-        |effect: &Effect| effect.access == Access::Delete || overwrites_tree(effect, call);
+    let may_take = |effect: &Effect| {
+        effect.access == Access::Delete && effect.makes != Makes::Edit
+            || overwrites_tree(effect, call)
+    };
     let subcommand = command.git().map(|git| git.subcommand().cloned().unwrap_or_default());
     // What other git commands remove depends on each file's status, and not on their effects.
     let has_removals = subcommand.as_ref().is_none_or(|name| name.is("worktree"))
@@ -174,7 +176,8 @@ fn is_named(file: &Path, command: &Command) -> bool {
     };
     !is_precious(file)
         && command.call.whole_globs.is_none()
-        && (!command.via().into_iter().all(is_typed)
+        && (command.role == Role::FileTool
+            || !command.via().into_iter().all(is_typed)
             || command.call.context().inputs().iter().any(has_name))
 }
 
@@ -303,7 +306,9 @@ impl Copy {
                 let packed = effects
                     .iter()
                     .filter(|it| is_archiver && it.access == Access::Read && it.skipped.is_empty());
-                for from in written.origin.iter().chain(packed.map(|it| &it.path)) {
+                let origins = written.origin.iter().chain(packed.map(|it| &it.path));
+                // The copy of a link may be only another link.
+                for from in origins.filter(|it| !files.is_link(it)) {
                     let to = real(&written.path).unwrap_or_default();
                     let is_last = !is_archiver && files.exists(from) != Truth::Yes;
                     copies.extend(real(from).map(|from| Copy { from, to, is_last }));

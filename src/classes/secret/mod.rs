@@ -28,6 +28,7 @@ mod tables;
 mod variables;
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Details;
@@ -163,9 +164,13 @@ pub(crate) fn holds_secret(path: &str, call: &Call) -> bool {
         && !files::in_file(&path.into(), call).is_empty()
 }
 
-/// Whether git ignores the file at the absolute `path`, and its name suggests a secret: `db_password.txt`.
+/// Whether git ignores the file at the absolute `path`, and its name or its directory's suggests a
+/// secret: `db_password.txt`, `secrets/db`.
 pub(crate) fn seems_secret(path: &Word, call: &Call) -> bool {
-    is_credential_file(path.marked().as_ref()) && files::is_ignored(path, call)
+    let file = Path::new(path.marked());
+    let is_in_store =
+        file.parent().is_some_and(|it| it.ends_with("secrets") || it.ends_with(".secrets"));
+    (is_in_store || is_credential_file(file)) && files::is_ignored(path, call)
 }
 
 pub(super) fn find(command: &Command) -> Vec<Known<RevealedSecret>> {

@@ -81,6 +81,8 @@ impl Protocol for Gemini {
             patterns: words(&arguments.pattern),
             syntax: if arguments.fixed_strings == true { Syntax::Fixed } else { Syntax::default() },
             ignores_case: arguments.case_sensitive != true,
+            // If there are only a few matches, it adds the lines around them by itself.
+            has_context: true,
             globs: [words(&arguments.include_pattern), words(&arguments.include)].concat(),
             reach: if may_be_on(&arguments.no_ignore) { Reach::All } else { Reach::NotIgnored },
             ..Search::default()

@@ -368,6 +368,7 @@ impl Files<'_, '_> {
                 _ => Some(view.top().then("/.git/config")),
             },
         });
-        file.iter().for_each(|file| self.file(Access::Write, file));
+        let edit = file.map(|file| Effect::new(Access::Write, self.path(&file)).editing());
+        self.effects.extend(edit);
     }
 }

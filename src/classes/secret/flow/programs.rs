@@ -14,7 +14,7 @@ use crate::fs::paths::{descriptor_named, inside};
 use crate::names::is_among;
 use crate::programs;
 use crate::registry::{self, Handler, SecretUse as Use};
-use crate::scan::{Command, Role};
+use crate::scan::{Command, Role, Search};
 use crate::secrets::secret_in;
 use crate::word::Word;
 
@@ -53,7 +53,13 @@ impl Flow<'_> {
         let name = call.argv[0].marked().to_ascii_lowercase();
         let is_search = ["grep", "search", "glob"].iter().any(|kind| name.contains(kind));
         let mut secrets = self.in_files(command, false);
-        let is_found = |search| files::prints_any(search, &secrets) != Truth::No;
+        let is_found = |search: &Search| {
+            let is_near = |it: &Target| {
+                files::prints_secret(search, it.real.marked().as_ref(), call) != Truth::No
+            };
+            files::prints_any(search, &secrets) != Truth::No
+                || search.has_context && reads(command).any(is_near)
+        };
         if written(command).next().is_some() || is_search && !searches.iter().any(is_found) {
             secrets.clear();
         }
