@@ -20,7 +20,8 @@ pub(super) fn settings(git: &Invocation) -> Vec<(String, String)> {
             let key = operand.map_or("", Word::marked);
             match action.has_any(&["--get-regexp", "--regexp"]) {
                 true => with_keys(key, view),
-                false => with_keys(&format!("^{}$", regex_lite::escape(key)), view),
+                // With `--get-urlmatch`, the key may be a whole section.
+                false => with_keys(&format!(r"^{}(\.|$)", regex_lite::escape(key)), view),
             }
         }
         ("ls-remote", _) if git.rest.iter().any(|word| word.is("--get-url")) => {

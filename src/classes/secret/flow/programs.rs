@@ -15,7 +15,7 @@ use crate::names::is_among;
 use crate::programs;
 use crate::registry::{self, Handler, SecretUse as Use};
 use crate::scan::{Command, Role, Search};
-use crate::secrets::secret_in;
+use crate::secrets::{assignments, secret_in};
 use crate::word::Word;
 
 impl Flow<'_> {
@@ -40,8 +40,11 @@ impl Flow<'_> {
         let secret = |(key, value): (String, String)| {
             let source = Source::Command(format!("git {}", command.subcommand()?).into());
             let name = key.rsplit('.').next().filter(|name| *name != "signingkey")?;
-            // The key `url.BASE.insteadOf` holds a URL.
-            let secret = secret_in(name, &value).or_else(|| secret_in("", &key))?;
+            // The key `url.BASE.insteadOf` holds a URL, and the value of `http.extraHeader` a header.
+            let in_header =
+                || assignments(&value).find_map(|(name, at)| secret_in(name, &value[at]));
+            let secret = secret_in(name, &value).or_else(|| secret_in("", &key));
+            let secret = secret.or_else(|| in_header().filter(|_| name == "extraheader"))?;
             Some(Secret::new(source, &format!("{key}={value}"), secret))
         };
         lines.into_iter().filter_map(secret).collect()
