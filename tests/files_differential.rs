@@ -104,6 +104,12 @@ fn a_link_that_is_copied_or_moved_is_still_a_link() {
 }
 
 #[test]
+fn mkdir_makes_the_directories_on_its_way() {
+    let text = "mkdir -p m/../a; cp -r a m; for s in m/*; do sh $s; done";
+    assert_eq!(misses(text).0, [""; 0]);
+}
+
+#[test]
 fn no_script_that_ran_and_no_changed_file_is_missed() {
     let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let (first, count): (u64, u64) = (setting("SEED", 0), setting("PROGRAMS", 300));

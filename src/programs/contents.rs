@@ -90,7 +90,13 @@ fn changes(call: &Call) -> Vec<Change> {
                 continue;
             }
             (Access::Delete, ..) => Kind::Removes(needs.clone()),
-            (_, Makes::Directory, _) => Kind::MakesDirectory(needs.clone()),
+            (_, Makes::Directory, _) => {
+                // `mkdir -p new/../a` makes `new` on its way, even if it then fails.
+                for (end, _) in path.marked().match_indices("/../") {
+                    add(path.slice(..end), Kind::MakesDirectory(Needs::More), true);
+                }
+                Kind::MakesDirectory(needs.clone())
+            }
             (_, Makes::SameContents, _) if call.program() == Some("touch") => Kind::Touches,
             (_, Makes::SameContents, _) => Kind::ChangesMode,
             (_, Makes::Link, Some(origin)) => Kind::Mirrors(origin, Transfer::Link),
