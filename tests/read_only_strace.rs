@@ -294,6 +294,7 @@ fn violations<'a>(trace: &'a str, reported: &HashSet<String>) -> Vec<&'a str> {
         ".git/index",
         "/.npm",
         "/tmp/sort",
+        "/tmp/tac",
         "/.cache",
         "/node-compile-cache",
         "__pycache__",
