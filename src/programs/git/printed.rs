@@ -4,7 +4,7 @@ use regex_lite::Regex;
 
 use super::argv::Invocation;
 use super::view::{View, on_each_path};
-use crate::word::Word;
+use crate::word::{HOLE, Word};
 
 /// The key and the value of each.
 pub(super) fn settings(git: &Invocation) -> Vec<(String, String)> {
@@ -21,7 +21,10 @@ pub(super) fn settings(git: &Invocation) -> Vec<(String, String)> {
             match action.has_any(&["--get-regexp", "--regexp"]) {
                 true => with_keys(key, view),
                 // With `--get-urlmatch`, the key may be a whole section.
-                false => with_keys(&format!(r"^{}(\.|$)", regex_lite::escape(key)), view),
+                false => {
+                    let key = regex_lite::escape(key).replace(HOLE, ".*");
+                    with_keys(&format!(r"^{key}(\.|$)"), view)
+                }
             }
         }
         ("ls-remote", _) if git.rest.iter().any(|word| word.is("--get-url")) => {

@@ -42,16 +42,17 @@ fn run_matching(pattern: &Word, args: &[Word], plan: &mut Plan) -> Known<()> {
 /// The scripts that a wildcard stands for in `concurrently "npm run lint:*"`.
 pub(crate) fn concurrently(plan: &mut Plan) -> Known<()> {
     for command in plan.call.args().iter().filter(|word| word.marked().contains('*')) {
-        let mut words = split_words(command);
-        let [runner, verb, pattern, ..] = &words[..] else { continue };
-        if !is_among(runner.marked(), "npm pnpm yarn bun node")
-            || !is_among(verb.marked(), "run --run")
-        {
-            continue;
-        }
-        let Some(glob) = pattern.known().filter(|it| it.contains('*')).map(String::from) else {
-            continue;
+        let all = split_words(command);
+        let is_run = |words: &[Word]| {
+            is_among(words[0].marked(), "npm pnpm yarn bun node")
+                && is_among(words[1].marked(), "run --run")
         };
+        // It looks anywhere in the command, and the script's arguments end at a `&`.
+        let Some(start) = all.windows(3).position(is_run) else { continue };
+        let own = all[start..].iter().take_while(|word| !word.prefix().starts_with('&'));
+        let mut words: Vec<_> = own.cloned().collect();
+        let glob = words.get(2).and_then(Word::known).filter(|it| it.contains('*'));
+        let Some(glob) = glob.map(String::from) else { continue };
         let Some(package) = Package::nearest(&plan.directory(None)?, plan)? else { continue };
         let site = Site::new(plan.runner(), ".".into());
         for script in package.script_names() {
